@@ -1,0 +1,63 @@
+/* Making a scene, or adding to a loaded one.
+ *
+ * Each kiln_add function appends an element with default values, for the caller to edit, and
+ * returns its index, or KILN_NONE when memory or a limit runs out. Adding may move the array that
+ * it adds to, so keep indices rather than pointers. Names and data are copied; a NULL name is "".
+ */
+#ifndef MESHKILN_BUILD_H
+#define MESHKILN_BUILD_H
+
+#include <meshkiln/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* An empty scene in metres, Y up, or NULL without memory. `limits` may be NULL. */
+kiln_scene *kiln_scene_create(const kiln_limits *limits);
+
+/* Zeroed memory that lives as long as the scene, for streams that the caller adds; or NULL. */
+void *kiln_scene_alloc(kiln_scene *scene, size_t count, size_t size);
+
+uint32_t kiln_add_node(kiln_scene *scene, const char *name, uint32_t parent);
+uint32_t kiln_add_material(kiln_scene *scene, const char *name);
+uint32_t kiln_add_camera(kiln_scene *scene, const char *name);
+uint32_t kiln_add_light(kiln_scene *scene, const char *name);
+uint32_t kiln_add_clip(kiln_scene *scene, const char *name);
+
+/* The skin's inverse bind matrices start as identities; the caller fills in its joints. */
+uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count);
+
+/* Copies `track` and its keys into a clip. For morph weights, give the node its mesh first. */
+uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *track);
+
+/* Takes the bytes of a PNG, JPEG, TGA or BMP file. Anything else becomes KILN_IMAGE_MISSING. */
+uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, size_t size);
+
+/* Counter-clockwise faces, which may be concave. Only positions and indices are required. */
+typedef struct kiln_polygons {
+    const char *name;
+    uint32_t vertex_count;
+    const float *positions; /* these streams are laid out as in kiln_mesh */
+    const float *normals;
+    const float *uvs;
+    const float *colors;
+    uint32_t influence_count;
+    const uint16_t *joints;
+    const float *weights; /* in any order and scale; each vertex needs one above 0 */
+    uint32_t face_count;
+    const uint32_t *face_sizes; /* corners of each face, at least 3; NULL: all triangles */
+    const uint32_t *indices;    /* one per corner, face after face */
+    bool smooth;                /* without `normals`, compute smooth ones */
+} kiln_polygons;
+
+/* Triangulates the faces into a mesh of one primitive, whose material may be KILN_NONE. Vertices
+ * that no face uses are left out. Returns KILN_NONE and fills `err` on failure. */
+uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_t material,
+                       kiln_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,64 @@
+#include "base/buffer.h"
+
+#include "base/numbers.h"
+
+/* Returns where `size` more bytes, at least one, can go; or NULL. */
+static char *make_room(kiln_buffer *buffer, size_t size)
+{
+    buffer->failed = buffer->failed || !KILN_RESERVE(buffer->arena, &buffer->bytes, size);
+    return buffer->failed ? NULL : buffer->bytes.items + buffer->bytes.count;
+}
+
+void kiln_put_bytes(kiln_buffer *buffer, const void *data, size_t size)
+{
+    char *at = size ? make_room(buffer, size) : NULL;
+    if (at) {
+        memcpy(at, data, size);
+        buffer->bytes.count += size;
+    }
+}
+
+void kiln_put_text(kiln_buffer *buffer, const char *text)
+{
+    kiln_put_bytes(buffer, text, strlen(text));
+}
+
+void kiln_put_char(kiln_buffer *buffer, char c)
+{
+    kiln_put_bytes(buffer, &c, 1);
+}
+
+void kiln_put_integer(kiln_buffer *buffer, uint64_t value)
+{
+    char *at = make_room(buffer, KILN_NUMBER_TEXT_SIZE);
+    buffer->bytes.count += at ? kiln_print_integer(at, value) : 0;
+}
+
+void kiln_put_float(kiln_buffer *buffer, float value)
+{
+    char *at = make_room(buffer, KILN_NUMBER_TEXT_SIZE);
+    buffer->bytes.count += at ? kiln_print_float(at, value) : 0;
+}
+
+void kiln_put_double(kiln_buffer *buffer, double value)
+{
+    char *at = make_room(buffer, KILN_NUMBER_TEXT_SIZE);
+    buffer->bytes.count += at ? kiln_print_double(at, value) : 0;
+}
+
+void kiln_put_base64(kiln_buffer *buffer, kiln_span bytes)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    for (size_t i = 0; i < bytes.size; i += 3) {
+        size_t count = bytes.size - i < 3 ? bytes.size - i : 3;
+        uint32_t bits = 0;
+        for (size_t k = 0; k < count; k++) {
+            bits |= (uint32_t)(unsigned char)bytes.data[i + k] << (16 - 8 * k);
+        }
+        char group[4] = {'=', '=', '=', '='};
+        for (size_t k = 0; k <= count; k++) {
+            group[k] = digits[bits >> (18 - 6 * k) & 63];
+        }
+        kiln_put_bytes(buffer, group, sizeof group);
+    }
+}

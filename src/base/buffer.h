@@ -1,0 +1,30 @@
+/* Growing text or binary output. */
+#ifndef KILN_BASE_BUFFER_H
+#define KILN_BASE_BUFFER_H
+
+#include "base/span.h"
+
+#include <stdint.h>
+
+/* Start one as {.arena = arena}. After a lack of memory it ignores what is put, so that a writer
+ * need only look at `failed` once, at its end. */
+typedef struct kiln_buffer {
+    kiln_arena *arena;
+    KILN_LIST(char) bytes;
+    bool failed;
+} kiln_buffer;
+
+void kiln_put_bytes(kiln_buffer *buffer, const void *data, size_t size);
+void kiln_put_text(kiln_buffer *buffer, const char *text);
+void kiln_put_char(kiln_buffer *buffer, char c);
+void kiln_put_integer(kiln_buffer *buffer, uint64_t value);
+void kiln_put_float(kiln_buffer *buffer, float value);
+void kiln_put_double(kiln_buffer *buffer, double value);
+void kiln_put_base64(kiln_buffer *buffer, kiln_span bytes);
+
+static inline kiln_span kiln_buffer_span(const kiln_buffer *buffer)
+{
+    return (kiln_span){buffer->bytes.items ? buffer->bytes.items : "", buffer->bytes.count};
+}
+
+#endif

@@ -1,0 +1,185 @@
+#include "base/context.h"
+
+#include "base/encoding.h"
+#include "base/os.h"
+
+#include <stdio.h>
+
+enum {
+    DEFAULT_DEPTH = 2048,
+    DEFAULT_NODES = 2000000,
+    DEFAULT_KEYS = 100000000,
+    DEFAULT_PIXELS = 16384 * 16384,
+    MAX_TOPICS = 32, /* a file can invent topics without end */
+    TEXT_SIZE = 600,
+    PLACE_SIZE = 400
+};
+
+kiln_limits kiln_limits_with_defaults(const kiln_limits *limits)
+{
+    kiln_limits given = limits ? *limits : (kiln_limits){0};
+    return (kiln_limits){
+        .memory = given.memory ? given.memory : kiln_os_memory_size() / 4 * 3,
+        .depth = given.depth ? given.depth : DEFAULT_DEPTH,
+        .nodes = given.nodes ? given.nodes : DEFAULT_NODES,
+        .keys = given.keys ? given.keys : DEFAULT_KEYS,
+        .pixels = given.pixels ? given.pixels : DEFAULT_PIXELS,
+    };
+}
+
+void kiln_context_start(kiln_context *ctx, const char *name, kiln_limits limits,
+                        kiln_budget *budget)
+{
+    *ctx = (kiln_context){.name = name, .limits = limits, .jobs = 1, .scratch = {.budget = budget}};
+}
+
+void kiln_report_no_memory(const char *name, size_t limit, kiln_error *err)
+{
+    if (err) {
+        err->status = KILN_ERROR_LIMIT;
+        snprintf(err->message, sizeof err->message,
+                 "%.*s: needs more memory than is free, or than the memory limit of %zu MiB",
+                 PLACE_SIZE, name, limit >> 20);
+        kiln_make_printable(err->message);
+    }
+}
+
+bool kiln_context_finish(kiln_context *ctx, bool ok, kiln_error *err)
+{
+    if (!ok && ctx->error.status == KILN_OK) {
+        kiln_report_no_memory(ctx->name, ctx->limits.memory, &ctx->error);
+    }
+    if (err) {
+        *err = ctx->error;
+    }
+    kiln_arena_free(&ctx->scratch);
+    return ctx->error.status == KILN_OK;
+}
+
+static void describe_place(kiln_place place, char out[PLACE_SIZE])
+{
+    /* Of a very long path, the end says most. */
+    size_t length = strlen(place.file);
+    size_t room = PLACE_SIZE - sizeof ":18446744073709551615";
+    const char *file = place.file + (length > room ? length - room : 0);
+    if (!place.before.data) {
+        snprintf(out, PLACE_SIZE, "%s", file);
+        return;
+    }
+    size_t line = 1;
+    char previous = '\0';
+    for (size_t i = 0; i < place.before.size; i++) {
+        char c = place.before.data[i];
+        line += c == '\r' || (c == '\n' && previous != '\r');
+        previous = c;
+    }
+    snprintf(out, PLACE_SIZE, "%s:%zu", file, line);
+}
+
+void kiln_set_error(kiln_context *ctx, kiln_status status, kiln_place place, const char *format,
+                    ...)
+{
+    if (ctx->error.status != KILN_OK) {
+        return;
+    }
+    char where[PLACE_SIZE];
+    char text[TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    describe_place(place, where);
+    ctx->error.status = status;
+    snprintf(ctx->error.message, sizeof ctx->error.message, "%s: %s", where, text);
+    kiln_make_printable(ctx->error.message);
+}
+
+bool kiln_fail_io(kiln_context *ctx, const char *file, const char *action, int error_number)
+{
+    return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(file), "cannot %s: %s", action,
+                     strerror(error_number));
+}
+
+static kiln_warning *find_warning(kiln_context *ctx, const char *format, const char *topic)
+{
+    size_t topics = 0;
+    for (size_t i = 0; i < ctx->warnings.count; i++) {
+        kiln_noted_warning *noted = &ctx->warnings.items[i];
+        if (strcmp(noted->format, format) == 0 &&
+            (strcmp(noted->topic, topic) == 0 || ++topics == MAX_TOPICS)) {
+            return &noted->warning;
+        }
+    }
+    return NULL;
+}
+
+void kiln_warn_about(kiln_context *ctx, kiln_warning_kind kind, kiln_place place, const char *topic,
+                     size_t count, const char *format, ...)
+{
+    if (count == 0) {
+        return;
+    }
+    topic = topic ? topic : "";
+    kiln_warning *earlier = find_warning(ctx, format, topic);
+    if (earlier) {
+        earlier->count += count;
+        return;
+    }
+    char where[PLACE_SIZE];
+    char text[TEXT_SIZE];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    describe_place(place, where);
+    kiln_make_printable(where);
+    kiln_make_printable(text);
+
+    kiln_arena *scratch = &ctx->scratch;
+    kiln_noted_warning noted = {
+        .format = format,
+        .topic = kiln_span_copy(scratch, kiln_span_of(topic)),
+        .warning = {kind, kiln_span_copy(scratch, kiln_span_of(where)),
+                    kiln_span_copy(scratch, kiln_span_of(text)), count},
+    };
+    bool kept = noted.topic && noted.warning.place && noted.warning.text &&
+                KILN_APPEND(scratch, &ctx->warnings, noted);
+    if (!kept && ctx->error.status == KILN_OK) {
+        kiln_report_no_memory(ctx->name, ctx->limits.memory, &ctx->error);
+    }
+}
+
+void kiln_report_progress(const kiln_context *ctx, const char *stage, double fraction)
+{
+    if (ctx->progress.report) {
+        ctx->progress.report(ctx->progress.user, stage, fraction);
+    }
+}
+
+typedef struct task_queue {
+    const kiln_context *ctx;
+    const char *stage;
+    size_t count;
+    void (*task)(void *shared, size_t index);
+    void *shared;
+    atomic_size_t next;
+} task_queue;
+
+static void drain_queue(void *shared, bool is_caller)
+{
+    task_queue *queue = shared;
+    for (size_t i = atomic_fetch_add(&queue->next, 1); i < queue->count;
+         i = atomic_fetch_add(&queue->next, 1)) {
+        if (is_caller && queue->count > 1) {
+            kiln_report_progress(queue->ctx, queue->stage, (double)i / (double)queue->count);
+        }
+        queue->task(queue->shared, i);
+    }
+}
+
+void kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
+                    void (*task)(void *shared, size_t index), void *shared)
+{
+    task_queue queue = {.ctx = ctx, .stage = stage, .count = count, .task = task, .shared = shared};
+    kiln_os_run_threads(count < ctx->jobs ? (uint32_t)count : ctx->jobs, drain_queue, &queue);
+}

@@ -1,0 +1,28 @@
+/* Turning the bytes of text files and names into UTF-8. */
+#ifndef KILN_BASE_ENCODING_H
+#define KILN_BASE_ENCODING_H
+
+#include "base/context.h"
+
+/* The length of the valid UTF-8 character that starts `text`, which is not empty; or 0. */
+size_t kiln_utf8_length(kiln_span text);
+bool kiln_is_utf8(kiln_span text);
+
+/* Replaces control characters and invalid bytes, so that a file's text cannot drive a terminal. */
+void kiln_make_printable(char *text);
+
+/* "UTF-16LE" or "UTF-16BE" if `bytes` starts as such a text does; otherwise NULL. */
+const char *kiln_wide_encoding(kiln_span bytes);
+
+/* Converts `text` from an encoding that iconv knows, into scratch memory. */
+bool kiln_transcode(kiln_context *ctx, const char *file, const char *encoding, kiln_span *text);
+
+kiln_span kiln_without_byte_order_mark(kiln_span text);
+
+/* Converts UTF-16 and removes a byte-order mark. Other text stays where it is. */
+bool kiln_decode_text(kiln_context *ctx, const char *file, kiln_span *text);
+
+/* A terminated UTF-8 copy. Text that is not UTF-8 is taken as Windows-1252. */
+char *kiln_copy_as_utf8(kiln_arena *arena, kiln_span text);
+
+#endif

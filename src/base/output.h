@@ -1,0 +1,49 @@
+/* The files of one save: a main file and its companions, which appear together or not at all. */
+#ifndef KILN_BASE_OUTPUT_H
+#define KILN_BASE_OUTPUT_H
+
+#include "base/buffer.h"
+#include "base/context.h"
+#include "base/os.h"
+#include "base/table.h"
+
+typedef struct kiln_output_file {
+    const char *path;
+    kiln_os_output file;
+} kiln_output_file;
+
+/* Start one zeroed, with `ctx` and either `path` or `stream`. One file is open at a time. */
+typedef struct kiln_output {
+    kiln_context *ctx;
+    const char *path;
+    FILE *stream;
+    KILN_LIST(const char *) inputs; /* paths that must not be overwritten */
+    KILN_LIST(kiln_output_file) files;
+    kiln_table companion_names;
+} kiln_output;
+
+/* False for a stream, a pipe or a device, which have no folder to hold companions. */
+bool kiln_output_has_folder(const kiln_output *out);
+
+/* A new file name: the main file's stem, then `label` made safe unless it is empty, then
+ * `extension`. NULL without memory. */
+const char *kiln_output_companion_name(kiln_output *out, kiln_span label, const char *extension);
+
+/* Starts the file called `name` in the main file's folder, or the main file if that is NULL. The
+ * main file comes last. `size` is the size to come, or 0 if it is unknown. */
+bool kiln_output_begin(kiln_output *out, const char *name, size_t size);
+bool kiln_output_write(kiln_output *out, const void *data, size_t size);
+bool kiln_output_end(kiln_output *out);
+
+/* Writes and empties a buffer once it is large, or with `fully` in any case. */
+bool kiln_output_drain(kiln_output *out, kiln_buffer *buffer, bool fully);
+
+/* Begins, writes and ends a file. */
+bool kiln_output_file_of(kiln_output *out, const char *name, kiln_span content);
+
+bool kiln_output_commit(kiln_output *out);
+
+/* Removes whatever was not committed. */
+void kiln_output_release(kiln_output *out);
+
+#endif

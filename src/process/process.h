@@ -1,0 +1,23 @@
+/* What a load does to every reader's scene. */
+#ifndef KILN_PROCESS_PROCESS_H
+#define KILN_PROCESS_PROCESS_H
+
+#include "base/context.h"
+
+#include <meshkiln/scene.h>
+
+/* The right-handed space with this up axis, as COLLADA defines it for the positive ones. */
+kiln_space kiln_space_with_up(kiln_space space, kiln_axis up);
+
+/* Multiplies every length by `scale`, and with `turn` also brings the scene's axes to glTF's.
+ * Both are baked into the data: no node is added for them. */
+bool kiln_change_space(kiln_context *ctx, kiln_scene *scene, double scale, bool turn);
+
+/* Removes hidden nodes with their tracks, and what only they used. Joints of visible meshes stay.
+ */
+bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene);
+
+/* Keeps the strongest influences of each vertex, rescaled. */
+void kiln_limit_weights(kiln_scene *scene, uint32_t most);
+
+#endif

@@ -1,0 +1,341 @@
+#include "process/tracks.h"
+
+#include "base/maths.h"
+#include "scene/store.h"
+
+#include <stdlib.h>
+
+/* How far a track may stray between keys. Lengths have no natural unit here, so theirs is a share
+ * of the distance that the node covers. */
+static const double ROTATION_TOLERANCE = 1e-3; /* radians */
+static const double FACTOR_TOLERANCE = 1e-3;   /* scales and morph weights */
+static const double TRAVEL_TOLERANCE = 5e-4;
+static const double SHORTEST_INTERVAL = 1.0 / 240;
+
+enum { MOST_HALVINGS = 12, ROTATION_OFFSET = 3, SCALE_OFFSET = 7 };
+
+/* A range of a row that becomes one track. */
+typedef struct property {
+    kiln_property which;
+    size_t offset;
+    size_t width;
+    double tolerance;
+} property;
+
+typedef struct key {
+    double time;
+    bool ends_hold; /* holds the value just before a jump at the next key's time */
+} key;
+
+typedef struct sampler {
+    kiln_context *ctx;
+    kiln_scene *scene;
+    kiln_arena arena;
+    const kiln_motion *motion;
+    size_t width;
+    double *rest;
+
+    KILN_LIST(kiln_moment) moments; /* sorted, and cut to the span */
+    double *rows;                   /* two per moment: just before it, and at it */
+    double *spare_rows;             /* one per halving, and one for probing */
+
+    property current;
+    KILN_LIST(key) keys;
+    KILN_LIST(float) values;
+} sampler;
+
+void kiln_transform_to_row(const kiln_transform *transform, double *row)
+{
+    memcpy(row, transform->translation, sizeof transform->translation);
+    memcpy(row + ROTATION_OFFSET, transform->rotation, sizeof transform->rotation);
+    memcpy(row + SCALE_OFFSET, transform->scale, sizeof transform->scale);
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+    double a = ((const kiln_moment *)left)->time;
+    double b = ((const kiln_moment *)right)->time;
+    return (a > b) - (a < b);
+}
+
+static bool add_moment(sampler *s, kiln_moment moment)
+{
+    kiln_moment *last = s->moments.count ? &s->moments.items[s->moments.count - 1] : NULL;
+    if (last && moment.time <= last->time) {
+        last->jumps |= moment.jumps;
+        last->bends |= moment.bends;
+        return true;
+    }
+    return KILN_APPEND(&s->arena, &s->moments, moment);
+}
+
+/* Moments outside the span fall on its ends. */
+static bool gather_moments(sampler *s, kiln_clip_span span)
+{
+    const kiln_motion *motion = s->motion;
+    qsort(motion->moments, motion->moment_count, sizeof *motion->moments, earliest_first);
+    for (size_t i = 0; i < motion->moment_count; i++) {
+        kiln_moment moment = motion->moments[i];
+
+        /* A span that was rounded when it was written still starts and ends on its keys. */
+        const double rounding = 1e-5;
+        moment.time = moment.time < span.start + rounding ? span.start : moment.time;
+        moment.time = moment.time > span.end - rounding ? span.end : moment.time;
+        if (!add_moment(s, moment)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static double *row_at(const sampler *s, size_t moment, bool before)
+{
+    return s->rows + (2 * moment + !before) * s->width;
+}
+
+static void evaluate(const sampler *s, double time, bool before, double *row)
+{
+    s->motion->evaluate(s->motion->source, time, before, row);
+}
+
+static double distance(const property *part, const double *a, const double *b)
+{
+    if (part->which == KILN_ROTATION) {
+        return kiln_quat_angle_between(kiln_quat_of(a + part->offset),
+                                       kiln_quat_of(b + part->offset));
+    }
+    double largest = 0;
+    for (size_t i = part->offset; i < part->offset + part->width; i++) {
+        largest = fmax(largest, fabs(a[i] - b[i]));
+    }
+    return largest;
+}
+
+static bool add_key(sampler *s, key when, const double *row)
+{
+    const property *part = &s->current;
+    if (!kiln_check_key_limit(s->ctx, s->scene, s->keys.count + 1) ||
+        !KILN_APPEND(&s->arena, &s->keys, when) ||
+        !KILN_RESERVE(&s->arena, &s->values, part->width)) {
+        return false;
+    }
+    float *out = s->values.items + s->values.count;
+    row += part->offset;
+
+    /* Players that do not look for the short way between rotations then take it all the same. */
+    bool negate = part->which == KILN_ROTATION && s->values.count &&
+                  kiln_quat_dot(kiln_quat_of(row), kiln_quat_of_floats(out - 4)) < 0;
+    for (size_t i = 0; i < part->width; i++) {
+        out[i] = (float)(negate ? -row[i] : row[i]);
+    }
+    s->values.count += part->width;
+    return true;
+}
+
+/* How far `row` lies from the straight way between two others, at fraction `t`. */
+static double error_at(const property *part, const double *from, const double *to, double t,
+                       const double *row)
+{
+    if (part->which == KILN_ROTATION) {
+        size_t at = part->offset;
+        return kiln_quat_angle_between(
+            kiln_quat_slerp(kiln_quat_of(from + at), kiln_quat_of(to + at), t),
+            kiln_quat_of(row + at));
+    }
+    double largest = 0;
+    for (size_t i = part->offset; i < part->offset + part->width; i++) {
+        largest = fmax(largest, fabs(from[i] + (to[i] - from[i]) * t - row[i]));
+    }
+    return largest;
+}
+
+/* Adds the keys needed between two times. The probes off the middle catch curves that are symmetric
+ * about it, and whole turns. */
+static bool refine(sampler *s, double start, const double *from, double end, const double *to,
+                   size_t depth)
+{
+    static const double probes[] = {0.5, 0.2113, 0.7639};
+    if (depth == MOST_HALVINGS || end - start < 2 * SHORTEST_INTERVAL) {
+        return true;
+    }
+    double *middle = s->spare_rows + depth * s->width;
+    bool strays = false;
+    for (size_t i = 0; !strays && i < KILN_COUNT_OF(probes); i++) {
+        double *row = i ? middle + s->width : middle;
+        evaluate(s, start + (end - start) * probes[i], false, row);
+        strays = error_at(&s->current, from, to, probes[i], row) > s->current.tolerance;
+    }
+    double time = (start + end) / 2;
+    return !strays ||
+           (refine(s, start, from, time, middle, depth + 1) &&
+            add_key(s, (key){time, false}, middle) && refine(s, time, middle, end, to, depth + 1));
+}
+
+static bool collect_keys(sampler *s)
+{
+    s->keys.count = s->values.count = 0;
+    for (size_t i = 0; i < s->moments.count; i++) {
+        const kiln_moment *moment = &s->moments.items[i];
+        const double *before = row_at(s, i, true);
+        const double *at = row_at(s, i, false);
+        if (i && moment[-1].bends &&
+            !refine(s, moment[-1].time, row_at(s, i - 1, false), moment->time, before, 0)) {
+            return false;
+        }
+        bool jumps = i && moment->jumps && distance(&s->current, before, at) > 1e-7;
+        if ((jumps && !add_key(s, (key){moment->time, true}, before)) ||
+            !add_key(s, (key){moment->time, false}, at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool keys_match(const sampler *s, size_t a, size_t b)
+{
+    size_t width = s->current.width;
+    for (size_t i = 0; i < width; i++) {
+        float x = s->values.items[a * width + i];
+        float y = s->values.items[b * width + i];
+        if (fabsf(x - y) > 2e-7F * fmaxf(fabsf(x), s->current.which != KILN_TRANSLATION)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_constant(const sampler *s)
+{
+    for (size_t i = 1; i < s->keys.count; i++) {
+        if (!keys_match(s, 0, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Whether the value changes in jumps alone. */
+static bool is_stepped(const sampler *s)
+{
+    for (size_t i = 1; i < s->keys.count; i++) {
+        if (!s->keys.items[i - 1].ends_hold && !keys_match(s, i - 1, i)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_at_rest(const sampler *s)
+{
+    double size = s->current.which == KILN_TRANSLATION ? kiln_length(kiln_vec3_of(s->rest)) : 1;
+    return distance(&s->current, row_at(s, 0, false), s->rest) <= 1e-6 * size;
+}
+
+static bool store_track(sampler *s, kiln_clip_span span, bool ends_only)
+{
+    bool steps = !is_constant(s) && is_stepped(s);
+    size_t width = s->current.width;
+    float *times = kiln_alloc(&s->arena, s->keys.count, sizeof *times);
+    uint32_t count = 0;
+    for (size_t i = 0; times && i < s->keys.count; i++) {
+        const key *when = &s->keys.items[i];
+        double time = when->time - span.start;
+        if (when->ends_hold) {
+            time -= fmin(fmax(1e-4, 1e-6 * time), (when->time - when[-1].time) / 2);
+        }
+        if ((steps && when->ends_hold) || (ends_only && i && i + 1 < s->keys.count)) {
+            continue;
+        }
+        /* Of keys that a float cannot tell apart, the last one counts. */
+        count -= count && (float)time <= times[count - 1];
+        times[count] = (float)time;
+        memmove(s->values.items + count++ * width, s->values.items + i * width,
+                width * sizeof(float));
+    }
+    kiln_track track = {s->motion->node, s->current.which, steps ? KILN_STEP : KILN_LINEAR, count,
+                        times,           s->values.items};
+    return times && kiln_append_track(s->ctx, s->scene, span.clip, &track);
+}
+
+static double travel_tolerance(const sampler *s)
+{
+    const property translation = {KILN_TRANSLATION, 0, 3, 0};
+    const double *first = row_at(s, 0, false);
+    double travel = 0;
+    for (size_t i = 1; i < s->moments.count; i++) {
+        travel = fmax(travel, distance(&translation, first, row_at(s, i, false)));
+    }
+    return fmax(TRAVEL_TOLERANCE * travel, 1e-5 * fmax(kiln_length(kiln_vec3_of(first)), 1));
+}
+
+static bool add_tracks(sampler *s, kiln_clip_span span)
+{
+    const property morph[] = {{KILN_MORPH_WEIGHTS, 0, s->width, FACTOR_TOLERANCE}};
+    const property transform[] = {
+        {KILN_TRANSLATION, 0, 3, s->motion->is_morph ? 0 : travel_tolerance(s)},
+        {KILN_SCALE, SCALE_OFFSET, 3, FACTOR_TOLERANCE},
+        {KILN_ROTATION, ROTATION_OFFSET, 4, ROTATION_TOLERANCE},
+    };
+    size_t count = s->motion->is_morph ? KILN_COUNT_OF(morph) : KILN_COUNT_OF(transform);
+    bool has_moved = false;
+    for (size_t i = 0; i < count; i++) {
+        s->current = s->motion->is_morph ? morph[i] : transform[i];
+        if (!collect_keys(s)) {
+            return false;
+        }
+        /* The last property records that the node has keys, and when, if no other does. */
+        bool constant = is_constant(s);
+        bool stands_in = i + 1 == count && !has_moved;
+        if ((!constant || stands_in || !is_at_rest(s)) &&
+            !store_track(s, span, constant && !(stands_in && s->motion->keeps_still_keys))) {
+            return false;
+        }
+        has_moved = has_moved || !constant;
+    }
+    return true;
+}
+
+static bool evaluate_moments(sampler *s)
+{
+    const kiln_node *node = &s->scene->nodes[s->motion->node];
+    s->rest = kiln_alloc(&s->arena, s->width, sizeof(double));
+    s->rows = kiln_alloc(&s->arena, 2 * s->moments.count, s->width * sizeof(double));
+    s->spare_rows = kiln_alloc(&s->arena, MOST_HALVINGS + 1, s->width * sizeof(double));
+    if (!s->rest || !s->rows || !s->spare_rows) {
+        return false;
+    }
+    if (s->motion->is_morph) {
+        for (size_t i = 0; i < s->width; i++) {
+            s->rest[i] = s->scene->meshes[node->mesh].morphs[i].weight;
+        }
+    } else {
+        kiln_transform_to_row(&node->transform, s->rest);
+    }
+    for (size_t i = 0; i < s->moments.count; i++) {
+        const kiln_moment *moment = &s->moments.items[i];
+        evaluate(s, moment->time, false, row_at(s, i, false));
+        if (moment->jumps) {
+            evaluate(s, moment->time, true, row_at(s, i, true));
+        } else {
+            memcpy(row_at(s, i, true), row_at(s, i, false), s->width * sizeof(double));
+        }
+    }
+    return true;
+}
+
+bool kiln_add_motion(kiln_context *ctx, kiln_scene *scene, kiln_clip_span span,
+                     const kiln_motion *motion)
+{
+    sampler s = {
+        .ctx = ctx,
+        .scene = scene,
+        .arena = {.budget = ctx->scratch.budget},
+        .motion = motion,
+        .width =
+            motion->is_morph ? kiln_node_morph_count(scene, motion->node) : KILN_TRANSFORM_WIDTH,
+    };
+    bool ok = !motion->moment_count || !s.width ||
+              (gather_moments(&s, span) && evaluate_moments(&s) && add_tracks(&s, span));
+    kiln_arena_free(&s.arena);
+    return ok;
+}

@@ -1,0 +1,18 @@
+#include "scene/family.h"
+
+kiln_family *kiln_find_families(kiln_arena *arena, const kiln_scene *scene)
+{
+    kiln_family *links = kiln_alloc(arena, (size_t)scene->node_count + 1, sizeof *links);
+    for (uint32_t i = 0; links && i <= scene->node_count; i++) {
+        uint32_t parent = i < scene->node_count ? scene->nodes[i].parent : KILN_NONE;
+        links[i] =
+            (kiln_family){KILN_NONE, KILN_NONE, parent == KILN_NONE ? i : links[parent].root};
+    }
+    for (uint32_t i = scene->node_count; links && i-- > 0;) {
+        uint32_t parent = scene->nodes[i].parent;
+        kiln_family *above = &links[parent == KILN_NONE ? scene->node_count : parent];
+        links[i].next_sibling = above->first_child;
+        above->first_child = i;
+    }
+    return links;
+}

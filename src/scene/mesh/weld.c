@@ -1,0 +1,198 @@
+/* Corners become one vertex if they share a position index and their other attributes are equal.
+ * Equal positions under different indices stay apart: skins and morphs may tell them apart. */
+#include "base/table.h"
+#include "scene/mesh/steps.h"
+
+/* A position's vertices form a chain. Past this length a hash table takes over. */
+enum { LONGEST_CHAIN = 12, MAX_KEY_SIZE = 1 + 3 * 3 + 5 + 2 * KILN_MAX_UV_SETS };
+
+typedef struct welder {
+    kiln_arena *arena;
+    kiln_welded *out;
+    uint32_t *first;          /* by position */
+    KILN_LIST(uint32_t) next; /* by vertex; filled only as far as chains need */
+    kiln_table crowded;
+} welder;
+
+static size_t append_values(uint32_t *key, size_t size, const kiln_source *source,
+                            const uint32_t *corner, size_t width)
+{
+    const float *values = kiln_source_at(source, corner);
+    for (size_t i = 0; source->values && i < width; i++) {
+        float value = values[i] + 0.0F; /* makes -0 equal to 0 */
+        memcpy(&key[size++], &value, sizeof value);
+    }
+    return size;
+}
+
+static kiln_span make_key(const kiln_part *part, const uint32_t *corner, uint32_t *key)
+{
+    key[0] = corner[part->position_slot];
+    size_t size = append_values(key, 1, &part->normals, corner, 3);
+    size = append_values(key, size, &part->tangents, corner, 3);
+    size = append_values(key, size, &part->bitangents, corner, 3);
+    for (size_t set = 0; set < KILN_MAX_UV_SETS; set++) {
+        size = append_values(key, size, &part->uvs[set], corner, 2);
+    }
+    if (part->colors.values) {
+        size = append_values(key, size, &part->colors, corner, part->colors_have_alpha ? 4 : 3);
+        key[size++] = kiln_corner_has(&part->colors, corner);
+    }
+    return (kiln_span){(const char *)key, size * sizeof *key};
+}
+
+/* Returns the new vertex, or KILN_NONE without memory. */
+static inline uint32_t add_vertex(welder *weld, const uint32_t *corner, size_t slot_count)
+{
+    kiln_welded *out = weld->out;
+    if (!KILN_RESERVE(weld->arena, &out->corners, slot_count)) {
+        return KILN_NONE;
+    }
+    for (size_t i = 0; i < slot_count; i++) {
+        out->corners.items[out->corners.count + i] = corner[i];
+    }
+    out->corners.count += slot_count;
+    return (uint32_t)out->vertex_count++;
+}
+
+static uint32_t find_crowded(welder *weld, const uint32_t *corner, kiln_span key)
+{
+    uint32_t *vertex = kiln_table_at_copy(weld->arena, &weld->crowded, key);
+    if (vertex && *vertex == KILN_NONE) {
+        *vertex = add_vertex(weld, corner, weld->out->part->slot_count);
+    }
+    return vertex ? *vertex : KILN_NONE;
+}
+
+/* For a corner whose indices differ from those of its position's first vertex. */
+static uint32_t find_by_value(welder *weld, const uint32_t *corner, uint32_t vertex)
+{
+    const kiln_part *part = weld->out->part;
+    uint32_t wanted_words[MAX_KEY_SIZE];
+    uint32_t other_words[MAX_KEY_SIZE];
+    kiln_span wanted = make_key(part, corner, wanted_words);
+    for (size_t length = 1;; length++) {
+        const uint32_t *other = weld->out->corners.items + (size_t)vertex * part->slot_count;
+        if (kiln_span_equal(wanted, make_key(part, other, other_words))) {
+            return vertex;
+        }
+        if (length == LONGEST_CHAIN) {
+            return find_crowded(weld, corner, wanted);
+        }
+        while (weld->next.count <= vertex) {
+            if (!KILN_APPEND(weld->arena, &weld->next, KILN_NONE)) {
+                return KILN_NONE;
+            }
+        }
+        if (weld->next.items[vertex] == KILN_NONE) {
+            return weld->next.items[vertex] = add_vertex(weld, corner, part->slot_count);
+        }
+        vertex = weld->next.items[vertex];
+    }
+}
+
+/* Always inlined, so that the common slot counts get loops of their own. */
+__attribute__((always_inline)) static inline bool
+weld_corners(welder *weld, const kiln_slice *slice, size_t slot_count)
+{
+    const uint32_t *corner = slice->run.corners;
+    uint32_t position_slot = slice->part->position_slot;
+    uint32_t first_vertex = weld->out->first_vertex;
+    uint32_t *first = weld->first;
+    uint32_t *vertices = slice->vertices;
+    for (size_t i = 0, count = slice->corner_count; i < count; i++, corner += slot_count) {
+        uint32_t vertex = first[corner[position_slot]];
+        if (vertex == KILN_NONE) {
+            vertex = first[corner[position_slot]] = add_vertex(weld, corner, slot_count);
+        } else {
+            const uint32_t *other = weld->out->corners.items + (size_t)vertex * slot_count;
+            uint32_t differences = 0;
+            for (size_t k = 0; k < slot_count; k++) {
+                differences |= corner[k] ^ other[k];
+            }
+            vertex = differences ? find_by_value(weld, corner, vertex) : vertex;
+        }
+        if (vertex == KILN_NONE) {
+            return false;
+        }
+        vertices[i] = first_vertex + vertex;
+    }
+    return true;
+}
+
+static bool weld_slice(welder *weld, const kiln_slice *slice)
+{
+    switch (slice->part->slot_count) {
+    case 2:
+        return weld_corners(weld, slice, 2);
+    case 3:
+        return weld_corners(weld, slice, 3);
+    default:
+        return weld_corners(weld, slice, slice->part->slot_count);
+    }
+}
+
+typedef struct renumbering {
+    const kiln_welded *welded;
+    const uint32_t *first;
+} renumbering;
+
+static void renumber_slice(void *shared, size_t index)
+{
+    const renumbering *job = shared;
+    const kiln_slice *slice = &job->welded->slices[index];
+    uint32_t first_vertex = job->welded->first_vertex;
+    for (size_t i = 0, count = slice->corner_count; i < count; i++) {
+        slice->vertices[i] = first_vertex + job->first[slice->run.corners[i]];
+    }
+}
+
+/* With one index a corner there is nothing to compare, and vertices keep the file's order. */
+static bool weld_in_order(const kiln_context *ctx, welder *weld, uint32_t position_count)
+{
+    kiln_welded *out = weld->out;
+    uint32_t *first = weld->first;
+    for (size_t s = 0; s < out->slice_count; s++) {
+        const kiln_slice *slice = &out->slices[s];
+        for (size_t i = 0, count = slice->corner_count; i < count; i++) {
+            first[slice->run.corners[i]] = 0;
+        }
+    }
+    for (uint32_t position = 0; position < position_count; position++) {
+        if (first[position] == 0) {
+            first[position] = add_vertex(weld, &position, 1);
+            if (first[position] == KILN_NONE) {
+                return false;
+            }
+        }
+    }
+    kiln_run_tasks(ctx, "welding", out->slice_count, renumber_slice, &(renumbering){out, first});
+    return true;
+}
+
+bool kiln_weld(kiln_arena *arena, const kiln_builder *builder, const kiln_recipe *recipe,
+               kiln_welded *welded)
+{
+    const kiln_part *part = welded->part;
+    welder weld = {.arena = arena, .out = welded, .first = builder->by_position};
+    size_t corner_count = 0;
+    for (size_t i = 0; i < welded->slice_count; i++) {
+        corner_count += welded->slices[i].corner_count;
+    }
+    size_t expected = corner_count < recipe->position_count ? corner_count : recipe->position_count;
+    bool ok = KILN_RESERVE(arena, &welded->corners, expected * part->slot_count);
+
+    /* A small part of a large file cannot afford a walk over all positions. */
+    if (part->slot_count == 1 && recipe->position_count <= 4 * corner_count) {
+        ok = ok && weld_in_order(builder->ctx, &weld, recipe->position_count);
+    } else {
+        for (size_t i = 0; ok && i < welded->slice_count; i++) {
+            ok = weld_slice(&weld, &welded->slices[i]);
+        }
+    }
+    for (size_t i = part->position_slot; i < welded->corners.count; i += part->slot_count) {
+        weld.first[welded->corners.items[i]] = KILN_NONE;
+    }
+    KILN_RELEASE_LIST(arena, &weld.next);
+    return ok;
+}

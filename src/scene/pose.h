@@ -1,0 +1,18 @@
+/* Parts of posing that writers share. */
+#ifndef KILN_SCENE_POSE_H
+#define KILN_SCENE_POSE_H
+
+#include "base/context.h"
+
+#include <meshkiln/pose.h>
+
+/* Says for each node whether it, or one above it, is hidden. NULL without memory. */
+bool *kiln_hidden_nodes(kiln_arena *arena, const kiln_scene *scene);
+
+/* Whether the node's faces wind the other way once they are placed in the world. */
+bool kiln_pose_is_mirrored(const kiln_pose *pose, uint32_t node);
+
+/* Fails if placing the node's vertices has taken one past what a float can hold. */
+bool kiln_check_placed(kiln_context *ctx, const kiln_node *node, const float *values, size_t count);
+
+#endif

@@ -1,0 +1,63 @@
+#include "scene/skinning.h"
+
+#include "base/maths.h"
+#include "base/table.h"
+#include "scene/influences.h"
+#include "scene/store.h"
+
+bool kiln_check_joint_count(kiln_context *ctx, kiln_place place, size_t count)
+{
+    return count <= UINT16_MAX ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, place, "a skin has %zu joints, but can have at most %d",
+                     count, UINT16_MAX);
+}
+
+kiln_matrix kiln_rest_matrix(const kiln_scene *scene, uint32_t node)
+{
+    kiln_matrix world = kiln_matrix_identity();
+    for (; node != KILN_NONE; node = scene->nodes[node].parent) {
+        kiln_matrix local = kiln_matrix_of_transform(&scene->nodes[node].transform);
+        world = kiln_matrix_multiply(&local, &world);
+    }
+    return world;
+}
+
+static bool fill_joints(kiln_context *ctx, kiln_arena *arena, kiln_scene *scene, uint32_t node,
+                        const kiln_skin_recipe *recipe)
+{
+    kiln_skin *skin = &scene->skins[scene->nodes[node].skin];
+    kiln_table taken = {0};
+    skin->joint_names = kiln_scene_alloc(scene, skin->joint_count, sizeof *skin->joint_names);
+    for (uint32_t i = 0; skin->joint_names && i < skin->joint_count; i++) {
+        kiln_joint joint =
+            i < recipe->joint_count
+                ? recipe->joints[i]
+                : (kiln_joint){.node = KILN_NONE, .name = kiln_span_of("unweighted")};
+        bool is_missing = joint.node == KILN_NONE;
+        uint32_t *seen = kiln_table_at_copy(arena, &taken, KILN_KEY_OF(joint.node));
+        skin->joints[i] = joint.node;
+        skin->inverse_binds[i] = is_missing ? recipe->unbound : joint.inverse_bind;
+        skin->joint_names[i] = kiln_scene_text(scene, joint.name);
+        if (!seen || !skin->joint_names[i] ||
+            ((is_missing || *seen != KILN_NONE) &&
+             !kiln_append_node(ctx, scene, skin->joint_names[i], is_missing ? node : joint.node,
+                               &skin->joints[i]))) {
+            return false;
+        }
+        *seen = i;
+    }
+    return skin->joint_names != NULL;
+}
+
+bool kiln_give_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
+                    const kiln_skin_recipe *recipe)
+{
+    const kiln_mesh *mesh = &scene->meshes[scene->nodes[node].mesh];
+    uint32_t count =
+        recipe->joint_count + kiln_mesh_uses_joint(mesh, (uint16_t)recipe->joint_count);
+    kiln_arena arena = {.budget = ctx->scratch.budget};
+    scene->nodes[node].skin = kiln_add_skin(scene, recipe->name, count);
+    bool ok = scene->nodes[node].skin != KILN_NONE && fill_joints(ctx, &arena, scene, node, recipe);
+    kiln_arena_free(&arena);
+    return ok;
+}

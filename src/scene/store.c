@@ -1,0 +1,273 @@
+#include "scene/store.h"
+
+#include "base/encoding.h"
+#include "base/maths.h"
+#include "image/image.h"
+#include "scene/material.h"
+
+#include <stdlib.h>
+
+/* Grows one of the scene's arrays by `element`, and gives its index or KILN_NONE. */
+#define APPEND(scene, array, count, element)                                                       \
+    append((scene), &(scene)->array, &(scene)->count, &(scene)->store->capacity.array, (element),  \
+           sizeof *(scene)->array)
+
+static uint32_t append(kiln_scene *scene, void *array, uint32_t *count, size_t *capacity,
+                       const void *element, size_t size)
+{
+    if (*count == KILN_NONE - 1 ||
+        !kiln_grow(kiln_scene_arena(scene), array, capacity, (size_t)*count + 1, size)) {
+        return KILN_NONE;
+    }
+    char *items = NULL;
+    memcpy(&items, array, sizeof items);
+    memcpy(items + *count * size, element, size);
+    return (*count)++;
+}
+
+kiln_scene *kiln_scene_create(const kiln_limits *limits)
+{
+    kiln_scene_store *store = calloc(1, sizeof *store);
+    if (!store) {
+        return NULL;
+    }
+    store->limits = kiln_limits_with_defaults(limits);
+    store->budget.limit = store->limits.memory;
+    store->arena.budget = &store->budget;
+    store->scene.store = store;
+    store->scene.space = (kiln_space){1, KILN_AXIS_X, KILN_AXIS_Y, KILN_AXIS_Z};
+    store->scene.source_space = store->scene.space;
+    return &store->scene;
+}
+
+void kiln_scene_free(kiln_scene *scene)
+{
+    if (scene) {
+        kiln_scene_store *store = scene->store;
+        kiln_arena_free(&store->arena);
+        free(store);
+    }
+}
+
+void kiln_context_start_for(kiln_context *ctx, const char *name, kiln_scene *scene)
+{
+    kiln_context_start(ctx, name, scene->store->limits, &scene->store->budget);
+}
+
+void *kiln_scene_alloc(kiln_scene *scene, size_t count, size_t size)
+{
+    return kiln_alloc_zeroed(kiln_scene_arena(scene), count, size);
+}
+
+const char *kiln_scene_text(kiln_scene *scene, kiln_span text)
+{
+    return text.size ? kiln_copy_as_utf8(kiln_scene_arena(scene), text) : "";
+}
+
+static const char *copy_name(kiln_scene *scene, const char *name)
+{
+    return kiln_scene_text(scene, kiln_span_of(name ? name : ""));
+}
+
+uint32_t kiln_add_node(kiln_scene *scene, const char *name, uint32_t parent)
+{
+    kiln_node node = {
+        .name = copy_name(scene, name),
+        .parent = parent,
+        .transform = kiln_transform_identity(),
+        .mesh = KILN_NONE,
+        .skin = KILN_NONE,
+        .camera = KILN_NONE,
+        .light = KILN_NONE,
+    };
+    bool allowed = node.name && scene->node_count < scene->store->limits.nodes;
+    return allowed ? APPEND(scene, nodes, node_count, &node) : KILN_NONE;
+}
+
+bool kiln_append_node(kiln_context *ctx, kiln_scene *scene, const char *name, uint32_t parent,
+                      uint32_t *out)
+{
+    if (scene->node_count >= scene->store->limits.nodes) {
+        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                         "the scene grows past the limit of %u nodes", scene->store->limits.nodes);
+    }
+    *out = kiln_add_node(scene, name, parent);
+    return *out != KILN_NONE;
+}
+
+uint32_t kiln_add_material(kiln_scene *scene, const char *name)
+{
+    kiln_material material = kiln_material_default();
+    material.name = copy_name(scene, name);
+    return material.name ? APPEND(scene, materials, material_count, &material) : KILN_NONE;
+}
+
+uint32_t kiln_add_camera(kiln_scene *scene, const char *name)
+{
+    kiln_camera camera = {
+        .name = copy_name(scene, name),
+        .vertical_fov = (float)kiln_radians(45),
+        .half_height = 1,
+        .near_plane = 0.1F,
+        .far_plane = 1000,
+    };
+    return camera.name ? APPEND(scene, cameras, camera_count, &camera) : KILN_NONE;
+}
+
+uint32_t kiln_add_light(kiln_scene *scene, const char *name)
+{
+    kiln_light light = {
+        .name = copy_name(scene, name),
+        .color = {1, 1, 1},
+        .intensity = 1,
+        .outer_angle = (float)kiln_radians(45),
+    };
+    return light.name ? APPEND(scene, lights, light_count, &light) : KILN_NONE;
+}
+
+uint32_t kiln_add_clip(kiln_scene *scene, const char *name)
+{
+    kiln_scene_store *store = scene->store;
+    kiln_clip clip = {.name = copy_name(scene, name)};
+    store->track_capacities.count = scene->clip_count;
+    bool ready = clip.name && KILN_APPEND(&store->arena, &store->track_capacities, 0);
+    return ready ? APPEND(scene, clips, clip_count, &clip) : KILN_NONE;
+}
+
+uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count)
+{
+    kiln_skin skin = {
+        .name = copy_name(scene, name),
+        .joint_count = joint_count,
+        .joints = kiln_scene_alloc(scene, joint_count, sizeof *skin.joints),
+        .inverse_binds = kiln_scene_alloc(scene, joint_count, sizeof *skin.inverse_binds),
+    };
+    if (!skin.name || !skin.joints || !skin.inverse_binds) {
+        return KILN_NONE;
+    }
+    for (uint32_t i = 0; i < joint_count; i++) {
+        skin.inverse_binds[i] = kiln_matrix_identity();
+    }
+    return APPEND(scene, skins, skin_count, &skin);
+}
+
+uint32_t kiln_node_morph_count(const kiln_scene *scene, uint32_t node)
+{
+    uint32_t mesh = node < scene->node_count ? scene->nodes[node].mesh : KILN_NONE;
+    return mesh < scene->mesh_count ? scene->meshes[mesh].morph_count : 0;
+}
+
+uint32_t kiln_track_width(const kiln_scene *scene, const kiln_track *track)
+{
+    if (track->property == KILN_MORPH_WEIGHTS) {
+        return kiln_node_morph_count(scene, track->node);
+    }
+    return track->property == KILN_ROTATION ? 4 : 3;
+}
+
+uint32_t kiln_corners_per_element(kiln_topology topology)
+{
+    if (topology == KILN_TRIANGLES) {
+        return 3;
+    }
+    return topology == KILN_LINES ? 2 : 1;
+}
+
+uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *track)
+{
+    kiln_scene_store *store = scene->store;
+    if (clip >= scene->clip_count || store->key_count + track->key_count > store->limits.keys) {
+        return KILN_NONE;
+    }
+    kiln_track copy = *track;
+    size_t value_count = (size_t)track->key_count * kiln_track_width(scene, track);
+    copy.times = kiln_duplicate(&store->arena, track->times, track->key_count, sizeof(float));
+    copy.values = kiln_duplicate(&store->arena, track->values, value_count, sizeof(float));
+    if (!copy.times || !copy.values) {
+        return KILN_NONE;
+    }
+    store->key_count += track->key_count;
+    return append(scene, &scene->clips[clip].tracks, &scene->clips[clip].track_count,
+                  &store->track_capacities.items[clip], &copy, sizeof copy);
+}
+
+bool kiln_check_key_limit(kiln_context *ctx, const kiln_scene *scene, size_t more)
+{
+    return scene->store->key_count + more <= scene->store->limits.keys ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "the clips grow past the limit of %u keys", scene->store->limits.keys);
+}
+
+bool kiln_append_track(kiln_context *ctx, kiln_scene *scene, uint32_t clip, const kiln_track *track)
+{
+    return kiln_check_key_limit(ctx, scene, track->key_count) &&
+           kiln_add_track(scene, clip, track) != KILN_NONE;
+}
+
+uint32_t kiln_adopt_mesh(kiln_scene *scene, const kiln_mesh *mesh)
+{
+    return APPEND(scene, meshes, mesh_count, mesh);
+}
+
+uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, size_t size)
+{
+    kiln_image image = {.name = copy_name(scene, name)};
+    if (kiln_image_identify((kiln_span){data, size}, &image)) {
+        image.data = kiln_duplicate(kiln_scene_arena(scene), data, size, 1);
+        image.size = size;
+        if (!image.data) {
+            return KILN_NONE;
+        }
+    }
+    return image.name ? APPEND(scene, images, image_count, &image) : KILN_NONE;
+}
+
+bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx)
+{
+    for (size_t i = 0; i < ctx->warnings.count; i++) {
+        kiln_warning warning = ctx->warnings.items[i].warning;
+        warning.place = copy_name(scene, warning.place);
+        warning.text = copy_name(scene, warning.text);
+        if (!warning.place || !warning.text ||
+            APPEND(scene, warnings, warning_count, &warning) == KILN_NONE) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kiln_note_file(kiln_scene *scene, const char *path, bool found)
+{
+    kiln_file_use use = {kiln_span_copy(kiln_scene_arena(scene), kiln_span_of(path)), found};
+    return use.path && APPEND(scene, files, file_count, &use) != KILN_NONE;
+}
+
+uint32_t kiln_find_node(const kiln_scene *scene, const char *name)
+{
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        if (strcmp(scene->nodes[i].name, name) == 0) {
+            return i;
+        }
+    }
+    return KILN_NONE;
+}
+
+uint32_t kiln_find_clip(const kiln_scene *scene, const char *name)
+{
+    for (uint32_t i = 0; i < scene->clip_count; i++) {
+        if (strcmp(scene->clips[i].name, name) == 0) {
+            return i;
+        }
+    }
+    return KILN_NONE;
+}
+
+double kiln_clip_duration(const kiln_clip *clip)
+{
+    double duration = 0;
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        const kiln_track *track = &clip->tracks[i];
+        duration = track->key_count ? fmax(duration, track->times[track->key_count - 1]) : duration;
+    }
+    return duration;
+}

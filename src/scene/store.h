@@ -1,0 +1,55 @@
+/* The private side of a scene: its memory, and the ways that readers add to it. */
+#ifndef KILN_SCENE_STORE_H
+#define KILN_SCENE_STORE_H
+
+#include "base/context.h"
+
+#include <meshkiln/build.h>
+
+typedef struct kiln_scene_store {
+    kiln_scene scene;
+    kiln_limits limits;
+    kiln_budget budget;
+    kiln_arena arena;
+    size_t key_count;
+    struct {
+        size_t nodes, meshes, skins, materials, images, cameras, lights, clips, warnings, files;
+    } capacity;
+    KILN_LIST(size_t) track_capacities; /* one per clip */
+} kiln_scene_store;
+
+static inline kiln_arena *kiln_scene_arena(const kiln_scene *scene)
+{
+    return &scene->store->arena;
+}
+
+/* Starts a context whose scratch memory counts against the scene's limit. */
+void kiln_context_start_for(kiln_context *ctx, const char *name, kiln_scene *scene);
+
+/* A UTF-8 copy that lives as long as the scene; or NULL. */
+const char *kiln_scene_text(kiln_scene *scene, kiln_span text);
+
+/* Takes pointers to the scene's own memory as they are. Returns an index or KILN_NONE. */
+uint32_t kiln_adopt_mesh(kiln_scene *scene, const kiln_mesh *mesh);
+
+/* Copies the context's warnings into the scene. */
+bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx);
+
+bool kiln_note_file(kiln_scene *scene, const char *path, bool found);
+
+/* As kiln_add_node() and kiln_add_track(), but a limit that stops them is named in the error. */
+bool kiln_append_node(kiln_context *ctx, kiln_scene *scene, const char *name, uint32_t parent,
+                      uint32_t *out);
+bool kiln_append_track(kiln_context *ctx, kiln_scene *scene, uint32_t clip,
+                       const kiln_track *track);
+bool kiln_check_key_limit(kiln_context *ctx, const kiln_scene *scene, size_t more);
+
+/* Values per key. */
+uint32_t kiln_track_width(const kiln_scene *scene, const kiln_track *track);
+
+/* How many of the node's morphs there are; 0 without a mesh. */
+uint32_t kiln_node_morph_count(const kiln_scene *scene, uint32_t node);
+
+uint32_t kiln_corners_per_element(kiln_topology topology);
+
+#endif

@@ -1,0 +1,383 @@
+#include "scene/validate.h"
+
+#include "base/maths.h"
+#include "scene/store.h"
+
+#include <float.h>
+
+/* What glTF's validator allows, with a margin. */
+static const float UNIT_TOLERANCE = 2e-3F;
+
+enum { SLICE_SIZE = 1 << 17, MAX_JOINTS = UINT16_MAX + 1 };
+
+/* Each function below returns the rule that is broken, or NULL. Loops over vertices gather their
+ * verdict without branching, so that they are vectorised. */
+
+static bool is_optional_index(uint32_t index, uint32_t count)
+{
+    return index == KILN_NONE || index < count;
+}
+
+static bool all_within(const float *values, size_t count, float low, float high)
+{
+    int outside = 0;
+    for (size_t i = 0; i < count; i++) {
+        outside |= !(values[i] >= low) | !(values[i] <= high);
+    }
+    return !outside;
+}
+
+static bool all_finite(const float *values, size_t count)
+{
+    return all_within(values, count, -FLT_MAX, FLT_MAX);
+}
+
+static inline bool all_unit_length(const float *values, size_t count, size_t width)
+{
+    int wrong = 0;
+    for (size_t i = 0; i < count; i++, values += width) {
+        float squared = 0;
+        for (size_t k = 0; k < width; k++) {
+            squared += values[k] * values[k];
+        }
+        wrong |= !(fabsf(squared - 1) <= UNIT_TOLERANCE);
+    }
+    return !wrong;
+}
+
+static bool all_tangents(const float *values, size_t count)
+{
+    int wrong = 0;
+    for (size_t i = 0; i < count; i++, values += 4) {
+        wrong |= !all_unit_length(values, 1, 3) | (fabsf(values[3]) != 1);
+    }
+    return !wrong;
+}
+
+static bool all_below(const uint32_t *values, size_t count, uint32_t limit)
+{
+    int outside = 0;
+    for (size_t i = 0; i < count; i++) {
+        outside |= values[i] >= limit;
+    }
+    return !outside;
+}
+
+static const char *influence_fault(const kiln_mesh *mesh, size_t first, size_t count)
+{
+    for (size_t v = first; v < first + count; v++) {
+        const float *weights = mesh->weights + v * mesh->influence_count;
+        double sum = 0;
+        for (uint32_t k = 0; k < mesh->influence_count; k++) {
+            if (!(weights[k] >= 0) || (k && weights[k] > weights[k - 1])) {
+                return "weights must be at least 0, strongest first";
+            }
+            sum += weights[k];
+        }
+        if (!(fabs(sum - 1) <= 2e-7 * mesh->influence_count)) {
+            return "the weights of a vertex must add up to 1";
+        }
+    }
+    return NULL;
+}
+
+static const char *vertex_fault(const kiln_mesh *mesh, size_t first, size_t count)
+{
+    if (!all_finite(mesh->positions + 3 * first, 3 * count)) {
+        return "positions must be finite";
+    }
+    if (mesh->normals && !all_unit_length(mesh->normals + 3 * first, count, 3)) {
+        return "normals must have length 1";
+    }
+    if (mesh->tangents && !(mesh->normals && all_tangents(mesh->tangents + 4 * first, count))) {
+        return "tangents need normals, a length of 1, and a sign of 1 or -1";
+    }
+    if (mesh->colors && !all_within(mesh->colors + 4 * first, 4 * count, 0, 1)) {
+        return "colours must lie from 0 to 1";
+    }
+    for (uint32_t set = 0; set < mesh->uv_set_count; set++) {
+        if (!mesh->uvs[set] || !all_finite(mesh->uvs[set] + 2 * first, 2 * count)) {
+            return "every UV set must be there, and finite";
+        }
+    }
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        const kiln_morph *morph = &mesh->morphs[i];
+        if (!morph->name || !isfinite(morph->weight) || !morph->position_deltas ||
+            !all_finite(morph->position_deltas + 3 * first, 3 * count) ||
+            (morph->normal_deltas && !all_finite(morph->normal_deltas + 3 * first, 3 * count))) {
+            return "a morph needs a name, a finite weight and finite deltas";
+        }
+    }
+    return mesh->influence_count ? influence_fault(mesh, first, count) : NULL;
+}
+
+typedef struct mesh_job {
+    const kiln_mesh *mesh;
+    size_t slice_count;
+    const char **faults;
+} mesh_job;
+
+static void check_slice(void *shared, size_t slice)
+{
+    const mesh_job *job = shared;
+    const kiln_mesh *mesh = job->mesh;
+    size_t first = mesh->vertex_count * slice / job->slice_count;
+    size_t end = mesh->vertex_count * (slice + 1) / job->slice_count;
+    job->faults[slice] = vertex_fault(mesh, first, end - first);
+
+    first = mesh->index_count * slice / job->slice_count;
+    end = mesh->index_count * (slice + 1) / job->slice_count;
+    if (!all_below(mesh->indices + first, end - first, mesh->vertex_count)) {
+        job->faults[slice] = "indices must be below the vertex count";
+    }
+}
+
+static const char *mesh_fault(const kiln_context *ctx, const kiln_scene *scene,
+                              const kiln_mesh *mesh)
+{
+    enum { MAX_SLICES = 64 };
+    if (!mesh->positions || !mesh->indices || !mesh->primitive_count ||
+        mesh->uv_set_count > KILN_MAX_UV_SETS) {
+        return "it needs positions, indices, a primitive, and at most 8 UV sets";
+    }
+    if (mesh->influence_count && !(mesh->joints && mesh->weights)) {
+        return "influences need joints and weights";
+    }
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const kiln_primitive *primitive = &mesh->primitives[i];
+        if ((unsigned)primitive->topology > KILN_POINTS || !primitive->index_count ||
+            primitive->index_count % kiln_corners_per_element(primitive->topology) ||
+            (uint64_t)primitive->first_index + primitive->index_count > mesh->index_count) {
+            return "a primitive must cover whole triangles, lines or points of the indices";
+        }
+        if (!is_optional_index(primitive->material, scene->material_count)) {
+            return "a primitive's material must exist";
+        }
+    }
+    const char *faults[MAX_SLICES];
+    mesh_job job = {mesh, mesh->vertex_count / SLICE_SIZE + 1, faults};
+    job.slice_count = job.slice_count < MAX_SLICES ? job.slice_count : MAX_SLICES;
+    kiln_run_tasks(ctx, "checking", job.slice_count, check_slice, &job);
+    for (size_t i = 0; i < job.slice_count; i++) {
+        if (faults[i]) {
+            return faults[i];
+        }
+    }
+    return NULL;
+}
+
+static uint32_t joints_needed(const kiln_mesh *mesh)
+{
+    uint16_t highest = 0;
+    for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
+        highest = mesh->joints[i] > highest ? mesh->joints[i] : highest;
+    }
+    return mesh->influence_count ? highest + 1U : 0;
+}
+
+static const char *node_fault(const kiln_scene *scene, uint32_t index, const uint32_t *mesh_joints)
+{
+    const kiln_node *node = &scene->nodes[index];
+    if (!is_optional_index(node->parent, index)) {
+        return "its parent must come before it";
+    }
+    if (!is_optional_index(node->mesh, scene->mesh_count) ||
+        !is_optional_index(node->skin, scene->skin_count) ||
+        !is_optional_index(node->camera, scene->camera_count) ||
+        !is_optional_index(node->light, scene->light_count)) {
+        return "its mesh, skin, camera and light must exist";
+    }
+    kiln_quat rotation = kiln_quat_of(node->transform.rotation);
+    kiln_matrix matrix = kiln_matrix_of_transform(&node->transform);
+    if (!kiln_matrix_is_finite(&matrix) ||
+        !(fabs(kiln_quat_dot(rotation, rotation) - 1) <= UNIT_TOLERANCE)) {
+        return "its transform must be finite, with a rotation of length 1";
+    }
+    if (node->skin != KILN_NONE &&
+        (node->mesh == KILN_NONE || !mesh_joints[node->mesh] ||
+         mesh_joints[node->mesh] > scene->skins[node->skin].joint_count)) {
+        return "its skin needs a mesh with influences, and every joint that those use";
+    }
+    return NULL;
+}
+
+/* `marks` has an entry per node, and `mark` is new to it. */
+static const char *skin_fault(const kiln_scene *scene, const kiln_skin *skin, uint32_t *marks,
+                              uint32_t mark)
+{
+    if (!skin->joint_count || skin->joint_count > MAX_JOINTS) {
+        return "it needs 1 to 65536 joints";
+    }
+    for (uint32_t i = 0; i < skin->joint_count; i++) {
+        uint32_t joint = skin->joints[i];
+        if (joint >= scene->node_count || marks[joint] == mark) {
+            return "its joints must be distinct nodes";
+        }
+        marks[joint] = mark;
+        if (!kiln_matrix_is_finite(&skin->inverse_binds[i])) {
+            return "inverse bind matrices must be finite";
+        }
+    }
+    return NULL;
+}
+
+static const char *track_fault(const kiln_scene *scene, const kiln_track *track)
+{
+    uint32_t width = kiln_track_width(scene, track);
+    if (!track->key_count || !width || (unsigned)track->interpolation > KILN_STEP) {
+        return "a track needs keys, a known interpolation, and morphs if it has their weights";
+    }
+    for (uint32_t i = 0; i < track->key_count; i++) {
+        if (!isfinite(track->times[i]) ||
+            (i ? track->times[i] <= track->times[i - 1] : track->times[i] < 0)) {
+            return "times must be finite, from 0 up, and strictly increasing";
+        }
+    }
+    if (!all_finite(track->values, (size_t)track->key_count * width) ||
+        (track->property == KILN_ROTATION &&
+         !all_unit_length(track->values, track->key_count, 4))) {
+        return "keys must be finite, and rotations of length 1";
+    }
+    return NULL;
+}
+
+/* `marks` has four entries per node, and `mark` is new to it. */
+static const char *clip_fault(const kiln_scene *scene, const kiln_clip *clip, uint32_t *marks,
+                              uint32_t mark)
+{
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        const kiln_track *track = &clip->tracks[i];
+        if (track->node >= scene->node_count || (unsigned)track->property > KILN_MORPH_WEIGHTS) {
+            return "a track's node and property must exist";
+        }
+        uint32_t *seen = &marks[(size_t)track->node * 4 + track->property];
+        const char *fault =
+            *seen == mark ? "two tracks move one property of a node" : track_fault(scene, track);
+        if (fault) {
+            return fault;
+        }
+        *seen = mark;
+    }
+    return NULL;
+}
+
+static const char *material_fault(const kiln_scene *scene, const kiln_material *material)
+{
+    const float fractions[] = {material->metallic,  material->roughness,
+                               material->clearcoat, material->clearcoat_roughness,
+                               material->sheen,     material->anisotropy};
+    if (!all_within(material->base_color, 4, 0, 1) ||
+        !all_within(fractions, KILN_COUNT_OF(fractions), 0, 1) ||
+        !all_within(material->emissive, 3, 0, FLT_MAX) ||
+        !all_within(material->specular, 3, 0, FLT_MAX) ||
+        !all_within(&material->ior, 1, 1, FLT_MAX) || !isfinite(material->anisotropy_rotation) ||
+        !all_within(&material->alpha_cutoff, 1, 0, FLT_MAX) ||
+        (unsigned)material->alpha_mode > KILN_ALPHA_MASK) {
+        return "its factors must lie in the ranges that glTF gives";
+    }
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        const kiln_texture *map = &material->maps[i];
+        const float numbers[] = {map->offset[0], map->offset[1], map->scale[0],
+                                 map->scale[1],  map->rotation,  map->strength};
+        if (!is_optional_index(map->image, scene->image_count) || map->uv_set >= KILN_MAX_UV_SETS ||
+            (unsigned)map->wrap[0] > KILN_WRAP_MIRROR ||
+            (unsigned)map->wrap[1] > KILN_WRAP_MIRROR ||
+            (unsigned)map->channel > KILN_CHANNEL_ALPHA ||
+            !all_finite(numbers, KILN_COUNT_OF(numbers))) {
+            return "a map's image, UV set, wrap and channel must exist, and its numbers be finite";
+        }
+    }
+    return NULL;
+}
+
+static const char *image_fault(const kiln_image *image)
+{
+    bool ok = (unsigned)image->format <= KILN_IMAGE_BMP &&
+              (image->format == KILN_IMAGE_MISSING || (image->data && image->size));
+    return ok ? NULL : "it needs a known format, and data unless it is missing";
+}
+
+static const char *camera_fault(const kiln_camera *camera)
+{
+    bool has_view = camera->orthographic
+                        ? camera->half_height > 0 && isfinite(camera->half_height)
+                        : camera->vertical_fov > 0 && camera->vertical_fov < KILN_PI;
+    bool ok = has_view && all_within(&camera->aspect, 1, 0, FLT_MAX) &&
+              (camera->near_plane > 0 || (camera->orthographic && camera->near_plane == 0)) &&
+              camera->far_plane > camera->near_plane && isfinite(camera->far_plane);
+    return ok ? NULL : "it needs a view above 0, and a far plane beyond a near one above 0";
+}
+
+static const char *light_fault(const kiln_light *light)
+{
+    bool has_cone = light->inner_angle >= 0 && light->inner_angle < light->outer_angle &&
+                    light->outer_angle <= KILN_PI / 2;
+    bool ok = (unsigned)light->kind <= KILN_LIGHT_AMBIENT && all_within(light->color, 3, 0, 1) &&
+              all_within(&light->intensity, 1, 0, FLT_MAX) &&
+              (light->kind != KILN_LIGHT_SPOT || has_cone);
+    return ok ? NULL : "it needs a colour from 0 to 1, an intensity, and a cone if it is a spot";
+}
+
+typedef struct checker {
+    kiln_context *ctx;
+    kiln_status status;
+} checker;
+
+static bool passes(checker check, const char *what, uint32_t index, const char *name,
+                   const char *fault)
+{
+    fault = name ? fault : "its name must not be NULL";
+    return !fault ||
+           kiln_fail(check.ctx, check.status, kiln_in_file(check.ctx->name),
+                     "%s %u (\"%.200s\") is not valid: %s", what, index, name ? name : "", fault);
+}
+
+bool kiln_check_scene(kiln_context *ctx, const kiln_scene *scene, kiln_status status)
+{
+    checker check = {ctx, status};
+    size_t mark_count = (size_t)scene->node_count * 4;
+    uint32_t *marks = kiln_alloc_zeroed(&ctx->scratch, mark_count, sizeof *marks);
+    uint32_t *mesh_joints = kiln_alloc(&ctx->scratch, scene->mesh_count, sizeof *mesh_joints);
+    uint32_t mark = 0;
+    bool ok = marks && mesh_joints;
+
+    for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
+        const kiln_mesh *mesh = &scene->meshes[i];
+        ok = passes(check, "mesh", i, mesh->name, mesh_fault(ctx, scene, mesh));
+        mesh_joints[i] = ok ? joints_needed(mesh) : 0;
+    }
+    for (uint32_t i = 0; ok && i < scene->node_count; i++) {
+        ok = passes(check, "node", i, scene->nodes[i].name, node_fault(scene, i, mesh_joints));
+    }
+    for (uint32_t i = 0; ok && i < scene->skin_count; i++) {
+        const kiln_skin *skin = &scene->skins[i];
+        ok = passes(check, "skin", i, skin->name, skin_fault(scene, skin, marks, ++mark));
+    }
+    for (uint32_t i = 0; ok && i < scene->clip_count; i++) {
+        const kiln_clip *clip = &scene->clips[i];
+        ok = passes(check, "clip", i, clip->name, clip_fault(scene, clip, marks, ++mark));
+    }
+    for (uint32_t i = 0; ok && i < scene->material_count; i++) {
+        const kiln_material *material = &scene->materials[i];
+        ok = passes(check, "material", i, material->name, material_fault(scene, material));
+    }
+    for (uint32_t i = 0; ok && i < scene->image_count; i++) {
+        ok = passes(check, "image", i, scene->images[i].name, image_fault(&scene->images[i]));
+    }
+    for (uint32_t i = 0; ok && i < scene->camera_count; i++) {
+        ok = passes(check, "camera", i, scene->cameras[i].name, camera_fault(&scene->cameras[i]));
+    }
+    for (uint32_t i = 0; ok && i < scene->light_count; i++) {
+        ok = passes(check, "light", i, scene->lights[i].name, light_fault(&scene->lights[i]));
+    }
+    kiln_release(&ctx->scratch, marks, mark_count * sizeof *marks);
+    return ok;
+}
+
+bool kiln_scene_validate(const kiln_scene *scene, kiln_error *err)
+{
+    kiln_budget budget = {.limit = scene->store->limits.memory};
+    kiln_context ctx;
+    kiln_context_start(&ctx, "<scene>", scene->store->limits, &budget);
+    return kiln_context_finish(&ctx, kiln_check_scene(&ctx, scene, KILN_ERROR_INVALID), err);
+}
