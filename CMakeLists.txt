@@ -1,0 +1,50 @@
+cmake_minimum_required(VERSION 3.20)
+project(meshkiln VERSION 0.1.0 LANGUAGES C CXX)
+
+option(MESHKILN_TESTS "Build the tests" OFF)
+option(MESHKILN_WERROR "Treat compiler warnings as errors" OFF)
+set(MESHKILN_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
+
+if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+    set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
+endif()
+set(CMAKE_C_STANDARD 17)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_CXX_STANDARD 17)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+
+include(cmake/Dependencies.cmake)
+
+# Without fused multiply-adds, every processor gives the same bytes.
+add_compile_options(
+    -ffp-contract=off -fno-math-errno
+    -Wall -Wextra -Wpedantic -Wconversion -Wshadow -Wvla -Wformat=2 -Wundef
+    $<$<COMPILE_LANGUAGE:C>:-Wstrict-prototypes> $<$<COMPILE_LANGUAGE:C>:-Wmissing-prototypes>
+    $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions> $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>
+    $<$<BOOL:${MESHKILN_WERROR}>:-Werror>)
+add_compile_definitions(_GNU_SOURCE)
+if(MESHKILN_SANITIZE)
+    add_compile_options(-fsanitize=${MESHKILN_SANITIZE} -fno-sanitize-recover=all -g)
+    add_link_options(-fsanitize=${MESHKILN_SANITIZE})
+endif()
+
+# The C++ shims use only templates, so nothing needs the C++ library at run time.
+set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
+set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
+
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+add_library(meshkiln STATIC ${library_sources})
+target_include_directories(meshkiln PUBLIC include include/meshkiln/compat PRIVATE src)
+target_link_libraries(meshkiln PRIVATE meshkiln_dependencies)
+configure_file(cmake/meshkiln-uninstalled.pc.in meshkiln-uninstalled.pc @ONLY)
+
+file(GLOB command_sources CONFIGURE_DEPENDS apps/meshkiln/*.c)
+add_executable(meshkiln_command ${command_sources})
+set_target_properties(meshkiln_command PROPERTIES OUTPUT_NAME meshkiln)
+target_include_directories(meshkiln_command PRIVATE src)
+target_link_libraries(meshkiln_command PRIVATE meshkiln)
+
+if(MESHKILN_TESTS)
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,9 @@
+#ifndef MESHKILN_APP_COMMANDS_H
+#define MESHKILN_APP_COMMANDS_H
+
+#include "options.h"
+
+extern const command convert_command;
+extern const command info_command;
+
+#endif

@@ -1,0 +1,81 @@
+#include "commands.h"
+#include "suggest.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <string.h>
+
+static const command *const COMMANDS[] = {&convert_command, &info_command, NULL};
+
+static void print_overview(FILE *stream)
+{
+    fputs("Usage: meshkiln COMMAND [ARGUMENT]...\n\nConverts 3D models and "
+          "animations.\n\nCommands:\n",
+          stream);
+    for (const command *const *c = COMMANDS; *c; c++) {
+        fprintf(stream, "  %-9s %s\n", (*c)->name, (*c)->summary);
+    }
+    fputs(
+        "\nExample:\n  meshkiln convert hero.dae -o hero.glb\n\n"
+        "\"meshkiln COMMAND --help\" lists a command's options, and --version gives the version.\n"
+        "Exit status: 0 done, 1 bad input or I/O, 2 wrong usage.\n",
+        stream);
+}
+
+static int run_command(const command *chosen, char **arguments, size_t count)
+{
+    settings given;
+    int status = parse_arguments(chosen, arguments, count, &given);
+    if (!status && given.help) {
+        print_help(chosen);
+    } else if (!status) {
+        status = chosen->run(chosen, &given);
+    }
+    free_settings(&given);
+    return status;
+}
+
+static int dispatch(char **arguments, size_t count)
+{
+    if (!count) {
+        print_overview(stderr);
+        return EXIT_USAGE;
+    }
+    bool wants_help = !strcmp(arguments[0], "help") || !strcmp(arguments[0], "--help") ||
+                      !strcmp(arguments[0], "-h");
+    if (wants_help && count == 1) {
+        print_overview(stdout);
+        return 0;
+    }
+    if (strcmp(arguments[0], "--version") == 0) {
+        puts("meshkiln " KILN_VERSION);
+        return 0;
+    }
+    suggestion best = {.typed = arguments[wants_help]};
+    for (const command *const *c = COMMANDS; *c; c++) {
+        if (strcmp(best.typed, (*c)->name) == 0) {
+            return wants_help ? run_command(*c, (char *[]){"--help"}, 1)
+                              : run_command(*c, arguments + 1, count - 1);
+        }
+        offer(&best, (*c)->name);
+    }
+    offer(&best, "--help");
+    offer(&best, "--version");
+    if (!*best.text && kiln_format_from_path(best.typed)) {
+        return usage_error(NULL, "a command comes first, as in \"meshkiln convert %s -o OUT\"",
+                           best.typed);
+    }
+    return usage_error(NULL, "there is no command \"%s\"%s", best.typed, best.text);
+}
+
+int main(int argc, char **argv)
+{
+    /* A limit on file size then gives an error like that of a full disk. */
+    signal(SIGXFSZ, SIG_IGN);
+    int status = dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
+    if (!status && (fflush(stdout) != 0 || ferror(stdout))) {
+        fprintf(stderr, "<stdout>: cannot write: %s\n", strerror(errno));
+        return EXIT_BAD_INPUT;
+    }
+    return status;
+}

@@ -1,0 +1,16 @@
+# Gathers what the library links as `meshkiln_dependencies`. tools/packages.txt names the packages.
+find_package(PkgConfig REQUIRED)
+find_package(Threads REQUIRED)
+find_package(FastFloat REQUIRED)
+find_package(dragonbox REQUIRED)
+
+set(MESHKILN_MODULES expat minizip libpng libturbojpeg stb)
+pkg_check_modules(modules REQUIRED IMPORTED_TARGET ${MESHKILN_MODULES})
+list(JOIN MESHKILN_MODULES " " MESHKILN_MODULE_TEXT)
+
+# Only the tessellator is wanted: the shared library would load OpenGL and the C++ library.
+find_library(MESHKILN_GLU libGLU.a REQUIRED)
+
+add_library(meshkiln_dependencies INTERFACE)
+target_link_libraries(meshkiln_dependencies INTERFACE
+    PkgConfig::modules ${MESHKILN_GLU} FastFloat::fast_float dragonbox::dragonbox Threads::Threads m)

@@ -1,0 +1,32 @@
+/* Reading a ZIP archive that lies in memory. Entries are never written to disk. */
+#ifndef KILN_FORMATS_ARCHIVE_H
+#define KILN_FORMATS_ARCHIVE_H
+
+#include "base/context.h"
+
+typedef struct kiln_archive_entry {
+    const char *path; /* with forward slashes */
+    uint64_t size;
+    uint64_t packed_size;
+    uint64_t directory_offset;
+    uint64_t number;
+} kiln_archive_entry;
+
+/* Must not move while it is open. */
+typedef struct kiln_archive {
+    kiln_span bytes;
+    size_t position;
+    void *zip;
+    KILN_LIST(kiln_archive_entry) entries; /* without folders */
+} kiln_archive;
+
+bool kiln_is_archive(kiln_span bytes);
+bool kiln_archive_open(kiln_context *ctx, kiln_span bytes, kiln_archive *out);
+
+/* Unpacks into scratch memory. */
+bool kiln_archive_read(kiln_context *ctx, kiln_archive *archive, size_t index, kiln_span *out);
+
+/* A zeroed archive may be closed too. */
+void kiln_archive_close(kiln_archive *archive);
+
+#endif

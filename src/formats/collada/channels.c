@@ -1,0 +1,163 @@
+/* What each <channel> moves. A target is "id/sid/sid", then ".X" or "(3)" or "(3)(0)". */
+#include "base/numbers.h"
+#include "formats/collada/reader.h"
+
+typedef struct address {
+    xml_element *element;
+    kiln_span member; /* with its dot or brackets */
+} address;
+
+static xml_element *find_sid(const xml_element *top, kiln_span sid)
+{
+    for (xml_element *child = top->first_child; child; child = child->next) {
+        if (kiln_span_is(sid, kiln_xml_attribute(child, "sid"))) {
+            return child;
+        }
+    }
+    return NULL;
+}
+
+/* `top` is NULL for an id. */
+static xml_element *find_part(dae_reader *dae, const xml_element *top, kiln_span name)
+{
+    if (!top) {
+        xml_element *node = kiln_dae_find(dae, name, "node", NULL);
+        return node ? node : kiln_dae_find(dae, name, NULL, NULL);
+    }
+    xml_element *found = find_sid(top, name);
+    for (const xml_element *below = top->first_child; !found && below;
+         below = kiln_xml_walk(below, top)) {
+        found = find_sid(below, name);
+    }
+    return found;
+}
+
+static address resolve(dae_reader *dae, kiln_span target)
+{
+    xml_element *top = NULL;
+    while (kiln_span_find(target, "/")) {
+        top = find_part(dae, top, kiln_take_until(&target, '/'));
+        if (!top) {
+            return (address){0};
+        }
+    }
+    kiln_span rest = target;
+    kiln_span name = kiln_take_until(&rest, '(');
+    xml_element *found = find_part(dae, top, name);
+    if (!found) { /* a sid may itself hold a dot */
+        name = kiln_path_stem(name);
+        found = find_part(dae, top, name);
+    }
+    return (address){found, kiln_span_between(kiln_span_end(name), kiln_span_end(target))};
+}
+
+/* The first value that a member selects, or KILN_NONE. In a matrix, the column comes first. */
+static uint32_t member_offset(kiln_span member)
+{
+    static const char *const names[] = {".X", ".Y", ".Z", ".ANGLE"};
+    for (uint32_t i = 0; i < KILN_COUNT_OF(names); i++) {
+        if (kiln_span_is_loosely(member, names[i])) {
+            return i;
+        }
+    }
+    int64_t offset = 0;
+    for (int64_t step = 1; member.size; step *= 4) {
+        int64_t index = 0;
+        if (step > 4 || kiln_take_until(&member, '(').size ||
+            !kiln_word_to_integer(kiln_take_until(&member, ')'), &index) || index < 0 ||
+            index > UINT16_MAX) {
+            return KILN_NONE;
+        }
+        offset += step * index;
+    }
+    return (uint32_t)offset;
+}
+
+/* Sets `*width` to the number of values that the channel may set, or leaves it 0. */
+static bool aim(dae_reader *dae, address target, dae_channel *channel, uint32_t *width)
+{
+    xml_element *parent = target.element ? target.element->parent : NULL;
+    channel->first = member_offset(target.member);
+    if (!parent || channel->first == KILN_NONE) {
+        return true;
+    }
+    xml_element *morph = kiln_xml_is(parent, "morph") ? parent : parent->parent;
+    if (kiln_xml_is(morph, "morph")) {
+        channel->morph = morph;
+        *width = target.member.size ? 1 : UINT16_MAX;
+    } else if (kiln_xml_is(parent, "node")) {
+        dae_node *node = channel->node = kiln_dae_node(dae, parent);
+        for (size_t i = 0; node && i < node->steps.count; i++) {
+            const dae_step *step = &node->steps.items[i];
+            if (step->element == target.element && channel->first < step->width) {
+                channel->step = i;
+                *width = target.member.size ? 1 : step->width;
+            }
+        }
+        return node != NULL;
+    }
+    return true;
+}
+
+static void warn_of_repeats(dae_reader *dae, const xml_element *sampler, const dae_curve *curve)
+{
+    const xml_element *infinity = kiln_xml_find(curve->times.element, "post_infinity");
+    kiln_span behaviour = infinity ? kiln_xml_text(infinity)
+                                   : kiln_span_of(kiln_xml_attribute(sampler, "post_behavior"));
+    if (behaviour.size && !kiln_is_among(behaviour, "CONSTANT UNDEFINED")) {
+        kiln_warn(dae->ctx, KILN_WARNING_APPROXIMATED, kiln_dae_place(dae, sampler),
+                  "a curve goes on as %.*s after its last key, but holds its value here",
+                  KILN_SHOW(behaviour));
+    }
+}
+
+static bool read_channel(dae_reader *dae, xml_element *element)
+{
+    const char *target = kiln_xml_attribute(element, "target");
+    const char *url = kiln_xml_attribute(element, "source");
+    const xml_element *sampler = kiln_dae_find(dae, kiln_span_of(url), "sampler", element->parent);
+    address found = resolve(dae, kiln_span_of(target));
+    dae_channel channel = {.element = element, .order = dae->channels.count};
+    uint32_t width = 0;
+    if (!aim(dae, found, &channel, &width)) {
+        return false;
+    }
+    if (!found.element || !sampler) {
+        kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, element),
+                  "<channel> refers to \"%.200s\", which is not in the file; it is left out",
+                  sampler ? target : url);
+        return true;
+    }
+    if (!width) {
+        kiln_warn(
+            dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, element),
+            "the animation of \"%.200s\" is left out: only transforms and morph weights can move",
+            target);
+        return true;
+    }
+    if (!kiln_dae_read_curve(dae, sampler, width, &channel.curve)) {
+        return false;
+    }
+    if (!channel.curve.times.count) {
+        return true;
+    }
+    warn_of_repeats(dae, sampler, &channel.curve);
+    if (channel.node) {
+        channel.node->is_animated = true;
+    }
+    element->memo = kiln_duplicate(dae->scratch, &channel, 1, sizeof channel);
+    return element->memo && KILN_APPEND(dae->scratch, &dae->channels, element->memo);
+}
+
+bool kiln_dae_read_channels(dae_reader *dae)
+{
+    for (xml_element *library = kiln_xml_child(dae->xml.root, "library_animations"); library;
+         library = kiln_xml_next(library)) {
+        for (xml_element *element = library; element; element = kiln_xml_walk(element, library)) {
+            if (kiln_xml_is(element, "channel") && !read_channel(dae, element)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}

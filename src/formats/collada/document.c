@@ -1,0 +1,129 @@
+/* Finding elements by id. */
+#include "formats/collada/reader.h"
+
+enum { LONGEST_KEY = 1024 };
+
+kiln_place kiln_dae_place(const dae_reader *dae, const xml_element *element)
+{
+    return kiln_in_text(dae->xml.name, dae->xml.source, element->start);
+}
+
+/* A key of `shadowed`. */
+static kiln_span qualify(char key[LONGEST_KEY], kiln_span qualifier, kiln_span id)
+{
+    size_t front = qualifier.size < LONGEST_KEY / 4 ? qualifier.size : LONGEST_KEY / 4;
+    size_t back = id.size < LONGEST_KEY - front ? id.size : LONGEST_KEY - front;
+    memcpy(key, qualifier.data, front);
+    memcpy(key + front, id.data, back);
+    return (kiln_span){key, front + back};
+}
+
+static bool is_empty(const xml_element *element)
+{
+    return !element->first_child && !element->text.size;
+}
+
+/* The first element with a key keeps it, unless it is empty. Returns false without memory. */
+static bool claim(dae_reader *dae, uint32_t *slot, bool *was_taken)
+{
+    *was_taken = slot && *slot != KILN_NONE;
+    if (slot && (!*was_taken || is_empty(dae->identified.items[*slot]))) {
+        *slot = (uint32_t)dae->identified.count - 1;
+    }
+    return slot != NULL;
+}
+
+static bool index_element(dae_reader *dae, xml_element *element, kiln_span id)
+{
+    bool is_taken = false;
+    if (!KILN_APPEND(dae->scratch, &dae->identified, element) ||
+        !claim(dae, kiln_table_at(dae->scratch, &dae->by_id, id), &is_taken)) {
+        return false;
+    }
+    uintptr_t parent = (uintptr_t)element->parent;
+    const kiln_span qualifiers[] = {KILN_KEY_OF(parent), kiln_span_of(element->name)};
+    for (size_t i = 0; is_taken && i < KILN_COUNT_OF(qualifiers); i++) {
+        char key[LONGEST_KEY];
+        if (!claim(
+                dae,
+                kiln_table_at_copy(dae->scratch, &dae->shadowed, qualify(key, qualifiers[i], id)),
+                &(bool){false})) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kiln_dae_index(dae_reader *dae)
+{
+    for (xml_element *element = dae->xml.root; element;
+         element = kiln_xml_walk(element, dae->xml.root)) {
+        const char *id = kiln_xml_attribute(element, "id");
+        if (*id && !index_element(dae, element, kiln_span_of(id))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static xml_element *candidate(const dae_reader *dae, const kiln_table *table, kiln_span key,
+                              const char *name)
+{
+    uint32_t index = kiln_table_get(table, key);
+    xml_element *element = index == KILN_NONE ? NULL : dae->identified.items[index];
+    return !name || kiln_xml_is(element, name) ? element : NULL;
+}
+
+static xml_element *find_id(const dae_reader *dae, kiln_span id, const char *name,
+                            const xml_element *scope)
+{
+    xml_element *found = candidate(dae, &dae->by_id, id, name);
+    char key[LONGEST_KEY];
+    if (dae->shadowed.count && scope && !(found && found->parent == scope)) {
+        uintptr_t parent = (uintptr_t)scope;
+        xml_element *local =
+            candidate(dae, &dae->shadowed, qualify(key, KILN_KEY_OF(parent), id), name);
+        found = local ? local : found;
+    }
+    return found || !name
+               ? found
+               : candidate(dae, &dae->shadowed, qualify(key, kiln_span_of(name), id), name);
+}
+
+xml_element *kiln_dae_find(dae_reader *dae, kiln_span url, const char *name,
+                           const xml_element *scope)
+{
+    url = kiln_span_from(url, kiln_span_starts(url, "#"));
+    xml_element *found = find_id(dae, url, name, scope);
+    if (!found && kiln_span_find(url, "%")) {
+        const char *decoded = kiln_percent_decode(dae->scratch, url);
+        found = decoded ? find_id(dae, kiln_span_of(decoded), name, scope) : NULL;
+    }
+    return found;
+}
+
+xml_element *kiln_dae_follow(dae_reader *dae, const xml_element *from, const char *attribute,
+                             const char *name)
+{
+    const char *url = kiln_xml_attribute(from, attribute);
+    xml_element *found = kiln_dae_find(dae, kiln_span_of(url), name, NULL);
+    if (!found) {
+        kiln_warn_about(
+            dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, from), url, 1,
+            "<%.50s> refers to \"%.200s\", but the file has no such <%s>; it is left out",
+            from->name, url, name);
+    }
+    return found;
+}
+
+const char *kiln_dae_name(const xml_element *element)
+{
+    const char *name = kiln_xml_attribute(element, "name");
+    name = *name ? name : kiln_xml_attribute(element, "id");
+    return *name ? name : kiln_xml_attribute(element, "sid");
+}
+
+void *kiln_dae_remember(dae_reader *dae, xml_element *element, size_t size)
+{
+    return element->memo = kiln_alloc_zeroed(dae->scratch, 1, size);
+}

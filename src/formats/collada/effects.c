@@ -1,0 +1,190 @@
+/* The common profile's Lambert, Phong, Blinn and constant shading, as metallic-roughness. */
+#include "base/maths.h"
+#include "formats/collada/reader.h"
+#include "scene/material.h"
+
+#include <meshkiln/build.h>
+
+#include <stdlib.h>
+
+/* The <color> or <float> in `holder`, or in the parameter that it names; or NULL. */
+static const xml_element *value_of(const dae_effect *effect, const xml_element *holder)
+{
+    const xml_element *param = kiln_xml_child(holder, "param");
+    holder =
+        param ? kiln_dae_parameter(effect, kiln_span_of(kiln_xml_attribute(param, "ref"))) : holder;
+    const xml_element *value = holder ? holder->first_child : NULL;
+    while (value && !kiln_is_among(kiln_span_of(value->name), "color float float3 float4")) {
+        value = value->next;
+    }
+    return kiln_xml_text(value).size ? value : NULL;
+}
+
+static bool read_color(dae_reader *dae, const dae_effect *effect, const xml_element *holder,
+                       double rgba[4])
+{
+    const xml_element *value = value_of(effect, holder);
+    if (!kiln_xml_is(value, "float")) {
+        return kiln_dae_numbers(dae, value, 3, 4, rgba);
+    }
+    rgba[0] = rgba[1] = rgba[2] = kiln_dae_setting(dae, value, rgba[0]);
+    return true;
+}
+
+/* SketchUp before 7.1, and Autodesk's exporter where it names no mode, write 0 for opaque. */
+static bool inverts_transparency(const dae_reader *dae, const char *mode)
+{
+    const char *name = kiln_span_find(dae->tool, "SketchUp ");
+    if (name) {
+        char *rest = NULL;
+        long major = strtol(name + strlen("SketchUp "), &rest, 10);
+        return major > 0 && (major < 7 || (major == 7 && strncmp(rest, ".0", 2) == 0));
+    }
+    return !*mode && kiln_span_find(dae->tool, "FBX");
+}
+
+static double opacity_of(const dae_reader *dae, const char *mode, const double color[4],
+                         double amount)
+{
+    double luminance = 0.212671 * color[0] + 0.715160 * color[1] + 0.072169 * color[2];
+    double value = (kiln_span_starts(kiln_span_of(mode), "RGB") ? luminance : color[3]) * amount;
+    if (kiln_span_find(kiln_span_of(mode), "ZERO") || inverts_transparency(dae, mode)) {
+        return 1 - value;
+    }
+    return !*mode && value == 0 ? 1 : value; /* no exporter means an invisible model by that */
+}
+
+static bool read_opacity(dae_reader *dae, dae_effect *effect, const xml_element *shader,
+                         double diffuse_alpha)
+{
+    kiln_material *material = &effect->material;
+    const xml_element *transparent = kiln_xml_child(shader, "transparent");
+    const xml_element *transparency = value_of(effect, kiln_xml_child(shader, "transparency"));
+    const char *mode = kiln_xml_attribute(transparent, "opaque");
+    double color[] = {1, 1, 1, 1};
+    if (!read_color(dae, effect, transparent, color) ||
+        !kiln_dae_texture(dae, effect, transparent, KILN_MAP_OPACITY)) {
+        return false;
+    }
+    double alpha = diffuse_alpha > 0 ? diffuse_alpha : 1;
+    kiln_texture *map = &material->maps[KILN_MAP_OPACITY];
+    if (kiln_xml_child(transparent, "texture")) {
+        /* Whatever mode comes with the diffuse image, exporters mean its alpha. */
+        bool is_own = map->image == material->maps[KILN_MAP_BASE_COLOR].image;
+        map->inverted = !is_own && kiln_span_find(kiln_span_of(mode), "ZERO");
+        alpha = *mode == 'A' && !map->inverted
+                    ? opacity_of(dae, mode, color, kiln_dae_setting(dae, transparency, 1))
+                    : 1;
+    } else if (value_of(effect, transparent) || transparency) {
+        alpha = opacity_of(dae, mode, color, kiln_dae_setting(dae, transparency, 1));
+    }
+    material->base_color[3] = kiln_unit_clamp(alpha);
+    bool blends = alpha < 0.999 || kiln_has_image(dae->scene, material, KILN_MAP_OPACITY);
+    material->alpha_mode = blends ? KILN_ALPHA_BLEND : KILN_ALPHA_OPAQUE;
+    return true;
+}
+
+static bool read_shader(dae_reader *dae, dae_effect *effect, const xml_element *shader)
+{
+    kiln_material *material = &effect->material;
+    material->unlit = kiln_xml_is(shader, "constant");
+    const xml_element *emission = material->unlit ? NULL : kiln_xml_child(shader, "emission");
+    const xml_element *diffuse = kiln_xml_child(shader, material->unlit ? "emission" : "diffuse");
+    const xml_element *specular = kiln_xml_child(shader, "specular");
+    double base[] = {1, 1, 1, 1};
+    double glow[] = {0, 0, 0, 1};
+    double highlight[] = {specular != NULL, 0, 0, 1};
+    if (!read_color(dae, effect, diffuse, base) || !read_color(dae, effect, emission, glow) ||
+        !read_color(dae, effect, specular, highlight) ||
+        !kiln_dae_texture(dae, effect, diffuse, KILN_MAP_BASE_COLOR) ||
+        !kiln_dae_texture(dae, effect, emission, KILN_MAP_EMISSIVE) ||
+        !kiln_dae_texture(dae, effect, specular, KILN_MAP_SPECULAR) ||
+        !kiln_dae_texture(dae, effect, kiln_xml_find(effect->technique, "bump normal"),
+                          KILN_MAP_BUMP)) {
+        return false;
+    }
+    for (size_t i = 0; i < 3; i++) {
+        material->base_color[i] = kiln_unit_clamp(base[i]);
+        material->emissive[i] = (float)fmax(glow[i], 0);
+    }
+    if (highlight[0] + highlight[1] + highlight[2] > 0) {
+        const xml_element *shininess = value_of(effect, kiln_xml_child(shader, "shininess"));
+        material->roughness = kiln_roughness_of_shininess(kiln_dae_setting(dae, shininess, 0));
+    }
+    return read_opacity(dae, effect, shader, base[3]);
+}
+
+static const dae_effect *read_effect(dae_reader *dae, xml_element *material)
+{
+    if (material->memo) {
+        return material->memo;
+    }
+    dae_effect *effect = kiln_dae_remember(dae, material, sizeof *effect);
+    if (!effect) {
+        return NULL;
+    }
+    effect->material = kiln_material_default();
+    effect->instance = kiln_xml_child(material, "instance_effect");
+    const xml_element *element =
+        effect->instance ? kiln_dae_follow(dae, effect->instance, "url", "effect") : NULL;
+    effect->technique = kiln_xml_child(element, "profile_COMMON/technique");
+    const xml_element *shader = kiln_xml_find(effect->technique, "phong blinn lambert constant");
+    if (element && !shader) {
+        kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, element),
+                  "the effect \"%.200s\" has no shading in <profile_COMMON>, and is plain white",
+                  kiln_dae_name(element));
+    }
+    effect->material.double_sided =
+        kiln_dae_setting(dae, kiln_xml_find(element, "double_sided"), 0) != 0;
+    if (shader && !read_shader(dae, effect, shader)) {
+        return NULL;
+    }
+    kiln_let_maps_replace_factors(dae->scene, &effect->material);
+    return effect;
+}
+
+static uint32_t uv_set_named(const xml_element *binding, const dae_part *part, const char *name)
+{
+    const xml_element *input = kiln_xml_child(binding, "bind_vertex_input");
+    while (input && strcmp(kiln_xml_attribute(input, "semantic"), name) != 0) {
+        input = kiln_xml_next(input);
+    }
+    unsigned long number = strtoul(kiln_xml_attribute(input, "input_set"), NULL, 10);
+    for (uint32_t set = 0; input && set < KILN_MAX_UV_SETS && part->part.uvs[set].values; set++) {
+        if (part->uv_sets[set] == number) {
+            return set;
+        }
+    }
+    return 0;
+}
+
+bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_geometry *geometry,
+                       const dae_part *part, uint32_t *material)
+{
+    /* Without a binding, exporters mean the material whose id the symbol is. */
+    xml_element *element = binding
+                               ? kiln_dae_follow(dae, binding, "target", "material")
+                               : kiln_dae_find(dae, kiln_span_of(part->symbol), "material", NULL);
+    const dae_effect *effect = element ? read_effect(dae, element) : NULL;
+    *material = KILN_NONE;
+    if (!effect) {
+        return !element;
+    }
+    kiln_material bound = effect->material;
+    bound.double_sided |= geometry->double_sided;
+    uintptr_t key[2 + KILN_MAP_COUNT] = {(uintptr_t)element, bound.double_sided};
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        key[2 + i] = bound.maps[i].uv_set =
+            effect->uv_names[i] ? uv_set_named(binding, part, effect->uv_names[i]) : 0;
+    }
+    uint32_t *index = kiln_table_at_copy(dae->scratch, &dae->materials_by_use, KILN_KEY_OF(key));
+    if (index && *index == KILN_NONE) {
+        *index = kiln_add_material(dae->scene, kiln_dae_name(element));
+        if (*index != KILN_NONE) {
+            bound.name = dae->scene->materials[*index].name;
+            dae->scene->materials[*index] = bound;
+        }
+    }
+    *material = index ? *index : KILN_NONE;
+    return *material != KILN_NONE;
+}

@@ -1,0 +1,219 @@
+/* Instances of geometry: a mesh is built once for each set of controllers and materials. */
+#include "formats/collada/reader.h"
+#include "scene/mesh/transform.h"
+
+/* What an instance shows. It is the instance's memo. */
+typedef struct dae_use {
+    xml_element *geometry;
+    xml_element *skin_controller;
+    xml_element *morph_controller;
+    const dae_skin *skin;
+    dae_morph *morph;
+    uint32_t mesh;
+} dae_use;
+
+static kiln_span address_key(const uintptr_t *address)
+{
+    return (kiln_span){(const char *)address, sizeof *address};
+}
+
+/* Blender instances the plain geometry, and leaves its morph controller in the library. */
+bool kiln_dae_index_morphs(dae_reader *dae)
+{
+    for (size_t i = 0; i < dae->identified.count; i++) {
+        const xml_element *element = dae->identified.items[i];
+        const xml_element *morph =
+            kiln_xml_is(element, "controller") ? kiln_xml_child(element, "morph") : NULL;
+        if (morph) {
+            uintptr_t base = (uintptr_t)kiln_dae_find(
+                dae, kiln_span_of(kiln_xml_attribute(morph, "source")), "geometry", NULL);
+            uint32_t *slot =
+                kiln_table_at_copy(dae->scratch, &dae->morphs_by_geometry, address_key(&base));
+            if (!slot) {
+                return false;
+            }
+            *slot = (uint32_t)i;
+        }
+    }
+    return true;
+}
+
+/* Leaves `use->geometry` NULL for a broken reference. */
+static bool follow_controllers(dae_reader *dae, const xml_element *instance, dae_use *use)
+{
+    xml_element *controller = kiln_dae_follow(dae, instance, "url", "controller");
+    while (controller) {
+        const xml_element *skin = kiln_xml_child(controller, "skin");
+        const xml_element *kind = skin ? skin : kiln_xml_child(controller, "morph");
+        xml_element **slot = skin ? &use->skin_controller : &use->morph_controller;
+        if (!kind || *slot) {
+            return kiln_fail(
+                dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(dae, controller),
+                "the controller \"%.200s\" %s; expected a <skin> and a <morph> at most, and "
+                "then a <geometry>",
+                kiln_dae_name(controller),
+                kind ? "is part of a cycle or a long chain" : "is empty");
+        }
+        *slot = controller;
+        kiln_span url = kiln_span_of(kiln_xml_attribute(kind, "source"));
+        use->geometry = kiln_dae_find(dae, url, "geometry", NULL);
+        controller = use->geometry ? NULL : kiln_dae_find(dae, url, "controller", NULL);
+        if (!controller && !use->geometry) {
+            kiln_dae_follow(dae, kind, "source", "geometry");
+            dae->broken_instance = dae->broken_instance ? dae->broken_instance : kind;
+        }
+    }
+    return true;
+}
+
+static bool index_bindings(dae_reader *dae, const xml_element *instance, kiln_table *by_symbol,
+                           const xml_element ***bindings)
+{
+    KILN_LIST(const xml_element *) list = {0};
+    for (const xml_element *binding =
+             kiln_xml_child(instance, "bind_material/technique_common/instance_material");
+         binding; binding = kiln_xml_next(binding)) {
+        uint32_t *index = kiln_table_at(dae->scratch, by_symbol,
+                                        kiln_span_of(kiln_xml_attribute(binding, "symbol")));
+        if (!index || !KILN_APPEND(dae->scratch, &list, binding)) {
+            return false;
+        }
+        *index = *index == KILN_NONE ? (uint32_t)list.count - 1 : *index;
+    }
+    *bindings = list.items;
+    return true;
+}
+
+/* Returns the builder's parts, with the instance's materials; or NULL. */
+static kiln_part *bind_parts(dae_reader *dae, const xml_element *instance,
+                             const dae_geometry *geometry)
+{
+    kiln_table by_symbol = {0};
+    const xml_element **bindings = NULL;
+    kiln_part *parts = kiln_alloc(dae->scratch, geometry->parts.count, sizeof *parts);
+    if (!parts || !index_bindings(dae, instance, &by_symbol, &bindings)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < geometry->parts.count; i++) {
+        const dae_part *part = &geometry->parts.items[i];
+        uint32_t index = by_symbol.count == 1 && !*part->symbol
+                             ? 0
+                             : kiln_table_get(&by_symbol, kiln_span_of(part->symbol));
+        parts[i] = part->part;
+        parts[i].runs = &part->run;
+        parts[i].run_count = 1;
+        if (!kiln_dae_material(dae, bindings && index != KILN_NONE ? bindings[index] : NULL,
+                               geometry, part, &parts[i].material)) {
+            return NULL;
+        }
+    }
+    return parts;
+}
+
+static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_part *parts,
+                  dae_use *use)
+{
+    kiln_recipe recipe = {
+        .name = kiln_span_of(kiln_dae_name(geometry->element)),
+        .place = kiln_dae_place(dae, geometry->element),
+        .positions = geometry->positions.floats,
+        .position_stride = geometry->positions.stride,
+        .position_count = geometry->positions.count,
+        .parts = parts,
+        .part_count = geometry->parts.count,
+        .influences = use->skin ? use->skin->influences : (kiln_influence_table){0},
+        .morphs = use->morph ? use->morph->targets.items : NULL,
+        .morph_count = use->morph ? (uint32_t)use->morph->targets.count : 0,
+        .uvs_point_up = true,
+    };
+    if (!kiln_build_mesh(&dae->reader->builder, &recipe, &use->mesh)) {
+        return false;
+    }
+    if (use->skin && use->mesh != KILN_NONE) {
+        kiln_transform_mesh(&dae->scene->meshes[use->mesh], &use->skin->bind_shape);
+    }
+    return true;
+}
+
+static bool find_mesh(dae_reader *dae, const xml_element *instance, const dae_geometry *geometry,
+                      dae_use *use)
+{
+    enum { ADDRESS_COUNT = 3 };
+    size_t key_size = ADDRESS_COUNT + geometry->parts.count;
+    const kiln_part *parts = bind_parts(dae, instance, geometry);
+    uintptr_t *key = kiln_alloc(dae->scratch, key_size, sizeof *key);
+    if (!parts || !key) {
+        return false;
+    }
+    key[0] = (uintptr_t)geometry;
+    key[1] = (uintptr_t)use->skin;
+    key[2] = (uintptr_t)use->morph;
+    for (size_t i = 0; i < geometry->parts.count; i++) {
+        key[ADDRESS_COUNT + i] = parts[i].material;
+    }
+    uint32_t *mesh = kiln_table_at(dae->scratch, &dae->meshes_by_use,
+                                   (kiln_span){(const char *)key, key_size * sizeof *key});
+    use->mesh = mesh ? *mesh : KILN_NONE;
+    if (!mesh || (*mesh == KILN_NONE && !build(dae, geometry, parts, use))) {
+        return false;
+    }
+    *mesh = use->mesh;
+    return true;
+}
+
+static bool complete_use(dae_reader *dae, const xml_element *instance, dae_use *use)
+{
+    uintptr_t base = (uintptr_t)use->geometry;
+    uint32_t library_morph = kiln_table_get(&dae->morphs_by_geometry, address_key(&base));
+    if (!use->morph_controller && library_morph != KILN_NONE) {
+        use->morph_controller = dae->identified.items[library_morph];
+    }
+    const dae_geometry *geometry = kiln_dae_geometry(dae, use->geometry);
+    if (geometry && use->morph_controller) {
+        use->morph = kiln_dae_morph(dae, use->morph_controller, geometry);
+        geometry = use->morph ? geometry : NULL;
+    }
+    if (geometry && use->skin_controller) {
+        use->skin = kiln_dae_skin(dae, use->skin_controller, geometry->positions.count);
+        geometry = use->skin ? geometry : NULL;
+    }
+    return geometry && find_mesh(dae, instance, geometry, use);
+}
+
+static bool place_use(dae_reader *dae, const xml_element *instance, const dae_use *use,
+                      uint32_t node)
+{
+    dae->scene->nodes[node].mesh = use->mesh;
+    return use->mesh == KILN_NONE ||
+           ((!use->morph || KILN_APPEND(dae->scratch, &use->morph->nodes, node)) &&
+            (!use->skin || KILN_APPEND(dae->scratch, &dae->skin_uses,
+                                       (dae_skin_use){node, instance, use->skin})));
+}
+
+bool kiln_dae_place_mesh(dae_reader *dae, xml_element *instance, uint32_t node)
+{
+    if (instance->memo) {
+        return place_use(dae, instance, instance->memo, node);
+    }
+    dae_use *use = kiln_dae_remember(dae, instance, sizeof *use);
+    if (!use) {
+        return false;
+    }
+    use->mesh = KILN_NONE;
+    if (kiln_xml_is(instance, "instance_geometry")) {
+        use->geometry = kiln_dae_follow(dae, instance, "url", "geometry");
+    } else if (!follow_controllers(dae, instance, use)) {
+        return false;
+    }
+    if (!use->geometry) {
+        dae->broken_instance = dae->broken_instance ? dae->broken_instance : instance;
+        return true;
+    }
+    return complete_use(dae, instance, use) && place_use(dae, instance, use, node);
+}
+
+bool kiln_dae_place_geometry(dae_reader *dae, xml_element *geometry, uint32_t node)
+{
+    dae_use use = {.geometry = geometry};
+    return complete_use(dae, NULL, &use) && place_use(dae, NULL, &use, node);
+}

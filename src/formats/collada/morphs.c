@@ -1,0 +1,101 @@
+/* A <morph> controller: its target geometries become deltas. */
+#include "base/maths.h"
+#include "formats/collada/reader.h"
+#include "scene/store.h"
+
+static bool has_matching_normals(const dae_geometry *base, const dae_geometry *target)
+{
+    bool matches = base->parts.count == target->parts.count;
+    for (size_t i = 0; matches && i < base->parts.count; i++) {
+        const dae_part *from = &base->parts.items[i];
+        const dae_part *to = &target->parts.items[i];
+        matches = from->corner_count == to->corner_count && from->part.normals.values &&
+                  to->part.normals.values;
+    }
+    return matches;
+}
+
+static kiln_vec3 normal_of(const dae_part *part, size_t corner)
+{
+    const uint32_t *indices = part->run.corners + corner * part->part.slot_count;
+    return kiln_normalized(kiln_vec3_of_floats(kiln_source_at(&part->part.normals, indices)),
+                           (kiln_vec3){0});
+}
+
+/* The corners at one position share the mean change of their normals. */
+static bool find_normal_deltas(dae_reader *dae, const dae_geometry *base,
+                               const dae_geometry *target, kiln_morph *morph)
+{
+    size_t count = base->positions.count;
+    float *deltas = morph->normal_deltas =
+        kiln_alloc_zeroed(dae->scratch, count, 3 * sizeof *deltas);
+    uint32_t *shares = kiln_alloc_zeroed(dae->scratch, count, sizeof *shares);
+    for (size_t p = 0; deltas && shares && p < base->parts.count; p++) {
+        const dae_part *from = &base->parts.items[p];
+        for (size_t i = 0; i < from->corner_count; i++) {
+            size_t position =
+                from->run.corners[i * from->part.slot_count + from->part.position_slot];
+            kiln_vec3 mean = kiln_vec3_of_floats(deltas + 3 * position);
+            kiln_vec3 change =
+                kiln_subtract(normal_of(&target->parts.items[p], i), normal_of(from, i));
+            mean =
+                kiln_add(mean, kiln_scaled(kiln_subtract(change, mean), 1.0 / ++shares[position]));
+            kiln_vec3_store_floats(mean, deltas + 3 * position);
+        }
+    }
+    kiln_release(dae->scratch, shares, count * sizeof *shares);
+    return deltas && shares;
+}
+
+/* A target that cannot be used keeps its place with no effect, so that channels find the others. */
+static bool read_target(dae_reader *dae, const xml_element *element, const dae_geometry *base,
+                        kiln_span id, kiln_morph *morph)
+{
+    xml_element *found = kiln_dae_find(dae, id, "geometry", NULL);
+    const dae_geometry *target = found ? kiln_dae_geometry(dae, found) : base;
+    const dae_source *from = &base->positions;
+    morph->name = kiln_scene_text(dae->scene, found ? kiln_span_of(kiln_dae_name(found)) : id);
+    morph->position_deltas = kiln_alloc_zeroed(dae->scratch, from->count, 3 * sizeof(float));
+    if (!target || !morph->name || !morph->position_deltas) {
+        return false;
+    }
+    const dae_source *to = &target->positions;
+    if (!found || to->count != from->count) {
+        kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, element),
+                  "the morph target \"%.*s\" is no geometry with %u positions, and has no effect",
+                  KILN_SHOW(id), from->count);
+        return true;
+    }
+    bool is_relative = strcmp(kiln_xml_attribute(element, "method"), "RELATIVE") == 0;
+    for (size_t i = 0; i < 3 * (size_t)from->count; i++) {
+        morph->position_deltas[i] = to->floats[i / 3 * to->stride + i % 3] -
+                                    (is_relative ? 0 : from->floats[i / 3 * from->stride + i % 3]);
+    }
+    return is_relative || !has_matching_normals(base, target) ||
+           find_normal_deltas(dae, base, target, morph);
+}
+
+dae_morph *kiln_dae_morph(dae_reader *dae, xml_element *controller, const dae_geometry *base)
+{
+    xml_element *element = kiln_xml_child(controller, "morph");
+    if (element->memo) {
+        return element->memo;
+    }
+    dae_morph *morph = kiln_dae_remember(dae, element, sizeof *morph);
+    const xml_element *inputs = kiln_xml_child(element, "targets");
+    dae_source targets;
+    dae_source weights;
+    if (!morph || !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_TARGET"), 0, &targets) ||
+        !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_WEIGHT"), 1, &weights)) {
+        return NULL;
+    }
+    for (size_t i = 0; i < targets.count; i++) {
+        float weight = i < weights.count ? weights.floats[i * weights.stride] : 0;
+        kiln_morph target = {.weight = isfinite(weight) ? weight : 0};
+        if (!read_target(dae, element, base, targets.names[i * targets.stride], &target) ||
+            !KILN_APPEND(dae->scratch, &morph->targets, target)) {
+            return NULL;
+        }
+    }
+    return morph;
+}

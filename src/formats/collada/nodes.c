@@ -1,0 +1,169 @@
+/* The visual scene, with every <instance_node> expanded. */
+#include "base/maths.h"
+#include "formats/collada/reader.h"
+#include "scene/store.h"
+
+static bool place_node(dae_reader *dae, xml_element *element, uint32_t parent, uint32_t depth);
+
+const dae_indices *kiln_dae_nodes_named(const dae_node_lists *lists, kiln_span name)
+{
+    uint32_t index = kiln_table_get(&lists->by_name, name);
+    return index == KILN_NONE ? NULL : &lists->lists.items[index];
+}
+
+static bool note_name(dae_reader *dae, dae_node_lists *lists, const char *name, uint32_t node)
+{
+    if (!*name) {
+        return true;
+    }
+    uint32_t *index = kiln_table_at(dae->scratch, &lists->by_name, kiln_span_of(name));
+    if (index && *index == KILN_NONE) {
+        *index = (uint32_t)lists->lists.count;
+        index = KILN_APPEND(dae->scratch, &lists->lists, (dae_indices){0}) ? index : NULL;
+    }
+    return index && KILN_APPEND(dae->scratch, &lists->lists.items[*index], node);
+}
+
+static bool add_node(dae_reader *dae, const char *name, uint32_t parent, uint32_t *out)
+{
+    return kiln_append_node(dae->ctx, dae->scene, name, parent, out) &&
+           KILN_APPEND(dae->scratch, &dae->subtree_ends, *out + 1);
+}
+
+/* A shear takes a helper node above, which is exact only while neither moves. */
+static bool add_transformed(dae_reader *dae, const xml_element *element, const dae_node *node,
+                            uint32_t parent, uint32_t *out)
+{
+    const char *name = kiln_dae_name(element);
+    kiln_transform transform;
+    kiln_matrix matrix;
+    if (!kiln_dae_compose(node->steps.items, node->steps.count, &transform, &matrix) &&
+        !node->is_animated) {
+        const char *helper = kiln_format_text(dae->scratch, "%s shear", name);
+        if (!helper || !add_node(dae, helper, parent, &parent)) {
+            return false;
+        }
+        kiln_matrix_split_sheared(&matrix, &dae->scene->nodes[parent].transform, &transform);
+    }
+    if (!add_node(dae, name, parent, out)) {
+        return false;
+    }
+    dae->scene->nodes[*out].transform = transform;
+    return true;
+}
+
+/* A node holds one mesh, camera and light; any further one gets a child. */
+static bool place_instance(dae_reader *dae, xml_element *instance, uint32_t node)
+{
+    const kiln_node *holder = &dae->scene->nodes[node];
+    bool is_camera = kiln_xml_is(instance, "instance_camera");
+    bool is_light = kiln_xml_is(instance, "instance_light");
+    uint32_t taken = is_camera ? holder->camera : holder->mesh;
+    if ((is_light ? holder->light : taken) != KILN_NONE) {
+        const char *name = kiln_xml_attribute(instance, "name");
+        if (!add_node(dae, *name ? name : holder->name, node, &node)) {
+            return false;
+        }
+    }
+    if (is_camera) {
+        return kiln_dae_camera(dae, instance, &dae->scene->nodes[node].camera);
+    }
+    return is_light ? kiln_dae_light(dae, instance, &dae->scene->nodes[node].light)
+                    : kiln_dae_place_mesh(dae, instance, node);
+}
+
+static bool place_referred(dae_reader *dae, const xml_element *instance, uint32_t parent,
+                           uint32_t depth)
+{
+    xml_element *target = kiln_dae_follow(dae, instance, "url", "node");
+    if (!target) {
+        dae->broken_instance = dae->broken_instance ? dae->broken_instance : instance;
+        return true;
+    }
+    if (target->memo && ((const dae_node *)target->memo)->is_open) {
+        return kiln_fail(dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(dae, instance),
+                         "the node \"%.200s\" holds an instance of itself, which makes a cycle",
+                         kiln_xml_attribute(target, "id"));
+    }
+    return place_node(dae, target, parent, depth);
+}
+
+static bool place_children(dae_reader *dae, const xml_element *element, uint32_t node,
+                           uint32_t depth)
+{
+    bool ok = true;
+    for (xml_element *child = element->first_child; ok && child; child = child->next) {
+        if (kiln_xml_is(child, "node")) {
+            ok = place_node(dae, child, node, depth);
+        } else if (kiln_xml_is(child, "instance_node")) {
+            ok = place_referred(dae, child, node, depth);
+        } else if (node != KILN_NONE &&
+                   kiln_is_among(
+                       kiln_span_of(child->name),
+                       "instance_geometry instance_controller instance_camera instance_light")) {
+            ok = place_instance(dae, child, node);
+        }
+    }
+    return ok;
+}
+
+static bool place_node(dae_reader *dae, xml_element *element, uint32_t parent, uint32_t depth)
+{
+    if (depth >= dae->ctx->limits.depth) {
+        return kiln_fail(dae->ctx, KILN_ERROR_LIMIT, kiln_dae_place(dae, element),
+                         "nodes are nested past the depth limit of %u", dae->ctx->limits.depth);
+    }
+    dae_node *node = kiln_dae_node(dae, element);
+    uint32_t first = dae->scene->node_count;
+    uint32_t index = KILN_NONE;
+    if (!node || !add_transformed(dae, element, node, parent, &index) ||
+        !KILN_APPEND(dae->scratch, &node->instances, index) ||
+        !note_name(dae, &dae->by_sid, kiln_xml_attribute(element, "sid"), index) ||
+        !note_name(dae, &dae->by_node_id, kiln_xml_attribute(element, "id"), index) ||
+        !note_name(dae, &dae->by_node_name, kiln_xml_attribute(element, "name"), index)) {
+        return false;
+    }
+    const xml_element *visibility = kiln_xml_find(kiln_xml_child(element, "extra"), "visibility");
+    dae->scene->nodes[index].hidden = kiln_dae_setting(dae, visibility, 1) == 0;
+    dae->has_joints |= strcmp(kiln_xml_attribute(element, "type"), "JOINT") == 0;
+    node->is_open = true;
+    bool ok = place_children(dae, element, index, depth + 1);
+    node->is_open = false;
+    dae->subtree_ends.items[first] = dae->subtree_ends.items[index] = dae->scene->node_count;
+    return ok;
+}
+
+/* A file of libraries alone still has something to show. */
+static bool place_all_geometry(dae_reader *dae)
+{
+    for (size_t i = 0; i < dae->identified.count; i++) {
+        xml_element *element = dae->identified.items[i];
+        uint32_t node = KILN_NONE;
+        if (kiln_xml_is(element, "geometry") &&
+            !(add_node(dae, kiln_dae_name(element), KILN_NONE, &node) &&
+              kiln_dae_place_geometry(dae, element, node))) {
+            return false;
+        }
+    }
+    kiln_warn_about(dae->ctx, KILN_WARNING_REPAIRED, kiln_in_file(dae->xml.name), NULL,
+                    dae->scene->node_count > 0,
+                    "the file has no <visual_scene>, so each geometry is placed at the origin");
+    return true;
+}
+
+bool kiln_dae_place_scene(dae_reader *dae)
+{
+    const xml_element *instance = kiln_xml_child(dae->xml.root, "scene/instance_visual_scene");
+    const xml_element *scene =
+        kiln_dae_find(dae, kiln_span_of(kiln_xml_attribute(instance, "url")), "visual_scene", NULL);
+    if (!scene) {
+        scene = kiln_xml_child(dae->xml.root, "library_visual_scenes/visual_scene");
+        dae->broken_instance = scene ? NULL : instance;
+        if (instance && scene) {
+            kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, instance),
+                      "the file has no <visual_scene> \"%.200s\", so its first is used",
+                      kiln_xml_attribute(instance, "url"));
+        }
+    }
+    return scene ? place_children(dae, scene, KILN_NONE, 0) : place_all_geometry(dae);
+}

@@ -1,0 +1,9 @@
+/* glTF 2.0, as .gltf and as .glb. */
+#ifndef KILN_FORMATS_GLTF_GLTF_H
+#define KILN_FORMATS_GLTF_GLTF_H
+
+#include "formats/format.h"
+
+bool kiln_gltf_write(kiln_writer *writer);
+
+#endif

@@ -1,0 +1,36 @@
+#include "formats/gltf/terms.h"
+
+const char *const kiln_gltf_extensions[GLTF_EXTENSION_COUNT] = {
+    [GLTF_LIGHTS] = "KHR_lights_punctual",
+    [GLTF_ANISOTROPY] = "KHR_materials_anisotropy",
+    [GLTF_CLEARCOAT] = "KHR_materials_clearcoat",
+    [GLTF_EMISSIVE_STRENGTH] = "KHR_materials_emissive_strength",
+    [GLTF_IOR] = "KHR_materials_ior",
+    [GLTF_SHEEN] = "KHR_materials_sheen",
+    [GLTF_SPECULAR] = "KHR_materials_specular",
+    [GLTF_UNLIT] = "KHR_materials_unlit",
+    [GLTF_VISIBILITY] = "KHR_node_visibility",
+    [GLTF_TEXTURE_TRANSFORM] = "KHR_texture_transform",
+};
+
+const char *const kiln_gltf_paths[] = {"translation", "rotation", "scale", "weights"};
+const char *const kiln_gltf_alpha_modes[] = {"OPAQUE", "BLEND", "MASK"};
+const char *const kiln_gltf_light_types[] = {"point", "spot", "directional"};
+const uint32_t kiln_gltf_wraps[] = {10497, 33071, 33648};
+
+const char *kiln_gltf_type(size_t width)
+{
+    static const char *const types[] = {NULL, "SCALAR", "VEC2", "VEC3", "VEC4", [16] = "MAT4"};
+    return width <= 16 ? types[width] : NULL;
+}
+
+size_t kiln_gltf_component_size(gltf_component component)
+{
+    if (component == GLTF_FLOAT || component == GLTF_UNSIGNED_INT) {
+        return 4;
+    }
+    if (component == GLTF_SHORT || component == GLTF_UNSIGNED_SHORT) {
+        return 2;
+    }
+    return component == GLTF_BYTE || component == GLTF_UNSIGNED_BYTE;
+}

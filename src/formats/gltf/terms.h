@@ -1,0 +1,55 @@
+/* The numbers and names that the glTF specification gives to things. */
+#ifndef KILN_FORMATS_GLTF_TERMS_H
+#define KILN_FORMATS_GLTF_TERMS_H
+
+#include <meshkiln/scene.h>
+
+enum { GLB_MAGIC = 0x46546C67, GLB_JSON_CHUNK = 0x4E4F534A, GLB_BINARY_CHUNK = 0x004E4942 };
+enum { GLTF_VERTEX_BUFFER = 34962, GLTF_INDEX_BUFFER = 34963 };
+
+typedef enum gltf_component {
+    GLTF_BYTE = 5120,
+    GLTF_UNSIGNED_BYTE = 5121,
+    GLTF_SHORT = 5122,
+    GLTF_UNSIGNED_SHORT = 5123,
+    GLTF_UNSIGNED_INT = 5125,
+    GLTF_FLOAT = 5126
+} gltf_component;
+
+typedef enum gltf_mode {
+    GLTF_POINTS,
+    GLTF_LINES,
+    GLTF_LINE_LOOP,
+    GLTF_LINE_STRIP,
+    GLTF_TRIANGLES,
+    GLTF_TRIANGLE_STRIP,
+    GLTF_TRIANGLE_FAN
+} gltf_mode;
+
+typedef enum gltf_extension {
+    GLTF_LIGHTS,
+    GLTF_ANISOTROPY,
+    GLTF_CLEARCOAT,
+    GLTF_EMISSIVE_STRENGTH,
+    GLTF_IOR,
+    GLTF_SHEEN,
+    GLTF_SPECULAR,
+    GLTF_UNLIT,
+    GLTF_VISIBILITY,
+    GLTF_TEXTURE_TRANSFORM,
+    GLTF_EXTENSION_COUNT
+} gltf_extension;
+
+extern const char *const kiln_gltf_extensions[GLTF_EXTENSION_COUNT];
+extern const char *const kiln_gltf_paths[KILN_MORPH_WEIGHTS + 1];
+extern const char *const kiln_gltf_alpha_modes[KILN_ALPHA_MASK + 1];
+extern const char *const kiln_gltf_light_types[KILN_LIGHT_DIRECTIONAL + 1];
+extern const uint32_t kiln_gltf_wraps[KILN_WRAP_MIRROR + 1];
+
+/* The accessor type with this many components, or NULL. */
+const char *kiln_gltf_type(size_t width);
+
+/* 0 for a number that is no component type. */
+size_t kiln_gltf_component_size(gltf_component component);
+
+#endif

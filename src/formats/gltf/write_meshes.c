@@ -1,0 +1,323 @@
+/* Each stream of a mesh is one view, and each primitive's accessors cover only the range of
+ * vertices that it uses, so that engines upload no vertex twice and most indices are short. */
+#include "formats/gltf/writer.h"
+
+typedef struct stream {
+    char semantic[sizeof "WEIGHTS_4294967295"];
+    uint32_t view;
+    gltf_component component;
+    size_t width;
+} stream;
+
+typedef struct mesh_writer {
+    gltf_writer *gltf;
+    const kiln_mesh *mesh;
+    KILN_LIST(stream) streams; /* positions first */
+    uint32_t spare_uv_view;
+    bool has_faces;
+    size_t first; /* the vertices of the primitive being written */
+    size_t count;
+} mesh_writer;
+
+static void add_stream(mesh_writer *w, const char *semantic, uint32_t set, const void *data,
+                       gltf_component component, size_t width)
+{
+    size_t stride = width * kiln_gltf_component_size(component);
+    stream added = {.component = component, .width = width};
+    snprintf(added.semantic, sizeof added.semantic, set == KILN_NONE ? "%s" : "%s_%u", semantic,
+             set);
+    added.view = kiln_gltf_add_view(w->gltf, data, w->mesh->vertex_count * stride, stride,
+                                    GLTF_VERTEX_BUFFER);
+    w->gltf->failed |= !KILN_APPEND(w->gltf->scratch, &w->streams, added);
+}
+
+static void add_influence_set(mesh_writer *w, uint32_t set, bool has_small_joints)
+{
+    const kiln_mesh *mesh = w->mesh;
+    size_t count = 4 * (size_t)mesh->vertex_count;
+    void *joints = kiln_gltf_alloc(w->gltf, count, has_small_joints ? 1 : 2);
+    float *weights = kiln_gltf_alloc(w->gltf, count, sizeof *weights);
+    for (size_t i = 0; joints && weights && i < count; i++) {
+        size_t place = 4 * (size_t)set + i % 4;
+        size_t from = i / 4 * mesh->influence_count + place;
+        weights[i] = place < mesh->influence_count ? mesh->weights[from] : 0;
+        uint16_t joint = weights[i] > 0 ? mesh->joints[from] : 0;
+        if (has_small_joints) {
+            ((uint8_t *)joints)[i] = (uint8_t)joint;
+        } else {
+            ((uint16_t *)joints)[i] = joint;
+        }
+    }
+    add_stream(w, "JOINTS", set, joints,
+               has_small_joints ? GLTF_UNSIGNED_BYTE : GLTF_UNSIGNED_SHORT, 4);
+    add_stream(w, "WEIGHTS", set, weights, GLTF_FLOAT, 4);
+}
+
+static void add_streams(mesh_writer *w)
+{
+    const kiln_mesh *mesh = w->mesh;
+    add_stream(w, "POSITION", KILN_NONE, mesh->positions, GLTF_FLOAT, 3);
+    if (mesh->normals) {
+        add_stream(w, "NORMAL", KILN_NONE, mesh->normals, GLTF_FLOAT, 3);
+    }
+    if (mesh->tangents) {
+        add_stream(w, "TANGENT", KILN_NONE, mesh->tangents, GLTF_FLOAT, 4);
+    }
+    if (mesh->colors) {
+        add_stream(w, "COLOR", 0, mesh->colors, GLTF_FLOAT, 4);
+    }
+    for (uint32_t set = 0; set < mesh->uv_set_count; set++) {
+        add_stream(w, "TEXCOORD", set, mesh->uvs[set], GLTF_FLOAT, 2);
+    }
+    unsigned all_joints = 0;
+    for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
+        all_joints |= mesh->joints[i];
+    }
+    for (uint32_t set = 0; 4 * set < mesh->influence_count; set++) {
+        add_influence_set(w, set, all_joints <= UINT8_MAX);
+    }
+}
+
+/* Twelve floats at a time, which the compiler turns into vector instructions. */
+static void find_bounds(const float *points, size_t count, float bounds[6])
+{
+    enum { LANES = 12 };
+    float low[LANES];
+    float high[LANES];
+    for (size_t k = 0; k < LANES; k++) {
+        low[k] = high[k] = points[k % 3];
+    }
+    size_t done = 0;
+    for (; done + LANES <= 3 * count; done += LANES) {
+#pragma GCC unroll 1
+        for (size_t k = 0; k < LANES; k++) {
+            low[k] = points[done + k] < low[k] ? points[done + k] : low[k];
+            high[k] = points[done + k] > high[k] ? points[done + k] : high[k];
+        }
+    }
+    for (size_t k = 0; done + k < 3 * count; k++) {
+        low[k] = points[done + k] < low[k] ? points[done + k] : low[k];
+        high[k] = points[done + k] > high[k] ? points[done + k] : high[k];
+    }
+    for (size_t k = 0; k < LANES; k++) {
+        bounds[k % 3] = k < 3 || low[k] < bounds[k % 3] ? low[k] : bounds[k % 3];
+        bounds[3 + k % 3] = k < 3 || high[k] > bounds[3 + k % 3] ? high[k] : bounds[3 + k % 3];
+    }
+}
+
+static void put_stream(mesh_writer *w, const stream *source, const float *bounds)
+{
+    size_t offset = w->first * source->width * kiln_gltf_component_size(source->component);
+    gltf_accessor accessor = {source->view,  offset,   source->component,
+                              source->width, w->count, bounds};
+    kiln_json_integer(&w->gltf->json, source->semantic, kiln_gltf_add_accessor(w->gltf, accessor));
+}
+
+/* A material's UV set must exist. The first stands in for it, or else zeros. */
+static void put_missing_uvs(mesh_writer *w, uint32_t needed)
+{
+    const kiln_mesh *mesh = w->mesh;
+    for (uint32_t set = mesh->uv_set_count; set < needed; set++) {
+        if (w->spare_uv_view == KILN_NONE) {
+            size_t size = (size_t)mesh->vertex_count * 2 * sizeof(float);
+            const void *uvs = set ? mesh->uvs[0] : kiln_alloc_zeroed(w->gltf->scratch, size, 1);
+            w->gltf->failed |= !uvs;
+            w->spare_uv_view =
+                kiln_gltf_add_view(w->gltf, uvs, size, 2 * sizeof(float), GLTF_VERTEX_BUFFER);
+            kiln_warn(w->gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(w->gltf->ctx->name),
+                      "the mesh \"%.200s\" lacks the UVs that its texture needs", mesh->name);
+        }
+        stream spare = {.view = w->spare_uv_view, .component = GLTF_FLOAT, .width = 2};
+        snprintf(spare.semantic, sizeof spare.semantic, "TEXCOORD_%u", set);
+        put_stream(w, &spare, NULL);
+    }
+}
+
+static uint32_t add_indices(mesh_writer *w, const uint32_t *indices, size_t count)
+{
+    bool are_short = w->count <= UINT16_MAX; /* 65535 itself would restart a strip */
+    size_t size = are_short ? sizeof(uint16_t) : sizeof(uint32_t);
+    void *copy = are_short || w->first ? kiln_gltf_alloc(w->gltf, count, size) : NULL;
+    uint32_t first = (uint32_t)w->first;
+    for (size_t i = 0; copy && are_short && i < count; i++) {
+        ((uint16_t *)copy)[i] = (uint16_t)(indices[i] - first);
+    }
+    for (size_t i = 0; copy && !are_short && i < count; i++) {
+        ((uint32_t *)copy)[i] = indices[i] - first;
+    }
+    uint32_t view =
+        kiln_gltf_add_view(w->gltf, copy ? copy : indices, count * size, 0, GLTF_INDEX_BUFFER);
+    return kiln_gltf_add_accessor(
+        w->gltf, (gltf_accessor){view, 0, are_short ? GLTF_UNSIGNED_SHORT : GLTF_UNSIGNED_INT, 1,
+                                 count, NULL});
+}
+
+static bool is_zero(const float v[3])
+{
+    return v[0] == 0 && v[1] == 0 && v[2] == 0;
+}
+
+static void put_sparse_part(gltf_writer *gltf, const char *key, const void *data, size_t size)
+{
+    size_t offset = kiln_gltf_add_loose(gltf, data, size);
+    kiln_json_object(&gltf->accessors.json, key);
+    kiln_json_integer(&gltf->accessors.json, "bufferView", gltf->loose_view);
+    kiln_json_integer(&gltf->accessors.json, "byteOffset", offset);
+}
+
+/* `moved` counts the vertices to list, and is at least 1: not every loader takes an empty one. */
+static void put_sparse(gltf_writer *gltf, const float *deltas, size_t count, size_t moved)
+{
+    kiln_buffer *json = &gltf->accessors.json;
+    uint32_t *indices = kiln_gltf_alloc(gltf, moved, sizeof *indices);
+    float *values = kiln_gltf_alloc(gltf, 3 * moved, sizeof *values);
+    for (size_t v = 0, next = 0; indices && values && next < moved; v++) {
+        if (!is_zero(deltas + 3 * v) || v + 1 == count) {
+            indices[next] = (uint32_t)v;
+            memcpy(values + 3 * next++, deltas + 3 * v, 3 * sizeof *values);
+        }
+    }
+    kiln_json_object(json, "sparse");
+    kiln_json_integer(json, "count", moved);
+    put_sparse_part(gltf, "indices", indices, moved * sizeof *indices);
+    kiln_json_integer(json, "componentType", GLTF_UNSIGNED_INT);
+    kiln_json_end_object(json);
+    put_sparse_part(gltf, "values", values, 3 * moved * sizeof *values);
+    kiln_json_end_object(json);
+    kiln_json_end_object(json);
+}
+
+/* Most morphs move a small part of their mesh, and are then stored sparsely. */
+static uint32_t add_deltas(mesh_writer *w, const float *deltas, bool with_bounds)
+{
+    float bounds[6];
+    size_t moved = 0;
+    deltas += 3 * w->first;
+    for (size_t v = 0; v < w->count; v++) {
+        moved += !is_zero(deltas + 3 * v);
+    }
+    find_bounds(deltas, w->count, bounds);
+    gltf_accessor accessor = {KILN_NONE, 0, GLTF_FLOAT, 3, w->count, with_bounds ? bounds : NULL};
+    if (2 * moved + 16 > w->count) {
+        accessor.view = kiln_gltf_add_view(w->gltf, deltas, 3 * w->count * sizeof *deltas, 0,
+                                           GLTF_VERTEX_BUFFER);
+    }
+    uint32_t index = kiln_gltf_begin_accessor(w->gltf, accessor);
+    if (accessor.view == KILN_NONE) {
+        put_sparse(w->gltf, deltas, w->count, moved ? moved : 1);
+    }
+    kiln_json_end_object(&w->gltf->accessors.json);
+    return index;
+}
+
+static void put_targets(mesh_writer *w, bool with_normals)
+{
+    kiln_buffer *json = &w->gltf->json;
+    kiln_json_array(json, "targets");
+    for (uint32_t i = 0; i < w->mesh->morph_count; i++) {
+        const kiln_morph *morph = &w->mesh->morphs[i];
+        kiln_json_object(json, NULL);
+        kiln_json_integer(json, "POSITION", add_deltas(w, morph->position_deltas, true));
+        if (with_normals && morph->normal_deltas) {
+            kiln_json_integer(json, "NORMAL", add_deltas(w, morph->normal_deltas, false));
+        }
+        kiln_json_end_object(json);
+    }
+    kiln_json_end_optional(json, ']');
+}
+
+/* A mesh's only primitive is given all its vertices, which saves a pass over the indices. */
+static void choose_vertices(mesh_writer *w, const uint32_t *indices, size_t count)
+{
+    uint32_t low = 0;
+    uint32_t high = w->mesh->vertex_count - 1;
+    if (w->mesh->primitive_count > 1) {
+        low = high = indices[0];
+        for (size_t i = 0; i < count; i++) {
+            low = indices[i] < low ? indices[i] : low;
+            high = indices[i] > high ? indices[i] : high;
+        }
+    }
+    w->first = low;
+    w->count = (size_t)high - low + 1;
+}
+
+static void put_primitive(mesh_writer *w, const kiln_primitive *primitive)
+{
+    kiln_buffer *json = &w->gltf->json;
+    const uint32_t *indices = w->mesh->indices + primitive->first_index;
+    float bounds[6];
+    choose_vertices(w, indices, primitive->index_count);
+    find_bounds(w->mesh->positions + 3 * w->first, w->count, bounds);
+
+    /* Among faces, the normals of lines and points only fill their place in the stream. */
+    bool with_normals =
+        w->mesh->normals && (primitive->topology == KILN_TRIANGLES || !w->has_faces);
+    kiln_json_object(json, NULL);
+    kiln_json_object(json, "attributes");
+    for (size_t i = 0; i < w->streams.count; i++) {
+        const stream *source = &w->streams.items[i];
+        if (with_normals || !kiln_is_among(kiln_span_of(source->semantic), "NORMAL TANGENT")) {
+            put_stream(w, source, i ? NULL : bounds);
+        }
+    }
+    if (primitive->material != KILN_NONE) {
+        put_missing_uvs(w, w->gltf->uv_sets_needed[primitive->material]);
+    }
+    kiln_json_end_object(json);
+    kiln_json_integer(json, "indices", add_indices(w, indices, primitive->index_count));
+    if (primitive->material != KILN_NONE) {
+        kiln_json_integer(json, "material", primitive->material);
+    }
+    if (primitive->topology != KILN_TRIANGLES) {
+        kiln_json_integer(json, "mode",
+                          primitive->topology == KILN_LINES ? GLTF_LINES : GLTF_POINTS);
+    }
+    put_targets(w, with_normals);
+    kiln_json_end_object(json);
+}
+
+static void put_morph_list(kiln_buffer *json, const kiln_mesh *mesh)
+{
+    kiln_json_array(json, "weights");
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        kiln_json_float(json, NULL, mesh->morphs[i].weight);
+    }
+    kiln_json_end_array(json);
+    kiln_json_object(json, "extras");
+    kiln_json_array(json, "targetNames");
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        kiln_json_string(json, NULL, mesh->morphs[i].name);
+    }
+    kiln_json_end_array(json);
+    kiln_json_end_object(json);
+}
+
+void kiln_gltf_write_meshes(gltf_writer *gltf)
+{
+    kiln_buffer *json = &gltf->json;
+    mesh_writer w = {.gltf = gltf};
+    kiln_json_array(json, "meshes");
+    for (uint32_t m = 0; !gltf->failed && m < gltf->scene->mesh_count; m++) {
+        const kiln_mesh *mesh = w.mesh = &gltf->scene->meshes[m];
+        w.streams.count = 0;
+        w.spare_uv_view = KILN_NONE;
+        w.has_faces = false;
+        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+            w.has_faces |= mesh->primitives[i].topology == KILN_TRIANGLES;
+        }
+        add_streams(&w);
+        kiln_json_object(json, NULL);
+        kiln_gltf_put_name(json, mesh->name);
+        kiln_json_array(json, "primitives");
+        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+            put_primitive(&w, &mesh->primitives[i]);
+        }
+        kiln_json_end_array(json);
+        if (mesh->morph_count) {
+            put_morph_list(json, mesh);
+        }
+        kiln_json_end_object(json);
+    }
+    kiln_json_end_optional(json, ']');
+}

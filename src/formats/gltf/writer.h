@@ -1,0 +1,96 @@
+/* The parts of the glTF writer. Binary data is not gathered: views point to where it lies, mostly
+ * in the scene, and it goes from there to the file. */
+#ifndef KILN_FORMATS_GLTF_WRITER_H
+#define KILN_FORMATS_GLTF_WRITER_H
+
+#include "base/json.h"
+#include "formats/format.h"
+#include "formats/gltf/terms.h"
+
+typedef struct gltf_view {
+    KILN_LIST(kiln_span) pieces; /* each padded to four bytes in the file, but for the last */
+    size_t size;
+    uint32_t stride; /* these two may be 0 */
+    uint32_t target;
+} gltf_view;
+
+typedef struct gltf_accessor {
+    uint32_t view; /* KILN_NONE for zeros */
+    size_t offset;
+    gltf_component component;
+    size_t width;
+    size_t count;
+    const float *bounds; /* the minima, then the maxima; or NULL */
+} gltf_accessor;
+
+/* The elements of one of the document's arrays, which grow while others are written. */
+typedef struct gltf_section {
+    kiln_buffer json;
+    uint32_t count;
+} gltf_section;
+
+/* Like a buffer, it goes on after a lack of memory, and `failed` tells at the end. */
+typedef struct gltf_writer {
+    kiln_context *ctx;
+    kiln_arena *scratch;
+    const kiln_scene *scene;
+    kiln_output *out;
+    bool is_binary;
+    bool failed;
+
+    kiln_buffer json;
+    gltf_section accessors, images, samplers, textures;
+    KILN_LIST(gltf_view) views;
+    uint32_t loose_view; /* holds all that is neither vertices, indices nor images */
+    bool uses[GLTF_EXTENSION_COUNT];
+
+    uint32_t *uv_sets_needed; /* by material */
+    kiln_table images_by_recipe, samplers_by_wrap, textures_by_pair;
+} gltf_writer;
+
+/* write_data.c. Data must last until the file is written. */
+
+/* Scratch memory; or NULL, with `failed` set. */
+void *kiln_gltf_alloc(gltf_writer *gltf, size_t count, size_t size);
+
+uint32_t kiln_gltf_add_view(gltf_writer *gltf, const void *data, size_t size, size_t stride,
+                            uint32_t target);
+
+/* Adds data to the loose view, and returns its offset there. */
+size_t kiln_gltf_add_loose(gltf_writer *gltf, const void *data, size_t size);
+
+/* Leaves the accessor's object open in `accessors`. */
+uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor);
+uint32_t kiln_gltf_add_accessor(gltf_writer *gltf, gltf_accessor accessor);
+uint32_t kiln_gltf_add_floats(gltf_writer *gltf, const float *values, size_t count, size_t width,
+                              const float *bounds);
+
+/* Starts the object of an extension, inside an "extensions" object. */
+void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension);
+void kiln_gltf_put_name(kiln_buffer *json, const char *name);
+void kiln_gltf_put_data_uri(kiln_buffer *json, const char *media_type, kiln_span bytes);
+void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name);
+
+/* write_images.c */
+
+typedef enum gltf_slot {
+    GLTF_BASE_COLOR_SLOT,
+    GLTF_METALLIC_ROUGHNESS_SLOT,
+    GLTF_NORMAL_SLOT,
+    GLTF_OCCLUSION_SLOT,
+    GLTF_EMISSIVE_SLOT,
+    GLTF_SPECULAR_SLOT,
+    GLTF_SLOT_COUNT
+} gltf_slot;
+
+/* Gives the map that fills a slot, with `image` an index of the document's, or KILN_NONE. */
+bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_slot slot,
+                         kiln_texture *out);
+
+/* These add their arrays to the document. Materials come before meshes. */
+bool kiln_gltf_write_materials(gltf_writer *gltf);
+void kiln_gltf_write_meshes(gltf_writer *gltf);
+void kiln_gltf_write_nodes(gltf_writer *gltf); /* with the scene, skins, cameras and lights */
+void kiln_gltf_write_clips(gltf_writer *gltf);
+
+#endif

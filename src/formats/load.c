@@ -1,0 +1,169 @@
+/* Loading: find the format, read, validate, then bring the scene to what the caller asked for. */
+#include "base/encoding.h"
+#include "formats/format.h"
+#include "process/process.h"
+#include "scene/store.h"
+#include "scene/validate.h"
+
+#include <errno.h>
+#include <math.h>
+
+enum { SNIFFED_SIZE = 16 << 10 };
+
+/* One of the three is set. */
+typedef struct origin {
+    const char *path;
+    FILE *stream;
+    kiln_span memory;
+} origin;
+
+void kiln_reader_drop_input(kiln_reader *reader)
+{
+    kiln_input_close(reader->ctx, &reader->input);
+    reader->bytes = kiln_span_of("");
+}
+
+static bool check_options(kiln_context *ctx, const kiln_load_opts *opts)
+{
+    kiln_place place = kiln_in_file(ctx->name);
+    if (!(opts->scale >= 0) || !isfinite(opts->scale) ||
+        (unsigned)opts->up > KILN_AXIS_NEGATIVE_Z) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, place,
+                         "the scale must be above 0, and the up axis one of kiln_axis");
+    }
+    return !opts->confine || kiln_os_is_folder(opts->confine) ||
+           kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(opts->confine),
+                     "is not a folder, so reading cannot be confined to it");
+}
+
+static bool open_input(kiln_reader *reader, origin from, const kiln_load_opts *opts)
+{
+    kiln_context *ctx = reader->ctx;
+    int failure = 0;
+    if (from.path && opts->confine && !kiln_os_is_inside(from.path, opts->confine)) {
+        return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(ctx->name),
+                         "is not a file in \"%.200s\", to which reading is confined",
+                         opts->confine);
+    }
+    if (from.path) {
+        failure = kiln_input_open(ctx, from.path, false, &reader->input);
+    } else if (from.stream) {
+        failure = kiln_input_read(ctx, from.stream, 0, &reader->input);
+    }
+    if (failure) {
+        return failure != ENOMEM && kiln_fail_io(ctx, ctx->name, "read", failure);
+    }
+    reader->bytes = from.path || from.stream ? reader->input.bytes : from.memory;
+    if (!kiln_span_trim(reader->bytes).size) {
+        return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name), "the file is empty");
+    }
+    return !from.path || kiln_note_file(reader->scene, from.path, true);
+}
+
+/* The keywords that tell formats apart are ASCII, so for UTF-16 every other byte will do. */
+static kiln_format sniff(kiln_span bytes)
+{
+    char narrowed[SNIFFED_SIZE / 2];
+    const char *wide = kiln_wide_encoding(bytes);
+    bytes.size = bytes.size < SNIFFED_SIZE ? bytes.size : SNIFFED_SIZE;
+    if (wide) {
+        bytes.size /= 2;
+        for (size_t i = 0, odd = strcmp(wide, "UTF-16BE") == 0; i < bytes.size; i++) {
+            narrowed[i] = bytes.data[2 * i + odd];
+        }
+        bytes.data = narrowed;
+        bytes = kiln_span_from(bytes, narrowed[0] == '\xFF');
+    }
+    return kiln_format_from_content(kiln_without_byte_order_mark(bytes));
+}
+
+static bool choose_format(kiln_reader *reader, kiln_format format)
+{
+    kiln_context *ctx = reader->ctx;
+    format = format ? format : sniff(reader->bytes);
+    format = format ? format : kiln_format_from_path(ctx->name);
+    const kiln_format_entry *entry = kiln_format_entry_of(format);
+    reader->scene->source_format = format;
+    if (kiln_span_starts(reader->bytes, "version https://git-lfs")) {
+        return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
+                         "is a Git LFS pointer, not the model; fetch it with \"git lfs pull\"");
+    }
+    return (entry && entry->read) || kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
+                                               "is in none of the formats that can be read: %s",
+                                               kiln_list_formats(&ctx->scratch, false));
+}
+
+static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *opts)
+{
+    scene->space = scene->source_space;
+    if (opts->up && opts->up != scene->space.up) {
+        scene->space = kiln_space_with_up(scene->space, opts->up);
+    }
+    double scale = opts->scale != 0 ? opts->scale : 1;
+    if (!opts->keep_units) {
+        scale *= scene->space.metres_per_unit;
+        scene->space.metres_per_unit = 1;
+    }
+    if (opts->max_weights) {
+        kiln_limit_weights(scene, opts->max_weights);
+    }
+    return (!opts->drop_hidden || kiln_drop_hidden(ctx, scene)) &&
+           kiln_change_space(ctx, scene, scale, !opts->keep_axes);
+}
+
+static bool read_scene(kiln_reader *reader, origin from, const kiln_load_opts *opts)
+{
+    kiln_context *ctx = reader->ctx;
+    return check_options(ctx, opts) && open_input(reader, from, opts) &&
+           choose_format(reader, opts->format) &&
+           kiln_companions_start(&reader->companions, ctx, reader->scene, from.path, opts) &&
+           kiln_format_entry_of(reader->scene->source_format)->read(reader) &&
+           adjust(ctx, reader->scene, opts) &&
+           kiln_check_scene(ctx, reader->scene, KILN_ERROR_MALFORMED) &&
+           kiln_keep_warnings(reader->scene, ctx);
+}
+
+static kiln_scene *load(origin from, const char *name, const kiln_load_opts *opts, kiln_error *err)
+{
+    static const kiln_load_opts defaults = {0};
+    opts = opts ? opts : &defaults;
+    name = opts->name ? opts->name : name;
+    kiln_scene *scene = kiln_scene_create(&opts->limits);
+    if (!scene) {
+        kiln_report_no_memory(name, kiln_limits_with_defaults(&opts->limits).memory, err);
+        return NULL;
+    }
+    kiln_context ctx;
+    kiln_context_start_for(&ctx, name, scene);
+    ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
+    ctx.progress = opts->progress;
+    kiln_reader reader = {
+        .ctx = &ctx,
+        .scene = scene,
+        .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals},
+    };
+    bool ok = read_scene(&reader, from, opts);
+    kiln_companions_finish(&reader.companions);
+    kiln_reader_drop_input(&reader);
+    if (!kiln_context_finish(&ctx, ok, err)) {
+        kiln_scene_free(scene);
+        return NULL;
+    }
+    return scene;
+}
+
+kiln_scene *kiln_load_file(const char *path, const kiln_load_opts *opts, kiln_error *err)
+{
+    return load((origin){.path = path}, path, opts, err);
+}
+
+kiln_scene *kiln_load_memory(const void *data, size_t size, const kiln_load_opts *opts,
+                             kiln_error *err)
+{
+    return load((origin){.memory = {size ? data : "", size}}, "<memory>", opts, err);
+}
+
+kiln_scene *kiln_load_stream(FILE *stream, const kiln_load_opts *opts, kiln_error *err)
+{
+    return load((origin){.stream = stream}, "<stream>", opts, err);
+}

@@ -1,0 +1,36 @@
+/* Where a file that a model names really is. Models come from other machines, so their paths have
+ * other roots, separators and letter cases. */
+#ifndef KILN_FORMATS_LOCATE_H
+#define KILN_FORMATS_LOCATE_H
+
+#include "base/context.h"
+#include "base/table.h"
+
+/* Folders end in a slash, or are "" for the current one. */
+typedef struct kiln_locator {
+    kiln_arena *arena;
+    const char *folder; /* the model's; NULL if it has none */
+    kiln_span stem;     /* of the model's file name */
+    const char *const *extra_folders;
+    size_t extra_folder_count;
+    const char *confine; /* may be NULL */
+
+    kiln_table listed;                /* folders that have been read */
+    kiln_table entries;               /* by folder and lower-case name */
+    KILN_LIST(const char *) spelling; /* of those entries */
+    bool failed;                      /* memory ran out */
+} kiln_locator;
+
+/* These take a path with forward slashes, and return that of a regular file or NULL. */
+
+/* `path` from `folder`, in any letter case. */
+const char *kiln_locate_as_written(kiln_locator *locator, const char *folder, kiln_span path);
+
+/* As written, then by the end of the path in the folders where exporters put such files. `folder`
+ * is that of the file which names it, and may be NULL. */
+const char *kiln_locate(kiln_locator *locator, const char *folder, kiln_span path);
+
+/* `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
+const char *kiln_as_folder(kiln_arena *arena, kiln_span path);
+
+#endif

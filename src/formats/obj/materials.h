@@ -1,0 +1,34 @@
+/* MTL libraries. A material is read, and its textures are opened, only once a face uses it. */
+#ifndef KILN_FORMATS_OBJ_MATERIALS_H
+#define KILN_FORMATS_OBJ_MATERIALS_H
+
+#include "formats/format.h"
+
+typedef struct obj_definition {
+    const char *path; /* of its library */
+    kiln_span library;
+    kiln_span statements;
+} obj_definition;
+
+/* Start one zeroed but for `reader`. */
+typedef struct obj_library {
+    kiln_reader *reader;
+    KILN_LIST(obj_definition) definitions;
+    kiln_table definitions_by_name;
+    kiln_table materials_by_name;
+    kiln_table named_files;
+    kiln_table opened_files;
+    bool lacks_file;
+} obj_library;
+
+/* `names` is the rest of an mtllib statement. */
+bool kiln_obj_open_libraries(obj_library *library, kiln_place place, kiln_span names);
+
+/* Gives the scene's material for a name, or KILN_NONE for the names that mean none. */
+bool kiln_obj_use_material(obj_library *library, kiln_place place, kiln_span name,
+                           uint32_t *material);
+
+/* statements.c */
+bool kiln_obj_read_material(kiln_reader *reader, const obj_definition *definition, uint32_t index);
+
+#endif

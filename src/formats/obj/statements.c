@@ -1,0 +1,265 @@
+/* The statements of one MTL material, as metallic-roughness. */
+#include "base/maths.h"
+#include "base/numbers.h"
+#include "formats/obj/materials.h"
+#include "scene/material.h"
+
+typedef enum factor {
+    DIFFUSE,
+    SPECULAR,
+    EMISSIVE,
+    EXPONENT,
+    DISSOLVE,
+    TRANSPARENCY,
+    REFRACTION,
+    MODEL,
+    ROUGHNESS,
+    METALLIC,
+    SHEEN,
+    CLEARCOAT,
+    CLEARCOAT_ROUGHNESS,
+    ANISOTROPY,
+    ANISOTROPY_TURNS,
+    FACTOR_COUNT
+} factor;
+
+static const char *const FACTOR_KEYWORDS[FACTOR_COUNT] = {
+    "Kd", "Ks", "Ke", "Ns", "d",   "Tr",    "Ni",     "illum",
+    "Pr", "Pm", "Ps", "Pc", "Pcr", "aniso", "anisor",
+};
+
+static const char *const MAP_KEYWORDS[KILN_MAP_COUNT] = {
+    [KILN_MAP_BASE_COLOR] = "map_Kd",
+    [KILN_MAP_OPACITY] = "map_d map_opacity",
+    [KILN_MAP_METALLIC] = "map_Pm",
+    [KILN_MAP_ROUGHNESS] = "map_Pr",
+    [KILN_MAP_NORMAL] = "norm map_norm map_Kn",
+    [KILN_MAP_BUMP] = "bump map_bump",
+    [KILN_MAP_OCCLUSION] = "map_ao",
+    [KILN_MAP_EMISSIVE] = "map_Ke map_emissive",
+    [KILN_MAP_SPECULAR] = "map_Ks",
+};
+
+typedef struct material_reader {
+    kiln_reader *reader;
+    const obj_definition *definition;
+    kiln_material material;
+    kiln_place place; /* of the statement being read */
+    bool is_from_blender;
+    bool has[FACTOR_COUNT];
+    double factors[FACTOR_COUNT][3];
+} material_reader;
+
+/* Takes up to `most` numbers from the front of `rest`, and returns how many there were. */
+static size_t take_numbers(material_reader *mtl, kiln_span *rest, double *out, size_t most)
+{
+    size_t count = 0;
+    bool had_comma = false;
+    for (kiln_span after = *rest; count < most; *rest = after) {
+        double value = 0;
+        if (!kiln_word_to_double(kiln_take_word(&after), &value, &had_comma) || !isfinite(value)) {
+            break;
+        }
+        out[count++] = kiln_clamp(value, -1e30, 1e30);
+    }
+    kiln_warn_about(mtl->reader->ctx, KILN_WARNING_REPAIRED, mtl->place, NULL, had_comma,
+                    "a decimal comma is read as a decimal point");
+    return count;
+}
+
+static void read_factor(material_reader *mtl, factor which, kiln_span rest)
+{
+    kiln_span after = rest;
+    rest = kiln_is_among(kiln_take_word(&after), "-halo xyz") ? after : rest;
+    double *values = mtl->factors[which];
+    size_t count = take_numbers(mtl, &rest, values, 3);
+    if (!count) {
+        kiln_warn(mtl->reader->ctx, KILN_WARNING_DROPPED, mtl->place,
+                  "\"%s\" needs a number, and is left out", FACTOR_KEYWORDS[which]);
+        return;
+    }
+    for (size_t i = count; i < 3; i++) {
+        values[i] = values[0];
+    }
+    mtl->has[which] = true;
+}
+
+typedef struct map_options {
+    kiln_texture texture;
+    double offset[3];
+    double scale[3];
+} map_options;
+
+static kiln_channel channel_named(kiln_span name)
+{
+    static const char *const names[] = {"l", "r", "g", "b", "m"};
+    for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
+        if (kiln_span_is_loosely(name, names[i])) {
+            return (kiln_channel)i;
+        }
+    }
+    return KILN_CHANNEL_AUTO;
+}
+
+/* Returns false, and takes nothing, if `*text` does not start with an option. */
+static bool take_option(material_reader *mtl, kiln_span *text, map_options *options)
+{
+    kiln_span rest = *text;
+    kiln_span name = kiln_take_word(&rest);
+    double numbers[3] = {1};
+    if (kiln_is_among(name, "-o -s")) {
+        take_numbers(mtl, &rest, kiln_is_among(name, "-o") ? options->offset : options->scale, 3);
+    } else if (kiln_is_among(name, "-bm")) {
+        take_numbers(mtl, &rest, numbers, 1);
+        options->texture.strength = (float)numbers[0];
+    } else if (kiln_is_among(name, "-t -mm")) {
+        take_numbers(mtl, &rest, numbers, 3);
+    } else if (kiln_is_among(name, "-clamp")) {
+        bool clamps = kiln_is_among(kiln_take_word(&rest), "on 1");
+        options->texture.wrap[0] = options->texture.wrap[1] =
+            clamps ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
+    } else if (kiln_is_among(name, "-imfchan")) {
+        options->texture.channel = channel_named(kiln_take_word(&rest));
+    } else if (kiln_is_among(name, "-blendu -blendv -cc -type -texres -boost -colorspace")) {
+        kiln_take_word(&rest);
+    } else {
+        return false;
+    }
+    *text = rest;
+    return true;
+}
+
+/* The file name may hold spaces, and have options on either side. */
+static bool read_map(material_reader *mtl, kiln_map map, kiln_span rest)
+{
+    map_options options = {.texture = kiln_texture_default(), .scale = {1, 1, 1}};
+    kiln_span name = {0};
+    while (kiln_span_trim(rest).size) {
+        if (!take_option(mtl, &rest, &options)) {
+            kiln_span word = kiln_take_word(&rest);
+            name = kiln_span_between(name.data ? name.data : word.data, kiln_span_end(word));
+        }
+    }
+    if (name.size >= 2 && name.data[0] == '"' && name.data[name.size - 1] == '"') {
+        name = (kiln_span){name.data + 1, name.size - 2};
+    }
+    if (!name.size || kiln_span_is(name, ".")) { /* Blender's name for an image with no file */
+        return true;
+    }
+    kiln_texture_set_upward_transform(&options.texture, options.offset, options.scale, 0);
+    mtl->material.maps[map] = options.texture;
+    const char *folder = kiln_span_copy(&mtl->reader->ctx->scratch,
+                                        kiln_path_folder(kiln_span_of(mtl->definition->path)));
+    return folder && kiln_find_image(&mtl->reader->companions, mtl->place, folder, name,
+                                     &mtl->material.maps[map].image);
+}
+
+static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span rest)
+{
+    for (size_t i = 0; i < FACTOR_COUNT; i++) {
+        if (kiln_span_is_loosely(keyword, FACTOR_KEYWORDS[i])) {
+            read_factor(mtl, (factor)i, rest);
+            return true;
+        }
+    }
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        if (kiln_is_among(keyword, MAP_KEYWORDS[i])) {
+            return read_map(mtl, (kiln_map)i, rest);
+        }
+    }
+    if (mtl->is_from_blender && kiln_is_among(keyword, "map_Ns map_refl refl")) {
+        bool is_roughness = kiln_is_among(keyword, "map_Ns");
+        return read_map(mtl, is_roughness ? KILN_MAP_ROUGHNESS : KILN_MAP_METALLIC, rest);
+    }
+    /* Ambient light belongs to the viewer, and exporters repeat the diffuse map for it. */
+    if (keyword.size && keyword.data[0] != '#' &&
+        !kiln_is_among(keyword, "Ka map_Ka Tf Kt Km Kr sharpness map_aat")) {
+        const char *topic = kiln_span_copy(&mtl->reader->ctx->scratch, keyword);
+        kiln_warn_about(mtl->reader->ctx, KILN_WARNING_DROPPED, mtl->place, topic, 1,
+                        "\"%.*s\" has no place in a metallic-roughness material, and is left out",
+                        KILN_SHOW(keyword));
+    }
+    return true;
+}
+
+static float fraction(const material_reader *mtl, factor which, float otherwise)
+{
+    return mtl->has[which] ? kiln_unit_clamp(mtl->factors[which][0]) : otherwise;
+}
+
+static float roughness(const material_reader *mtl)
+{
+    const double *specular = mtl->factors[SPECULAR];
+    double exponent = mtl->factors[EXPONENT][0];
+    bool is_matt = (mtl->has[SPECULAR] && specular[0] + specular[1] + specular[2] <= 0) ||
+                   (mtl->has[MODEL] && mtl->factors[MODEL][0] < 2);
+    if (mtl->has[ROUGHNESS] ||
+        kiln_has_image(mtl->reader->scene, &mtl->material, KILN_MAP_ROUGHNESS)) {
+        return fraction(mtl, ROUGHNESS, 1);
+    }
+    if (mtl->is_from_blender && mtl->has[EXPONENT]) {
+        return (float)(1 - sqrt(kiln_clamp(exponent / 1000, 0, 1)));
+    }
+    return is_matt ? 1 : kiln_roughness_of_shininess(exponent);
+}
+
+static float opacity(const material_reader *mtl)
+{
+    if (!mtl->has[DISSOLVE] && fraction(mtl, TRANSPARENCY, 0) == 1) {
+        kiln_warn(mtl->reader->ctx, KILN_WARNING_REPAIRED, mtl->place,
+                  "\"Tr 1\" would hide the material \"%.200s\", and is read as opaque, as older "
+                  "exporters mean it",
+                  mtl->material.name);
+        return 1;
+    }
+    return fraction(mtl, DISSOLVE, 1 - fraction(mtl, TRANSPARENCY, 0));
+}
+
+static void settle_factors(material_reader *mtl)
+{
+    const kiln_scene *scene = mtl->reader->scene;
+    kiln_material *material = &mtl->material;
+    for (size_t i = 0; i < 3; i++) {
+        material->base_color[i] = mtl->has[DIFFUSE] ? kiln_unit_clamp(mtl->factors[DIFFUSE][i]) : 1;
+        material->emissive[i] = (float)fmax(mtl->factors[EMISSIVE][i], 0);
+    }
+    material->base_color[3] = opacity(mtl);
+    material->roughness = roughness(mtl);
+    material->metallic =
+        fraction(mtl, METALLIC, kiln_has_image(scene, material, KILN_MAP_METALLIC));
+    material->sheen = fraction(mtl, SHEEN, 0);
+    material->clearcoat = fraction(mtl, CLEARCOAT, 0);
+    material->clearcoat_roughness = fraction(mtl, CLEARCOAT_ROUGHNESS, 0);
+    material->anisotropy = fraction(mtl, ANISOTROPY, 0);
+    material->anisotropy_rotation = (float)(2 * KILN_PI * mtl->factors[ANISOTROPY_TURNS][0]);
+
+    /* Other exporters write any index of refraction, since Phong shading ignores it. */
+    if (mtl->has[ROUGHNESS] && mtl->factors[REFRACTION][0] > 1) {
+        material->ior = (float)mtl->factors[REFRACTION][0];
+    }
+    kiln_let_maps_replace_factors(scene, material);
+    bool blends = material->base_color[3] < 1 || kiln_has_image(scene, material, KILN_MAP_OPACITY);
+    material->alpha_mode = blends ? KILN_ALPHA_BLEND : KILN_ALPHA_OPAQUE;
+}
+
+bool kiln_obj_read_material(kiln_reader *reader, const obj_definition *definition, uint32_t index)
+{
+    material_reader mtl = {
+        .reader = reader,
+        .definition = definition,
+        .material = reader->scene->materials[index],
+        .is_from_blender = kiln_span_starts(definition->library, "# Blender"),
+    };
+    for (kiln_span rest = definition->statements; rest.size;) {
+        kiln_span line = kiln_take_line(&rest);
+        mtl.place = kiln_in_text(definition->path, definition->library, line.data);
+        kiln_span keyword = kiln_take_word(&line);
+        if (!read_statement(&mtl, keyword, line)) {
+            return false;
+        }
+    }
+    mtl.place = kiln_in_text(definition->path, definition->library, definition->statements.data);
+    settle_factors(&mtl);
+    reader->scene->materials[index] = mtl.material;
+    return true;
+}

@@ -1,0 +1,167 @@
+#include "formats/obj/write_library.h"
+
+#include "base/maths.h"
+#include "image/image.h"
+#include "scene/material.h"
+
+typedef struct library_writer {
+    kiln_writer *writer;
+    kiln_buffer text;
+    const char **image_files; /* NULL until written */
+} library_writer;
+
+static const char *const MAP_KEYWORDS[KILN_MAP_COUNT] = {
+    [KILN_MAP_BASE_COLOR] = "map_Kd", [KILN_MAP_OPACITY] = "map_d",
+    [KILN_MAP_METALLIC] = "map_Pm",   [KILN_MAP_ROUGHNESS] = "map_Pr",
+    [KILN_MAP_NORMAL] = "norm",       [KILN_MAP_BUMP] = "map_Bump",
+    [KILN_MAP_OCCLUSION] = "map_ao",  [KILN_MAP_EMISSIVE] = "map_Ke",
+    [KILN_MAP_SPECULAR] = "map_Ks",
+};
+
+static char harmless(const char *at)
+{
+    bool is_control = kiln_is_space(*at) && *at != ' ';
+    return (char)(is_control || (*at == '\\' && !kiln_span_trim(kiln_span_of(at + 1)).size) ? '_'
+                                                                                            : *at);
+}
+
+void kiln_obj_put_name(kiln_buffer *text, const char *keyword, const char *name)
+{
+    kiln_put_text(text, keyword);
+    kiln_put_char(text, ' ');
+    for (; *name; name++) {
+        kiln_put_char(text, harmless(name));
+    }
+    kiln_put_char(text, '\n');
+}
+
+static void put_option(kiln_buffer *text, const char *keyword, const float *values, size_t count)
+{
+    kiln_put_text(text, keyword);
+    for (size_t i = 0; i < count; i++) {
+        kiln_put_char(text, ' ');
+        kiln_put_float(text, values[i]);
+    }
+}
+
+void kiln_obj_put_numbers(kiln_buffer *text, const char *keyword, const float *values, size_t count)
+{
+    put_option(text, keyword, values, count);
+    kiln_put_char(text, '\n');
+}
+
+static void put_unless(kiln_buffer *text, const char *keyword, float value, float usual)
+{
+    if (value != usual) {
+        kiln_obj_put_numbers(text, keyword, &value, 1);
+    }
+}
+
+static void put_map_options(library_writer *mtl, const kiln_texture *map)
+{
+    static const char *const channels[] = {"", " -imfchan r", " -imfchan g", " -imfchan b",
+                                           " -imfchan m"};
+    kiln_buffer *text = &mtl->text;
+    double offset[2];
+    kiln_texture_upward_offset(map, offset);
+    if (offset[0] != 0 || offset[1] != 0) {
+        put_option(text, " -o", (const float[]){(float)offset[0], (float)offset[1], 0}, 3);
+    }
+    if (map->scale[0] != 1 || map->scale[1] != 1) {
+        put_option(text, " -s", (const float[]){map->scale[0], map->scale[1], 1}, 3);
+    }
+    if (map->strength != 1) {
+        put_option(text, " -bm", &map->strength, 1);
+    }
+    kiln_put_text(text, map->wrap[0] == KILN_WRAP_CLAMP ? " -clamp on" : "");
+    kiln_put_text(text, channels[map->channel]);
+    if (map->rotation != 0 || map->uv_set || map->inverted || map->wrap[0] != map->wrap[1] ||
+        map->wrap[0] == KILN_WRAP_MIRROR) {
+        kiln_context *ctx = mtl->writer->ctx;
+        kiln_warn(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
+                  "MTL cannot turn, mirror or invert a texture, or give it a second UV set");
+    }
+}
+
+static bool put_map(library_writer *mtl, const char *keyword, const kiln_texture *map)
+{
+    const kiln_image *image = &mtl->writer->scene->images[map->image];
+    const char **file = &mtl->image_files[map->image];
+    if (!*file) {
+        *file =
+            kiln_output_companion_name(mtl->writer->out, kiln_path_stem(kiln_span_of(image->name)),
+                                       kiln_image_extension(image->format));
+        if (!*file || !kiln_output_file_of(mtl->writer->out, *file,
+                                           (kiln_span){(const char *)image->data, image->size})) {
+            return false;
+        }
+    }
+    kiln_put_text(&mtl->text, keyword);
+    put_map_options(mtl, map);
+    kiln_obj_put_name(&mtl->text, "", *file);
+    return true;
+}
+
+static bool put_material(library_writer *mtl, const kiln_material *material, const char *name)
+{
+    kiln_buffer *text = &mtl->text;
+    float highlight = material->roughness < 1 ? 0.5F : 0;
+    float exponent = (float)fmin(2 / pow(material->roughness, 4) - 2, 1000);
+    kiln_obj_put_name(text, "\nnewmtl", name);
+    kiln_obj_put_numbers(text, "Kd", material->base_color, 3);
+    kiln_obj_put_numbers(text, "Ks", (const float[]){highlight, highlight, highlight}, 3);
+    kiln_obj_put_numbers(text, "Ke", material->emissive, 3);
+    kiln_obj_put_numbers(text, "Ns", &exponent, 1);
+    kiln_obj_put_numbers(text, "Pr", &material->roughness, 1);
+    kiln_obj_put_numbers(text, "Pm", &material->metallic, 1);
+    put_unless(text, "d", material->alpha_mode == KILN_ALPHA_OPAQUE ? 1 : material->base_color[3],
+               1);
+    put_unless(text, "Ni", material->ior, 1.5F);
+    put_unless(text, "Ps", material->sheen, 0);
+    put_unless(text, "Pc", material->clearcoat, 0);
+    put_unless(text, "Pcr", material->clearcoat_roughness, 0);
+    put_unless(text, "aniso", material->anisotropy, 0);
+    put_unless(text, "anisor", (float)(material->anisotropy_rotation / (2 * KILN_PI)), 0);
+    kiln_put_text(text, "illum 2\n");
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        if (kiln_has_image(mtl->writer->scene, material, (kiln_map)i) &&
+            !put_map(mtl, MAP_KEYWORDS[i], &material->maps[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *distinct_name(kiln_arena *arena, kiln_table *taken, const char *name)
+{
+    char *copy = kiln_span_copy(arena, kiln_span_trim(kiln_span_of(name)));
+    for (char *at = copy; at && *at; at++) {
+        *at = harmless(at);
+    }
+    return copy ? kiln_unique_name(arena, taken, *copy ? copy : "material") : NULL;
+}
+
+bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const char ***names)
+{
+    const kiln_scene *scene = writer->scene;
+    kiln_arena *scratch = &writer->ctx->scratch;
+    if (!scene->material_count || !kiln_output_has_folder(writer->out)) {
+        kiln_warn_about(writer->ctx, KILN_WARNING_DROPPED, kiln_in_file(writer->ctx->name), NULL,
+                        scene->material_count,
+                        "a material is left out: OBJ needs a folder for its material library");
+        return true;
+    }
+    library_writer mtl = {
+        writer, {.arena = scratch}, kiln_alloc_zeroed(scratch, scene->image_count, sizeof(char *))};
+    kiln_table taken = {0};
+    *names = kiln_alloc(scratch, scene->material_count, sizeof **names);
+    *file_name = kiln_output_companion_name(writer->out, kiln_span_of(""), "mtl");
+    bool ok = mtl.image_files && *names && *file_name;
+    kiln_put_text(&mtl.text, "# meshkiln\n");
+    for (uint32_t i = 0; ok && i < scene->material_count; i++) {
+        (*names)[i] = distinct_name(scratch, &taken, scene->materials[i].name);
+        ok = (*names)[i] && put_material(&mtl, &scene->materials[i], (*names)[i]);
+    }
+    return ok && !mtl.text.failed &&
+           kiln_output_file_of(writer->out, *file_name, kiln_buffer_span(&mtl.text));
+}

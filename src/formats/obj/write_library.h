@@ -1,0 +1,17 @@
+/* Writing an OBJ file's material library and images. */
+#ifndef KILN_FORMATS_OBJ_WRITE_LIBRARY_H
+#define KILN_FORMATS_OBJ_WRITE_LIBRARY_H
+
+#include "base/buffer.h"
+#include "formats/format.h"
+
+/* Gives the library's file name and a distinct name for each material; or NULL for both, if there
+ * are no materials or the output cannot have companions. */
+bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const char ***names);
+
+/* These write one line. A name can neither end its line nor continue it. */
+void kiln_obj_put_name(kiln_buffer *text, const char *keyword, const char *name);
+void kiln_obj_put_numbers(kiln_buffer *text, const char *keyword, const float *values,
+                          size_t count);
+
+#endif

@@ -1,0 +1,10 @@
+/* game-file-converter's meshes and animations, which docs/raw.md describes. */
+#ifndef KILN_FORMATS_RAW_RAW_H
+#define KILN_FORMATS_RAW_RAW_H
+
+#include "formats/format.h"
+
+bool kiln_raw_write_mesh(kiln_writer *writer);
+bool kiln_raw_write_clip(kiln_writer *writer);
+
+#endif
