@@ -10,6 +10,9 @@
 
 #define KILN_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
+/* For the few functions whose callers must each get a loop of their own. */
+#define KILN_INLINED __attribute__((always_inline)) static inline
+
 /* May be shared by arenas on several threads. */
 typedef struct kiln_budget {
     size_t limit;

@@ -36,8 +36,7 @@ static inline const char *parse_index(const char *word, const char *end, uint32_
 
 /* Knowing where words start beforehand lets the processor work on several numbers at once.
  * Always inlined, so that each type gets a loop of its own. */
-__attribute__((always_inline)) static inline void parse_words(const list_job *job, piece *part,
-                                                              kiln_number_type type)
+KILN_INLINED void parse_words(const list_job *job, piece *part, kiln_number_type type)
 {
     const char *end = job->end;
     void *values = job->values;

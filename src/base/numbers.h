@@ -43,7 +43,7 @@ static inline unsigned kiln_leading_digits(const char *text, uint64_t *value)
 /* The fast paths read this many bytes ahead, and leave the end of a text to the general ones. */
 enum { KILN_NUMBER_LOOKAHEAD = 32 };
 
-static inline const char *kiln_parse_integer(const char *text, const char *end, int64_t *out)
+KILN_INLINED const char *kiln_parse_integer(const char *text, const char *end, int64_t *out)
 {
     if (end - text >= KILN_NUMBER_LOOKAHEAD) {
         uint64_t value = 0;
@@ -59,8 +59,8 @@ static inline const char *kiln_parse_integer(const char *text, const char *end, 
 /* A plain decimal of up to 15 digits is an exact double over an exact power of ten, so one division
  * rounds it correctly (Clinger, "How to read floating point numbers accurately"). Rounding again to
  * float errs only when the quotient lies exactly between two floats. */
-static inline const char *kiln_parse_float(const char *text, const char *end, float *out,
-                                           bool *had_comma)
+KILN_INLINED const char *kiln_parse_float(const char *text, const char *end, float *out,
+                                          bool *had_comma)
 {
     static const uint32_t shifts[] = {1,      10,      100,      1000,     10000,
                                       100000, 1000000, 10000000, 100000000};

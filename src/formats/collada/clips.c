@@ -87,9 +87,9 @@ static kiln_moment *list_moments(kiln_arena *arena, const mover *m, size_t *coun
     for (size_t i = 0; i < m->count; i++) {
         *count += m->channels[i]->curve.times.count;
     }
-    /* Between the keys of one matrix, a track takes the same way as the evaluation does. */
-    bool bends =
-        m->count > 1 || !moves_matrix(m->channels[0]) || m->channels[0]->node->steps.count > 1;
+    /* Between a matrix's keys, a track that turns it whole is better than its numbers mixed. */
+    const dae_node *node = m->channels[0]->node;
+    bool is_matrix = node && node->steps.count == 1 && node->steps.items[0].kind == DAE_MATRIX;
     kiln_moment *moments = kiln_alloc(arena, *count, sizeof *moments);
     kiln_moment *next = moments;
     for (size_t i = 0; moments && i < m->count; i++) {
@@ -98,7 +98,8 @@ static kiln_moment *list_moments(kiln_arena *arena, const mover *m, size_t *coun
             double time = curve->times.floats[key * curve->times.stride];
             bool jumps =
                 key && (curve->interpolations[key - 1] == DAE_STEP || time == next[-1].time);
-            *next = (kiln_moment){time, jumps, bends};
+            bool is_curved = curve->interpolations[key] > DAE_STEP && !moves_matrix(m->channels[i]);
+            *next = (kiln_moment){time, jumps, !is_matrix || is_curved};
         }
     }
     return moments;

@@ -52,6 +52,7 @@ static bool read_image(dae_reader *dae, xml_element *element, uint32_t *image)
     kiln_span url = kiln_xml_text(ref ? ref : kiln_xml_child(element, "init_from"));
     url = kiln_span_from(url, kiln_span_starts_loosely(url, "file:") ? strlen("file:") : 0);
     url = kiln_span_from(url, kiln_span_starts(url, "//") ? 2 : 0);
+    url = kiln_span_from(url, url.size > 2 && url.data[0] == '/' && url.data[2] == ':');
     const char *path = kiln_percent_decode(dae->scratch, url);
     *image = KILN_NONE;
     if (!memo || !path || (hex && !read_hex_image(dae, element, hex->text, image)) ||

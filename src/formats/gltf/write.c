@@ -141,7 +141,7 @@ bool kiln_gltf_write(kiln_writer *writer)
         .images = {empty, 0},
         .samplers = {empty, 0},
         .textures = {empty, 0},
-        .loose_view = KILN_NONE,
+        .pools = {KILN_NONE, KILN_NONE, KILN_NONE},
     };
     kiln_buffer *json = &gltf.json;
     kiln_json_object(json, NULL);

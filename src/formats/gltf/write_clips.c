@@ -9,7 +9,8 @@ static uint32_t add_times(gltf_writer *gltf, kiln_table *known, const kiln_track
     gltf->failed |= !accessor;
     if (accessor && *accessor == KILN_NONE) {
         const float bounds[] = {track->times[0], track->times[track->key_count - 1]};
-        *accessor = kiln_gltf_add_floats(gltf, track->times, track->key_count, 1, bounds);
+        *accessor =
+            kiln_gltf_add_floats(gltf, GLTF_KEY_POOL, track->times, track->key_count, 1, bounds);
     }
     return accessor ? *accessor : 0;
 }
@@ -23,7 +24,7 @@ static void put_sampler(gltf_writer *gltf, kiln_table *known_times, const kiln_t
     kiln_json_object(json, NULL);
     kiln_json_integer(json, "input", add_times(gltf, known_times, track));
     kiln_json_integer(json, "output",
-                      kiln_gltf_add_floats(gltf, track->values, count, width, NULL));
+                      kiln_gltf_add_floats(gltf, GLTF_KEY_POOL, track->values, count, width, NULL));
     if (track->interpolation == KILN_STEP) {
         kiln_json_string(json, "interpolation", "STEP");
     }

@@ -35,12 +35,12 @@ uint32_t kiln_gltf_add_view(gltf_writer *gltf, const void *data, size_t size, si
     return index;
 }
 
-size_t kiln_gltf_add_loose(gltf_writer *gltf, const void *data, size_t size)
+size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data, size_t size)
 {
-    if (gltf->loose_view == KILN_NONE) {
-        gltf->loose_view = start_view(gltf, 0, 0);
+    if (gltf->pools[pool] == KILN_NONE) {
+        gltf->pools[pool] = start_view(gltf, 0, 0);
     }
-    return extend_view(gltf, gltf->loose_view, data, size);
+    return extend_view(gltf, gltf->pools[pool], data, size);
 }
 
 uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor)
@@ -70,12 +70,12 @@ uint32_t kiln_gltf_add_accessor(gltf_writer *gltf, gltf_accessor accessor)
     return index;
 }
 
-uint32_t kiln_gltf_add_floats(gltf_writer *gltf, const float *values, size_t count, size_t width,
-                              const float *bounds)
+uint32_t kiln_gltf_add_floats(gltf_writer *gltf, gltf_pool pool, const float *values, size_t count,
+                              size_t width, const float *bounds)
 {
-    size_t offset = kiln_gltf_add_loose(gltf, values, count * width * sizeof *values);
+    size_t offset = kiln_gltf_add_to_pool(gltf, pool, values, count * width * sizeof *values);
     return kiln_gltf_add_accessor(
-        gltf, (gltf_accessor){gltf->loose_view, offset, GLTF_FLOAT, width, count, bounds});
+        gltf, (gltf_accessor){gltf->pools[pool], offset, GLTF_FLOAT, width, count, bounds});
 }
 
 void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension)

@@ -159,9 +159,9 @@ static bool is_zero(const float v[3])
 
 static void put_sparse_part(gltf_writer *gltf, const char *key, const void *data, size_t size)
 {
-    size_t offset = kiln_gltf_add_loose(gltf, data, size);
+    size_t offset = kiln_gltf_add_to_pool(gltf, GLTF_SPARSE_POOL, data, size);
     kiln_json_object(&gltf->accessors.json, key);
-    kiln_json_integer(&gltf->accessors.json, "bufferView", gltf->loose_view);
+    kiln_json_integer(&gltf->accessors.json, "bufferView", gltf->pools[GLTF_SPARSE_POOL]);
     kiln_json_integer(&gltf->accessors.json, "byteOffset", offset);
 }
 

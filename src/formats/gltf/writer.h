@@ -23,6 +23,14 @@ typedef struct gltf_accessor {
     const float *bounds; /* the minima, then the maxima; or NULL */
 } gltf_accessor;
 
+/* Views that many accessors share. glTF allows a view only one kind of use. */
+typedef enum gltf_pool {
+    GLTF_BIND_POOL,
+    GLTF_KEY_POOL,
+    GLTF_SPARSE_POOL,
+    GLTF_POOL_COUNT
+} gltf_pool;
+
 /* The elements of one of the document's arrays, which grow while others are written. */
 typedef struct gltf_section {
     kiln_buffer json;
@@ -41,7 +49,7 @@ typedef struct gltf_writer {
     kiln_buffer json;
     gltf_section accessors, images, samplers, textures;
     KILN_LIST(gltf_view) views;
-    uint32_t loose_view; /* holds all that is neither vertices, indices nor images */
+    uint32_t pools[GLTF_POOL_COUNT]; /* their views, or KILN_NONE */
     bool uses[GLTF_EXTENSION_COUNT];
 
     uint32_t *uv_sets_needed; /* by material */
@@ -56,14 +64,14 @@ void *kiln_gltf_alloc(gltf_writer *gltf, size_t count, size_t size);
 uint32_t kiln_gltf_add_view(gltf_writer *gltf, const void *data, size_t size, size_t stride,
                             uint32_t target);
 
-/* Adds data to the loose view, and returns its offset there. */
-size_t kiln_gltf_add_loose(gltf_writer *gltf, const void *data, size_t size);
+/* Returns the data's offset in the pool's view. */
+size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data, size_t size);
 
 /* Leaves the accessor's object open in `accessors`. */
 uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor);
 uint32_t kiln_gltf_add_accessor(gltf_writer *gltf, gltf_accessor accessor);
-uint32_t kiln_gltf_add_floats(gltf_writer *gltf, const float *values, size_t count, size_t width,
-                              const float *bounds);
+uint32_t kiln_gltf_add_floats(gltf_writer *gltf, gltf_pool pool, const float *values, size_t count,
+                              size_t width, const float *bounds);
 
 /* Starts the object of an extension, inside an "extensions" object. */
 void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension);

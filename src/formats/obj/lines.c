@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#define HOT __attribute__((always_inline)) static inline
-
 typedef enum line_kind {
     POSITION_LINE = OBJ_POSITION,
     UV_LINE = OBJ_UV,
@@ -24,7 +22,7 @@ enum { MOST_NUMBERS = 7 };
 
 static const char *const NOUNS[OBJ_ATTRIBUTE_COUNT] = {"vertex", "UV", "normal"};
 
-HOT const char *skip_spaces(const char *at, const char *end)
+KILN_INLINED const char *skip_spaces(const char *at, const char *end)
 {
     while (at < end && kiln_is_space(*at)) {
         at++;
@@ -32,13 +30,13 @@ HOT const char *skip_spaces(const char *at, const char *end)
     return at;
 }
 
-HOT bool ends_word(const char *at, const char *end)
+KILN_INLINED bool ends_word(const char *at, const char *end)
 {
     return at == end || kiln_is_space(*at) || *at == '#';
 }
 
 /* Moves `*start` to the keyword, and past it if the line holds numbers. */
-HOT line_kind classify(const char **start, const char *end)
+KILN_INLINED line_kind classify(const char **start, const char *end)
 {
     const char *at = *start = skip_spaces(*start, end);
     if (at == end) {
@@ -65,8 +63,8 @@ HOT line_kind classify(const char **start, const char *end)
 }
 
 /* Stops when `visit` returns false. */
-HOT void for_each_line(kiln_span text, bool (*visit)(void *, const char *, const char *),
-                       void *user)
+KILN_INLINED void for_each_line(kiln_span text, bool (*visit)(void *, const char *, const char *),
+                                void *user)
 {
     const char *start = text.data;
     kiln_scanner scanner;
@@ -85,7 +83,7 @@ HOT void for_each_line(kiln_span text, bool (*visit)(void *, const char *, const
     visit(user, start, kiln_span_end(text));
 }
 
-HOT bool count_line(void *user, const char *start, const char *end)
+KILN_INLINED bool count_line(void *user, const char *start, const char *end)
 {
     obj_chunk *chunk = user;
     line_kind kind = classify(&start, end);
@@ -169,7 +167,8 @@ static bool store_color(line_parser *parser, const float *numbers, size_t count)
     return true;
 }
 
-HOT bool parse_vertex(line_parser *parser, obj_attribute attribute, const char *at, const char *end)
+KILN_INLINED bool parse_vertex(line_parser *parser, obj_attribute attribute, const char *at,
+                               const char *end)
 {
     const char *start = at;
     float numbers[MOST_NUMBERS + 1];
@@ -231,8 +230,8 @@ static bool resolve_unusual(line_parser *parser, obj_attribute attribute, int64_
 }
 
 /* Returns the index's end; or NULL, with the chunk failed if there was a number. */
-HOT const char *parse_index(line_parser *parser, obj_attribute attribute, const char *at,
-                            uint32_t *out)
+KILN_INLINED const char *parse_index(line_parser *parser, obj_attribute attribute, const char *at,
+                                     uint32_t *out)
 {
     int64_t index = 0;
     const char *stop = kiln_parse_integer(at, parser->text_end, &index);
@@ -245,8 +244,8 @@ HOT const char *parse_index(line_parser *parser, obj_attribute attribute, const 
     return stop;
 }
 
-HOT const char *parse_corner(line_parser *parser, const char *at, const char *end,
-                             uint32_t corner[OBJ_ATTRIBUTE_COUNT])
+KILN_INLINED const char *parse_corner(line_parser *parser, const char *at, const char *end,
+                                      uint32_t corner[OBJ_ATTRIBUTE_COUNT])
 {
     at = parse_index(parser, OBJ_POSITION, at, &corner[OBJ_POSITION]);
     if (at && at < end && *at == '/' && !ends_word(++at, end)) {
@@ -300,8 +299,8 @@ static bool check_last_line(const line_parser *parser, kiln_topology topology, k
            refuse(parser->chunk, rest.data, "a face is not complete");
 }
 
-HOT bool parse_elements(line_parser *parser, kiln_topology topology, const char *at,
-                        const char *end)
+KILN_INLINED bool parse_elements(line_parser *parser, kiln_topology topology, const char *at,
+                                 const char *end)
 {
     obj_chunk *chunk = parser->chunk;
     const obj_file *file = parser->file;
@@ -356,7 +355,7 @@ static bool parse_rare_line(line_parser *parser, line_kind kind, const char *at,
            add_item(parser, (obj_item){.text = line});
 }
 
-HOT bool parse_line(void *parser, const char *at, const char *end)
+KILN_INLINED bool parse_line(void *parser, const char *at, const char *end)
 {
     line_kind kind = classify(&at, end);
     switch (kind) {

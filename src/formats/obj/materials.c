@@ -74,27 +74,32 @@ static bool try_name(obj_library *library, kiln_span name, bool *found)
     return !path || open_file(library, path);
 }
 
-static bool try_unescaped(obj_library *library, kiln_span name, bool *found)
+/* Takes a name in which a backslash keeps a space, and returns it without those; or NULL. */
+static const char *take_escaped_name(kiln_arena *arena, kiln_span *rest)
 {
-    char *plain = kiln_alloc(&library->reader->ctx->scratch, name.size, 1);
-    size_t size = 0;
-    for (size_t i = 0; plain && i < name.size; i++) {
+    kiln_span name = kiln_take_word(rest);
+    while (kiln_span_end(name)[-1] == '\\' && rest->size) {
+        name = kiln_span_between(name.data, kiln_span_end(kiln_take_word(rest)));
+    }
+    char *plain = kiln_alloc_zeroed(arena, name.size + 1, 1);
+    for (size_t i = 0, size = 0; plain && i < name.size; i++) {
         plain[size] = name.data[i];
         size += !kiln_span_starts(kiln_span_from(name, i), "\\ ");
     }
-    return plain && (size == name.size || try_name(library, (kiln_span){plain, size}, found));
+    return plain;
 }
 
-static bool try_each_word(obj_library *library, kiln_place place, kiln_span names, bool *found)
+/* The names that are missing are reported in a second pass, once one has been found. */
+static bool try_each_name(obj_library *library, kiln_place place, kiln_span names, bool *found)
 {
     for (size_t pass = 0; pass < 2 && (!pass || *found); pass++) {
-        kiln_span rest = names;
-        for (kiln_span name = kiln_take_word(&rest); name.size; name = kiln_take_word(&rest)) {
+        for (kiln_span rest = names; rest.size;) {
+            const char *name = take_escaped_name(&library->reader->ctx->scratch, &rest);
             bool is_there = false;
-            if (!try_name(library, name, &is_there) ||
+            if (!name || !try_name(library, kiln_span_of(name), &is_there) ||
                 (pass && !is_there &&
                  !kiln_note_missing(&library->reader->companions, place, "material library",
-                                    name))) {
+                                    kiln_span_of(name)))) {
                 return false;
             }
             *found |= is_there;
@@ -120,8 +125,8 @@ bool kiln_obj_open_libraries(obj_library *library, kiln_place place, kiln_span n
     }
     *named = 0;
     bool found = false;
-    if (!try_name(library, names, &found) || (!found && !try_unescaped(library, names, &found)) ||
-        (!found && !try_each_word(library, place, names, &found))) {
+    if (!try_name(library, names, &found) ||
+        (!found && !try_each_name(library, place, names, &found))) {
         return false;
     }
     if (found) {

@@ -3,6 +3,8 @@
 
 enum { SLICE_CORNERS = 1 << 16 };
 
+const float kiln_absent_values[4] = {0};
+
 /* One attempt at a mesh. */
 typedef struct build_job {
     kiln_builder *builder;

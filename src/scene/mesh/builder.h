@@ -72,12 +72,15 @@ typedef struct kiln_builder {
  * if it has other normals or smoothing groups, or if the builder wants them. */
 bool kiln_build_mesh(kiln_builder *builder, const kiln_recipe *recipe, uint32_t *mesh);
 
+extern const float kiln_absent_values[4];
+
 /* Zeros for an attribute that the corner lacks. */
 static inline const float *kiln_source_at(const kiln_source *source, const uint32_t *corner)
 {
-    static const float absent[4] = {0};
+
     uint32_t index = source->values ? corner[source->slot] : KILN_NONE;
-    return index == KILN_NONE ? absent : source->values + (size_t)index * source->stride;
+    return index == KILN_NONE ? kiln_absent_values
+                              : source->values + (size_t)index * source->stride;
 }
 
 static inline uint32_t kiln_ring_size(const kiln_run *run, size_t ring)

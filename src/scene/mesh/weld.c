@@ -92,8 +92,7 @@ static uint32_t find_by_value(welder *weld, const uint32_t *corner, uint32_t ver
 }
 
 /* Always inlined, so that the common slot counts get loops of their own. */
-__attribute__((always_inline)) static inline bool
-weld_corners(welder *weld, const kiln_slice *slice, size_t slot_count)
+KILN_INLINED bool weld_corners(welder *weld, const kiln_slice *slice, size_t slot_count)
 {
     const uint32_t *corner = slice->run.corners;
     uint32_t position_slot = slice->part->position_slot;

@@ -1,0 +1,58 @@
+# The front door. CMake does the building, and tools/install-packages fetches what is missing.
+BUILD ?= build
+JOBS ?= $(shell nproc)
+CMAKE_FLAGS ?=
+MAKEFLAGS += --no-print-directory
+
+SOURCES = $(shell find include src apps tests examples -name node_modules -prune -o \
+	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
+PYTHON_SOURCES = tools bench
+
+.PHONY: all demo test unit-test corpus-test sanitize lint format bench clean
+
+all:
+	@tools/install-packages build
+	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD) --parallel $(JOBS) --target meshkiln_command
+
+demo: all
+	$(BUILD)/meshkiln convert examples/ember/ember.dae -o $(BUILD)/ember.glb
+	$(BUILD)/meshkiln info examples/ember/ember.dae
+	@echo; echo "Wrote $(BUILD)/ember.glb"
+
+test:
+	@$(MAKE) corpus-test
+	@$(MAKE) unit-test
+
+unit-test:
+	@tools/install-packages build test
+	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@cmake --build $(BUILD) --parallel $(JOBS)
+	$(BUILD)/tests/meshkiln_tests
+
+corpus-test: all
+	@tests/corpus/run $(BUILD)/meshkiln
+
+sanitize:
+	@$(MAKE) test BUILD=build-sanitize \
+		CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMESHKILN_SANITIZE=address,undefined"
+
+lint:
+	@tools/install-packages build test lint
+	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
+	@clang-format --dry-run --Werror $(SOURCES)
+	@printf '%s\n' $(filter-out %.h,$(SOURCES)) | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+		--extra-arg=-fno-caret-diagnostics
+	flake8 $(PYTHON_SOURCES) tests
+	mypy $(PYTHON_SOURCES)
+
+format:
+	@tools/install-packages lint
+	@clang-format -i $(SOURCES)
+
+bench: all
+	@tools/install-packages bench
+	python3 bench/run.py $(BUILD)/meshkiln $(BUILD)/bench
+
+clean:
+	rm -rf build build-sanitize

@@ -1,0 +1,9 @@
+pkg_check_modules(test_modules REQUIRED IMPORTED_TARGET cmocka jansson)
+
+file(GLOB test_sources CONFIGURE_DEPENDS *.c support/*.c)
+add_executable(meshkiln_tests ${test_sources})
+target_include_directories(meshkiln_tests PRIVATE . ../src)
+target_link_libraries(meshkiln_tests PRIVATE meshkiln meshkiln_dependencies PkgConfig::test_modules)
+target_compile_definitions(meshkiln_tests PRIVATE
+    PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" MESHKILN_COMMAND="$<TARGET_FILE:meshkiln_command>")
+add_dependencies(meshkiln_tests meshkiln_command)
