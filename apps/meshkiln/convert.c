@@ -101,7 +101,7 @@ const command convert_command = {
     .description =
         "Converts a model, to metres and +Y up unless the output is raw. IN may be - for standard "
         "input.\n"
-        "  Reads:  OBJ, COLLADA (.dae, .zae, .kmz)\n"
+        "  Reads:  FBX, OBJ, COLLADA (.dae, .zae, .kmz)\n"
         "  Writes: glb, gltf, obj, raw, raw-text, raw-skin, raw-skin-text, raw-anim, raw-anim-text",
     .examples = "  meshkiln convert hero.dae -o hero.glb\n"
                 "  meshkiln convert scan.obj -o scan.glb --up z --scale 0.001 --normals\n"

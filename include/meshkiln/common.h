@@ -40,7 +40,7 @@ typedef enum kiln_warning_kind {
 /* A fault that occurs many times gives one warning, which describes the first occurrence. */
 typedef struct kiln_warning {
     kiln_warning_kind kind;
-    const char *place; /* "file" or "file:line" */
+    const char *place; /* "file", "file:line" or "file:byte offset" */
     const char *text;
     size_t count;
 } kiln_warning;

@@ -22,6 +22,9 @@ void kiln_put_float(kiln_buffer *buffer, float value);
 void kiln_put_double(kiln_buffer *buffer, double value);
 void kiln_put_base64(kiln_buffer *buffer, kiln_span bytes);
 
+/* Skips spaces, and returns false at anything else that is not base64. */
+bool kiln_put_decoded_base64(kiln_buffer *buffer, kiln_span text);
+
 static inline kiln_span kiln_buffer_span(const kiln_buffer *buffer)
 {
     return (kiln_span){buffer->bytes.items ? buffer->bytes.items : "", buffer->bytes.count};

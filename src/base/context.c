@@ -60,10 +60,14 @@ static void describe_place(kiln_place place, char out[PLACE_SIZE])
 {
     /* Of a very long path, the end says most. */
     size_t length = strlen(place.file);
-    size_t room = PLACE_SIZE - sizeof ":18446744073709551615";
+    size_t room = PLACE_SIZE - sizeof ":byte 18446744073709551615";
     const char *file = place.file + (length > room ? length - room : 0);
     if (!place.before.data) {
         snprintf(out, PLACE_SIZE, "%s", file);
+        return;
+    }
+    if (place.is_binary) {
+        snprintf(out, PLACE_SIZE, "%s:byte %zu", file, place.before.size);
         return;
     }
     size_t line = 1;

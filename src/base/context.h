@@ -13,6 +13,7 @@
 typedef struct kiln_place {
     const char *file;
     kiln_span before; /* the file's text up to the place; `data` is NULL for the whole file */
+    bool is_binary;   /* the place is then given as an offset */
 } kiln_place;
 
 typedef struct kiln_noted_warning {
@@ -50,7 +51,12 @@ static inline kiln_place kiln_in_file(const char *file)
 
 static inline kiln_place kiln_in_text(const char *file, kiln_span text, const char *at)
 {
-    return (kiln_place){file, kiln_span_between(text.data, at)};
+    return (kiln_place){file, kiln_span_between(text.data, at), false};
+}
+
+static inline kiln_place kiln_in_bytes(const char *file, kiln_span bytes, const char *at)
+{
+    return (kiln_place){file, kiln_span_between(bytes.data, at), true};
 }
 
 void kiln_set_error(kiln_context *ctx, kiln_status status, kiln_place place, const char *format,

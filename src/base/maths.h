@@ -154,6 +154,7 @@ kiln_matrix kiln_matrix_identity(void);
 kiln_matrix kiln_matrix_of_columns(kiln_vec3 x, kiln_vec3 y, kiln_vec3 z, kiln_vec3 translation);
 kiln_matrix kiln_matrix_of_rows(const double rows[12]);
 kiln_matrix kiln_matrix_of_transform(const kiln_transform *transform);
+kiln_matrix kiln_matrix_looking(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up); /* along its -Z */
 kiln_matrix kiln_matrix_multiply(const kiln_matrix *a, const kiln_matrix *b);
 double kiln_matrix_determinant(const kiln_matrix *matrix);
 bool kiln_matrix_is_identity(const kiln_matrix *matrix);

@@ -71,6 +71,13 @@ kiln_matrix kiln_matrix_of_transform(const kiln_transform *transform)
                                   kiln_scaled(z, scale[2]), kiln_vec3_of(transform->translation));
 }
 
+kiln_matrix kiln_matrix_looking(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up)
+{
+    kiln_vec3 back = kiln_normalized(kiln_subtract(eye, target), (kiln_vec3){0, 0, 1});
+    kiln_vec3 right = kiln_normalized(kiln_cross(up, back), kiln_perpendicular(back));
+    return kiln_matrix_of_columns(right, kiln_cross(back, right), back, eye);
+}
+
 kiln_matrix kiln_matrix_multiply(const kiln_matrix *a, const kiln_matrix *b)
 {
     return kiln_matrix_of_columns(

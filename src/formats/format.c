@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "formats/collada/collada.h"
+#include "formats/fbx/fbx.h"
 #include "formats/gltf/gltf.h"
 #include "formats/obj/obj.h"
 #include "formats/raw/raw.h"
@@ -9,6 +10,7 @@ static const kiln_format_entry FORMATS[] = {
     [KILN_FORMAT_OBJ] = {"obj", "OBJ", "obj", kiln_obj_recognises, kiln_obj_read, kiln_obj_write},
     [KILN_FORMAT_COLLADA] = {"collada", "COLLADA", "dae zae kmz", kiln_collada_recognises,
                              kiln_collada_read, NULL},
+    [KILN_FORMAT_FBX] = {"fbx", "FBX", "fbx", kiln_fbx_recognises, kiln_fbx_read, NULL},
     [KILN_FORMAT_GLB] = {"glb", "GLB", "glb", NULL, NULL, kiln_gltf_write},
     [KILN_FORMAT_GLTF] = {"gltf", "glTF", "gltf", NULL, NULL, kiln_gltf_write},
     [KILN_FORMAT_RAW] = {"raw", "raw", "raw", NULL, NULL, kiln_raw_write_mesh},

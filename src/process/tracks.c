@@ -10,9 +10,13 @@
 static const double ROTATION_TOLERANCE = 1e-3; /* radians */
 static const double FACTOR_TOLERANCE = 1e-3;   /* scales and morph weights */
 static const double TRAVEL_TOLERANCE = 5e-4;
+static const double FRAME_STRICTNESS = 0.01; /* times those tolerances, at a frame */
 static const double SHORTEST_INTERVAL = 1.0 / 240;
 
-enum { MOST_HALVINGS = 12, ROTATION_OFFSET = 3, SCALE_OFFSET = 7 };
+/* A span or a key whose time was rounded when it was written still lies on its frame. */
+static const double ROUNDING = 1e-5;
+
+enum { MOST_HALVINGS = 14, MOST_EXACT_FRAMES = 2048, ROTATION_OFFSET = 3, SCALE_OFFSET = 7 };
 
 /* A range of a row that becomes one track. */
 typedef struct property {
@@ -40,6 +44,7 @@ typedef struct sampler {
     double *spare_rows;             /* one per halving, and one for probing */
 
     property current;
+    bool is_exact_at_frames; /* in the interval being refined */
     KILN_LIST(key) keys;
     KILN_LIST(float) values;
 } sampler;
@@ -76,11 +81,8 @@ static bool gather_moments(sampler *s, kiln_clip_span span)
     qsort(motion->moments, motion->moment_count, sizeof *motion->moments, earliest_first);
     for (size_t i = 0; i < motion->moment_count; i++) {
         kiln_moment moment = motion->moments[i];
-
-        /* A span that was rounded when it was written still starts and ends on its keys. */
-        const double rounding = 1e-5;
-        moment.time = moment.time < span.start + rounding ? span.start : moment.time;
-        moment.time = moment.time > span.end - rounding ? span.end : moment.time;
+        moment.time = moment.time < span.start + ROUNDING ? span.start : moment.time;
+        moment.time = moment.time > span.end - ROUNDING ? span.end : moment.time;
         if (!add_moment(s, moment)) {
             return false;
         }
@@ -149,23 +151,34 @@ static double error_at(const property *part, const double *from, const double *t
     return largest;
 }
 
+/* The frame nearest to the middle of an interval, or NaN if none lies inside it. */
+static double middle_frame(const sampler *s, double start, double end)
+{
+    double rate = s->motion->frame_rate;
+    double time = s->is_exact_at_frames ? nearbyint((start + end) / 2 * rate) / rate : start;
+    return time > start + ROUNDING && time < end - ROUNDING ? time : NAN;
+}
+
 /* Adds the keys needed between two times. The probes off the middle catch curves that are symmetric
  * about it, and whole turns. */
 static bool refine(sampler *s, double start, const double *from, double end, const double *to,
                    size_t depth)
 {
-    static const double probes[] = {0.5, 0.2113, 0.7639};
-    if (depth == MOST_HALVINGS || end - start < 2 * SHORTEST_INTERVAL) {
+    double frame = middle_frame(s, start, end);
+    if (depth == MOST_HALVINGS || (isnan(frame) && end - start < 2 * SHORTEST_INTERVAL)) {
         return true;
     }
+    double time = isnan(frame) ? (start + end) / 2 : frame;
+    double tolerance = s->current.tolerance * (isnan(frame) ? 1 : FRAME_STRICTNESS);
+    const double probes[] = {time, start + 0.2113 * (end - start), start + 0.7639 * (end - start)};
     double *middle = s->spare_rows + depth * s->width;
     bool strays = false;
     for (size_t i = 0; !strays && i < KILN_COUNT_OF(probes); i++) {
         double *row = i ? middle + s->width : middle;
-        evaluate(s, start + (end - start) * probes[i], false, row);
-        strays = error_at(&s->current, from, to, probes[i], row) > s->current.tolerance;
+        evaluate(s, probes[i], false, row);
+        strays =
+            error_at(&s->current, from, to, (probes[i] - start) / (end - start), row) > tolerance;
     }
-    double time = (start + end) / 2;
     return !strays ||
            (refine(s, start, from, time, middle, depth + 1) &&
             add_key(s, (key){time, false}, middle) && refine(s, time, middle, end, to, depth + 1));
@@ -178,6 +191,8 @@ static bool collect_keys(sampler *s)
         const kiln_moment *moment = &s->moments.items[i];
         const double *before = row_at(s, i, true);
         const double *at = row_at(s, i, false);
+        double frame_count = i ? (moment->time - moment[-1].time) * s->motion->frame_rate : 0;
+        s->is_exact_at_frames = frame_count > 0 && frame_count <= MOST_EXACT_FRAMES;
         if (i && moment[-1].bends &&
             !refine(s, moment[-1].time, row_at(s, i - 1, false), moment->time, before, 0)) {
             return false;

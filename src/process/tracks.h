@@ -26,6 +26,7 @@ typedef struct kiln_motion {
     void (*evaluate)(void *source, double time, bool before, double *values);
     void *source;
 
+    double frame_rate;    /* if not 0, tracks are also exact at the frames between keys */
     kiln_moment *moments; /* in any order, with repeats; they get sorted */
     size_t moment_count;
 } kiln_motion;

@@ -95,11 +95,18 @@ bool kiln_append_node(kiln_context *ctx, kiln_scene *scene, const char *name, ui
     return *out != KILN_NONE;
 }
 
+uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material)
+{
+    kiln_material copy = *material;
+    copy.name = copy_name(scene, material->name);
+    return copy.name ? APPEND(scene, materials, material_count, &copy) : KILN_NONE;
+}
+
 uint32_t kiln_add_material(kiln_scene *scene, const char *name)
 {
     kiln_material material = kiln_material_default();
-    material.name = copy_name(scene, name);
-    return material.name ? APPEND(scene, materials, material_count, &material) : KILN_NONE;
+    material.name = name;
+    return kiln_copy_material(scene, &material);
 }
 
 uint32_t kiln_add_camera(kiln_scene *scene, const char *name)

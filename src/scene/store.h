@@ -32,6 +32,9 @@ const char *kiln_scene_text(kiln_scene *scene, kiln_span text);
 /* Takes pointers to the scene's own memory as they are. Returns an index or KILN_NONE. */
 uint32_t kiln_adopt_mesh(kiln_scene *scene, const kiln_mesh *mesh);
 
+/* Adds a copy, with a copy of its name. Returns an index or KILN_NONE. */
+uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material);
+
 /* Copies the context's warnings into the scene. */
 bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx);
 

@@ -1,0 +1,288 @@
+/* Lists of numbers: packed arrays, perhaps deflated; or in ASCII and before version 7, values. */
+#include "base/decimal.h"
+#include "base/numbers.h"
+#include "formats/fbx/tree.h"
+
+#include <libdeflate.h>
+#include <stdlib.h>
+
+enum { DEFLATE_BEST_RATIO = 1032, BATCH_SIZE = 32 << 10, FIRST_VERSION_WITH_BITS = 7200 };
+
+static const struct {
+    const char *name;
+    fbx_type type;
+} USUAL_ARRAYS[] = {
+    {"KeyTime", FBX_LONGS},    {"KeyValueFloat", FBX_FLOATS},  {"Vertices", FBX_FLOATS},
+    {"Normals", FBX_FLOATS},   {"NormalsIndex", FBX_INTEGERS}, {"PolygonVertexIndex", FBX_INTEGERS},
+    {"UV", FBX_FLOATS},        {"UVIndex", FBX_INTEGERS},      {"Materials", FBX_INTEGERS},
+    {"Indexes", FBX_INTEGERS}, {"Weights", FBX_FLOATS},
+};
+
+/* For one thread. */
+typedef struct decoder {
+    const fbx_tree *tree;
+    kiln_arena *arena;
+    struct libdeflate_decompressor *inflater;
+    const char *fault; /* NULL for a lack of memory */
+} decoder;
+
+static size_t size_of(fbx_type type)
+{
+    return type == FBX_DOUBLES || type == FBX_LONGS ? 8 : 4;
+}
+
+static void store(void *values, size_t index, fbx_type type, const fbx_value *value)
+{
+    if (type == FBX_DOUBLES) {
+        ((double *)values)[index] = value->number;
+    } else if (type == FBX_LONGS) {
+        ((int64_t *)values)[index] = value->integer;
+    } else if (type == FBX_INTEGERS) {
+        ((uint32_t *)values)[index] = (uint32_t)value->integer;
+    } else {
+        ((float *)values)[index] = (float)value->number;
+    }
+}
+
+static bool refuse(decoder *d, const char *fault)
+{
+    d->fault = fault;
+    return false;
+}
+
+/* `to` may be `from` if its elements are no larger. */
+static void convert(const fbx_tree *tree, char element, const char *from, size_t count,
+                    fbx_type type, void *to)
+{
+    static const char native[] = {[FBX_FLOATS] = 'f',
+                                  [FBX_DOUBLES] = 'd',
+                                  [FBX_INTEGERS] = 'i',
+                                  [FBX_LONGS] = 'l',
+                                  [FBX_BITS] = 'f'};
+    size_t size = kiln_fbx_element_size(element);
+    if (!tree->is_big_endian && element == native[type]) {
+        memmove(to, from, to == from ? 0 : count * size);
+    } else if (!tree->is_big_endian && element == 'd' && type == FBX_FLOATS) {
+        for (size_t i = 0; i < count; i++) {
+            double wide = 0;
+            memcpy(&wide, from + i * sizeof wide, sizeof wide);
+            memcpy((float *)to + i, &(float){(float)wide}, sizeof(float));
+        }
+    } else {
+        bool copies_bits = type == FBX_BITS && element == 'f';
+        for (size_t i = 0; i < count; i++) {
+            fbx_value value;
+            kiln_fbx_read_scalar(tree, (char)(copies_bits ? 'i' : element), from + i * size,
+                                 &value);
+            store(to, i, copies_bits ? FBX_INTEGERS : type, &value);
+        }
+    }
+}
+
+static bool decode_packed(decoder *d, const fbx_value *packed, fbx_array *out)
+{
+    size_t element_size = kiln_fbx_element_size(packed->element);
+    out->count = (size_t)packed->integer;
+    uint64_t size = (uint64_t)out->count * element_size;
+    if (packed->is_deflated ? size / DEFLATE_BEST_RATIO > packed->text.size
+                            : size > packed->text.size) {
+        return refuse(d, "declares more elements than its bytes can hold");
+    }
+    const char *bytes = packed->text.data;
+    void *values = NULL;
+    if (packed->is_deflated && size) {
+        d->inflater = d->inflater ? d->inflater : libdeflate_alloc_decompressor();
+        char *inflated = kiln_alloc(d->arena, size, 1);
+        if (!inflated || !d->inflater) {
+            return false;
+        }
+        if (libdeflate_zlib_decompress(d->inflater, bytes, packed->text.size, inflated, size,
+                                       NULL) != LIBDEFLATE_SUCCESS) {
+            return refuse(d, "is damaged, and does not inflate to its declared size");
+        }
+        bytes = inflated;
+        values = element_size >= size_of(out->type) ? inflated : NULL;
+    }
+    out->values = values = values ? values : kiln_alloc(d->arena, out->count, size_of(out->type));
+    if (values) {
+        convert(d->tree, packed->element, bytes, out->count, out->type, values);
+    }
+    return values != NULL;
+}
+
+/* Takes a plain number and the comma after it, faster than the general way. */
+static bool take_quickly(kiln_span *rest, fbx_type type, void *values, size_t index)
+{
+    const char *end = kiln_span_end(*rest);
+    const char *stop = NULL;
+    if (type == FBX_FLOATS) {
+        stop = kiln_decimal_to_float(rest->data, end, '.', (float *)values + index);
+    } else if (type == FBX_INTEGERS) {
+        fbx_value value;
+        stop = kiln_parse_integer(rest->data, end, &value.integer);
+        store(values, index, type, &value);
+    }
+    if (!stop || stop == end || *stop != ',') {
+        return false;
+    }
+    *rest = kiln_span_between(stop + 1, end);
+    return true;
+}
+
+static size_t most_values(const fbx_tree *tree, kiln_span values)
+{
+    size_t count = 1;
+    for (size_t i = 0; !tree->is_binary && i < values.size; i++) {
+        count += values.data[i] == ',';
+    }
+    return tree->is_binary ? values.size / 2 : count;
+}
+
+static bool decode_values(decoder *d, kiln_span rest, fbx_array *out)
+{
+    const fbx_tree *tree = d->tree;
+    bool has_bits =
+        out->type == FBX_BITS && !tree->is_binary && tree->version >= FIRST_VERSION_WITH_BITS;
+    fbx_type type = has_bits ? FBX_INTEGERS : out->type;
+    size_t capacity = most_values(tree, rest);
+    void *values = kiln_alloc(d->arena, capacity + 1, size_of(type));
+    for (out->values = values; values; out->count++) {
+        fbx_value value;
+        if (!tree->is_binary && out->count < capacity &&
+            take_quickly(&rest, type, values, out->count)) {
+            continue;
+        }
+        if (!kiln_fbx_take(tree, &rest, &value)) {
+            return true;
+        }
+        if (value.kind != FBX_NUMBER || out->count == capacity) {
+            return refuse(d, "holds something other than numbers with commas between them");
+        }
+        store(values, out->count, type, &value);
+    }
+    return false;
+}
+
+/* In ASCII, "Name: *3 { a: 1,2,3 }" declares its length. */
+static bool decode(decoder *d, fbx_record *record, fbx_type type)
+{
+    fbx_array *array = kiln_duplicate(d->arena, &(fbx_array){.type = type}, 1, sizeof *array);
+    kiln_span rest = record->values;
+    fbx_value first = {.kind = FBX_NUMBER};
+    kiln_fbx_take(d->tree, &rest, &first);
+    int64_t declared = 0;
+    bool is_declared = !d->tree->is_binary && first.kind == FBX_TEXT &&
+                       kiln_span_starts(first.text, "*") &&
+                       kiln_word_to_integer(kiln_span_from(first.text, 1), &declared);
+    kiln_span values = kiln_fbx_values(is_declared ? record->first_child : record);
+    if (!array || !(first.kind == FBX_ARRAY ? decode_packed(d, &first, array)
+                                            : decode_values(d, values, array))) {
+        return false;
+    }
+    if (is_declared && (uint64_t)declared > array->count) {
+        return refuse(d, "has fewer numbers than it declares");
+    }
+    record->decoded = array;
+    return true;
+}
+
+bool kiln_fbx_array(fbx_tree *tree, const fbx_record *record, const char *child, fbx_type type,
+                    fbx_array *out)
+{
+    fbx_record *holder = kiln_fbx_child(record, child);
+    *out = (fbx_array){.type = type};
+    if (holder && !(holder->decoded && holder->decoded->type == type)) {
+        decoder d = {tree, &tree->ctx->scratch, NULL, NULL};
+        bool ok = decode(&d, holder, type);
+        libdeflate_free_decompressor(d.inflater);
+        if (!ok) {
+            return d.fault &&
+                   kiln_fail(tree->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, holder),
+                             "the array \"%s\" %s", child, d.fault);
+        }
+    }
+    *out = holder ? *holder->decoded : *out;
+    return true;
+}
+
+typedef struct wanted_array {
+    fbx_record *record;
+    fbx_type type;
+    size_t size;
+} wanted_array;
+
+typedef struct ahead_job {
+    fbx_tree *tree;
+    KILN_LIST(wanted_array) wanted;
+    KILN_LIST(size_t) batch_ends;
+} ahead_job;
+
+static bool list_wanted(ahead_job *job, fbx_record *parent, size_t levels)
+{
+    for (fbx_record *record = parent->first_child; record; record = record->next) {
+        size_t size =
+            record->values.size + (record->first_child ? record->first_child->values.size : 0);
+        for (size_t i = 0; size > 64 && i < KILN_COUNT_OF(USUAL_ARRAYS); i++) {
+            if (kiln_span_is(record->name, USUAL_ARRAYS[i].name) &&
+                !KILN_APPEND(&job->tree->ctx->scratch, &job->wanted,
+                             (wanted_array){record, USUAL_ARRAYS[i].type, size})) {
+                return false;
+            }
+        }
+        if (levels && !kiln_span_starts(record->name, "Properties") &&
+            !list_wanted(job, record, levels - 1)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static int largest_first(const void *left, const void *right)
+{
+    size_t a = ((const wanted_array *)left)->size;
+    size_t b = ((const wanted_array *)right)->size;
+    return (a < b) - (a > b);
+}
+
+/* An array that fails stays undecoded, and gives its error if it turns out to be needed. */
+static void decode_batch(void *shared, size_t batch)
+{
+    const ahead_job *job = shared;
+    decoder d = {job->tree, &job->tree->arenas.items[batch], NULL, NULL};
+    for (size_t i = batch ? job->batch_ends.items[batch - 1] : 0; i < job->batch_ends.items[batch];
+         i++) {
+        decode(&d, job->wanted.items[i].record, job->wanted.items[i].type);
+    }
+    libdeflate_free_decompressor(d.inflater);
+}
+
+bool kiln_fbx_decode_ahead(fbx_tree *tree, fbx_record *top)
+{
+    kiln_arena *scratch = &tree->ctx->scratch;
+    ahead_job job = {.tree = tree};
+    if (!list_wanted(&job, top, 2)) {
+        return false;
+    }
+    if (job.wanted.count) {
+        qsort(job.wanted.items, job.wanted.count, sizeof *job.wanted.items, largest_first);
+    }
+    for (size_t i = 0, size = 0; i < job.wanted.count; i++) {
+        size += job.wanted.items[i].size;
+        if (size >= BATCH_SIZE || i + 1 == job.wanted.count) {
+            size = 0;
+            if (!KILN_APPEND(scratch, &job.batch_ends, i + 1) ||
+                !KILN_APPEND(scratch, &tree->arenas, (kiln_arena){.budget = scratch->budget})) {
+                return false;
+            }
+        }
+    }
+    kiln_run_tasks(tree->ctx, "reading", job.batch_ends.count, decode_batch, &job);
+    return true;
+}
+
+void kiln_fbx_free_arrays(fbx_tree *tree)
+{
+    for (size_t i = 0; i < tree->arenas.count; i++) {
+        kiln_arena_free(&tree->arenas.items[i]);
+    }
+}

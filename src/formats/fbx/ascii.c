@@ -1,0 +1,173 @@
+/* A record is "Name: value, value {children}". Line ends mean nothing but to comments, so values
+ * run up to the next name or brace. */
+#include "base/numbers.h"
+#include "formats/fbx/tree.h"
+
+#include <math.h>
+
+typedef struct ascii_parser {
+    fbx_tree *tree;
+    kiln_span rest;
+} ascii_parser;
+
+static void skip_blanks(kiln_span *rest, bool and_commas)
+{
+    while (rest->size) {
+        char c = rest->data[0];
+        if (c == ';') {
+            kiln_take_line(rest);
+        } else if (kiln_is_space(c) || (and_commas && c == ',')) {
+            *rest = kiln_span_from(*rest, 1);
+        } else {
+            return;
+        }
+    }
+}
+
+static bool is_in_word(char c)
+{
+    return !kiln_is_space(c) && !strchr(",:;\"{}", c);
+}
+
+bool kiln_fbx_take_ascii(kiln_span *rest, fbx_value *out)
+{
+    skip_blanks(rest, true);
+    if (!rest->size) {
+        return false;
+    }
+    *out = (fbx_value){.kind = FBX_TEXT};
+    if (rest->data[0] == '"') {
+        *rest = kiln_span_from(*rest, 1);
+        out->text = kiln_take_until(rest, '"');
+        return true;
+    }
+    size_t size = 1;
+    while (size < rest->size && rest->data[size] != ',' && rest->data[size] != ';' &&
+           !kiln_is_space(rest->data[size])) {
+        size++;
+    }
+    out->text = (kiln_span){rest->data, size};
+    *rest = kiln_span_from(*rest, size);
+    if (kiln_word_to_integer(out->text, &out->integer) && size < 19) {
+        out->kind = FBX_NUMBER;
+        out->number = (double)out->integer;
+    } else if (kiln_word_to_double(out->text, &out->number, &(bool){false})) {
+        out->kind = FBX_NUMBER;
+        bool is_whole = kiln_word_to_integer(out->text, &out->integer);
+        out->integer =
+            is_whole || !(fabs(out->number) < 9e18) ? out->integer : (int64_t)out->number;
+    } else if (size == 1) {
+        out->kind = FBX_LETTER;
+        out->integer = (unsigned char)out->text.data[0];
+        out->number = (double)out->integer;
+    }
+    return true;
+}
+
+static kiln_place place_of(const ascii_parser *parser, const char *at)
+{
+    return kiln_in_text(parser->tree->ctx->name, parser->tree->source, at);
+}
+
+/* Takes everything up to a brace, the next record's name, or the end. */
+static bool take_values(ascii_parser *parser, kiln_span *out)
+{
+    static const bool ends_run[256] = {
+        ['"'] = true, [';'] = true, [':'] = true, ['{'] = true, ['}'] = true};
+    const char *start = parser->rest.data;
+    const char *end = kiln_span_end(parser->rest);
+    const char *at = start;
+    for (;;) {
+        while (at < end && !ends_run[(unsigned char)*at]) {
+            at++;
+        }
+        if (at == end || (*at != '"' && *at != ';')) {
+            break;
+        }
+        kiln_span rest = kiln_span_between(at + 1, end);
+        if (*at == ';') {
+            kiln_take_line(&rest);
+        } else if (kiln_span_end(kiln_take_until(&rest, '"')) == end) {
+            return kiln_fail(parser->tree->ctx, KILN_ERROR_TRUNCATED, place_of(parser, at),
+                             "a string has no closing quote, so the file seems to be cut short");
+        }
+        at = rest.data;
+    }
+    for (bool is_name = at < end && *at == ':'; is_name && at > start && is_in_word(at[-1]);) {
+        at--;
+    }
+    *out = kiln_span_between(start, at);
+    parser->rest = kiln_span_between(at, end);
+    return true;
+}
+
+static bool take_name(ascii_parser *parser, kiln_span *name)
+{
+    kiln_span rest = parser->rest;
+    *name = (kiln_span){rest.data, 0};
+    while (name->size < rest.size && is_in_word(rest.data[name->size])) {
+        name->size++;
+    }
+    if (!name->size || name->size == rest.size || rest.data[name->size] != ':') {
+        kiln_span word = kiln_take_word(&rest);
+        kiln_status status = rest.size ? KILN_ERROR_MALFORMED : KILN_ERROR_TRUNCATED;
+        return kiln_fail(
+            parser->tree->ctx, parser->tree->root.first_child ? status : KILN_ERROR_FORMAT,
+            place_of(parser, word.data),
+            "found \"%.*s\", but expected an FBX record such as \"Objects:\"", KILN_SHOW(word));
+    }
+    parser->rest = kiln_span_from(rest, name->size + 1);
+    return true;
+}
+
+static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t depth)
+{
+    kiln_context *ctx = parser->tree->ctx;
+    if (depth > ctx->limits.depth) {
+        return kiln_fail(ctx, KILN_ERROR_LIMIT, place_of(parser, parser->rest.data),
+                         "records are nested past the depth limit of %u", ctx->limits.depth);
+    }
+    for (fbx_record **link = &parent->first_child;; link = &(*link)->next) {
+        skip_blanks(&parser->rest, false);
+        if (!parser->rest.size) {
+            return !depth ||
+                   kiln_fail(ctx, KILN_ERROR_TRUNCATED, place_of(parser, parser->rest.data),
+                             "the file is cut short: it ends inside \"%.*s\"",
+                             KILN_SHOW(parent->name));
+        }
+        if (depth && parser->rest.data[0] == '}') {
+            parser->rest = kiln_span_from(parser->rest, 1);
+            return true;
+        }
+        fbx_record record = {0};
+        if (!take_name(parser, &record.name) || !take_values(parser, &record.values)) {
+            return false;
+        }
+        *link = kiln_duplicate(&ctx->scratch, &record, 1, sizeof record);
+        bool has_children = kiln_span_starts(parser->rest, "{");
+        parser->rest = kiln_span_from(parser->rest, has_children);
+        if (!*link || (has_children && !parse_children(parser, *link, depth + 1))) {
+            return false;
+        }
+    }
+}
+
+/* The first line is a comment such as "; FBX 7.5.0 project file". */
+static double version_in_comment(kiln_span source)
+{
+    const char *at = source.data + strlen("; FBX ");
+    bool has_version = kiln_span_starts(source, "; FBX ") && source.size > strlen("; FBX 0.0") &&
+                       kiln_is_digit(at[0]) && kiln_is_digit(at[2]);
+    return has_version ? 1000 * (at[0] - '0') + 100 * (at[2] - '0') : 7400;
+}
+
+bool kiln_fbx_parse_ascii(fbx_tree *tree)
+{
+    if (!parse_children(&(ascii_parser){tree, tree->source}, &tree->root, 0)) {
+        return false;
+    }
+    double version = kiln_fbx_number(tree, kiln_fbx_child(&tree->root, "FBXHeaderExtension"),
+                                     "FBXVersion", version_in_comment(tree->source));
+    tree->version = (uint32_t)fmin(fmax(version, 0), UINT16_MAX);
+    return true;
+}

@@ -1,0 +1,163 @@
+/* Layer elements: values that are mapped to corners, vertices, faces or the whole mesh, directly or
+ * through indices. Each becomes one more index of the builder's corners. */
+#include "formats/fbx/geometry.h"
+
+enum { MOST_LAYERS = 4 + KILN_MAX_UV_SETS };
+
+typedef enum mapping { BY_CORNER, BY_POSITION, BY_FACE, ALL_SAME } mapping;
+
+typedef struct layer {
+    const fbx_record *record;
+    mapping mapping;
+    size_t count;
+    fbx_array indices;
+} layer;
+
+typedef struct layer_reader {
+    fbx_reader *fbx;
+    fbx_geometry *geometry;
+    layer layers[MOST_LAYERS];
+    size_t count;
+} layer_reader;
+
+typedef struct layer_kind {
+    const char *values;
+    const char *indices;
+    uint32_t width;
+} layer_kind;
+
+static void add_layer(layer_reader *r, const layer *added, const float *values, uint32_t width,
+                      kiln_source *out)
+{
+    r->layers[r->count++] = *added;
+    *out = (kiln_source){values, width, (uint32_t)r->count};
+}
+
+/* Old exporters say "ByPolygon" for corners, or nothing at all, so the length has a say too. */
+static mapping mapping_of(const layer_reader *r, kiln_span name, size_t length)
+{
+    if (kiln_is_among(name, "ByVertice ByVertex ByControlPoint")) {
+        return BY_POSITION;
+    }
+    if (kiln_span_is(name, "AllSame")) {
+        return ALL_SAME;
+    }
+    if (kiln_span_is(name, "ByPolygonVertex") || length == r->geometry->corner_count) {
+        return BY_CORNER;
+    }
+    return kiln_span_is(name, "ByPolygon") ? BY_FACE : BY_POSITION;
+}
+
+static bool read_layer(layer_reader *r, const fbx_record *record, layer_kind kind, kiln_source *out)
+{
+    fbx_tree *tree = &r->fbx->tree;
+    kiln_span name = kiln_fbx_text(tree, record, "MappingInformationType");
+    bool is_direct =
+        kiln_span_is(kiln_fbx_text(tree, record, "ReferenceInformationType"), "Direct");
+    layer read = {.record = record};
+    fbx_array values;
+    if (!kiln_fbx_array(tree, record, kind.values, FBX_FLOATS, &values) ||
+        !kiln_fbx_array(tree, is_direct ? NULL : record, kind.indices, FBX_INTEGERS,
+                        &read.indices)) {
+        return false;
+    }
+    read.count = values.count / kind.width;
+    read.mapping = mapping_of(r, name, read.indices.count ? read.indices.count : read.count);
+    if (read.count && !kiln_is_among(name, "NoMappingInformation ByEdge")) {
+        add_layer(r, &read, values.values, kind.width, out);
+    }
+    return true;
+}
+
+static bool read_normals(layer_reader *r)
+{
+    const fbx_record *mesh = r->geometry->object->record;
+    const fbx_record *record = kiln_fbx_child(mesh, "LayerElementNormal");
+    kiln_part *part = &r->geometry->attributes;
+    const float *smoothed = NULL;
+    if (!read_layer(r, record ? record : mesh, (layer_kind){"Normals", "NormalsIndex", 3},
+                    &part->normals) ||
+        (!part->normals.values && !kiln_fbx_smooth(r->fbx, r->geometry, &smoothed))) {
+        return false;
+    }
+    if (smoothed) {
+        add_layer(r, &(layer){.count = r->geometry->corner_count}, smoothed, 3, &part->normals);
+    }
+    const fbx_record *tangents = kiln_fbx_child(mesh, "LayerElementTangent");
+    const fbx_record *binormals = kiln_fbx_child(mesh, "LayerElementBinormal");
+    return !tangents || !binormals ||
+           (read_layer(r, tangents, (layer_kind){"Tangents", "TangentsIndex", 3},
+                       &part->tangents) &&
+            read_layer(r, binormals, (layer_kind){"Binormals", "BinormalsIndex", 3},
+                       &part->bitangents));
+}
+
+static bool read_uvs_and_colors(layer_reader *r)
+{
+    const fbx_tree *tree = &r->fbx->tree;
+    const fbx_record *mesh = r->geometry->object->record;
+    kiln_part *part = &r->geometry->attributes;
+    const fbx_record *uvs = kiln_fbx_child(mesh, "LayerElementUV");
+    if (!uvs && !read_layer(r, kiln_fbx_child(mesh, "GeometryUVInfo"),
+                            (layer_kind){"TextureUV", "TextureUVVerticeIndex", 2}, &part->uvs[0])) {
+        return false;
+    }
+    for (size_t set = 0; uvs && set < KILN_MAX_UV_SETS; uvs = kiln_fbx_next(uvs)) {
+        r->geometry->uv_names[set] = kiln_fbx_text(tree, uvs, "Name");
+        if (!read_layer(r, uvs, (layer_kind){"UV", "UVIndex", 2}, &part->uvs[set])) {
+            return false;
+        }
+        set += part->uvs[set].values != NULL;
+    }
+    const fbx_record *colors = kiln_fbx_child(mesh, "LayerElementColor");
+    const fbx_record *extra = uvs ? uvs : kiln_fbx_next(colors);
+    kiln_warn_about(r->fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(tree, extra), NULL,
+                    extra != NULL,
+                    "a mesh holds 8 sets of UVs and one of colours, so a further one is left out");
+    part->colors_have_alpha = true;
+    return read_layer(r, colors, (layer_kind){"Colors", "ColorIndex", 4}, &part->colors);
+}
+
+/* Returns how many corners refer past the layer's values. A negative index means "none". */
+static size_t fill_slot(const fbx_geometry *geometry, const layer *source, uint32_t *out)
+{
+    const int32_t *indices = source->indices.values;
+    size_t stride = geometry->attributes.slot_count;
+    size_t strays = 0;
+    for (size_t corner = 0, face = 0; corner < geometry->corner_count;
+         face += geometry->polygons[corner++] < 0) {
+        const size_t choices[] = {corner, kiln_fbx_position_of(geometry, corner), face, 0};
+        int64_t index = (int64_t)choices[source->mapping];
+        if (source->indices.count) {
+            index = (size_t)index < source->indices.count ? indices[index] : INT64_MAX;
+        }
+        strays += index >= (int64_t)source->count;
+        out[corner * stride] = (uint64_t)index < source->count ? (uint32_t)index : KILN_NONE;
+    }
+    return strays;
+}
+
+bool kiln_fbx_read_attributes(fbx_reader *fbx, fbx_geometry *geometry)
+{
+    layer_reader r = {.fbx = fbx, .geometry = geometry};
+    if (!read_normals(&r) || !read_uvs_and_colors(&r)) {
+        return false;
+    }
+    size_t stride = geometry->attributes.slot_count = (uint32_t)r.count + 1;
+    geometry->corners =
+        kiln_alloc(fbx->scratch, geometry->corner_count, stride * sizeof *geometry->corners);
+    for (size_t corner = 0; geometry->corners && corner < geometry->corner_count; corner++) {
+        geometry->corners[corner * stride] = kiln_fbx_position_of(geometry, corner);
+    }
+    for (size_t i = 0; geometry->corners && i < r.count; i++) {
+        const fbx_record *record = r.layers[i].record;
+        size_t strays = fill_slot(geometry, &r.layers[i], geometry->corners + 1 + i);
+        if (strays) {
+            kiln_warn_about(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE,
+                            kiln_fbx_place(&fbx->tree, record), NULL, strays,
+                            "a corner has no value among the %zu of \"%.*s\", and goes without",
+                            r.layers[i].count, KILN_SHOW(record->name));
+        }
+    }
+    return geometry->corners != NULL;
+}

@@ -1,0 +1,175 @@
+/* A record is its end offset, the count and size of its values, its name, the values, and then its
+ * children with an empty record after them. Every offset and size is checked here. */
+#include "formats/fbx/tree.h"
+
+#include <math.h>
+
+enum { BYTE_ORDER_OFFSET = 22, HEADER_SIZE = 27, FIRST_WIDE_VERSION = 7500 };
+
+bool kiln_fbx_is_binary(kiln_span bytes)
+{
+    return kiln_span_starts(bytes, "Kaydara FBX Binary");
+}
+
+static uint64_t read_unsigned(const fbx_tree *tree, const char *bytes, size_t size)
+{
+    uint64_t value = 0;
+    if (size == sizeof(uint32_t)) { /* a constant size is one instruction */
+        memcpy(&value, bytes, sizeof(uint32_t));
+    } else {
+        memcpy(&value, bytes, size);
+    }
+    return tree->is_big_endian ? __builtin_bswap64(value) >> (64 - 8 * size) : value;
+}
+
+size_t kiln_fbx_element_size(char element)
+{
+    switch (kiln_lower(element)) {
+    case 'b':
+    case 'c':
+    case 'z':
+        return 1;
+    case 'y':
+        return 2;
+    case 'i':
+    case 'f':
+        return 4;
+    case 'l':
+    case 'd':
+        return 8;
+    default:
+        return 0;
+    }
+}
+
+void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes, fbx_value *out)
+{
+    size_t size = kiln_fbx_element_size(element);
+    uint64_t bits = read_unsigned(tree, bytes, size);
+    element = kiln_lower(element);
+    out->kind = element == 'c' && bits >= 'A' ? FBX_LETTER : FBX_NUMBER;
+    if (element == 'f' || element == 'd') {
+        float single = 0;
+        memcpy(&single, &bits, sizeof single);
+        memcpy(&out->number, &bits, sizeof out->number);
+        out->number = element == 'f' ? single : out->number;
+        out->integer = fabs(out->number) < 9e18 ? (int64_t)out->number : 0;
+    } else {
+        size_t unused = 64 - 8 * size;
+        out->integer = (int64_t)(bits << unused) >> unused;
+        out->number = (double)out->integer;
+    }
+}
+
+bool kiln_fbx_take_binary(const fbx_tree *tree, kiln_span *rest, fbx_value *out)
+{
+    if (!rest->size) {
+        return false;
+    }
+    char code = rest->data[0];
+    const char *body = rest->data + 1;
+    bool is_text = code == 'S' || code == 'R';
+    bool is_array = code >= 'a' && code <= 'z';
+    size_t fixed = is_text ? 4 : kiln_fbx_element_size(code);
+    fixed = fixed && is_array ? 12 : fixed;
+    if (!fixed || fixed >= rest->size) {
+        return false;
+    }
+    size_t more = is_text || is_array ? read_unsigned(tree, body + fixed - 4, 4) : 0;
+    if (more >= rest->size - fixed) {
+        return false;
+    }
+    *out = (fbx_value){
+        .kind = is_text ? FBX_TEXT : FBX_ARRAY, .text = {body + fixed, more}, .element = code};
+    if (is_array) {
+        out->integer = (int64_t)read_unsigned(tree, body, 4);
+        out->is_deflated = read_unsigned(tree, body + 4, 4) != 0;
+    } else if (!is_text) {
+        kiln_fbx_read_scalar(tree, code, body, out);
+    }
+    *rest = kiln_span_from(*rest, 1 + fixed + more);
+    return true;
+}
+
+static kiln_place place_at(const fbx_tree *tree, size_t offset)
+{
+    return kiln_in_bytes(tree->ctx->name, tree->source, tree->source.data + offset);
+}
+
+static bool fail_cut(const fbx_tree *tree, size_t offset, uint64_t wanted_end)
+{
+    return kiln_fail(tree->ctx, KILN_ERROR_TRUNCATED, place_at(tree, offset),
+                     "a record reaches to byte %llu, but the file is cut short at %zu",
+                     (unsigned long long)wanted_end, tree->source.size);
+}
+
+static bool check_values(const fbx_tree *tree, const fbx_record *record)
+{
+    fbx_value value;
+    for (kiln_span rest = record->values; rest.size;) {
+        if (!kiln_fbx_take_binary(tree, &rest, &value)) {
+            return kiln_fail(tree->ctx, KILN_ERROR_MALFORMED,
+                             place_at(tree, (size_t)(rest.data - tree->source.data)),
+                             "a value of \"%.*s\" has an unknown type, or does not fit in the %zu "
+                             "bytes that remain",
+                             KILN_SHOW(record->name), rest.size);
+        }
+    }
+    return true;
+}
+
+/* Reads records from `offset` up to the empty one, or to `limit` if they have a parent. */
+static bool parse_children(fbx_tree *tree, fbx_record *parent, size_t offset, size_t limit,
+                           uint32_t depth)
+{
+    size_t field = tree->version >= FIRST_WIDE_VERSION ? 8 : 4;
+    size_t header_size = 3 * field + 1;
+    if (depth > tree->ctx->limits.depth) {
+        return kiln_fail(tree->ctx, KILN_ERROR_LIMIT, place_at(tree, offset),
+                         "records are nested past the depth limit of %u", tree->ctx->limits.depth);
+    }
+    for (fbx_record **link = &parent->first_child; !depth || offset < limit;
+         link = &(*link)->next) {
+        const char *header = tree->source.data + offset;
+        if (tree->source.size - offset < header_size) {
+            return fail_cut(tree, offset, offset + header_size);
+        }
+        uint64_t end = read_unsigned(tree, header, field);
+        uint64_t value_size = read_unsigned(tree, header + 2 * field, field);
+        size_t values = offset + header_size + (unsigned char)header[3 * field];
+        if (!end && values == offset + header_size) {
+            return true;
+        }
+        if (!depth && end > limit) {
+            return fail_cut(tree, offset, end);
+        }
+        if (end > limit || end < values || value_size > end - values) {
+            return kiln_fail(
+                tree->ctx, KILN_ERROR_MALFORMED, place_at(tree, offset),
+                "a record has %llu bytes of values and ends at byte %llu, but must hold them "
+                "and end by byte %zu",
+                (unsigned long long)value_size, (unsigned long long)end, limit);
+        }
+        fbx_record record = {
+            .name = kiln_span_between(header + header_size, tree->source.data + values),
+            .values = {tree->source.data + values, value_size}};
+        *link = kiln_duplicate(&tree->ctx->scratch, &record, 1, sizeof record);
+        if (!*link || !check_values(tree, *link) ||
+            !parse_children(tree, *link, values + value_size, end, depth + 1)) {
+            return false;
+        }
+        offset = end;
+    }
+    return true;
+}
+
+bool kiln_fbx_parse_binary(fbx_tree *tree)
+{
+    if (tree->source.size < HEADER_SIZE) {
+        return fail_cut(tree, 0, HEADER_SIZE);
+    }
+    tree->is_binary = true;
+    tree->is_big_endian = tree->source.data[BYTE_ORDER_OFFSET] != 0;
+    tree->version = (uint32_t)read_unsigned(tree, tree->source.data + BYTE_ORDER_OFFSET + 1, 4);
+    return parse_children(tree, &tree->root, HEADER_SIZE, tree->source.size, 0);
+}

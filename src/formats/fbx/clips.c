@@ -1,0 +1,279 @@
+/* A take becomes a clip: its tracks are attached to their nodes and blend shapes, which are then
+ * evaluated at the moments that matter. */
+#include "formats/fbx/geometry.h"
+#include "formats/fbx/moments.h"
+#include "scene/store.h"
+
+/* The node that a track moves, with its `channel` set; or NULL. */
+static fbx_node *node_of(fbx_track *track)
+{
+    track->channel = FBX_CHANNEL_COUNT;
+    for (uint32_t i = 0; kiln_fbx_is(track->target, "Model", NULL) && i < FBX_CHANNEL_COUNT; i++) {
+        if (kiln_span_is(track->property, kiln_fbx_channel_names[i])) {
+            track->channel = i;
+            return track->target->memo;
+        }
+    }
+    return NULL;
+}
+
+/* Whether the track ever gives anything but `rest`. */
+static bool leaves(const fbx_track *track, const double *rest, size_t count)
+{
+    bool differs = track->layer != NULL;
+    for (size_t i = 0; i < count; i++) {
+        const fbx_curve *curve = &track->curves[i];
+        differs = differs || (!curve->keys.count && fabs(track->defaults[i] - rest[i]) > 1e-6);
+        for (size_t k = 0; !differs && k < curve->keys.count; k++) {
+            differs = fabs(curve->keys.items[k].value - rest[i]) > 1e-6 * fmax(fabs(rest[i]), 1);
+        }
+    }
+    return differs;
+}
+
+static bool has_keys(const fbx_track *track)
+{
+    return track->curves[0].keys.count || track->curves[1].keys.count ||
+           track->curves[2].keys.count;
+}
+
+static bool scales_unevenly(const fbx_node *node, const fbx_track *track)
+{
+    fbx_track alone = *track;
+    alone.layer = NULL;
+    for (size_t i = 0; i < 3; i++) {
+        const fbx_curve *curve = &track->curves[i];
+        for (size_t k = 0; k < curve->keys.count || !k; k++) {
+            double scale[3];
+            memcpy(scale, node->rest[FBX_SCALING], sizeof scale);
+            kiln_fbx_apply_track(&alone, curve->keys.count ? curve->keys.items[k].time : 0, false,
+                                 0, scale);
+            if (kiln_fbx_is_uneven(kiln_vec3_of(scale))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+bool kiln_fbx_survey_take(fbx_reader *fbx, fbx_take *take)
+{
+    (void)fbx;
+    for (size_t i = 0; i < take->tracks.count; i++) {
+        fbx_track *track = &take->tracks.items[i];
+        fbx_node *node = node_of(track);
+        if (!node || !leaves(track, node->rest[track->channel], 3)) {
+            continue;
+        }
+        node->has_uneven_scale |= track->channel == FBX_SCALING && scales_unevenly(node, track);
+        node->is_turned_by_take |= track->channel == FBX_ROTATION ||
+                                   track->channel == FBX_PRE_ROTATION ||
+                                   track->channel == FBX_POST_ROTATION;
+    }
+    return true;
+}
+
+static void evaluate_own(void *node, double time, bool before, double *values)
+{
+    kiln_transform own;
+    kiln_fbx_evaluate_node(node, time, before, &own, &(kiln_transform){0});
+    kiln_transform_to_row(&own, values);
+}
+
+static void evaluate_helper(void *node, double time, bool before, double *values)
+{
+    kiln_transform helper;
+    kiln_fbx_evaluate_node(node, time, before, &(kiln_transform){0}, &helper);
+    kiln_transform_to_row(&helper, values);
+}
+
+static void evaluate_morphs(void *source, double time, bool before, double *values)
+{
+    const fbx_geometry *geometry = source;
+    for (size_t i = 0; i < geometry->blends.count; i++) {
+        const fbx_blend *blend = &geometry->blends.items[i];
+        double percent[3] = {blend->weight};
+        for (const fbx_track *track = blend->tracks; track; track = track->next) {
+            kiln_fbx_apply_track(track, time, before, 0, percent);
+        }
+        kiln_fbx_weigh_morphs(blend, percent[0], values);
+    }
+}
+
+typedef struct clip_maker {
+    fbx_reader *fbx;
+    fbx_take *take;
+    fbx_moments moments;
+    kiln_table other_tracks; /* that move no node: the first of each target and property */
+    bool *is_used;           /* by track */
+} clip_maker;
+
+static kiln_span key_of(clip_maker *m, const fbx_object *target, kiln_span property)
+{
+    kiln_buffer key = {.arena = &m->take->arena};
+    kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)target}, sizeof(uintptr_t));
+    kiln_put_bytes(&key, property.data, property.size);
+    return key.failed ? (kiln_span){0} : kiln_buffer_span(&key);
+}
+
+/* Goes backwards, so that each list is in the order of the layers. */
+static bool attach_tracks(clip_maker *m)
+{
+    for (size_t i = m->take->tracks.count; i-- > 0;) {
+        fbx_track *track = &m->take->tracks.items[i];
+        fbx_node *node = node_of(track);
+        m->is_used[i] = track->channel < FBX_CHANNEL_COUNT;
+        if (node) {
+            bool differs = leaves(track, node->rest[track->channel], 3);
+            track->next = node->tracks;
+            node->tracks = differs || has_keys(track) ? track : node->tracks;
+            node->scale_moves |= differs && track->channel == FBX_SCALING;
+            continue;
+        }
+        kiln_span key = key_of(m, track->target, track->property);
+        uint32_t *first = key.data ? kiln_table_at(&m->take->arena, &m->other_tracks, key) : NULL;
+        if (!first) {
+            return false;
+        }
+        track->next = *first == KILN_NONE ? NULL : &m->take->tracks.items[*first];
+        *first = (uint32_t)i;
+    }
+    return true;
+}
+
+/* With `only_scale`, takes just the tracks that move the scale. */
+static bool add_moments(clip_maker *m, const fbx_track *track, bool only_scale)
+{
+    for (; track; track = track->next) {
+        if ((!only_scale || track->channel == FBX_SCALING) &&
+            !kiln_fbx_add_moments(&m->moments, track)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Values that differ from the rest pose with no key at all hold from the start. */
+static bool add_motion(clip_maker *m, kiln_motion motion)
+{
+    fbx_moments *moments = &m->moments;
+    if (!moments->list.count &&
+        !KILN_APPEND(moments->arena, &moments->list, (kiln_moment){.time = moments->span.start})) {
+        return false;
+    }
+    motion.moments = moments->list.items;
+    motion.moment_count = moments->list.count;
+    motion.frame_rate = m->fbx->frame_rate;
+    return kiln_add_motion(m->fbx->ctx, m->fbx->scene, moments->span, &motion);
+}
+
+static bool add_node_motion(clip_maker *m, fbx_node *node)
+{
+    m->moments.list.count = 0;
+    m->moments.newest = NULL;
+    bool follows_scale =
+        node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->scale_moves;
+    node->scale_moves |= follows_scale;
+    follows_scale &= node->helper != KILN_NONE || node->inheritance == FBX_IGNORES_PARENT_SCALE;
+    bool ok = add_moments(m, node->tracks, false);
+    for (const fbx_node *above = node;
+         ok && follows_scale && above->parent && above->inheritance != FBX_SCALES_AS_MATRIX;
+         above = above->parent) {
+        ok = add_moments(m, above->parent->tracks, true);
+    }
+    if (!ok || (!node->tracks && !follows_scale)) {
+        return ok;
+    }
+    return add_motion(
+               m, (kiln_motion){.node = node->index, .evaluate = evaluate_own, .source = node}) &&
+           (node->helper == KILN_NONE ||
+            add_motion(m, (kiln_motion){
+                              .node = node->helper, .evaluate = evaluate_helper, .source = node}));
+}
+
+static bool add_morph_motion(clip_maker *m, const fbx_node *node)
+{
+    fbx_geometry *geometry = node->geometry;
+    bool moves = false;
+    m->moments.list.count = 0;
+    m->moments.newest = NULL;
+    for (size_t i = 0; geometry && i < geometry->blends.count; i++) {
+        fbx_blend *blend = &geometry->blends.items[i];
+        kiln_span key = key_of(m, blend->owner, blend->property);
+        uint32_t first = kiln_table_get(&m->other_tracks, key);
+        blend->tracks = first == KILN_NONE ? NULL : &m->take->tracks.items[first];
+        for (const fbx_track *track = blend->tracks; track; track = track->next) {
+            m->is_used[track - m->take->tracks.items] = true;
+            moves = moves || has_keys(track) || leaves(track, &blend->weight, 1);
+        }
+        if (!key.data || !add_moments(m, blend->tracks, false)) {
+            return false;
+        }
+    }
+    return !moves || add_motion(m, (kiln_motion){.node = node->index,
+                                                 .is_morph = true,
+                                                 .evaluate = evaluate_morphs,
+                                                 .source = geometry});
+}
+
+static void warn_of_unused(const clip_maker *m)
+{
+    for (size_t i = 0; i < m->take->tracks.count; i++) {
+        const fbx_track *track = &m->take->tracks.items[i];
+        fbx_track alone = *track;
+        double first[3] = {0};
+        alone.layer = NULL;
+        if (!m->is_used[i] && has_keys(track)) {
+            kiln_fbx_apply_track(&alone, 0, false, 0, first);
+            kiln_warn_about(m->fbx->ctx, KILN_WARNING_DROPPED,
+                            kiln_fbx_place_of(m->fbx, track->target), NULL,
+                            leaves(&alone, first, 3),
+                            "the animation of \"%.*s\" on \"%.*s\" is left out: only transforms "
+                            "and morph weights can move",
+                            KILN_SHOW(track->property), KILN_SHOW(track->target->name));
+        }
+    }
+}
+
+/* Returns the time of the take's first key, or infinity if it has none. */
+static double first_key(const fbx_take *take)
+{
+    double first = INFINITY;
+    for (size_t i = 0; i < 3 * take->tracks.count; i++) {
+        const fbx_curve *curve = &take->tracks.items[i / 3].curves[i % 3];
+        first = curve->keys.count ? fmin(first, curve->keys.items[0].time) : first;
+    }
+    return first;
+}
+
+/* Exporters write a take whether or not anything moves. One that is empty is no clip. */
+bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
+{
+    double first = first_key(take);
+    if (isinf(first)) {
+        return true;
+    }
+    const char *name = kiln_fbx_name(fbx, take->name);
+    bool has_span = take->end > take->start;
+    kiln_clip_span span = {name ? kiln_add_clip(fbx->scene, name) : KILN_NONE,
+                           has_span ? take->start : fmin(first, 0),
+                           has_span ? take->end : INFINITY};
+    clip_maker m = {fbx,
+                    take,
+                    {.fbx = fbx, .arena = &take->arena, .span = span},
+                    {0},
+                    kiln_alloc(&take->arena, take->tracks.count, sizeof *m.is_used)};
+    bool ok = span.clip != KILN_NONE && m.is_used && attach_tracks(&m);
+    for (size_t i = 0; ok && i < fbx->nodes.count; i++) {
+        ok = add_node_motion(&m, fbx->nodes.items[i]) && add_morph_motion(&m, fbx->nodes.items[i]);
+    }
+    for (size_t i = 0; i < fbx->nodes.count; i++) {
+        fbx->nodes.items[i]->tracks = NULL;
+        fbx->nodes.items[i]->scale_moves = false;
+    }
+    if (ok) {
+        warn_of_unused(&m);
+        fbx->scene->clip_count -= !fbx->scene->clips[span.clip].track_count;
+    }
+    return ok;
+}

@@ -1,0 +1,109 @@
+/* A mesh's positions and faces, sorted into parts. */
+#include "formats/fbx/geometry.h"
+
+static bool read_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
+{
+    const fbx_record *record = geometry->object->record;
+    const char *name = has_lines ? "PointsIndex" : "PolygonVertexIndex";
+    fbx_array indices;
+    if (!kiln_fbx_array(&fbx->tree, record, name, FBX_INTEGERS, &indices) ||
+        !KILN_RESERVE(fbx->scratch, &geometry->sizes, indices.count / 3)) {
+        return false;
+    }
+    geometry->polygons = indices.values;
+    geometry->corner_count = indices.count;
+    for (size_t i = 0, first = 0; i < indices.count; i++) {
+        if (kiln_fbx_position_of(geometry, i) >= geometry->position_count) {
+            return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED,
+                             kiln_fbx_place(&fbx->tree, kiln_fbx_child(record, name)),
+                             "a face uses the index %u, but the mesh has only %u vertices",
+                             kiln_fbx_position_of(geometry, i), geometry->position_count);
+        }
+        if (geometry->polygons[i] < 0 || i + 1 == indices.count) {
+            if (i - first >= KILN_HOLE - 1 ||
+                !KILN_APPEND(fbx->scratch, &geometry->sizes, (uint32_t)(i + 1 - first))) {
+                return false;
+            }
+            first = i + 1;
+        }
+    }
+    return true;
+}
+
+static fbx_part *part_for(fbx_reader *fbx, fbx_geometry *geometry, kiln_table *known,
+                          fbx_part wanted)
+{
+    const uint32_t key[] = {wanted.material_slot, wanted.topology};
+    uint32_t *index = kiln_table_at_copy(fbx->scratch, known, KILN_KEY_OF(key));
+    if (index && *index == KILN_NONE) {
+        *index = (uint32_t)geometry->parts.count;
+        index = KILN_APPEND(fbx->scratch, &geometry->parts, wanted) ? index : NULL;
+    }
+    return index ? &geometry->parts.items[*index] : NULL;
+}
+
+/* Blender writes loose edges as faces of two corners. */
+static kiln_topology topology_of(uint32_t size, bool has_lines)
+{
+    if (size == 1) {
+        return KILN_POINTS;
+    }
+    return size == 2 || has_lines ? KILN_LINES : KILN_TRIANGLES;
+}
+
+static bool sort_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
+{
+    const fbx_record *record = geometry->object->record;
+    const fbx_record *layer = kiln_fbx_child(record, "LayerElementMaterial");
+    fbx_array slots;
+    if (!kiln_fbx_array(&fbx->tree, layer ? layer : record, "Materials", FBX_INTEGERS, &slots)) {
+        return false;
+    }
+    bool is_uniform =
+        kiln_span_is(kiln_fbx_text(&fbx->tree, layer, "MappingInformationType"), "AllSame");
+    const uint32_t *corners = geometry->corners;
+    kiln_table known = {0};
+    fbx_part *part = NULL;
+    for (size_t face = 0; face < geometry->sizes.count; face++) {
+        const uint32_t *size = &geometry->sizes.items[face];
+        uint32_t slot =
+            slots.count
+                ? ((const uint32_t *)slots.values)[is_uniform || face >= slots.count ? 0 : face]
+                : 0;
+        kiln_topology topology = topology_of(*size, has_lines);
+        if (!part || part->material_slot != slot || part->topology != topology) {
+            part = part_for(fbx, geometry, &known, (fbx_part){slot, topology, face, {0}});
+            if (!part || !KILN_APPEND(fbx->scratch, &part->runs,
+                                      (kiln_run){corners, size, 0, 0, KILN_SHADE_BY_ANGLE})) {
+                return false;
+            }
+        }
+        part->runs.items[part->runs.count - 1].ring_count++;
+        corners += (size_t)*size * geometry->attributes.slot_count;
+    }
+    return true;
+}
+
+bool kiln_fbx_read_geometry(fbx_reader *fbx, fbx_geometry *geometry)
+{
+    const fbx_record *record = geometry->object->record;
+    bool has_lines = kiln_fbx_child(record, "PointsIndex");
+    fbx_array positions;
+    if (!kiln_fbx_array(&fbx->tree, record, has_lines ? "Points" : "Vertices", FBX_FLOATS,
+                        &positions)) {
+        return false;
+    }
+    if (positions.count % 3 || positions.count / 3 >= KILN_HOLE) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, geometry->object),
+                         "a mesh has %zu coordinates, but needs three for each vertex",
+                         positions.count);
+    }
+    geometry->positions = positions.values;
+    geometry->position_count = (uint32_t)(positions.count / 3);
+    const fbx_record *holes = kiln_fbx_child(record, "LayerElementHole");
+    kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(&fbx->tree, holes), NULL,
+                    holes != NULL, "faces that are marked as holes are kept like any other");
+    return read_faces(fbx, geometry, has_lines) && kiln_fbx_read_attributes(fbx, geometry) &&
+           sort_faces(fbx, geometry, has_lines) && kiln_fbx_read_skin(fbx, geometry) &&
+           kiln_fbx_read_shapes(fbx, geometry);
+}

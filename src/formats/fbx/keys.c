@@ -1,0 +1,315 @@
+/* Reading a curve's keys, and working out the tangents that the file leaves to the reader. */
+#include "formats/fbx/reader.h"
+
+enum {
+    KEY_CONSTANT = 0x2,
+    KEY_CUBIC = 0x8,
+    KEY_CONSTANT_NEXT = 0x100,
+    KEY_AUTO = 0x100,
+    KEY_TCB = 0x200,
+    KEY_USER = 0x400,
+    KEY_BROKEN = 0x800,
+    KEY_CLAMPED = 0x1000,
+    KEY_TIME_INDEPENDENT = 0x2000,
+    KEY_NO_OVERSHOOT = 0x4000,
+    KEY_WEIGHTED = 0x1000000,
+    KEY_NEXT_WEIGHTED = 0x2000000
+};
+
+static const float USUAL_WEIGHT = 1.0F / 3;
+
+/* How long after its key a step ahead happens, so that the key's own value shows at its time. */
+static const double STEP_DELAY = 2e-4;
+
+/* A key as the file has it. For TCB keys the slopes are tension and continuity; for automatic ones
+ * they bias the slope towards a neighbour, in per cent. */
+typedef struct given_key {
+    fbx_key key;
+    uint32_t flags;
+    float bias;
+} given_key;
+
+typedef KILN_LIST(given_key) given_keys;
+
+typedef struct neighbourhood {
+    bool has[2];       /* a key before, and one after */
+    double slopes[2];  /* of the chords to them */
+    double lengths[2]; /* in time */
+    double weights[2]; /* of the key's two handles */
+} neighbourhood;
+
+static double automatic_slope(const neighbourhood *near, uint32_t flags, double bias)
+{
+    const double *chords = near->slopes;
+    bool is_end = !near->has[0] || !near->has[1];
+    bool is_level = (near->has[0] && chords[0] == 0) || (near->has[1] && chords[1] == 0);
+    if ((flags & KEY_CLAMPED && is_level) || (flags & KEY_NO_OVERSHOOT && is_end)) {
+        return 0;
+    }
+    double share = is_end ? near->has[0] : near->lengths[0] / (near->lengths[0] + near->lengths[1]);
+    double slope = chords[0] * share + chords[1] * (1 - share);
+    if (!(flags & KEY_TIME_INDEPENDENT)) {
+        if (!is_end) {
+            slope = (chords[0] + chords[1]) / 2;
+            slope += (chords[bias > 0] - slope) * fabs(bias) / 100;
+        }
+        double excess = fmax(fabs(bias) / 100 - 5, 0);
+        slope += copysign(40 * excess * excess, bias);
+    }
+    for (size_t side = 0; flags & KEY_NO_OVERSHOOT && side < 2; side++) {
+        double steepest = near->weights[side] > 0 ? chords[side] / near->weights[side] : 0;
+        slope = kiln_clamp(slope, fmin(steepest, 0), fmax(steepest, 0));
+    }
+    return slope;
+}
+
+/* Kochanek and Bartels, "Interpolating splines with local tension, continuity, and bias control".
+ */
+static double tcb_slope(const neighbourhood *near, const given_key *given, double direction)
+{
+    double continuity = direction * given->key.slopes[1];
+    double factor = (1.0 - given->key.slopes[0]) * (near->has[0] && near->has[1] ? 0.5 : 1);
+    return factor * ((1.0 + given->bias) * (1 + continuity) * near->slopes[0] +
+                     (1.0 - given->bias) * (1 - continuity) * near->slopes[1]);
+}
+
+static neighbourhood look_around(const given_keys *keys, size_t index)
+{
+    neighbourhood near = {0};
+    for (size_t side = 0; side < 2; side++) {
+        if (side ? index + 1 < keys->count : index > 0) {
+            const fbx_key *from = &keys->items[index + side - 1].key;
+            const fbx_key *to = &keys->items[index + side].key;
+            near.lengths[side] = to->time - from->time;
+            near.has[side] = near.lengths[side] > 0;
+            near.slopes[side] = near.has[side] ? (to->value - from->value) / near.lengths[side] : 0;
+            near.weights[side] = from->weights[!side];
+        }
+    }
+    return near;
+}
+
+/* Sets the slopes on both sides of a cubic key. The one before it belongs to the previous key. */
+static void settle_slopes(const given_keys *keys, size_t index, fbx_key *previous, fbx_key *key)
+{
+    const given_key *given = &keys->items[index];
+    neighbourhood near = look_around(keys, index);
+    double before = previous ? previous->slopes[1] : 0;
+    double after = key->slopes[0];
+    if (given->flags & KEY_TCB) {
+        before = tcb_slope(&near, given, -1);
+        after = tcb_slope(&near, given, 1);
+        key->slopes[1] = 0;
+    } else if (given->flags & KEY_USER) {
+        before = given->flags & KEY_BROKEN ? before : after;
+    } else {
+        before = automatic_slope(&near, given->flags, -before);
+        after = automatic_slope(&near, given->flags, after);
+    }
+    key->slopes[0] = (float)after;
+    if (previous) {
+        previous->slopes[1] = (float)before;
+    }
+}
+
+static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
+                         const given_keys *keys, fbx_curve *out)
+{
+    bool ok = KILN_RESERVE(arena, &out->keys, keys->count);
+    for (size_t i = 0; ok && i < keys->count; i++) {
+        fbx_key key = keys->items[i].key;
+        fbx_key *previous = i ? &out->keys.items[out->keys.count - 1] : NULL;
+        if (!isfinite(key.value) || (i && key.time < keys->items[i - 1].key.time)) {
+            return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(&fbx->tree, record),
+                             "key %zu of a curve %s; expected finite values at rising times", i,
+                             isfinite(key.value) ? "comes before the one ahead of it"
+                                                 : "is not a number");
+        }
+        if (key.interpolation == FBX_CUBIC) {
+            settle_slopes(keys, i, previous, &key);
+        }
+        const fbx_key *next = i + 1 < keys->count ? &keys->items[i + 1].key : &key;
+        bool steps_ahead = key.interpolation == FBX_STEP_AHEAD;
+        key.interpolation = steps_ahead ? FBX_STEP : key.interpolation;
+        ok = KILN_APPEND(arena, &out->keys, key);
+        if (ok && steps_ahead && next->time > key.time + STEP_DELAY) {
+            ok = KILN_APPEND(arena, &out->keys,
+                             (fbx_key){.time = key.time + STEP_DELAY, .value = next->value});
+        }
+    }
+    return ok;
+}
+
+static float finite_or_zero(double value)
+{
+    return isfinite((float)value) ? (float)value : 0;
+}
+
+static given_key describe_key(uint32_t flags, const float data[4])
+{
+    given_key given = {
+        .key = {.interpolation = flags & KEY_CUBIC ? FBX_CUBIC : FBX_LINEAR,
+                .slopes = {finite_or_zero(data[0]), finite_or_zero(data[1])},
+                .weights = {USUAL_WEIGHT, USUAL_WEIGHT}},
+        .flags = flags,
+        .bias = finite_or_zero(data[2]),
+    };
+    if (flags & KEY_CONSTANT) {
+        given.key.interpolation = flags & KEY_CONSTANT_NEXT ? FBX_STEP_AHEAD : FBX_STEP;
+    }
+    uint16_t weights[2]; /* in ten thousandths */
+    memcpy(weights, &data[2], sizeof weights);
+    for (size_t i = 0; i < 2; i++) {
+        if (flags & (i ? KEY_NEXT_WEIGHTED : KEY_WEIGHTED) && !(flags & KEY_TCB)) {
+            given.key.weights[i] = (float)weights[i] / 10000;
+        }
+    }
+    return given;
+}
+
+/* Version 7 has arrays of times and values, and attributes that runs of keys share. */
+static bool read_arrays(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
+                        given_keys *keys)
+{
+    static const float no_data[4] = {0};
+    fbx_tree *tree = &fbx->tree;
+    fbx_array times;
+    fbx_array values;
+    fbx_array flags;
+    fbx_array data;
+    fbx_array runs;
+    if (!kiln_fbx_array(tree, record, "KeyTime", FBX_LONGS, &times) ||
+        !kiln_fbx_array(tree, record, "KeyValueFloat", FBX_FLOATS, &values) ||
+        !kiln_fbx_array(tree, record, "KeyAttrFlags", FBX_INTEGERS, &flags) ||
+        !kiln_fbx_array(tree, record, "KeyAttrDataFloat", FBX_BITS, &data) ||
+        !kiln_fbx_array(tree, record, "KeyAttrRefCount", FBX_INTEGERS, &runs) ||
+        !KILN_RESERVE(arena, keys, times.count)) {
+        return false;
+    }
+    if (values.count != times.count || flags.count < runs.count || data.count / 4 < runs.count) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
+                         "a curve has %zu times and %zu values, and %zu flags and %zu numbers for "
+                         "%zu runs of keys; "
+                         "expected a value for each time, and a flag and 4 numbers for each run",
+                         times.count, values.count, flags.count, data.count, runs.count);
+    }
+    given_key given = describe_key(0, no_data);
+    for (size_t i = 0, run = 0, run_end = 0; i < times.count; i++) {
+        for (; i >= run_end && run < runs.count; run++) {
+            run_end += ((const uint32_t *)runs.values)[run];
+            given = describe_key(((const uint32_t *)flags.values)[run],
+                                 (const float *)data.values + 4 * run);
+        }
+        given.key.time = (double)((const int64_t *)times.values)[i] / fbx->ticks_per_second;
+        given.key.value = ((const float *)values.values)[i];
+        keys->items[keys->count++] = given;
+    }
+    return true;
+}
+
+/* These two take the next value only if it is of their kind. */
+static char take_letter(const fbx_tree *tree, kiln_span *rest)
+{
+    kiln_span after = *rest;
+    fbx_value value;
+    bool found = kiln_fbx_take(tree, &after, &value) && value.kind == FBX_LETTER;
+    *rest = found ? after : *rest;
+    return (char)(found ? value.integer : 0);
+}
+
+static bool take_number(const fbx_tree *tree, kiln_span *rest, double *out)
+{
+    kiln_span after = *rest;
+    fbx_value value;
+    bool found = kiln_fbx_take(tree, &after, &value) && value.kind == FBX_NUMBER;
+    *rest = found ? after : *rest;
+    *out = found ? value.number : *out;
+    return found;
+}
+
+static bool take_floats(const fbx_tree *tree, kiln_span *rest, float *out, size_t count)
+{
+    double value = 0;
+    for (; count && take_number(tree, rest, &value); count--) {
+        *out++ = finite_or_zero(value);
+    }
+    return !count;
+}
+
+/* A letter for the kind of slopes and its numbers, then perhaps the same for the weights. */
+static bool take_tangents(const fbx_tree *tree, kiln_span *rest, given_key *given)
+{
+    char kind = take_letter(tree, rest);
+    float *slopes = given->key.slopes;
+    bool ok = true;
+    given->flags = KEY_AUTO | KEY_TIME_INDEPENDENT | KEY_NO_OVERSHOOT;
+    if (kind == 's' || kind == 'b' || kind == 't') {
+        given->flags = kind == 't' ? KEY_TCB : KEY_USER | KEY_BROKEN;
+        ok = take_floats(tree, rest, slopes, 2) &&
+             take_floats(tree, rest, &given->bias, kind == 't');
+    } else if (kind == 'p' || kind == 'q' || kind == 'd') {
+        ok = take_floats(tree, rest, (float[2]){0}, kind == 'd' ? 1 : 2);
+    } else if (kind != 'a') {
+        return false;
+    }
+    float *weights = given->key.weights;
+    for (float ignored[2]; ok && (kind = take_letter(tree, rest));
+         weights = ignored) { /* then velocities */
+        ok = take_floats(tree, rest, weights, kind == 'a' || kind == 'r') &&
+             take_floats(tree, rest, weights + 1, kind == 'a' || kind == 'l');
+    }
+    return ok;
+}
+
+/* Earlier versions list each key's time, value, and letters that say what follows. */
+static bool read_list(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
+                      given_keys *keys)
+{
+    const fbx_tree *tree = &fbx->tree;
+    kiln_span rest = kiln_fbx_values(kiln_fbx_child(record, "Key"));
+    for (double ticks = 0; take_number(tree, &rest, &ticks);) {
+        given_key given = {
+            .key = {
+                ticks / fbx->ticks_per_second, 0, FBX_LINEAR, {0}, {USUAL_WEIGHT, USUAL_WEIGHT}}};
+        char mode = (char)(take_number(tree, &rest, &given.key.value) && isfinite(ticks)
+                               ? take_letter(tree, &rest)
+                               : 0);
+        if (mode == 'C') {
+            given.key.interpolation = take_letter(tree, &rest) == 'n' ? FBX_STEP_AHEAD : FBX_STEP;
+        } else if (mode == 'U' && take_tangents(tree, &rest, &given)) {
+            given.key.interpolation = FBX_CUBIC;
+        } else if (mode != 'L') {
+            return kiln_fail(
+                fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
+                "key %zu of a curve is not a time, a value, and C, L or U with its tangents",
+                keys->count);
+        }
+        if (!KILN_APPEND(arena, keys, given)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static fbx_extrapolation read_extrapolation(const fbx_tree *tree, const fbx_record *record)
+{
+    double mode = kiln_fbx_number(tree, record, "Type", 'C');
+    double count = kiln_fbx_number(tree, record, "Repetition", -1);
+    bool is_known = mode == 'K' || mode == 'R' || mode == 'M' || mode == 'A';
+    return (fbx_extrapolation){(char)(is_known ? mode : 'C'), count < 0 ? INFINITY : count};
+}
+
+bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
+                         fbx_curve *out)
+{
+    given_keys keys = {0};
+    *out = (fbx_curve){
+        .before = read_extrapolation(&fbx->tree, kiln_fbx_child(record, "Pre-Extrapolation")),
+        .after = read_extrapolation(&fbx->tree, kiln_fbx_child(record, "Post-Extrapolation")),
+    };
+    bool ok =
+        (kiln_fbx_child(record, "Key") ? read_list : read_arrays)(fbx, arena, record, &keys) &&
+        finish_curve(fbx, arena, record, &keys, out);
+    KILN_RELEASE_LIST(arena, &keys);
+    return ok;
+}

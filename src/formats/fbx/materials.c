@@ -1,0 +1,352 @@
+/* Lambert, Phong and the tools' own physical materials, as metallic-roughness. The latter have
+ * properties such as "Maya|baseColor", whose last parts tell what they are in every tool. */
+#include "formats/fbx/geometry.h"
+#include "scene/material.h"
+#include "scene/store.h"
+
+static const struct {
+    const char *physical;
+    const char *classic;
+    const char *layer;  /* of the mesh, which chooses the texture before version 7 */
+    const char *toggle; /* of Maya's Stingray material */
+} MAP_NAMES[KILN_MAP_COUNT] = {
+    [KILN_MAP_BASE_COLOR] = {"baseColor base_color_map baseColorMap TEX_color_map", "DiffuseColor",
+                             "LayerElementTexture", "use_color_map"},
+    [KILN_MAP_OPACITY] =
+        {"opacity opacity_map cutout_map AlphaMap geometry_opacity_map geometryOpacity",
+         "TransparentColor TransparencyFactor", "LayerElementTransparentTextures", ""},
+    [KILN_MAP_METALLIC] =
+        {"metalness metalness_map metalnessMap base_metalness_map baseMetalness TEX_metallic_map",
+         "", "", "use_metallic_map"},
+    [KILN_MAP_ROUGHNESS] = {"specularRoughness roughness_map roughnessMap specular_roughness_map "
+                            "glossiness_map TEX_roughness_map",
+                            "", "", "use_roughness_map"},
+    [KILN_MAP_NORMAL] = {"norm_map normalMap TEX_normal_map", "NormalMap",
+                         "LayerElementNormalMapTextures", "use_normal_map"},
+    [KILN_MAP_BUMP] = {"normalCamera bump_map", "Bump", "LayerElementBumpTextures", ""},
+    [KILN_MAP_OCCLUSION] = {"ao_map ambientOcclusionMap TEX_ao_map", "", "", "use_ao_map"},
+    [KILN_MAP_EMISSIVE] =
+        {"emissionColor emit_color_map emissionMap emission_color_map TEX_emissive_map",
+         "EmissiveColor EmissiveFactor", "LayerElementEmissiveTextures", "use_emissive_map"},
+    [KILN_MAP_SPECULAR] =
+        {"specularColor specular_color_map refl_color_map specularColorMap specular_map",
+         "SpecularColor", "LayerElementSpecularTextures", ""},
+};
+
+/* A material's memo. */
+typedef struct fbx_material {
+    kiln_material factors;
+    fbx_object *textures[KILN_MAP_COUNT];
+    bool is_glossiness; /* what the roughness map holds */
+    float glow;         /* the factor of an emissive map */
+} fbx_material;
+
+typedef struct material_reader {
+    fbx_reader *fbx;
+    const fbx_object *object;
+    fbx_material *out;
+} material_reader;
+
+/* The part after the last bar; empty if there is no bar. */
+static kiln_span physical_name(kiln_span name)
+{
+    size_t size = 0;
+    while (size < name.size && name.data[name.size - 1 - size] != '|') {
+        size++;
+    }
+    return kiln_span_from(name, size < name.size ? name.size - size : name.size);
+}
+
+/* Reads the first physical property among `names`. A single number fills all three. */
+static bool physical_color(const material_reader *r, const char *names, double out[3])
+{
+    const fbx_record *list = r->object->properties;
+    for (const fbx_record *property = list ? list->first_child : NULL; property;
+         property = property->next) {
+        kiln_span values;
+        if (kiln_is_among(physical_name(kiln_fbx_split_property(r->fbx, property, &values)),
+                          names)) {
+            size_t count = kiln_fbx_numbers(r->fbx, values, out, 3);
+            out[1] = count == 1 ? out[0] : out[1];
+            out[2] = count == 1 ? out[0] : out[2];
+            return count > 0;
+        }
+    }
+    return false;
+}
+
+static double physical(const material_reader *r, const char *names, double otherwise)
+{
+    double values[3] = {0};
+    return physical_color(r, names, values) ? (values[0] + values[1] + values[2]) / 3 : otherwise;
+}
+
+static void set_color(float out[3], const double color[3], double factor, double highest)
+{
+    for (size_t i = 0; i < 3; i++) {
+        out[i] = (float)kiln_clamp(color[i] * factor, 0, highest);
+    }
+}
+
+static void read_physical_layers(const material_reader *r)
+{
+    kiln_material *material = &r->out->factors;
+    double coat_roughness = physical(r, "coatRoughness coat_roughness clearcoatRoughness", 0);
+    double ior = physical(r, "specularIOR specular_ior trans_ior indexOfRefraction", material->ior);
+    material->clearcoat =
+        kiln_unit_clamp(physical(r, "coat coat_weight coatWeight coating clearcoat", 0) *
+                        physical(r, "enableClearCoat", 1));
+    material->clearcoat_roughness = kiln_unit_clamp(
+        physical(r, "coat_roughness_inv", 0) != 0 ? 1 - coat_roughness : coat_roughness);
+    material->sheen = kiln_unit_clamp(physical(r, "sheen fuzz_weight fuzzWeight", 0));
+    material->anisotropy =
+        kiln_unit_clamp(physical(r, "specularAnisotropy specular_roughness_anisotropy", 0));
+    material->anisotropy_rotation = (float)(2 * KILN_PI * physical(r, "specularRotation", 0));
+    material->ior = (float)fmax(ior, 1);
+}
+
+static void read_physical(const material_reader *r, const double base[3])
+{
+    enum { GLTF_MASK = 2, GLTF_BLEND = 3 };
+    const double clearest = 0.8; /* glass must still be seen */
+    kiln_material *material = &r->out->factors;
+    double glow[3] = {0};
+    physical_color(r, "emissionColor emission_color emit_color emissive", glow);
+    r->out->glow = (float)fmax(
+        physical(r, "emission emission_weight emissionLuminance emissive_intensity", 1), 0);
+    r->out->is_glossiness = physical(r, "roughness_inv useGlossiness", 0) == 1;
+    set_color(material->base_color, base, physical(r, "base base_weight baseWeight", 1), 1);
+    set_color(material->emissive, glow, r->out->glow, 1e30);
+    double roughness = physical(r, "specularRoughness specular_roughness roughness glossiness", 1);
+    material->roughness = kiln_unit_clamp(r->out->is_glossiness ? 1 - roughness : roughness);
+    material->metallic =
+        kiln_unit_clamp(physical(r, "metalness base_metalness baseMetalness metallic", 0));
+    read_physical_layers(r);
+
+    double transmission =
+        physical(r, "transmission transmission_weight transmissionWeight transparency", 0) *
+        physical(r, "enableTransmission", 1);
+    material->base_color[3] = kiln_unit_clamp(
+        physical(r, "opacity geometry_opacity geometryOpacity", 1) * (1 - clearest * transmission));
+    kiln_warn_about(r->fbx->ctx, KILN_WARNING_APPROXIMATED, kiln_fbx_place_of(r->fbx, r->object),
+                    NULL, transmission > 0,
+                    "the transmission of \"%.*s\" becomes plain transparency",
+                    KILN_SHOW(r->object->name));
+    double mode = physical(r, "alphaMode", 0);
+    material->alpha_mode = mode == GLTF_BLEND ? KILN_ALPHA_BLEND : material->alpha_mode;
+    material->alpha_mode = mode == GLTF_MASK ? KILN_ALPHA_MASK : material->alpha_mode;
+    material->alpha_cutoff = kiln_unit_clamp(physical(r, "alphaCutoff", 0.5));
+    material->double_sided = physical(r, "DoubleSided", 0) != 0;
+    material->unlit = physical(r, "unlit", 0) != 0;
+}
+
+/* Old files have the product of a colour and its factor, under the short name. */
+static double classic_color(const material_reader *r, const char *const names[3], double color[3])
+{
+    if (!kiln_fbx_vector(r->fbx, r->object, names[0], color)) {
+        kiln_fbx_vector(r->fbx, r->object, names[2], color);
+    }
+    return kiln_fbx_scalar(r->fbx, r->object, names[1], 1);
+}
+
+/* Exporters disagree on what the transparent colour means, but not on the opacity. One that
+ * would hide the material altogether is a mistake. */
+static double classic_opacity(const material_reader *r)
+{
+    double color[] = {1, 1, 1};
+    if (!r->fbx->is_from_blender) {
+        kiln_fbx_vector(r->fbx, r->object, "TransparentColor", color);
+    }
+    double alpha = 1 - kiln_fbx_scalar(r->fbx, r->object, "TransparencyFactor", 0) *
+                           (color[0] + color[1] + color[2]) / 3;
+    return kiln_fbx_scalar(r->fbx, r->object, "Opacity",
+                           kiln_fbx_scalar(r->fbx, r->object, "Alpha", alpha > 0 ? alpha : 1));
+}
+
+static void read_classic(const material_reader *r)
+{
+    const fbx_reader *fbx = r->fbx;
+    kiln_material *material = &r->out->factors;
+    double diffuse[] = {0.8, 0.8, 0.8};
+    double glow[3] = {0};
+    double specular[3] = {0};
+    double factor =
+        classic_color(r, (const char *[]){"DiffuseColor", "DiffuseFactor", "Diffuse"}, diffuse);
+    set_color(material->base_color, diffuse, factor, 1);
+    r->out->glow = (float)fmax(
+        classic_color(r, (const char *[]){"EmissiveColor", "EmissiveFactor", "Emissive"}, glow), 0);
+    set_color(material->emissive, glow, r->out->glow, 1e30);
+    material->base_color[3] = kiln_unit_clamp(classic_opacity(r));
+
+    factor =
+        classic_color(r, (const char *[]){"SpecularColor", "SpecularFactor", "Specular"}, specular);
+    double exponent = kiln_fbx_scalar(fbx, r->object, "ShininessExponent",
+                                      kiln_fbx_scalar(fbx, r->object, "Shininess", 20));
+    bool is_lambert = kiln_span_is_loosely(
+        kiln_fbx_text(&fbx->tree, r->object->record, "ShadingModel"), "lambert");
+    if (fbx->has_principled_materials) {
+        material->roughness = kiln_unit_clamp(1 - sqrt(fmax(exponent, 0)) / 10);
+        material->metallic =
+            kiln_unit_clamp(kiln_fbx_scalar(fbx, r->object, "ReflectionFactor", 0));
+    } else if (!is_lambert && factor * (specular[0] + specular[1] + specular[2]) > 0) {
+        material->roughness = kiln_roughness_of_shininess(exponent);
+    }
+}
+
+static bool is_switched_off(const material_reader *r, kiln_span name, kiln_map map)
+{
+    char toggle[80];
+    snprintf(toggle, sizeof toggle, "%.*s_on", (int)(name.size < 64 ? name.size : 64), name.data);
+    return physical(r, toggle, 1) == 0 || physical(r, MAP_NAMES[map].toggle, 1) == 0;
+}
+
+static bool is_texture(const fbx_object *object)
+{
+    return kiln_fbx_is(object, "Texture", NULL) || kiln_fbx_is(object, "LayeredTexture", NULL);
+}
+
+/* Exporters repeat a physical material's maps in the classic slots, which then give way. */
+static void choose_texture(const material_reader *r, const fbx_link *link, bool is_physical)
+{
+    kiln_span name = physical_name(link->property);
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        const char *classic = MAP_NAMES[i].classic;
+        if (r->fbx->has_principled_materials &&
+            (i == KILN_MAP_METALLIC || i == KILN_MAP_ROUGHNESS)) {
+            classic = i == KILN_MAP_METALLIC ? "ReflectionFactor" : "ShininessExponent";
+        }
+        if (kiln_is_among(name, MAP_NAMES[i].physical)) {
+            r->out->textures[i] = is_switched_off(r, name, (kiln_map)i) ? NULL : link->object;
+            return;
+        }
+        if (kiln_is_among(link->property, classic)) {
+            r->out->textures[i] = r->out->textures[i] ? r->out->textures[i] : link->object;
+            return;
+        }
+    }
+    if ((name.size > 0) == is_physical && !kiln_is_among(link->property, "AmbientColor") &&
+        !kiln_is_among(name, "TEX_brdf_lut TEX_global_diffuse_cube TEX_global_specular_cube")) {
+        kiln_warn(r->fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(r->fbx, r->object),
+                  "the map \"%.*s\" has no place in a metallic-roughness material, and is left out",
+                  KILN_SHOW(link->property));
+    }
+}
+
+static const fbx_material *read_material(fbx_reader *fbx, fbx_object *object)
+{
+    if (object->memo) {
+        return object->memo;
+    }
+    material_reader r = {fbx, object, kiln_fbx_remember(fbx, object, sizeof *r.out)};
+    if (!r.out) {
+        return NULL;
+    }
+    double base[] = {1, 1, 1};
+    bool is_physical = physical_color(&r, "baseColor base_color", base);
+    r.out->factors = kiln_material_default();
+    if (is_physical) {
+        read_physical(&r, base);
+    } else {
+        read_classic(&r);
+    }
+    for (size_t i = 0; i < object->parts.count; i++) {
+        if (is_texture(object->parts.items[i].object)) {
+            choose_texture(&r, &object->parts.items[i], is_physical);
+        }
+    }
+    return r.out;
+}
+
+/* Before version 7, textures are connected to the model, and a layer gives each face one. */
+static bool texture_of_face(fbx_reader *fbx, const fbx_node *node, size_t face, kiln_map map,
+                            fbx_object **out)
+{
+    const fbx_record *layer = kiln_fbx_child(node->geometry->object->record, MAP_NAMES[map].layer);
+    fbx_array ids;
+    if (!kiln_fbx_array(&fbx->tree, layer, "TextureId", FBX_INTEGERS, &ids)) {
+        return false;
+    }
+    int64_t wanted = ids.count ? ((const int32_t *)ids.values)[face < ids.count ? face : 0] : -1;
+    for (size_t i = 0; wanted >= 0 && i < node->object->parts.count; i++) {
+        if (is_texture(node->object->parts.items[i].object) && wanted-- == 0) {
+            *out = node->object->parts.items[i].object;
+        }
+    }
+    return true;
+}
+
+static bool attach_maps(fbx_reader *fbx, const fbx_node *node, const fbx_part *part,
+                        fbx_material *bound)
+{
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        if (!bound->textures[i] &&
+            !texture_of_face(fbx, node, part->first_face, (kiln_map)i, &bound->textures[i])) {
+            return false;
+        }
+        const fbx_texture *texture =
+            bound->textures[i] ? kiln_fbx_texture(fbx, bound->textures[i]) : NULL;
+        if (bound->textures[i] && !texture) {
+            return false;
+        }
+        kiln_texture *map = &bound->factors.maps[i];
+        *map = texture ? texture->map : *map;
+        for (uint32_t set = KILN_MAX_UV_SETS; texture && texture->uv_name.size && set-- > 0;) {
+            map->uv_set = kiln_span_equal(node->geometry->uv_names[set], texture->uv_name)
+                              ? set
+                              : map->uv_set;
+        }
+    }
+    return true;
+}
+
+/* In every tool that writes FBX, a map takes the place of its value. */
+static void replace_factors(const kiln_scene *scene, fbx_material *bound)
+{
+    const double white[] = {1, 1, 1};
+    kiln_material *material = &bound->factors;
+    if (kiln_has_image(scene, material, KILN_MAP_BASE_COLOR)) {
+        set_color(material->base_color, white, 1, 1);
+    }
+    if (kiln_has_image(scene, material, KILN_MAP_EMISSIVE)) {
+        set_color(material->emissive, white, bound->glow, 1e30);
+    }
+    material->metallic =
+        kiln_has_image(scene, material, KILN_MAP_METALLIC) ? 1 : material->metallic;
+    material->roughness =
+        kiln_has_image(scene, material, KILN_MAP_ROUGHNESS) ? 1 : material->roughness;
+    material->maps[KILN_MAP_ROUGHNESS].inverted = bound->is_glossiness;
+    bool has_opacity = kiln_has_image(scene, material, KILN_MAP_OPACITY);
+    material->base_color[3] = has_opacity ? 1 : material->base_color[3];
+    if (material->alpha_mode == KILN_ALPHA_OPAQUE &&
+        (has_opacity || material->base_color[3] < 0.999F)) {
+        material->alpha_mode = KILN_ALPHA_BLEND;
+    }
+}
+
+bool kiln_fbx_material(fbx_reader *fbx, const fbx_node *node, const fbx_part *part,
+                       fbx_object *object, uint32_t *material)
+{
+    const fbx_material plain = {.factors = kiln_material_default(), .glow = 1};
+    const fbx_material *given = object ? read_material(fbx, object) : &plain;
+    fbx_material bound = given ? *given : plain;
+    *material = KILN_NONE;
+    if (!given || !attach_maps(fbx, node, part, &bound)) {
+        return false;
+    }
+    if (!object && !bound.textures[KILN_MAP_BASE_COLOR]) {
+        return true;
+    }
+    uintptr_t key[1 + 2 * KILN_MAP_COUNT] = {(uintptr_t)object};
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        key[1 + 2 * i] = (uintptr_t)bound.textures[i];
+        key[2 + 2 * i] = bound.factors.maps[i].uv_set;
+    }
+    uint32_t *index = kiln_table_at_copy(fbx->scratch, &fbx->materials_by_use, KILN_KEY_OF(key));
+    if (index && *index == KILN_NONE) {
+        replace_factors(fbx->scene, &bound);
+        bound.factors.name = kiln_fbx_name(fbx, object ? object->name : kiln_span_of(""));
+        *index = bound.factors.name ? kiln_copy_material(fbx->scene, &bound.factors) : KILN_NONE;
+    }
+    *material = index ? *index : KILN_NONE;
+    return *material != KILN_NONE;
+}

@@ -1,0 +1,161 @@
+/* Instances of geometry: a mesh is built once for each set of materials and geometric transform. */
+#include "formats/fbx/geometry.h"
+#include "scene/mesh/transform.h"
+
+/* Moves the mesh but not the node's children, so it is baked into the vertices. */
+static kiln_matrix geometric_transform(const fbx_reader *fbx, const fbx_object *model)
+{
+    kiln_transform transform = kiln_transform_identity();
+    double degrees[3] = {0};
+    kiln_fbx_vector(fbx, model, "GeometricTranslation", transform.translation);
+    kiln_fbx_vector(fbx, model, "GeometricRotation", degrees);
+    kiln_fbx_vector(fbx, model, "GeometricScaling", transform.scale);
+    kiln_quat_store(kiln_fbx_rotation(degrees, 0), transform.rotation);
+    return kiln_matrix_of_transform(&transform);
+}
+
+static fbx_geometry *read_anew(fbx_reader *fbx, fbx_object *object)
+{
+    fbx_geometry *geometry =
+        kiln_duplicate(fbx->scratch, &(fbx_geometry){.object = object}, 1, sizeof *geometry);
+    return geometry && kiln_fbx_read_geometry(fbx, geometry) ? geometry : NULL;
+}
+
+/* Before version 7, the first model of a set of instances holds the mesh, and the rest name it. */
+static bool find_own_geometry(fbx_reader *fbx, fbx_node *node)
+{
+    const fbx_record *record = node->object->record;
+    kiln_span name = kiln_fbx_text(&fbx->tree, record, "NodeAttributeName");
+    uint32_t holder = name.size ? kiln_table_get(&fbx->holders_by_mesh_name, name) : KILN_NONE;
+    bool has_own =
+        kiln_fbx_child(record, "PolygonVertexIndex") || kiln_fbx_child(record, "PointsIndex");
+    fbx_node *source = has_own || holder == KILN_NONE ? node : fbx->nodes.items[holder];
+    if (!source->geometry && (has_own || source != node)) {
+        source->geometry = read_anew(fbx, source->object);
+        if (!source->geometry) {
+            return false;
+        }
+    }
+    node->geometry = source->geometry;
+    return true;
+}
+
+bool kiln_fbx_index_mesh_names(fbx_reader *fbx)
+{
+    for (size_t i = 0; fbx->tree.version < 7000 && i < fbx->nodes.count; i++) {
+        const fbx_record *record = fbx->nodes.items[i]->object->record;
+        if (kiln_fbx_child(record, "PolygonVertexIndex")) {
+            uint32_t *holder =
+                kiln_table_at(fbx->scratch, &fbx->holders_by_mesh_name,
+                              kiln_fbx_text(&fbx->tree, record, "NodeAttributeName"));
+            if (!holder) {
+                return false;
+            }
+            *holder = (uint32_t)i;
+        }
+    }
+    return true;
+}
+
+static bool find_geometry(fbx_reader *fbx, fbx_node *node)
+{
+    fbx_object *object = kiln_fbx_part(node->object, "Geometry", "Mesh");
+    object = object ? object : kiln_fbx_part(node->object, "Geometry", "Line");
+    if (!object) {
+        return find_own_geometry(fbx, node);
+    }
+    node->geometry = object->memo = object->memo ? object->memo : read_anew(fbx, object);
+    return node->geometry != NULL;
+}
+
+/* Returns the builder's parts, with the model's materials; or NULL. */
+static kiln_part *bind_parts(fbx_reader *fbx, const fbx_node *node)
+{
+    const fbx_geometry *geometry = node->geometry;
+    KILN_LIST(fbx_object *) materials = {0};
+    for (size_t i = 0; i < node->object->parts.count; i++) {
+        fbx_object *part = node->object->parts.items[i].object;
+        if (kiln_fbx_is(part, "Material", NULL) && !KILN_APPEND(fbx->scratch, &materials, part)) {
+            return NULL;
+        }
+    }
+    kiln_part *parts = kiln_alloc(fbx->scratch, geometry->parts.count, sizeof *parts);
+    for (size_t i = 0; parts && i < geometry->parts.count; i++) {
+        const fbx_part *part = &geometry->parts.items[i];
+        size_t slot = part->material_slot < materials.count ? part->material_slot : 0;
+        parts[i] = geometry->attributes;
+        parts[i].topology = part->topology;
+        parts[i].runs = part->runs.items;
+        parts[i].run_count = part->runs.count;
+        if (!kiln_fbx_material(fbx, node, part, materials.count ? materials.items[slot] : NULL,
+                               &parts[i].material)) {
+            return NULL;
+        }
+    }
+    return parts;
+}
+
+static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
+                  const kiln_matrix *matrix, uint32_t *mesh)
+{
+    const fbx_geometry *geometry = node->geometry;
+    kiln_span name = geometry->object->name;
+    kiln_recipe recipe = {
+        .name = name.size ? name : kiln_span_of(fbx->scene->nodes[node->index].name),
+        .place = kiln_fbx_place_of(fbx, geometry->object),
+        .positions = geometry->positions,
+        .position_stride = 3,
+        .position_count = geometry->position_count,
+        .parts = parts,
+        .part_count = geometry->parts.count,
+        .influences = geometry->influences,
+        .morphs = geometry->morphs.items,
+        .morph_count = (uint32_t)geometry->morphs.count,
+        .uvs_point_up = true,
+    };
+    if (!kiln_build_mesh(&fbx->reader->builder, &recipe, mesh)) {
+        return false;
+    }
+    if (*mesh != KILN_NONE) {
+        kiln_transform_mesh(&fbx->scene->meshes[*mesh], matrix);
+    }
+    return true;
+}
+
+/* Returns where the index of the model's mesh is kept; or NULL. */
+static uint32_t *mesh_slot(fbx_reader *fbx, const fbx_geometry *geometry, const kiln_part *parts,
+                           const kiln_matrix *matrix)
+{
+    kiln_buffer key = {.arena = fbx->scratch};
+    kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)geometry}, sizeof(uintptr_t));
+    kiln_put_bytes(&key, matrix, sizeof *matrix);
+    for (size_t i = 0; i < geometry->parts.count; i++) {
+        kiln_put_bytes(&key, &parts[i].material, sizeof parts[i].material);
+    }
+    return key.failed ? NULL
+                      : kiln_table_at(fbx->scratch, &fbx->meshes_by_use, kiln_buffer_span(&key));
+}
+
+bool kiln_fbx_place_mesh(fbx_reader *fbx, fbx_node *node)
+{
+    if (!find_geometry(fbx, node)) {
+        return false;
+    }
+    const fbx_geometry *geometry = node->geometry;
+    if (!geometry) {
+        return true;
+    }
+    kiln_matrix matrix = geometric_transform(fbx, node->object);
+    const kiln_part *parts = bind_parts(fbx, node);
+    uint32_t *mesh = parts ? mesh_slot(fbx, geometry, parts, &matrix) : NULL;
+    if (!mesh || (*mesh == KILN_NONE && !build(fbx, node, parts, &matrix, mesh))) {
+        return false;
+    }
+    fbx->scene->nodes[node->index].mesh = *mesh;
+    if (*mesh == KILN_NONE || !geometry->joints.count) {
+        return true;
+    }
+    kiln_skin_recipe skin = {kiln_fbx_name(fbx, geometry->skin_name), geometry->joints.items,
+                             (uint32_t)geometry->joints.count, kiln_matrix_identity()};
+    return skin.name && kiln_give_skin(fbx->ctx, fbx->scene, node->index, &skin);
+}

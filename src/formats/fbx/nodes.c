@@ -1,0 +1,134 @@
+/* Models become nodes. */
+#include "formats/fbx/reader.h"
+#include "scene/store.h"
+
+/* Older files list the editor's own viewpoints among the models. */
+static bool is_scene_model(const fbx_object *object)
+{
+    return kiln_fbx_is(object, "Model", NULL) && !kiln_span_is(object->type, "CameraSwitcher") &&
+           !(kiln_span_is(object->type, "Camera") && kiln_span_starts(object->name, "Producer "));
+}
+
+/* Of several parents, the last one counts. */
+static fbx_object *parent_of(const fbx_object *object)
+{
+    for (size_t i = object->owners.count; i-- > 0;) {
+        if (!object->owners.items[i].property.size &&
+            is_scene_model(object->owners.items[i].object)) {
+            return object->owners.items[i].object;
+        }
+    }
+    return NULL;
+}
+
+static bool list_subtree(fbx_reader *fbx, fbx_object *object, fbx_node *parent)
+{
+    uint32_t depth = parent ? parent->depth + 1 : 0;
+    if (depth >= fbx->ctx->limits.depth) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_fbx_place_of(fbx, object),
+                         "nodes are nested past the depth limit of %u", fbx->ctx->limits.depth);
+    }
+    fbx_node *node = kiln_fbx_remember(fbx, object, sizeof *node);
+    if (!node || !KILN_APPEND(fbx->scratch, &fbx->nodes, node)) {
+        return false;
+    }
+    *node = (fbx_node){.object = object,
+                       .parent = parent,
+                       .depth = depth,
+                       .aim = {0, 0, 0, 1},
+                       .helper = KILN_NONE};
+    kiln_fbx_read_transform(fbx, node);
+    for (size_t i = 0; i < object->parts.count; i++) {
+        fbx_object *child = object->parts.items[i].object;
+        if (is_scene_model(child) && !child->memo && parent_of(child) == object &&
+            !list_subtree(fbx, child, node)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kiln_fbx_list_nodes(fbx_reader *fbx)
+{
+    for (size_t i = 0; i < fbx->objects.count; i++) {
+        fbx_object *object = fbx->objects.items[i];
+        if (is_scene_model(object) && !parent_of(object) && !list_subtree(fbx, object, NULL)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < fbx->objects.count; i++) {
+        const fbx_object *object = fbx->objects.items[i];
+        if (is_scene_model(object) && !object->memo) {
+            return kiln_fail(
+                fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, object),
+                "the parents of \"%.*s\" make a cycle, and never reach the scene's root",
+                KILN_SHOW(object->name));
+        }
+    }
+    return true;
+}
+
+static bool ever_turns(const fbx_node *node)
+{
+    kiln_transform own;
+    kiln_fbx_evaluate_node(node, 0, false, &own, &(kiln_transform){0});
+    return node->is_turned_by_take || fabs(own.rotation[3]) < 1 - 1e-12;
+}
+
+static bool carries_nothing_else(const fbx_object *object)
+{
+    for (size_t i = 0; i < object->owners.count; i++) {
+        if (kiln_fbx_is(object->owners.items[i].object, "Deformer", NULL)) {
+            return false;
+        }
+    }
+    return !kiln_fbx_part(object, "Model", NULL) && !kiln_fbx_part(object, "Geometry", NULL);
+}
+
+static bool place_node(fbx_reader *fbx, fbx_node *node)
+{
+    const char *name = kiln_fbx_name(fbx, node->object->name);
+    uint32_t parent = node->parent ? node->parent->index : KILN_NONE;
+    bool undoes_uneven =
+        node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->has_uneven_scale;
+    node->has_uneven_scale |= kiln_fbx_is_uneven(node->scale) || undoes_uneven;
+    if (name && undoes_uneven && ever_turns(node)) {
+        const char *helper = kiln_format_text(fbx->scratch, "%s unscale", name);
+        if (!helper || !kiln_append_node(fbx->ctx, fbx->scene, helper, parent, &node->helper)) {
+            return false;
+        }
+        parent = node->helper;
+    }
+    if (!name || !kiln_append_node(fbx->ctx, fbx->scene, name, parent, &node->index)) {
+        return false;
+    }
+    /* A camera or light can take the turn to glTF's direction itself if nothing else would get it.
+     */
+    if (!node->has_uneven_scale && carries_nothing_else(node->object)) {
+        node->aim = kiln_fbx_aim(node);
+    }
+    kiln_node *placed = &fbx->scene->nodes[node->index];
+    kiln_transform unused;
+    kiln_fbx_evaluate_node(node, 0, false, &placed->transform,
+                           node->helper == KILN_NONE ? &unused
+                                                     : &fbx->scene->nodes[node->helper].transform);
+    placed->hidden = kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0 ||
+                     kiln_fbx_scalar(fbx, node->object, "Show", 1) == 0;
+    return true;
+}
+
+bool kiln_fbx_place_nodes(fbx_reader *fbx)
+{
+    for (size_t i = 0; i < fbx->nodes.count; i++) {
+        if (!place_node(fbx, fbx->nodes.items[i])) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < fbx->nodes.count; i++) {
+        if (!kiln_fbx_place_mesh(fbx, fbx->nodes.items[i]) ||
+            !kiln_fbx_place_optics(fbx, fbx->nodes.items[i])) {
+            return false;
+        }
+    }
+    return true;
+}

@@ -1,0 +1,172 @@
+/* Objects and their connections. Version 7 numbers them; version 6 goes by class and name. */
+#include "formats/fbx/reader.h"
+
+bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type)
+{
+    return object && kiln_span_is(object->record->name, class_name) &&
+           (!type || kiln_span_is(object->type, type));
+}
+
+fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const char *type)
+{
+    for (size_t i = 0; owner && i < owner->parts.count; i++) {
+        if (kiln_fbx_is(owner->parts.items[i].object, class_name, type)) {
+            return owner->parts.items[i].object;
+        }
+    }
+    return NULL;
+}
+
+kiln_place kiln_fbx_place_of(const fbx_reader *fbx, const fbx_object *object)
+{
+    return kiln_fbx_place(&fbx->tree, object->record);
+}
+
+void *kiln_fbx_remember(fbx_reader *fbx, fbx_object *object, size_t size)
+{
+    return object->memo = kiln_alloc_zeroed(fbx->scratch, 1, size);
+}
+
+const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name)
+{
+    static const char *const escapes[][2] = {{"&quot;", "\""}, {"&cr;", "\r"}, {"&lf;", "\n"}};
+    char *copy = kiln_alloc_zeroed(fbx->scratch, name.size + 1, 1);
+    for (char *out = copy; out && name.size; out++) {
+        size_t taken = 1;
+        *out = name.data[0];
+        for (size_t i = 0; !fbx->tree.is_binary && i < KILN_COUNT_OF(escapes); i++) {
+            if (kiln_span_starts(name, escapes[i][0])) {
+                taken = strlen(escapes[i][0]);
+                *out = escapes[i][1][0];
+            }
+        }
+        name = kiln_span_from(name, taken);
+    }
+    return copy;
+}
+
+/* ASCII has "Class::name", and binary the name, a zero, a one and the class. */
+static kiln_span without_class(const fbx_tree *tree, kiln_span name)
+{
+    if (tree->is_binary) {
+        return kiln_take_until(&name, '\0');
+    }
+    const char *colons = kiln_span_find(name, "::");
+    return colons ? kiln_span_between(colons + 2, kiln_span_end(name)) : name;
+}
+
+static kiln_span key_of(const fbx_value *id)
+{
+    return id->kind == FBX_TEXT ? id->text : KILN_KEY_OF(id->integer);
+}
+
+fbx_object *kiln_fbx_find(fbx_reader *fbx, const fbx_value *id)
+{
+    uint32_t index = kiln_table_get(&fbx->by_id, key_of(id));
+    return index == KILN_NONE ? NULL : fbx->objects.items[index];
+}
+
+fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const fbx_value *id)
+{
+    const fbx_tree *tree = &fbx->tree;
+    kiln_span rest = record->values;
+    if (id && id->kind == FBX_NUMBER) {
+        kiln_fbx_take(tree, &rest, &(fbx_value){0});
+    }
+    fbx_object object = {.record = record,
+                         .name = without_class(tree, kiln_fbx_take_text(tree, &rest))};
+    object.type = kiln_fbx_take_text(tree, &rest);
+    object.properties = kiln_fbx_child(record, "Properties70");
+    object.properties =
+        object.properties ? object.properties : kiln_fbx_child(record, "Properties60");
+    fbx_object *copy = kiln_duplicate(fbx->scratch, &object, 1, sizeof object);
+    uint32_t *slot =
+        id ? kiln_table_at_copy(fbx->scratch, &fbx->by_id, key_of(id)) : &(uint32_t){KILN_NONE};
+    if (!copy || !slot) {
+        return NULL;
+    }
+    *slot = *slot == KILN_NONE ? (uint32_t)fbx->objects.count : *slot;
+    return KILN_APPEND(fbx->scratch, &fbx->objects, copy) ? copy : NULL;
+}
+
+bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property)
+{
+    return KILN_APPEND(fbx->scratch, &owner->parts, (fbx_link){part, property}) &&
+           KILN_APPEND(fbx->scratch, &part->owners, (fbx_link){owner, property});
+}
+
+static bool read_connection(fbx_reader *fbx, const fbx_record *record)
+{
+    const fbx_tree *tree = &fbx->tree;
+    kiln_span rest = record->values;
+    kiln_span kind = kiln_fbx_take_text(tree, &rest);
+    fbx_value from;
+    fbx_value to;
+    if (!kiln_span_starts(kind, "O") || !kiln_fbx_take(tree, &rest, &from) ||
+        !kiln_fbx_take(tree, &rest, &to)) {
+        return true;
+    }
+    fbx_object *part = kiln_fbx_find(fbx, &from);
+    fbx_object *owner = kiln_fbx_find(fbx, &to);
+    if (!part && kiln_fbx_is(owner, "Model", NULL)) {
+        kiln_warn(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_fbx_place(tree, record),
+                  "something that the file lacks is connected to \"%.*s\"", KILN_SHOW(owner->name));
+    }
+    return !part || !owner || kiln_fbx_connect(fbx, part, owner, kiln_fbx_take_text(tree, &rest));
+}
+
+/* A class has one template. For node attributes it may be that of another kind, which is harmless:
+ * it is asked only for names that it then lacks. */
+static bool list_templates(fbx_reader *fbx, kiln_table *by_class, const fbx_record ***templates)
+{
+    KILN_LIST(const fbx_record *) list = {0};
+    for (const fbx_record *type =
+             kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Definitions"), "ObjectType");
+         type; type = kiln_fbx_next(type)) {
+        kiln_span rest = type->values;
+        uint32_t *index =
+            kiln_table_at(fbx->scratch, by_class, kiln_fbx_take_text(&fbx->tree, &rest));
+        if (!index || !KILN_APPEND(fbx->scratch, &list,
+                                   kiln_fbx_child(kiln_fbx_child(type, "PropertyTemplate"),
+                                                  "Properties70"))) {
+            return false;
+        }
+        *index = (uint32_t)list.count - 1;
+    }
+    *templates = list.items;
+    return true;
+}
+
+bool kiln_fbx_read_objects(fbx_reader *fbx)
+{
+    fbx_tree *tree = &fbx->tree;
+    fbx_record *objects = kiln_fbx_child(&tree->root, "Objects");
+    const fbx_record *connections = kiln_fbx_child(&tree->root, "Connections");
+    kiln_table by_class = {0};
+    const fbx_record **templates = NULL;
+    if (!objects || !connections) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_TRUNCATED, kiln_in_file(fbx->ctx->name),
+                         "has no \"%s\" section, so it is cut short or is no FBX model",
+                         objects ? "Connections" : "Objects");
+    }
+    if (!kiln_fbx_decode_ahead(tree, objects) || !list_templates(fbx, &by_class, &templates)) {
+        return false;
+    }
+    for (const fbx_record *record = objects->first_child; record; record = record->next) {
+        kiln_span rest = record->values;
+        fbx_value id;
+        fbx_object *object =
+            kiln_fbx_add_object(fbx, record, kiln_fbx_take(tree, &rest, &id) ? &id : NULL);
+        if (!object) {
+            return false;
+        }
+        uint32_t index = kiln_table_get(&by_class, record->name);
+        object->defaults = templates && index != KILN_NONE ? templates[index] : NULL;
+    }
+    for (const fbx_record *record = connections->first_child; record; record = record->next) {
+        if (!read_connection(fbx, record)) {
+            return false;
+        }
+    }
+    return true;
+}

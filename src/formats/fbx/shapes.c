@@ -1,0 +1,178 @@
+/* Blend shapes. Every shape of a channel, in-betweens too, becomes a morph. */
+#include "formats/fbx/geometry.h"
+#include "scene/store.h"
+
+void kiln_fbx_weigh_morphs(const fbx_blend *blend, double percent, double *weights)
+{
+    /* The morphs lie in a row with the plain mesh among them at 0. The two nearest are mixed. */
+    size_t count = blend->full_weights.count;
+    const double *full = blend->full_weights.items;
+    size_t plain = 0;
+    while (plain < count && full[plain] < 0) {
+        plain++;
+    }
+    size_t upper = 1;
+    while (upper < count && (upper == plain ? 0 : full[upper - (upper > plain)]) < percent) {
+        upper++;
+    }
+    double ends[2];
+    for (size_t i = 0; i < 2; i++) {
+        size_t place = upper - 1 + i;
+        ends[i] = place == plain ? 0 : full[place - (place > plain)];
+    }
+    double t = ends[1] != ends[0] ? (percent - ends[0]) / (ends[1] - ends[0]) : 1;
+    for (size_t morph = 0; morph < count; morph++) {
+        size_t place = morph + (morph >= plain);
+        weights[blend->first_morph + morph] = (place == upper) * t + (place + 1 == upper) * (1 - t);
+    }
+}
+
+/* Spreads the listed deltas over all positions. With `is_optional`, zeros alone give NULL. */
+static bool spread(fbx_reader *fbx, const fbx_geometry *geometry, fbx_array indices,
+                   fbx_array deltas, bool is_optional, float **out)
+{
+    const float *values = deltas.values;
+    bool moves = !is_optional;
+    for (size_t i = 0; !moves && deltas.count / 3 >= indices.count && i < deltas.count; i++) {
+        moves = values[i] != 0;
+    }
+    *out =
+        moves ? kiln_alloc_zeroed(fbx->scratch, geometry->position_count, 3 * sizeof **out) : NULL;
+    for (size_t i = 0; *out && i < indices.count; i++) {
+        size_t position = ((const uint32_t *)indices.values)[i];
+        if (position < geometry->position_count) {
+            memcpy(*out + 3 * position, values + 3 * i, 3 * sizeof *values);
+        }
+    }
+    return !moves || *out;
+}
+
+static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
+                      const fbx_record *shape, kiln_span name, double full_weight)
+{
+    fbx_array indices;
+    fbx_array positions;
+    fbx_array normals;
+    if (!kiln_fbx_array(&fbx->tree, shape, "Indexes", FBX_INTEGERS, &indices) ||
+        !kiln_fbx_array(&fbx->tree, shape, "Vertices", FBX_FLOATS, &positions) ||
+        !kiln_fbx_array(&fbx->tree, shape, "Normals", FBX_FLOATS, &normals)) {
+        return false;
+    }
+    if (positions.count / 3 < indices.count) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(&fbx->tree, shape),
+                         "a shape has %zu indices, but offsets for only %zu", indices.count,
+                         positions.count / 3);
+    }
+    const char *plain = kiln_fbx_name(fbx, name);
+    kiln_morph morph = {.name = plain ? kiln_scene_text(fbx->scene, kiln_span_of(plain)) : NULL};
+    return morph.name && spread(fbx, geometry, indices, positions, false, &morph.position_deltas) &&
+           spread(fbx, geometry, indices, normals, true, &morph.normal_deltas) &&
+           KILN_APPEND(fbx->scratch, &geometry->morphs, morph) &&
+           KILN_APPEND(fbx->scratch, &blend->full_weights, full_weight);
+}
+
+static fbx_blend *start_blend(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *owner,
+                              kiln_span property, double weight)
+{
+    fbx_blend blend = {.owner = owner,
+                       .property = property,
+                       .weight = weight,
+                       .first_morph = (uint32_t)geometry->morphs.count};
+    return KILN_APPEND(fbx->scratch, &geometry->blends, blend)
+               ? &geometry->blends.items[geometry->blends.count - 1]
+               : NULL;
+}
+
+static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *channel)
+{
+    fbx_array full;
+    double weight = kiln_fbx_number(&fbx->tree, channel->record, "DeformPercent", 0);
+    if (!kiln_fbx_part(channel, "Geometry", "Shape")) {
+        return true;
+    }
+    fbx_blend *blend = start_blend(fbx, geometry, channel, kiln_span_of("DeformPercent"),
+                                   kiln_fbx_scalar(fbx, channel, "DeformPercent", weight));
+    if (!blend || !kiln_fbx_array(&fbx->tree, channel->record, "FullWeights", FBX_DOUBLES, &full)) {
+        return false;
+    }
+    size_t count = 0;
+    for (size_t i = 0; i < channel->parts.count; i++) {
+        count += kiln_fbx_is(channel->parts.items[i].object, "Geometry", "Shape");
+    }
+    /* Blender writes a full weight for each vertex rather than for each shape. */
+    bool has_weights = full.count == count && !(fbx->is_from_blender && count == 1);
+    for (size_t i = 0; i < channel->parts.count; i++) {
+        const fbx_object *shape = channel->parts.items[i].object;
+        size_t index = blend->full_weights.count;
+        if (!kiln_fbx_is(shape, "Geometry", "Shape")) {
+            continue;
+        }
+        double at = has_weights ? ((const double *)full.values)[index] : 0;
+        at = isnormal((float)at) ? at : 100.0 * (double)(index + 1) / (double)count;
+        if (!add_morph(fbx, geometry, blend, shape->record,
+                       index + 1 == count ? channel->name : shape->name, at)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Before version 6, the weight is the default of a channel called "NAME (Shape)". */
+static double legacy_weight(const fbx_reader *fbx, const fbx_record *model, kiln_span name)
+{
+    for (const fbx_record *channel = kiln_fbx_child(model, "Channel"); channel;
+         channel = kiln_fbx_next(channel)) {
+        kiln_span rest = channel->values;
+        kiln_span label = kiln_fbx_take_text(&fbx->tree, &rest);
+        if (label.size > name.size && kiln_span_equal((kiln_span){label.data, name.size}, name) &&
+            kiln_span_is(kiln_span_from(label, name.size), " (Shape)")) {
+            return kiln_fbx_number(&fbx->tree, channel, "Default", 0);
+        }
+    }
+    return 0;
+}
+
+/* Before version 7.2, shapes lie in the mesh, which has a property of the same name for each. */
+static bool read_inline_shapes(fbx_reader *fbx, fbx_geometry *geometry)
+{
+    fbx_object *mesh = geometry->object;
+    for (const fbx_record *shape = kiln_fbx_child(mesh->record, "Shape"); shape;
+         shape = kiln_fbx_next(shape)) {
+        kiln_span rest = shape->values;
+        kiln_span name = kiln_fbx_take_text(&fbx->tree, &rest);
+        double weight = legacy_weight(fbx, mesh->record, name);
+        kiln_fbx_numbers(fbx, kiln_fbx_property(fbx, mesh, name), &weight, 1);
+        fbx_blend *blend = start_blend(fbx, geometry, mesh, name, weight);
+        if (!blend || !add_morph(fbx, geometry, blend, shape, name, 100)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kiln_fbx_read_shapes(fbx_reader *fbx, fbx_geometry *geometry)
+{
+    const fbx_object *mesh = geometry->object;
+    for (size_t i = 0; i < mesh->parts.count; i++) {
+        const fbx_object *deformer = mesh->parts.items[i].object;
+        for (size_t k = 0;
+             kiln_fbx_is(deformer, "Deformer", "BlendShape") && k < deformer->parts.count; k++) {
+            fbx_object *channel = deformer->parts.items[k].object;
+            if (kiln_fbx_is(channel, "Deformer", "BlendShapeChannel") &&
+                !read_channel(fbx, geometry, channel)) {
+                return false;
+            }
+        }
+    }
+    double *weights = read_inline_shapes(fbx, geometry)
+                          ? kiln_alloc(fbx->scratch, geometry->morphs.count, sizeof *weights)
+                          : NULL;
+    for (size_t i = 0; weights && i < geometry->blends.count; i++) {
+        kiln_fbx_weigh_morphs(&geometry->blends.items[i], geometry->blends.items[i].weight,
+                              weights);
+    }
+    for (size_t i = 0; weights && i < geometry->morphs.count; i++) {
+        geometry->morphs.items[i].weight = (float)kiln_clamp(weights[i], -1e30, 1e30);
+    }
+    return weights != NULL;
+}

@@ -1,0 +1,213 @@
+/* Finding a take's curves: behind stacks and layers in version 7, and in nested channels before. */
+#include "formats/fbx/reader.h"
+
+typedef bool take_user(fbx_reader *fbx, fbx_take *take);
+
+static fbx_track *start_track(fbx_take *take, const fbx_layer *layer, fbx_link target)
+{
+    fbx_track track = {.layer = layer,
+                       .target = target.object,
+                       .property = target.property,
+                       .defaults = {NAN, NAN, NAN}};
+    return KILN_APPEND(&take->arena, &take->tracks, track)
+               ? &take->tracks.items[take->tracks.count - 1]
+               : NULL;
+}
+
+/* "d|X", "d|Y" and "d|Z"; any other name is that of a single value. */
+static size_t component_of(kiln_span name)
+{
+    if (kiln_is_among(name, "d|Y Y")) {
+        return 1;
+    }
+    return kiln_is_among(name, "d|Z Z") ? 2 : 0;
+}
+
+static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *node,
+                            fbx_track *track)
+{
+    for (const fbx_record *property = node->properties ? node->properties->first_child : NULL;
+         property; property = property->next) {
+        kiln_span values;
+        kiln_span name = kiln_fbx_split_property(fbx, property, &values);
+        kiln_fbx_numbers(fbx, values, &track->defaults[component_of(name)], 1);
+    }
+    for (size_t i = 0; i < node->parts.count; i++) {
+        const fbx_link *link = &node->parts.items[i];
+        fbx_curve *curve = &track->curves[component_of(link->property)];
+        if (kiln_fbx_is(link->object, "AnimationCurve", NULL) && !curve->keys.count &&
+            !kiln_fbx_read_curve(fbx, &take->arena, link->object->record, curve)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_tracks(fbx_reader *fbx, fbx_take *take, const fbx_object *object, fbx_layer *layer)
+{
+    for (size_t i = 0; i < object->parts.count; i++) {
+        const fbx_object *node = object->parts.items[i].object;
+        for (size_t k = 0; kiln_fbx_is(node, "AnimationCurveNode", NULL) && k < node->owners.count;
+             k++) {
+            fbx_link target = node->owners.items[k];
+            if (!target.property.size || object->parts.items[i].property.size) {
+                continue;
+            }
+            fbx_track *track = start_track(take, layer, target);
+            if (!track || !read_curve_node(fbx, take, node, track)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool read_layer(fbx_reader *fbx, fbx_take *take, const fbx_object *object, bool is_lowest)
+{
+    fbx_layer *layer = is_lowest ? NULL : kiln_alloc_zeroed(&take->arena, 1, sizeof *layer);
+    if (layer) {
+        layer->weight = kiln_fbx_scalar(fbx, object, "Weight", 100);
+        layer->adds = kiln_fbx_scalar(fbx, object, "BlendMode", 0) == 0;
+        layer->composes_rotation = kiln_fbx_scalar(fbx, object, "RotationAccumulationMode", 0) == 0;
+        layer->composes_scale = kiln_fbx_scalar(fbx, object, "ScaleAccumulationMode", 0) == 0;
+    }
+    for (size_t i = 0; layer && i < object->parts.count; i++) {
+        fbx_track track = {0};
+        if (kiln_span_is(object->parts.items[i].property, "Weight")) {
+            if (!read_curve_node(fbx, take, object->parts.items[i].object, &track)) {
+                return false;
+            }
+            layer->weight_curve = track.curves[0];
+        }
+    }
+    return (is_lowest || layer) && read_tracks(fbx, take, object, layer);
+}
+
+static bool is_switched(const fbx_reader *fbx, const fbx_object *layer, const char *name)
+{
+    return kiln_fbx_is(layer, "AnimationLayer", NULL) && kiln_fbx_scalar(fbx, layer, name, 0) != 0;
+}
+
+static bool read_stack(fbx_reader *fbx, const fbx_object *stack, fbx_take *take)
+{
+    take->name = stack->name;
+    take->start = kiln_fbx_scalar(fbx, stack, "LocalStart", 0);
+    take->end = kiln_fbx_scalar(fbx, stack, "LocalStop", 0);
+    if (!(take->end > take->start)) {
+        take->start = kiln_fbx_scalar(fbx, stack, "ReferenceStart", 0);
+        take->end = kiln_fbx_scalar(fbx, stack, "ReferenceStop", 0);
+    }
+    bool has_solo = false;
+    for (size_t i = 0; i < stack->parts.count; i++) {
+        has_solo = has_solo || is_switched(fbx, stack->parts.items[i].object, "Solo");
+    }
+    const fbx_object *lowest = kiln_fbx_part(stack, "AnimationLayer", NULL);
+    for (size_t i = 0; i < stack->parts.count; i++) {
+        const fbx_object *layer = stack->parts.items[i].object;
+        bool plays = kiln_fbx_is(layer, "AnimationLayer", NULL) &&
+                     !is_switched(fbx, layer, "Mute") &&
+                     (!has_solo || layer == lowest || is_switched(fbx, layer, "Solo"));
+        if (plays && !read_layer(fbx, take, layer, layer == lowest)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static kiln_span name_of(const fbx_reader *fbx, const fbx_record *record)
+{
+    kiln_span rest = record->values;
+    return kiln_fbx_take_text(&fbx->tree, &rest);
+}
+
+static kiln_span property_of_channel(kiln_span name)
+{
+    static const char suffix[] = " (Shape)";
+    const char *short_name = name.size == 1 ? strchr("TRS", name.data[0]) : NULL;
+    for (size_t i = 0; short_name && i <= FBX_SCALING; i++) {
+        name = *short_name == "TRS"[i] ? kiln_span_of(kiln_fbx_channel_names[i]) : name;
+    }
+    const char *shape = kiln_span_find(name, suffix);
+    return shape ? kiln_span_between(name.data, shape) : name;
+}
+
+static bool read_channel(fbx_reader *fbx, fbx_take *take, fbx_object *target,
+                         const fbx_record *channel)
+{
+    fbx_track *track =
+        start_track(take, NULL, (fbx_link){target, property_of_channel(name_of(fbx, channel))});
+    const fbx_record *first = kiln_fbx_child(channel, "Channel");
+    for (const fbx_record *part = first ? first : channel; track && part;
+         part = first ? kiln_fbx_next(part) : NULL) {
+        size_t component = first ? component_of(name_of(fbx, part)) : 0;
+        track->defaults[component] = kiln_fbx_number(&fbx->tree, part, "Default", NAN);
+        if (!kiln_fbx_read_curve(fbx, &take->arena, part, &track->curves[component])) {
+            return false;
+        }
+    }
+    return track != NULL;
+}
+
+static bool read_channels(fbx_reader *fbx, fbx_take *take, fbx_object *target,
+                          const fbx_record *holder)
+{
+    for (const fbx_record *channel = kiln_fbx_child(holder, "Channel"); channel;
+         channel = kiln_fbx_next(channel)) {
+        bool is_group = kiln_span_is(name_of(fbx, channel), "Transform");
+        if (!(is_group ? read_channels : read_channel)(fbx, take, target, channel)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_old_take(fbx_reader *fbx, const fbx_record *record, fbx_take *take)
+{
+    double span[2] = {0};
+    kiln_fbx_numbers(fbx, kiln_fbx_values(kiln_fbx_child(record, "LocalTime")), span, 2);
+    take->name = name_of(fbx, record);
+    take->start = span[0];
+    take->end = span[1];
+    for (const fbx_record *child = record->first_child; child; child = child->next) {
+        kiln_span rest = child->values;
+        fbx_value id;
+        fbx_object *target = child->first_child && kiln_fbx_take(&fbx->tree, &rest, &id)
+                                 ? kiln_fbx_find(fbx, &id)
+                                 : NULL;
+        if (target && !read_channels(fbx, take, target, child)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Reads the stack, or else the record. */
+static bool use_take(fbx_reader *fbx, const fbx_object *stack, const fbx_record *record,
+                     take_user *use)
+{
+    fbx_take take = {.arena = {.budget = fbx->scratch->budget}};
+    bool ok = stack ? read_stack(fbx, stack, &take) : read_old_take(fbx, record, &take);
+    take.start /= fbx->ticks_per_second;
+    take.end /= fbx->ticks_per_second;
+    ok = ok && use(fbx, &take);
+    kiln_arena_free(&take.arena);
+    return ok;
+}
+
+bool kiln_fbx_for_each_take(fbx_reader *fbx, take_user *use)
+{
+    for (size_t i = 0; i < fbx->objects.count; i++) {
+        if (kiln_fbx_is(fbx->objects.items[i], "AnimationStack", NULL) &&
+            !use_take(fbx, fbx->objects.items[i], NULL, use)) {
+            return false;
+        }
+    }
+    for (const fbx_record *record =
+             kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
+         fbx->tree.version < 7000 && record; record = kiln_fbx_next(record)) {
+        if (!use_take(fbx, NULL, record, use)) {
+            return false;
+        }
+    }
+    return true;
+}

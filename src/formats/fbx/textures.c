@@ -1,0 +1,144 @@
+/* A texture's image, which may be embedded in a Video object, and its placement. */
+#include "formats/fbx/geometry.h"
+#include "scene/material.h"
+
+enum { LONGEST_CHAIN = 8 };
+
+/* Objects spell it both ways. */
+static kiln_span file_of(const fbx_reader *fbx, const fbx_object *object)
+{
+    kiln_span path = kiln_fbx_text(&fbx->tree, object->record, "FileName");
+    return path.size ? path : kiln_fbx_text(&fbx->tree, object->record, "Filename");
+}
+
+static bool has_content(const fbx_reader *fbx, const fbx_object *video)
+{
+    return kiln_fbx_is(video, "Video", NULL) &&
+           kiln_fbx_text(&fbx->tree, video->record, "Content").size;
+}
+
+/* Of the videos that name one file, only one holds it. */
+bool kiln_fbx_index_videos(fbx_reader *fbx)
+{
+    for (size_t i = 0; i < fbx->objects.count; i++) {
+        if (has_content(fbx, fbx->objects.items[i])) {
+            uint32_t *index = kiln_table_at(fbx->scratch, &fbx->videos_by_file,
+                                            file_of(fbx, fbx->objects.items[i]));
+            if (!index) {
+                return false;
+            }
+            *index = (uint32_t)i;
+        }
+    }
+    return true;
+}
+
+/* ASCII files hold it as one or more strings of base64. */
+static bool embed(fbx_reader *fbx, fbx_object *video, uint32_t *image)
+{
+    if (video->memo) {
+        *image = *(const uint32_t *)video->memo;
+        return true;
+    }
+    uint32_t *memo = kiln_fbx_remember(fbx, video, sizeof *memo);
+    kiln_span rest = kiln_fbx_values(kiln_fbx_child(video->record, "Content"));
+    kiln_buffer decoded = {.arena = fbx->scratch};
+    kiln_span bytes = kiln_fbx_take_text(&fbx->tree, &rest);
+    if (!fbx->tree.is_binary) {
+        while (bytes.size && kiln_put_decoded_base64(&decoded, bytes)) {
+            bytes = kiln_fbx_take_text(&fbx->tree, &rest);
+        }
+        bytes = kiln_buffer_span(&decoded);
+    }
+    kiln_span name = file_of(fbx, video);
+    bool ok = memo && !decoded.failed &&
+              kiln_embed_image(&fbx->reader->companions, kiln_fbx_place_of(fbx, video),
+                               name.size ? name : video->name, bytes, memo);
+    *image = ok ? *memo : KILN_NONE;
+    KILN_RELEASE_LIST(fbx->scratch, &decoded.bytes);
+    return ok;
+}
+
+static bool find_image(fbx_reader *fbx, const fbx_object *texture, uint32_t *image)
+{
+    fbx_object *video = kiln_fbx_part(texture, "Video", NULL);
+    const fbx_object *source = video && !file_of(fbx, texture).size ? video : texture;
+    kiln_span absolute = file_of(fbx, source);
+    kiln_span relative = kiln_fbx_text(&fbx->tree, source->record, "RelativeFilename");
+    uint32_t holder = absolute.size ? kiln_table_get(&fbx->videos_by_file, absolute) : KILN_NONE;
+    if (has_content(fbx, video) || holder != KILN_NONE) {
+        return embed(fbx, has_content(fbx, video) ? video : fbx->objects.items[holder], image);
+    }
+    const char *found = NULL;
+    const char *found_absolute = NULL;
+    kiln_companions *companions = &fbx->reader->companions;
+    if ((relative.size && !kiln_find_companion(companions, NULL, relative, &found)) ||
+        (!found && absolute.size &&
+         !kiln_find_companion(companions, NULL, absolute, &found_absolute))) {
+        return false;
+    }
+    kiln_span path = relative.size && !found_absolute ? relative : absolute;
+    return !kiln_path_file_name(path).size ||
+           kiln_find_image(companions, kiln_fbx_place_of(fbx, texture), NULL, path, image);
+}
+
+static fbx_object *texture_inside(const fbx_object *object)
+{
+    fbx_object *inner = kiln_fbx_part(object, "Texture", NULL);
+    return inner ? inner : kiln_fbx_part(object, "LayeredTexture", NULL);
+}
+
+/* Layered textures, and 3ds Max's nodes such as Normal Bump, lead to the one that has a file. */
+static const fbx_object *innermost(fbx_reader *fbx, const fbx_object *object)
+{
+    for (size_t i = 0; i < LONGEST_CHAIN && !file_of(fbx, object).size && texture_inside(object);
+         i++) {
+        if (kiln_fbx_is(object, "LayeredTexture", NULL) && object->parts.count > 1) {
+            kiln_warn(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, object),
+                      "of the layered texture \"%.*s\", only the lowest layer is kept",
+                      KILN_SHOW(object->name));
+        }
+        object = texture_inside(object);
+    }
+    return object;
+}
+
+static void read_placement(fbx_reader *fbx, const fbx_object *object, kiln_texture *map)
+{
+    double offset[3] = {0};
+    double scale[3] = {1, 1, 1};
+    double degrees[3] = {0};
+    kiln_fbx_vector(fbx, object, "Translation", offset);
+    kiln_fbx_vector(fbx, object, "Scaling", scale);
+    kiln_fbx_vector(fbx, object, "Rotation", degrees);
+    if (kiln_fbx_scalar(fbx, object, "UVSwap", 0) != 0) { /* a mirror in V, then a quarter turn */
+        const double swapped[] = {offset[1], offset[0]};
+        memcpy(offset, swapped, sizeof swapped);
+        scale[1] = -scale[1];
+        degrees[2] = 90 - degrees[2];
+    }
+    scale[0] = scale[0] != 0 ? scale[0] : 1;
+    scale[1] = scale[1] != 0 ? scale[1] : 1;
+    kiln_texture_set_upward_transform(map, offset, scale, kiln_radians(degrees[2]));
+    map->wrap[0] =
+        kiln_fbx_scalar(fbx, object, "WrapModeU", 0) == 1 ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
+    map->wrap[1] =
+        kiln_fbx_scalar(fbx, object, "WrapModeV", 0) == 1 ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
+}
+
+const fbx_texture *kiln_fbx_texture(fbx_reader *fbx, fbx_object *object)
+{
+    if (object->memo) {
+        return object->memo;
+    }
+    fbx_texture *texture = kiln_fbx_remember(fbx, object, sizeof *texture);
+    if (!texture) {
+        return NULL;
+    }
+    const fbx_object *source = innermost(fbx, object);
+    kiln_span uv_set = kiln_fbx_property(fbx, source, kiln_span_of("UVSet"));
+    texture->uv_name = kiln_fbx_take_text(&fbx->tree, &uv_set);
+    texture->map = kiln_texture_default();
+    read_placement(fbx, source, &texture->map);
+    return find_image(fbx, source, &texture->map.image) ? texture : NULL;
+}

@@ -1,0 +1,199 @@
+/* A node's pivots, offsets and rotations, folded into one translation, rotation and scale. From the
+ * right, FBX applies:
+ *     T * Roff * Rpivot * Rpre * R / Rpost / Rpivot * Soff * Spivot * S / Spivot */
+#include "formats/fbx/reader.h"
+
+enum { ORDER_COUNT = 6 };
+
+const char *const kiln_fbx_channel_names[FBX_CHANNEL_COUNT] = {
+    "Lcl Translation", "Lcl Rotation",  "Lcl Scaling",   "PreRotation",  "PostRotation",
+    "RotationOffset",  "RotationPivot", "ScalingOffset", "ScalingPivot",
+};
+
+/* The axes of each order, the first applied first. */
+static const uint8_t AXES[ORDER_COUNT][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0},
+                                             {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
+
+kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order)
+{
+    kiln_quat result = {0, 0, 0, 1};
+    for (size_t i = 0; i < 3; i++) {
+        size_t axis = AXES[order][i];
+        if (degrees[axis] != 0) {
+            double turn[4] = {[3] = cos(kiln_radians(degrees[axis]) / 2)};
+            turn[axis] = sin(kiln_radians(degrees[axis]) / 2);
+            result = kiln_quat_multiply(kiln_quat_of(turn), result);
+        }
+    }
+    return result;
+}
+
+void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3])
+{
+    kiln_transform transform = kiln_transform_identity();
+    kiln_quat_store(rotation, transform.rotation);
+    kiln_matrix matrix = kiln_matrix_of_transform(&transform);
+    size_t a = AXES[order][0];
+    size_t b = AXES[order][1];
+    size_t c = AXES[order][2];
+    const double *first = matrix.m + 4 * a;
+    const double *second = matrix.m + 4 * b;
+    const double *third = matrix.m + 4 * c;
+    double sign = (a + 1) % 3 == b ? 1 : -1;
+    double cosine = hypot(first[a], first[b]);
+    bool is_locked = cosine < 1e-9;
+    degrees[a] = is_locked ? atan2(-sign * third[b], second[b]) : atan2(sign * second[c], third[c]);
+    degrees[b] = atan2(-sign * first[c], cosine);
+    degrees[c] = is_locked ? 0 : atan2(sign * first[b], first[a]);
+    for (size_t i = 0; i < 3; i++) {
+        degrees[i] /= kiln_radians(1);
+    }
+}
+
+/* Before version 6, the rest values are the defaults of the model's own channels. */
+static void read_legacy_channels(const fbx_reader *fbx, fbx_node *node)
+{
+    const fbx_record *group =
+        kiln_fbx_child(kiln_fbx_child(node->object->record, "Channel"), "Channel");
+    for (size_t channel = 0; group && channel <= FBX_SCALING;
+         channel++, group = kiln_fbx_next(group)) {
+        const fbx_record *part = kiln_fbx_child(group, "Channel");
+        for (size_t i = 0; part && i < 3; i++, part = kiln_fbx_next(part)) {
+            node->rest[channel][i] =
+                kiln_fbx_number(&fbx->tree, part, "Default", node->rest[channel][i]);
+        }
+    }
+}
+
+static kiln_vec3 times(kiln_vec3 a, kiln_vec3 b)
+{
+    return (kiln_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
+}
+
+bool kiln_fbx_is_uneven(kiln_vec3 scale)
+{
+    return fmax(fabs(scale.x - scale.y), fabs(scale.x - scale.z)) > 5e-4 * fabs(scale.x);
+}
+
+/* The node whose scale this one takes on along its own axes, or NULL. */
+static const fbx_node *scale_source(const fbx_node *node)
+{
+    while (node && node->inheritance == FBX_IGNORES_PARENT_SCALE) {
+        node = node->parent;
+    }
+    return node && node->inheritance == FBX_SCALES_BY_AXIS ? node->parent : NULL;
+}
+
+void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
+{
+    const fbx_object *object = node->object;
+    kiln_vec3_store((kiln_vec3){1, 1, 1}, node->rest[FBX_SCALING]);
+    for (size_t i = 0; i < FBX_CHANNEL_COUNT; i++) {
+        kiln_fbx_vector(fbx, object, kiln_fbx_channel_names[i], node->rest[i]);
+    }
+    read_legacy_channels(fbx, node);
+    double order = kiln_fbx_scalar(fbx, object, "RotationOrder", 0);
+    double inheritance = kiln_fbx_scalar(fbx, object, "InheritType", FBX_SCALES_AS_MATRIX);
+    node->order = order > 0 && order < ORDER_COUNT ? (uint32_t)order : 0;
+    node->inheritance =
+        inheritance == 0 || inheritance == 2 ? (fbx_inheritance)inheritance : FBX_SCALES_AS_MATRIX;
+    node->pre_rotation = kiln_fbx_rotation(node->rest[FBX_PRE_ROTATION], 0);
+    node->post_rotation = kiln_fbx_rotation(node->rest[FBX_POST_ROTATION], 0);
+    const fbx_node *source = scale_source(node);
+    node->scale =
+        times(kiln_vec3_of(node->rest[FBX_SCALING]), source ? source->scale : (kiln_vec3){1, 1, 1});
+}
+
+static kiln_vec3 scale_at(const fbx_node *node, double time, bool before)
+{
+    kiln_vec3 product = {1, 1, 1};
+    for (; node && node->scale_moves; node = scale_source(node)) {
+        double own[3];
+        memcpy(own, node->rest[FBX_SCALING], sizeof own);
+        for (const fbx_track *track = node->tracks; track; track = track->next) {
+            if (track->channel == FBX_SCALING) {
+                kiln_fbx_apply_track(track, time, before, 0, own);
+            }
+        }
+        product = times(product, kiln_vec3_of(own));
+    }
+    return node ? times(product, node->scale) : product;
+}
+
+static kiln_vec3 turned(kiln_quat q, kiln_vec3 v)
+{
+    kiln_vec3 axis = {q.x, q.y, q.z};
+    kiln_vec3 twice = kiln_scaled(kiln_cross(axis, v), 2);
+    return kiln_add(kiln_add(v, kiln_scaled(twice, q.w)), kiln_cross(axis, twice));
+}
+
+static kiln_transform fold(const fbx_node *node, double values[FBX_CHANNEL_COUNT][3],
+                           bool outer_rotations_move)
+{
+    kiln_quat pre =
+        outer_rotations_move ? kiln_fbx_rotation(values[FBX_PRE_ROTATION], 0) : node->pre_rotation;
+    kiln_quat post = outer_rotations_move ? kiln_fbx_rotation(values[FBX_POST_ROTATION], 0)
+                                          : node->post_rotation;
+    kiln_quat rotation = kiln_quat_multiply(
+        kiln_quat_multiply(pre, kiln_fbx_rotation(values[FBX_ROTATION], node->order)),
+        kiln_quat_inverse(post));
+    kiln_vec3 scale = kiln_vec3_of(values[FBX_SCALING]);
+    kiln_vec3 scale_pivot = kiln_vec3_of(values[FBX_SCALING_PIVOT]);
+    kiln_vec3 pivot = kiln_vec3_of(values[FBX_ROTATION_PIVOT]);
+    kiln_vec3 origin = kiln_add(kiln_subtract(scale_pivot, times(scale_pivot, scale)),
+                                kiln_vec3_of(values[FBX_SCALING_OFFSET]));
+    origin = kiln_add(turned(rotation, kiln_subtract(origin, pivot)), pivot);
+    origin = kiln_add(kiln_add(origin, kiln_vec3_of(values[FBX_ROTATION_OFFSET])),
+                      kiln_vec3_of(values[FBX_TRANSLATION]));
+
+    kiln_transform result;
+    kiln_vec3_store(origin, result.translation);
+    kiln_quat_store(rotation, result.rotation);
+    kiln_vec3_store(scale, result.scale);
+    return result;
+}
+
+/* Nothing can undo a scale of zero. */
+static double reciprocal(double value)
+{
+    return fabs(value) > 1e-12 ? 1 / value : 1;
+}
+
+/* Unless it is inherited as a matrix, the parent's scale moves the node but is then undone: by the
+ * helper, or if it is the same on all axes, in the node's own scale. */
+static void undo_parent_scale(const fbx_node *node, double time, bool before, kiln_transform *own,
+                              kiln_transform *helper)
+{
+    kiln_vec3 parent = scale_at(node->parent, time, before);
+    kiln_vec3 undo = {reciprocal(parent.x), reciprocal(parent.y), reciprocal(parent.z)};
+    kiln_vec3 scale = times(kiln_vec3_of(own->scale), scale_at(scale_source(node), time, before));
+    if (node->helper != KILN_NONE) {
+        memcpy(helper->translation, own->translation, sizeof own->translation);
+        memset(own->translation, 0, sizeof own->translation);
+        kiln_vec3_store(undo, helper->scale);
+        kiln_vec3_store(scale, own->scale);
+    } else if (node->inheritance == FBX_IGNORES_PARENT_SCALE) {
+        kiln_vec3_store(times(scale, undo), own->scale);
+    }
+}
+
+void kiln_fbx_evaluate_node(const fbx_node *node, double time, bool before, kiln_transform *own,
+                            kiln_transform *helper)
+{
+    double values[FBX_CHANNEL_COUNT][3];
+    bool outer_rotations_move = false;
+    memcpy(values, node->rest, sizeof values);
+    for (const fbx_track *track = node->tracks; track; track = track->next) {
+        kiln_fbx_apply_track(track, time, before, node->order, values[track->channel]);
+        outer_rotations_move |=
+            track->channel == FBX_PRE_ROTATION || track->channel == FBX_POST_ROTATION;
+    }
+    *own = fold(node, values, outer_rotations_move);
+    *helper = kiln_transform_identity();
+    if (node->parent && node->inheritance != FBX_SCALES_AS_MATRIX) {
+        undo_parent_scale(node, time, before, own, helper);
+    }
+    if (node->aim.w != 1) {
+        kiln_quat_store(kiln_quat_multiply(kiln_quat_of(own->rotation), node->aim), own->rotation);
+    }
+}

@@ -1,0 +1,87 @@
+/* The syntax of FBX: a tree of named records with values, the same for both encodings. Values stay
+ * in the file's bytes until they are asked for. */
+#ifndef KILN_FORMATS_FBX_TREE_H
+#define KILN_FORMATS_FBX_TREE_H
+
+#include "base/context.h"
+
+typedef enum fbx_type {
+    FBX_FLOATS,
+    FBX_DOUBLES,
+    FBX_INTEGERS, /* int32_t */
+    FBX_LONGS,    /* int64_t */
+    FBX_BITS      /* floats, of which some are really packed integers */
+} fbx_type;
+
+typedef struct fbx_array {
+    const void *values;
+    size_t count;
+    fbx_type type;
+} fbx_array;
+
+typedef struct fbx_record {
+    kiln_span name; /* lies in the source, and so gives the record's place */
+    kiln_span values;
+    struct fbx_record *first_child;
+    struct fbx_record *next;
+    const fbx_array *decoded;
+} fbx_record;
+
+typedef struct fbx_tree {
+    kiln_context *ctx;
+    kiln_span source;
+    bool is_binary;
+    bool is_big_endian;
+    uint32_t version;
+    fbx_record root;
+    KILN_LIST(kiln_arena) arenas; /* of arrays that were decoded on other threads */
+} fbx_tree;
+
+typedef enum fbx_value_kind { FBX_NUMBER, FBX_TEXT, FBX_LETTER, FBX_ARRAY } fbx_value_kind;
+
+typedef struct fbx_value {
+    fbx_value_kind kind;
+    double number;
+    int64_t integer; /* also a letter, or an array's length */
+    kiln_span text;  /* also an array's bytes */
+    char element;    /* of an array */
+    bool is_deflated;
+} fbx_value;
+
+/* binary.c and ascii.c. The second of each pair removes a value from the front of `rest`, or
+ * returns false. */
+bool kiln_fbx_is_binary(kiln_span bytes);
+bool kiln_fbx_parse_binary(fbx_tree *tree);
+bool kiln_fbx_take_binary(const fbx_tree *tree, kiln_span *rest, fbx_value *out);
+bool kiln_fbx_parse_ascii(fbx_tree *tree);
+bool kiln_fbx_take_ascii(kiln_span *rest, fbx_value *out);
+
+/* The bytes of a binary array's element, or 0. */
+size_t kiln_fbx_element_size(char element);
+void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes, fbx_value *out);
+
+/* tree.c. All of these take NULL for a record that is not there. */
+kiln_place kiln_fbx_place(const fbx_tree *tree, const fbx_record *record);
+fbx_record *kiln_fbx_child(const fbx_record *record, const char *name);
+fbx_record *kiln_fbx_next(const fbx_record *record); /* sibling of the same name */
+kiln_span kiln_fbx_values(const fbx_record *record);
+bool kiln_fbx_take(const fbx_tree *tree, kiln_span *rest, fbx_value *out);
+kiln_span kiln_fbx_take_text(const fbx_tree *tree, kiln_span *rest); /* empty if it is none */
+
+/* The first value of a child. */
+kiln_span kiln_fbx_text(const fbx_tree *tree, const fbx_record *record, const char *child);
+double kiln_fbx_number(const fbx_tree *tree, const fbx_record *record, const char *child,
+                       double otherwise);
+
+/* arrays.c */
+
+/* Decodes, on all cores, the arrays below `top` that are nearly always needed. */
+bool kiln_fbx_decode_ahead(fbx_tree *tree, fbx_record *top);
+
+/* The numbers of a child, which are none if it is not there. */
+bool kiln_fbx_array(fbx_tree *tree, const fbx_record *record, const char *child, fbx_type type,
+                    fbx_array *out);
+
+void kiln_fbx_free_arrays(fbx_tree *tree);
+
+#endif
