@@ -36,7 +36,8 @@ static inline kiln_span kiln_span_from(kiln_span span, size_t offset)
 
 static inline bool kiln_span_equal(kiln_span a, kiln_span b)
 {
-    return a.size == b.size && (a.size == 0 || memcmp(a.data, b.data, a.size) == 0);
+    return a.size == b.size &&
+           (a.size == 0 || (a.data[0] == b.data[0] && memcmp(a.data, b.data, a.size) == 0));
 }
 
 static inline bool kiln_span_is(kiln_span span, const char *text)

@@ -11,6 +11,7 @@ static const double ROTATION_TOLERANCE = 1e-3; /* radians */
 static const double FACTOR_TOLERANCE = 1e-3;   /* scales and morph weights */
 static const double TRAVEL_TOLERANCE = 5e-4;
 static const double FRAME_STRICTNESS = 0.01; /* times those tolerances, at a frame */
+static const double LONG_STRICTNESS = 0.1;
 static const double SHORTEST_INTERVAL = 1.0 / 240;
 
 /* A span or a key whose time was rounded when it was written still lies on its frame. */
@@ -44,7 +45,7 @@ typedef struct sampler {
     double *spare_rows;             /* one per halving, and one for probing */
 
     property current;
-    bool is_exact_at_frames; /* in the interval being refined */
+    bool is_very_long; /* the interval being refined has too many frames to be exact at each */
     KILN_LIST(key) keys;
     KILN_LIST(float) values;
 } sampler;
@@ -155,7 +156,7 @@ static double error_at(const property *part, const double *from, const double *t
 static double middle_frame(const sampler *s, double start, double end)
 {
     double rate = s->motion->frame_rate;
-    double time = s->is_exact_at_frames ? nearbyint((start + end) / 2 * rate) / rate : start;
+    double time = rate > 0 && !s->is_very_long ? nearbyint((start + end) / 2 * rate) / rate : start;
     return time > start + ROUNDING && time < end - ROUNDING ? time : NAN;
 }
 
@@ -169,7 +170,8 @@ static bool refine(sampler *s, double start, const double *from, double end, con
         return true;
     }
     double time = isnan(frame) ? (start + end) / 2 : frame;
-    double tolerance = s->current.tolerance * (isnan(frame) ? 1 : FRAME_STRICTNESS);
+    double strictness = isnan(frame) ? 1 : FRAME_STRICTNESS;
+    double tolerance = s->current.tolerance * (s->is_very_long ? LONG_STRICTNESS : strictness);
     const double probes[] = {time, start + 0.2113 * (end - start), start + 0.7639 * (end - start)};
     double *middle = s->spare_rows + depth * s->width;
     bool strays = false;
@@ -191,8 +193,8 @@ static bool collect_keys(sampler *s)
         const kiln_moment *moment = &s->moments.items[i];
         const double *before = row_at(s, i, true);
         const double *at = row_at(s, i, false);
-        double frame_count = i ? (moment->time - moment[-1].time) * s->motion->frame_rate : 0;
-        s->is_exact_at_frames = frame_count > 0 && frame_count <= MOST_EXACT_FRAMES;
+        s->is_very_long =
+            i && (moment->time - moment[-1].time) * s->motion->frame_rate > MOST_EXACT_FRAMES;
         if (i && moment[-1].bends &&
             !refine(s, moment[-1].time, row_at(s, i - 1, false), moment->time, before, 0)) {
             return false;

@@ -36,7 +36,8 @@ static void add_layer(layer_reader *r, const layer *added, const float *values, 
 /* Old exporters say "ByPolygon" for corners, or nothing at all, so the length has a say too. */
 static mapping mapping_of(const layer_reader *r, kiln_span name, size_t length)
 {
-    if (kiln_is_among(name, "ByVertice ByVertex ByControlPoint")) {
+    if (kiln_is_among(name, "ByVertice ByVertex ByControlPoint") ||
+        (!name.size && length == r->geometry->position_count)) {
         return BY_POSITION;
     }
     if (kiln_span_is(name, "AllSame")) {

@@ -223,7 +223,9 @@ static void warn_of_unused(const clip_maker *m)
         fbx_track alone = *track;
         double first[3] = {0};
         alone.layer = NULL;
-        if (!m->is_used[i] && has_keys(track)) {
+        /* A layer's weight has been applied, and Blender repeats blend weights on the geometry. */
+        if (!m->is_used[i] && has_keys(track) &&
+            !kiln_is_among(track->target->record->name, "AnimationLayer Geometry")) {
             kiln_fbx_apply_track(&alone, 0, false, 0, first);
             kiln_warn_about(m->fbx->ctx, KILN_WARNING_DROPPED,
                             kiln_fbx_place_of(m->fbx, track->target), NULL,

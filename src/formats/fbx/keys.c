@@ -19,7 +19,7 @@ enum {
 static const float USUAL_WEIGHT = 1.0F / 3;
 
 /* How long after its key a step ahead happens, so that the key's own value shows at its time. */
-static const double STEP_DELAY = 2e-4;
+static const double STEP_DELAY = 5e-7;
 
 /* A key as the file has it. For TCB keys the slopes are tension and continuity; for automatic ones
  * they bias the slope towards a neighbour, in per cent. */
@@ -53,8 +53,9 @@ static double automatic_slope(const neighbourhood *near, uint32_t flags, double 
             slope = (chords[0] + chords[1]) / 2;
             slope += (chords[bias > 0] - slope) * fabs(bias) / 100;
         }
+        /* Past 500 per cent, the bias also pushes on in its direction by an absolute amount. */
         double excess = fmax(fabs(bias) / 100 - 5, 0);
-        slope += copysign(40 * excess * excess, bias);
+        slope += copysign(40 * excess * excess, bias * (is_end ? slope : chords[1] - chords[0]));
     }
     for (size_t side = 0; flags & KEY_NO_OVERSHOOT && side < 2; side++) {
         double steepest = near->weights[side] > 0 ? chords[side] / near->weights[side] : 0;

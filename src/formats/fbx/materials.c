@@ -38,7 +38,8 @@ typedef struct fbx_material {
     kiln_material factors;
     fbx_object *textures[KILN_MAP_COUNT];
     bool is_glossiness; /* what the roughness map holds */
-    float glow;         /* the factor of an emissive map */
+    double base_factor; /* these two also apply to maps */
+    double glow;
 } fbx_material;
 
 typedef struct material_reader {
@@ -112,10 +113,11 @@ static void read_physical(const material_reader *r, const double base[3])
     kiln_material *material = &r->out->factors;
     double glow[3] = {0};
     physical_color(r, "emissionColor emission_color emit_color emissive", glow);
-    r->out->glow = (float)fmax(
-        physical(r, "emission emission_weight emissionLuminance emissive_intensity", 1), 0);
+    r->out->glow =
+        fmax(physical(r, "emission emission_weight emissionLuminance emissive_intensity", 1), 0);
     r->out->is_glossiness = physical(r, "roughness_inv useGlossiness", 0) == 1;
-    set_color(material->base_color, base, physical(r, "base base_weight baseWeight", 1), 1);
+    r->out->base_factor = physical(r, "base base_weight baseWeight", 1);
+    set_color(material->base_color, base, r->out->base_factor, 1);
     set_color(material->emissive, glow, r->out->glow, 1e30);
     double roughness = physical(r, "specularRoughness specular_roughness roughness glossiness", 1);
     material->roughness = kiln_unit_clamp(r->out->is_glossiness ? 1 - roughness : roughness);
@@ -170,15 +172,15 @@ static void read_classic(const material_reader *r)
     double diffuse[] = {0.8, 0.8, 0.8};
     double glow[3] = {0};
     double specular[3] = {0};
-    double factor =
+    r->out->base_factor =
         classic_color(r, (const char *[]){"DiffuseColor", "DiffuseFactor", "Diffuse"}, diffuse);
-    set_color(material->base_color, diffuse, factor, 1);
-    r->out->glow = (float)fmax(
+    set_color(material->base_color, diffuse, r->out->base_factor, 1);
+    r->out->glow = fmax(
         classic_color(r, (const char *[]){"EmissiveColor", "EmissiveFactor", "Emissive"}, glow), 0);
     set_color(material->emissive, glow, r->out->glow, 1e30);
     material->base_color[3] = kiln_unit_clamp(classic_opacity(r));
 
-    factor =
+    double factor =
         classic_color(r, (const char *[]){"SpecularColor", "SpecularFactor", "Specular"}, specular);
     double exponent = kiln_fbx_scalar(fbx, r->object, "ShininessExponent",
                                       kiln_fbx_scalar(fbx, r->object, "Shininess", 20));
@@ -305,7 +307,7 @@ static void replace_factors(const kiln_scene *scene, fbx_material *bound)
     const double white[] = {1, 1, 1};
     kiln_material *material = &bound->factors;
     if (kiln_has_image(scene, material, KILN_MAP_BASE_COLOR)) {
-        set_color(material->base_color, white, 1, 1);
+        set_color(material->base_color, white, bound->base_factor, 1);
     }
     if (kiln_has_image(scene, material, KILN_MAP_EMISSIVE)) {
         set_color(material->emissive, white, bound->glow, 1e30);
@@ -326,7 +328,7 @@ static void replace_factors(const kiln_scene *scene, fbx_material *bound)
 bool kiln_fbx_material(fbx_reader *fbx, const fbx_node *node, const fbx_part *part,
                        fbx_object *object, uint32_t *material)
 {
-    const fbx_material plain = {.factors = kiln_material_default(), .glow = 1};
+    const fbx_material plain = {.factors = kiln_material_default(), .base_factor = 1, .glow = 1};
     const fbx_material *given = object ? read_material(fbx, object) : &plain;
     fbx_material bound = given ? *given : plain;
     *material = KILN_NONE;

@@ -111,6 +111,7 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
         .influences = geometry->influences,
         .morphs = geometry->morphs.items,
         .morph_count = (uint32_t)geometry->morphs.count,
+        .splits_quads_short = !fbx->is_from_blender,
         .uvs_point_up = true,
     };
     if (!kiln_build_mesh(&fbx->reader->builder, &recipe, mesh)) {

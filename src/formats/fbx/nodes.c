@@ -77,12 +77,8 @@ static bool ever_turns(const fbx_node *node)
 
 static bool carries_nothing_else(const fbx_object *object)
 {
-    for (size_t i = 0; i < object->owners.count; i++) {
-        if (kiln_fbx_is(object->owners.items[i].object, "Deformer", NULL)) {
-            return false;
-        }
-    }
-    return !kiln_fbx_part(object, "Model", NULL) && !kiln_fbx_part(object, "Geometry", NULL);
+    return !kiln_fbx_has_owner(object, "Deformer") && !kiln_fbx_part(object, "Model", NULL) &&
+           !kiln_fbx_part(object, "Geometry", NULL);
 }
 
 static bool place_node(fbx_reader *fbx, fbx_node *node)

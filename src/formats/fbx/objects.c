@@ -1,12 +1,6 @@
 /* Objects and their connections. Version 7 numbers them; version 6 goes by class and name. */
 #include "formats/fbx/reader.h"
 
-bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type)
-{
-    return object && kiln_span_is(object->record->name, class_name) &&
-           (!type || kiln_span_is(object->type, type));
-}
-
 fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const char *type)
 {
     for (size_t i = 0; owner && i < owner->parts.count; i++) {
@@ -15,6 +9,16 @@ fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const
         }
     }
     return NULL;
+}
+
+bool kiln_fbx_has_owner(const fbx_object *object, const char *class_name)
+{
+    for (size_t i = 0; i < object->owners.count; i++) {
+        if (kiln_fbx_is(object->owners.items[i].object, class_name, NULL)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 kiln_place kiln_fbx_place_of(const fbx_reader *fbx, const fbx_object *object)

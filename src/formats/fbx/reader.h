@@ -55,10 +55,16 @@ fbx_object *kiln_fbx_find(fbx_reader *fbx, const fbx_value *id);
 bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property);
 
 /* `type` may be NULL for any. */
-bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type);
+static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type)
+{
+    return object && kiln_span_is(object->record->name, class_name) &&
+           (!type || kiln_span_is(object->type, type));
+}
 
 /* The first part of this class and type, or NULL. `owner` may be NULL. */
 fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const char *type);
+
+bool kiln_fbx_has_owner(const fbx_object *object, const char *class_name);
 
 /* A terminated copy of the name, with its escapes undone; or NULL. */
 const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name);
@@ -197,6 +203,7 @@ typedef struct fbx_node {
     uint32_t index;
     uint32_t helper; /* the node above, which undoes its parent's scale; or KILN_NONE */
     struct fbx_geometry *geometry;
+    bool has_joined_skin; /* though it has no cluster */
 
     fbx_track *tracks; /* of the take being read */
     bool scale_moves;  /* in that take, with what it inherits */

@@ -83,6 +83,24 @@ static fbx_blend *start_blend(fbx_reader *fbx, fbx_geometry *geometry, fbx_objec
                : NULL;
 }
 
+/* Blender puts a shape key's vertex group where the full weights belong. */
+static bool weigh_vertices(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_object *shape,
+                           fbx_array percents)
+{
+    float *deltas = geometry->morphs.items[geometry->morphs.count - 1].position_deltas;
+    fbx_array indices;
+    if (!kiln_fbx_array(&fbx->tree, shape->record, "Indexes", FBX_INTEGERS, &indices)) {
+        return false;
+    }
+    for (size_t i = 0; percents.count == indices.count && i < 3 * indices.count; i++) {
+        size_t position = ((const uint32_t *)indices.values)[i / 3];
+        if (position < geometry->position_count) {
+            deltas[3 * position + i % 3] *= (float)(((const double *)percents.values)[i / 3] / 100);
+        }
+    }
+    return true;
+}
+
 static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *channel)
 {
     fbx_array full;
@@ -99,8 +117,7 @@ static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *ch
     for (size_t i = 0; i < channel->parts.count; i++) {
         count += kiln_fbx_is(channel->parts.items[i].object, "Geometry", "Shape");
     }
-    /* Blender writes a full weight for each vertex rather than for each shape. */
-    bool has_weights = full.count == count && !(fbx->is_from_blender && count == 1);
+    bool has_weights = full.count == count && !fbx->is_from_blender;
     for (size_t i = 0; i < channel->parts.count; i++) {
         const fbx_object *shape = channel->parts.items[i].object;
         size_t index = blend->full_weights.count;
@@ -114,7 +131,8 @@ static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *ch
             return false;
         }
     }
-    return true;
+    return !fbx->is_from_blender || count != 1 ||
+           weigh_vertices(fbx, geometry, kiln_fbx_part(channel, "Geometry", "Shape"), full);
 }
 
 /* Before version 6, the weight is the default of a channel called "NAME (Shape)". */

@@ -2,9 +2,10 @@
 #include "formats/fbx/geometry.h"
 
 typedef KILN_LIST(kiln_influence) influence_list;
+typedef KILN_LIST(const fbx_node *) node_list;
 
 static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_object *cluster,
-                         influence_list *influences)
+                         influence_list *influences, node_list *bones)
 {
     const fbx_object *bone = kiln_fbx_part(cluster, "Model", NULL);
     fbx_array indices;
@@ -47,7 +48,49 @@ static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_obje
         memcpy(joint.inverse_bind.m + 4 * column, (const double *)matrix.values + 4 * column,
                3 * sizeof(double));
     }
-    return KILN_APPEND(fbx->scratch, &geometry->joints, joint);
+    return KILN_APPEND(fbx->scratch, &geometry->joints, joint) &&
+           KILN_APPEND(fbx->scratch, bones, bone->memo);
+}
+
+static bool is_spare_bone(const fbx_node *node)
+{
+    const fbx_object *object = node ? node->object : NULL;
+    return object && !node->has_joined_skin && kiln_is_among(object->type, "LimbNode Limb Root") &&
+           !kiln_fbx_has_owner(object, "Deformer");
+}
+
+static bool join_skin(fbx_reader *fbx, fbx_geometry *geometry, node_list *bones, size_t neighbour,
+                      fbx_node *bone)
+{
+    const kiln_joint *bound = &geometry->joints.items[neighbour];
+    kiln_matrix world = kiln_rest_matrix(fbx->scene, bound->node);
+    kiln_matrix undo = kiln_rest_matrix(fbx->scene, bone->index);
+    world = kiln_matrix_multiply(&world, &bound->inverse_bind);
+    undo = kiln_matrix_inverse(&undo);
+    kiln_joint joint = {bone->index, kiln_matrix_multiply(&undo, &world),
+                        kiln_span_of(fbx->scene->nodes[bone->index].name)};
+    bone->has_joined_skin = true;
+    return KILN_APPEND(fbx->scratch, &geometry->joints, joint) &&
+           KILN_APPEND(fbx->scratch, bones, bone);
+}
+
+/* Bones that no skin uses, such as fingertips, join one so that engines still see them as bones. */
+static bool add_spare_bones(fbx_reader *fbx, fbx_geometry *geometry, node_list *bones)
+{
+    for (size_t i = 0; i < bones->count; i++) {
+        const fbx_node *bone = bones->items[i];
+        if (is_spare_bone(bone->parent) && !join_skin(fbx, geometry, bones, i, bone->parent)) {
+            return false;
+        }
+        for (size_t k = 0; k < bone->object->parts.count; k++) {
+            const fbx_object *part = bone->object->parts.items[k].object;
+            if (kiln_fbx_is(part, "Model", NULL) && is_spare_bone(part->memo) &&
+                !join_skin(fbx, geometry, bones, i, part->memo)) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 static void warn_of_losses(fbx_reader *fbx, const fbx_object *mesh, const fbx_object *skin)
@@ -73,19 +116,21 @@ bool kiln_fbx_read_skin(fbx_reader *fbx, fbx_geometry *geometry)
     const fbx_object *holder =
         skin ? skin : geometry->object; /* before version 6 it has the links itself */
     influence_list influences = {0};
+    node_list bones = {0};
     warn_of_losses(fbx, geometry->object, skin);
     geometry->skin_name = holder->name;
     for (size_t i = 0; i < holder->parts.count; i++) {
         const fbx_object *cluster = holder->parts.items[i].object;
         if ((kiln_fbx_is(cluster, "Deformer", "Cluster") || kiln_fbx_is(cluster, "Link", NULL)) &&
-            !read_cluster(fbx, geometry, cluster, &influences)) {
+            !read_cluster(fbx, geometry, cluster, &influences, &bones)) {
             return false;
         }
     }
     geometry->joints.count = influences.count ? geometry->joints.count : 0;
     bool ok =
         !influences.count ||
-        (kiln_check_joint_count(fbx->ctx, kiln_fbx_place_of(fbx, holder), geometry->joints.count) &&
+        (add_spare_bones(fbx, geometry, &bones) &&
+         kiln_check_joint_count(fbx->ctx, kiln_fbx_place_of(fbx, holder), geometry->joints.count) &&
          kiln_tabulate_influences(fbx->scratch, influences.items, influences.count,
                                   geometry->position_count, (uint16_t)geometry->joints.count,
                                   &geometry->influences));

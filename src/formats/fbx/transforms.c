@@ -50,11 +50,19 @@ void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3])
     }
 }
 
-/* Before version 6, the rest values are the defaults of the model's own channels. */
+/* Before version 6, the rest values are the defaults of channels: the model's own, or else those
+ * that it has in the first take. */
 static void read_legacy_channels(const fbx_reader *fbx, fbx_node *node)
 {
-    const fbx_record *group =
-        kiln_fbx_child(kiln_fbx_child(node->object->record, "Channel"), "Channel");
+    const fbx_record *holder = node->object->record;
+    if (!kiln_fbx_child(holder, "Channel")) {
+        const fbx_record *take = kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
+        holder = kiln_fbx_child(take, "Model");
+        while (holder && !kiln_span_equal(holder->values, node->object->record->values)) {
+            holder = kiln_fbx_next(holder);
+        }
+    }
+    const fbx_record *group = kiln_fbx_child(kiln_fbx_child(holder, "Channel"), "Channel");
     for (size_t channel = 0; group && channel <= FBX_SCALING;
          channel++, group = kiln_fbx_next(group)) {
         const fbx_record *part = kiln_fbx_child(group, "Channel");
@@ -91,7 +99,9 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
     for (size_t i = 0; i < FBX_CHANNEL_COUNT; i++) {
         kiln_fbx_vector(fbx, object, kiln_fbx_channel_names[i], node->rest[i]);
     }
-    read_legacy_channels(fbx, node);
+    if (fbx->tree.version < 6000) {
+        read_legacy_channels(fbx, node);
+    }
     double order = kiln_fbx_scalar(fbx, object, "RotationOrder", 0);
     double inheritance = kiln_fbx_scalar(fbx, object, "InheritType", FBX_SCALES_AS_MATRIX);
     node->order = order > 0 && order < ORDER_COUNT ? (uint32_t)order : 0;

@@ -255,7 +255,8 @@ static void triangulate_task(void *shared, size_t index)
 {
     build_job *job = shared;
     if (needs_triangulating(&job->slices.items[index])) {
-        kiln_triangulate_slice(&job->mesh, job->arena->budget, &job->slices.items[index]);
+        kiln_triangulate_slice(job->recipe, &job->mesh, job->arena->budget,
+                               &job->slices.items[index]);
     }
 }
 

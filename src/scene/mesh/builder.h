@@ -56,7 +56,8 @@ typedef struct kiln_recipe {
     kiln_influence_table influences; /* width 0 without a skin */
     const kiln_morph *morphs;        /* with their deltas by position, and names in the scene */
     uint32_t morph_count;
-    bool uvs_point_up; /* (0, 0) is the image's bottom left */
+    bool splits_quads_short; /* along the shorter diagonal, as Maya does; otherwise the first */
+    bool uvs_point_up;       /* (0, 0) is the image's bottom left */
 } kiln_recipe;
 
 /* Start one zeroed but for the first three fields, and use it for all of a file's meshes. */

@@ -42,7 +42,8 @@ void kiln_gather(const kiln_context *ctx, const kiln_recipe *recipe, const kiln_
                  kiln_mesh *mesh, kiln_gather_faults *faults);
 
 /* Fills the slice's range of the mesh's indices. */
-void kiln_triangulate_slice(const kiln_mesh *mesh, kiln_budget *budget, kiln_slice *slice);
+void kiln_triangulate_slice(const kiln_recipe *recipe, const kiln_mesh *mesh, kiln_budget *budget,
+                            kiln_slice *slice);
 
 /* Returns copies of the recipe's parts in which every face corner has a usable normal; or NULL. */
 kiln_part *kiln_complete_normals(kiln_arena *arena, const kiln_builder *builder,

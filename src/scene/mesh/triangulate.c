@@ -23,15 +23,22 @@ static uint32_t *put_fan(uint32_t *out, const uint32_t *ring, size_t size)
     return out;
 }
 
-/* The first diagonal, unless the two halves would face opposite ways. */
-static inline uint32_t *put_quad(const kiln_mesh *mesh, const uint32_t *ring, uint32_t *out)
+/* Whether the two halves on either side of the diagonal from `a` to `c` face the same way. */
+static inline bool splits_well(kiln_vec3 a, kiln_vec3 b, kiln_vec3 c, kiln_vec3 d)
+{
+    return kiln_dot(kiln_triangle_normal(a, b, c), kiln_triangle_normal(a, c, d)) > 0;
+}
+
+static inline uint32_t *put_quad(const kiln_mesh *mesh, const uint32_t *ring, bool prefers_short,
+                                 uint32_t *out)
 {
     kiln_vec3 a = point_of(mesh, ring[0]);
     kiln_vec3 b = point_of(mesh, ring[1]);
     kiln_vec3 c = point_of(mesh, ring[2]);
     kiln_vec3 d = point_of(mesh, ring[3]);
-    if (kiln_dot(kiln_triangle_normal(a, b, c), kiln_triangle_normal(a, c, d)) <= 0 &&
-        kiln_dot(kiln_triangle_normal(b, c, d), kiln_triangle_normal(b, d, a)) > 0) {
+    bool prefers_second = prefers_short && kiln_length(kiln_subtract(d, b)) <
+                                               0.9999 * kiln_length(kiln_subtract(c, a));
+    if ((prefers_second || !splits_well(a, b, c, d)) && splits_well(b, c, d, a)) {
         return put_triangle(put_triangle(out, ring[1], ring[2], ring[3]), ring[1], ring[3],
                             ring[0]);
     }
@@ -112,7 +119,8 @@ static void put_polylines(const kiln_slice *slice, uint32_t *out)
     }
 }
 
-void kiln_triangulate_slice(const kiln_mesh *mesh, kiln_budget *budget, kiln_slice *slice)
+void kiln_triangulate_slice(const kiln_recipe *recipe, const kiln_mesh *mesh, kiln_budget *budget,
+                            kiln_slice *slice)
 {
     uint32_t *out = mesh->indices + slice->first_index;
     if (slice->part->topology == KILN_LINES) {
@@ -131,7 +139,7 @@ void kiln_triangulate_slice(const kiln_mesh *mesh, kiln_budget *budget, kiln_sli
         if (corner_count == 3) {
             out = put_fan(out, vertices, 3);
         } else if (corner_count == 4) {
-            out = put_quad(mesh, vertices, out);
+            out = put_quad(mesh, vertices, recipe->splits_quads_short, out);
         } else {
             kiln_run polygon = {vertices, run->sizes ? run->sizes + first : NULL, run->ring_size,
                                 ring - first, run->shading};

@@ -4,7 +4,12 @@
 #include "scene/mesh/steps.h"
 
 /* A position's vertices form a chain. Past this length a hash table takes over. */
-enum { LONGEST_CHAIN = 12, MAX_KEY_SIZE = 1 + 3 * 3 + 5 + 2 * KILN_MAX_UV_SETS };
+enum { LONGEST_CHAIN = 12, MOST_ATTRIBUTES = 4 + KILN_MAX_UV_SETS };
+
+typedef struct attribute {
+    kiln_source source;
+    size_t width;
+} attribute;
 
 typedef struct welder {
     kiln_arena *arena;
@@ -12,33 +17,45 @@ typedef struct welder {
     uint32_t *first;          /* by position */
     KILN_LIST(uint32_t) next; /* by vertex; filled only as far as chains need */
     kiln_table crowded;
+    attribute attributes[MOST_ATTRIBUTES];
+    size_t attribute_count;
 } welder;
 
-static size_t append_values(uint32_t *key, size_t size, const kiln_source *source,
-                            const uint32_t *corner, size_t width)
+static void list_attributes(welder *weld)
 {
-    const float *values = kiln_source_at(source, corner);
-    for (size_t i = 0; source->values && i < width; i++) {
-        float value = values[i] + 0.0F; /* makes -0 equal to 0 */
-        memcpy(&key[size++], &value, sizeof value);
+    const kiln_part *part = weld->out->part;
+    attribute all[MOST_ATTRIBUTES] = {{part->normals, 3},
+                                      {part->tangents, 3},
+                                      {part->bitangents, 3},
+                                      {part->colors, part->colors_have_alpha ? 4 : 3}};
+    for (size_t set = 0; set < KILN_MAX_UV_SETS; set++) {
+        all[MOST_ATTRIBUTES - KILN_MAX_UV_SETS + set] = (attribute){part->uvs[set], 2};
     }
-    return size;
+    for (size_t i = 0; i < MOST_ATTRIBUTES; i++) {
+        if (all[i].source.values) {
+            weld->attributes[weld->attribute_count++] = all[i];
+        }
+    }
 }
 
-static kiln_span make_key(const kiln_part *part, const uint32_t *corner, uint32_t *key)
+static bool have_equal_values(const welder *weld, const uint32_t *a, const uint32_t *b)
 {
-    key[0] = corner[part->position_slot];
-    size_t size = append_values(key, 1, &part->normals, corner, 3);
-    size = append_values(key, size, &part->tangents, corner, 3);
-    size = append_values(key, size, &part->bitangents, corner, 3);
-    for (size_t set = 0; set < KILN_MAX_UV_SETS; set++) {
-        size = append_values(key, size, &part->uvs[set], corner, 2);
+    for (const attribute *each = weld->attributes; each < weld->attributes + weld->attribute_count;
+         each++) {
+        if (a[each->source.slot] == b[each->source.slot]) {
+            continue;
+        }
+        const float *first = kiln_source_at(&each->source, a);
+        const float *second = kiln_source_at(&each->source, b);
+        bool equal = kiln_corner_has(&each->source, a) && kiln_corner_has(&each->source, b);
+        for (size_t i = 0; i < each->width; i++) {
+            equal &= first[i] == second[i];
+        }
+        if (!equal) {
+            return false;
+        }
     }
-    if (part->colors.values) {
-        size = append_values(key, size, &part->colors, corner, part->colors_have_alpha ? 4 : 3);
-        key[size++] = kiln_corner_has(&part->colors, corner);
-    }
-    return (kiln_span){(const char *)key, size * sizeof *key};
+    return true;
 }
 
 /* Returns the new vertex, or KILN_NONE without memory. */
@@ -55,8 +72,17 @@ static inline uint32_t add_vertex(welder *weld, const uint32_t *corner, size_t s
     return (uint32_t)out->vertex_count++;
 }
 
-static uint32_t find_crowded(welder *weld, const uint32_t *corner, kiln_span key)
+static uint32_t find_crowded(welder *weld, const uint32_t *corner)
 {
+    uint32_t words[1 + 5 * MOST_ATTRIBUTES] = {corner[weld->out->part->position_slot]};
+    size_t size = 1;
+    for (const attribute *each = weld->attributes; each < weld->attributes + weld->attribute_count;
+         each++) {
+        words[size++] = kiln_corner_has(&each->source, corner);
+        memcpy(words + size, kiln_source_at(&each->source, corner), each->width * sizeof(float));
+        size += each->width;
+    }
+    kiln_span key = {(const char *)words, size * sizeof *words};
     uint32_t *vertex = kiln_table_at_copy(weld->arena, &weld->crowded, key);
     if (vertex && *vertex == KILN_NONE) {
         *vertex = add_vertex(weld, corner, weld->out->part->slot_count);
@@ -68,16 +94,13 @@ static uint32_t find_crowded(welder *weld, const uint32_t *corner, kiln_span key
 static uint32_t find_by_value(welder *weld, const uint32_t *corner, uint32_t vertex)
 {
     const kiln_part *part = weld->out->part;
-    uint32_t wanted_words[MAX_KEY_SIZE];
-    uint32_t other_words[MAX_KEY_SIZE];
-    kiln_span wanted = make_key(part, corner, wanted_words);
     for (size_t length = 1;; length++) {
         const uint32_t *other = weld->out->corners.items + (size_t)vertex * part->slot_count;
-        if (kiln_span_equal(wanted, make_key(part, other, other_words))) {
+        if (have_equal_values(weld, corner, other)) {
             return vertex;
         }
         if (length == LONGEST_CHAIN) {
-            return find_crowded(weld, corner, wanted);
+            return find_crowded(weld, corner);
         }
         while (weld->next.count <= vertex) {
             if (!KILN_APPEND(weld->arena, &weld->next, KILN_NONE)) {
@@ -175,6 +198,7 @@ bool kiln_weld(kiln_arena *arena, const kiln_builder *builder, const kiln_recipe
     const kiln_part *part = welded->part;
     welder weld = {.arena = arena, .out = welded, .first = builder->by_position};
     size_t corner_count = 0;
+    list_attributes(&weld);
     for (size_t i = 0; i < welded->slice_count; i++) {
         corner_count += welded->slices[i].corner_count;
     }
