@@ -5,5 +5,7 @@ add_executable(meshkiln_tests ${test_sources})
 target_include_directories(meshkiln_tests PRIVATE . ../src)
 target_link_libraries(meshkiln_tests PRIVATE meshkiln meshkiln_dependencies PkgConfig::test_modules)
 target_compile_definitions(meshkiln_tests PRIVATE
-    PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" MESHKILN_COMMAND="$<TARGET_FILE:meshkiln_command>")
+    PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" MESHKILN_COMMAND="$<TARGET_FILE:meshkiln_command>"
+    BUILD_FOLDER="${PROJECT_BINARY_DIR}" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+    SANITIZE_FLAG="$<$<BOOL:${MESHKILN_SANITIZE}>:-fsanitize=${MESHKILN_SANITIZE}>")
 add_dependencies(meshkiln_tests meshkiln_command)

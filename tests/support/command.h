@@ -1,0 +1,31 @@
+/* Running programs in the test's folder. */
+#ifndef KILN_TESTS_COMMAND_H
+#define KILN_TESTS_COMMAND_H
+
+#include "support/files.h"
+
+typedef struct run_setup {
+    const char *input;      /* the file for standard input; NULL: an empty one */
+    const char *output;     /* the file for standard output; NULL: capture it */
+    size_t file_size_limit; /* bytes; 0: none */
+} run_setup;
+
+typedef struct run_result {
+    int status; /* 128 plus the signal, if one ended it */
+    blob out;
+    const char *err;
+} run_result;
+
+/* `arguments` starts with the program, and ends with NULL. */
+run_result run_program(run_setup setup, const char *const *arguments);
+
+#define run_meshkiln_with(setup, ...)                                                              \
+    run_program(setup, (const char *const[]){MESHKILN_COMMAND, __VA_ARGS__, NULL})
+#define run_meshkiln(...) run_meshkiln_with((run_setup){0}, __VA_ARGS__)
+
+/* Checks the status, and that standard error holds the words. Returns the result. */
+#define expect_exit(result, status, words) expect_exit_at(HERE, result, status, words)
+#define expect_success(result) expect_exit(result, 0, "")
+run_result expect_exit_at(source_line where, run_result result, int status, const char *words);
+
+#endif

@@ -1,0 +1,158 @@
+#include "support/harness.h"
+
+#include <fnmatch.h>
+#include <ftw.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+typedef struct kept {
+    void *thing;
+    void (*release)(void *);
+    struct kept *next;
+} kept;
+
+static test_entry *registered;
+static size_t registered_count;
+static kept *kept_things;
+static char test_folder[PATH_MAX];
+
+static bool comes_before(const test_entry *a, const test_entry *b)
+{
+    int order = strcmp(a->where.file, b->where.file);
+    return order ? order < 0 : a->where.line < b->where.line;
+}
+
+/* Constructors run in no promised order. */
+void register_test(test_entry *entry)
+{
+    test_entry **link = &registered;
+    while (*link && comes_before(*link, entry)) {
+        link = &(*link)->next;
+    }
+    entry->next = *link;
+    *link = entry;
+    registered_count++;
+}
+
+static int enter_folder(void **state)
+{
+    (void)state;
+    const char *parent = getenv("TMPDIR");
+    snprintf(test_folder, sizeof test_folder, "%s/meshkiln-test-XXXXXX",
+             parent && *parent == '/' ? parent : "/tmp");
+    return mkdtemp(test_folder) ? chdir(test_folder) : -1;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
+{
+    (void)status;
+    (void)kind;
+    (void)place;
+    return remove(path);
+}
+
+static int clean_up(void **state)
+{
+    (void)state;
+    while (kept_things) {
+        kept *newest = kept_things;
+        kept_things = newest->next;
+        newest->release(newest->thing);
+        free(newest);
+    }
+    return chdir("/") || nftw(test_folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS) ? -1 : 0;
+}
+
+static void run_body(void **state)
+{
+    ((const test_entry *)*state)->body();
+}
+
+bool run_tests_matching(const char *pattern)
+{
+    char wildcard[256];
+    snprintf(wildcard, sizeof wildcard, "*%s*", pattern);
+    struct CMUnitTest *tests = calloc(registered_count + 1, sizeof *tests);
+    size_t count = 0;
+    for (test_entry *entry = registered; tests && entry; entry = entry->next) {
+        if (fnmatch(wildcard, entry->name, 0) == 0 ||
+            fnmatch(wildcard, basename(entry->where.file), 0) == 0) {
+            tests[count++] =
+                (struct CMUnitTest){entry->name, run_body, enter_folder, clean_up, entry};
+        }
+    }
+    if (!count) {
+        fprintf(stderr, "no test matches \"%s\"\n", pattern);
+    }
+    bool passed = count && _cmocka_run_group_tests("meshkiln", tests, count, NULL, NULL) == 0;
+    free(tests);
+    return passed;
+}
+
+void fail_at(source_line where, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    vprint_error(format, arguments);
+    va_end(arguments);
+    print_error("\n");
+    _fail(where.file, where.line);
+    abort();
+}
+
+void *keep(void *thing, void (*release)(void *))
+{
+    kept *newest = thing ? malloc(sizeof *newest) : NULL;
+    if (!newest) {
+        fail_with("out of memory, or a NULL to keep");
+    }
+    *newest = (kept){thing, release, kept_things};
+    kept_things = newest;
+    return thing;
+}
+
+void *allocate(size_t count, size_t size)
+{
+    return keep(calloc(count ? count : 1, size), free);
+}
+
+char *text_of(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    int size = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    return keep(size < 0 ? NULL : text, free);
+}
+
+char *replaced(const char *text, const char *old, const char *replacement)
+{
+    size_t count = 0;
+    for (const char *at = strstr(text, old); at; at = strstr(at + strlen(old), old)) {
+        count++;
+    }
+    if (!count) {
+        fail_with("there is no \"%s\" to replace", old);
+    }
+    char *result = allocate(strlen(text) + count * strlen(replacement) + 1, 1);
+    char *end = result;
+    for (const char *at = strstr(text, old); at; at = strstr(text, old)) {
+        end = stpcpy(mempcpy(end, text, (size_t)(at - text)), replacement);
+        text = at + strlen(old);
+    }
+    stpcpy(end, text);
+    return result;
+}
+
+char *repeated(const char *text, size_t count)
+{
+    char *result = allocate(strlen(text) * count + 1, 1);
+    for (char *end = result; count; count--) {
+        end = stpcpy(end, text);
+    }
+    return result;
+}
