@@ -10,6 +10,29 @@ static kiln_span without_quotes(kiln_span name)
     return is_quoted ? (kiln_span){name.data + 1, name.size - 2} : name;
 }
 
+/* Looks only at the end, since it is asked once for each word of a line. */
+static bool ends_in_file_name(kiln_span text)
+{
+    const size_t longest = strlen(".jpeg");
+    text = kiln_span_trim(text);
+    text = kiln_span_from(text, text.size > longest + 1 ? text.size - longest - 1 : 0);
+    return kiln_is_among(kiln_path_extension(text), "mtl png jpg jpeg tga bmp");
+}
+
+kiln_span kiln_obj_before_comment(kiln_span text)
+{
+    text = kiln_span_trim(text);
+    bool names_file = ends_in_file_name(text);
+    kiln_span rest = text;
+    for (kiln_span word = kiln_take_word(&rest); word.size; word = kiln_take_word(&rest)) {
+        kiln_span before = kiln_span_between(text.data, word.data);
+        if (word.data[0] == '#' && (ends_in_file_name(before) || (word.size == 1 && !names_file))) {
+            return kiln_span_trim(before);
+        }
+    }
+    return text;
+}
+
 /* Where a name's index is kept, whatever the encodings of the OBJ and the MTL; or NULL. */
 static uint32_t *slot_of(obj_library *library, kiln_table *table, kiln_span name)
 {
@@ -34,12 +57,17 @@ static bool index_definitions(obj_library *library, const char *path, kiln_span 
             continue;
         }
         uint32_t *index = slot_of(library, &library->definitions_by_name, kiln_span_trim(line));
+        uint32_t *plain_index =
+            slot_of(library, &library->definitions_by_plain_name, kiln_obj_before_comment(line));
         obj_definition definition = {path, text, {rest.data, 0}};
-        if (!index || !KILN_APPEND(&ctx->scratch, &library->definitions, definition)) {
+        if (!index || !plain_index ||
+            !KILN_APPEND(&ctx->scratch, &library->definitions, definition)) {
             return false;
         }
-        open = &library->definitions.items[library->definitions.count - 1];
-        *index = *index == KILN_NONE ? (uint32_t)library->definitions.count - 1 : *index;
+        uint32_t newest = (uint32_t)library->definitions.count - 1;
+        open = &library->definitions.items[newest];
+        *index = *index == KILN_NONE ? newest : *index;
+        *plain_index = *plain_index == KILN_NONE ? newest : *plain_index;
     }
     return true;
 }
@@ -119,6 +147,7 @@ static bool try_own_name(obj_library *library, bool *found)
 
 bool kiln_obj_open_libraries(obj_library *library, kiln_place place, kiln_span names)
 {
+    names = kiln_obj_before_comment(names);
     uint32_t *named = slot_of(library, &library->named_files, names);
     if (!named || *named != KILN_NONE || !names.size) {
         return named != NULL;
@@ -157,6 +186,12 @@ bool kiln_obj_use_material(obj_library *library, kiln_place place, kiln_span nam
         return false;
     }
     const uint32_t *definition = slot_of(library, &library->definitions_by_name, name);
+    if (definition && *definition == KILN_NONE) {
+        const uint32_t *plain =
+            slot_of(library, &library->definitions_by_plain_name, kiln_obj_before_comment(name));
+        name = plain && *plain != KILN_NONE ? kiln_obj_before_comment(name) : name;
+        definition = plain;
+    }
     uint32_t *index = slot_of(library, &library->materials_by_name, name);
     if (!definition || !index) {
         return false;

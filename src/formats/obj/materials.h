@@ -15,11 +15,16 @@ typedef struct obj_library {
     kiln_reader *reader;
     KILN_LIST(obj_definition) definitions;
     kiln_table definitions_by_name;
+    kiln_table definitions_by_plain_name; /* without what looks like a comment */
     kiln_table materials_by_name;
     kiln_table named_files;
     kiln_table opened_files;
     bool lacks_file;
 } obj_library;
+
+/* Trims a name, and cuts off a comment. Names hold '#' too, as 3ds Max's "Map #1.png" does, so a
+ * comment starts only at a '#' that stands alone or follows a whole file name. */
+kiln_span kiln_obj_before_comment(kiln_span text);
 
 /* `names` is the rest of an mtllib statement. */
 bool kiln_obj_open_libraries(obj_library *library, kiln_place place, kiln_span names);

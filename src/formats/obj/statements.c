@@ -113,7 +113,7 @@ static bool take_option(material_reader *mtl, kiln_span *text, map_options *opti
         take_numbers(mtl, &rest, numbers, 1);
         options->texture.strength = (float)numbers[0];
     } else if (kiln_is_among(name, "-t -mm")) {
-        take_numbers(mtl, &rest, numbers, 3);
+        take_numbers(mtl, &rest, numbers, kiln_is_among(name, "-t") ? 3 : 2);
     } else if (kiln_is_among(name, "-clamp")) {
         bool clamps = kiln_is_among(kiln_take_word(&rest), "on 1");
         options->texture.wrap[0] = options->texture.wrap[1] =
@@ -134,6 +134,7 @@ static bool read_map(material_reader *mtl, kiln_map map, kiln_span rest)
 {
     map_options options = {.texture = kiln_texture_default(), .scale = {1, 1, 1}};
     kiln_span name = {0};
+    rest = kiln_obj_before_comment(rest);
     while (kiln_span_trim(rest).size) {
         if (!take_option(mtl, &rest, &options)) {
             kiln_span word = kiln_take_word(&rest);

@@ -74,7 +74,7 @@ static bool put_primitive(obj_writer *obj, const kiln_mesh *mesh, const kiln_pri
     if (obj->material_names && primitive->material != obj->material) {
         obj->material = primitive->material;
         kiln_obj_put_name(&obj->text, "usemtl",
-                          obj->material == KILN_NONE ? "(null)"
+                          obj->material == KILN_NONE ? OBJ_NO_MATERIAL
                                                      : obj->material_names[obj->material]);
     }
     size_t size = kiln_corners_per_element(primitive->topology);
@@ -116,6 +116,16 @@ static bool put_object(obj_writer *obj, uint32_t index)
     return ok;
 }
 
+static bool has_vertex_alpha(const kiln_mesh *mesh)
+{
+    for (size_t v = 0; mesh->colors && v < mesh->vertex_count; v++) {
+        if (mesh->colors[4 * v + 3] < 1) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const bool *hidden)
 {
     struct {
@@ -129,10 +139,18 @@ static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const boo
         {"a morph", 0},
         {"a second UV set", 0},
         {"a hidden mesh", 0},
+        {"the alpha of vertex colours", 0},
+        {"unlit shading", 0},
+        {"an alpha cutoff", 0},
     };
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         losses[4].count += scene->meshes[i].morph_count;
         losses[5].count += scene->meshes[i].uv_set_count > 1;
+        losses[7].count += has_vertex_alpha(&scene->meshes[i]);
+    }
+    for (uint32_t i = 0; i < scene->material_count; i++) {
+        losses[8].count += scene->materials[i].unlit;
+        losses[9].count += scene->materials[i].alpha_mode == KILN_ALPHA_MASK;
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         losses[6].count += hidden[i] && scene->nodes[i].mesh != KILN_NONE;

@@ -156,7 +156,8 @@ bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const c
     kiln_table taken = {0};
     *names = kiln_alloc(scratch, scene->material_count, sizeof **names);
     *file_name = kiln_output_companion_name(writer->out, kiln_span_of(""), "mtl");
-    bool ok = mtl.image_files && *names && *file_name;
+    bool ok = mtl.image_files && *names && *file_name &&
+              kiln_unique_name(scratch, &taken, OBJ_NO_MATERIAL);
     kiln_put_text(&mtl.text, "# meshkiln\n");
     for (uint32_t i = 0; ok && i < scene->material_count; i++) {
         (*names)[i] = distinct_name(scratch, &taken, scene->materials[i].name);

@@ -5,6 +5,9 @@
 #include "base/buffer.h"
 #include "formats/format.h"
 
+/* What "usemtl" is given for faces that have none. No material gets this name. */
+#define OBJ_NO_MATERIAL "(null)"
+
 /* Gives the library's file name and a distinct name for each material; or NULL for both, if there
  * are no materials or the output cannot have companions. */
 bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const char ***names);
