@@ -31,7 +31,8 @@ static const dae_indices *nodes_of(const dae_channel *channel)
 
 static size_t target_rank(const dae_channel *channel)
 {
-    return 2 * (size_t)nodes_of(channel)->items[0] + !channel->node;
+    const dae_indices *nodes = nodes_of(channel);
+    return nodes->count ? 2 * (size_t)nodes->items[0] + !channel->node : SIZE_MAX;
 }
 
 static int by_target(const void *left, const void *right)
@@ -76,9 +77,7 @@ static void evaluate_morph(void *source, double time, bool before, double *value
     }
     for (size_t i = 0; i < m->count; i++) {
         const dae_channel *channel = m->channels[i];
-        if (channel->first + channel->curve.values.width <= count) {
-            kiln_dae_evaluate(&channel->curve, time, before, false, values + channel->first);
-        }
+        kiln_dae_evaluate(&channel->curve, time, before, false, values + channel->first);
     }
 }
 
@@ -161,6 +160,13 @@ static bool take_channel(dae_reader *dae, channel_list *list, dae_channel *chann
         kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, channel->element),
                   "the animation of \"%.200s\" is left out, since that is not in the scene",
                   kiln_xml_attribute(channel->element, "target"));
+        return true;
+    }
+    const dae_morph *morph = channel->node ? NULL : channel->morph->memo;
+    if (morph && channel->first + channel->curve.values.width > morph->targets.count) {
+        kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, channel->element),
+                  "the animation of \"%.200s\" is left out, since the morph has only %zu weights",
+                  kiln_xml_attribute(channel->element, "target"), morph->targets.count);
         return true;
     }
     return KILN_APPEND(dae->scratch, list, channel);

@@ -62,7 +62,10 @@ bool kiln_dae_numbers(dae_reader *dae, const xml_element *element, size_t fewest
 
 double kiln_dae_setting(dae_reader *dae, const xml_element *element, double otherwise)
 {
-    const xml_element *holder = element && element->first_child ? element->first_child : element;
+    if (!element) {
+        return otherwise;
+    }
+    const xml_element *holder = element->first_child ? element->first_child : element;
     kiln_span text = kiln_xml_text(holder);
     double value = 0;
     bool had_comma = false;
@@ -84,6 +87,9 @@ double kiln_dae_setting(dae_reader *dae, const xml_element *element, double othe
 bool kiln_dae_count(dae_reader *dae, const xml_element *element, const char *attribute,
                     uint32_t *out)
 {
+    if (!element) {
+        return true;
+    }
     kiln_span text = kiln_span_trim(kiln_span_of(kiln_xml_attribute(element, attribute)));
     int64_t value = *out;
     if (text.size && (!kiln_word_to_integer(text, &value) || value < 0 || value >= KILN_NONE)) {

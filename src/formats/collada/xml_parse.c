@@ -127,6 +127,24 @@ static void close_element(void *user, const char *name)
     }
 }
 
+static void skip_entity(void *user, const char *name, int is_parameter)
+{
+    (void)is_parameter;
+    tree_builder *tree = user;
+    kiln_warn(tree->ctx, KILN_WARNING_DROPPED, current_place(tree),
+              "the entity \"%.200s\" lies outside the file, and is left out", name);
+}
+
+static int skip_external_entity(XML_Parser expat, const char *context, const char *base,
+                                const char *system_id, const char *public_id)
+{
+    (void)context;
+    (void)base;
+    (void)public_id;
+    skip_entity(XML_GetUserData(expat), system_id, false);
+    return XML_STATUS_OK;
+}
+
 static bool is_complete(const tree_builder *tree)
 {
     return tree->document->root && !tree->open && !tree->failed;
@@ -226,6 +244,8 @@ static bool build_tree(kiln_context *ctx, xml_document *document, bool *may_be_l
     XML_SetUserData(tree.expat, &tree);
     XML_SetElementHandler(tree.expat, open_element, close_element);
     XML_SetCharacterDataHandler(tree.expat, take_text);
+    XML_SetSkippedEntityHandler(tree.expat, skip_entity);
+    XML_SetExternalEntityRefHandler(tree.expat, skip_external_entity);
 
     /* Some exporters pad the file after its last tag. */
     bool ok = feed_all(&tree) || (is_complete(&tree) && *current_byte(&tree) != '<');
