@@ -63,6 +63,31 @@ static kiln_matrix relative_matrix(const clip_writer *w, const raw_bone *bone)
     return kiln_matrix_multiply(&undo, &w->pose->world[bone->node]);
 }
 
+/* Files round their times, so a frame on a key takes the key's own: just before it, a value would
+ * be slightly off, and a step a whole frame late. Returns NULL without memory. */
+static double *frame_times(kiln_arena *arena, const kiln_clip *clip, kiln_frames frames)
+{
+    size_t count = (size_t)frames.count;
+    double *times = kiln_alloc(arena, count, sizeof *times);
+    for (size_t frame = 0; times && frame < count; frame++) {
+        times[frame] = NAN;
+    }
+    for (uint32_t i = 0; times && frames.are_keys && i < clip->track_count; i++) {
+        for (uint32_t key = 0; key < clip->tracks[i].key_count; key++) {
+            double time = clip->tracks[i].times[key];
+            size_t frame =
+                (size_t)fmin(nearbyint((time - frames.start) * frames.rate), frames.count - 1);
+            times[frame] = fmax(times[frame], time);
+        }
+    }
+    for (size_t frame = 0; times && frame < count; frame++) {
+        if (isnan(times[frame])) {
+            times[frame] = frames.start + (double)frame / frames.rate;
+        }
+    }
+    return times;
+}
+
 static bool sample_frames(clip_writer *w)
 {
     kiln_context *ctx = w->writer->ctx;
@@ -79,9 +104,11 @@ static bool sample_frames(clip_writer *w)
         "the keys of \"%.200s\" are not evenly spaced, and are resampled at %u a second",
         clip->name, w->frames.rate);
     size_t count = (size_t)w->frames.count;
-    w->matrices = kiln_alloc(&ctx->scratch, bone_count * count, 16 * sizeof *w->matrices);
+    const double *times = frame_times(&ctx->scratch, clip, w->frames);
+    w->matrices =
+        times ? kiln_alloc(&ctx->scratch, bone_count * count, 16 * sizeof *w->matrices) : NULL;
     for (size_t frame = 0; w->matrices && frame < count; frame++) {
-        kiln_pose_sample(w->pose, w->clip, w->frames.start + (double)frame / w->frames.rate);
+        kiln_pose_sample(w->pose, w->clip, times[frame]);
         for (size_t b = 0; b < bone_count; b++) {
             kiln_matrix matrix = relative_matrix(w, &w->skeleton.bones.items[b]);
             if (!kiln_matrix_is_finite(&matrix)) {

@@ -102,6 +102,7 @@ static uint32_t merge_vertex(merger *m, piece *p, const uint32_t *triangle, size
             kiln_triangle_normal(kiln_vec3_of_floats(mesh->positions + 3 * (size_t)triangle[0]),
                                  kiln_vec3_of_floats(mesh->positions + 3 * (size_t)triangle[1]),
                                  kiln_vec3_of_floats(mesh->positions + 3 * (size_t)triangle[2]));
+        face = kiln_add(face, (kiln_vec3){0}); /* so that no zero is negative */
         kiln_vec3_store_floats(kiln_normalized(face, (kiln_vec3){0, 1, 0}), vertex.normal);
     }
     if (m->has_bones) {
