@@ -3,6 +3,7 @@
 #define KILN_TESTS_SUPPORT_H
 
 #include "support/command.h"
+#include "support/dae.h"
 #include "support/expect.h"
 #include "support/files.h"
 #include "support/glb.h"
@@ -10,6 +11,7 @@
 #include "support/images.h"
 #include "support/measure.h"
 #include "support/random.h"
+#include "support/samples.h"
 #include "support/scenes.h"
 
 #include <math.h>
