@@ -1,5 +1,10 @@
 pkg_check_modules(test_modules REQUIRED IMPORTED_TARGET cmocka jansson)
 
+# One test links a program of its own against the library.
+if(MESHKILN_SANITIZE)
+    set(sanitize_flag -fsanitize=${MESHKILN_SANITIZE})
+endif()
+
 file(GLOB test_sources CONFIGURE_DEPENDS *.c support/*.c)
 add_executable(meshkiln_tests ${test_sources})
 target_include_directories(meshkiln_tests PRIVATE . ../src)
@@ -7,5 +12,5 @@ target_link_libraries(meshkiln_tests PRIVATE meshkiln meshkiln_dependencies PkgC
 target_compile_definitions(meshkiln_tests PRIVATE
     PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" MESHKILN_COMMAND="$<TARGET_FILE:meshkiln_command>"
     BUILD_FOLDER="${PROJECT_BINARY_DIR}" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
-    SANITIZE_FLAG="$<$<BOOL:${MESHKILN_SANITIZE}>:-fsanitize=${MESHKILN_SANITIZE}>")
+    SANITIZE_FLAG="${sanitize_flag}")
 add_dependencies(meshkiln_tests meshkiln_command)
