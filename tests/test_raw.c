@@ -76,7 +76,7 @@ TEST(raw_skin_text_keeps_the_three_heaviest_joints_rescaled)
 }
 
 /* The skin lists its joints as tip, side and root, and so their ids are 2, 1 and 0. */
-static const kiln_scene *load_arm(const char *times, const char *values)
+static kiln_scene *load_arm(const char *times, const char *values)
 {
     const char *skin =
         dae_skin((dae_binding){"tri", "tip side root", DAE_IDENTITY DAE_IDENTITY DAE_IDENTITY, "1",

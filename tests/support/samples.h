@@ -4,7 +4,7 @@
 
 #include <meshkiln/meshkiln.h>
 
-#define EMBER_DAE PROJECT_FOLDER "/examples/ember/ember.dae"
+#define EMBER_DAE (PROJECT_FOLDER "/examples/ember/ember.dae")
 
 #define OBJ_CORNERS "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
 #define OBJ_TRIANGLE OBJ_CORNERS "f 1 2 3\n"

@@ -108,6 +108,9 @@ static bool add_mover(dae_reader *dae, kiln_clip_span span, mover *m)
 {
     const dae_channel *first = m->channels[0];
     const dae_indices *nodes = nodes_of(first);
+    if (!nodes->count) {
+        return true;
+    }
     kiln_arena arena = {.budget = dae->scratch->budget};
     kiln_motion motion = {.is_morph = !first->node, .keeps_still_keys = true, .source = m};
     motion.evaluate = first->node ? evaluate_node : evaluate_morph;
