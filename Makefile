@@ -41,7 +41,7 @@ lint:
 	@tools/install-packages build test lint
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@clang-format --dry-run --Werror $(SOURCES)
-	@printf '%s\n' $(filter-out %.h,$(SOURCES)) | xargs -P $(JOBS) -n 4 clang-tidy --quiet -p $(BUILD) \
+	@printf '%s\n' $(filter-out %.h,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) \
 		--extra-arg=-fno-caret-diagnostics
 	flake8 $(PYTHON_SOURCES) tests
 	mypy $(PYTHON_SOURCES)

@@ -37,18 +37,18 @@ uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, s
 /* Counter-clockwise faces, which may be concave. Only positions and indices are required. */
 typedef struct kiln_polygons {
     const char *name;
-    uint32_t vertex_count;
     const float *positions; /* these streams are laid out as in kiln_mesh */
     const float *normals;
     const float *uvs;
     const float *colors;
-    uint32_t influence_count;
     const uint16_t *joints;
-    const float *weights; /* in any order and scale; each vertex needs one above 0 */
-    uint32_t face_count;
+    const float *weights;       /* in any order and scale; each vertex needs one above 0 */
     const uint32_t *face_sizes; /* corners of each face, at least 3; NULL: all triangles */
     const uint32_t *indices;    /* one per corner, face after face */
-    bool smooth;                /* without `normals`, compute smooth ones */
+    uint32_t vertex_count;
+    uint32_t influence_count;
+    uint32_t face_count;
+    bool smooth; /* without `normals`, compute smooth ones */
 } kiln_polygons;
 
 /* Triangulates the faces into a mesh of one primitive, whose material may be KILN_NONE. Vertices

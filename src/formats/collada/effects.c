@@ -2,8 +2,7 @@
 #include "base/maths.h"
 #include "formats/collada/reader.h"
 #include "scene/material.h"
-
-#include <meshkiln/build.h>
+#include "scene/store.h"
 
 #include <stdlib.h>
 
@@ -179,11 +178,8 @@ bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_ge
     }
     uint32_t *index = kiln_table_at_copy(dae->scratch, &dae->materials_by_use, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
-        *index = kiln_add_material(dae->scene, kiln_dae_name(element));
-        if (*index != KILN_NONE) {
-            bound.name = dae->scene->materials[*index].name;
-            dae->scene->materials[*index] = bound;
-        }
+        bound.name = kiln_dae_name(element);
+        *index = kiln_copy_material(dae->scene, &bound);
     }
     *material = index ? *index : KILN_NONE;
     return *material != KILN_NONE;

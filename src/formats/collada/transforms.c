@@ -30,16 +30,6 @@ dae_node *kiln_dae_node(dae_reader *dae, xml_element *element)
     return node;
 }
 
-static kiln_matrix look_at(const double values[9])
-{
-    kiln_vec3 eye = kiln_vec3_of(values);
-    kiln_vec3 back =
-        kiln_normalized(kiln_subtract(eye, kiln_vec3_of(values + 3)), (kiln_vec3){0, 0, 1});
-    kiln_vec3 right =
-        kiln_normalized(kiln_cross(kiln_vec3_of(values + 6), back), (kiln_vec3){1, 0, 0});
-    return kiln_matrix_of_columns(right, kiln_cross(back, right), back, eye);
-}
-
 /* RenderMan's skew: points slide along the second axis, so that the first turns by the angle. */
 static kiln_matrix skew(const double values[7])
 {
@@ -74,7 +64,10 @@ static bool evaluate_step(const dae_step *step, kiln_transform *out, kiln_matrix
         *matrix = kiln_matrix_of_rows(step->values);
         return kiln_matrix_split(matrix, out);
     default:
-        *matrix = step->kind == DAE_SKEW ? skew(step->values) : look_at(step->values);
+        *matrix = step->kind == DAE_SKEW ? skew(step->values)
+                                         : kiln_matrix_looking(kiln_vec3_of(step->values),
+                                                               kiln_vec3_of(step->values + 3),
+                                                               kiln_vec3_of(step->values + 6));
         return kiln_matrix_split(matrix, out);
     }
     *matrix = kiln_matrix_of_transform(out);

@@ -91,16 +91,17 @@ static bool add_from_bump(gltf_writer *gltf, const kiln_image *image, uint32_t *
 static bool add_packed(gltf_writer *gltf, const recipe *how, uint32_t *index)
 {
     const kiln_image *images = gltf->scene->images;
-    const kiln_image *largest = &images[how->first_image];
+    kiln_image largest = images[how->first_image];
     for (size_t i = 0; i < 4; i++) {
         uint32_t image = how->channels[i].image;
-        largest =
-            image != KILN_NONE && images[image].width > largest->width ? &images[image] : largest;
+        const kiln_image *part = image == KILN_NONE ? &largest : &images[image];
+        largest.width = part->width > largest.width ? part->width : largest.width;
+        largest.height = part->height > largest.height ? part->height : largest.height;
     }
     kiln_pixels packed;
     kiln_pixels source = {0};
-    if (!kiln_check_pixel_limit(gltf->ctx, largest) ||
-        !kiln_pixels_create(gltf->scratch, largest->width, largest->height, &packed)) {
+    if (!kiln_check_pixel_limit(gltf->ctx, &largest) ||
+        !kiln_pixels_create(gltf->scratch, largest.width, largest.height, &packed)) {
         return false;
     }
     memset(packed.rgba, UINT8_MAX, (size_t)packed.width * packed.height * 4);

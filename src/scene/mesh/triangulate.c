@@ -78,6 +78,57 @@ static uint32_t *put_tessellation(const kiln_tessellator *tess, uint32_t *out, c
     return out;
 }
 
+/* The corner that lies between the other two, or 3 if the triangle has an area. */
+static size_t flat_corner(const kiln_mesh *mesh, const uint32_t *triangle)
+{
+    for (size_t i = 0; i < 3; i++) {
+        kiln_vec3 corner = point_of(mesh, triangle[i]);
+        kiln_vec3 ahead = kiln_subtract(point_of(mesh, triangle[(i + 1) % 3]), corner);
+        kiln_vec3 behind = kiln_subtract(point_of(mesh, triangle[(i + 2) % 3]), corner);
+        if (kiln_length(kiln_cross(ahead, behind)) < -1e-7 * kiln_dot(ahead, behind)) {
+            return i;
+        }
+    }
+    return 3;
+}
+
+/* Splits the neighbour across a flat triangle's long edge, which gives both an area. */
+static bool flip_long_edge(const kiln_mesh *mesh, uint32_t *flat, size_t corner, uint32_t *start,
+                           const uint32_t *end)
+{
+    uint32_t middle = flat[corner];
+    uint32_t from = flat[(corner + 1) % 3];
+    uint32_t to = flat[(corner + 2) % 3];
+    for (uint32_t *other = start; other < end; other += 3) {
+        for (size_t i = 0; i < 3; i++) {
+            if (other[i] == to && other[(i + 1) % 3] == from && flat_corner(mesh, other) == 3) {
+                uint32_t apex = other[(i + 2) % 3];
+                put_triangle(flat, middle, from, apex);
+                put_triangle(other, to, middle, apex);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* GLU may join corners that line up, which leaves a triangle with no front and a T-junction. Each
+ * mend searches the whole polygon, so a very large one gets only so many. */
+static void mend_flat_triangles(const kiln_mesh *mesh, uint32_t *start, const uint32_t *end)
+{
+    enum { MOST_SEARCHES = 256 };
+    size_t searches = 0;
+    for (bool mended = true; mended;) {
+        mended = false;
+        for (uint32_t *triangle = start; triangle < end && searches < MOST_SEARCHES;
+             triangle += 3) {
+            size_t corner = flat_corner(mesh, triangle);
+            searches += corner < 3;
+            mended |= corner < 3 && flip_long_edge(mesh, triangle, corner, start, end);
+        }
+    }
+}
+
 static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess, const kiln_run *polygon,
                              size_t corner_count, kiln_slice *slice, uint32_t *out)
 {
@@ -96,6 +147,7 @@ static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess, cons
         slice->failed |= !kiln_tessellate(tess, mesh, polygon, normal);
         filled = put_tessellation(tess, out, end);
         slice->tangled_count += tess->crossed || !filled;
+        mend_flat_triangles(mesh, out, filled ? filled : out);
     }
     if (!filled || filled == out) {
         filled = put_fan(out, ring, size);
