@@ -17,7 +17,7 @@ typedef enum kiln_status {
     KILN_ERROR_FORMAT,      /* empty, or not a format that we read or write */
     KILN_ERROR_MALFORMED,   /* the right format, with wrong content */
     KILN_ERROR_TRUNCATED,   /* the file ends too early */
-    KILN_ERROR_UNSUPPORTED, /* the output format needs something that the scene lacks */
+    KILN_ERROR_UNSUPPORTED, /* the file or the output format needs what we or the scene lack */
     KILN_ERROR_LIMIT,       /* out of memory, or past one of kiln_limits */
     KILN_ERROR_INVALID,     /* the caller's arguments or scene break a rule of these headers */
     KILN_ERROR_STRICT       /* there was a warning, and kiln_save_opts.strict was set */

@@ -2,7 +2,7 @@
 #ifndef MESHKILN_IO_H
 #define MESHKILN_IO_H
 
-#include <meshkiln/scene.h>
+#include <meshkiln/edit.h>
 
 #include <stdio.h>
 
@@ -25,6 +25,7 @@ typedef struct kiln_load_opts {
     bool keep_axes;       /* do not convert to +Y up */
     double scale;         /* multiplies every length; 0: 1 */
     kiln_axis up;         /* the file's real up axis; 0: what it declares */
+    bool keep_times;      /* FBX: do not cut takes to their spans, and keep every curve's keys */
     bool drop_hidden;     /* remove hidden nodes */
     bool normals;         /* compute the normals that the file lacks */
     uint32_t max_weights; /* skin influences to keep per vertex; 0: all */
@@ -41,6 +42,11 @@ kiln_scene *kiln_load_file(const char *path, const kiln_load_opts *opts, kiln_er
 kiln_scene *kiln_load_memory(const void *data, size_t size, const kiln_load_opts *opts,
                              kiln_error *err);
 kiln_scene *kiln_load_stream(FILE *stream, const kiln_load_opts *opts, kiln_error *err);
+
+/* Loads the files in parallel, and joins each later one to the first as kiln_merge() does. A file's
+ * only clip is named after it. Of `merge`, which may be NULL, only the map counts. */
+kiln_scene *kiln_load_files(const char *const *paths, size_t count, const kiln_load_opts *opts,
+                            const kiln_merge_opts *merge, kiln_error *err);
 
 typedef struct kiln_save_opts {
     kiln_format format; /* 0: from the path's extension, or GLB for a stream */

@@ -105,6 +105,7 @@ typedef struct kiln_texture {
     float rotation;       /* radians */
     float strength;       /* of a normal, height or occlusion map */
     kiln_channel channel; /* of an opacity, metallic or roughness map */
+    bool pixelated;       /* magnified without smoothing */
     bool inverted;        /* those maps hold 1 minus the value */
 } kiln_texture;
 
@@ -230,6 +231,7 @@ typedef enum kiln_format {
     KILN_FORMAT_OBJ,
     KILN_FORMAT_COLLADA,
     KILN_FORMAT_FBX,
+    KILN_FORMAT_MD5, /* .md5mesh or .md5anim */
     KILN_FORMAT_GLB,
     KILN_FORMAT_GLTF,
     KILN_FORMAT_RAW,
@@ -237,7 +239,9 @@ typedef enum kiln_format {
     KILN_FORMAT_RAW_SKIN,
     KILN_FORMAT_RAW_SKIN_TEXT,
     KILN_FORMAT_RAW_ANIM,
-    KILN_FORMAT_RAW_ANIM_TEXT
+    KILN_FORMAT_RAW_ANIM_TEXT,
+    KILN_FORMAT_BUNDLE_CBOR, /* three.js clips */
+    KILN_FORMAT_BUNDLE_JSON
 } kiln_format;
 
 /* Owns everything that it points to. Values may be edited in place; build.h adds elements. */

@@ -129,6 +129,18 @@ void *kiln_move(kiln_arena *to, kiln_arena *from, void *items, size_t bytes)
     return items;
 }
 
+bool kiln_arena_adopt(kiln_arena *to, kiln_arena *from)
+{
+    for (kiln_block *block = from->blocks; block; block = from->blocks) {
+        unlink_block(from, block);
+        link_block(to, block);
+        atomic_fetch_sub(&from->budget->used, block->size);
+        atomic_fetch_add(&to->budget->used, block->size);
+    }
+    *from = (kiln_arena){.budget = from->budget};
+    return to->budget->used <= to->budget->limit;
+}
+
 bool kiln_grow(kiln_arena *arena, void *items, size_t *capacity, size_t needed, size_t size)
 {
     if (needed <= *capacity) {

@@ -40,6 +40,9 @@ void kiln_release(kiln_arena *arena, void *items, size_t bytes);
  * large. Returns where the data now is. */
 void *kiln_move(kiln_arena *to, kiln_arena *from, void *items, size_t bytes);
 
+/* Hands all that `from` gave out to `to`, whose budget may be another. */
+bool kiln_arena_adopt(kiln_arena *to, kiln_arena *from);
+
 /* A growing array. Start one zeroed, and always pass it the same arena. */
 #define KILN_LIST(type)                                                                            \
     struct {                                                                                       \

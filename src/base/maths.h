@@ -123,6 +123,7 @@ double kiln_quat_dot(kiln_quat a, kiln_quat b);
 kiln_quat kiln_quat_normalized(kiln_quat q);
 kiln_quat kiln_quat_inverse(kiln_quat q);
 kiln_quat kiln_quat_multiply(kiln_quat a, kiln_quat b);
+kiln_vec3 kiln_quat_turn(kiln_quat q, kiln_vec3 v);
 kiln_quat kiln_quat_about(kiln_vec3 axis, double radians);
 kiln_quat kiln_quat_slerp(kiln_quat a, kiln_quat b, double t); /* the short way round */
 double kiln_quat_angle_between(kiln_quat a, kiln_quat b);

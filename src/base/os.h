@@ -45,6 +45,10 @@ bool kiln_os_is_inside(const char *path, const char *folder);
 /* Stops and returns false when `visit` does. A folder that cannot be read has no entries. */
 bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char *name), void *user);
 
+/* Visits the paths that a shell's wildcards would give, in the order of their bytes. */
+bool kiln_os_expand(const char *pattern, bool (*visit)(void *user, const char *path), void *user);
+bool kiln_os_matches(const char *pattern, const char *text);
+
 /* os_output.c */
 
 /* A file being written beside its target, which stays untouched until the commit. */

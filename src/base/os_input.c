@@ -3,6 +3,8 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <glob.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -100,4 +102,20 @@ bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char 
     }
     closedir(folder);
     return ok;
+}
+
+bool kiln_os_expand(const char *pattern, bool (*visit)(void *user, const char *path), void *user)
+{
+    glob_t found = {0};
+    bool ok = glob(pattern, 0, NULL, &found) != GLOB_NOSPACE;
+    for (size_t i = 0; ok && i < found.gl_pathc; i++) {
+        ok = visit(user, found.gl_pathv[i]);
+    }
+    globfree(&found);
+    return ok;
+}
+
+bool kiln_os_matches(const char *pattern, const char *text)
+{
+    return fnmatch(pattern, text, 0) == 0;
 }

@@ -1,8 +1,10 @@
 #include "formats/format.h"
 
+#include "formats/bundle/bundle.h"
 #include "formats/collada/collada.h"
 #include "formats/fbx/fbx.h"
 #include "formats/gltf/gltf.h"
+#include "formats/md5/md5.h"
 #include "formats/obj/obj.h"
 #include "formats/raw/raw.h"
 
@@ -11,14 +13,18 @@ static const kiln_format_entry FORMATS[] = {
     [KILN_FORMAT_COLLADA] = {"collada", "COLLADA", "dae zae kmz", kiln_collada_recognises,
                              kiln_collada_read, NULL},
     [KILN_FORMAT_FBX] = {"fbx", "FBX", "fbx", kiln_fbx_recognises, kiln_fbx_read, NULL},
-    [KILN_FORMAT_GLB] = {"glb", "GLB", "glb", NULL, NULL, kiln_gltf_write},
-    [KILN_FORMAT_GLTF] = {"gltf", "glTF", "gltf", NULL, NULL, kiln_gltf_write},
+    [KILN_FORMAT_MD5] = {"md5", "MD5", "md5mesh md5anim", kiln_md5_recognises, kiln_md5_read, NULL},
+    [KILN_FORMAT_GLB] = {"glb", "GLB", "glb", kiln_glb_recognises, kiln_gltf_read, kiln_gltf_write},
+    [KILN_FORMAT_GLTF] = {"gltf", "glTF", "gltf", kiln_gltf_recognises, kiln_gltf_read,
+                          kiln_gltf_write},
     [KILN_FORMAT_RAW] = {"raw", "raw", "raw", NULL, NULL, kiln_raw_write_mesh},
     [KILN_FORMAT_RAW_TEXT] = {"raw-text", "raw", "", NULL, NULL, kiln_raw_write_mesh},
     [KILN_FORMAT_RAW_SKIN] = {"raw-skin", "raw", "", NULL, NULL, kiln_raw_write_mesh},
     [KILN_FORMAT_RAW_SKIN_TEXT] = {"raw-skin-text", "raw", "", NULL, NULL, kiln_raw_write_mesh},
     [KILN_FORMAT_RAW_ANIM] = {"raw-anim", "raw", "", NULL, NULL, kiln_raw_write_clip},
     [KILN_FORMAT_RAW_ANIM_TEXT] = {"raw-anim-text", "raw", "", NULL, NULL, kiln_raw_write_clip},
+    [KILN_FORMAT_BUNDLE_CBOR] = {"cbor", "CBOR", "cbor", NULL, NULL, kiln_bundle_write},
+    [KILN_FORMAT_BUNDLE_JSON] = {"json", "JSON", "json", NULL, NULL, kiln_bundle_write},
 };
 
 const kiln_format_entry *kiln_format_entry_of(kiln_format format)

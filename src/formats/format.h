@@ -17,6 +17,8 @@ typedef struct kiln_reader {
     kiln_companions companions;
     kiln_input input;
     kiln_span bytes;
+    bool is_alone;    /* no other input is given with it */
+    bool keeps_times; /* as kiln_load_opts.keep_times */
 } kiln_reader;
 
 /* Frees the file's bytes, for a reader that has parsed them and is about to need the memory. */

@@ -1,4 +1,5 @@
 /* Loading: find the format, read, validate, then bring the scene to what the caller asked for. */
+#include "formats/load.h"
 #include "base/encoding.h"
 #include "formats/format.h"
 #include "process/process.h"
@@ -9,13 +10,6 @@
 #include <math.h>
 
 enum { SNIFFED_SIZE = 16 << 10 };
-
-/* One of the three is set. */
-typedef struct origin {
-    const char *path;
-    FILE *stream;
-    kiln_span memory;
-} origin;
 
 void kiln_reader_drop_input(kiln_reader *reader)
 {
@@ -36,7 +30,7 @@ static bool check_options(kiln_context *ctx, const kiln_load_opts *opts)
                      "is not a folder, so reading cannot be confined to it");
 }
 
-static bool open_input(kiln_reader *reader, origin from, const kiln_load_opts *opts)
+static bool open_input(kiln_reader *reader, kiln_origin from, const kiln_load_opts *opts)
 {
     kiln_context *ctx = reader->ctx;
     int failure = 0;
@@ -108,10 +102,12 @@ static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *o
         kiln_limit_weights(scene, opts->max_weights);
     }
     return (!opts->drop_hidden || kiln_drop_hidden(ctx, scene)) &&
-           kiln_change_space(ctx, scene, scale, !opts->keep_axes);
+           kiln_change_space(ctx, scene, scale,
+                             opts->keep_axes ? scene->space
+                                             : kiln_space_with_up(scene->space, KILN_AXIS_Y));
 }
 
-static bool read_scene(kiln_reader *reader, origin from, const kiln_load_opts *opts)
+static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_opts *opts)
 {
     kiln_context *ctx = reader->ctx;
     return check_options(ctx, opts) && open_input(reader, from, opts) &&
@@ -123,11 +119,11 @@ static bool read_scene(kiln_reader *reader, origin from, const kiln_load_opts *o
            kiln_keep_warnings(reader->scene, ctx);
 }
 
-static kiln_scene *load(origin from, const char *name, const kiln_load_opts *opts, kiln_error *err)
+kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err)
 {
     static const kiln_load_opts defaults = {0};
     opts = opts ? opts : &defaults;
-    name = opts->name ? opts->name : name;
+    const char *name = opts->name ? opts->name : from.name;
     kiln_scene *scene = kiln_scene_create(&opts->limits);
     if (!scene) {
         kiln_report_no_memory(name, kiln_limits_with_defaults(&opts->limits).memory, err);
@@ -140,6 +136,8 @@ static kiln_scene *load(origin from, const char *name, const kiln_load_opts *opt
     kiln_reader reader = {
         .ctx = &ctx,
         .scene = scene,
+        .is_alone = !from.has_company,
+        .keeps_times = opts->keep_times,
         .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals},
     };
     bool ok = read_scene(&reader, from, opts);
@@ -154,16 +152,17 @@ static kiln_scene *load(origin from, const char *name, const kiln_load_opts *opt
 
 kiln_scene *kiln_load_file(const char *path, const kiln_load_opts *opts, kiln_error *err)
 {
-    return load((origin){.path = path}, path, opts, err);
+    return kiln_load_origin((kiln_origin){.name = path, .path = path}, opts, err);
 }
 
 kiln_scene *kiln_load_memory(const void *data, size_t size, const kiln_load_opts *opts,
                              kiln_error *err)
 {
-    return load((origin){.memory = {size ? data : "", size}}, "<memory>", opts, err);
+    return kiln_load_origin((kiln_origin){.name = "<memory>", .memory = {size ? data : "", size}},
+                            opts, err);
 }
 
 kiln_scene *kiln_load_stream(FILE *stream, const kiln_load_opts *opts, kiln_error *err)
 {
-    return load((origin){.stream = stream}, "<stream>", opts, err);
+    return kiln_load_origin((kiln_origin){.name = "<stream>", .stream = stream}, opts, err);
 }

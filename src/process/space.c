@@ -30,19 +30,29 @@ kiln_space kiln_space_with_up(kiln_space space, kiln_axis up)
     return (kiln_space){space.metres_per_unit, right_and_front[up][0], up, right_and_front[up][1]};
 }
 
-static basis make_basis(kiln_axis right, kiln_axis up, kiln_axis front)
+kiln_vec3 kiln_axis_vector(kiln_axis axis)
 {
-    const kiln_axis axes[3] = {right, up, front};
-    double rows[12] = {0};
-    for (size_t i = 0; i < 3; i++) {
-        rows[4 * i + (axes[i] - KILN_AXIS_X) % 3] = axes[i] <= KILN_AXIS_Z ? 1 : -1;
-    }
-    basis result = {.matrix = kiln_matrix_of_rows(rows)};
-    double sign = kiln_matrix_determinant(&result.matrix);
+    double parts[3] = {0};
+    parts[(axis - KILN_AXIS_X) % 3] = axis <= KILN_AXIS_Z ? 1 : -1;
+    return kiln_vec3_of(parts);
+}
+
+static kiln_matrix axes_of(kiln_space space)
+{
+    return kiln_matrix_of_columns(kiln_axis_vector(space.right), kiln_axis_vector(space.up),
+                                  kiln_axis_vector(space.front), (kiln_vec3){0});
+}
+
+static basis make_basis(kiln_space from, kiln_space to)
+{
+    kiln_matrix given = axes_of(from);
+    kiln_matrix wanted = axes_of(to);
+    given = kiln_matrix_inverse(&given);
+    basis result = {.matrix = kiln_matrix_multiply(&wanted, &given)};
+    kiln_matrix rotation = result.matrix;
     for (size_t i = 0; i < 12; i++) {
-        rows[i] *= sign;
+        rotation.m[i] *= kiln_matrix_determinant(&result.matrix);
     }
-    kiln_matrix rotation = kiln_matrix_of_rows(rows);
     kiln_transform parts;
     kiln_matrix_split(&rotation, &parts);
     result.turn = kiln_quat_of(parts.rotation);
@@ -147,15 +157,14 @@ static bool separate_viewpoints(kiln_context *ctx, kiln_scene *scene)
     return true;
 }
 
-bool kiln_change_space(kiln_context *ctx, kiln_scene *scene, double scale, bool turn)
+bool kiln_change_space(kiln_context *ctx, kiln_scene *scene, double scale, kiln_space to)
 {
-    kiln_space to = turn ? kiln_space_with_up(scene->space, KILN_AXIS_Y) : scene->space;
-    kiln_space from = turn ? scene->space : kiln_space_with_up(scene->space, KILN_AXIS_Y);
-    space_change change = {.world = make_basis(from.right, from.up, from.front), .scale = scale};
+    const kiln_space usual = {1, KILN_AXIS_X, KILN_AXIS_Y, KILN_AXIS_Z};
+    const kiln_space mirrored = {1, KILN_AXIS_NEGATIVE_X, KILN_AXIS_Y, KILN_AXIS_Z};
+    space_change change = {.world = make_basis(scene->space, to), .scale = scale};
     bool turns = !kiln_matrix_is_identity(&change.world.matrix);
     bool mirrors = kiln_matrix_determinant(&change.world.matrix) < 0;
-    change.viewpoint =
-        make_basis(mirrors ? KILN_AXIS_NEGATIVE_X : KILN_AXIS_X, KILN_AXIS_Y, KILN_AXIS_Z);
+    change.viewpoint = make_basis(mirrors ? mirrored : usual, usual);
     scene->space = to;
     if (!turns && scale == 1) {
         return true;

@@ -297,12 +297,16 @@ static bool add_tracks(sampler *s, kiln_clip_span span)
     bool has_moved = false;
     for (size_t i = 0; i < count; i++) {
         s->current = s->motion->is_morph ? morph[i] : transform[i];
+        uint32_t chosen = s->motion->properties;
+        if (chosen && !(chosen >> s->current.which & 1)) {
+            continue;
+        }
         if (!collect_keys(s)) {
             return false;
         }
         /* The last property records that the node has keys, and when, if no other does. */
         bool constant = is_constant(s);
-        bool stands_in = i + 1 == count && !has_moved;
+        bool stands_in = chosen || (i + 1 == count && !has_moved);
         if ((!constant || stands_in || !is_at_rest(s)) &&
             !store_track(s, span, constant && !(stands_in && s->motion->keeps_still_keys))) {
             return false;

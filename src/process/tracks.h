@@ -19,7 +19,8 @@ enum { KILN_TRANSFORM_WIDTH = 10 };
 
 typedef struct kiln_motion {
     uint32_t node;
-    bool is_morph;         /* gives the node's morph weights, not its transform */
+    bool is_morph;       /* gives the node's morph weights, not its transform */
+    uint32_t properties; /* a bit for each one that gets a track in any case; 0: those that move */
     bool keeps_still_keys; /* keep every key's time even if nothing moves */
 
     /* With `before`, gives the value that is approached from earlier times. */

@@ -1,6 +1,7 @@
 #include "scene/pose.h"
 
 #include "base/maths.h"
+#include "scene/keys.h"
 #include "scene/store.h"
 
 #include <stdlib.h>
@@ -9,6 +10,7 @@ typedef struct pose_store {
     kiln_pose pose;
     kiln_budget budget;
     kiln_arena arena;
+    double *sampled_weights; /* has room for any mesh's */
 } pose_store;
 
 kiln_pose *kiln_pose_create(const kiln_scene *scene)
@@ -25,14 +27,17 @@ kiln_pose *kiln_pose_create(const kiln_scene *scene)
     pose->world = kiln_alloc(&store->arena, scene->node_count, sizeof *pose->world);
     pose->morph_weights = kiln_alloc_zeroed(&store->arena, scene->node_count, sizeof(float *));
     bool ok = pose->local && pose->world && pose->morph_weights;
+    uint32_t most_morphs = 0;
     for (uint32_t i = 0; ok && i < scene->node_count; i++) {
         uint32_t count = kiln_node_morph_count(scene, i);
+        most_morphs = count > most_morphs ? count : most_morphs;
         if (count) {
             pose->morph_weights[i] = kiln_alloc(&store->arena, count, sizeof(float));
             ok = pose->morph_weights[i] != NULL;
         }
     }
-    if (!ok) {
+    store->sampled_weights = kiln_alloc(&store->arena, most_morphs, sizeof(double));
+    if (!ok || !store->sampled_weights) {
         kiln_pose_free(pose);
         return NULL;
     }
@@ -48,43 +53,18 @@ void kiln_pose_free(kiln_pose *pose)
     }
 }
 
-/* The last key at or before `seconds`, or the first. */
-static uint32_t find_key(const kiln_track *track, float seconds)
-{
-    uint32_t low = 0;
-    uint32_t high = track->key_count;
-    while (high - low > 1) {
-        uint32_t middle = low + (high - low) / 2;
-        *(track->times[middle] <= seconds ? &low : &high) = middle;
-    }
-    return low;
-}
-
 static void apply_track(kiln_pose *pose, const kiln_track *track, double seconds)
 {
     size_t width = kiln_track_width(pose->scene, track);
-    uint32_t key = find_key(track, (float)seconds);
-    const float *from = track->values + key * width;
-    const float *to = from;
-    double t = 0;
-    if (track->interpolation == KILN_LINEAR && key + 1 < track->key_count) {
-        double start = track->times[key];
-        t = kiln_clamp((seconds - start) / (track->times[key + 1] - start), 0, 1);
-        to += width;
-    }
-    kiln_transform *local = &pose->local[track->node];
-    if (track->property == KILN_ROTATION) {
-        kiln_quat_store(kiln_quat_slerp(kiln_quat_of_floats(from), kiln_quat_of_floats(to), t),
-                        local->rotation);
+    if (track->property != KILN_MORPH_WEIGHTS) {
+        kiln_sample_track(track, width, seconds,
+                          kiln_property_of(&pose->local[track->node], track->property));
         return;
     }
+    double *weights = ((pose_store *)pose)->sampled_weights;
+    kiln_sample_track(track, width, seconds, weights);
     for (size_t i = 0; i < width; i++) {
-        double value = from[i] + ((double)to[i] - from[i]) * t;
-        if (track->property == KILN_MORPH_WEIGHTS) {
-            pose->morph_weights[track->node][i] = (float)value;
-        } else {
-            (track->property == KILN_SCALE ? local->scale : local->translation)[i] = value;
-        }
+        pose->morph_weights[track->node][i] = (float)weights[i];
     }
 }
 

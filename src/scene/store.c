@@ -229,18 +229,66 @@ uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, s
     return image.name ? APPEND(scene, images, image_count, &image) : KILN_NONE;
 }
 
+bool kiln_note_warning(kiln_scene *scene, const kiln_warning *warning)
+{
+    kiln_warning copy = {warning->kind, copy_name(scene, warning->place),
+                         copy_name(scene, warning->text), warning->count};
+    return copy.place && copy.text && APPEND(scene, warnings, warning_count, &copy) != KILN_NONE;
+}
+
 bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx)
 {
-    for (size_t i = 0; i < ctx->warnings.count; i++) {
-        kiln_warning warning = ctx->warnings.items[i].warning;
-        warning.place = copy_name(scene, warning.place);
-        warning.text = copy_name(scene, warning.text);
-        if (!warning.place || !warning.text ||
-            APPEND(scene, warnings, warning_count, &warning) == KILN_NONE) {
-            return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < ctx->warnings.count; i++) {
+        ok = kiln_note_warning(scene, &ctx->warnings.items[i].warning);
+    }
+    return ok;
+}
+
+static bool append_all(kiln_scene *scene, void *array, uint32_t *count, size_t *capacity,
+                       const void *elements, uint32_t element_count, size_t size)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < element_count; i++) {
+        ok = append(scene, array, count, capacity, (const char *)elements + i * size, size) !=
+             KILN_NONE;
+    }
+    return ok;
+}
+
+#define APPEND_ALL(scene, other, array, count)                                                     \
+    append_all((scene), &(scene)->array, &(scene)->count, &(scene)->store->capacity.array,         \
+               (other)->array, (other)->count, sizeof *(scene)->array)
+
+bool kiln_adopt_elements(kiln_scene *scene, kiln_scene *other)
+{
+    kiln_scene_store *store = scene->store;
+    kiln_scene before = *scene;
+    bool ok = kiln_arena_adopt(&store->arena, &other->store->arena) &&
+              APPEND_ALL(scene, other, meshes, mesh_count) &&
+              APPEND_ALL(scene, other, nodes, node_count) &&
+              APPEND_ALL(scene, other, skins, skin_count) &&
+              APPEND_ALL(scene, other, materials, material_count) &&
+              APPEND_ALL(scene, other, images, image_count) &&
+              APPEND_ALL(scene, other, cameras, camera_count) &&
+              APPEND_ALL(scene, other, lights, light_count);
+    for (uint32_t i = 0; ok && i < other->clip_count; i++) {
+        uint32_t clip = kiln_add_clip(scene, NULL);
+        ok = clip != KILN_NONE;
+        if (ok) {
+            scene->clips[clip] = other->clips[i];
+            store->track_capacities.items[clip] = other->store->track_capacities.items[i];
         }
     }
-    return true;
+    store->key_count += ok ? other->store->key_count : 0;
+    if (!ok) {
+        scene->node_count = before.node_count;
+        scene->mesh_count = before.mesh_count;
+        scene->skin_count = before.skin_count;
+        scene->material_count = before.material_count;
+        scene->clip_count = before.clip_count;
+    }
+    return ok;
 }
 
 bool kiln_note_file(kiln_scene *scene, const char *path, bool found)

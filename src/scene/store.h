@@ -38,6 +38,11 @@ uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material);
 /* Copies the context's warnings into the scene. */
 bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx);
 
+/* Takes over the elements of `other`, whose indices already fit, and the memory that they use. On
+ * failure the scene has none of them. */
+bool kiln_adopt_elements(kiln_scene *scene, kiln_scene *other);
+
+bool kiln_note_warning(kiln_scene *scene, const kiln_warning *warning);
 bool kiln_note_file(kiln_scene *scene, const char *path, bool found);
 
 /* As kiln_add_node() and kiln_add_track(), but a limit that stops them is named in the error. */

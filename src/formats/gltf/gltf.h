@@ -4,6 +4,9 @@
 
 #include "formats/format.h"
 
+bool kiln_glb_recognises(kiln_span start);
+bool kiln_gltf_recognises(kiln_span start);
+bool kiln_gltf_read(kiln_reader *reader);
 bool kiln_gltf_write(kiln_writer *writer);
 
 #endif

@@ -5,7 +5,7 @@
 #include <meshkiln/scene.h>
 
 enum { GLB_MAGIC = 0x46546C67, GLB_JSON_CHUNK = 0x4E4F534A, GLB_BINARY_CHUNK = 0x004E4942 };
-enum { GLTF_VERTEX_BUFFER = 34962, GLTF_INDEX_BUFFER = 34963 };
+enum { GLTF_NEAREST = 9728, GLTF_VERTEX_BUFFER = 34962, GLTF_INDEX_BUFFER = 34963 };
 
 typedef enum gltf_component {
     GLTF_BYTE = 5120,
@@ -39,6 +39,9 @@ typedef enum gltf_extension {
     GLTF_TEXTURE_TRANSFORM,
     GLTF_EXTENSION_COUNT
 } gltf_extension;
+
+/* Read, but never written. */
+#define GLTF_SPECULAR_GLOSSINESS "KHR_materials_pbrSpecularGlossiness"
 
 extern const char *const kiln_gltf_extensions[GLTF_EXTENSION_COUNT];
 extern const char *const kiln_gltf_paths[KILN_MORPH_WEIGHTS + 1];

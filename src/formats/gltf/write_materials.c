@@ -4,10 +4,9 @@
 
 /* Returns the key's index in `section`, and sets `*is_new` if the caller must write the element. */
 static uint32_t find_or_add(gltf_writer *gltf, kiln_table *table, gltf_section *section,
-                            const uint32_t key[2], bool *is_new)
+                            kiln_span key, bool *is_new)
 {
-    uint32_t *index =
-        kiln_table_at_copy(gltf->scratch, table, (kiln_span){(const char *)key, 2 * sizeof *key});
+    uint32_t *index = kiln_table_at_copy(gltf->scratch, table, key);
     gltf->failed |= !index;
     *is_new = index && *index == KILN_NONE;
     if (*is_new) {
@@ -19,16 +18,22 @@ static uint32_t find_or_add(gltf_writer *gltf, kiln_table *table, gltf_section *
 static uint32_t texture_for(gltf_writer *gltf, const kiln_texture *map)
 {
     bool is_new = false;
-    const uint32_t wraps[] = {kiln_gltf_wraps[map->wrap[0]], kiln_gltf_wraps[map->wrap[1]]};
-    uint32_t sampler = find_or_add(gltf, &gltf->samplers_by_wrap, &gltf->samplers, wraps, &is_new);
+    const uint32_t wraps[] = {kiln_gltf_wraps[map->wrap[0]], kiln_gltf_wraps[map->wrap[1]],
+                              map->pixelated};
+    uint32_t sampler =
+        find_or_add(gltf, &gltf->samplers_by_wrap, &gltf->samplers, KILN_KEY_OF(wraps), &is_new);
     if (is_new) {
         kiln_json_object(&gltf->samplers.json, NULL);
         kiln_json_integer(&gltf->samplers.json, "wrapS", wraps[0]);
         kiln_json_integer(&gltf->samplers.json, "wrapT", wraps[1]);
+        if (map->pixelated) {
+            kiln_json_integer(&gltf->samplers.json, "magFilter", GLTF_NEAREST);
+        }
         kiln_json_end_object(&gltf->samplers.json);
     }
     const uint32_t pair[] = {map->image, sampler};
-    uint32_t texture = find_or_add(gltf, &gltf->textures_by_pair, &gltf->textures, pair, &is_new);
+    uint32_t texture =
+        find_or_add(gltf, &gltf->textures_by_pair, &gltf->textures, KILN_KEY_OF(pair), &is_new);
     if (is_new) {
         kiln_json_object(&gltf->textures.json, NULL);
         kiln_json_integer(&gltf->textures.json, "source", map->image);

@@ -1,0 +1,9 @@
+/* A bundle of three.js AnimationClips, as CBOR or JSON; docs/bake.md has its structure. */
+#ifndef KILN_FORMATS_BUNDLE_BUNDLE_H
+#define KILN_FORMATS_BUNDLE_BUNDLE_H
+
+#include "formats/format.h"
+
+bool kiln_bundle_write(kiln_writer *writer);
+
+#endif

@@ -1,0 +1,258 @@
+/* Buffers, their views, and accessors of any component type, stride and sparseness. */
+#include "formats/gltf/reader.h"
+
+bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
+{
+    kiln_span rest = kiln_span_of(kiln_gltf_text(item, "uri"));
+    kiln_span header = kiln_take_until(&rest, ',');
+    kiln_buffer decoded = {.arena = gltf->scratch};
+    if (!kiln_span_find(header, ";base64") || !kiln_put_decoded_base64(&decoded, rest)) {
+        return kiln_gltf_fail(gltf, item, "has a data URI that is not base64");
+    }
+    *out = kiln_buffer_span(&decoded);
+    return !decoded.failed;
+}
+
+/* Unlike an image, a buffer can be any file at all, so it must lie with the model. */
+static bool open_file(gltf_reader *gltf, gltf_item buffer, kiln_input *out)
+{
+    kiln_locator *locator = &gltf->reader->companions.locator;
+    const char *uri = kiln_gltf_text(buffer, "uri");
+    const char *decoded = kiln_percent_decode(gltf->scratch, kiln_span_of(uri));
+    const char *name =
+        decoded ? kiln_path_with_slashes(gltf->scratch, kiln_span_of(decoded)) : NULL;
+    const char *path = name && locator->folder
+                           ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
+                           : NULL;
+    if (!name || locator->failed) {
+        return false;
+    }
+    if (!path || !kiln_os_is_inside(path, *locator->folder ? locator->folder : ".")) {
+        return kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(gltf->ctx->name),
+                         "the buffer \"%.200s\" is no file in or below the model's folder", uri);
+    }
+    return kiln_open_companion(&gltf->reader->companions, path, out) &&
+           (out->bytes.data ||
+            kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(path), "cannot be read"));
+}
+
+static bool open_buffer(gltf_reader *gltf, gltf_item buffer, kiln_span *out)
+{
+    const char *uri = kiln_gltf_text(buffer, "uri");
+    kiln_input *input = &gltf->buffers[buffer.index];
+    size_t size = 0;
+    bool is_data = kiln_span_starts_loosely(kiln_span_of(uri), "data:");
+    if (!kiln_gltf_size(gltf, buffer, "byteLength", &size) ||
+        (*uri && !input->bytes.data &&
+         !(is_data ? kiln_gltf_decode_uri(gltf, buffer, &input->bytes)
+                   : open_file(gltf, buffer, input)))) {
+        return false;
+    }
+    *out = *uri ? input->bytes : gltf->binary_chunk;
+    return out->size >= size ||
+           kiln_fail(gltf->ctx, KILN_ERROR_TRUNCATED, kiln_in_file(gltf->ctx->name),
+                     "buffers[%u] \"%.200s\" is cut short: it has %zu of its %zu bytes",
+                     buffer.index, is_data ? "data:" : uri, out->size, size);
+}
+
+void kiln_gltf_close_buffers(gltf_reader *gltf)
+{
+    for (size_t i = 0; gltf->buffers && i < kiln_gltf_count(gltf, GLTF_BUFFERS); i++) {
+        if (gltf->buffers[i].mapped) {
+            kiln_input_close(gltf->ctx, &gltf->buffers[i]);
+        }
+    }
+}
+
+bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out)
+{
+    gltf_item buffer;
+    size_t offset = 0;
+    size_t size = 0;
+    kiln_span bytes = kiln_span_of("");
+    if (!kiln_gltf_follow(gltf, view, "buffer", GLTF_BUFFERS, &buffer) ||
+        !kiln_gltf_size(gltf, view, "byteOffset", &offset) ||
+        !kiln_gltf_size(gltf, view, "byteLength", &size) ||
+        (buffer.json && !open_buffer(gltf, buffer, &bytes))) {
+        return false;
+    }
+    if (offset + size > bytes.size) {
+        return kiln_gltf_fail(gltf, view, "reaches to byte %zu, but its buffer has only %zu",
+                              offset + size, bytes.size);
+    }
+    *out = (kiln_span){bytes.data + offset, size};
+    return true;
+}
+
+/* Where a run of elements lies. */
+typedef struct layout {
+    const char *data; /* NULL for zeros */
+    gltf_component component;
+    size_t width;
+    size_t stride;
+    size_t count;
+} layout;
+
+/* `holder` has the view and the offset: an accessor, or a part of its sparse data. */
+static bool locate(gltf_reader *gltf, gltf_item holder, layout *out)
+{
+    gltf_item view;
+    kiln_span bytes;
+    size_t offset = 0;
+    size_t size = out->width * kiln_gltf_component_size(out->component);
+    if (!size) {
+        return kiln_gltf_fail(gltf, holder, "has an unknown \"componentType\"");
+    }
+    if (!kiln_gltf_follow(gltf, holder, "bufferView", GLTF_VIEWS, &view) ||
+        !kiln_gltf_size(gltf, holder, "byteOffset", &offset) ||
+        !kiln_gltf_size(gltf, view, "byteStride", &out->stride) ||
+        (view.json && !kiln_gltf_view_bytes(gltf, view, &bytes))) {
+        return false;
+    }
+    out->stride = out->stride ? out->stride : size;
+    if (view.json && out->count &&
+        (out->stride < size || offset + size > bytes.size ||
+         out->count - 1 > (bytes.size - offset - size) / out->stride)) {
+        return kiln_gltf_fail(gltf, holder,
+                              "has %zu elements of %zu bytes, %zu apart from byte %zu on, but its "
+                              "view has only %zu bytes",
+                              out->count, size, out->stride, offset, bytes.size);
+    }
+    out->data = view.json && out->count ? bytes.data + offset : NULL;
+    return true;
+}
+
+static gltf_component component_of(gltf_item item)
+{
+    double number = kiln_gltf_number(item, "componentType", 0);
+    return number >= GLTF_BYTE && number <= GLTF_FLOAT ? (gltf_component)number : (gltf_component)0;
+}
+
+static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
+{
+    *out = (layout){.component = component_of(accessor), .width = 16};
+    while (out->width &&
+           !(kiln_gltf_type(out->width) &&
+             strcmp(kiln_gltf_type(out->width), kiln_gltf_text(accessor, "type")) == 0)) {
+        out->width--;
+    }
+    if (!out->width) {
+        return kiln_gltf_fail(
+            gltf, accessor, "has the type \"%.50s\", but expected SCALAR, VEC2, VEC3, VEC4 or MAT4",
+            kiln_gltf_text(accessor, "type"));
+    }
+    return kiln_gltf_size(gltf, accessor, "count", &out->count) && locate(gltf, accessor, out) &&
+           (out->count < INT32_MAX ||
+            kiln_gltf_fail(gltf, accessor, "has more than 2 billion elements"));
+}
+
+bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count)
+{
+    layout found;
+    if (!describe(gltf, accessor, &found)) {
+        return false;
+    }
+    *width = *width ? *width : found.width;
+    *count = found.count;
+    return found.width == *width ||
+           kiln_gltf_fail(gltf, accessor, "is %s, but its use needs %s",
+                          kiln_gltf_type(found.width), kiln_gltf_type(*width));
+}
+
+static int64_t integer_at(const char *bytes, gltf_component component)
+{
+    uint32_t bits = 0;
+    if (component == GLTF_BYTE || component == GLTF_UNSIGNED_BYTE) {
+        return component == GLTF_BYTE ? (int8_t)*bytes : (uint8_t)*bytes;
+    }
+    if (component == GLTF_SHORT || component == GLTF_UNSIGNED_SHORT) {
+        memcpy(&bits, bytes, sizeof(uint16_t));
+        return component == GLTF_SHORT ? (int16_t)bits : (int64_t)bits;
+    }
+    memcpy(&bits, bytes, sizeof bits);
+    return bits;
+}
+
+/* `unit` is what an integer is divided by to become a float, or 0 if it is to stay an integer. */
+static void unpack_element(const layout *from, size_t index, float unit, char *out)
+{
+    size_t size = kiln_gltf_component_size(from->component);
+    for (size_t i = 0; i < from->width; i++, out += sizeof(float)) {
+        const char *bytes = from->data + index * from->stride + i * size;
+        int64_t integer = integer_at(bytes, from->component);
+        if (unit == 0 || from->component == GLTF_FLOAT) {
+            memcpy(out, &(uint32_t){(uint32_t)integer}, sizeof(uint32_t));
+        } else {
+            float value = (float)integer / unit;
+            memcpy(out, &(float){unit > 1 && value < -1 ? -1 : value}, sizeof value);
+        }
+    }
+}
+
+static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *dense, float unit,
+                          char *out, size_t stride)
+{
+    gltf_item index_part = kiln_gltf_inside(sparse, "indices");
+    layout indices = {.component = component_of(index_part), .width = 1};
+    layout values = {.component = dense->component, .width = dense->width};
+    if (!kiln_gltf_size(gltf, sparse, "count", &indices.count) ||
+        !kiln_gltf_size(gltf, sparse, "count", &values.count) ||
+        !locate(gltf, index_part, &indices) ||
+        !locate(gltf, kiln_gltf_inside(sparse, "values"), &values)) {
+        return false;
+    }
+    for (size_t i = 0; i < indices.count; i++) {
+        uint64_t index =
+            indices.data && values.data
+                ? (uint64_t)integer_at(indices.data + i * indices.stride, indices.component)
+                : UINT64_MAX;
+        if (index >= dense->count) {
+            return kiln_gltf_fail(gltf, sparse,
+                                  "has a sparse index that is missing, or past its %zu elements",
+                                  dense->count);
+        }
+        unpack_element(&values, i, unit, out + index * stride);
+    }
+    return true;
+}
+
+bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, bool as_floats, void *out,
+                      size_t stride)
+{
+    static const float units[] = {INT8_MAX, UINT8_MAX, INT16_MAX, UINT16_MAX, 1, 1, 1};
+    layout dense;
+    if (!describe(gltf, accessor, &dense)) {
+        return false;
+    }
+    if (!as_floats && dense.component == GLTF_FLOAT) {
+        return kiln_gltf_fail(gltf, accessor, "has floats, but its use needs integers");
+    }
+    float unit = kiln_gltf_number(accessor, "normalized", 0) != 0 && as_floats
+                     ? units[dense.component - GLTF_BYTE]
+                     : (float)as_floats;
+    size_t size = dense.width * sizeof(float);
+    bool is_native = dense.component == (as_floats ? GLTF_FLOAT : GLTF_UNSIGNED_INT);
+    stride *= sizeof(float);
+    if (dense.data && is_native && dense.stride == size && stride == size) {
+        memcpy(out, dense.data, dense.count * size);
+    } else {
+        for (size_t i = 0; i < dense.count; i++) {
+            if (dense.data) {
+                unpack_element(&dense, i, unit, (char *)out + i * stride);
+            } else {
+                memset((char *)out + i * stride, 0, size);
+            }
+        }
+    }
+    gltf_item sparse = kiln_gltf_inside(accessor, "sparse");
+    return !sparse.json || unpack_sparse(gltf, sparse, &dense, unit, out, stride);
+}
+
+float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
+                        size_t *count)
+{
+    float *values = kiln_gltf_measure(gltf, accessor, &width, count)
+                        ? kiln_alloc(arena, *count, width * sizeof *values)
+                        : NULL;
+    return values && kiln_gltf_unpack(gltf, accessor, true, values, width) ? values : NULL;
+}

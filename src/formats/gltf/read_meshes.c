@@ -1,0 +1,330 @@
+/* A mesh's primitives go to the builder as parts of one list of vertices. */
+#include "base/maths.h"
+#include "formats/gltf/reader.h"
+#include "scene/store.h"
+
+/* The vertices of one or more primitives that have the same attributes. */
+typedef struct vertex_set {
+    gltf_item primitive;
+    size_t first;
+    size_t count;
+    kiln_part attributes;
+} vertex_set;
+
+typedef struct mesh_reader {
+    gltf_reader *gltf;
+    kiln_arena arena;
+    gltf_item mesh;
+    KILN_LIST(vertex_set) sets;
+    size_t vertex_count;
+    float *positions, *normals, *tangents, *bitangents, *colors, *uvs[KILN_MAX_UV_SETS];
+    KILN_LIST(kiln_influence) influences;
+    KILN_LIST(kiln_morph) morphs;
+    KILN_LIST(kiln_part) parts;
+} mesh_reader;
+
+/* Unpacks an attribute, if the holder has it, into its set's range of a stream, which is made on
+ * first use. `width` may be 0 for colours, which have three or four components. */
+static bool read_stream(mesh_reader *r, const vertex_set *set, gltf_item holder, const char *name,
+                        size_t width, float **stream, kiln_source *out)
+{
+    gltf_item accessor;
+    size_t count = 0;
+    size_t stride = width ? width : 4;
+    if (!kiln_gltf_follow(r->gltf, holder, name, GLTF_ACCESSORS, &accessor) || !accessor.json) {
+        return !json_object_get(holder.json, name);
+    }
+    if (!kiln_gltf_measure(r->gltf, accessor, &width, &count)) {
+        return false;
+    }
+    if (count != set->count || width > stride || width + 1 < stride) {
+        return kiln_gltf_fail(r->gltf, holder, "has %zu of %s as its %s, but %zu positions", count,
+                              kiln_gltf_type(width), name, set->count);
+    }
+    *stream =
+        *stream ? *stream : kiln_alloc_zeroed(&r->arena, r->vertex_count, stride * sizeof **stream);
+    *out = (kiln_source){*stream, (uint32_t)stride, 0};
+    for (size_t i = 0; *stream && width < stride && i < count; i++) {
+        (*stream)[(set->first + i) * stride + width] = 1;
+    }
+    return *stream &&
+           kiln_gltf_unpack(r->gltf, accessor, true, *stream + set->first * stride, stride);
+}
+
+static bool derive_bitangents(mesh_reader *r, vertex_set *set)
+{
+    r->bitangents =
+        r->bitangents ? r->bitangents : kiln_alloc(&r->arena, r->vertex_count, 3 * sizeof(float));
+    for (size_t v = set->first; r->bitangents && v < set->first + set->count; v++) {
+        kiln_vec3 across = kiln_cross(kiln_vec3_of_floats(r->normals + 3 * v),
+                                      kiln_vec3_of_floats(r->tangents + 4 * v));
+        kiln_vec3_store_floats(kiln_scaled(across, r->tangents[4 * v + 3]), r->bitangents + 3 * v);
+    }
+    set->attributes.bitangents = (kiln_source){r->bitangents, 3, 0};
+    return r->bitangents != NULL;
+}
+
+/* Sets `*found` if the attributes have the set of four with this number. */
+static bool read_influences(mesh_reader *r, const vertex_set *set, gltf_item attributes,
+                            size_t number, bool *found)
+{
+    char names[2][32];
+    gltf_item accessors[2];
+    snprintf(names[0], sizeof names[0], "JOINTS_%zu", number);
+    snprintf(names[1], sizeof names[1], "WEIGHTS_%zu", number);
+    for (size_t i = 0; i < 2; i++) {
+        size_t count = set->count;
+        if (!kiln_gltf_follow(r->gltf, attributes, names[i], GLTF_ACCESSORS, &accessors[i]) ||
+            (accessors[i].json &&
+             !kiln_gltf_measure(r->gltf, accessors[i], &(size_t){4}, &count))) {
+            return false;
+        }
+        if (count != set->count) {
+            return kiln_gltf_fail(r->gltf, attributes,
+                                  "has %zu elements in its %s, but %zu positions", count, names[i],
+                                  set->count);
+        }
+    }
+    *found = accessors[0].json && accessors[1].json;
+    uint32_t *joints = *found ? kiln_alloc(&r->arena, set->count, 4 * sizeof *joints) : NULL;
+    const float *weights =
+        joints ? kiln_gltf_floats(r->gltf, &r->arena, accessors[1], 4, &(size_t){0}) : NULL;
+    if (!weights || !kiln_gltf_unpack(r->gltf, accessors[0], false, joints, 4) ||
+        !KILN_RESERVE(&r->arena, &r->influences, 4 * set->count)) {
+        return !*found;
+    }
+    for (size_t i = 0; i < 4 * set->count; i++) {
+        uint32_t joint = joints[i] < UINT16_MAX ? joints[i] : UINT16_MAX;
+        r->influences.items[r->influences.count++] =
+            (kiln_influence){(uint32_t)(set->first + i / 4), joint, weights[i]};
+    }
+    return true;
+}
+
+static bool read_targets(mesh_reader *r, const vertex_set *set)
+{
+    gltf_item target = set->primitive;
+    const json_t *targets = json_object_get(target.json, "targets");
+    const json_t *names = json_object_get(json_object_get(r->mesh.json, "extras"), "targetNames");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        if (i == r->morphs.count) {
+            const char *name = json_string_value(json_array_get(names, i));
+            double weight =
+                json_number_value(json_array_get(json_object_get(r->mesh.json, "weights"), i));
+            kiln_morph morph = {kiln_scene_text(r->gltf->scene, kiln_span_of(name ? name : "")),
+                                (float)kiln_clamp(weight, -1e30, 1e30),
+                                kiln_alloc_zeroed(&r->arena, r->vertex_count, 3 * sizeof(float)),
+                                NULL};
+            if (!morph.name || !morph.position_deltas ||
+                !KILN_APPEND(&r->arena, &r->morphs, morph)) {
+                return false;
+            }
+        }
+        kiln_morph *morph = &r->morphs.items[i];
+        kiln_source unused;
+        target.json = json_array_get(targets, i);
+        if (!read_stream(r, set, target, "POSITION", 3, &morph->position_deltas, &unused) ||
+            !read_stream(r, set, target, "NORMAL", 3, &morph->normal_deltas, &unused)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_kept(const char *semantic, bool is_target)
+{
+    kiln_span name = kiln_span_of(semantic);
+    bool is_uv = kiln_span_starts(name, "TEXCOORD_") && name.size == sizeof "TEXCOORD_" &&
+                 name.data[name.size - 1] < '0' + KILN_MAX_UV_SETS;
+    return kiln_is_among(name, "POSITION NORMAL") ||
+           (!is_target &&
+            (is_uv || kiln_is_among(name, "TANGENT COLOR_0") || kiln_span_starts(name, "JOINTS_") ||
+             kiln_span_starts(name, "WEIGHTS_")));
+}
+
+static void warn_of_others(const mesh_reader *r, json_t *attributes, bool is_target)
+{
+    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
+        const char *name = json_object_iter_key(at);
+        kiln_warn_about(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name), name,
+                        !is_kept(name, is_target), "the attribute %.100s of a %s is left out", name,
+                        is_target ? "morph" : "mesh");
+    }
+}
+
+static bool read_set(mesh_reader *r, vertex_set *set)
+{
+    gltf_item attributes = kiln_gltf_inside(set->primitive, "attributes");
+    kiln_part *part = &set->attributes;
+    *part = (kiln_part){.slot_count = 1, .colors_have_alpha = true};
+    bool ok = read_stream(r, set, attributes, "POSITION", 3, &r->positions, &(kiln_source){0}) &&
+              read_stream(r, set, attributes, "NORMAL", 3, &r->normals, &part->normals) &&
+              read_stream(r, set, attributes, "TANGENT", 4, &r->tangents, &part->tangents) &&
+              read_stream(r, set, attributes, "COLOR_0", 0, &r->colors, &part->colors) &&
+              (!part->normals.values || !part->tangents.values || derive_bitangents(r, set));
+    for (size_t i = 0; ok && i < KILN_MAX_UV_SETS; i++) {
+        char name[32];
+        snprintf(name, sizeof name, "TEXCOORD_%zu", i);
+        ok = read_stream(r, set, attributes, name, 2, &r->uvs[i], &part->uvs[i]);
+    }
+    bool found = true;
+    for (size_t number = 0; ok && found; number++) {
+        ok = read_influences(r, set, attributes, number, &found);
+    }
+    warn_of_others(r, json_object_get(set->primitive.json, "attributes"), false);
+    warn_of_others(r, json_array_get(json_object_get(set->primitive.json, "targets"), 0), true);
+    return ok && read_targets(r, set);
+}
+
+static bool has_same_vertices(const json_t *a, const json_t *b)
+{
+    const json_t *targets = json_object_get(a, "targets");
+    return json_equal(json_object_get(a, "attributes"), json_object_get(b, "attributes")) &&
+           (targets ? json_equal(targets, json_object_get(b, "targets"))
+                    : !json_object_get(b, "targets"));
+}
+
+/* Gives each primitive's set, or KILN_NONE if it has no positions. */
+static bool find_sets(mesh_reader *r, const json_t *primitives, uint32_t *sets)
+{
+    for (size_t i = 0; i < json_array_size(primitives); i++) {
+        vertex_set set = {.primitive = {json_array_get(primitives, i), r->mesh.list, r->mesh.index},
+                          .first = r->vertex_count};
+        gltf_item positions;
+        if (!kiln_gltf_follow(r->gltf, kiln_gltf_inside(set.primitive, "attributes"), "POSITION",
+                              GLTF_ACCESSORS, &positions) ||
+            (positions.json && !kiln_gltf_measure(r->gltf, positions, &(size_t){3}, &set.count))) {
+            return false;
+        }
+        bool is_new =
+            set.count &&
+            !(r->sets.count && has_same_vertices(r->sets.items[r->sets.count - 1].primitive.json,
+                                                 set.primitive.json));
+        if (is_new && !KILN_APPEND(&r->arena, &r->sets, set)) {
+            return false;
+        }
+        r->vertex_count += is_new ? set.count : 0;
+        sets[i] = set.count ? (uint32_t)r->sets.count - 1 : KILN_NONE;
+    }
+    return r->vertex_count < INT32_MAX ||
+           kiln_gltf_fail(r->gltf, r->mesh, "has more than 2 billion vertices");
+}
+
+/* Leaves room for one more index, with which a loop closes. */
+static uint32_t *read_indices(mesh_reader *r, gltf_item primitive, const vertex_set *set,
+                              size_t *count)
+{
+    gltf_item accessor;
+    *count = set->count;
+    if (!kiln_gltf_follow(r->gltf, primitive, "indices", GLTF_ACCESSORS, &accessor) ||
+        (accessor.json && !kiln_gltf_measure(r->gltf, accessor, &(size_t){1}, count))) {
+        return NULL;
+    }
+    uint32_t *indices = kiln_alloc_zeroed(&r->arena, *count + 1, sizeof *indices);
+    if (!indices || (accessor.json && !kiln_gltf_unpack(r->gltf, accessor, false, indices, 1))) {
+        return NULL;
+    }
+    for (size_t i = 0; i < *count; i++) {
+        if (indices[i] >= set->count) {
+            kiln_gltf_set_error(r->gltf, accessor,
+                                "has the index %u, but its primitive has only %zu vertices",
+                                indices[i], set->count);
+            return NULL;
+        }
+        indices[i] = (uint32_t)(set->first + (accessor.json ? indices[i] : i));
+    }
+    indices[*count] = indices[0];
+    return indices;
+}
+
+static const uint32_t *unroll(kiln_arena *arena, const uint32_t *indices, size_t triangle_count,
+                              bool is_fan)
+{
+    uint32_t *out = kiln_alloc(arena, triangle_count, 3 * sizeof *out);
+    for (size_t i = 0; out && i < triangle_count; i++) {
+        size_t odd = !is_fan && i % 2;
+        out[3 * i] = indices[is_fan ? 0 : i];
+        out[3 * i + 1] = indices[i + 1 + odd];
+        out[3 * i + 2] = indices[i + 2 - odd];
+    }
+    return out;
+}
+
+static bool add_part(mesh_reader *r, gltf_item primitive, const vertex_set *set)
+{
+    size_t count = 0;
+    size_t mode = GLTF_TRIANGLES;
+    gltf_item material;
+    kiln_part part = set->attributes;
+    kiln_run run = {.corners = read_indices(r, primitive, set, &count), .shading = KILN_SHADE_FLAT};
+    if (!run.corners || !kiln_gltf_size(r->gltf, primitive, "mode", &mode) ||
+        !kiln_gltf_follow(r->gltf, primitive, "material", GLTF_MATERIALS, &material) ||
+        !kiln_gltf_read_material(r->gltf, material, &part.material)) {
+        return false;
+    }
+    if (mode > GLTF_TRIANGLE_FAN) {
+        return kiln_gltf_fail(r->gltf, primitive, "has the mode %zu, but expected 0 to 6", mode);
+    }
+    part.topology = mode == GLTF_POINTS ? KILN_POINTS : KILN_LINES;
+    part.topology = mode >= GLTF_TRIANGLES ? KILN_TRIANGLES : part.topology;
+    run.ring_size = kiln_corners_per_element(part.topology);
+    run.ring_count = count / run.ring_size;
+    if (mode == GLTF_LINE_LOOP || mode == GLTF_LINE_STRIP) {
+        run.ring_size = (uint32_t)count + (mode == GLTF_LINE_LOOP);
+        run.ring_count = count > 1;
+    } else if (mode > GLTF_TRIANGLES) {
+        run.ring_count = count > 2 ? count - 2 : 0;
+        run.corners = unroll(&r->arena, run.corners, run.ring_count, mode == GLTF_TRIANGLE_FAN);
+    } else if (count % run.ring_size) {
+        kiln_warn(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name),
+                  "meshes[%u] has indices left over after its last triangle or line",
+                  primitive.index);
+    }
+    part.runs = kiln_duplicate(&r->arena, &run, 1, sizeof run);
+    part.run_count = 1;
+    return run.corners && part.runs && KILN_APPEND(&r->arena, &r->parts, part);
+}
+
+static bool build(mesh_reader *r, uint32_t *out)
+{
+    const json_t *primitives = json_object_get(r->mesh.json, "primitives");
+    uint32_t *sets = kiln_alloc(&r->arena, json_array_size(primitives), sizeof *sets);
+    bool ok = sets && find_sets(r, primitives, sets);
+    for (size_t i = 0; ok && i < r->sets.count; i++) {
+        ok = read_set(r, &r->sets.items[i]);
+    }
+    for (size_t i = 0; ok && i < json_array_size(primitives); i++) {
+        ok = sets[i] >= r->sets.count ||
+             add_part(r, (gltf_item){json_array_get(primitives, i), r->mesh.list, r->mesh.index},
+                      &r->sets.items[sets[i]]);
+    }
+    kiln_recipe recipe = {
+        .name = kiln_span_of(kiln_gltf_text(r->mesh, "name")),
+        .place = kiln_in_file(r->gltf->ctx->name),
+        .positions = r->positions,
+        .position_stride = 3,
+        .position_count = (uint32_t)r->vertex_count,
+        .parts = r->parts.items,
+        .part_count = r->parts.count,
+        .morphs = r->morphs.items,
+        .morph_count = (uint32_t)r->morphs.count,
+    };
+    return ok &&
+           (!r->influences.count ||
+            kiln_tabulate_influences(&r->arena, r->influences.items, r->influences.count,
+                                     recipe.position_count, 0, &recipe.influences)) &&
+           kiln_build_mesh(&r->gltf->reader->builder, &recipe, out);
+}
+
+bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out)
+{
+    *out = mesh.json ? gltf->placed[GLTF_MESHES][mesh.index] : KILN_NONE;
+    if (!mesh.json || *out != KILN_NONE) {
+        return true;
+    }
+    mesh_reader r = {.gltf = gltf, .arena = {.budget = gltf->scratch->budget}, .mesh = mesh};
+    bool ok = build(&r, out);
+    gltf->placed[GLTF_MESHES][mesh.index] = *out;
+    kiln_arena_free(&r.arena);
+    return ok;
+}

@@ -1,0 +1,229 @@
+/* The default scene's nodes, and their skins. */
+#include "base/maths.h"
+#include "formats/gltf/reader.h"
+#include "scene/store.h"
+
+static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, uint32_t *out)
+{
+    kiln_transform transform = kiln_transform_identity();
+    kiln_matrix matrix = kiln_matrix_identity();
+    const char *name = kiln_gltf_text(item, "name");
+    if (!kiln_gltf_numbers(gltf, item, "matrix", matrix.m, 16)) {
+        return false;
+    }
+    if (!kiln_matrix_split(&matrix, &transform)) {
+        const char *helper = kiln_format_text(gltf->scratch, "%s shear", name);
+        if (!helper || !kiln_append_node(gltf->ctx, gltf->scene, helper, parent, &parent)) {
+            return false;
+        }
+        kiln_matrix_split_sheared(&matrix, &gltf->scene->nodes[parent].transform, &transform);
+    }
+    if (!kiln_gltf_numbers(gltf, item, "translation", transform.translation, 3) ||
+        !kiln_gltf_numbers(gltf, item, "rotation", transform.rotation, 4) ||
+        !kiln_gltf_numbers(gltf, item, "scale", transform.scale, 3) ||
+        !kiln_append_node(gltf->ctx, gltf->scene, name, parent, out)) {
+        return false;
+    }
+    kiln_quat_store(kiln_quat_normalized(kiln_quat_of(transform.rotation)), transform.rotation);
+    gltf->scene->nodes[*out].transform = transform;
+    return true;
+}
+
+/* The scene keeps weights with the mesh, so the first node that shows it decides them. */
+static void apply_weights(gltf_reader *gltf, gltf_item item, const kiln_mesh *mesh, bool is_first)
+{
+    const json_t *weights = json_object_get(item.json, "weights");
+    bool differs = false;
+    for (size_t i = 0; i < mesh->morph_count && i < json_array_size(weights); i++) {
+        float weight =
+            (float)kiln_clamp(json_number_value(json_array_get(weights, i)), -1e30, 1e30);
+        mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
+        differs |= mesh->morphs[i].weight != weight;
+    }
+    kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name), NULL,
+                    differs, "nodes[%u] rests with the morph weights of its mesh's first node",
+                    item.index);
+}
+
+static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
+{
+    kiln_node *node = &gltf->scene->nodes[index];
+    uint32_t mesh_count = gltf->scene->mesh_count;
+    gltf_item mesh;
+    gltf_item camera;
+    gltf_item light;
+    node->hidden =
+        kiln_gltf_number(kiln_gltf_extension(item, kiln_gltf_extensions[GLTF_VISIBILITY]),
+                         "visible", 1) == 0;
+    if (!kiln_gltf_follow(gltf, item, "mesh", GLTF_MESHES, &mesh) ||
+        !kiln_gltf_follow(gltf, item, "camera", GLTF_CAMERAS, &camera) ||
+        !kiln_gltf_follow(gltf, kiln_gltf_extension(item, kiln_gltf_extensions[GLTF_LIGHTS]),
+                          "light", GLTF_LIGHT_LIST, &light) ||
+        !kiln_gltf_read_mesh(gltf, mesh, &node->mesh)) {
+        return false;
+    }
+    if (node->mesh != KILN_NONE) {
+        apply_weights(gltf, item, &gltf->scene->meshes[node->mesh], node->mesh == mesh_count);
+    }
+    return kiln_gltf_read_camera(gltf, camera, &node->camera) &&
+           kiln_gltf_read_light(gltf, light, &node->light);
+}
+
+static bool place_node(gltf_reader *gltf, gltf_item item, uint32_t parent, uint32_t depth)
+{
+    uint32_t *index = &gltf->placed[GLTF_NODES][item.index];
+    if (depth >= gltf->ctx->limits.depth) {
+        return kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
+                         "nodes are nested past the depth limit of %u", gltf->ctx->limits.depth);
+    }
+    bool ok = add_transformed(gltf, item, parent, index) && attach_contents(gltf, item, *index);
+    const json_t *children = json_object_get(item.json, "children");
+    for (size_t i = 0; ok && i < json_array_size(children); i++) {
+        gltf_item child;
+        ok = kiln_gltf_resolve(gltf, item, json_array_get(children, i), GLTF_NODES, &child) &&
+             place_node(gltf, child, *index, depth + 1);
+    }
+    return ok;
+}
+
+/* With at most one parent each, the nodes below a root are a tree. */
+static bool find_parents(gltf_reader *gltf, uint32_t *parents)
+{
+    memset(parents, 0xFF, kiln_gltf_count(gltf, GLTF_NODES) * sizeof *parents);
+    for (uint32_t n = 0; n < kiln_gltf_count(gltf, GLTF_NODES); n++) {
+        gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, n);
+        const json_t *children = json_object_get(item.json, "children");
+        for (size_t i = 0; i < json_array_size(children); i++) {
+            gltf_item child;
+            if (!kiln_gltf_resolve(gltf, item, json_array_get(children, i), GLTF_NODES, &child)) {
+                return false;
+            }
+            if (parents[child.index] != KILN_NONE) {
+                return kiln_gltf_fail(
+                    gltf, child,
+                    "is a child of both nodes[%u] and nodes[%u], but can have one parent",
+                    parents[child.index], n);
+            }
+            parents[child.index] = n;
+        }
+    }
+    return true;
+}
+
+/* Places the whole tree that holds a node, unless it is there. */
+static bool place_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
+{
+    uint32_t root = item.index;
+    if (gltf->placed[GLTF_NODES][root] != KILN_NONE) {
+        return true;
+    }
+    for (uint32_t steps = 0; parents[root] != KILN_NONE; root = parents[root]) {
+        if (++steps > kiln_gltf_count(gltf, GLTF_NODES)) {
+            return kiln_gltf_fail(gltf, item, "has parents that make a cycle");
+        }
+    }
+    return place_node(gltf, kiln_gltf_item(gltf, GLTF_NODES, root), KILN_NONE, 0);
+}
+
+static bool place_listed(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,
+                         const char *key)
+{
+    const json_t *list = json_object_get(owner.json, key);
+    for (size_t i = 0; i < json_array_size(list); i++) {
+        gltf_item node;
+        if (!kiln_gltf_resolve(gltf, owner, json_array_get(list, i), GLTF_NODES, &node) ||
+            !place_tree(gltf, parents, node)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t *out)
+{
+    const json_t *joints = json_object_get(item.json, "joints");
+    uint32_t count = (uint32_t)json_array_size(joints);
+    size_t bind_count = count;
+    gltf_item accessor;
+    if (!kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
+        return false;
+    }
+    const float *binds =
+        accessor.json ? kiln_gltf_floats(gltf, gltf->scratch, accessor, 16, &bind_count) : NULL;
+    if (accessor.json && !binds) {
+        return false;
+    }
+    if (bind_count < count) {
+        return kiln_gltf_fail(gltf, item, "has %u joints, but only %zu inverse bind matrices",
+                              count, bind_count);
+    }
+    *out = kiln_add_skin(gltf->scene, kiln_gltf_text(item, "name"), count);
+    for (size_t i = 0; *out != KILN_NONE && i < count; i++) {
+        const kiln_skin *skin = &gltf->scene->skins[*out];
+        skin->joints[i] =
+            gltf->placed[GLTF_NODES][(size_t)json_number_value(json_array_get(joints, i))];
+        for (size_t k = 0; binds && k < 16; k++) {
+            skin->inverse_binds[i].m[k] = binds[16 * i + k];
+        }
+    }
+    return *out != KILN_NONE;
+}
+
+static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
+{
+    uint32_t index = gltf->placed[GLTF_NODES][item.index];
+    uint32_t mesh = index == KILN_NONE ? KILN_NONE : gltf->scene->nodes[index].mesh;
+    gltf_item skin;
+    if (mesh == KILN_NONE || !gltf->scene->meshes[mesh].influence_count) {
+        return true;
+    }
+    if (!kiln_gltf_follow(gltf, item, "skin", GLTF_SKINS, &skin) || !skin.json) {
+        return !json_object_get(item.json, "skin");
+    }
+    uint32_t *placed = &gltf->placed[GLTF_SKINS][skin.index];
+    if (*placed == KILN_NONE &&
+        !(place_listed(gltf, parents, skin, "joints") && read_skin(gltf, skin, placed))) {
+        return false;
+    }
+    gltf->scene->nodes[index].skin = *placed;
+    return true;
+}
+
+/* A file with no scene is a library, of nodes or else of meshes, and shows all of it. */
+static bool place_everything(gltf_reader *gltf, const uint32_t *parents)
+{
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < kiln_gltf_count(gltf, GLTF_NODES); i++) {
+        ok = place_tree(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i));
+    }
+    for (uint32_t i = 0;
+         ok && !kiln_gltf_count(gltf, GLTF_NODES) && i < kiln_gltf_count(gltf, GLTF_MESHES); i++) {
+        gltf_item mesh = kiln_gltf_item(gltf, GLTF_MESHES, i);
+        uint32_t node = KILN_NONE;
+        ok = kiln_append_node(gltf->ctx, gltf->scene, kiln_gltf_text(mesh, "name"), KILN_NONE,
+                              &node) &&
+             kiln_gltf_read_mesh(gltf, mesh, &gltf->scene->nodes[node].mesh);
+    }
+    return ok;
+}
+
+bool kiln_gltf_read_nodes(gltf_reader *gltf)
+{
+    uint32_t count = kiln_gltf_count(gltf, GLTF_NODES);
+    uint32_t *parents = kiln_alloc(gltf->scratch, count, sizeof *parents);
+    double chosen = kiln_gltf_number((gltf_item){.json = gltf->document}, "scene", 0);
+    gltf_item scene = kiln_gltf_item(gltf, GLTF_SCENES, (uint32_t)kiln_clamp(chosen, 0, INT32_MAX));
+    bool ok = parents && find_parents(gltf, parents) &&
+              place_listed(gltf, parents, scene, "nodes") &&
+              (gltf->scene->node_count || place_everything(gltf, parents));
+    size_t left_out = 0;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        ok = attach_skin(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i));
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        left_out += gltf->placed[GLTF_NODES][i] == KILN_NONE;
+    }
+    kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL, left_out,
+                    "a node is not in the file's default scene, and is left out");
+    return ok;
+}

@@ -1,0 +1,104 @@
+/* The parts of the glTF reader. Elements are read when the scene first uses them. */
+#ifndef KILN_FORMATS_GLTF_READER_H
+#define KILN_FORMATS_GLTF_READER_H
+
+#include "formats/format.h"
+#include "formats/gltf/terms.h"
+
+#include <jansson.h>
+
+typedef enum gltf_list {
+    GLTF_ACCESSORS,
+    GLTF_ANIMATIONS,
+    GLTF_BUFFERS,
+    GLTF_VIEWS,
+    GLTF_CAMERAS,
+    GLTF_IMAGES,
+    GLTF_LIGHT_LIST,
+    GLTF_MATERIALS,
+    GLTF_MESHES,
+    GLTF_NODES,
+    GLTF_SAMPLERS,
+    GLTF_SCENES,
+    GLTF_SKINS,
+    GLTF_TEXTURES,
+    GLTF_LIST_COUNT
+} gltf_list;
+
+/* An element of one of the document's arrays, or an object inside one. */
+typedef struct gltf_item {
+    const json_t *json; /* NULL if it is not there */
+    gltf_list list;
+    uint32_t index;
+} gltf_item;
+
+typedef struct gltf_reader {
+    kiln_reader *reader;
+    kiln_context *ctx;
+    kiln_arena *scratch;
+    kiln_scene *scene;
+    json_t *document;
+    kiln_span binary_chunk;
+    const json_t *lists[GLTF_LIST_COUNT];
+    uint32_t *placed[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
+    kiln_input *buffers;
+} gltf_reader;
+
+/* read_items.c */
+
+bool kiln_gltf_find_lists(gltf_reader *gltf);
+uint32_t kiln_gltf_count(const gltf_reader *gltf, gltf_list list);
+gltf_item kiln_gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index);
+
+/* The object under `key`, which for messages counts as part of `owner`. */
+gltf_item kiln_gltf_inside(gltf_item owner, const char *key);
+gltf_item kiln_gltf_extension(gltf_item owner, const char *name);
+
+/* Fails with a message that names the item. */
+void kiln_gltf_set_error(gltf_reader *gltf, gltf_item item, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+#define kiln_gltf_fail(...) (kiln_gltf_set_error(__VA_ARGS__), false)
+
+/* Follows an index, which may be NULL; `out->json` then is too. */
+bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const json_t *index, gltf_list list,
+                       gltf_item *out);
+bool kiln_gltf_follow(gltf_reader *gltf, gltf_item owner, const char *key, gltf_list list,
+                      gltf_item *out);
+
+/* These leave `out` as it is without the member, and fail if it is of another kind. */
+bool kiln_gltf_size(gltf_reader *gltf, gltf_item item, const char *key, size_t *out);
+bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, double *out,
+                       size_t count);
+
+/* For members that cannot make a file wrong. */
+double kiln_gltf_number(gltf_item item, const char *key, double otherwise);
+const char *kiln_gltf_text(gltf_item item, const char *key); /* or "" */
+
+/* read_data.c */
+
+/* Decodes a data URI into scratch memory. */
+bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out);
+bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out);
+void kiln_gltf_close_buffers(gltf_reader *gltf);
+
+/* Checks that the accessor has `width` components, or if that is 0 gives its width. */
+bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count);
+
+/* Writes every element, `stride` numbers apart: as floats, or else as uint32_t. */
+bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, bool as_floats, void *out,
+                      size_t stride);
+
+/* The two above in one. */
+float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
+                        size_t *count);
+
+/* These give the scene's index, or KILN_NONE for an item that is not there or is empty. */
+bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out);
+bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item material, uint32_t *out);
+bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item camera, uint32_t *out);
+bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item light, uint32_t *out);
+
+bool kiln_gltf_read_nodes(gltf_reader *gltf);
+bool kiln_gltf_read_clips(gltf_reader *gltf);
+
+#endif

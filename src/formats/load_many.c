@@ -1,0 +1,104 @@
+#include "base/context.h"
+#include "base/os.h"
+#include "formats/load.h"
+
+#include <stdlib.h>
+
+typedef struct load_job {
+    const kiln_origin *origins;
+    kiln_load_opts opts;
+    kiln_scene **scenes;
+    kiln_error *errors;
+} load_job;
+
+/* The first input is the model, and mostly large enough to need threads of its own. */
+static void load_task(void *shared, size_t index)
+{
+    const load_job *job = shared;
+    kiln_load_opts opts = job->opts;
+    kiln_origin origin = job->origins[index];
+    origin.has_company = true;
+    opts.jobs = index ? 1 : opts.jobs;
+    opts.folder = origin.stream && !opts.folder ? "" : opts.folder;
+    job->scenes[index] = kiln_load_origin(origin, &opts, &job->errors[index]);
+}
+
+static void free_scenes(kiln_scene **scenes, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        kiln_scene_free(scenes[i]);
+        scenes[i] = NULL;
+    }
+}
+
+bool kiln_load_origins(const kiln_origin *origins, size_t count, const kiln_load_opts *opts,
+                       kiln_scene **scenes, kiln_error *err)
+{
+    load_job job = {origins, opts ? *opts : (kiln_load_opts){0}, scenes, NULL};
+    job.opts.name = NULL;
+    if (count == 1) {
+        job.opts.folder = origins->stream && !job.opts.folder ? "" : job.opts.folder;
+        return (scenes[0] = kiln_load_origin(origins[0], &job.opts, err)) != NULL;
+    }
+    job.errors = calloc(count, sizeof *job.errors);
+    if (!job.errors) {
+        kiln_report_no_memory(origins->name, kiln_limits_with_defaults(&job.opts.limits).memory,
+                              err);
+        return false;
+    }
+    kiln_context tasks = {.jobs = job.opts.jobs ? job.opts.jobs : kiln_os_core_count(),
+                          .progress = job.opts.progress};
+    job.opts.progress = (kiln_progress){0};
+    kiln_run_tasks(&tasks, "loading", count, load_task, &job);
+    size_t first = 0;
+    while (first + 1 < count && scenes[first]) {
+        first++;
+    }
+    if (err) {
+        *err = job.errors[first];
+    }
+    bool ok = scenes[first] != NULL;
+    free_scenes(scenes, ok ? 0 : count);
+    free(job.errors);
+    return ok;
+}
+
+kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_scene **scenes,
+                              const kiln_merge_opts *merge, kiln_error *err)
+{
+    for (size_t i = 1; i < count; i++) {
+        char stem[256];
+        snprintf(stem, sizeof stem, "%.*s",
+                 KILN_SHOW(kiln_path_stem(kiln_span_of(origins[i].name))));
+        kiln_merge_opts opts = merge ? *merge : (kiln_merge_opts){0};
+        opts.name = origins[i].name;
+        opts.clip_name = origins[i].path ? stem : NULL;
+        bool ok = kiln_merge(scenes[0], scenes[i], &opts, err);
+        scenes[i] = NULL;
+        if (!ok) {
+            free_scenes(scenes, count);
+            break;
+        }
+    }
+    return scenes[0];
+}
+
+kiln_scene *kiln_load_files(const char *const *paths, size_t count, const kiln_load_opts *opts,
+                            const kiln_merge_opts *merge, kiln_error *err)
+{
+    kiln_budget budget = {.limit = SIZE_MAX};
+    kiln_context ctx;
+    kiln_context_start(&ctx, count ? paths[0] : "<files>", kiln_limits_with_defaults(NULL),
+                       &budget);
+    kiln_origin *origins = kiln_alloc(&ctx.scratch, count, sizeof *origins);
+    kiln_scene **scenes = kiln_alloc_zeroed(&ctx.scratch, count, sizeof(kiln_scene *));
+    for (size_t i = 0; origins && i < count; i++) {
+        origins[i] = (kiln_origin){.name = paths[i], .path = paths[i]};
+    }
+    bool ok = (count || kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                                  "there must be at least one path")) &&
+              origins && scenes && kiln_load_origins(origins, count, opts, scenes, &ctx.error);
+    kiln_scene *scene = ok ? kiln_merge_loaded(origins, count, scenes, merge, &ctx.error) : NULL;
+    kiln_context_finish(&ctx, scene != NULL, err);
+    return scene;
+}

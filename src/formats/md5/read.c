@@ -1,0 +1,50 @@
+#include "formats/md5/md5.h"
+#include "formats/md5/reader.h"
+#include "process/process.h"
+
+bool kiln_md5_recognises(kiln_span start)
+{
+    return kiln_span_is(kiln_md5_peek(&(md5_tokens){.rest = start}), "MD5Version");
+}
+
+static bool is_animation(md5_tokens tokens)
+{
+    kiln_span token = kiln_md5_take(&tokens);
+    while (token.size && !kiln_is_among(token, "numFrames hierarchy numMeshes joints")) {
+        token = kiln_md5_take(&tokens);
+    }
+    return kiln_is_among(token, "numFrames hierarchy");
+}
+
+static bool read_own_animation(kiln_reader *reader)
+{
+    kiln_locator *locator = &reader->companions.locator;
+    const char *name = kiln_format_text(locator->arena, "%.*s.md5anim", (int)locator->stem.size,
+                                        locator->stem.data);
+    const char *path = name && locator->stem.size
+                           ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
+                           : NULL;
+    if (!path) {
+        return name && !locator->failed;
+    }
+    kiln_input input;
+    md5_tokens tokens;
+    bool ok = kiln_open_companion(&reader->companions, path, &input) &&
+              (!input.bytes.data || (kiln_md5_start(reader->ctx, path, input.bytes, &tokens) &&
+                                     kiln_md5_read_anim(reader->scene, &tokens)));
+    kiln_input_close(reader->ctx, &input);
+    return ok;
+}
+
+bool kiln_md5_read(kiln_reader *reader)
+{
+    md5_tokens tokens;
+    reader->scene->source_space = kiln_space_with_up(reader->scene->space, KILN_AXIS_Z);
+    if (!kiln_md5_start(reader->ctx, reader->ctx->name, reader->bytes, &tokens)) {
+        return false;
+    }
+    if (is_animation(tokens)) {
+        return kiln_md5_read_anim(reader->scene, &tokens);
+    }
+    return kiln_md5_read_mesh(reader, &tokens) && (!reader->is_alone || read_own_animation(reader));
+}

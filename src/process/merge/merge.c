@@ -1,0 +1,77 @@
+#include "process/merge/merge.h"
+
+#include "process/process.h"
+#include "scene/store.h"
+
+static bool name_clips(kiln_merger *m)
+{
+    const kiln_scene *target = m->target.scene;
+    kiln_scene *source = m->source.scene;
+    kiln_table taken = {0};
+    for (uint32_t i = 0; i < target->clip_count; i++) {
+        if (!kiln_unique_name(&m->ctx->scratch, &taken, target->clips[i].name)) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < source->clip_count; i++) {
+        const char *wanted = source->clip_count == 1 && m->opts->clip_name ? m->opts->clip_name
+                                                                           : source->clips[i].name;
+        const char *name = kiln_unique_name(&m->ctx->scratch, &taken, wanted);
+        name = name ? kiln_scene_text(source, kiln_span_of(name)) : NULL;
+        if (!name) {
+            return false;
+        }
+        source->clips[i].name = name;
+    }
+    return true;
+}
+
+static const char *first_moved(const kiln_scene *scene)
+{
+    return scene->clip_count && scene->clips[0].track_count
+               ? scene->nodes[scene->clips[0].tracks[0].node].name
+               : "";
+}
+
+static bool merge(kiln_merger *m)
+{
+    kiln_context *ctx = m->ctx;
+    kiln_scene *source = m->source.scene;
+    kiln_scene *target = m->target.scene;
+    bool matches = false;
+    if (!kiln_append_records(target, source) ||
+        !kiln_change_space(ctx, source,
+                           source->space.metres_per_unit / target->space.metres_per_unit,
+                           target->space) ||
+        !name_clips(m) || !kiln_match_joints(m, &matches)) {
+        return false;
+    }
+    if (matches) {
+        kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), NULL,
+                        !source->clip_count,
+                        "has the model's joints but no clip, so it adds nothing");
+        return kiln_fit_skeleton(m) && kiln_retarget_clips(m);
+    }
+    if (source->clip_count && !source->mesh_count && !source->camera_count &&
+        !source->light_count) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "has only motion, and none of its joints, such as \"%.200s\", matches one "
+                         "of the model's; "
+                         "a joint map can pair them",
+                         first_moved(source));
+    }
+    return kiln_append_scene(ctx, target, source);
+}
+
+bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opts, kiln_error *err)
+{
+    static const kiln_merge_opts defaults = {0};
+    opts = opts ? opts : &defaults;
+    kiln_context ctx;
+    kiln_context_start_for(&ctx, opts->name ? opts->name : "<scene>", scene);
+    kiln_merger m = {
+        .ctx = &ctx, .opts = opts, .source = {.scene = other}, .target = {.scene = scene}};
+    bool ok = merge(&m) && kiln_keep_warnings(scene, &ctx);
+    kiln_scene_free(other);
+    return kiln_context_finish(&ctx, ok, err);
+}

@@ -1,0 +1,65 @@
+/* The parts of kiln_merge(): matching joints, fitting one skeleton to the other, and moving clips
+ * or whole scenes across. The "source" is the scene that is added, and the "target" the one it
+ * joins. */
+#ifndef KILN_PROCESS_MERGE_MERGE_H
+#define KILN_PROCESS_MERGE_MERGE_H
+
+#include "base/context.h"
+#include "base/maths.h"
+#include "base/table.h"
+
+#include <meshkiln/edit.h>
+
+typedef struct kiln_rig {
+    kiln_scene *scene;
+    uint32_t *partners; /* by node: the other scene's, or KILN_NONE */
+    bool *is_matched;
+    kiln_matrix *worlds; /* at rest */
+    kiln_quat *turns;    /* of those */
+} kiln_rig;
+
+/* How a joint of the target follows its partner. */
+typedef struct kiln_fit {
+    uint32_t above;  /* the nearest matched node above it, or KILN_NONE */
+    kiln_quat frame; /* its axes, in those of its partner */
+    bool is_trunk;
+} kiln_fit;
+
+typedef struct kiln_merger {
+    kiln_context *ctx;
+    const kiln_merge_opts *opts;
+    kiln_rig source, target;
+    kiln_table target_names; /* exact, and plain after a line end */
+    const char **plain_map;  /* the source's side of the joint map */
+
+    kiln_fit *fits;      /* by target node */
+    bool is_same_body;   /* bone offsets agree */
+    double travel_scale; /* of the trunk's motion */
+} kiln_merger;
+
+/* match.c */
+
+/* Sets `*matches` if the source is the target's skeleton. Only then are warnings given. */
+bool kiln_match_joints(kiln_merger *m, bool *matches);
+
+/* The target's node for a name of the source, or KILN_NONE. Sets `*failed` without memory. */
+uint32_t kiln_find_partner(const kiln_merger *m, const char *name, bool *failed);
+
+/* fit.c */
+bool kiln_fit_skeleton(kiln_merger *m);
+
+/* How much a node, which may be KILN_NONE, enlarges what it holds at rest. */
+double kiln_world_size(const kiln_rig *rig, uint32_t node);
+
+/* retarget.c: appends the source's clips to the target. */
+bool kiln_retarget_clips(kiln_merger *m);
+
+/* append.c */
+
+/* Moves all of `other` into `scene` as it is, with no regard to units, axes or names. */
+bool kiln_append_scene(kiln_context *ctx, kiln_scene *scene, kiln_scene *other);
+
+/* Copies the warnings and the list of files. */
+bool kiln_append_records(kiln_scene *scene, const kiln_scene *other);
+
+#endif
