@@ -123,7 +123,7 @@ static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *r
         if (!isfinite(key.value) || (i && key.time < keys->items[i - 1].key.time)) {
             return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(&fbx->tree, record),
                              "key %zu of a curve %s; expected finite values at rising times", i,
-                             isfinite(key.value) ? "comes before the one ahead of it"
+                             isfinite(key.value) ? "is earlier than the key before it"
                                                  : "is not a number");
         }
         if (key.interpolation == FBX_CUBIC) {
@@ -190,8 +190,8 @@ static bool read_arrays(fbx_reader *fbx, kiln_arena *arena, const fbx_record *re
     if (values.count != times.count || flags.count < runs.count || data.count / 4 < runs.count) {
         return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
                          "a curve has %zu times and %zu values, and %zu flags and %zu numbers for "
-                         "%zu runs of keys; "
-                         "expected a value for each time, and a flag and 4 numbers for each run",
+                         "%zu runs of keys; expected a value for each time, and a flag and 4 "
+                         "numbers for each run",
                          times.count, values.count, flags.count, data.count, runs.count);
     }
     given_key given = describe_key(0, no_data);

@@ -30,9 +30,9 @@ static bool connect_contents(fbx_reader *fbx, fbx_object *model)
         kiln_span rest = record->values;
         fbx_object *bone =
             kiln_span_is(record->name, "Link") ? named_in(fbx, &rest, &(bool){false}) : NULL;
-        fbx_object *part = kiln_fbx_add_object(fbx, record, NULL);
-        if (!part || !kiln_fbx_connect(fbx, part, model, kiln_span_of("")) ||
-            (bone && !kiln_fbx_connect(fbx, bone, part, kiln_span_of("")))) {
+        fbx_object *content = kiln_fbx_add_object(fbx, record, NULL);
+        if (!content || !kiln_fbx_connect(fbx, content, model, kiln_span_of("")) ||
+            (bone && !kiln_fbx_connect(fbx, bone, content, kiln_span_of("")))) {
             return false;
         }
     }

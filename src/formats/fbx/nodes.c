@@ -98,8 +98,7 @@ static bool place_node(fbx_reader *fbx, fbx_node *node)
     if (!name || !kiln_append_node(fbx->ctx, fbx->scene, name, parent, &node->index)) {
         return false;
     }
-    /* A camera or light can take the turn to glTF's direction itself if nothing else would get it.
-     */
+    /* A camera or light takes the turn to glTF's direction itself if nothing else gets it. */
     if (!node->has_uneven_scale && carries_nothing_else(node->object)) {
         node->aim = kiln_fbx_aim(node);
     }

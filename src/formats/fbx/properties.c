@@ -5,8 +5,8 @@ kiln_span kiln_fbx_split_property(const fbx_reader *fbx, const fbx_record *prope
 {
     *values = property->values;
     kiln_span name = kiln_fbx_take_text(&fbx->tree, values);
-    for (size_t skipped = property->name.size == 1 ? 3 : 2; skipped;
-         skipped--) { /* "P" or "Property" */
+    /* A "P" has one label more than the older "Property". */
+    for (size_t labels = property->name.size == 1 ? 3 : 2; labels; labels--) {
         kiln_fbx_take(&fbx->tree, values, &(fbx_value){0});
     }
     return name;

@@ -50,7 +50,8 @@ static double read_frame_rate(const fbx_reader *fbx, const fbx_object *settings)
     const fbx_tree *tree = &fbx->tree;
     const fbx_record *old = kiln_fbx_child(&tree->root, "Version5");
     double mode = kiln_fbx_scalar(fbx, settings, "TimeMode", 0);
-    double rate = mode > 0 && mode < (double)KILN_COUNT_OF(rates) ? rates[(size_t)mode] : rates[0];
+    const size_t count = KILN_COUNT_OF(rates);
+    double rate = mode > 0 && mode < (double)count ? rates[(size_t)mode] : rates[0];
     if (mode == CUSTOM) {
         rate = kiln_fbx_scalar(fbx, settings, "CustomFrameRate", rate);
     } else if (mode == 0) {

@@ -20,8 +20,7 @@ static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_obje
     if (indices.count != weights.count || (matrix.count != 16 && indices.count)) {
         return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, cluster),
                          "a cluster has %zu indices, %zu weights and a matrix of %zu numbers; "
-                         "expected a weight for "
-                         "each index, and 16 numbers",
+                         "expected a weight for each index, and 16 numbers",
                          indices.count, weights.count, matrix.count);
     }
     if (!bone || !bone->memo) {
