@@ -119,8 +119,17 @@ static bool read_connection(fbx_reader *fbx, const fbx_record *record)
     return !part || !owner || kiln_fbx_connect(fbx, part, owner, kiln_fbx_take_text(tree, &rest));
 }
 
-/* A class has one template. For node attributes it may be that of another kind, which is harmless:
- * it is asked only for names that it then lacks. */
+/* A class has one template, which for node attributes is that of only one kind. A light must not
+ * take the grey "Color" of a camera's or a bone's. */
+static const fbx_record *defaults_for(const fbx_tree *tree, const fbx_object *object,
+                                      const fbx_record *template)
+{
+    kiln_span rest = kiln_fbx_values(template);
+    bool is_foreign = kiln_fbx_is(object, "NodeAttribute", "Light") &&
+                      !kiln_span_find(kiln_fbx_take_text(tree, &rest), "Light");
+    return is_foreign ? NULL : kiln_fbx_child(template, "Properties70");
+}
+
 static bool list_templates(fbx_reader *fbx, kiln_table *by_class, const fbx_record ***templates)
 {
     KILN_LIST(const fbx_record *) list = {0};
@@ -130,9 +139,7 @@ static bool list_templates(fbx_reader *fbx, kiln_table *by_class, const fbx_reco
         kiln_span rest = type->values;
         uint32_t *index =
             kiln_table_at(fbx->scratch, by_class, kiln_fbx_take_text(&fbx->tree, &rest));
-        if (!index || !KILN_APPEND(fbx->scratch, &list,
-                                   kiln_fbx_child(kiln_fbx_child(type, "PropertyTemplate"),
-                                                  "Properties70"))) {
+        if (!index || !KILN_APPEND(fbx->scratch, &list, kiln_fbx_child(type, "PropertyTemplate"))) {
             return false;
         }
         *index = (uint32_t)list.count - 1;
@@ -165,7 +172,8 @@ bool kiln_fbx_read_objects(fbx_reader *fbx)
             return false;
         }
         uint32_t index = kiln_table_get(&by_class, record->name);
-        object->defaults = templates && index != KILN_NONE ? templates[index] : NULL;
+        object->defaults =
+            templates && index != KILN_NONE ? defaults_for(tree, object, templates[index]) : NULL;
     }
     for (const fbx_record *record = connections->first_child; record; record = record->next) {
         if (!read_connection(fbx, record)) {

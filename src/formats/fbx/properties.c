@@ -12,6 +12,7 @@ kiln_span kiln_fbx_split_property(const fbx_reader *fbx, const fbx_record *prope
     return name;
 }
 
+/* Of a property that is listed twice, the last counts. */
 static kiln_span find_in(const fbx_reader *fbx, const fbx_record *list, kiln_span name)
 {
     kiln_span values = {0};
@@ -20,7 +21,6 @@ static kiln_span find_in(const fbx_reader *fbx, const fbx_record *list, kiln_spa
         kiln_span rest = property->values;
         if (kiln_span_equal(kiln_fbx_take_text(&fbx->tree, &rest), name)) {
             kiln_fbx_split_property(fbx, property, &values);
-            break;
         }
     }
     return values;
