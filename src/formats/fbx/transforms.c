@@ -92,6 +92,13 @@ static const fbx_node *scale_source(const fbx_node *node)
     return node && node->inheritance == FBX_SCALES_BY_AXIS ? node->parent : NULL;
 }
 
+/* Whether the rotation order and the rotations before and after apply. */
+static bool has_rotation_space(const fbx_reader *fbx, const fbx_object *object)
+{
+    return kiln_fbx_scalar(fbx, object, "RotationActive", 1) != 0 &&
+           kiln_fbx_scalar(fbx, object, "RotationSpaceForLimitOnly", 0) == 0;
+}
+
 void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
 {
     const fbx_object *object = node->object;
@@ -103,6 +110,11 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
         read_legacy_channels(fbx, node);
     }
     double order = kiln_fbx_scalar(fbx, object, "RotationOrder", 0);
+    if (!has_rotation_space(fbx, object)) {
+        order = 0;
+        memset(node->rest[FBX_PRE_ROTATION], 0, sizeof *node->rest);
+        memset(node->rest[FBX_POST_ROTATION], 0, sizeof *node->rest);
+    }
     double inheritance = kiln_fbx_scalar(fbx, object, "InheritType", FBX_SCALES_AS_MATRIX);
     node->order = order > 0 && order < ORDER_COUNT ? (uint32_t)order : 0;
     node->inheritance =
