@@ -50,7 +50,7 @@ void kiln_fbx_apply_track(const fbx_track *track, double time, bool before, uint
             own[i] = adds ? neutral : values[i];
         }
     }
-    if (!layer) {
+    if (!layer || layer->masks) {
         memcpy(values, own, sizeof own);
         return;
     }

@@ -133,7 +133,8 @@ double kiln_fbx_evaluate(const fbx_curve *curve, double time, bool before);
 typedef struct fbx_layer {
     double weight; /* per cent */
     fbx_curve weight_curve;
-    bool adds; /* to the layers below; otherwise it takes their place, as far as its weight goes */
+    bool adds;  /* to the layers below; otherwise it takes their place, as far as its weight goes */
+    bool masks; /* takes their place whatever its weight */
     bool composes_rotation;
     bool composes_scale;
 } fbx_layer;

@@ -1,6 +1,8 @@
 /* Finding a take's curves: behind stacks and layers in version 7, and in nested channels before. */
 #include "formats/fbx/reader.h"
 
+enum { ADDITIVE, OVERRIDE }; /* a third mode of layers lets those below pass through */
+
 typedef bool take_user(fbx_reader *fbx, fbx_take *take);
 
 static fbx_track *start_track(fbx_take *take, const fbx_layer *layer, fbx_link target)
@@ -67,7 +69,9 @@ static bool read_layer(fbx_reader *fbx, fbx_take *take, const fbx_object *object
     fbx_layer *layer = is_lowest ? NULL : kiln_alloc_zeroed(&take->arena, 1, sizeof *layer);
     if (layer) {
         layer->weight = kiln_fbx_scalar(fbx, object, "Weight", 100);
-        layer->adds = kiln_fbx_scalar(fbx, object, "BlendMode", 0) == 0;
+        double mode = kiln_fbx_scalar(fbx, object, "BlendMode", ADDITIVE);
+        layer->adds = mode == ADDITIVE;
+        layer->masks = mode == OVERRIDE;
         layer->composes_rotation = kiln_fbx_scalar(fbx, object, "RotationAccumulationMode", 0) == 0;
         layer->composes_scale = kiln_fbx_scalar(fbx, object, "ScaleAccumulationMode", 0) == 0;
     }
