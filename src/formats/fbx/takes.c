@@ -92,6 +92,24 @@ static bool is_switched(const fbx_reader *fbx, const fbx_object *layer, const ch
     return kiln_fbx_is(layer, "AnimationLayer", NULL) && kiln_fbx_scalar(fbx, layer, name, 0) != 0;
 }
 
+static kiln_span name_of(const fbx_reader *fbx, const fbx_record *record)
+{
+    kiln_span rest = record->values;
+    return kiln_fbx_take_text(&fbx->tree, &rest);
+}
+
+/* `record` is a Take, or NULL. */
+static void read_listed_span(const fbx_reader *fbx, const fbx_record *record, fbx_take *take)
+{
+    static const char *const names[] = {"LocalTime", "ReferenceTime"};
+    for (size_t i = 0; i < KILN_COUNT_OF(names) && !(take->end > take->start); i++) {
+        double span[2] = {0};
+        kiln_fbx_numbers(fbx, kiln_fbx_values(kiln_fbx_child(record, names[i])), span, 2);
+        take->start = span[0];
+        take->end = span[1];
+    }
+}
+
 static bool read_stack(fbx_reader *fbx, const fbx_object *stack, fbx_take *take)
 {
     take->name = stack->name;
@@ -116,12 +134,6 @@ static bool read_stack(fbx_reader *fbx, const fbx_object *stack, fbx_take *take)
         }
     }
     return true;
-}
-
-static kiln_span name_of(const fbx_reader *fbx, const fbx_record *record)
-{
-    kiln_span rest = record->values;
-    return kiln_fbx_take_text(&fbx->tree, &rest);
 }
 
 static kiln_span property_of_channel(kiln_span name)
@@ -167,11 +179,7 @@ static bool read_channels(fbx_reader *fbx, fbx_take *take, fbx_object *target,
 
 static bool read_old_take(fbx_reader *fbx, const fbx_record *record, fbx_take *take)
 {
-    double span[2] = {0};
-    kiln_fbx_numbers(fbx, kiln_fbx_values(kiln_fbx_child(record, "LocalTime")), span, 2);
     take->name = name_of(fbx, record);
-    take->start = span[0];
-    take->end = span[1];
     for (const fbx_record *child = record->first_child; child; child = child->next) {
         kiln_span rest = child->values;
         fbx_value id;
@@ -185,12 +193,13 @@ static bool read_old_take(fbx_reader *fbx, const fbx_record *record, fbx_take *t
     return true;
 }
 
-/* Reads the stack, or else the record. */
+/* Reads the stack, or else the record. For a stack, the record gives only a span that it lacks. */
 static bool use_take(fbx_reader *fbx, const fbx_object *stack, const fbx_record *record,
                      take_user *use)
 {
     fbx_take take = {.arena = {.budget = fbx->scratch->budget}};
     bool ok = stack ? read_stack(fbx, stack, &take) : read_old_take(fbx, record, &take);
+    read_listed_span(fbx, record, &take);
     take.start /= fbx->ticks_per_second;
     take.end /= fbx->ticks_per_second;
     ok = ok && use(fbx, &take);
@@ -200,16 +209,29 @@ static bool use_take(fbx_reader *fbx, const fbx_object *stack, const fbx_record 
 
 bool kiln_fbx_for_each_take(fbx_reader *fbx, take_user *use)
 {
+    KILN_LIST(const fbx_record *) listed = {0};
+    kiln_table by_name = {0};
+    for (const fbx_record *record =
+             kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
+         record; record = kiln_fbx_next(record)) {
+        uint32_t *index = kiln_table_at(fbx->scratch, &by_name, name_of(fbx, record));
+        if (!index || !KILN_APPEND(fbx->scratch, &listed, record)) {
+            return false;
+        }
+        *index = (uint32_t)listed.count - 1;
+    }
     for (size_t i = 0; i < fbx->objects.count; i++) {
-        if (kiln_fbx_is(fbx->objects.items[i], "AnimationStack", NULL) &&
-            !use_take(fbx, fbx->objects.items[i], NULL, use)) {
+        const fbx_object *stack = fbx->objects.items[i];
+        if (!kiln_fbx_is(stack, "AnimationStack", NULL)) {
+            continue;
+        }
+        uint32_t index = kiln_table_get(&by_name, stack->name);
+        if (!use_take(fbx, stack, index < listed.count ? listed.items[index] : NULL, use)) {
             return false;
         }
     }
-    for (const fbx_record *record =
-             kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
-         fbx->tree.version < 7000 && record; record = kiln_fbx_next(record)) {
-        if (!use_take(fbx, NULL, record, use)) {
+    for (size_t i = 0; fbx->tree.version < 7000 && i < listed.count; i++) {
+        if (!use_take(fbx, NULL, listed.items[i], use)) {
             return false;
         }
     }
