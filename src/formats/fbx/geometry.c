@@ -33,7 +33,7 @@ static bool read_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
 static fbx_part *part_for(fbx_reader *fbx, fbx_geometry *geometry, kiln_table *known,
                           fbx_part wanted)
 {
-    const uint32_t key[] = {wanted.material_slot, wanted.topology};
+    const uint32_t key[] = {wanted.material_slot, wanted.texture_slot, wanted.topology};
     uint32_t *index = kiln_table_at_copy(fbx->scratch, known, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
         *index = (uint32_t)geometry->parts.count;
@@ -51,28 +51,44 @@ static kiln_topology topology_of(uint32_t size, bool has_lines)
     return size == 2 || has_lines ? KILN_LINES : KILN_TRIANGLES;
 }
 
+/* Reads a layer that gives each face a slot. If all have the same, leaves only that one. */
+static bool read_slots(fbx_reader *fbx, const fbx_record *layer, const char *name, fbx_array *out)
+{
+    bool ok = kiln_fbx_array(&fbx->tree, layer, name, FBX_INTEGERS, out);
+    if (kiln_span_is(kiln_fbx_text(&fbx->tree, layer, "MappingInformationType"), "AllSame")) {
+        out->count = out->count > 0;
+    }
+    return ok;
+}
+
+static uint32_t slot_of(fbx_array slots, size_t face)
+{
+    return slots.count ? ((const uint32_t *)slots.values)[face < slots.count ? face : 0] : 0;
+}
+
 static bool sort_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
 {
     const fbx_record *record = geometry->object->record;
     const fbx_record *layer = kiln_fbx_child(record, "LayerElementMaterial");
-    fbx_array slots;
-    if (!kiln_fbx_array(&fbx->tree, layer ? layer : record, "Materials", FBX_INTEGERS, &slots)) {
+    fbx_array materials;
+    fbx_array textures;
+    if (!read_slots(fbx, layer ? layer : record, "Materials", &materials) ||
+        !read_slots(fbx, kiln_fbx_child(record, "LayerElementTexture"), "TextureId", &textures)) {
         return false;
     }
-    bool is_uniform =
-        kiln_span_is(kiln_fbx_text(&fbx->tree, layer, "MappingInformationType"), "AllSame");
     const uint32_t *corners = geometry->corners;
     kiln_table known = {0};
     fbx_part *part = NULL;
     for (size_t face = 0; face < geometry->sizes.count; face++) {
         const uint32_t *size = &geometry->sizes.items[face];
-        uint32_t slot =
-            slots.count
-                ? ((const uint32_t *)slots.values)[is_uniform || face >= slots.count ? 0 : face]
-                : 0;
-        kiln_topology topology = topology_of(*size, has_lines);
-        if (!part || part->material_slot != slot || part->topology != topology) {
-            part = part_for(fbx, geometry, &known, (fbx_part){slot, topology, face, {0}});
+        fbx_part wanted = {slot_of(materials, face),
+                           slot_of(textures, face),
+                           topology_of(*size, has_lines),
+                           face,
+                           {0}};
+        if (!part || part->material_slot != wanted.material_slot ||
+            part->texture_slot != wanted.texture_slot || part->topology != wanted.topology) {
+            part = part_for(fbx, geometry, &known, wanted);
             if (!part || !KILN_APPEND(fbx->scratch, &part->runs,
                                       (kiln_run){corners, size, 0, 0, KILN_SHADE_BY_ANGLE})) {
                 return false;

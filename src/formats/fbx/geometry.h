@@ -5,9 +5,10 @@
 #include "formats/fbx/reader.h"
 #include "scene/skinning.h"
 
-/* The faces that have one material slot and one topology. */
+/* The faces that have one material slot, one topology and, before version 7, one texture. */
 typedef struct fbx_part {
     uint32_t material_slot;
+    uint32_t texture_slot;
     kiln_topology topology;
     size_t first_face;
     KILN_LIST(kiln_run) runs;
