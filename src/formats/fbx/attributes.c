@@ -86,6 +86,9 @@ static bool read_normals(layer_reader *r)
     }
     const fbx_record *tangents = kiln_fbx_child(mesh, "LayerElementTangent");
     const fbx_record *binormals = kiln_fbx_child(mesh, "LayerElementBinormal");
+    kiln_warn_about(r->fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(&r->fbx->tree, tangents),
+                    NULL, tangents && !binormals,
+                    "tangents without binormals have no handedness, and are left out");
     return !tangents || !binormals ||
            (read_layer(r, tangents, (layer_kind){"Tangents", "TangentsIndex", 3},
                        &part->tangents) &&
@@ -104,11 +107,12 @@ static bool read_uvs_and_colors(layer_reader *r)
         return false;
     }
     for (size_t set = 0; uvs && set < KILN_MAX_UV_SETS; uvs = kiln_fbx_next(uvs)) {
-        r->geometry->uv_names[set] = kiln_fbx_text(tree, uvs, "Name");
         if (!read_layer(r, uvs, (layer_kind){"UV", "UVIndex", 2}, &part->uvs[set])) {
             return false;
         }
-        set += part->uvs[set].values != NULL;
+        if (part->uvs[set].values) {
+            r->geometry->uv_names[set++] = kiln_fbx_text(tree, uvs, "Name");
+        }
     }
     const fbx_record *colors = kiln_fbx_child(mesh, "LayerElementColor");
     const fbx_record *extra = uvs ? uvs : kiln_fbx_next(colors);

@@ -99,9 +99,12 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
                   const kiln_matrix *matrix, uint32_t *mesh)
 {
     const fbx_geometry *geometry = node->geometry;
-    kiln_span name = geometry->object->name;
+    const char *name = kiln_fbx_name(fbx, geometry->object->name);
+    if (!name) {
+        return false;
+    }
     kiln_recipe recipe = {
-        .name = name.size ? name : kiln_span_of(fbx->scene->nodes[node->index].name),
+        .name = kiln_span_of(*name ? name : fbx->scene->nodes[node->index].name),
         .place = kiln_fbx_place_of(fbx, geometry->object),
         .positions = geometry->positions,
         .position_stride = 3,

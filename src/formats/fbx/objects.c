@@ -156,8 +156,9 @@ bool kiln_fbx_read_objects(fbx_reader *fbx)
     kiln_table by_class = {0};
     const fbx_record **templates = NULL;
     if (!objects || !connections) {
-        return kiln_fail(fbx->ctx, KILN_ERROR_TRUNCATED, kiln_in_file(fbx->ctx->name),
-                         "has no \"%s\" section, so it is cut short or is no FBX model",
+        const fbx_record end = {.name = kiln_span_from(tree->source, tree->source.size)};
+        return kiln_fail(fbx->ctx, KILN_ERROR_TRUNCATED, kiln_fbx_place(tree, &end),
+                         "the file has no \"%s\" section, so it is cut short or is no FBX model",
                          objects ? "Connections" : "Objects");
     }
     if (!kiln_fbx_decode_ahead(tree, objects) || !list_templates(fbx, &by_class, &templates)) {

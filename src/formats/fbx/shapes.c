@@ -63,6 +63,14 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
                          "a shape has %zu indices, but offsets for only %zu", indices.count,
                          positions.count / 3);
     }
+    size_t strays = 0;
+    for (size_t i = 0; i < indices.count; i++) {
+        strays += ((const uint32_t *)indices.values)[i] >= geometry->position_count;
+    }
+    kiln_warn_about(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_fbx_place(&fbx->tree, shape),
+                    NULL, strays,
+                    "the shape \"%.*s\" moves a vertex that is not among the mesh's %u",
+                    KILN_SHOW(name), geometry->position_count);
     const char *plain = kiln_fbx_name(fbx, name);
     kiln_morph morph = {.name = plain ? kiln_scene_text(fbx->scene, kiln_span_of(plain)) : NULL};
     return morph.name && spread(fbx, geometry, indices, positions, false, &morph.position_deltas) &&
