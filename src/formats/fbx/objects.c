@@ -95,8 +95,20 @@ fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const
 
 bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property)
 {
+    fbx->link_count++;
     return KILN_APPEND(fbx->scratch, &owner->parts, (fbx_link){part, property}) &&
            KILN_APPEND(fbx->scratch, &part->owners, (fbx_link){owner, property});
+}
+
+bool kiln_fbx_follow(fbx_reader *fbx, const fbx_object *object, size_t count)
+{
+    enum { ALWAYS_ALLOWED = 100000, ALLOWED_PER_LINK = 64 };
+    fbx->links_followed += count;
+    return fbx->links_followed <= ALWAYS_ALLOWED + ALLOWED_PER_LINK * fbx->link_count ||
+           kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_fbx_place_of(fbx, object),
+                     "the file's %zu connections lead to \"%.*s\" over and over; expected each to "
+                     "be used a few times",
+                     fbx->link_count, KILN_SHOW(object->name));
 }
 
 static bool read_connection(fbx_reader *fbx, const fbx_record *record)

@@ -38,6 +38,7 @@ typedef struct fbx_reader {
 
     KILN_LIST(fbx_object *) objects;
     kiln_table by_id;
+    size_t link_count, links_followed;
     KILN_LIST(struct fbx_node *) nodes; /* parents first */
     kiln_table videos_by_file;          /* that hold it; into `objects` */
     kiln_table holders_by_mesh_name;    /* into `nodes` */
@@ -53,6 +54,10 @@ bool kiln_fbx_read_objects(fbx_reader *fbx);
 fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const fbx_value *id);
 fbx_object *kiln_fbx_find(fbx_reader *fbx, const fbx_value *id);
 bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property);
+
+/* Counts `count` of the object's connections as followed, and fails once that is far more than the
+ * file has: repeated connections multiply, so that a small file could take for ever. */
+bool kiln_fbx_follow(fbx_reader *fbx, const fbx_object *object, size_t count);
 
 /* `type` may be NULL for any. */
 static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type)

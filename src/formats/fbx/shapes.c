@@ -184,8 +184,9 @@ bool kiln_fbx_read_shapes(fbx_reader *fbx, fbx_geometry *geometry)
         for (size_t k = 0;
              kiln_fbx_is(deformer, "Deformer", "BlendShape") && k < deformer->parts.count; k++) {
             fbx_object *channel = deformer->parts.items[k].object;
-            if (kiln_fbx_is(channel, "Deformer", "BlendShapeChannel") &&
-                !read_channel(fbx, geometry, channel)) {
+            if (!kiln_fbx_follow(fbx, channel, 1 + channel->parts.count) ||
+                (kiln_fbx_is(channel, "Deformer", "BlendShapeChannel") &&
+                 !read_channel(fbx, geometry, channel))) {
                 return false;
             }
         }

@@ -28,6 +28,9 @@ static size_t component_of(kiln_span name)
 static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *node,
                             fbx_track *track)
 {
+    if (!kiln_fbx_follow(fbx, node, node->parts.count)) {
+        return false;
+    }
     for (const fbx_record *property = node->properties ? node->properties->first_child : NULL;
          property; property = property->next) {
         kiln_span values;
@@ -49,8 +52,11 @@ static bool read_tracks(fbx_reader *fbx, fbx_take *take, const fbx_object *objec
 {
     for (size_t i = 0; i < object->parts.count; i++) {
         const fbx_object *node = object->parts.items[i].object;
-        for (size_t k = 0; kiln_fbx_is(node, "AnimationCurveNode", NULL) && k < node->owners.count;
-             k++) {
+        size_t count = kiln_fbx_is(node, "AnimationCurveNode", NULL) ? node->owners.count : 0;
+        if (!kiln_fbx_follow(fbx, node, 1 + count)) {
+            return false;
+        }
+        for (size_t k = 0; k < count; k++) {
             fbx_link target = node->owners.items[k];
             if (!target.property.size || object->parts.items[i].property.size) {
                 continue;
