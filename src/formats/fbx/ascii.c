@@ -120,6 +120,12 @@ static bool take_name(ascii_parser *parser, kiln_span *name)
     return true;
 }
 
+static bool fail_cut(const ascii_parser *parser, kiln_span inside)
+{
+    return kiln_fail(parser->tree->ctx, KILN_ERROR_TRUNCATED, place_of(parser, parser->rest.data),
+                     "the file is cut short: it ends inside \"%.*s\"", KILN_SHOW(inside));
+}
+
 static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t depth)
 {
     kiln_context *ctx = parser->tree->ctx;
@@ -130,10 +136,7 @@ static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t de
     for (fbx_record **link = &parent->first_child;; link = &(*link)->next) {
         skip_blanks(&parser->rest, false);
         if (!parser->rest.size) {
-            return !depth ||
-                   kiln_fail(ctx, KILN_ERROR_TRUNCATED, place_of(parser, parser->rest.data),
-                             "the file is cut short: it ends inside \"%.*s\"",
-                             KILN_SHOW(parent->name));
+            return !depth || fail_cut(parser, parent->name);
         }
         if (depth && parser->rest.data[0] == '}') {
             parser->rest = kiln_span_from(parser->rest, 1);
@@ -142,6 +145,9 @@ static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t de
         fbx_record record = {0};
         if (!take_name(parser, &record.name) || !take_values(parser, &record.values)) {
             return false;
+        }
+        if (!parser->rest.size && !kiln_span_trim(record.values).size) {
+            return fail_cut(parser, record.name);
         }
         *link = kiln_duplicate(&ctx->scratch, &record, 1, sizeof record);
         bool has_children = kiln_span_starts(parser->rest, "{");
