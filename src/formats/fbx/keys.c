@@ -120,11 +120,12 @@ static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *r
     for (size_t i = 0; ok && i < keys->count; i++) {
         fbx_key key = keys->items[i].key;
         fbx_key *previous = i ? &out->keys.items[out->keys.count - 1] : NULL;
-        if (!isfinite(key.value) || (i && key.time < keys->items[i - 1].key.time)) {
+        bool is_finite = isfinite((float)key.value) && isfinite((float)key.time);
+        if (!is_finite || (i && key.time < keys->items[i - 1].key.time)) {
             return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(&fbx->tree, record),
                              "key %zu of a curve %s; expected finite values at rising times", i,
-                             isfinite(key.value) ? "is earlier than the key before it"
-                                                 : "is not a number");
+                             is_finite ? "is earlier than the key before it"
+                                       : "is infinite or not a number");
         }
         if (key.interpolation == FBX_CUBIC) {
             settle_slopes(keys, i, previous, &key);

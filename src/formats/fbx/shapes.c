@@ -27,6 +27,28 @@ void kiln_fbx_weigh_morphs(const fbx_blend *blend, double percent, double *weigh
     }
 }
 
+static size_t zero_what_is_not_finite(float *values, size_t count)
+{
+    size_t zeroed = 0;
+    for (size_t i = 0; values && i < count; i++) {
+        zeroed += isfinite(values[i]) ? 0 : 1;
+        values[i] = isfinite(values[i]) ? values[i] : 0;
+    }
+    return zeroed;
+}
+
+static void repair_morph(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_record *shape,
+                         const kiln_morph *morph)
+{
+    size_t count = 3 * (size_t)geometry->position_count;
+    kiln_warn_about(
+        fbx->ctx, KILN_WARNING_REPAIRED, kiln_fbx_place(&fbx->tree, shape), NULL,
+        zero_what_is_not_finite(morph->position_deltas, count) +
+            zero_what_is_not_finite(morph->normal_deltas, count),
+        "an offset of the shape \"%.200s\" is infinite or not a number, and is taken as 0",
+        morph->name);
+}
+
 /* Spreads the listed deltas over all positions. With `is_optional`, zeros alone give NULL. */
 static bool spread(fbx_reader *fbx, const fbx_geometry *geometry, fbx_array indices,
                    fbx_array deltas, bool is_optional, float **out)
@@ -73,9 +95,12 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
                     KILN_SHOW(name), geometry->position_count);
     const char *plain = kiln_fbx_name(fbx, name);
     kiln_morph morph = {.name = plain ? kiln_scene_text(fbx->scene, kiln_span_of(plain)) : NULL};
-    return morph.name && spread(fbx, geometry, indices, positions, false, &morph.position_deltas) &&
-           spread(fbx, geometry, indices, normals, true, &morph.normal_deltas) &&
-           KILN_APPEND(fbx->scratch, &geometry->morphs, morph) &&
+    if (!morph.name || !spread(fbx, geometry, indices, positions, false, &morph.position_deltas) ||
+        !spread(fbx, geometry, indices, normals, true, &morph.normal_deltas)) {
+        return false;
+    }
+    repair_morph(fbx, geometry, shape, &morph);
+    return KILN_APPEND(fbx->scratch, &geometry->morphs, morph) &&
            KILN_APPEND(fbx->scratch, &blend->full_weights, full_weight);
 }
 
@@ -102,8 +127,9 @@ static bool weigh_vertices(fbx_reader *fbx, const fbx_geometry *geometry, const 
     }
     for (size_t i = 0; percents.count == indices.count && i < 3 * indices.count; i++) {
         size_t position = ((const uint32_t *)indices.values)[i / 3];
-        if (position < geometry->position_count) {
-            deltas[3 * position + i % 3] *= (float)(((const double *)percents.values)[i / 3] / 100);
+        float factor = (float)(((const double *)percents.values)[i / 3] / 100);
+        if (position < geometry->position_count && isfinite(factor)) {
+            deltas[3 * position + i % 3] *= factor;
         }
     }
     return true;

@@ -4,6 +4,15 @@
 typedef KILN_LIST(kiln_influence) influence_list;
 typedef KILN_LIST(const fbx_node *) node_list;
 
+static bool is_usable_matrix(fbx_array matrix)
+{
+    bool is_usable = matrix.count == 16;
+    for (size_t i = 0; is_usable && i < matrix.count; i++) {
+        is_usable = isfinite((float)((const double *)matrix.values)[i]);
+    }
+    return is_usable;
+}
+
 static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_object *cluster,
                          influence_list *influences, node_list *bones)
 {
@@ -17,10 +26,11 @@ static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_obje
         !KILN_RESERVE(fbx->scratch, influences, indices.count)) {
         return false;
     }
-    if (indices.count != weights.count || (matrix.count != 16 && indices.count)) {
+    bool has_matrix = is_usable_matrix(matrix);
+    if (indices.count != weights.count || (!has_matrix && indices.count)) {
         return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, cluster),
                          "a cluster has %zu indices, %zu weights and a matrix of %zu numbers; "
-                         "expected a weight for each index, and 16 numbers",
+                         "expected a weight for each index, and 16 finite numbers",
                          indices.count, weights.count, matrix.count);
     }
     if (!bone || !bone->memo) {
@@ -43,7 +53,7 @@ static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_obje
     }
     uint32_t node = ((const fbx_node *)bone->memo)->index;
     kiln_joint joint = {node, kiln_matrix_identity(), kiln_span_of(fbx->scene->nodes[node].name)};
-    for (size_t column = 0; matrix.count == 16 && column < 4; column++) {
+    for (size_t column = 0; has_matrix && column < 4; column++) {
         memcpy(joint.inverse_bind.m + 4 * column, (const double *)matrix.values + 4 * column,
                3 * sizeof(double));
     }
