@@ -1,0 +1,281 @@
+/* FBX materials and textures. */
+#include "support/fbx.h"
+#include "support/support.h"
+
+static const char *named_uvs(const char *name, const char *values)
+{
+    return replaced(fbx_layer("UV", "AllSame", values, NULL), "Mapping",
+                    text_of("Name: '%s'\nMapping", name));
+}
+
+/* The material 3, "paint", on a triangle with two UV sets and an empty one. */
+static const char *painted_document(const char *properties, const char *links, const char *objects)
+{
+    return fbx_document(text_of("2>1;3>1;%s", links), fbx_model(1, "n", ""),
+                        fbx_triangle(text_of("%s%s%s", named_uvs("base", "0,0"),
+                                             named_uvs("detail", "1,1"), named_uvs("empty", ""))),
+                        fbx_object("Material", 3, "paint", "", properties, "ShadingModel: 'phong'"),
+                        objects);
+}
+
+static const kiln_material *paint_of(const char *document)
+{
+    return material_named(load_text(document), "paint");
+}
+
+static const kiln_material *paint_with(const char *properties)
+{
+    return paint_of(painted_document(properties, "", ""));
+}
+
+static const char *file_texture(int id, const char *path, const char *properties)
+{
+    return fbx_object("Texture", id, "map", "", properties,
+                      text_of("FileName: 'C:\\gone\\%s'\nRelativeFilename: '%s'", path, path));
+}
+
+/* The texture 4, whose file is there. */
+static const char *red_texture(const char *properties)
+{
+    return file_texture(4, write_blob("red.png", png_of_color(RED)), properties);
+}
+
+static blob image_of(const kiln_scene *scene, const kiln_material *material, kiln_map map)
+{
+    assert_in_range(material->maps[map].image, 0, scene->image_count - 1);
+    const kiln_image *image = &scene->images[material->maps[map].image];
+    return (blob){(const char *)image->data, image->size};
+}
+
+TEST(a_lambert_material_is_matte_and_has_its_factors_applied)
+{
+    const char *document = painted_document("DiffuseColor=1,0.5,0;DiffuseFactor=0.8;EmissiveColor="
+                                            "0,1,0;EmissiveFactor=3;SpecularColor=1,1,1",
+                                            "", "");
+    const kiln_material *paint = paint_of(replaced(document, "phong", "Lambert"));
+    expect_numbers(paint->base_color, 0.8, 0.4, 0, 1);
+    expect_numbers(paint->emissive, 0, 3, 0);
+    expect_near(paint->roughness, 1);
+    expect_near(paint->metallic, 0);
+    assert_int_equal(paint->alpha_mode, KILN_ALPHA_OPAQUE);
+}
+
+TEST(a_phong_exponent_becomes_roughness_if_there_is_a_highlight)
+{
+    expect_near(paint_with("SpecularColor=1,1,1;ShininessExponent=30")->roughness, 0.5);
+    expect_near(paint_with("SpecularColor=0,0,0;ShininessExponent=30")->roughness, 1);
+}
+
+TEST(fbx_transparency_is_its_colour_times_its_factor_unless_opacity_is_given)
+{
+    const kiln_material *paint = paint_with("TransparentColor=0.5,0.5,0.5;TransparencyFactor=0.5");
+    expect_near(paint->base_color[3], 0.75);
+    assert_int_equal(paint->alpha_mode, KILN_ALPHA_BLEND);
+    expect_near(paint_with("TransparentColor=0,0,0;TransparencyFactor=1")->base_color[3], 1);
+    expect_near(paint_with("TransparencyFactor=1;Opacity=0.25")->base_color[3], 0.25);
+}
+
+TEST(blenders_phong_gives_back_its_principled_values_and_maps)
+{
+    const char *properties = "ShininessExponent=49;ReflectionFactor=0.75";
+    const kiln_material *paint = paint_of(fbx_from_blender(painted_document(properties, "", "")));
+    expect_near(paint->roughness, 0.3);
+    expect_near(paint->metallic, 0.75);
+
+    paint = paint_of(
+        fbx_from_blender(painted_document(properties, "4>3:ShininessExponent", red_texture(""))));
+    assert_int_equal(paint->maps[KILN_MAP_ROUGHNESS].image, 0);
+    expect_near(paint->roughness, 1);
+}
+
+TEST(mayas_standard_surface_wins_over_its_phong_stand_in)
+{
+    const kiln_material *paint = paint_with(
+        "DiffuseColor=0,0,1;Maya|base=0.5;Maya|baseColor=1,0.5,0;Maya|metalness=0.25;"
+        "Maya|specularRoughness=0.4;Maya|specularIOR=1.8;Maya|coat=0.6;Maya|coatRoughness=0.1;"
+        "Maya|emission=2;Maya|emissionColor=1,0,0;Maya|opacity=0.5,0.5,0.5");
+    expect_numbers(paint->base_color, 0.5, 0.25, 0, 0.5);
+    expect_numbers(paint->emissive, 2, 0, 0);
+    expect_near(paint->metallic, 0.25);
+    expect_near(paint->roughness, 0.4);
+    expect_near(paint->ior, 1.8);
+    expect_near(paint->clearcoat, 0.6);
+    expect_near(paint->clearcoat_roughness, 0.1);
+}
+
+TEST(a_stingray_map_counts_only_while_it_is_switched_on)
+{
+    for (int is_on = 0; is_on < 2; is_on++) {
+        const kiln_material *paint =
+            paint_of(painted_document(text_of("Maya|base_color=0,1,0;Maya|use_color_map=%d", is_on),
+                                      "4>3:Maya|TEX_color_map", red_texture("")));
+        assert_int_equal(paint->maps[KILN_MAP_BASE_COLOR].image, is_on ? 0 : KILN_NONE);
+        expect_numbers(paint->base_color, is_on, 1, is_on);
+    }
+}
+
+TEST(a_3ds_max_physical_material_may_give_glossiness_for_roughness)
+{
+    const char *properties =
+        "3dsMax|Parameters|base_color=0.2,0.4,0.6,1;3dsMax|Parameters|metalness=1;"
+        "3dsMax|Parameters|roughness=0.8;3dsMax|Parameters|roughness_inv=1";
+    const kiln_material *paint = paint_with(properties);
+    expect_numbers(paint->base_color, 0.2, 0.4, 0.6, 1);
+    expect_near(paint->metallic, 1);
+    expect_near(paint->roughness, 0.2);
+
+    paint = paint_of(
+        painted_document(properties, "4>3:3dsMax|Parameters|roughness_map", red_texture("")));
+    assert_int_equal(paint->maps[KILN_MAP_ROUGHNESS].image, 0);
+    assert_true(paint->maps[KILN_MAP_ROUGHNESS].inverted);
+}
+
+TEST(each_classic_fbx_slot_has_its_map_and_any_other_gets_a_warning)
+{
+    static const char *const slots[KILN_MAP_COUNT] = {
+        [KILN_MAP_BASE_COLOR] = "DiffuseColor", [KILN_MAP_OPACITY] = "TransparentColor",
+        [KILN_MAP_NORMAL] = "NormalMap",        [KILN_MAP_BUMP] = "Bump",
+        [KILN_MAP_EMISSIVE] = "EmissiveColor",  [KILN_MAP_SPECULAR] = "SpecularColor"};
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        const char *link = text_of("4>3:%s", slots[i] ? slots[i] : "DisplacementColor");
+        const kiln_scene *scene = load_text(painted_document("", link, red_texture("")));
+        if (slots[i]) {
+            expect_same_bytes(image_of(scene, scene->materials, (kiln_map)i), png_of_color(RED));
+        } else {
+            expect_warning(scene, KILN_WARNING_DROPPED, "DisplacementColor");
+        }
+    }
+}
+
+TEST(a_missing_fbx_texture_is_named_and_leaves_the_colour)
+{
+    const kiln_scene *scene = load_text(painted_document("DiffuseColor=0,0.5,0", "4>3:DiffuseColor",
+                                                         file_texture(4, "lost.png", "")));
+    expect_warning(scene, KILN_WARNING_MISSING_FILE, "lost.png");
+    expect_numbers(scene->materials[0].base_color, 0, 0.5, 0, 1);
+}
+
+/* The texture 4 names the file that the video 5 holds. */
+static const char *embedding_document(const char *content, const char *links)
+{
+    return painted_document(
+        "", text_of("4>3:DiffuseColor;%s", links),
+        text_of("%s%s", file_texture(4, "inside.png", ""),
+                fbx_object("Video", 5, "", "Clip", "",
+                           text_of("Filename: 'C:\\gone\\inside.png'\nContent: %s", content))));
+}
+
+static const char *base64_of(const char *bytes, size_t size)
+{
+    static const char digits[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+    char *text = repeated("====", (size + 2) / 3);
+    for (size_t bit = 0; bit < 8 * size; bit += 6) {
+        size_t pair = (size_t)(uint8_t)bytes[bit / 8] << 8 |
+                      (bit / 8 + 1 < size ? (uint8_t)bytes[bit / 8 + 1] : 0U);
+        text[bit / 6] = digits[pair >> (10 - bit % 8) & 63];
+    }
+    return text;
+}
+
+TEST(an_image_inside_binary_fbx_is_found_by_its_link_or_by_its_file_name)
+{
+    write_blob("blue.png", png_of_color(BLUE));
+    for (int is_linked = 0; is_linked < 2; is_linked++) {
+        const char *document = embedding_document("@blue.png", is_linked ? "5>4" : "");
+        const kiln_scene *scene =
+            load_blob(fbx_binary(document, (fbx_encoding){.version = 7400}), NULL);
+        expect_same_bytes(read_image(glb_of(scene), 0), png_of_color(BLUE));
+        assert_string_equal(scene->images[0].name, "inside.png");
+        expect_no_warnings(scene);
+    }
+}
+
+TEST(an_image_inside_ascii_fbx_may_be_several_strings_of_base64)
+{
+    blob png = png_of_color(GREEN);
+    const char *content =
+        text_of(",\n'%s',\n'%s'", base64_of(png.data, 10), base64_of(png.data + 10, png.size - 10));
+    const kiln_scene *scene = load_text(embedding_document(content, "5>4"));
+    expect_same_bytes(image_of(scene, scene->materials, KILN_MAP_BASE_COLOR), png);
+}
+
+TEST(fbx_content_that_is_no_image_gets_a_warning)
+{
+    expect_warning(load_text(embedding_document("'bm8gaW1hZ2U='", "5>4")), KILN_WARNING_DROPPED,
+                   "inside.png");
+    expect_warning(load_text(embedding_document("'?'", "5>4")), KILN_WARNING_DROPPED, "inside.png");
+}
+
+static const kiln_texture *placed_texture(const char *properties)
+{
+    return &paint_of(painted_document("", "4>3:DiffuseColor", red_texture(properties)))
+                ->maps[KILN_MAP_BASE_COLOR];
+}
+
+/* Where the UV (0.25, 0.5) lands by KHR_texture_transform, with V up as FBX has it. */
+static const double *lookup_with(const char *properties)
+{
+    const kiln_texture *map = placed_texture(properties);
+    double u = 0.25 * map->scale[0];
+    double v = (1 - 0.5) * map->scale[1];
+    double angle = map->rotation;
+    double *uv = allocate(2, sizeof *uv);
+    uv[0] = map->offset[0] + cos(angle) * u + sin(angle) * v;
+    uv[1] = 1 - (map->offset[1] - sin(angle) * u + cos(angle) * v);
+    return uv;
+}
+
+TEST(an_fbx_texture_is_scaled_turned_and_moved)
+{
+    expect_numbers(lookup_with(""), 0.25, 0.5);
+    expect_numbers(lookup_with("Scaling=2,3,1;Translation=0.1,0.2,0"), 0.6, 1.7);
+    expect_numbers(lookup_with("Scaling=2,3,1;Rotation=0,0,90;Translation=0.1,0.2,0"), -1.4, 0.7);
+    expect_numbers(lookup_with("UVSwap=1"), 0.5, 0.25);
+}
+
+TEST(an_fbx_texture_wraps_each_way_as_it_says)
+{
+    const kiln_texture *map = placed_texture("WrapModeU=1;WrapModeV=0");
+    assert_int_equal(map->wrap[0], KILN_WRAP_CLAMP);
+    assert_int_equal(map->wrap[1], KILN_WRAP_REPEAT);
+}
+
+TEST(an_fbx_texture_finds_its_uv_set_by_name_or_takes_the_first)
+{
+    assert_int_equal(placed_texture("UVSet='detail'")->uv_set, 1);
+    assert_int_equal(placed_texture("UVSet='default'")->uv_set, 0);
+    assert_int_equal(placed_texture("UVSet='empty'")->uv_set, 0);
+}
+
+TEST(of_a_layered_fbx_texture_one_layer_is_kept_with_a_warning)
+{
+    const kiln_scene *scene = load_text(
+        painted_document("", "6>3:DiffuseColor;4>6;5>6",
+                         text_of("%s%s%s", red_texture(""), file_texture(5, "top.png", ""),
+                                 fbx_object("LayeredTexture", 6, "stack", "", "", ""))));
+    expect_same_bytes(image_of(scene, scene->materials, KILN_MAP_BASE_COLOR), png_of_color(RED));
+    expect_warning(scene, KILN_WARNING_DROPPED, "\"stack\"");
+}
+
+TEST(fbx_6100_faces_of_one_material_each_keep_their_own_texture)
+{
+    write_blob("red.png", png_of_color(RED));
+    write_blob("blue.png", png_of_color(BLUE));
+    const kiln_scene *scene = load_text(fbx_old_document(
+        "Model: 'Model::n', 'Mesh' { Vertices: 0,0,0,1,0,0,1,1,0,0,1,0\n"
+        "PolygonVertexIndex: 0,1,-3,0,2,-4\n"
+        "LayerElementTexture: 0 { MappingInformationType: 'ByPolygon' TextureId: 1,0 } }\n"
+        "Material: 'Material::paint', '' {}\n"
+        "Texture: 'Texture::a', '' { FileName: 'red.png' }\n"
+        "Texture: 'Texture::b', '' { FileName: 'blue.png' }",
+        "Connect: 'OO', 'Material::paint', 'Model::n'\nConnect: 'OO', 'Texture::a', 'Model::n'\n"
+        "Connect: 'OO', 'Texture::b', 'Model::n'",
+        ""));
+    shape whole = shape_at_rest(scene);
+    expect_same_bytes(
+        image_of(scene, triangle_over(whole, 0.9, 0.5)->material, KILN_MAP_BASE_COLOR),
+        png_of_color(BLUE));
+    expect_same_bytes(
+        image_of(scene, triangle_over(whole, 0.1, 0.5)->material, KILN_MAP_BASE_COLOR),
+        png_of_color(RED));
+}
