@@ -4,6 +4,7 @@
 #include "options.h"
 
 extern const command convert_command;
+extern const command bake_command;
 extern const command info_command;
 
 #endif

@@ -2,8 +2,6 @@
 
 #include "base/os.h"
 
-#include <string.h>
-
 static const double QUIET_SECONDS = 0.3; /* short work shows no progress */
 static const double UPDATE_SECONDS = 0.1;
 
@@ -47,40 +45,4 @@ void print_warning(void *screen, const kiln_warning *warning)
     }
     clear_progress(screen);
     fprintf(stderr, "%s: warning: %s%s\n", warning->place, warning->text, count);
-}
-
-int print_error(console *screen, const kiln_error *err)
-{
-    clear_progress(screen);
-    fprintf(stderr, "%s\n", err->message);
-    return EXIT_BAD_INPUT;
-}
-
-kiln_scene *load_input(console *screen, const settings *given, const char *path)
-{
-    kiln_load_opts opts = given->load;
-    kiln_error err;
-    bool is_stream = strcmp(path, "-") == 0;
-    opts.progress = progress_on(screen);
-    opts.name = is_stream ? "<stdin>" : NULL;
-    opts.folder = is_stream ? "" : NULL;
-    kiln_scene *scene =
-        is_stream ? kiln_load_stream(stdin, &opts, &err) : kiln_load_file(path, &opts, &err);
-    clear_progress(screen);
-    if (!scene) {
-        print_error(screen, &err);
-    }
-    return scene;
-}
-
-bool accept_warnings(console *screen, const settings *given, const kiln_scene *scene)
-{
-    for (uint32_t i = 0; i < scene->warning_count; i++) {
-        print_warning(screen, &scene->warnings[i]);
-    }
-    if (given->strict && scene->warning_count) {
-        fputs("meshkiln: a warning counts as a failure with --strict\n", stderr);
-        return false;
-    }
-    return true;
 }

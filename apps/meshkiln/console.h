@@ -2,7 +2,7 @@
 #ifndef MESHKILN_APP_CONSOLE_H
 #define MESHKILN_APP_CONSOLE_H
 
-#include "options.h"
+#include <meshkiln/common.h>
 
 typedef struct console {
     bool is_terminal;
@@ -16,14 +16,5 @@ void clear_progress(console *screen);
 
 /* `screen` is a console, so that this can be a kiln_save_opts.warn. */
 void print_warning(void *screen, const kiln_warning *warning);
-
-/* Returns EXIT_BAD_INPUT. */
-int print_error(console *screen, const kiln_error *err);
-
-/* Loads a path, or standard input for "-". Returns NULL after printing why. */
-kiln_scene *load_input(console *screen, const settings *given, const char *path);
-
-/* Prints the scene's warnings. Returns false if they count as a failure. */
-bool accept_warnings(console *screen, const settings *given, const kiln_scene *scene);
 
 #endif

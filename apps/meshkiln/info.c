@@ -1,7 +1,7 @@
 #include "info.h"
 
 #include "commands.h"
-#include "console.h"
+#include "job.h"
 #include "scene/store.h"
 
 const char *const axis_names[] = {"", "+X", "+Y", "+Z", "-X", "-Y", "-Z"};
@@ -51,35 +51,31 @@ static bool gather_facts(scene_facts *facts)
     return ok;
 }
 
+static bool describe(job *self, kiln_format format)
+{
+    (void)format;
+    const settings *given = self->given;
+    if (!merge_inputs(&self->inputs, given)) {
+        return false;
+    }
+    scene_facts facts = {.path = self->inputs.origins.items[0].name,
+                         .scene = self->inputs.scenes[0],
+                         .arena = &self->ctx.scratch};
+    clear_progress(&self->screen);
+    return gather_facts(&facts) && (given->json ? print_facts_as_json : print_facts)(&facts) &&
+           (!given->strict || accept_warnings(self, facts.scene));
+}
+
 static int run_info(const command *self, settings *given)
 {
-    if (given->inputs.count != 1) {
-        return usage_error(self, "info takes one input file, but was given %zu",
-                           given->inputs.count);
-    }
-    console screen = start_console();
-    kiln_scene *scene = load_input(&screen, given, given->inputs.words[0]);
-    if (!scene) {
-        return EXIT_BAD_INPUT;
-    }
-    scene_facts facts = {
-        .path = given->inputs.words[0], .scene = scene, .arena = kiln_scene_arena(scene)};
-    int status = 0;
-    if (!gather_facts(&facts) || !(given->json ? print_facts_as_json : print_facts)(&facts)) {
-        kiln_error err;
-        kiln_report_no_memory(facts.path, scene->store->limits.memory, &err);
-        status = print_error(&screen, &err);
-    } else if (given->strict && !accept_warnings(&screen, given, scene)) {
-        status = EXIT_BAD_INPUT;
-    }
-    kiln_scene_free(scene);
-    return status;
+    return given->inputs.count ? run_job(given, describe, KILN_FORMAT_UNKNOWN)
+                               : usage_error(self, "info needs an input file");
 }
 
 const command info_command = {
     .name = "info",
     .mask = FOR_INFO,
-    .arguments = "IN",
+    .arguments = "IN...",
     .summary = "describe a model",
     .description = "Prints a model's counts, bounds, tree, materials, textures, clips and "
                    "warnings, as convert\n"

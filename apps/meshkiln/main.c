@@ -5,7 +5,7 @@
 #include <signal.h>
 #include <string.h>
 
-static const command *const COMMANDS[] = {&convert_command, &info_command, NULL};
+static const command *const COMMANDS[] = {&convert_command, &bake_command, &info_command, NULL};
 
 static void print_overview(FILE *stream)
 {

@@ -2,6 +2,7 @@
 
 #include "base/encoding.h"
 #include "base/numbers.h"
+#include "clip_edits.h"
 #include "suggest.h"
 
 #include <math.h>
@@ -40,6 +41,31 @@ static const char *add_word(const char *value, void *field)
     return NULL;
 }
 
+static const char *add_renaming(const char *value, void *field)
+{
+    const char *sign = strrchr(value, '=');
+    return sign && sign[1] ? add_word(value, field) : "a clip's name, = and its new name";
+}
+
+static const char *add_trim(const char *value, void *field)
+{
+    return parse_trim(value, &(kiln_span){0}, (double[2]){0})
+               ? add_word(value, field)
+               : "a start and a later end in seconds, as in 0.5:2 or walk=0.5:";
+}
+
+static const char *set_root_motion(const char *value, void *field)
+{
+    static const char *const names[] = {"keep", "in-place", "root"};
+    for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
+        if (kiln_is_among(kiln_span_of(value), names[i])) {
+            *(kiln_root_motion *)field = (kiln_root_motion)i;
+            return NULL;
+        }
+    }
+    return "keep, in-place or root";
+}
+
 static const char *set_count(const char *value, void *field)
 {
     int64_t count = 0;
@@ -56,6 +82,13 @@ static const char *set_positive(const char *value, void *field)
     bool had_comma = false;
     bool ok = kiln_word_to_double(kiln_span_of(value), number, &had_comma) && !had_comma;
     return ok && *number > 0 && isfinite(*number) ? NULL : "a number above 0, such as 0.01";
+}
+
+static const char *set_tolerance(const char *value, void *field)
+{
+    return !set_positive(value, field) || (*value == '0' && *(double *)field == 0)
+               ? NULL
+               : "millimetres, such as 0.5";
 }
 
 static const char *set_axis(const char *value, void *field)
@@ -91,12 +124,25 @@ static const char *set_limit(const char *value, void *field)
 #define FIELD(name) offsetof(settings, name)
 
 static const option OPTIONS[] = {
-    {"--output", 'o', FOR_CONVERT, "FILE", set_text, FIELD(output),
+    {"--output", 'o', FOR_CLIPS, "FILE", set_text, FIELD(output),
      "where to write; - is standard output"},
     {"--to", 0, FOR_CONVERT, "FORMAT", set_text, FIELD(format),
      "the output's format, if its extension does not tell"},
-    {"--clip", 0, FOR_CONVERT, "NAME", set_text, FIELD(clip),
-     "the clip for raw-anim and raw-anim-text"},
+    {"--map", 0, FOR_MODELS, "FILE", set_text, FIELD(map),
+     "lines of \"CLIP'S JOINT = MODEL'S JOINT\" for later inputs"},
+    {"--clip", 0, FOR_CLIPS, "PATTERN", add_word, FIELD(clips),
+     "keep only these clips; may be repeated, like the next three"},
+    {"--rename", 0, FOR_CLIPS, "OLD=NEW", add_renaming, FIELD(renamings), "rename a clip"},
+    {"--trim", 0, FOR_CLIPS, "[PATTERN=]A:B", add_trim, FIELD(trims),
+     "keep the part from A to B seconds"},
+    {"--reverse", 0, FOR_CLIPS, "PATTERN", add_word, FIELD(reversed),
+     "add reversed copies, called \"NAME reverse\""},
+    {"--fps", 0, FOR_CLIPS, "RATE", set_positive, FIELD(fps),
+     "resample clips at this many keys a second"},
+    {"--root-motion", 0, FOR_CLIPS, "MODE", set_root_motion, FIELD(root_motion),
+     "keep, in-place, or root to move the travel to a new joint"},
+    {"--tolerance", 0, FOR_CLIPS, "MM", set_tolerance, FIELD(tolerance),
+     "drop keys while no joint strays further than this"},
     {"--json", 0, FOR_INFO, NULL, set_flag, FIELD(json), "print JSON"},
     {"--keep-units", 0, FOR_LOADING, NULL, set_flag, FIELD(load.keep_units),
      "do not convert to metres"},
@@ -105,13 +151,13 @@ static const option OPTIONS[] = {
     {"--scale", 0, FOR_LOADING, "FACTOR", set_positive, FIELD(load.scale), "multiply every length"},
     {"--up", 0, FOR_LOADING, "AXIS", set_axis, FIELD(load.up),
      "the input's real up axis: x, y, z, -x, -y or -z"},
-    {"--normals", 0, FOR_LOADING, NULL, set_flag, FIELD(load.normals),
+    {"--normals", 0, FOR_MODELS, NULL, set_flag, FIELD(load.normals),
      "compute the normals that the input lacks"},
-    {"--max-weights", 0, FOR_LOADING, "N", set_count, FIELD(load.max_weights),
+    {"--max-weights", 0, FOR_MODELS, "N", set_count, FIELD(load.max_weights),
      "keep a vertex's N strongest joints"},
-    {"--drop-hidden", 0, FOR_LOADING, NULL, set_flag, FIELD(load.drop_hidden),
+    {"--drop-hidden", 0, FOR_MODELS, NULL, set_flag, FIELD(load.drop_hidden),
      "remove hidden nodes"},
-    {"--texture-path", 0, FOR_LOADING, "DIR", add_word, FIELD(texture_paths),
+    {"--texture-path", 0, FOR_MODELS, "DIR", add_word, FIELD(texture_paths),
      "also look for textures here; may be repeated"},
     {"--confine", 0, FOR_LOADING, "DIR", set_text, FIELD(load.confine),
      "read nothing outside this folder"},
@@ -145,7 +191,7 @@ void print_help(const command *self)
             char names[64];
             const char letter[] = {'-', o->letter, ',', '\0'};
             snprintf(names, sizeof names, "%s %s", o->name, o->value ? o->value : "");
-            printf("  %3s %-19s %s\n", o->letter ? letter : "", names, o->help);
+            printf("  %3s %-20s %s\n", o->letter ? letter : "", names, o->help);
         }
     }
     printf("\nExamples:\n%s", self->examples);
@@ -186,15 +232,17 @@ static int refuse_option(const command *self, const char *word)
 
 int parse_arguments(const command *self, char **arguments, size_t count, settings *out)
 {
-    enum { LIST_COUNT = 2 };
-    const char **room = calloc(LIST_COUNT * count + 1, sizeof *room);
+    word_list *const lists[] = {&out->inputs,    &out->texture_paths, &out->clips,
+                                &out->renamings, &out->trims,         &out->reversed};
+    const char **room = calloc(KILN_COUNT_OF(lists) * count + 1, sizeof *room);
     *out = (settings){0};
     if (!room) {
         fputs("meshkiln: out of memory\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    out->inputs.words = room;
-    out->texture_paths.words = room + count;
+    for (size_t i = 0; i < KILN_COUNT_OF(lists); i++) {
+        lists[i]->words = room + i * count;
+    }
     bool takes_options = true;
     for (size_t i = 0; i < count; i++) {
         const char *word = arguments[i];

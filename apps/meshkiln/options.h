@@ -7,7 +7,14 @@
 enum { EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
 
 /* Which commands take an option. */
-enum { FOR_CONVERT = 1, FOR_INFO = 2, FOR_LOADING = FOR_CONVERT | FOR_INFO };
+enum {
+    FOR_CONVERT = 1,
+    FOR_BAKE = 2,
+    FOR_INFO = 4,
+    FOR_CLIPS = FOR_CONVERT | FOR_BAKE,
+    FOR_MODELS = FOR_CONVERT | FOR_INFO,
+    FOR_LOADING = FOR_CONVERT | FOR_BAKE | FOR_INFO
+};
 
 /* Has room for every argument. */
 typedef struct word_list {
@@ -19,7 +26,11 @@ typedef struct settings {
     word_list inputs;
     const char *output;
     const char *format;
-    const char *clip;
+    const char *map;
+    word_list clips, renamings, trims, reversed;
+    double fps;
+    double tolerance; /* millimetres */
+    kiln_root_motion root_motion;
     bool json;
     bool strict;
     bool help;

@@ -248,6 +248,21 @@ static bool is_at_rest(const sampler *s)
     return distance(&s->current, row_at(s, 0, false), s->rest) <= 1e-6 * size;
 }
 
+/* Moves a key's values back towards the key before it, by a share of the way. */
+static void step_back(const sampler *s, size_t index, double share)
+{
+    size_t width = s->current.width;
+    float *value = s->values.items + index * width;
+    if (s->current.which == KILN_ROTATION) {
+        kiln_quat_store_floats(
+            kiln_quat_slerp(kiln_quat_of_floats(value), kiln_quat_of_floats(value - width), share),
+            value);
+    }
+    for (size_t i = 0; s->current.which != KILN_ROTATION && i < width; i++) {
+        value[i] += (float)(share * ((double)*(value - width + i) - value[i]));
+    }
+}
+
 static bool store_track(sampler *s, kiln_clip_span span, bool ends_only)
 {
     bool steps = !is_constant(s) && is_stepped(s);
@@ -258,7 +273,10 @@ static bool store_track(sampler *s, kiln_clip_span span, bool ends_only)
         const key *when = &s->keys.items[i];
         double time = when->time - span.start;
         if (when->ends_hold) {
-            time -= fmin(fmax(1e-4, 1e-6 * time), (when->time - when[-1].time) / 2);
+            double gap = when->time - when[-1].time;
+            double shift = fmin(fmax(1e-4, 1e-6 * time), gap / 2);
+            time -= shift;
+            step_back(s, i, steps ? 0 : shift / gap);
         }
         if ((steps && when->ends_hold) || (ends_only && i && i + 1 < s->keys.count)) {
             continue;

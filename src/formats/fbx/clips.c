@@ -167,6 +167,42 @@ static bool add_motion(clip_maker *m, kiln_motion motion)
     return kiln_add_motion(m->fbx->ctx, m->fbx->scene, moments->span, &motion);
 }
 
+static uint32_t properties_moved_by(const fbx_node *node, fbx_channel channel)
+{
+    bool has_pivot = false;
+    for (size_t i = FBX_ROTATION_PIVOT; i <= FBX_SCALING_PIVOT; i++) {
+        has_pivot = has_pivot || kiln_length(kiln_vec3_of(node->rest[i])) > 0;
+    }
+    if (channel == FBX_ROTATION || channel == FBX_PRE_ROTATION || channel == FBX_POST_ROTATION) {
+        return 1U << KILN_ROTATION | (uint32_t)has_pivot << KILN_TRANSLATION;
+    }
+    return channel == FBX_SCALING ? 1U << KILN_SCALE | (uint32_t)has_pivot << KILN_TRANSLATION
+                                  : 1U << KILN_TRANSLATION;
+}
+
+/* As three.js's loader has it: a track for each property that has curves, with just their keys. */
+static bool add_own_keys(clip_maker *m, fbx_node *node)
+{
+    bool ok = true;
+    for (uint32_t bit = 1; ok && bit <= 1U << KILN_SCALE; bit <<= 1) {
+        bool is_moved = false;
+        m->moments.list.count = 0;
+        m->moments.newest = NULL;
+        for (const fbx_track *track = node->tracks; ok && track; track = track->next) {
+            bool moves = properties_moved_by(node, track->channel) & bit;
+            is_moved |= moves;
+            ok = !moves || kiln_fbx_add_moments(&m->moments, track);
+        }
+        kiln_motion motion = {.node = node->index,
+                              .properties = bit,
+                              .keeps_still_keys = true,
+                              .evaluate = evaluate_own,
+                              .source = node};
+        ok = ok && (!is_moved || add_motion(m, motion));
+    }
+    return ok;
+}
+
 static bool add_node_motion(clip_maker *m, fbx_node *node)
 {
     m->moments.list.count = 0;
@@ -175,6 +211,9 @@ static bool add_node_motion(clip_maker *m, fbx_node *node)
         node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->scale_moves;
     node->scale_moves |= follows_scale;
     follows_scale &= node->helper != KILN_NONE || node->inheritance == FBX_IGNORES_PARENT_SCALE;
+    if (m->fbx->reader->keeps_times && !follows_scale && node->helper == KILN_NONE) {
+        return add_own_keys(m, node);
+    }
     bool ok = add_moments(m, node->tracks, false);
     for (const fbx_node *above = node;
          ok && follows_scale && above->parent && above->inheritance != FBX_SCALES_AS_MATRIX;
@@ -256,7 +295,7 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
         return true;
     }
     const char *name = kiln_fbx_name(fbx, take->name);
-    bool has_span = take->end > take->start;
+    bool has_span = take->end > take->start && !fbx->reader->keeps_times;
     kiln_clip_span span = {name ? kiln_add_clip(fbx->scene, name) : KILN_NONE,
                            has_span ? take->start : fmin(first, 0),
                            has_span ? take->end : INFINITY};

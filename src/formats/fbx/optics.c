@@ -1,6 +1,7 @@
 /* Cameras, which look along +X, and lights, which shine along -Y. */
 #include "scene/optics.h"
 #include "formats/fbx/reader.h"
+#include "process/process.h"
 #include "scene/skinning.h"
 #include "scene/store.h"
 
@@ -111,10 +112,8 @@ static kiln_quat look_at(const kiln_scene *scene, uint32_t node, uint32_t target
 {
     kiln_matrix from = kiln_rest_matrix(scene, node);
     kiln_matrix to = kiln_rest_matrix(scene, target);
-    double up[3] = {0};
-    up[(scene->source_space.up - KILN_AXIS_X) % 3] = scene->source_space.up <= KILN_AXIS_Z ? 1 : -1;
-    kiln_matrix view =
-        kiln_matrix_looking(kiln_column(&from, 3), kiln_column(&to, 3), kiln_vec3_of(up));
+    kiln_matrix view = kiln_matrix_looking(kiln_column(&from, 3), kiln_column(&to, 3),
+                                           kiln_axis_vector(scene->source_space.up));
     from = kiln_matrix_inverse(&from);
     view = kiln_matrix_multiply(&from, &view);
     kiln_transform parts;

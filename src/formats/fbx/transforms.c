@@ -142,13 +142,6 @@ static kiln_vec3 scale_at(const fbx_node *node, double time, bool before)
     return node ? times(product, node->scale) : product;
 }
 
-static kiln_vec3 turned(kiln_quat q, kiln_vec3 v)
-{
-    kiln_vec3 axis = {q.x, q.y, q.z};
-    kiln_vec3 twice = kiln_scaled(kiln_cross(axis, v), 2);
-    return kiln_add(kiln_add(v, kiln_scaled(twice, q.w)), kiln_cross(axis, twice));
-}
-
 static kiln_transform fold(const fbx_node *node, double values[FBX_CHANNEL_COUNT][3],
                            bool outer_rotations_move)
 {
@@ -164,7 +157,7 @@ static kiln_transform fold(const fbx_node *node, double values[FBX_CHANNEL_COUNT
     kiln_vec3 pivot = kiln_vec3_of(values[FBX_ROTATION_PIVOT]);
     kiln_vec3 origin = kiln_add(kiln_subtract(scale_pivot, times(scale_pivot, scale)),
                                 kiln_vec3_of(values[FBX_SCALING_OFFSET]));
-    origin = kiln_add(turned(rotation, kiln_subtract(origin, pivot)), pivot);
+    origin = kiln_add(kiln_quat_turn(rotation, kiln_subtract(origin, pivot)), pivot);
     origin = kiln_add(kiln_add(origin, kiln_vec3_of(values[FBX_ROTATION_OFFSET])),
                       kiln_vec3_of(values[FBX_TRANSLATION]));
 

@@ -285,6 +285,24 @@ static bool add_part(mesh_reader *r, gltf_item primitive, const vertex_set *set)
     return run.corners && part.runs && KILN_APPEND(&r->arena, &r->parts, part);
 }
 
+static bool tabulate(mesh_reader *r, kiln_influence_table *out)
+{
+    float *sums = kiln_alloc_zeroed(&r->arena, r->vertex_count, sizeof *sums);
+    size_t uneven = 0;
+    for (size_t i = 0; sums && i < r->influences.count; i++) {
+        sums[r->influences.items[i].position] += r->influences.items[i].weight;
+    }
+    for (size_t v = 0; sums && v < r->vertex_count; v++) {
+        uneven += !(fabsf(sums[v] - 1) < 0.02F);
+    }
+    kiln_warn_about(
+        r->gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(r->gltf->ctx->name), NULL, uneven,
+        "the weights of a vertex of meshes[%u] do not add up to 1, and are scaled to do so",
+        r->mesh.index);
+    return sums && kiln_tabulate_influences(&r->arena, r->influences.items, r->influences.count,
+                                            (uint32_t)r->vertex_count, 0, out);
+}
+
 static bool build(mesh_reader *r, uint32_t *out)
 {
     const json_t *primitives = json_object_get(r->mesh.json, "primitives");
@@ -309,10 +327,7 @@ static bool build(mesh_reader *r, uint32_t *out)
         .morphs = r->morphs.items,
         .morph_count = (uint32_t)r->morphs.count,
     };
-    return ok &&
-           (!r->influences.count ||
-            kiln_tabulate_influences(&r->arena, r->influences.items, r->influences.count,
-                                     recipe.position_count, 0, &recipe.influences)) &&
+    return ok && (!r->influences.count || tabulate(r, &recipe.influences)) &&
            kiln_build_mesh(&r->gltf->reader->builder, &recipe, out);
 }
 

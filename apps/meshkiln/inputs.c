@@ -1,0 +1,101 @@
+#include "inputs.h"
+
+#include "base/encoding.h"
+#include "base/input.h"
+#include "base/os.h"
+#include "scene/store.h"
+
+#include <errno.h>
+
+static bool add_path(void *user, const char *path)
+{
+    input_set *inputs = user;
+    const char *copy = kiln_span_copy(&inputs->ctx->scratch, kiln_span_of(path));
+    return copy && KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
+                               (kiln_origin){.name = copy, .path = copy});
+}
+
+static bool add_word(input_set *inputs, const char *word)
+{
+    size_t count = inputs->origins.count;
+    if (strcmp(word, "-") == 0) {
+        return KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
+                           (kiln_origin){.name = "<stdin>", .stream = stdin});
+    }
+    if (!strpbrk(word, "*?[") || kiln_os_is_file(word)) {
+        return add_path(inputs, word);
+    }
+    return kiln_os_expand(word, add_path, inputs) &&
+           (inputs->origins.count > count ||
+            kiln_fail(inputs->ctx, KILN_ERROR_IO, kiln_in_file(word),
+                      "cannot read: no file matches"));
+}
+
+bool load_inputs(input_set *inputs, const settings *given, console *screen)
+{
+    for (size_t i = 0; i < given->inputs.count; i++) {
+        if (!add_word(inputs, given->inputs.words[i])) {
+            return false;
+        }
+    }
+    kiln_load_opts opts = given->load;
+    opts.progress = progress_on(screen);
+    inputs->scenes =
+        kiln_alloc_zeroed(&inputs->ctx->scratch, inputs->origins.count, sizeof(kiln_scene *));
+    return inputs->scenes && kiln_load_origins(inputs->origins.items, inputs->origins.count, &opts,
+                                               inputs->scenes, &inputs->ctx->error);
+}
+
+typedef KILN_LIST(kiln_joint_pair) pair_list;
+
+/* A line is "FROM = TO", or two words. */
+static bool read_pair(kiln_context *ctx, kiln_place place, kiln_span line, pair_list *pairs)
+{
+    bool has_sign = kiln_span_find(line, "=");
+    kiln_span from = kiln_span_trim(has_sign ? kiln_take_until(&line, '=') : kiln_take_word(&line));
+    kiln_span to = has_sign ? kiln_span_trim(line) : kiln_take_word(&line);
+    if (!from.size || !to.size || (!has_sign && kiln_span_trim(line).size)) {
+        return kiln_fail(ctx, KILN_ERROR_MALFORMED, place,
+                         "expected a joint of the clip, \"=\", and a joint of the model");
+    }
+    kiln_joint_pair pair = {kiln_copy_as_utf8(&ctx->scratch, from),
+                            kiln_copy_as_utf8(&ctx->scratch, to)};
+    return pair.from && pair.to && KILN_APPEND(&ctx->scratch, pairs, pair);
+}
+
+static bool read_map(kiln_context *ctx, const char *path, pair_list *pairs)
+{
+    kiln_input input;
+    int failure = kiln_input_open(ctx, path, false, &input);
+    if (failure) {
+        return failure != ENOMEM && kiln_fail_io(ctx, path, "read", failure);
+    }
+    kiln_span text = input.bytes;
+    bool ok = kiln_decode_text(ctx, path, &text);
+    for (kiln_span rest = text; ok && rest.size;) {
+        kiln_span line = kiln_span_trim(kiln_take_line(&rest));
+        ok = !line.size || line.data[0] == '#' ||
+             read_pair(ctx, kiln_in_text(path, text, line.data), line, pairs);
+    }
+    kiln_input_close(ctx, &input);
+    return ok;
+}
+
+bool merge_inputs(input_set *inputs, const settings *given)
+{
+    pair_list pairs = {0};
+    if (given->map && !(read_map(inputs->ctx, given->map, &pairs) &&
+                        kiln_note_file(inputs->scenes[0], given->map, true))) {
+        return false;
+    }
+    kiln_merge_opts opts = {.map = pairs.items, .map_count = pairs.count};
+    return kiln_merge_loaded(inputs->origins.items, inputs->origins.count, inputs->scenes, &opts,
+                             &inputs->ctx->error) != NULL;
+}
+
+void free_inputs(input_set *inputs)
+{
+    for (size_t i = 0; inputs->scenes && i < inputs->origins.count; i++) {
+        kiln_scene_free(inputs->scenes[i]);
+    }
+}

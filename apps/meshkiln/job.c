@@ -1,0 +1,63 @@
+#include "job.h"
+
+int run_job(const settings *given, bool (*work)(job *self, kiln_format format), kiln_format format)
+{
+    job self = {.given = given,
+                .screen = start_console(),
+                .inputs = {.ctx = &self.ctx},
+                .editor = {.ctx = &self.ctx, .given = given}};
+    kiln_limits limits = kiln_limits_with_defaults(&given->load.limits);
+    kiln_budget budget = {.limit = limits.memory};
+    kiln_context_start(&self.ctx, given->inputs.words[0], limits, &budget);
+    self.ctx.progress = progress_on(&self.screen);
+    bool ok = load_inputs(&self.inputs, given, &self.screen) && work(&self, format);
+    free_inputs(&self.inputs);
+    clear_progress(&self.screen);
+    kiln_error err;
+    if (!kiln_context_finish(&self.ctx, ok, &err)) {
+        fprintf(stderr, "%s\n", err.message);
+        return EXIT_BAD_INPUT;
+    }
+    return 0;
+}
+
+bool accept_warnings(job *self, const kiln_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->warning_count; i++) {
+        print_warning(&self->screen, &scene->warnings[i]);
+    }
+    return !self->given->strict || !scene->warning_count ||
+           kiln_fail(&self->ctx, KILN_ERROR_STRICT, kiln_in_file("meshkiln"),
+                     "a warning counts as a failure with --strict");
+}
+
+bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
+{
+    const settings *given = self->given;
+    bool is_stream = strcmp(given->output, "-") == 0;
+    const kiln_save_opts opts = {
+        .format = format,
+        .name = is_stream ? "<stdout>" : NULL,
+        .warn = print_warning,
+        .warn_user = &self->screen,
+        .strict = given->strict,
+        .jobs = given->load.jobs,
+        .limits = given->load.limits,
+        .progress = progress_on(&self->screen),
+    };
+    kiln_error *err = &self->ctx.error;
+    bool ok = accept_warnings(self, scene) &&
+              (is_stream ? kiln_save_stream(scene, stdout, &opts, err)
+                         : kiln_save_file(scene, given->output, &opts, err));
+    clear_progress(&self->screen);
+    if (ok) {
+        print_reduction(&self->editor);
+    }
+    return ok;
+}
+
+void keep_own_space(settings *given)
+{
+    given->load.keep_units = true;
+    given->load.keep_axes |= !given->load.up;
+}

@@ -1,0 +1,28 @@
+/* One run of a command that loads models: its inputs, its error, and the end that all share. */
+#ifndef MESHKILN_APP_JOB_H
+#define MESHKILN_APP_JOB_H
+
+#include "clip_edits.h"
+#include "inputs.h"
+
+typedef struct job {
+    const settings *given;
+    console screen;
+    kiln_context ctx;
+    input_set inputs;
+    clip_editor editor;
+} job;
+
+/* Loads the inputs, runs `work`, prints any error, and returns the exit status. */
+int run_job(const settings *given, bool (*work)(job *self, kiln_format format), kiln_format format);
+
+/* Prints the scene's warnings, and fails on them with --strict. */
+bool accept_warnings(job *self, const kiln_scene *scene);
+
+/* Accepts the warnings and writes the output. */
+bool save_scene(job *self, const kiln_scene *scene, kiln_format format);
+
+/* For the formats that keep a file's own units, and its axes unless --up corrects them. */
+void keep_own_space(settings *given);
+
+#endif
