@@ -1,8 +1,6 @@
 #include "commands.h"
 #include "suggest.h"
 
-#include <errno.h>
-#include <signal.h>
 #include <string.h>
 
 static const command *const COMMANDS[] = {&convert_command, &bake_command, &info_command, NULL};
@@ -20,19 +18,6 @@ static void print_overview(FILE *stream)
         "\"meshkiln COMMAND --help\" lists a command's options, and --version gives the version.\n"
         "Exit status: 0 done, 1 bad input or I/O, 2 wrong usage.\n",
         stream);
-}
-
-static int run_command(const command *chosen, char **arguments, size_t count)
-{
-    settings given;
-    int status = parse_arguments(chosen, arguments, count, &given);
-    if (!status && given.help) {
-        print_help(chosen);
-    } else if (!status) {
-        status = chosen->run(chosen, &given);
-    }
-    free_settings(&given);
-    return status;
 }
 
 static int dispatch(char **arguments, size_t count)
@@ -70,12 +55,5 @@ static int dispatch(char **arguments, size_t count)
 
 int main(int argc, char **argv)
 {
-    /* A limit on file size then gives an error like that of a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-    int status = dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
-    if (!status && (fflush(stdout) != 0 || ferror(stdout))) {
-        fprintf(stderr, "<stdout>: cannot write: %s\n", strerror(errno));
-        return EXIT_BAD_INPUT;
-    }
-    return status;
+    return dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
 }

@@ -2,6 +2,8 @@
 #ifndef MESHKILN_APP_OPTIONS_H
 #define MESHKILN_APP_OPTIONS_H
 
+#include "values.h"
+
 #include <meshkiln/meshkiln.h>
 
 enum { EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
@@ -11,16 +13,21 @@ enum {
     FOR_CONVERT = 1,
     FOR_BAKE = 2,
     FOR_INFO = 4,
+    FOR_PICTURES = 8,
     FOR_CLIPS = FOR_CONVERT | FOR_BAKE,
-    FOR_MODELS = FOR_CONVERT | FOR_INFO,
-    FOR_LOADING = FOR_CONVERT | FOR_BAKE | FOR_INFO
+    FOR_MODELS = FOR_CONVERT | FOR_INFO | FOR_PICTURES,
+    FOR_LOADING = FOR_MODELS | FOR_BAKE
 };
 
-/* Has room for every argument. */
-typedef struct word_list {
-    const char **words;
-    size_t count;
-} word_list;
+typedef struct option_spec {
+    const char *name;
+    char letter;
+    unsigned commands;
+    const char *value; /* its name in the help; NULL for a switch */
+    value_parser *parse;
+    size_t field; /* an offset in the settings */
+    const char *help;
+} option_spec;
 
 typedef struct settings {
     word_list inputs;
@@ -46,13 +53,16 @@ typedef struct command {
     const char *description;
     const char *examples;
     int (*run)(const struct command *self, settings *given);
+
+    /* Options that it alone has, up to one with no name; or NULL. Their fields lie in a struct that
+     * starts with the settings, and begins as a copy of `defaults`. */
+    const option_spec *options;
+    const void *defaults;
+    size_t settings_size;
 } command;
 
-/* Returns 0 or an exit status. Free the settings either way. */
-int parse_arguments(const command *self, char **arguments, size_t count, settings *out);
-void free_settings(settings *given);
-
-void print_help(const command *self);
+/* Parses the arguments, runs the command, and returns its exit status. */
+int run_command(const command *self, char **arguments, size_t count);
 
 /* Prints the complaint and where to find help, and returns EXIT_USAGE. `self` may be NULL. */
 int usage_error(const command *self, const char *format, ...) __attribute__((format(printf, 2, 3)));

@@ -1,0 +1,36 @@
+#include "picture.h"
+
+enum { MOST_NAMES_SHOWN = 12, USUAL_DIGITS = 4 };
+
+bool find_clip(kiln_context *ctx, const kiln_scene *scene, const char *name, uint32_t *clip)
+{
+    *clip = kiln_find_clip(scene, name);
+
+    /* Blender names a take "Armature|Walk". */
+    for (uint32_t i = 0; *clip == KILN_NONE && i < scene->clip_count; i++) {
+        const char *bar = strrchr(scene->clips[i].name, '|');
+        *clip = kiln_span_is_loosely(kiln_span_of(bar ? bar + 1 : scene->clips[i].name), name)
+                    ? i
+                    : KILN_NONE;
+    }
+    const char *names = "";
+    for (uint32_t i = 0;
+         *clip == KILN_NONE && names && i < scene->clip_count && i < MOST_NAMES_SHOWN; i++) {
+        names = kiln_format_text(&ctx->scratch, "%s%s\"%.60s\"", names, i ? ", " : "",
+                                 scene->clips[i].name);
+    }
+    return *clip != KILN_NONE ||
+           (names && kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                               "has no clip \"%.200s\"; %s%s", name,
+                               *names ? "there are " : "it has no animation", names));
+}
+
+const char *frame_path(kiln_arena *arena, const char *path, uint32_t number)
+{
+    kiln_span whole = kiln_span_of(path);
+    const char *marks = strchr(kiln_path_file_name(whole).data, '#');
+    const char *at = marks ? marks : kiln_span_end(kiln_path_stem(whole));
+    size_t digits = marks ? strspn(marks, "#") : 0;
+    return kiln_format_text(arena, "%.*s%s%0*u%s", (int)(at - path), path, marks ? "" : "_",
+                            marks ? (int)digits : USUAL_DIGITS, number, at + digits);
+}

@@ -1,0 +1,31 @@
+/* The kinds of value that options take. */
+#ifndef MESHKILN_APP_VALUES_H
+#define MESHKILN_APP_VALUES_H
+
+#include <stddef.h>
+
+/* Has room for every argument. */
+typedef struct word_list {
+    const char **words;
+    size_t count;
+} word_list;
+
+/* Stores a value in a field of the settings, or returns what would have been right. */
+typedef const char *value_parser(const char *value, void *field);
+
+value_parser set_flag; /* bool */
+value_parser set_text; /* const char * */
+value_parser add_text; /* word_list, as are the next two */
+value_parser add_renaming;
+value_parser add_trim;
+value_parser set_count;  /* uint32_t */
+value_parser set_number; /* double, as are the next two */
+value_parser set_positive;
+value_parser set_tolerance;
+value_parser set_axis;        /* kiln_axis */
+value_parser set_root_motion; /* kiln_root_motion */
+value_parser set_limit;       /* kiln_limits */
+value_parser set_size;        /* uint32_t[2], in pixels */
+value_parser set_color;       /* float[4]: sRGB and alpha */
+
+#endif
