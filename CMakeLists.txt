@@ -1,6 +1,7 @@
 cmake_minimum_required(VERSION 3.20)
 project(meshkiln VERSION 0.1.0 LANGUAGES C CXX)
 
+option(MESHKILN_RENDERER "Build the OpenGL renderer" ON)
 option(MESHKILN_TESTS "Build the tests" OFF)
 option(MESHKILN_WERROR "Treat compiler warnings as errors" OFF)
 set(MESHKILN_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
@@ -34,16 +35,26 @@ set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/(render/[^/]*|image/gif)\\.c$")
 add_library(meshkiln STATIC ${library_sources})
 target_include_directories(meshkiln PUBLIC include include/meshkiln/compat PRIVATE src)
 target_link_libraries(meshkiln PRIVATE meshkiln_dependencies)
 configure_file(cmake/meshkiln-uninstalled.pc.in meshkiln-uninstalled.pc @ONLY)
 
-file(GLOB command_sources CONFIGURE_DEPENDS apps/meshkiln/*.c)
-add_executable(meshkiln_command ${command_sources})
+# The commands lie in an archive, from which each program takes what it uses.
+file(GLOB shell_sources CONFIGURE_DEPENDS apps/meshkiln/*.c)
+list(FILTER shell_sources EXCLUDE REGEX "/main\\.c$")
+add_library(meshkiln_shell STATIC ${shell_sources})
+target_include_directories(meshkiln_shell PUBLIC src apps/meshkiln)
+target_link_libraries(meshkiln_shell PUBLIC meshkiln)
+
+add_executable(meshkiln_command apps/meshkiln/main.c)
 set_target_properties(meshkiln_command PROPERTIES OUTPUT_NAME meshkiln)
-target_include_directories(meshkiln_command PRIVATE src)
-target_link_libraries(meshkiln_command PRIVATE meshkiln)
+target_link_libraries(meshkiln_command PRIVATE meshkiln_shell)
+
+if(MESHKILN_RENDERER)
+    include(cmake/Renderer.cmake)
+endif()
 
 if(MESHKILN_TESTS)
     add_subdirectory(tests)

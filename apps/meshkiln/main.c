@@ -1,9 +1,15 @@
+#include "base/os.h"
 #include "commands.h"
 #include "suggest.h"
 
 #include <string.h>
 
-static const command *const COMMANDS[] = {&convert_command, &bake_command, &info_command, NULL};
+/* It lives in meshkiln-view, which alone links OpenGL. */
+static const command render_command = {.name = "render",
+                                       .summary = "make a PNG, a GIF or a contact sheet"};
+
+static const command *const COMMANDS[] = {&convert_command, &bake_command, &info_command,
+                                          &render_command, NULL};
 
 static void print_overview(FILE *stream)
 {
@@ -18,6 +24,18 @@ static void print_overview(FILE *stream)
         "\"meshkiln COMMAND --help\" lists a command's options, and --version gives the version.\n"
         "Exit status: 0 done, 1 bad input or I/O, 2 wrong usage.\n",
         stream);
+}
+
+/* `arguments` starts with the command's name, has room for one before it, and ends with NULL. */
+static int start(const command *chosen, char **arguments, size_t count)
+{
+    if (chosen->run) {
+        return run_command(chosen, arguments + 1, count - 1);
+    }
+    int failure = kiln_os_hand_over("meshkiln-view", arguments - 1);
+    fprintf(stderr, "meshkiln: %s needs the program meshkiln-view beside this one: %s\n",
+            chosen->name, strerror(failure));
+    return EXIT_BAD_INPUT;
 }
 
 static int dispatch(char **arguments, size_t count)
@@ -39,8 +57,8 @@ static int dispatch(char **arguments, size_t count)
     suggestion best = {.typed = arguments[wants_help]};
     for (const command *const *c = COMMANDS; *c; c++) {
         if (strcmp(best.typed, (*c)->name) == 0) {
-            return wants_help ? run_command(*c, (char *[]){"--help"}, 1)
-                              : run_command(*c, arguments + 1, count - 1);
+            char *help[] = {"meshkiln", arguments[wants_help], "--help", NULL};
+            return wants_help ? start(*c, help + 1, 2) : start(*c, arguments, count);
         }
         offer(&best, (*c)->name);
     }

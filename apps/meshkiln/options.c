@@ -41,6 +41,8 @@ static const option_spec OPTIONS[] = {
      "the input's real up axis: x, y, z, -x, -y or -z"},
     {"--normals", 0, FOR_MODELS, NULL, set_flag, FIELD(load.normals),
      "compute the normals that the input lacks"},
+    {"--tangents", 0, FOR_CONVERT, NULL, set_flag, FIELD(load.tangents),
+     "compute the MikkTSpace tangents that the input lacks"},
     {"--max-weights", 0, FOR_MODELS, "N", set_count, FIELD(load.max_weights),
      "keep a vertex's N strongest joints"},
     {"--drop-hidden", 0, FOR_MODELS, NULL, set_flag, FIELD(load.drop_hidden),

@@ -28,6 +28,7 @@ typedef struct kiln_load_opts {
     bool keep_times;      /* FBX: do not cut takes to their spans, and keep every curve's keys */
     bool drop_hidden;     /* remove hidden nodes */
     bool normals;         /* compute the normals that the file lacks */
+    bool tangents;        /* and likewise MikkTSpace tangents, with the normals that they need */
     uint32_t max_weights; /* skin influences to keep per vertex; 0: all */
 
     uint32_t jobs; /* threads; 0: one per core. The result does not depend on it. */

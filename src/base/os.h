@@ -18,6 +18,10 @@ bool kiln_os_is_terminal(FILE *stream);
 /* Like malloc, but asks for huge pages where they pay. Release with free(). */
 void *kiln_os_alloc(size_t size);
 
+/* Replaces this process with the program of that name in its own folder. Returns only on failure.
+ */
+int kiln_os_hand_over(const char *program, char **arguments);
+
 /* Runs `work` on up to `count` threads, the caller's among them, and waits for all. */
 void kiln_os_run_threads(uint32_t count, void (*work)(void *shared, bool is_caller), void *shared);
 

@@ -1,8 +1,11 @@
 #include "base/os.h"
 
+#include <errno.h>
+#include <limits.h>
 #include <pthread.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
@@ -52,6 +55,17 @@ void *kiln_os_alloc(size_t size)
     }
     madvise(block, size, MADV_HUGEPAGE);
     return block;
+}
+
+int kiln_os_hand_over(const char *program, char **arguments)
+{
+    char path[PATH_MAX] = "";
+    if (readlink("/proc/self/exe", path, sizeof path - strlen(program) - 1) < 0) {
+        return errno;
+    }
+    memcpy(strrchr(path, '/') + 1, program, strlen(program) + 1);
+    execv(path, arguments);
+    return errno;
 }
 
 typedef struct thread_job {

@@ -57,6 +57,17 @@ static bool refuse_inputs(kiln_output *out, const char *path)
     return true;
 }
 
+bool kiln_protect_inputs(kiln_output *out, const kiln_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->file_count; i++) {
+        if (scene->files[i].found &&
+            !KILN_APPEND(&out->ctx->scratch, &out->inputs, scene->files[i].path)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 bool kiln_output_begin(kiln_output *out, const char *name, size_t size)
 {
     if (!out->path) {

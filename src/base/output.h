@@ -7,6 +7,8 @@
 #include "base/os.h"
 #include "base/table.h"
 
+#include <meshkiln/scene.h>
+
 typedef struct kiln_output_file {
     const char *path;
     kiln_os_output file;
@@ -21,6 +23,9 @@ typedef struct kiln_output {
     KILN_LIST(kiln_output_file) files;
     kiln_table companion_names;
 } kiln_output;
+
+/* Adds the files that the scene was loaded from to `inputs`. */
+bool kiln_protect_inputs(kiln_output *out, const kiln_scene *scene);
 
 /* False for a stream, a pipe or a device, which have no folder to hold companions. */
 bool kiln_output_has_folder(const kiln_output *out);

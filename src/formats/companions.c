@@ -43,8 +43,9 @@ static const char *entry_key(kiln_arena *arena, kiln_span folder, kiln_span path
             size = kiln_path_folder((kiln_span){key, size}).size;
             size -= size > 0;
         } else if (name.size && !kiln_span_is(name, ".")) {
-            key[size] = size ? '/' : key[0];
-            size += size > 0;
+            if (size) {
+                key[size++] = '/';
+            }
             memmove(key + size, name.data, name.size);
             size += name.size;
         }

@@ -57,7 +57,7 @@ static bool open_input(kiln_reader *reader, kiln_origin from, const kiln_load_op
 /* The keywords that tell formats apart are ASCII, so for UTF-16 every other byte will do. */
 static kiln_format sniff(kiln_span bytes)
 {
-    char narrowed[SNIFFED_SIZE / 2];
+    char narrowed[SNIFFED_SIZE / 2] = {0};
     const char *wide = kiln_wide_encoding(bytes);
     bytes.size = bytes.size < SNIFFED_SIZE ? bytes.size : SNIFFED_SIZE;
     if (wide) {
@@ -116,6 +116,7 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
            kiln_format_entry_of(reader->scene->source_format)->read(reader) &&
            adjust(ctx, reader->scene, opts) &&
            kiln_check_scene(ctx, reader->scene, KILN_ERROR_MALFORMED) &&
+           (!opts->tangents || kiln_add_tangents(reader->scene, false)) &&
            kiln_keep_warnings(reader->scene, ctx);
 }
 
@@ -138,7 +139,7 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
         .scene = scene,
         .is_alone = !from.has_company,
         .keeps_times = opts->keep_times,
-        .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals},
+        .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals || opts->tangents},
     };
     bool ok = read_scene(&reader, from, opts);
     kiln_companions_finish(&reader.companions);

@@ -3,17 +3,6 @@
 #include "scene/store.h"
 #include "scene/validate.h"
 
-static bool protect_inputs(kiln_output *out, const kiln_scene *scene)
-{
-    for (uint32_t i = 0; i < scene->file_count; i++) {
-        if (scene->files[i].found &&
-            !KILN_APPEND(&out->ctx->scratch, &out->inputs, scene->files[i].path)) {
-            return false;
-        }
-    }
-    return true;
-}
-
 static bool report_warnings(kiln_context *ctx, const kiln_save_opts *opts)
 {
     for (size_t i = 0; opts->warn && i < ctx->warnings.count; i++) {
@@ -36,7 +25,7 @@ static bool write_scene(kiln_writer *writer)
                          kiln_list_formats(&ctx->scratch, true));
     }
     return kiln_check_scene(ctx, writer->scene, KILN_ERROR_INVALID) &&
-           protect_inputs(writer->out, writer->scene) && entry->write(writer) &&
+           kiln_protect_inputs(writer->out, writer->scene) && entry->write(writer) &&
            report_warnings(ctx, writer->opts) && kiln_output_commit(writer->out);
 }
 

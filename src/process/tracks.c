@@ -214,7 +214,8 @@ static bool keys_match(const sampler *s, size_t a, size_t b)
     for (size_t i = 0; i < width; i++) {
         float x = s->values.items[a * width + i];
         float y = s->values.items[b * width + i];
-        if (fabsf(x - y) > 2e-7F * fmaxf(fabsf(x), s->current.which != KILN_TRANSLATION)) {
+        if (fabsf(x - y) >
+            2e-7F * fmaxf(fabsf(x), s->current.which == KILN_TRANSLATION ? 0.0F : 1.0F)) {
             return false;
         }
     }

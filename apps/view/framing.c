@@ -1,0 +1,207 @@
+#include "framing.h"
+
+#include "scene/pose.h"
+
+static const double FIELD_OF_VIEW = 30; /* degrees, across the picture's shorter side */
+static const double FILL = 0.9;
+
+enum { RING_COUNT = 32, RING_CORNERS = 24 };
+
+typedef struct framer {
+    kiln_vec3 up;
+    double min[3], max[3];
+    kiln_vec3 centre;
+    double radius;
+
+    kiln_matrix to_camera;
+    double slopes[2]; /* of the picture's edges */
+    double reaches[2]
+                  [2]; /* by axis and side: how far out the planes through those edges must lie */
+    double rings[RING_COUNT]; /* for a spin: the radius about the axis, by height */
+} framer;
+
+typedef void point_visitor(framer *f, kiln_vec3 point);
+
+double time_of_frame(const shot *plan, uint32_t frame)
+{
+    double time = frame * plan->step;
+    return plan->start + (plan->period > 0 ? fmod(time + 1e-9, plan->period) : time);
+}
+
+static bool visit_points(kiln_context *ctx, kiln_pose *pose, const shot *plan, framer *f,
+                         point_visitor *visit)
+{
+    const kiln_scene *scene = pose->scene;
+    const bool *hidden = kiln_hidden_nodes(&ctx->scratch, scene);
+    KILN_LIST(float) points = {0};
+    bool ok = hidden != NULL;
+    for (uint32_t frame = 0; ok && frame < (plan->step > 0 ? plan->frame_count : 1); frame++) {
+        kiln_pose_sample(pose, plan->clip, time_of_frame(plan, frame));
+        for (uint32_t n = 0; ok && n < scene->node_count; n++) {
+            size_t count = scene->nodes[n].mesh == KILN_NONE || hidden[n]
+                               ? 0
+                               : 3 * (size_t)scene->meshes[scene->nodes[n].mesh].vertex_count;
+            ok = !count || (KILN_RESERVE(&ctx->scratch, &points, count) &&
+                            kiln_pose_vertices(pose, n, points.items, NULL) &&
+                            kiln_check_placed(ctx, &scene->nodes[n], points.items, count));
+            for (size_t i = 0; ok && i < count; i += 3) {
+                visit(f, kiln_vec3_of_floats(points.items + i));
+            }
+        }
+    }
+    KILN_RELEASE_LIST(&ctx->scratch, &points);
+    return ok;
+}
+
+static void extend_box(framer *f, kiln_vec3 point)
+{
+    double parts[3];
+    kiln_vec3_store(point, parts);
+    for (size_t i = 0; i < 3; i++) {
+        f->min[i] = parts[i] < f->min[i] ? parts[i] : f->min[i];
+        f->max[i] = parts[i] > f->max[i] ? parts[i] : f->max[i];
+    }
+}
+
+static void extend_reaches(framer *f, kiln_vec3 point)
+{
+    kiln_vec3 seen = kiln_apply_to_vector(&f->to_camera, kiln_subtract(point, f->centre));
+    for (size_t i = 0; i < 4; i++) {
+        double reach = (i / 2 ? seen.y : seen.x) * (i % 2 ? -1 : 1) + f->slopes[i / 2] * seen.z;
+        f->reaches[i / 2][i % 2] =
+            reach > f->reaches[i / 2][i % 2] ? reach : f->reaches[i / 2][i % 2];
+    }
+}
+
+static void extend_rings(framer *f, kiln_vec3 point)
+{
+    point = kiln_subtract(point, f->centre);
+    double height = kiln_dot(point, f->up);
+    double *ring =
+        &f->rings[(size_t)kiln_clamp((height / f->radius + 1) / 2 * RING_COUNT, 0, RING_COUNT - 1)];
+    *ring = fmax(*ring, fmax(kiln_length(kiln_subtract(point, kiln_scaled(f->up, height))),
+                             1e-9 * f->radius));
+}
+
+/* What spins sweeps out a stack of discs. */
+static void reach_around_rings(framer *f)
+{
+    kiln_vec3 aside = kiln_perpendicular(f->up);
+    for (size_t ring = 0; ring < RING_COUNT; ring++) {
+        for (size_t i = 0; f->rings[ring] > 0 && i < 2 * (size_t)RING_CORNERS; i++) {
+            double height = (2 * (double)(ring + i % 2) / RING_COUNT - 1) * f->radius;
+            kiln_vec3 out =
+                kiln_quat_turn(kiln_quat_about(f->up, KILN_PI * (double)i / RING_CORNERS), aside);
+            extend_reaches(f, kiln_add(f->centre, kiln_add(kiln_scaled(f->up, height),
+                                                           kiln_scaled(out, f->rings[ring]))));
+        }
+    }
+}
+
+/* The camera turns the other way than the model is to. A flat model is seen from higher up. */
+static kiln_matrix direction_of(const framer *f, const shot *plan)
+{
+    bool is_flat = f->max[1] - f->min[1] < 0.3 * f->radius;
+    const double usual[] = {is_flat ? 40 : 17, -30, 0};
+    const double *degrees = plan->turn ? plan->turn : usual;
+    kiln_transform camera = kiln_transform_identity();
+    kiln_quat turn =
+        kiln_quat_multiply(kiln_quat_about((kiln_vec3){1, 0, 0}, kiln_radians(degrees[0])),
+                           kiln_quat_about((kiln_vec3){0, 1, 0}, kiln_radians(degrees[1])));
+    kiln_quat_store(kiln_quat_inverse(kiln_quat_multiply(
+                        kiln_quat_about((kiln_vec3){0, 0, 1}, kiln_radians(degrees[2])), turn)),
+                    camera.rotation);
+    return kiln_matrix_of_transform(&camera);
+}
+
+/* The camera is where the four planes through the picture's edges just touch the model. */
+static void place_camera(const framer *f, const shot *plan, kiln_view *view)
+{
+    kiln_vec3 place = {(f->reaches[0][0] - f->reaches[0][1]) / 2,
+                       (f->reaches[1][0] - f->reaches[1][1]) / 2, 0};
+    for (size_t axis = 0; axis < 2; axis++) {
+        place.z =
+            fmax(place.z, (f->reaches[axis][0] + f->reaches[axis][1]) / (2 * f->slopes[axis]));
+    }
+    place.z = fmax(place.z, 1.1 * f->radius);
+    kiln_vec3_store(kiln_add(f->centre, kiln_apply_to_vector(&view->placement, place)),
+                    view->placement.m + 12);
+    view->lens = (kiln_camera){
+        .vertical_fov = (float)(2 * atan(f->slopes[1] / FILL / plan->zoom)),
+        .near_plane = (float)(0.9 * (place.z - f->radius)),
+        .far_plane = (float)(1.1 * (place.z + f->radius)),
+    };
+}
+
+bool frame_shot(kiln_context *ctx, kiln_pose *pose, const shot *plan, kiln_view *view)
+{
+    framer f = {.up = {0, 1, 0},
+                .min = {INFINITY, INFINITY, INFINITY},
+                .max = {-INFINITY, -INFINITY, -INFINITY},
+                .reaches = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
+    if (!visit_points(ctx, pose, plan, &f, extend_box)) {
+        return false;
+    }
+    if (f.min[0] > f.max[0]) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "has no visible mesh and no skeleton, so there is nothing to show");
+    }
+    f.radius = kiln_length(kiln_subtract(kiln_vec3_of(f.max), kiln_vec3_of(f.min))) / 2;
+    view->radius = f.radius = f.radius > 0 ? f.radius : 1;
+    view->centre = f.centre = kiln_scaled(kiln_add(kiln_vec3_of(f.min), kiln_vec3_of(f.max)), 0.5);
+    if (plan->camera != KILN_NONE) {
+        return true;
+    }
+    view->placement = direction_of(&f, plan);
+    f.to_camera = kiln_matrix_inverse(&view->placement);
+    for (size_t axis = 0; axis < 2; axis++) {
+        f.slopes[axis] = FILL * tan(kiln_radians(FIELD_OF_VIEW) / 2) * view->size[axis] /
+                         fmin(view->size[0], view->size[1]);
+    }
+    if (!visit_points(ctx, pose, plan, &f, plan->spins ? extend_rings : extend_reaches)) {
+        return false;
+    }
+    reach_around_rings(&f);
+    place_camera(&f, plan, view);
+    return true;
+}
+
+/* Its planes close in on the scene, which makes the most of the depth buffer. */
+static void look_through(const kiln_pose *pose, const shot *plan, kiln_view *view)
+{
+    const kiln_matrix *world = &pose->world[plan->camera];
+    kiln_vec3 eye = kiln_column(world, 3);
+    double distance = kiln_length(kiln_subtract(eye, view->centre));
+    kiln_camera *lens = &view->lens;
+    view->placement = kiln_matrix_looking((kiln_vec3){0}, kiln_scaled(kiln_column(world, 2), -1),
+                                          kiln_column(world, 1));
+    kiln_vec3_store(eye, view->placement.m + 12);
+    *lens = pose->scene->cameras[pose->scene->nodes[plan->camera].camera];
+    lens->far_plane =
+        (float)fmax(fmin(lens->far_plane, 1.1 * (distance + view->radius)), 2 * lens->near_plane);
+
+    /* A picture that is narrower than the camera's own still shows all of its width. */
+    double widening = fmax((double)lens->aspect * view->size[1] / view->size[0], 1) / plan->zoom;
+    lens->half_height *= (float)widening;
+    lens->vertical_fov = (float)(2 * atan(tan(lens->vertical_fov / 2.0) * widening));
+}
+
+kiln_view view_of_frame(const kiln_pose *pose, const shot *plan, const kiln_view *first,
+                        uint32_t frame)
+{
+    kiln_view view = *first;
+    if (plan->camera != KILN_NONE) {
+        look_through(pose, plan, &view);
+    }
+    if (plan->spins) {
+        kiln_transform orbit = kiln_transform_identity();
+        kiln_quat turn =
+            kiln_quat_about((kiln_vec3){0, 1, 0}, -2 * KILN_PI * frame / plan->frame_count);
+        kiln_quat_store(turn, orbit.rotation);
+        kiln_vec3_store(kiln_subtract(view.centre, kiln_quat_turn(turn, view.centre)),
+                        orbit.translation);
+        kiln_matrix matrix = kiln_matrix_of_transform(&orbit);
+        view.placement = kiln_matrix_multiply(&matrix, &view.placement);
+    }
+    return view;
+}

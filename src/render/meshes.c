@@ -1,0 +1,159 @@
+/* Meshes on the GPU. A vertex is packed, and has only what its mesh has. Skin weights and morph
+ * deltas lie in tables, so that there is no limit to either. */
+#include "render/renderer.h"
+
+enum { FIRST_UV = RENDER_COLOR_ATTRIBUTE + 1, ATTRIBUTE_COUNT = FIRST_UV + RENDER_UV_SETS };
+
+typedef struct attribute {
+    const float *values; /* NULL if the mesh lacks it */
+    size_t width;
+    GLenum type;
+    size_t offset;
+} attribute;
+
+void kiln_render_fill_table(render_table *table, GLenum format, const void *data, size_t size)
+{
+    if (!table->buffer) {
+        glGenBuffers(1, &table->buffer);
+        glGenTextures(1, &table->texture);
+    }
+    glBindBuffer(GL_TEXTURE_BUFFER, table->buffer);
+    glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+    glBindTexture(GL_TEXTURE_BUFFER, table->texture);
+    glTexBuffer(GL_TEXTURE_BUFFER, format, table->buffer);
+}
+
+void kiln_render_free_table(render_table *table)
+{
+    glDeleteTextures(1, &table->texture);
+    glDeleteBuffers(1, &table->buffer);
+}
+
+static uint32_t pack(const attribute *source, const float *value)
+{
+    uint32_t packed = 0;
+    for (size_t i = 0; i < source->width; i++) {
+        if (source->type == GL_UNSIGNED_BYTE) {
+            packed |= (uint32_t)lrintf(value[i] * UINT8_MAX) << (8 * i);
+        } else {
+            packed |=
+                ((uint32_t)lrintf(fminf(fmaxf(value[i], -1), 1) * (i < 3 ? 511.0F : 1.0F)) & 0x3FFU)
+                << (10 * i);
+        }
+    }
+    return packed;
+}
+
+static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh)
+{
+    attribute attributes[ATTRIBUTE_COUNT] = {
+        {mesh->positions, 3, GL_FLOAT, 0},
+        {mesh->normals, 3, GL_INT_2_10_10_10_REV, 0},
+        {mesh->tangents, 4, GL_INT_2_10_10_10_REV, 0},
+        {mesh->colors, 4, GL_UNSIGNED_BYTE, 0},
+    };
+    size_t stride = 0;
+    for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+        attribute *each = &attributes[i];
+        *each = i >= FIRST_UV && i - FIRST_UV < mesh->uv_set_count
+                    ? (attribute){mesh->uvs[i - FIRST_UV], 2, GL_FLOAT, 0}
+                    : *each;
+        each->offset = stride;
+        stride += each->values ? sizeof(float) * (each->type == GL_FLOAT ? each->width : 1) : 0;
+    }
+    char *bytes = kiln_alloc(arena, mesh->vertex_count, stride);
+    for (GLuint i = 0; bytes && i < ATTRIBUTE_COUNT; i++) {
+        const attribute *each = &attributes[i];
+        bool is_packed = each->type != GL_FLOAT;
+        for (size_t v = 0; each->values && v < mesh->vertex_count; v++) {
+            const float *value = each->values + v * each->width;
+            uint32_t packed = is_packed ? pack(each, value) : 0;
+            memcpy(bytes + v * stride + each->offset, is_packed ? (const void *)&packed : value,
+                   is_packed ? sizeof packed : each->width * sizeof *value);
+        }
+        if (each->values) {
+            glEnableVertexAttribArray(i);
+            glVertexAttribPointer(i, is_packed ? 4 : (GLint)each->width, each->type, is_packed,
+                                  (GLsizei)stride, kiln_render_offset(each->offset));
+        }
+    }
+    glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(mesh->vertex_count * stride), bytes, GL_STATIC_DRAW);
+    return bytes != NULL;
+}
+
+/* The strongest weight takes up the rounding, so that all still add up to 1. */
+static bool upload_influences(kiln_arena *arena, const kiln_mesh *mesh, render_table *table)
+{
+    size_t width = mesh->influence_count;
+    uint32_t *packed = kiln_alloc(arena, mesh->vertex_count, width * sizeof *packed);
+    for (size_t first = 0; packed && first < mesh->vertex_count * width; first += width) {
+        uint32_t left = UINT16_MAX;
+        for (size_t i = first + width; i-- > first;) {
+            uint32_t weight = i > first ? (uint32_t)(mesh->weights[i] * UINT16_MAX) : left;
+            packed[i] = weight << 16 | mesh->joints[i];
+            left -= weight;
+        }
+    }
+    kiln_render_fill_table(table, GL_R32UI, packed, mesh->vertex_count * width * sizeof *packed);
+    return packed != NULL;
+}
+
+static bool upload_deltas(kiln_arena *arena, const kiln_mesh *mesh, render_table *table)
+{
+    size_t count = (size_t)mesh->morph_count * mesh->vertex_count;
+    float(*texels)[2][4] = kiln_alloc_zeroed(arena, count, sizeof *texels);
+    for (size_t i = 0; texels && i < count; i++) {
+        const kiln_morph *morph = &mesh->morphs[i / mesh->vertex_count];
+        size_t first = 3 * (i % mesh->vertex_count);
+        memcpy(texels[i][0], morph->position_deltas + first, 3 * sizeof(float));
+        if (morph->normal_deltas) {
+            memcpy(texels[i][1], morph->normal_deltas + first, 3 * sizeof(float));
+        }
+    }
+    kiln_render_fill_table(table, GL_RGBA32F, texels, texels ? count * sizeof *texels : 0);
+    return texels != NULL;
+}
+
+static kiln_vec3 centre_of(const kiln_mesh *mesh, const kiln_primitive *primitive)
+{
+    kiln_vec3 sum = {0};
+    for (size_t i = 0; i < primitive->index_count; i++) {
+        sum = kiln_add(sum,
+                       kiln_vec3_of_floats(mesh->positions +
+                                           3 * (size_t)mesh->indices[primitive->first_index + i]));
+    }
+    return kiln_scaled(sum, 1.0 / primitive->index_count);
+}
+
+bool kiln_render_upload_mesh(kiln_renderer *renderer, kiln_model *model, uint32_t index)
+{
+    const kiln_mesh *mesh = &model->scene->meshes[index];
+    render_mesh *out = &model->meshes[index];
+    kiln_arena arena = {.budget = model->arena.budget};
+    out->centres = kiln_alloc(&model->arena, mesh->primitive_count, sizeof *out->centres);
+    for (uint32_t i = 0; out->centres && i < mesh->primitive_count; i++) {
+        out->centres[i] = centre_of(mesh, &mesh->primitives[i]);
+    }
+    glGenVertexArrays(1, &out->layout);
+    glGenBuffers(1, &out->vertices);
+    glGenBuffers(1, &out->indices);
+    glBindVertexArray(out->layout);
+    glBindBuffer(GL_ARRAY_BUFFER, out->vertices);
+    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, out->indices);
+    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(mesh->index_count * sizeof *mesh->indices),
+                 mesh->indices, GL_STATIC_DRAW);
+    bool ok = out->centres && upload_vertices(&arena, mesh) &&
+              (!mesh->influence_count || upload_influences(&arena, mesh, &out->influences)) &&
+              (!mesh->morph_count || upload_deltas(&arena, mesh, &out->deltas));
+    kiln_arena_free(&arena);
+    return ok && kiln_render_check(renderer, "hold a mesh");
+}
+
+void kiln_render_free_mesh(render_mesh *mesh)
+{
+    glDeleteVertexArrays(1, &mesh->layout);
+    glDeleteBuffers(1, &mesh->vertices);
+    glDeleteBuffers(1, &mesh->indices);
+    kiln_render_free_table(&mesh->influences);
+    kiln_render_free_table(&mesh->deltas);
+}

@@ -1,0 +1,41 @@
+/* Drawing a posed scene with OpenGL 3.3 core. The caller makes a context current, and keeps it so
+ * until it has freed all that is made here. */
+#ifndef KILN_RENDER_RENDER_H
+#define KILN_RENDER_RENDER_H
+
+#include "base/maths.h"
+#include "image/image.h"
+
+#include <meshkiln/pose.h>
+
+typedef struct kiln_renderer kiln_renderer;
+
+/* A scene's meshes and textures on the GPU. The scene must outlive it, and gain nothing meanwhile.
+ */
+typedef struct kiln_model kiln_model;
+
+typedef struct kiln_view {
+    kiln_matrix placement; /* of the camera, which looks along its -Z */
+    kiln_camera lens;
+    kiln_vec3 centre; /* of a sphere around all that is drawn */
+    double radius;
+    uint32_t size[2];
+    float background[4]; /* sRGB and alpha */
+    bool uses_scene_lights;
+} kiln_view;
+
+/* Errors, warnings and memory go to `ctx`. */
+kiln_renderer *kiln_renderer_create(kiln_context *ctx);
+void kiln_renderer_free(kiln_renderer *renderer);
+
+kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene);
+void kiln_model_free(kiln_model *model);
+
+/* Draws into the renderer's own multisampled frame. */
+bool kiln_render(kiln_renderer *renderer, const kiln_model *model, const kiln_pose *pose,
+                 const kiln_view *view);
+
+/* `out` has the size of the view that was drawn last. */
+bool kiln_read_frame(kiln_renderer *renderer, const kiln_pixels *out);
+
+#endif
