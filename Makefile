@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+BENCH_INPUTS ?= $(BUILD)/bench
 MAKEFLAGS += --no-print-directory
 
 SOURCES = $(shell find include src apps tests examples -name node_modules -prune -o \
@@ -52,7 +53,8 @@ format:
 
 bench: all
 	@tools/install-packages bench
-	python3 bench/run.py $(BUILD)/meshkiln $(BUILD)/bench
+	@cd bench && npm install --silent --no-package-lock --no-audit --no-fund
+	/usr/bin/python3 -B bench/run.py $(BUILD)/meshkiln $(BENCH_INPUTS) $(ONLY)
 
 clean:
 	rm -rf build build-sanitize

@@ -1,0 +1,81 @@
+"""Times meshkiln beside its peers, and prints a Markdown table: run.py MESHKILN FOLDER [WORD].
+
+FOLDER holds the inputs, and missing ones are generated there. WORD chooses the rows that have it.
+"""
+
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import workloads
+from measure import measure
+
+HERE = Path(__file__).resolve().parent
+CORPUS = HERE.parent.parent / "shared" / "corpus"
+FBX2GLTF = HERE / "node_modules" / "fbx2gltf" / "bin" / "Linux" / "FBX2glTF"
+
+Command = list[str]
+
+
+@dataclass
+class Row:
+    title: str
+    own: Command
+    peers: dict[str, Command]
+
+
+def conversion(meshkiln: str, model: Path, folder: Path) -> Row:
+    source, output = str(model), str(folder / "out.glb")
+    peers = {"assimp": ["assimp", "export", source, output, "-fglb2", "-tri", "-jiv"]}
+    if model.suffix == ".obj":
+        peers["gltfpack"] = ["gltfpack", "-noq", "-i", source, "-o", output]
+    if model.suffix == ".fbx":
+        peers["FBX2glTF"] = [str(FBX2GLTF), "--binary", "--input", source, "--output", output]
+    return Row(f"`{model.name}` to GLB", [meshkiln, "convert", source, "-o", output], peers)
+
+
+def corpus_rows(meshkiln: str, folder: Path) -> list[Row]:
+    character = conversion(meshkiln, CORPUS / "mixamo" / "testMan.fbx", folder)
+    clips = [str(path) for path in sorted((CORPUS / "mixamo" / "clips").glob("*.fbx"))]
+    bundle = str(folder / "out.cbor")
+    return [
+        character,
+        conversion(meshkiln, CORPUS / "game" / "quaternius" / "Male_Casual.fbx", folder),
+        Row(f"`testMan.fbx` and {len(clips)} clips to GLB", character.own + clips,
+            {"FBX2glTF, without the clips": character.peers["FBX2glTF"]}),
+        Row(f"{len(clips)} clips baked", [meshkiln, "bake", *clips, bundle],
+            {"three.js": ["node", str(HERE / "bake_with_three.mjs"), *clips, bundle]}),
+    ]
+
+
+def print_row(row: Row, folder: Path) -> None:
+    own = measure(row.own, folder)
+    start = f"| {row.title} | {1000 * own.seconds:.1f} | {own.mebibytes:.0f} "
+    for name, command in row.peers.items():
+        peer = measure(command, folder)
+        print(f"{start}| {name} | {1000 * peer.seconds:.0f} | {peer.mebibytes:.0f} "
+              f"| {peer.seconds / own.seconds:.1f}x | {own.mebibytes / peer.mebibytes:.2f} |",
+              flush=True)
+        start = "| | | "
+
+
+def main() -> None:
+    if len(sys.argv) not in (3, 4):
+        sys.exit(__doc__)
+    meshkiln, folder = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
+    workloads.write_missing(folder)
+    names = ("scan.obj", "textured.obj", "textured.dae", "cube.obj")
+    rows = [conversion(meshkiln, folder / name, folder) for name in names]
+    if CORPUS.is_dir():
+        rows += corpus_rows(meshkiln, folder)
+    else:
+        print("Skipped the rows with real characters: there is no ../shared beside the project.\n")
+    print("| Job | ms | MiB | Peer | ms | MiB | Speed | Memory |")
+    print("| --- | --: | --: | --- | --: | --: | --: | --: |")
+    for row in rows:
+        if "".join(sys.argv[3:]) in row.title:
+            print_row(row, folder)
+
+
+if __name__ == "__main__":
+    main()
