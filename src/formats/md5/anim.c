@@ -36,9 +36,13 @@ static bool read_hierarchy(anim_reader *r)
              kiln_md5_integer(tokens, "a joint's parent", -1, (int64_t)r->joints.count,
                               &joint.parent) &&
              kiln_md5_integer(tokens, "a joint's flags", 0, 1 << COMPONENT_COUNT, &joint.flags);
-        int64_t limit = joint.flags
-                            ? (int64_t)r->component_count - __builtin_popcount(joint.flags) + 1
-                            : INT32_MAX;
+        int used = __builtin_popcount(joint.flags);
+        int64_t limit = used ? (int64_t)r->component_count - used + 1 : INT32_MAX;
+        if (ok && limit <= 0) {
+            return kiln_fail(tokens->ctx, kiln_md5_fault(tokens), kiln_md5_place(tokens),
+                             "a joint animates %d components, but a frame has only %u", used,
+                             r->component_count);
+        }
         ok = ok &&
              kiln_md5_integer(tokens, "a joint's first component", joint.flags ? 0 : -1, limit,
                               &joint.first_component) &&
@@ -86,7 +90,7 @@ static bool read_statement(anim_reader *r, kiln_span keyword)
     if (kiln_span_is(keyword, "frameRate")) {
         return kiln_md5_numbers(tokens, &r->rate, 1) &&
                ((r->rate >= 1e-3 && r->rate <= 1e4) ||
-                kiln_fail(tokens->ctx, KILN_ERROR_MALFORMED, kiln_md5_place(tokens),
+                kiln_fail(tokens->ctx, kiln_md5_fault(tokens), kiln_md5_place(tokens),
                           "the frame rate must be above 0, and at most 10000"));
     }
     if (kiln_span_is(keyword, "hierarchy")) {

@@ -257,8 +257,13 @@ static bool build(mesh_reader *r)
     if (!kiln_tabulate_influences(r->scratch, r->influences.items, r->influences.count,
                                   recipe.position_count, (uint16_t)r->joints.count,
                                   &recipe.influences) ||
-        !kiln_build_mesh(&r->reader->builder, &recipe, &mesh) ||
-        !kiln_append_node(ctx, scene, scene->meshes[mesh].name, KILN_NONE, &node)) {
+        !kiln_build_mesh(&r->reader->builder, &recipe, &mesh)) {
+        return false;
+    }
+    if (mesh == KILN_NONE) {
+        return true;
+    }
+    if (!kiln_append_node(ctx, scene, scene->meshes[mesh].name, KILN_NONE, &node)) {
         return false;
     }
     scene->nodes[node].mesh = mesh;

@@ -22,6 +22,9 @@ bool kiln_md5_start(kiln_context *ctx, const char *file, kiln_span bytes, md5_to
 /* The place of the last token that was taken. */
 kiln_place kiln_md5_place(const md5_tokens *tokens);
 
+/* The status for a wrong value in that token. At the file's end, it is only part of the value. */
+kiln_status kiln_md5_fault(const md5_tokens *tokens);
+
 /* A string keeps its quotes. The token is empty at the end. */
 kiln_span kiln_md5_take(md5_tokens *tokens);
 kiln_span kiln_md5_peek(const md5_tokens *tokens);
@@ -53,7 +56,8 @@ kiln_transform kiln_md5_transform(const double numbers[6]);
 bool kiln_md5_read_mesh(kiln_reader *reader, md5_tokens *tokens);
 bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, uint32_t *material);
 
-/* Moves the scene's joints of the same names, or adds the file's own to an empty scene. */
+/* Moves the scene's joints, which must be the file's in the same order; an empty scene gets them.
+ */
 bool kiln_md5_read_anim(kiln_scene *scene, md5_tokens *tokens);
 
 #endif

@@ -2,8 +2,7 @@
 #include "formats/md5/reader.h"
 #include "scene/store.h"
 
-/* Sets `*name` to the first of `base` with a suffix and an extension that is a file, or leaves it.
- */
+/* Unless `*name` is set, makes it the first file that is `base`, a suffix and an extension. */
 static bool find_named(kiln_reader *reader, kiln_span base, const char *suffixes, const char **name)
 {
     static const char *const extensions[] = {"png", "tga", "jpg", "jpeg", "bmp"};

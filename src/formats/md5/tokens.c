@@ -55,6 +55,11 @@ kiln_place kiln_md5_place(const md5_tokens *tokens)
     return kiln_in_text(tokens->file, tokens->text, tokens->newest);
 }
 
+kiln_status kiln_md5_fault(const md5_tokens *tokens)
+{
+    return tokens->rest.size ? KILN_ERROR_MALFORMED : KILN_ERROR_TRUNCATED;
+}
+
 static bool refuse(const md5_tokens *tokens, kiln_span found, const char *expected)
 {
     if (!tokens->rest.size) {
@@ -126,7 +131,7 @@ bool kiln_md5_integer(md5_tokens *tokens, const char *what, int64_t lowest, int6
     }
     *out = (uint32_t)value;
     return (value >= lowest && value < limit) ||
-           kiln_fail(tokens->ctx, KILN_ERROR_MALFORMED, kiln_md5_place(tokens),
+           kiln_fail(tokens->ctx, kiln_md5_fault(tokens), kiln_md5_place(tokens),
                      "%s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64, what, value,
                      lowest, limit - 1);
 }
