@@ -12,9 +12,14 @@ bool kiln_glb_recognises(kiln_span start)
 
 bool kiln_gltf_recognises(kiln_span start)
 {
-    return kiln_span_starts(kiln_span_trim(start), "{") &&
-           (kiln_span_find(start, "\"asset\"") || kiln_span_find(start, "\"accessors\"") ||
-            kiln_span_find(start, "\"nodes\""));
+    /* Members come in any order, and a data URI in the first can fill all of `start`. */
+    static const char *const members[] = {"\"asset\"", "\"accessors\"", "\"buffers\"", "\"images\"",
+                                          "\"nodes\""};
+    bool has_member = false;
+    for (size_t i = 0; !has_member && i < KILN_COUNT_OF(members); i++) {
+        has_member = kiln_span_find(start, members[i]) != NULL;
+    }
+    return has_member && kiln_span_starts(kiln_span_trim(start), "{");
 }
 
 static uint32_t word_at(kiln_span bytes, size_t offset)
@@ -68,6 +73,13 @@ static bool fits_memory(const kiln_context *ctx, kiln_span text)
     return cost <= ctx->limits.memory;
 }
 
+/* Some exporters pad the JSON with zeros. */
+static json_t *load_json(kiln_span text, json_error_t *error)
+{
+    size_t size = (size_t)(kiln_span_end(kiln_span_trim(text)) - text.data);
+    return json_loadb(text.data, size, JSON_DECODE_INT_AS_REAL, error);
+}
+
 static bool parse(gltf_reader *gltf, kiln_span file)
 {
     kiln_context *ctx = gltf->ctx;
@@ -78,17 +90,14 @@ static bool parse(gltf_reader *gltf, kiln_span file)
         return false;
     }
     json_error_t error;
-    const size_t flags = JSON_DECODE_INT_AS_REAL;
-    gltf->document = json_loadb(
-        text.data, (size_t)(kiln_span_end(kiln_span_trim(text)) - text.data), flags, &error);
+    gltf->document = load_json(text, &error);
     if (!gltf->document && json_error_code(&error) == json_error_invalid_utf8) {
         kiln_warn(ctx, KILN_WARNING_REPAIRED, kiln_in_file(ctx->name),
                   "the text is not the UTF-8 that it should be, and is read as Windows-1252");
         if (!kiln_transcode(ctx, ctx->name, "WINDOWS-1252", &text)) {
             return false;
         }
-        gltf->document = json_loadb(
-            text.data, (size_t)(kiln_span_end(kiln_span_trim(text)) - text.data), flags, &error);
+        gltf->document = load_json(text, &error);
     }
     if (gltf->document || json_error_code(&error) == json_error_out_of_memory) {
         return gltf->document != NULL;
@@ -146,11 +155,27 @@ static void warn_of_extras(const gltf_reader *gltf)
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
         for (size_t i = 0; i < json_array_size(gltf->lists[list]); i++) {
             const json_t *extras = json_object_get(json_array_get(gltf->lists[list], i), "extras");
-            count += json_object_size(extras) > (json_object_get(extras, "targetNames") != NULL);
+            size_t kept = json_object_get(extras, "targetNames") != NULL;
+            count += json_is_object(extras) ? json_object_size(extras) > kept
+                                            : extras && !json_is_null(extras);
         }
     }
     kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL, count,
                     "a copyright notice or an element's \"extras\" is left out");
+}
+
+static void warn_of_unused(const gltf_reader *gltf)
+{
+    static const gltf_list lists[] = {GLTF_MESHES, GLTF_MATERIALS, GLTF_CAMERAS, GLTF_LIGHT_LIST};
+    for (size_t k = 0; k < KILN_COUNT_OF(lists); k++) {
+        const char *name = kiln_gltf_list_name(lists[k]);
+        for (uint32_t i = 0; i < kiln_gltf_count(gltf, lists[k]); i++) {
+            kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), name,
+                            gltf->placed[lists[k]][i] == KILN_NONE,
+                            "%s[%u] is not used by anything that is shown, and is left out", name,
+                            i);
+        }
+    }
 }
 
 bool kiln_gltf_read(kiln_reader *reader)
@@ -162,7 +187,10 @@ bool kiln_gltf_read(kiln_reader *reader)
                         .binary_chunk = {"", 0}};
     bool ok = parse(&gltf, reader->bytes) && check_needs(&gltf) && kiln_gltf_find_lists(&gltf) &&
               kiln_gltf_read_nodes(&gltf) && kiln_gltf_read_clips(&gltf);
-    warn_of_extras(&gltf);
+    if (ok) {
+        warn_of_extras(&gltf);
+        warn_of_unused(&gltf);
+    }
     kiln_gltf_close_buffers(&gltf);
     json_decref(gltf.document);
     return ok;

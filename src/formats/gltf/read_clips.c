@@ -129,7 +129,10 @@ static bool read_sampler(gltf_reader *gltf, kiln_arena *arena, gltf_item sampler
     return kiln_append_track(gltf->ctx, gltf->scene, clip, &track);
 }
 
-static bool read_channel(gltf_reader *gltf, gltf_item animation, gltf_item channel, uint32_t clip)
+/* `moved` has a bit for each property of each of the scene's nodes that the clip has a track for.
+ */
+static bool read_channel(gltf_reader *gltf, gltf_item animation, gltf_item channel, uint32_t clip,
+                         uint8_t *moved)
 {
     gltf_item target = kiln_gltf_inside(channel, "target");
     gltf_item node;
@@ -153,6 +156,14 @@ static bool read_channel(gltf_reader *gltf, gltf_item animation, gltf_item chann
                   animation.index);
         return true;
     }
+    if (moved[track.node] >> property & 1) {
+        kiln_warn(
+            gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
+            "animations[%u] moves the %s of nodes[%u] twice, and the second channel is left out",
+            animation.index, kiln_gltf_paths[property], node.index);
+        return true;
+    }
+    moved[track.node] |= (uint8_t)(1U << property);
     kiln_arena arena = {.budget = gltf->scratch->budget};
     animation.json = json_array_get(json_object_get(animation.json, "samplers"), index);
     bool ok = read_sampler(gltf, &arena, animation, clip, track);
@@ -162,15 +173,18 @@ static bool read_channel(gltf_reader *gltf, gltf_item animation, gltf_item chann
 
 bool kiln_gltf_read_clips(gltf_reader *gltf)
 {
-    bool ok = true;
+    uint8_t *moved = kiln_alloc(gltf->scratch, gltf->scene->node_count, sizeof *moved);
+    bool ok = moved != NULL;
     for (uint32_t a = 0; ok && a < kiln_gltf_count(gltf, GLTF_ANIMATIONS); a++) {
         gltf_item animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
         const json_t *channels = json_object_get(animation.json, "channels");
         uint32_t clip = kiln_add_clip(gltf->scene, kiln_gltf_text(animation, "name"));
         ok = clip != KILN_NONE;
+        memset(moved, 0, gltf->scene->node_count * sizeof *moved);
         for (size_t i = 0; ok && i < json_array_size(channels); i++) {
             ok = read_channel(gltf, animation,
-                              (gltf_item){json_array_get(channels, i), GLTF_ANIMATIONS, a}, clip);
+                              (gltf_item){json_array_get(channels, i), GLTF_ANIMATIONS, a}, clip,
+                              moved);
         }
     }
     return ok;

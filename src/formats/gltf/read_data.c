@@ -128,6 +128,23 @@ static gltf_component component_of(gltf_item item)
     return number >= GLTF_BYTE && number <= GLTF_FLOAT ? (gltf_component)number : (gltf_component)0;
 }
 
+/* Zeros take no room in the file, so a few bytes could ask for gigabytes of them. A long run of
+ * zeros is a morph, which comes after the positions that it moves. */
+static bool check_count(gltf_reader *gltf, gltf_item accessor, const layout *found)
+{
+    const size_t harmless_count = (size_t)1 << 22;
+    if (found->data && found->count > gltf->longest_accessor) {
+        gltf->longest_accessor = found->count;
+    }
+    if (found->count > gltf->longest_accessor && found->count > harmless_count) {
+        return kiln_gltf_fail(gltf, accessor,
+                              "has %zu elements, but no data; it needs a \"bufferView\"",
+                              found->count);
+    }
+    return found->count < INT32_MAX ||
+           kiln_gltf_fail(gltf, accessor, "has more than 2 billion elements");
+}
+
 static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
 {
     *out = (layout){.component = component_of(accessor), .width = 16};
@@ -142,8 +159,7 @@ static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
             kiln_gltf_text(accessor, "type"));
     }
     return kiln_gltf_size(gltf, accessor, "count", &out->count) && locate(gltf, accessor, out) &&
-           (out->count < INT32_MAX ||
-            kiln_gltf_fail(gltf, accessor, "has more than 2 billion elements"));
+           check_count(gltf, accessor, out);
 }
 
 bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count)

@@ -40,6 +40,11 @@ uint32_t kiln_gltf_count(const gltf_reader *gltf, gltf_list list)
     return (uint32_t)json_array_size(gltf->lists[list]);
 }
 
+const char *kiln_gltf_list_name(gltf_list list)
+{
+    return LIST_NAMES[list];
+}
+
 gltf_item kiln_gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index)
 {
     return (gltf_item){json_array_get(gltf->lists[list], index), list, index};
@@ -78,9 +83,13 @@ bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const json_t *index, 
                        gltf_item *out)
 {
     *out = (gltf_item){.list = list};
+    if (index && !json_is_number(index)) {
+        return kiln_gltf_fail(gltf, owner, "needs a number as its index into \"%s\"",
+                              LIST_NAMES[list]);
+    }
     if (index && !is_whole(index, kiln_gltf_count(gltf, list))) {
         return kiln_gltf_fail(
-            gltf, owner, "has the index %.0f into \"%s\", but needs a whole number below %u",
+            gltf, owner, "has the index %.15g into \"%s\", but needs a whole number below %u",
             json_number_value(index), LIST_NAMES[list], kiln_gltf_count(gltf, list));
     }
     *out = index ? kiln_gltf_item(gltf, list, (uint32_t)json_number_value(index)) : *out;

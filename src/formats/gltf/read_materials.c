@@ -4,6 +4,18 @@
 #include "scene/material.h"
 #include "scene/store.h"
 
+/* We write the image "wood" of hut.gltf as hut_wood.png, which must not grow with each conversion.
+ */
+static void drop_model_prefix(kiln_image *image, const char *label)
+{
+    kiln_span stem = kiln_path_stem(kiln_span_of(image->name));
+    size_t size = strlen(label);
+    if (size && size < stem.size && stem.data[stem.size - size - 1] == '_' &&
+        kiln_span_is(kiln_span_from(stem, stem.size - size), label)) {
+        image->name = stem.data + stem.size - size;
+    }
+}
+
 static bool read_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
 {
     kiln_companions *companions = &gltf->reader->companions;
@@ -11,7 +23,11 @@ static bool read_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
     kiln_span uri = kiln_span_of(kiln_gltf_text(image, "uri"));
     if (uri.size && !kiln_span_starts_loosely(uri, "data:")) {
         const char *path = kiln_percent_decode(gltf->scratch, uri);
-        return path && kiln_find_image(companions, place, NULL, kiln_span_of(path), out);
+        if (!path || !kiln_find_image(companions, place, NULL, kiln_span_of(path), out)) {
+            return false;
+        }
+        drop_model_prefix(&gltf->scene->images[*out], kiln_gltf_text(image, "name"));
+        return true;
     }
     gltf_item view;
     kiln_span bytes = kiln_span_of("");

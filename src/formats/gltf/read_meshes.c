@@ -172,7 +172,10 @@ static bool read_set(mesh_reader *r, vertex_set *set)
         ok = read_influences(r, set, attributes, number, &found);
     }
     warn_of_others(r, json_object_get(set->primitive.json, "attributes"), false);
-    warn_of_others(r, json_array_get(json_object_get(set->primitive.json, "targets"), 0), true);
+    const json_t *targets = json_object_get(set->primitive.json, "targets");
+    for (size_t i = 0; i < json_array_size(targets); i++) {
+        warn_of_others(r, json_array_get(targets, i), true);
+    }
     return ok && read_targets(r, set);
 }
 
@@ -196,6 +199,9 @@ static bool find_sets(mesh_reader *r, const json_t *primitives, uint32_t *sets)
             (positions.json && !kiln_gltf_measure(r->gltf, positions, &(size_t){3}, &set.count))) {
             return false;
         }
+        kiln_warn_about(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name), NULL,
+                        !set.count, "a primitive of meshes[%u] has no positions, and is left out",
+                        r->mesh.index);
         bool is_new =
             set.count &&
             !(r->sets.count && has_same_vertices(r->sets.items[r->sets.count - 1].primitive.json,

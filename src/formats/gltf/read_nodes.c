@@ -1,6 +1,8 @@
 /* The default scene's nodes, and their skins. */
 #include "base/maths.h"
 #include "formats/gltf/reader.h"
+#include "scene/influences.h"
+#include "scene/skinning.h"
 #include "scene/store.h"
 
 static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, uint32_t *out)
@@ -30,11 +32,13 @@ static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, 
 }
 
 /* The scene keeps weights with the mesh, so the first node that shows it decides them. */
-static void apply_weights(gltf_reader *gltf, gltf_item item, const kiln_mesh *mesh, bool is_first)
+static void apply_weights(gltf_reader *gltf, gltf_item item, gltf_item mesh_item,
+                          const kiln_mesh *mesh, bool is_first)
 {
-    const json_t *weights = json_object_get(item.json, "weights");
+    const json_t *own = json_object_get(item.json, "weights");
+    const json_t *weights = own ? own : json_object_get(mesh_item.json, "weights");
     bool differs = false;
-    for (size_t i = 0; i < mesh->morph_count && i < json_array_size(weights); i++) {
+    for (size_t i = 0; i < mesh->morph_count; i++) {
         float weight =
             (float)kiln_clamp(json_number_value(json_array_get(weights, i)), -1e30, 1e30);
         mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
@@ -63,7 +67,7 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
         return false;
     }
     if (node->mesh != KILN_NONE) {
-        apply_weights(gltf, item, &gltf->scene->meshes[node->mesh], node->mesh == mesh_count);
+        apply_weights(gltf, item, mesh, &gltf->scene->meshes[node->mesh], node->mesh == mesh_count);
     }
     return kiln_gltf_read_camera(gltf, camera, &node->camera) &&
            kiln_gltf_read_light(gltf, light, &node->light);
@@ -76,7 +80,8 @@ static bool place_node(gltf_reader *gltf, gltf_item item, uint32_t parent, uint3
         return kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
                          "nodes are nested past the depth limit of %u", gltf->ctx->limits.depth);
     }
-    bool ok = add_transformed(gltf, item, parent, index) && attach_contents(gltf, item, *index);
+    bool ok = add_transformed(gltf, item, parent, index) && attach_contents(gltf, item, *index) &&
+              KILN_APPEND(gltf->scratch, &gltf->placed_nodes, item.index);
     const json_t *children = json_object_get(item.json, "children");
     for (size_t i = 0; ok && i < json_array_size(children); i++) {
         gltf_item child;
@@ -139,14 +144,20 @@ static bool place_listed(gltf_reader *gltf, const uint32_t *parents, gltf_item o
     return true;
 }
 
-static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t *out)
+/* Gives the skin, whose joints are in place, to one of the scene's nodes. */
+static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
 {
     const json_t *joints = json_object_get(item.json, "joints");
     uint32_t count = (uint32_t)json_array_size(joints);
     size_t bind_count = count;
     gltf_item accessor;
-    if (!kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
+    if (!kiln_check_joint_count(gltf->ctx, kiln_in_file(gltf->ctx->name), count) ||
+        !kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
         return false;
+    }
+    if (kiln_mesh_uses_joint(&gltf->scene->meshes[gltf->scene->nodes[node].mesh],
+                             (uint16_t)count)) {
+        return kiln_gltf_fail(gltf, item, "has %u joints, but its mesh uses more", count);
     }
     const float *binds =
         accessor.json ? kiln_gltf_floats(gltf, gltf->scratch, accessor, 16, &bind_count) : NULL;
@@ -157,22 +168,24 @@ static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t *out)
         return kiln_gltf_fail(gltf, item, "has %u joints, but only %zu inverse bind matrices",
                               count, bind_count);
     }
-    *out = kiln_add_skin(gltf->scene, kiln_gltf_text(item, "name"), count);
-    for (size_t i = 0; *out != KILN_NONE && i < count; i++) {
-        const kiln_skin *skin = &gltf->scene->skins[*out];
-        skin->joints[i] =
+    kiln_joint *list = kiln_alloc(gltf->scratch, count, sizeof *list);
+    for (size_t i = 0; list && i < count; i++) {
+        uint32_t joint =
             gltf->placed[GLTF_NODES][(size_t)json_number_value(json_array_get(joints, i))];
+        list[i] = (kiln_joint){joint, kiln_matrix_identity(),
+                               kiln_span_of(gltf->scene->nodes[joint].name)};
         for (size_t k = 0; binds && k < 16; k++) {
-            skin->inverse_binds[i].m[k] = binds[16 * i + k];
+            list[i].inverse_bind.m[k] = binds[16 * i + k];
         }
     }
-    return *out != KILN_NONE;
+    kiln_skin_recipe recipe = {kiln_gltf_text(item, "name"), list, count, kiln_matrix_identity()};
+    return list && kiln_give_skin(gltf->ctx, gltf->scene, node, &recipe);
 }
 
 static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
 {
     uint32_t index = gltf->placed[GLTF_NODES][item.index];
-    uint32_t mesh = index == KILN_NONE ? KILN_NONE : gltf->scene->nodes[index].mesh;
+    uint32_t mesh = gltf->scene->nodes[index].mesh;
     gltf_item skin;
     if (mesh == KILN_NONE || !gltf->scene->meshes[mesh].influence_count) {
         return true;
@@ -181,9 +194,11 @@ static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item it
         return !json_object_get(item.json, "skin");
     }
     uint32_t *placed = &gltf->placed[GLTF_SKINS][skin.index];
-    if (*placed == KILN_NONE &&
-        !(place_listed(gltf, parents, skin, "joints") && read_skin(gltf, skin, placed))) {
-        return false;
+    if (*placed == KILN_NONE) {
+        if (!place_listed(gltf, parents, skin, "joints") || !read_skin(gltf, skin, index)) {
+            return false;
+        }
+        *placed = gltf->scene->nodes[index].skin;
     }
     gltf->scene->nodes[index].skin = *placed;
     return true;
@@ -207,18 +222,29 @@ static bool place_everything(gltf_reader *gltf, const uint32_t *parents)
     return ok;
 }
 
+static gltf_item default_scene(const gltf_reader *gltf)
+{
+    double chosen = kiln_gltf_number((gltf_item){.json = gltf->document}, "scene", 0);
+    gltf_item scene = kiln_gltf_item(gltf, GLTF_SCENES, (uint32_t)kiln_clamp(chosen, 0, INT32_MAX));
+    kiln_warn_about(gltf->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(gltf->ctx->name), NULL,
+                    !scene.json && json_object_get(gltf->document, "scene"),
+                    "the default scene, number %.15g, is not there, so every node is shown",
+                    chosen);
+    return scene;
+}
+
 bool kiln_gltf_read_nodes(gltf_reader *gltf)
 {
     uint32_t count = kiln_gltf_count(gltf, GLTF_NODES);
     uint32_t *parents = kiln_alloc(gltf->scratch, count, sizeof *parents);
-    double chosen = kiln_gltf_number((gltf_item){.json = gltf->document}, "scene", 0);
-    gltf_item scene = kiln_gltf_item(gltf, GLTF_SCENES, (uint32_t)kiln_clamp(chosen, 0, INT32_MAX));
     bool ok = parents && find_parents(gltf, parents) &&
-              place_listed(gltf, parents, scene, "nodes") &&
+              place_listed(gltf, parents, default_scene(gltf), "nodes") &&
               (gltf->scene->node_count || place_everything(gltf, parents));
     size_t left_out = 0;
-    for (uint32_t i = 0; ok && i < count; i++) {
-        ok = attach_skin(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i));
+    /* A skin's joints can bring in further trees, which makes the list grow. */
+    for (size_t i = 0; ok && i < gltf->placed_nodes.count; i++) {
+        ok = attach_skin(gltf, parents,
+                         kiln_gltf_item(gltf, GLTF_NODES, gltf->placed_nodes.items[i]));
     }
     for (uint32_t i = 0; i < count; i++) {
         left_out += gltf->placed[GLTF_NODES][i] == KILN_NONE;

@@ -25,8 +25,12 @@ bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item item, uint32_t *out)
     double aspect = camera->orthographic && height > 0
                         ? fabs(kiln_gltf_number(view, "xmag", 0)) / height
                         : kiln_gltf_number(view, "aspectRatio", 0);
+    if (camera->orthographic) {
+        camera->near_plane = 0; /* allowed here, but kiln_set_view() takes 0 for "not given" */
+    }
     kiln_set_view(camera, height, aspect, kiln_gltf_number(view, "znear", 0),
                   kiln_gltf_number(view, "zfar", endless));
+    camera->far_plane = camera->far_plane > 0 ? camera->far_plane : (float)endless;
     return true;
 }
 

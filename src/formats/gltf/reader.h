@@ -41,13 +41,16 @@ typedef struct gltf_reader {
     kiln_span binary_chunk;
     const json_t *lists[GLTF_LIST_COUNT];
     uint32_t *placed[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
+    KILN_LIST(uint32_t) placed_nodes;  /* the document's indices, in the scene's order */
     kiln_input *buffers;
+    size_t longest_accessor; /* the most elements so far that a buffer really holds */
 } gltf_reader;
 
 /* read_items.c */
 
 bool kiln_gltf_find_lists(gltf_reader *gltf);
 uint32_t kiln_gltf_count(const gltf_reader *gltf, gltf_list list);
+const char *kiln_gltf_list_name(gltf_list list);
 gltf_item kiln_gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index);
 
 /* The object under `key`, which for messages counts as part of `owner`. */
