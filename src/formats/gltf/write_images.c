@@ -227,7 +227,7 @@ static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material
 bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_slot slot,
                          kiln_texture *out)
 {
-    recipe how = {AS_IT_IS};
+    recipe how = {.kind = AS_IT_IS};
     switch (slot) {
     case GLTF_BASE_COLOR_SLOT:
         *out = plan_base_color(gltf, material, &how);
