@@ -145,7 +145,7 @@ static void gather_batch(void *shared, size_t index)
     if (mesh->normals) {
         gather_normals(job, &vertices);
     }
-    if (mesh->tangents) {
+    if (mesh->normals && mesh->tangents) {
         gather_tangents(&vertices, mesh);
     }
     if (mesh->colors) {

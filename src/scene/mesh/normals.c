@@ -42,7 +42,8 @@ static uint32_t add_normal(smoother *smooth, kiln_vec3 face, uint32_t shading, u
 static uint32_t find_shared(smoother *smooth, uint32_t position, uint32_t shading, kiln_vec3 face)
 {
     bool has_group = false;
-    for (uint32_t i = smooth->first[position]; i != KILN_NONE; i = smooth->normals.items[i].next) {
+    for (uint32_t i = smooth->first[position]; i < smooth->normals.count;
+         i = smooth->normals.items[i].next) {
         const shared_normal *normal = &smooth->normals.items[i];
         if (normal->shading == shading &&
             (shading != KILN_SHADE_BY_ANGLE || kiln_dot(face, face) == 0 ||

@@ -62,20 +62,22 @@ static bool fan_fits(const kiln_mesh *mesh, const uint32_t *ring, size_t size, k
     return true;
 }
 
-/* Copies the triangles that have three distinct vertices, and returns their end; or NULL if they
- * do not fit. */
-static uint32_t *put_tessellation(const kiln_tessellator *tess, uint32_t *out, const uint32_t *end)
+/* Copies the triangles that have three distinct vertices, and returns the count of their
+ * indices; or 0 if they do not fit. */
+static size_t put_tessellation(const kiln_tessellator *tess, uint32_t *out, size_t room)
 {
+    size_t count = 0;
     for (size_t i = 0; i + 2 < tess->triangles.count; i += 3) {
         const uint32_t *t = tess->triangles.items + i;
         if (t[0] != t[1] && t[1] != t[2] && t[2] != t[0]) {
-            if (out == end) {
-                return NULL;
+            if (count == room) {
+                return 0;
             }
-            out = put_triangle(out, t[0], t[1], t[2]);
+            put_triangle(out + count, t[0], t[1], t[2]);
+            count += 3;
         }
     }
-    return out;
+    return count;
 }
 
 /* The corner that lies between the other two, or 3 if the triangle has an area. */
@@ -141,15 +143,15 @@ static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess, cons
     normal = kiln_normalized(normal, (kiln_vec3){0});
 
     uint32_t *end = out + 3 * (corner_count + 2 * (polygon->ring_count - 1) - 2);
-    uint32_t *filled = NULL;
+    uint32_t *filled = out;
     if (kiln_dot(normal, normal) > 0 &&
         (polygon->ring_count > 1 || !fan_fits(mesh, ring, size, normal))) {
         slice->failed |= !kiln_tessellate(tess, mesh, polygon, normal);
-        filled = put_tessellation(tess, out, end);
-        slice->tangled_count += tess->crossed || !filled;
-        mend_flat_triangles(mesh, out, filled ? filled : out);
+        filled += put_tessellation(tess, out, (size_t)(end - out));
+        slice->tangled_count += tess->crossed || (filled == out && tess->triangles.count);
+        mend_flat_triangles(mesh, out, filled);
     }
-    if (!filled || filled == out) {
+    if (filled == out) {
         filled = put_fan(out, ring, size);
     }
     while (filled < end) {
