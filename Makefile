@@ -19,7 +19,8 @@ all:
 demo: all
 	$(BUILD)/meshkiln convert examples/ember/ember.dae -o $(BUILD)/ember.glb
 	$(BUILD)/meshkiln info examples/ember/ember.dae
-	@echo; echo "Wrote $(BUILD)/ember.glb"
+	$(BUILD)/meshkiln render examples/ember/ember.dae --clip wave --size 320x320 -o $(BUILD)/ember.gif
+	@echo; echo "Wrote $(BUILD)/ember.glb and $(BUILD)/ember.gif"
 
 test:
 	@$(MAKE) corpus-test
@@ -54,7 +55,8 @@ format:
 bench: all
 	@tools/install-packages bench
 	@cd bench && npm install --silent --no-package-lock --no-audit --no-fund
-	/usr/bin/python3 -B bench/run.py $(BUILD)/meshkiln $(BENCH_INPUTS) $(ONLY)
+	@chmod +x bench/node_modules/fbx2gltf/bin/Linux/FBX2glTF
+	xvfb-run -a /usr/bin/python3 -B bench/run.py $(BUILD)/meshkiln $(BENCH_INPUTS) $(ONLY)
 
 clean:
 	rm -rf build build-sanitize

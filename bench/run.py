@@ -34,6 +34,12 @@ def conversion(meshkiln: str, model: Path, folder: Path) -> Row:
     return Row(f"`{model.name}` to GLB", [meshkiln, "convert", source, "-o", output], peers)
 
 
+def thumbnail(meshkiln: str, model: Path, folder: Path) -> Row:
+    output = str(folder / "out.png")
+    return Row(f"`{model.name}` thumbnail", [meshkiln, "render", str(model), "-o", output],
+               {"f3d": ["f3d", str(model), "--resolution=512,512", f"--output={output}"]})
+
+
 def corpus_rows(meshkiln: str, folder: Path) -> list[Row]:
     character = conversion(meshkiln, CORPUS / "mixamo" / "testMan.fbx", folder)
     clips = [str(path) for path in sorted((CORPUS / "mixamo" / "clips").glob("*.fbx"))]
@@ -45,6 +51,7 @@ def corpus_rows(meshkiln: str, folder: Path) -> list[Row]:
             {"FBX2glTF, without the clips": character.peers["FBX2glTF"]}),
         Row(f"{len(clips)} clips baked", [meshkiln, "bake", *clips, bundle],
             {"three.js": ["node", str(HERE / "bake_with_three.mjs"), *clips, bundle]}),
+        thumbnail(meshkiln, CORPUS / "gltf" / "cesium_man.gltf", folder),
     ]
 
 
