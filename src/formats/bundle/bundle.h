@@ -1,4 +1,4 @@
-/* A bundle of three.js AnimationClips, as CBOR or JSON; docs/bake.md has its structure. */
+/* A bundle of three.js AnimationClips, as CBOR or JSON; docs/animation.md describes it. */
 #ifndef KILN_FORMATS_BUNDLE_BUNDLE_H
 #define KILN_FORMATS_BUNDLE_BUNDLE_H
 
