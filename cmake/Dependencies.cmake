@@ -10,7 +10,9 @@ list(JOIN MESHKILN_MODULES " " MESHKILN_MODULE_TEXT)
 
 # Only the tessellator is wanted: the shared library would load OpenGL and the C++ library.
 find_library(MESHKILN_GLU libGLU.a REQUIRED)
+find_library(MESHKILN_MESHOPTIMIZER meshoptimizer REQUIRED)
 
 add_library(meshkiln_dependencies INTERFACE)
 target_link_libraries(meshkiln_dependencies INTERFACE
-    PkgConfig::modules ${MESHKILN_GLU} FastFloat::fast_float dragonbox::dragonbox Threads::Threads m)
+    PkgConfig::modules ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER}
+    FastFloat::fast_float dragonbox::dragonbox Threads::Threads m)
