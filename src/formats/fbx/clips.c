@@ -1,5 +1,6 @@
 /* A take becomes a clip: its tracks are attached to their nodes and blend shapes, which are then
  * evaluated at the moments that matter. */
+#include "formats/fbx/bends.h"
 #include "formats/fbx/geometry.h"
 #include "formats/fbx/moments.h"
 #include "scene/store.h"
@@ -180,11 +181,12 @@ static uint32_t properties_moved_by(const fbx_node *node, fbx_channel channel)
                                   : 1U << KILN_TRANSLATION;
 }
 
-/* As three.js's loader has it: a track for each property that has curves, with just their keys. */
+/* As three.js's loader has it: a track for each property that has curves, with their keys. */
 static bool add_own_keys(clip_maker *m, fbx_node *node)
 {
     bool ok = true;
-    for (uint32_t bit = 1; ok && bit <= 1U << KILN_SCALE; bit <<= 1) {
+    for (kiln_property property = KILN_TRANSLATION; ok && property <= KILN_SCALE; property++) {
+        uint32_t bit = 1U << property;
         bool is_moved = false;
         m->moments.list.count = 0;
         m->moments.newest = NULL;
@@ -193,6 +195,7 @@ static bool add_own_keys(clip_maker *m, fbx_node *node)
             is_moved |= moves;
             ok = !moves || kiln_fbx_add_moments(&m->moments, track);
         }
+        kiln_fbx_ignore_slight_bends(&m->moments, node, property);
         kiln_motion motion = {.node = node->index,
                               .properties = bit,
                               .keeps_still_keys = true,

@@ -1,0 +1,77 @@
+#include "formats/fbx/bends.h"
+
+#include <stdlib.h>
+
+/* How far a straight line between keys may leave a curve, and still pass for it. Between keys that
+ * are only a few frames apart, more goes unseen. */
+static const double UNSEEN_DEGREES = 2;
+static const double UNSEEN_METRES = 0.01;
+static const double UNSEEN_SHARE = 0.005; /* of a position or a scale */
+static const double BRIEF_SECONDS = 0.25;
+static const double BRIEF_LENIENCE = 5;
+
+static bool is_near(const fbx_reader *fbx, kiln_property property, const kiln_transform *a,
+                    const kiln_transform *b, double lenience)
+{
+    if (property == KILN_ROTATION) {
+        return kiln_quat_angle_between(kiln_quat_of(a->rotation), kiln_quat_of(b->rotation)) <=
+               lenience * kiln_radians(UNSEEN_DEGREES);
+    }
+    bool is_scale = property == KILN_SCALE;
+    kiln_vec3 value = kiln_vec3_of(is_scale ? a->scale : a->translation);
+    double gap =
+        kiln_length(kiln_subtract(value, kiln_vec3_of(is_scale ? b->scale : b->translation)));
+    gap /= lenience;
+    return gap <= UNSEEN_SHARE * kiln_length(value) &&
+           (is_scale || gap * fbx->scene->source_space.metres_per_unit <= UNSEEN_METRES);
+}
+
+static bool is_nearly_straight(const fbx_reader *fbx, fbx_node *node, kiln_property property,
+                               double start, double end)
+{
+    static const double probes[] = {0.5, 0.2113, 0.7639};
+    kiln_transform from;
+    kiln_transform to;
+    kiln_transform unused;
+    kiln_fbx_evaluate_node(node, start, false, &from, &unused);
+    kiln_fbx_evaluate_node(node, end, true, &to, &unused);
+    bool is_straight = true;
+    for (size_t i = 0; is_straight && i < KILN_COUNT_OF(probes); i++) {
+        kiln_transform line = kiln_transform_mix(&from, &to, probes[i]);
+        kiln_transform curve;
+        kiln_fbx_evaluate_node(node, start + probes[i] * (end - start), false, &curve, &unused);
+        is_straight = is_near(fbx, property, &curve, &line,
+                              end - start <= BRIEF_SECONDS ? BRIEF_LENIENCE : 1);
+    }
+    return is_straight;
+}
+
+static int earliest_first(const void *left, const void *right)
+{
+    double a = ((const kiln_moment *)left)->time;
+    double b = ((const kiln_moment *)right)->time;
+    return (a > b) - (a < b);
+}
+
+void kiln_fbx_ignore_slight_bends(fbx_moments *all, fbx_node *node, kiln_property property)
+{
+    kiln_moment *moments = all->list.items;
+    size_t count = all->list.count;
+    bool bends = false;
+    if (count) {
+        qsort(moments, count, sizeof *moments, earliest_first);
+    }
+    for (size_t i = 0; i + 1 < count; i++) {
+        bends |= moments[i].bends;
+        if (moments[i].time < moments[i + 1].time) {
+            if (bends && !is_nearly_straight(all->fbx, node, property, moments[i].time,
+                                             moments[i + 1].time)) {
+                return;
+            }
+            bends = false;
+        }
+    }
+    for (size_t i = 0; i < count; i++) {
+        moments[i].bends = false;
+    }
+}
