@@ -1,15 +1,20 @@
 /* Editing the list of clips, and the timing of one. */
 #include "process/editing.h"
+#include "scene/keys.h"
 #include "scene/store.h"
 
 #include <math.h>
 
-/* A key this near to a cut or a frame counts as lying on it. */
-static const double NEARNESS = 1e-4;
+/* A key this near to a cut or a frame counts as lying on it. That is above the rounding to four
+ * decimals, and below the gap between the two keys of a jump. */
+static const double NEARNESS = 6e-5;
 
 void kiln_remove_clip(kiln_scene *scene, uint32_t clip)
 {
     if (clip < scene->clip_count) {
+        for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
+            kiln_uncount_keys(scene, scene->clips[clip].tracks[i].key_count);
+        }
         size_t later = --scene->clip_count - clip;
         size_t *capacities = scene->store->track_capacities.items + clip;
         memmove(scene->clips + clip, scene->clips + clip + 1, later * sizeof *scene->clips);
@@ -62,16 +67,22 @@ static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, tra
     return true;
 }
 
+static bool put_cut(kiln_key_list *keys, double time, const kiln_track *track, double cut)
+{
+    size_t key = kiln_find_key(track, cut + NEARNESS);
+    return fabs(track->times[key] - cut) <= NEARNESS
+               ? kiln_put_key(keys, time, track->values + key * keys->width)
+               : kiln_put_sample(keys, time, track, cut);
+}
+
 static bool trim_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
-    double slack = track->interpolation == KILN_STEP ? NEARNESS : 0;
-    bool ok = kiln_put_sample(keys, 0, track, when.start + slack);
+    bool ok = put_cut(keys, 0, track, when.start);
     for (size_t i = 0; ok && i < track->key_count && track->times[i] < when.end - NEARNESS; i++) {
         ok = track->times[i] <= when.start + NEARNESS ||
              kiln_put_key(keys, track->times[i] - when.start, track->values + i * keys->width);
     }
-    return ok && (when.end <= when.start ||
-                  kiln_put_sample(keys, when.end - when.start, track, when.end + slack));
+    return ok && (when.end <= when.start || put_cut(keys, when.end - when.start, track, when.end));
 }
 
 bool kiln_trim_clip(kiln_scene *scene, uint32_t clip, double start, double end, kiln_error *err)
@@ -90,30 +101,58 @@ bool kiln_trim_clip(kiln_scene *scene, uint32_t clip, double start, double end, 
         err);
 }
 
-/* A step holds its value after its key, and so must now start at the key that followed it. */
+/* A step holds its value after its key, and so must now start at the key that followed it. One at
+ * the very end lasts for a time so short that it vanishes again when it is taken from the end. */
+static bool reverse_steps(kiln_key_list *keys, const kiln_track *track, double end)
+{
+    size_t width = keys->width;
+    size_t last = track->key_count - 1;
+    const float *final = track->values + last * width;
+    last -= track->times[last] >= end && memcmp(final, final - width, width * sizeof *final) == 0;
+    bool ok = kiln_put_key(keys, 0, final);
+    for (size_t i = last; ok && i > 0; i--) {
+        ok = kiln_put_key(keys, fmax(end - track->times[i], end * 0x1p-26),
+                          track->values + (i - 1) * width);
+    }
+    return ok;
+}
+
 static bool reverse_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
-    bool steps = track->interpolation == KILN_STEP;
-    size_t last = track->key_count - 1;
-    bool ok = !steps || !last || kiln_put_key(keys, 0, track->values + last * keys->width);
-    for (size_t i = track->key_count; ok && i-- > 0;) {
-        ok = kiln_put_key(keys, when.end - track->times[i],
-                          track->values + (i - (steps && i)) * keys->width);
+    if (track->interpolation == KILN_STEP && track->key_count > 1) {
+        return reverse_steps(keys, track, when.end);
     }
-    /* If every track starts late, the clip would come out shorter. */
-    return ok && (when.start <= 0 || kiln_put_key(keys, when.end, track->values));
+    bool ok = true;
+    for (size_t i = track->key_count; ok && i-- > 0;) {
+        ok = kiln_put_key(keys, when.end - track->times[i], track->values + i * keys->width);
+    }
+    return ok;
+}
+
+/* A clip that began with a pause now ends with one, which takes a key on one of its tracks. */
+static bool hold_until(kiln_context *ctx, kiln_scene *scene, const kiln_clip *clip, double end)
+{
+    if (kiln_clip_duration(clip) >= end) {
+        return true;
+    }
+    kiln_track *track = clip->tracks;
+    kiln_key_list keys;
+    bool ok = kiln_start_keys(&keys, ctx, scene, track);
+    for (size_t i = 0; ok && i < track->key_count; i++) {
+        ok = kiln_put_key(&keys, track->times[i], track->values + i * keys.width);
+    }
+    return ok && kiln_put_key(&keys, end, track->values + (track->key_count - 1) * keys.width) &&
+           kiln_finish_keys(&keys, track);
 }
 
 bool kiln_reverse_clip(kiln_scene *scene, uint32_t clip, kiln_error *err)
 {
     kiln_context ctx;
     bool ok = kiln_start_edit(&ctx, scene, clip);
-    timing when = {INFINITY, ok ? kiln_clip_duration(&scene->clips[clip]) : 0, 0};
-    for (uint32_t i = 0; ok && i < scene->clips[clip].track_count; i++) {
-        when.start = fmin(when.start, scene->clips[clip].tracks[i].times[0]);
-    }
-    return kiln_context_finish(&ctx, ok && edit_tracks(&ctx, scene, clip, reverse_track, when),
-                               err);
+    timing when = {.end = ok ? kiln_clip_duration(&scene->clips[clip]) : 0};
+    ok = ok && edit_tracks(&ctx, scene, clip, reverse_track, when) &&
+         hold_until(&ctx, scene, &scene->clips[clip], when.end);
+    return kiln_context_finish(&ctx, ok, err);
 }
 
 static bool resample_track(kiln_key_list *keys, const kiln_track *track, timing when)

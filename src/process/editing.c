@@ -54,6 +54,12 @@ bool kiln_put_sample(kiln_key_list *keys, double time, const kiln_track *source,
     return out != NULL;
 }
 
+void kiln_uncount_keys(kiln_scene *scene, size_t count)
+{
+    size_t *total = &scene->store->key_count;
+    *total -= count < *total ? count : *total;
+}
+
 bool kiln_finish_keys(kiln_key_list *keys, kiln_track *track)
 {
     kiln_arena *scratch = &keys->ctx->scratch;
@@ -61,8 +67,8 @@ bool kiln_finish_keys(kiln_key_list *keys, kiln_track *track)
     float *times = kiln_duplicate(arena, keys->times.items, keys->times.count, sizeof *times);
     float *values = kiln_duplicate(arena, keys->values.items, keys->values.count, sizeof *values);
     if (times && values) {
-        size_t *total = &keys->scene->store->key_count;
-        *total += keys->times.count - (track->key_count < *total ? track->key_count : *total);
+        kiln_uncount_keys(keys->scene, track->key_count);
+        keys->scene->store->key_count += keys->times.count;
         *track = (kiln_track){
             track->node, track->property, track->interpolation, (uint32_t)keys->times.count,
             times,       values};

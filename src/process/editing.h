@@ -30,6 +30,9 @@ bool kiln_put_sample(kiln_key_list *keys, double time, const kiln_track *source,
 /* Gives the keys to the track, in place of its own. */
 bool kiln_finish_keys(kiln_key_list *keys, kiln_track *track);
 
+/* Keys that are gone no longer count against the scene's limit. */
+void kiln_uncount_keys(kiln_scene *scene, size_t count);
+
 bool kiln_track_is_constant(const kiln_scene *scene, const kiln_track *track);
 
 #endif

@@ -338,6 +338,7 @@ bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_redu
     for (uint32_t i = 0; i < r.trial.track_count; i++) {
         const kiln_track *reduced = &r.trial.tracks[i];
         kiln_track *track = &scene->clips[clip].tracks[i];
+        kiln_uncount_keys(scene, track->key_count - reduced->key_count);
         track->key_count = reduced->key_count;
         memcpy(track->times, reduced->times, reduced->key_count * sizeof(float));
         memcpy(track->values, reduced->values,
