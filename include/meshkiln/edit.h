@@ -53,7 +53,8 @@ typedef enum kiln_root_motion {
 } kiln_root_motion;
 
 /* Applies to all clips. Travel is the steady way along the ground from a clip's start to its end.
- * A new joint changes the indices of the nodes after it. */
+ * A new joint changes the indices of the nodes after it, and takes along the nodes above the hips;
+ * everything else plays as before. */
 bool kiln_set_root_motion(kiln_scene *scene, kiln_root_motion mode, kiln_error *err);
 
 typedef struct kiln_reduction {

@@ -1,16 +1,33 @@
 /* Taking a clip's travel out of the hips, and perhaps giving it to a new joint above them. */
+#include "base/table.h"
 #include "process/editing.h"
 #include "process/skeleton.h"
 #include "scene/keys.h"
 #include "scene/skinning.h"
 #include "scene/store.h"
 
+static const double LEAST_TRAVEL = 1e-7; /* metres; less is rounding */
+
 typedef struct mover {
     kiln_context *ctx;
     kiln_scene *scene;
+    kiln_root_motion mode;
     bool *is_joint;
     bool *is_trunk;
+    uint32_t *hips; /* by node of a trunk: the lowest one of that trunk */
+    bool *has_child;
 } mover;
+
+/* One clip, while its travel is taken out. Each array is by node, and its lengths are the world's.
+ */
+typedef struct clip_travel {
+    uint32_t clip;
+    double duration;
+    kiln_arena arena;
+    kiln_node_tracks *tracks;
+    kiln_vec3 *taken; /* from the node and those above it */
+    bool *is_end;     /* what hangs from the node simply goes along */
+} clip_travel;
 
 typedef struct tree_travel {
     uint32_t clip;
@@ -30,7 +47,20 @@ static bool survey(mover *m)
         }
     }
     m->is_trunk = m->is_joint ? kiln_find_trunks(&m->ctx->scratch, scene, m->is_joint) : NULL;
-    return m->is_trunk != NULL;
+    m->hips = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->hips);
+    m->has_child = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->has_child);
+    if (!m->is_trunk || !m->hips || !m->has_child) {
+        return false;
+    }
+    for (uint32_t n = scene->node_count; n-- > 0;) {
+        uint32_t parent = scene->nodes[n].parent;
+        m->hips[n] = m->hips[n] > n ? m->hips[n] : n;
+        if (parent != KILN_NONE) {
+            m->has_child[parent] = true;
+            m->hips[parent] = m->is_trunk[n] ? m->hips[n] : m->hips[parent];
+        }
+    }
+    return true;
 }
 
 static uint32_t root_of(const kiln_scene *scene, uint32_t node)
@@ -41,32 +71,37 @@ static uint32_t root_of(const kiln_scene *scene, uint32_t node)
     return node;
 }
 
-/* The matrix above a node as the clip starts. */
-static kiln_matrix space_of(const kiln_scene *scene, const kiln_node_tracks *tracks, uint32_t node)
+static kiln_matrix world_at(const mover *m, const clip_travel *c, uint32_t node, double time)
 {
+    const kiln_node *nodes = m->scene->nodes;
     kiln_matrix world = kiln_matrix_identity();
-    for (node = scene->nodes[node].parent; node != KILN_NONE; node = scene->nodes[node].parent) {
-        kiln_transform transform = kiln_sample_node(&scene->nodes[node], &tracks[node], 0);
+    for (; node != KILN_NONE; node = nodes[node].parent) {
+        kiln_transform transform = kiln_sample_node(&nodes[node], &c->tracks[node], time);
         kiln_matrix local = kiln_matrix_of_transform(&transform);
         world = kiln_matrix_multiply(&local, &world);
     }
     return world;
 }
 
-static kiln_vec3 to_local(const kiln_matrix *space, kiln_vec3 travel)
+static bool moves(const mover *m, const clip_travel *c, uint32_t node, kiln_property property)
 {
-    kiln_matrix undo = kiln_matrix_inverse(space);
-    return kiln_apply_to_vector(&undo, travel);
+    const kiln_track *track = c->tracks[node].of[property];
+    return track && !kiln_track_is_constant(m->scene, track);
 }
 
-/* Adds a steady move by `shift` over the clip. The track first gets keys at both ends of it. */
+/* Adds a steady move by `shift` over the clip. The track first gets keys at both ends of it. To
+ * cancel a new joint's steady move, steps become lines with a jump between them. */
 static bool add_drift(mover *m, kiln_track *track, kiln_vec3 shift, double duration)
 {
+    bool splits = track->interpolation == KILN_STEP && m->mode == KILN_ROOT_MOTION_ROOT;
     kiln_key_list keys;
     bool ok = kiln_start_keys(&keys, m->ctx, m->scene, track) &&
               (track->times[0] <= 0 || kiln_put_key(&keys, 0, track->values));
     for (size_t i = 0; ok && i < track->key_count; i++) {
-        ok = kiln_put_key(&keys, track->times[i], track->values + 3 * i);
+        float before = nextafterf(track->times[i], 0);
+        ok = (!splits || !i || before <= track->times[i - 1] ||
+              kiln_put_key(&keys, before, track->values + 3 * (i - 1))) &&
+             kiln_put_key(&keys, track->times[i], track->values + 3 * i);
     }
     ok = ok && (track->times[track->key_count - 1] >= duration ||
                 kiln_put_sample(&keys, duration, track, duration));
@@ -76,33 +111,83 @@ static bool add_drift(mover *m, kiln_track *track, kiln_vec3 shift, double durat
                                         kiln_scaled(shift, keys.times.items[i] / duration)),
                                value);
     }
-    return ok && kiln_finish_keys(&keys, track);
+    ok = ok && kiln_finish_keys(&keys, track);
+    track->interpolation = ok && splits ? KILN_LINEAR : track->interpolation;
+    return ok;
 }
 
-/* Removes the travel of each trunk node, and adds it up in `travels`, by the root of its tree. */
-static bool take_travel(mover *m, uint32_t clip, const kiln_node_tracks *tracks, kiln_vec3 *travels)
+/* Takes a way through the world out of a node, above which nothing turns. */
+static bool hold_back(mover *m, clip_travel *c, uint32_t node, kiln_vec3 way)
 {
-    const kiln_scene *scene = m->scene;
-    kiln_vec3 up = kiln_axis_vector(scene->space.up);
-    double duration = kiln_clip_duration(&scene->clips[clip]);
-    for (uint32_t n = 0; duration > 0 && n < scene->node_count; n++) {
-        kiln_track *track = m->is_trunk[n] ? tracks[n].of[KILN_TRANSLATION] : NULL;
-        if (!track) {
-            continue;
-        }
-        kiln_matrix space = space_of(scene, tracks, n);
-        kiln_vec3 end = kiln_vec3_of_floats(track->values + 3 * ((size_t)track->key_count - 1));
-        kiln_vec3 travel =
-            kiln_apply_to_vector(&space, kiln_subtract(end, kiln_vec3_of_floats(track->values)));
-        travel = kiln_subtract(travel, kiln_scaled(up, kiln_dot(travel, up)));
-        if (kiln_length(travel) > 0 &&
-            !add_drift(m, track, to_local(&space, kiln_scaled(travel, -1)), duration)) {
+    kiln_scene *scene = m->scene;
+    if (kiln_length(way) * scene->space.metres_per_unit <= LEAST_TRAVEL) {
+        return true;
+    }
+    kiln_track *track = c->tracks[node].of[KILN_TRANSLATION];
+    if (!track) {
+        float rest[3];
+        kiln_vec3_store_floats(kiln_vec3_of(scene->nodes[node].transform.translation), rest);
+        kiln_track still = {node, KILN_TRANSLATION, KILN_LINEAR, 1, &(float){0}, rest};
+        if (!kiln_append_track(m->ctx, scene, c->clip, &still)) {
             return false;
         }
-        uint32_t root = root_of(scene, n);
-        travels[root] = kiln_add(travels[root], travel);
+        const kiln_clip *clip = &scene->clips[c->clip];
+        for (kiln_track *each = clip->tracks; each < clip->tracks + clip->track_count; each++) {
+            c->tracks[each->node].of[each->property] = each; /* they may have moved */
+        }
+        track = &clip->tracks[clip->track_count - 1];
     }
-    return true;
+    kiln_matrix space = world_at(m, c, scene->nodes[node].parent, 0);
+    kiln_matrix undo = kiln_matrix_inverse(&space);
+    c->taken[node] = kiln_add(c->taken[node], way);
+    return add_drift(m, track, kiln_apply_to_vector(&undo, kiln_scaled(way, -1)), c->duration);
+}
+
+/* Each node of a trunk gives up its own travel. Below one that turns, a steady move would curve, so
+ * that one gives up all that is left of the hips'. */
+static bool take_from_trunks(mover *m, clip_travel *c)
+{
+    kiln_vec3 up = kiln_axis_vector(m->scene->space.up);
+    bool ok = true;
+    for (uint32_t n = 0; ok && n < m->scene->node_count; n++) {
+        uint32_t parent = m->scene->nodes[n].parent;
+        c->taken[n] = parent == KILN_NONE ? (kiln_vec3){0} : c->taken[parent];
+        c->is_end[n] = !m->is_trunk[n] || m->hips[n] == n || moves(m, c, n, KILN_ROTATION) ||
+                       moves(m, c, n, KILN_SCALE);
+        if (!m->is_trunk[n] || (parent != KILN_NONE && c->is_end[parent])) {
+            c->is_end[n] = true;
+            continue;
+        }
+        uint32_t watched = c->is_end[n] ? m->hips[n] : n;
+        kiln_matrix start = world_at(m, c, watched, 0);
+        kiln_matrix end = world_at(m, c, watched, c->duration);
+        kiln_vec3 way = kiln_subtract(kiln_column(&end, 3), kiln_column(&start, 3));
+        ok = hold_back(m, c, n, kiln_subtract(way, kiln_scaled(up, kiln_dot(way, up))));
+    }
+    return ok;
+}
+
+/* A new joint carries its whole tree, so what branches off above the hips must give up as much as
+ * they did. In place, that goes only for joints that keep pace with the body, such as IK targets.
+ */
+static bool take_from_branches(mover *m, clip_travel *c)
+{
+    const kiln_scene *scene = m->scene;
+    bool ok = true;
+    for (uint32_t n = 0; ok && n < scene->node_count; n++) {
+        uint32_t parent = scene->nodes[n].parent;
+        if (parent == KILN_NONE || c->is_end[parent] || !c->is_end[n]) {
+            continue;
+        }
+        bool has_root = m->mode == KILN_ROOT_MOTION_ROOT;
+        bool follows = has_root
+                           ? scene->nodes[n].skin == KILN_NONE || m->has_child[n]
+                           : m->is_joint[n] && !m->is_trunk[n] && moves(m, c, n, KILN_TRANSLATION);
+        uint32_t hips = m->hips[root_of(scene, n)];
+        ok = !follows || (m->is_trunk[n] && m->hips[n] == hips) ||
+             hold_back(m, c, n, kiln_subtract(c->taken[hips], c->taken[n]));
+    }
+    return ok;
 }
 
 static void shift_index(uint32_t *index, uint32_t from)
@@ -176,6 +261,7 @@ static bool give_travel(mover *m, uint32_t clip, uint32_t joint, kiln_vec3 trave
 static bool add_roots(mover *m, const tree_travel *travels, size_t count)
 {
     kiln_scene *scene = m->scene;
+    kiln_table names = {0};
     bool is_taken = false;
     for (uint32_t n = 0; n < scene->node_count; n++) {
         is_taken = is_taken || kiln_span_is_loosely(kiln_span_of(scene->nodes[n].name), "Root");
@@ -185,7 +271,11 @@ static bool add_roots(mover *m, const tree_travel *travels, size_t count)
         if (!m->is_trunk[root] || scene->nodes[root].parent != KILN_NONE) {
             continue;
         }
-        bool ok = insert_above(m, root, is_taken ? "RootMotion" : "Root");
+        const char *name = NULL;
+        do {
+            name = kiln_unique_name(&m->ctx->scratch, &names, is_taken ? "RootMotion" : "Root");
+        } while (name && is_taken && kiln_find_node(scene, name) != KILN_NONE);
+        bool ok = name && insert_above(m, root, name);
         for (uint32_t s = 0; ok && s < scene->skin_count; s++) {
             ok = root_of(scene, scene->skins[s].joints[0]) != root ||
                  join_skin(scene, &scene->skins[s], root);
@@ -201,30 +291,38 @@ static bool add_roots(mover *m, const tree_travel *travels, size_t count)
     return true;
 }
 
-static bool move_travel(mover *m, kiln_root_motion mode)
+static bool move_travel(mover *m)
 {
     const kiln_scene *scene = m->scene;
     KILN_LIST(tree_travel) travels = {0};
     bool ok = survey(m);
-    for (uint32_t c = 0; ok && c < scene->clip_count; c++) {
-        kiln_arena arena = {.budget = m->ctx->scratch.budget};
-        const kiln_node_tracks *tracks = kiln_index_tracks(&arena, scene, &scene->clips[c]);
-        kiln_vec3 *by_root = kiln_alloc_zeroed(&arena, scene->node_count, sizeof *by_root);
-        ok = tracks && by_root && take_travel(m, c, tracks, by_root);
+    for (uint32_t clip = 0; ok && clip < scene->clip_count; clip++) {
+        clip_travel c = {.clip = clip,
+                         .duration = kiln_clip_duration(&scene->clips[clip]),
+                         .arena = {.budget = m->ctx->scratch.budget}};
+        c.tracks = kiln_index_tracks(&c.arena, scene, &scene->clips[clip]);
+        c.taken = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.taken);
+        c.is_end = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.is_end);
+        ok =
+            c.tracks && c.taken && c.is_end && take_from_trunks(m, &c) && take_from_branches(m, &c);
         for (uint32_t n = 0; ok && n < scene->node_count; n++) {
             ok = !m->is_trunk[n] || scene->nodes[n].parent != KILN_NONE ||
-                 KILN_APPEND(&m->ctx->scratch, &travels, (tree_travel){c, n, by_root[n]});
+                 KILN_APPEND(&m->ctx->scratch, &travels,
+                             (tree_travel){clip, n, c.taken[m->hips[n]]});
         }
-        kiln_arena_free(&arena);
+        kiln_arena_free(&c.arena);
     }
-    return ok && (mode != KILN_ROOT_MOTION_ROOT || add_roots(m, travels.items, travels.count));
+    return ok && (m->mode != KILN_ROOT_MOTION_ROOT || add_roots(m, travels.items, travels.count));
 }
 
 bool kiln_set_root_motion(kiln_scene *scene, kiln_root_motion mode, kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
-    bool ok =
-        mode == KILN_ROOT_MOTION_KEEP || move_travel(&(mover){.ctx = &ctx, .scene = scene}, mode);
+    bool ok = ((unsigned)mode <= KILN_ROOT_MOTION_ROOT ||
+               kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                         "the mode must be one of kiln_root_motion")) &&
+              (mode == KILN_ROOT_MOTION_KEEP ||
+               move_travel(&(mover){.ctx = &ctx, .scene = scene, .mode = mode}));
     return kiln_context_finish(&ctx, ok, err);
 }

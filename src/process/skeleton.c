@@ -47,17 +47,13 @@ typedef struct branching {
     uint32_t hips;       /* the first member in or below it that is named so */
 } branching;
 
-bool *kiln_find_trunks(kiln_arena *arena, const kiln_scene *scene, const bool *members)
+static branching *find_branchings(kiln_arena *arena, const kiln_scene *scene, const bool *members)
 {
-    bool *is_trunk = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_trunk);
     branching *below = kiln_alloc(arena, scene->node_count, sizeof *below);
-    if (!is_trunk || !below) {
-        return NULL;
-    }
-    for (uint32_t n = 0; n < scene->node_count; n++) {
+    for (uint32_t n = 0; below && n < scene->node_count; n++) {
         below[n] = (branching){0, KILN_NONE, KILN_NONE};
     }
-    for (uint32_t n = scene->node_count; n-- > 0;) {
+    for (uint32_t n = scene->node_count; below && n-- > 0;) {
         const char *plain = members[n] ? kiln_plain_joint_name(arena, scene->nodes[n].name) : "";
         uint32_t parent = scene->nodes[n].parent;
         if (!plain) {
@@ -70,18 +66,35 @@ bool *kiln_find_trunks(kiln_arena *arena, const kiln_scene *scene, const bool *m
                                                                            : below[parent].hips};
         }
     }
+    return below;
+}
+
+/* A mere chain has no branching, and hangs from its first member. */
+static uint32_t find_hips(const branching *below, const bool *members, uint32_t root)
+{
+    if (below[root].hips != KILN_NONE) {
+        return below[root].hips;
+    }
+    uint32_t hips = root;
+    uint32_t first_member = KILN_NONE;
+    for (; below[hips].limb_count == 1; hips = below[hips].limb) {
+        first_member = first_member == KILN_NONE && members[hips] ? hips : first_member;
+    }
+    return !below[hips].limb_count && first_member != KILN_NONE ? first_member : hips;
+}
+
+bool *kiln_find_trunks(kiln_arena *arena, const kiln_scene *scene, const bool *members)
+{
+    bool *is_trunk = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_trunk);
+    const branching *below = find_branchings(arena, scene, members);
+    if (!is_trunk || !below) {
+        return NULL;
+    }
     for (uint32_t root = 0; root < scene->node_count; root++) {
         if (scene->nodes[root].parent != KILN_NONE || !(members[root] || below[root].limb_count)) {
             continue;
         }
-        uint32_t hips = root;
-        uint32_t first_member = KILN_NONE;
-        for (; below[hips].limb_count == 1; hips = below[hips].limb) {
-            first_member = first_member == KILN_NONE && members[hips] ? hips : first_member;
-        }
-        hips = !below[hips].limb_count && first_member != KILN_NONE ? first_member
-                                                                    : hips; /* a mere chain */
-        for (uint32_t n = below[root].hips == KILN_NONE ? hips : below[root].hips; n != KILN_NONE;
+        for (uint32_t n = find_hips(below, members, root); n != KILN_NONE;
              n = scene->nodes[n].parent) {
             is_trunk[n] = true;
         }
