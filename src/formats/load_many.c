@@ -68,8 +68,8 @@ kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_sce
 {
     for (size_t i = 1; i < count; i++) {
         char stem[256];
-        snprintf(stem, sizeof stem, "%.*s",
-                 KILN_SHOW(kiln_path_stem(kiln_span_of(origins[i].name))));
+        kiln_span whole = kiln_path_stem(kiln_span_of(origins[i].name));
+        snprintf(stem, sizeof stem, "%.*s", (int)whole.size, whole.data);
         kiln_merge_opts opts = merge ? *merge : (kiln_merge_opts){0};
         opts.name = origins[i].name;
         opts.clip_name = origins[i].path ? stem : NULL;

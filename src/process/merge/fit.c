@@ -1,6 +1,7 @@
 /* How the target's joints lie in the source's. Rigs of one convention point their bones along the
  * same local axes, whatever their rest poses, and then rotations carry over as they are. Only
  * for rigs of different conventions do the rest poses have to tell. */
+#include "process/editing.h"
 #include "process/merge/merge.h"
 #include "process/skeleton.h"
 
@@ -150,20 +151,64 @@ static bool frames_from_rest_poses(kiln_merger *m)
     return true;
 }
 
-/* A few joints may rest elsewhere, such as a prop's, so two thirds of the bones decide. */
-static bool is_same_body(const kiln_merger *m, const bone_list *bones)
+/* Marks the joints whose offsets are no fixed lengths: those that the source's clips slide, and
+ * those at the end of a limb, such as a prop's. */
+static bool *find_loose_joints(const kiln_merger *m)
+{
+    const kiln_scene *source = m->source.scene;
+    uint32_t count = m->target.scene->node_count;
+    bool *is_loose = kiln_alloc(&m->ctx->scratch, count, sizeof *is_loose);
+    for (uint32_t n = 0; is_loose && n < count; n++) {
+        is_loose[n] = true;
+        if (m->target.is_matched[n] && m->fits[n].above != KILN_NONE) {
+            is_loose[m->fits[n].above] = false;
+        }
+    }
+    for (uint32_t c = 0; is_loose && c < source->clip_count; c++) {
+        for (uint32_t i = 0; i < source->clips[c].track_count; i++) {
+            const kiln_track *track = &source->clips[c].tracks[i];
+            if (track->property == KILN_TRANSLATION && m->source.is_matched[track->node] &&
+                !kiln_track_is_constant(source, track)) {
+                is_loose[m->source.partners[track->node]] = true;
+            }
+        }
+    }
+    return is_loose;
+}
+
+/* Up to a third of the bones may differ, if their joints are loose. */
+static bool offsets_agree(const kiln_merger *m, const bone_list *bones, const bool *is_loose)
 {
     double mean = 0;
-    size_t agreeing = 0;
+    size_t differing = 0;
     for (const bone *each = bones->items; each < bones->items + bones->count; each++) {
         mean += kiln_length(each->offsets[1]) / (double)bones->count;
     }
     for (const bone *each = bones->items; each < bones->items + bones->count; each++) {
         kiln_vec3 own = kiln_quat_turn(m->fits[m->fits[each->joint].above].frame, each->offsets[1]);
-        agreeing += kiln_length(kiln_subtract(own, each->offsets[0])) <=
-                    SAME_BONE * (kiln_length(own) + mean);
+        if (kiln_length(kiln_subtract(own, each->offsets[0])) >
+            SAME_BONE * (kiln_length(own) + mean)) {
+            differing += is_loose[each->joint] ? 1 : bones->count;
+        }
     }
-    return 3 * agreeing >= 2 * bones->count;
+    return 3 * differing <= bones->count;
+}
+
+/* Spoils the bones, whose offsets become those that the nodes hold. */
+static bool compare_bodies(kiln_merger *m, bone_list *bones, bool has_same_axes)
+{
+    const bool *is_loose = find_loose_joints(m);
+    if (!is_loose) {
+        return false;
+    }
+    m->is_same_body = offsets_agree(m, bones, is_loose);
+    for (bone *each = bones->items; each < bones->items + bones->count; each++) {
+        uint32_t partner = m->target.partners[each->joint];
+        each->offsets[0] = kiln_vec3_of(m->source.scene->nodes[partner].transform.translation);
+        each->offsets[1] = kiln_vec3_of(m->target.scene->nodes[each->joint].transform.translation);
+    }
+    m->is_same_rig = m->is_same_body && has_same_axes && offsets_agree(m, bones, is_loose);
+    return true;
 }
 
 /* The ratio of hip heights; or of the legs' lengths, where a rig does not rest on the ground. */
@@ -220,16 +265,18 @@ bool kiln_fit_skeleton(kiln_merger *m)
                       m->source.scene->source_format == KILN_FORMAT_MD5;
     m->travel_scale = 1;
     if (m->is_same_body) {
+        m->is_same_rig = true;
         return true;
     }
     kiln_quat frame = best_frame(m, &bones);
     for (uint32_t n = 0; n < target->node_count; n++) {
         m->fits[n].frame = frame;
     }
-    if (agreement(&bones, frame) < SAME_CONVENTION && !frames_from_rest_poses(m)) {
+    bool shares_convention = agreement(&bones, frame) >= SAME_CONVENTION;
+    if ((!shares_convention && !frames_from_rest_poses(m)) ||
+        !compare_bodies(m, &bones, shares_convention && frame.w == 1)) {
         return false;
     }
-    m->is_same_body = is_same_body(m, &bones);
     m->travel_scale = m->is_same_body ? 1 : find_travel_scale(m);
     return true;
 }

@@ -66,6 +66,11 @@ static uint32_t find_named(const kiln_merger *m, const char *name, bool *failed)
 /* What the map calls a name, or NULL. */
 static const char *mapped(const kiln_merger *m, const char *name, bool *failed)
 {
+    for (size_t i = 0; i < m->opts->map_count; i++) {
+        if (strcmp(name, m->opts->map[i].from) == 0) {
+            return m->opts->map[i].to;
+        }
+    }
     const char *plain = m->opts->map_count ? kiln_plain_joint_name(&m->ctx->scratch, name) : "";
     for (size_t i = 0; plain && i < m->opts->map_count; i++) {
         if (strcmp(plain, m->plain_map[i]) == 0) {
@@ -124,18 +129,32 @@ static bool rests_alike(const kiln_matrix *a, const kiln_matrix *b)
     return true;
 }
 
+enum { RANK_COUNT = 6 };
+
+/* When nodes want one partner, a joint beats a mesh; then a mapped name wins, then an exact one. */
+static size_t rank_of(const kiln_merger *m, const char *name, bool is_joint, bool *failed)
+{
+    size_t rank = is_joint ? 0 : RANK_COUNT / 2;
+    if (mapped(m, name, failed)) {
+        return rank;
+    }
+    return rank + (kiln_table_get(&m->target_names, kiln_span_of(name)) != KILN_NONE ? 1 : 2);
+}
+
 /* A wrapper holds an exporter's conventions, so unless both agree it is no partner: whatever motion
- * it has then goes to the joints below it. Mapped names are paired first. */
-static bool pair_nodes(kiln_merger *m, const bool *is_wrapper)
+ * it has then goes to the joints below it. */
+static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_source_joint)
 {
     const kiln_scene *source = m->source.scene;
-    bool failed = false;
-    for (size_t pass = 0; pass < 2; pass++) {
+    size_t *ranks = kiln_alloc(&m->ctx->scratch, source->node_count, sizeof *ranks);
+    bool failed = !ranks;
+    for (uint32_t n = 0; ranks && n < source->node_count; n++) {
+        ranks[n] = rank_of(m, source->nodes[n].name, is_source_joint[n], &failed);
+    }
+    for (size_t rank = 0; ranks && rank < RANK_COUNT; rank++) {
         for (uint32_t n = 0; n < source->node_count; n++) {
-            const char *name = source->nodes[n].name;
-            uint32_t partner = (mapped(m, name, &failed) == NULL) == (pass > 0)
-                                   ? kiln_find_partner(m, name, &failed)
-                                   : KILN_NONE;
+            uint32_t partner =
+                ranks[n] == rank ? kiln_find_partner(m, source->nodes[n].name, &failed) : KILN_NONE;
             if (partner != KILN_NONE && !m->target.is_matched[partner] &&
                 m->target.scene->nodes[partner].skin == KILN_NONE &&
                 (!is_wrapper[partner] ||
@@ -174,17 +193,33 @@ static bool report(kiln_merger *m, bool *is_moved, bool *is_joint)
     const kiln_scene *target = m->target.scene;
     const bool *is_above = find_wrappers(&m->ctx->scratch, source, m->source.is_matched);
     bool *has_child = kiln_alloc_zeroed(&m->ctx->scratch, target->node_count, sizeof *has_child);
+    bool moves_joints = false; /* rather than only morphs */
     for (uint32_t n = 0; is_above && n < source->node_count; n++) {
+        moves_joints |= is_moved[n];
         is_moved[n] &= !is_above[n];
     }
     for (uint32_t n = target->node_count; has_child && n-- > 0;) {
-        is_joint[n] &= has_child[n];
+        is_joint[n] &= has_child[n] && moves_joints;
         if (target->nodes[n].parent != KILN_NONE) {
             has_child[target->nodes[n].parent] = true;
         }
     }
     return is_above && has_child && report_unmatched(m, &m->source, is_moved, "this file's") &&
            report_unmatched(m, &m->target, is_joint, "the model's");
+}
+
+/* Marks the nodes that a clip moves, or with `morphs`, whose morphs it does. NULL without memory.
+ */
+static bool *find_moved(kiln_arena *arena, const kiln_scene *scene, bool morphs)
+{
+    bool *is_moved = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_moved);
+    for (uint32_t c = 0; is_moved && c < scene->clip_count; c++) {
+        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
+            const kiln_track *track = &scene->clips[c].tracks[i];
+            is_moved[track->node] |= (track->property == KILN_MORPH_WEIGHTS) == morphs;
+        }
+    }
+    return is_moved;
 }
 
 bool kiln_match_joints(kiln_merger *m, bool *matches)
@@ -194,28 +229,29 @@ bool kiln_match_joints(kiln_merger *m, bool *matches)
     const kiln_scene *target = m->target.scene;
     bool *is_joint = kiln_skin_joints(scratch, target);
     const bool *is_wrapper = is_joint ? find_wrappers(scratch, target, is_joint) : NULL;
-    const bool *is_skinned = kiln_skin_joints(scratch, source);
-    bool *is_moved = kiln_alloc_zeroed(scratch, source->node_count, sizeof *is_moved);
-    if (!is_wrapper || !is_skinned || !is_moved || !start_rig(scratch, &m->source) ||
-        !start_rig(scratch, &m->target) || !index_names(m, is_joint) || !read_map(m) ||
-        !pair_nodes(m, is_wrapper)) {
+    bool *is_source_joint = kiln_skin_joints(scratch, source);
+    bool *is_moved = find_moved(scratch, source, false);
+    const bool *is_morphed = find_moved(scratch, source, true);
+    if (!is_wrapper || !is_source_joint || !is_moved || !is_morphed) {
+        return false;
+    }
+    for (uint32_t n = 0; n < source->node_count; n++) {
+        is_source_joint[n] |= is_moved[n];
+    }
+    if (!start_rig(scratch, &m->source) || !start_rig(scratch, &m->target) ||
+        !index_names(m, is_joint) || !read_map(m) || !pair_nodes(m, is_wrapper, is_source_joint)) {
         return false;
     }
     bool failed = false;
     size_t matched = 0;
     size_t joint_counts[2] = {0};
-    for (uint32_t c = 0; c < source->clip_count; c++) {
-        for (const kiln_track *track = source->clips[c].tracks;
-             track < source->clips[c].tracks + source->clips[c].track_count; track++) {
-            is_moved[track->node] |= track->property != KILN_MORPH_WEIGHTS;
-            matched += track->property == KILN_MORPH_WEIGHTS && !c &&
-                       kiln_find_partner(m, source->nodes[track->node].name, &failed) != KILN_NONE;
-        }
-    }
     for (uint32_t n = 0; n < source->node_count; n++) {
-        bool counts = is_skinned[n] || is_moved[n];
-        joint_counts[0] += counts;
-        matched += counts && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
+        joint_counts[0] += is_source_joint[n];
+        matched +=
+            is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
+        matched +=
+            is_morphed[n] &&
+            kiln_node_morph_count(target, kiln_find_partner(m, source->nodes[n].name, &failed));
     }
     for (uint32_t n = 0; n < target->node_count; n++) {
         joint_counts[1] += is_joint[n] || !target->skin_count;

@@ -33,6 +33,24 @@ static const char *first_moved(const kiln_scene *scene)
                : "";
 }
 
+/* A camera or a light that stands still may have come with the export, beside a bare skeleton. */
+static bool moves_a_viewpoint(const kiln_scene *scene, bool *is_moved)
+{
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
+            is_moved[scene->clips[c].tracks[i].node] = true;
+        }
+    }
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        const kiln_node *node = &scene->nodes[n];
+        is_moved[n] |= node->parent != KILN_NONE && is_moved[node->parent];
+        if (is_moved[n] && (node->camera != KILN_NONE || node->light != KILN_NONE)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool merge(kiln_merger *m)
 {
     kiln_context *ctx = m->ctx;
@@ -52,12 +70,14 @@ static bool merge(kiln_merger *m)
                         "has the model's joints but no clip, so it adds nothing");
         return kiln_fit_skeleton(m) && kiln_retarget_clips(m);
     }
-    if (source->clip_count && !source->mesh_count && !source->camera_count &&
-        !source->light_count) {
+    bool *is_moved = kiln_alloc_zeroed(&ctx->scratch, source->node_count, sizeof *is_moved);
+    if (!is_moved) {
+        return false;
+    }
+    if (source->clip_count && !source->mesh_count && !moves_a_viewpoint(source, is_moved)) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                          "has only motion, and none of its joints, such as \"%.200s\", matches one "
-                         "of the model's; "
-                         "a joint map can pair them",
+                         "of the model's; a joint map can pair them",
                          first_moved(source));
     }
     return kiln_append_scene(ctx, target, source);

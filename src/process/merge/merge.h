@@ -34,6 +34,7 @@ typedef struct kiln_merger {
 
     kiln_fit *fits;      /* by target node */
     bool is_same_body;   /* bone offsets agree */
+    bool is_same_rig;    /* and do so as numbers, along the same axes and at the same scale */
     double travel_scale; /* of the trunk's motion */
 } kiln_merger;
 

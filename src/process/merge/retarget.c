@@ -17,6 +17,7 @@ typedef struct follower {
     kiln_quat turn;
     kiln_matrix placement;
     size_t axes[3]; /* the partner's axis that lies along each of the joint's */
+    bool is_copy;   /* the partner's transforms serve as they are */
 } follower;
 
 static bool is_below(const kiln_scene *scene, uint32_t node, uint32_t top)
@@ -84,6 +85,8 @@ static follower start_follower(const kiln_merger *m, const kiln_node_tracks *tra
         above = f.top == KILN_NONE ? KILN_NONE : above;
     }
     find_placement(&f, above);
+    f.is_copy = m->is_same_rig && m->target.scene->nodes[joint].parent == above &&
+                m->source.scene->nodes[f.partner].parent == f.top;
     kiln_matrix frame = matrix_of_turn(m->fits[joint].frame, 1);
     for (size_t i = 0; i < 3; i++) {
         const double *axis = frame.m + 4 * i;
@@ -96,6 +99,9 @@ static follower start_follower(const kiln_merger *m, const kiln_node_tracks *tra
 /* The joint's transform for one of its partner's, with the nodes between as they are at `time`. */
 static kiln_transform follow(const follower *f, kiln_transform given, double time)
 {
+    if (f->is_copy) {
+        return given;
+    }
     const kiln_merger *m = f->m;
     const kiln_node *nodes = m->source.scene->nodes;
     const kiln_transform *rest = &m->target.scene->nodes[f->joint].transform;
@@ -121,7 +127,7 @@ static kiln_transform follow(const follower *f, kiln_transform given, double tim
 
 static void evaluate(void *source, double time, bool before, double *values)
 {
-    (void)before;
+    time = before ? nextafterf((float)time, -1) : time;
     const follower *f = source;
     kiln_transform result = follow(
         f, kiln_sample_node(&f->m->source.scene->nodes[f->partner], &f->tracks[f->partner], time),
@@ -152,7 +158,8 @@ static bool add_folded(follower *f, kiln_arena *arena, uint32_t clip)
         for (size_t property = 0; property <= KILN_SCALE; property++) {
             const kiln_track *track = f->tracks[n].of[property];
             for (size_t i = 0; track && i < track->key_count; i++) {
-                if (!KILN_APPEND(arena, &moments, (kiln_moment){track->times[i], false, true})) {
+                kiln_moment moment = {track->times[i], track->interpolation == KILN_STEP, true};
+                if (!KILN_APPEND(arena, &moments, moment)) {
                     return false;
                 }
             }
@@ -179,6 +186,21 @@ static bool differs_from_rest(const follower *f, kiln_property property, kiln_tr
            1e-4 * kiln_length(usual);
 }
 
+/* Exporters key every translation, with the noise of their matrices. */
+static bool slides(const kiln_merger *m, const kiln_track *track)
+{
+    const kiln_scene *source = m->source.scene;
+    double metres = kiln_world_size(&m->source, source->nodes[track->node].parent) *
+                    source->space.metres_per_unit;
+    double furthest = 0;
+    for (size_t key = 1; key < track->key_count; key++) {
+        furthest =
+            fmax(furthest, kiln_length(kiln_subtract(kiln_vec3_of_floats(track->values + 3 * key),
+                                                     kiln_vec3_of_floats(track->values))));
+    }
+    return furthest * metres > 1e-3;
+}
+
 /* What the clip leaves alone rests as in the source, which takes a key if the target differs. */
 static bool add_property(const follower *f, kiln_arena *arena, uint32_t clip,
                          kiln_property property)
@@ -189,6 +211,13 @@ static bool add_property(const follower *f, kiln_arena *arena, uint32_t clip,
     kiln_transform still = follow(f, rest, 0);
     bool keeps_length =
         property == KILN_TRANSLATION && !m->is_same_body && !m->fits[f->joint].is_trunk;
+    if (keeps_length && given && slides(m, given)) {
+        kiln_warn(
+            m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
+            "was made on another body, and the model keeps its own bone lengths, so \"%.200s\" "
+            "turns but does not slide",
+            m->source.scene->nodes[given->node].name);
+    }
     if (keeps_length || (!given && !differs_from_rest(f, property, &still))) {
         return true;
     }
@@ -227,7 +256,36 @@ static bool add_joint(const kiln_merger *m, kiln_arena *arena, const kiln_node_t
            add_property(&f, arena, clip, KILN_SCALE);
 }
 
-/* Morphs match by name, or by their order if they have none. */
+/* Morphs match by name, or by their order if either has none. Gives the count if none does. */
+static size_t find_morph(const kiln_mesh *among, const kiln_mesh *owner, size_t morph)
+{
+    const char *name = owner->morphs[morph].name;
+    if (morph < among->morph_count &&
+        (!*name || !*among->morphs[morph].name || strcmp(among->morphs[morph].name, name) == 0)) {
+        return morph;
+    }
+    size_t match = *name ? 0 : among->morph_count;
+    while (match < among->morph_count && strcmp(among->morphs[match].name, name) != 0) {
+        match++;
+    }
+    return match;
+}
+
+static void warn_of_lost_morphs(const kiln_merger *m, const kiln_track *given,
+                                const kiln_mesh *from, const kiln_mesh *to)
+{
+    for (size_t i = 0; i < from->morph_count; i++) {
+        bool is_used = false;
+        for (size_t key = 0; key < given->key_count; key++) {
+            is_used = is_used || given->values[key * from->morph_count + i] != 0;
+        }
+        kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL,
+                        is_used && find_morph(to, from, i) == to->morph_count,
+                        "the model has no morph \"%.200s\", so its motion is left out",
+                        from->morphs[i].name);
+    }
+}
+
 static bool add_morphs(const kiln_merger *m, kiln_arena *arena, uint32_t clip,
                        const kiln_track *given, bool *is_taken)
 {
@@ -246,13 +304,10 @@ static bool add_morphs(const kiln_merger *m, kiln_arena *arena, uint32_t clip,
     is_taken[track.node] = true;
     const kiln_mesh *from = &source->meshes[source->nodes[given->node].mesh];
     const kiln_mesh *to = &target->meshes[target->nodes[track.node].mesh];
+    warn_of_lost_morphs(m, given, from, to);
     track.values = kiln_alloc(arena, track.key_count, width * sizeof(float));
     for (size_t i = 0; track.values && i < width; i++) {
-        size_t match = *to->morphs[i].name ? 0 : i;
-        while (*to->morphs[i].name && match < from->morph_count &&
-               strcmp(from->morphs[match].name, to->morphs[i].name) != 0) {
-            match++;
-        }
+        size_t match = find_morph(from, to, i);
         for (size_t key = 0; key < track.key_count; key++) {
             track.values[key * width + i] = match < from->morph_count
                                                 ? given->values[key * from->morph_count + match]
@@ -281,6 +336,12 @@ bool kiln_retarget_clips(kiln_merger *m)
         for (uint32_t i = 0; ok && i < given->track_count; i++) {
             ok = given->tracks[i].property != KILN_MORPH_WEIGHTS ||
                  add_morphs(m, &arena, clip, &given->tracks[i], has_morph_track);
+        }
+        if (ok && !target->clips[clip].track_count) {
+            kiln_warn(m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
+                      "the clip \"%.200s\" moves nothing that the model has, and is left out",
+                      given->name);
+            kiln_remove_clip(target, clip);
         }
         kiln_arena_free(&arena);
     }
