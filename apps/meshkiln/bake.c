@@ -54,6 +54,11 @@ static bool bake(job *self, kiln_format format)
     kiln_table names = {0};
     bool ok = true;
     self->editor.reversible = REVERSIBLE;
+
+    /* Here a scale gives the client another unit. The body, and so a tolerance, stays as it is. */
+    for (size_t i = 0; self->given->load.scale != 0 && i < count; i++) {
+        scenes[i]->space.metres_per_unit /= self->given->load.scale;
+    }
     for (size_t i = 0; ok && i < count; i++) {
         ok = keep_first_clip(self, scenes[i], self->inputs.origins.items[i].name, &names);
     }

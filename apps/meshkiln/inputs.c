@@ -19,6 +19,12 @@ static bool add_word(input_set *inputs, const char *word)
 {
     size_t count = inputs->origins.count;
     if (strcmp(word, "-") == 0) {
+        for (size_t i = 0; i < count; i++) {
+            if (inputs->origins.items[i].stream) {
+                return kiln_fail(inputs->ctx, KILN_ERROR_INVALID, kiln_in_file("<stdin>"),
+                                 "is given twice, but can be read only once");
+            }
+        }
         return KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
                            (kiln_origin){.name = "<stdin>", .stream = stdin});
     }
@@ -63,8 +69,12 @@ static bool read_pair(kiln_context *ctx, kiln_place place, kiln_span line, pair_
     return pair.from && pair.to && KILN_APPEND(&ctx->scratch, pairs, pair);
 }
 
-static bool read_map(kiln_context *ctx, const char *path, pair_list *pairs)
+static bool read_map(kiln_context *ctx, const char *path, const char *confine, pair_list *pairs)
 {
+    if (confine && !kiln_os_is_inside(path, confine)) {
+        return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(path),
+                         "is not a file in \"%.200s\", to which reading is confined", confine);
+    }
     kiln_input input;
     int failure = kiln_input_open(ctx, path, false, &input);
     if (failure) {
@@ -84,7 +94,7 @@ static bool read_map(kiln_context *ctx, const char *path, pair_list *pairs)
 bool merge_inputs(input_set *inputs, const settings *given)
 {
     pair_list pairs = {0};
-    if (given->map && !(read_map(inputs->ctx, given->map, &pairs) &&
+    if (given->map && !(read_map(inputs->ctx, given->map, given->load.confine, &pairs) &&
                         kiln_note_file(inputs->scenes[0], given->map, true))) {
         return false;
     }

@@ -45,13 +45,36 @@ static void put_uuid(bundle_writer *w, uint32_t index)
     kiln_bundle_text(&w->encoder, "uuid", uuid);
 }
 
+/* The bytes of a character that JavaScript takes for white space, or 0. */
+static size_t space_size(const char *text)
+{
+    static const char *const wide[] = {"\xC2\xA0",     "\xE1\x9A\x80", "\xE2\x80\xA8",
+                                       "\xE2\x80\xA9", "\xE2\x80\xAF", "\xE2\x81\x9F",
+                                       "\xE3\x80\x80", "\xEF\xBB\xBF"};
+    if ((unsigned char)*text < 0x80) {
+        return kiln_is_space(*text);
+    }
+    for (size_t i = 0; i < KILN_COUNT_OF(wide); i++) {
+        if (strncmp(text, wide[i], strlen(wide[i])) == 0) {
+            return strlen(wide[i]);
+        }
+    }
+    bool is_typographic = strncmp(text, "\xE2\x80", 2) == 0 && (unsigned char)text[2] >= 0x80 &&
+                          (unsigned char)text[2] <= 0x8A;
+    return is_typographic ? 3 : 0;
+}
+
 /* As three.js's loaders name their nodes. */
 static char *binding_name(kiln_arena *arena, const char *name)
 {
     char *copy = kiln_alloc_zeroed(arena, strlen(name) + 1, 1);
     for (char *out = copy; out && *name; name++) {
-        if (!strchr("[].:/", *name)) {
-            *out++ = (char)(kiln_is_space(*name) ? '_' : *name);
+        size_t space = space_size(name);
+        if (space) {
+            *out++ = '_';
+            name += space - 1;
+        } else if (!strchr("[].:/", *name)) {
+            *out++ = *name;
         }
     }
     return copy;
