@@ -3,6 +3,7 @@
 FOLDER holds the inputs, and missing ones are generated there. WORD chooses the rows that have it.
 """
 
+import os
 import sys
 from dataclasses import dataclass
 from pathlib import Path
@@ -55,6 +56,27 @@ def corpus_rows(meshkiln: str, folder: Path) -> list[Row]:
     ]
 
 
+def batch_rows(meshkiln: str, folder: Path) -> list[Row]:
+    """Assimp fails on some of these files, and gets two seconds for each."""
+    models, output = str(CORPUS / "fbx"), str(folder / "batch")
+    own = [meshkiln, "batch", models, "-o", output]
+    each = f'xargs -0 -P {len(os.sched_getaffinity(0))} -I @ sh -c "$2" "$1" @'
+    one = 'timeout 2 assimp export "$1" "$0.$$.glb" -fglb2 -tri -jiv; rm -f "$0.$$.glb"'
+    assimp = ["sh", "-c", f'find "$0" -name "*.fbx" -print0 | {each}', models, output, one]
+    return [
+        Row("`batch` of the FBX corpus", [*own, "--force"], {"assimp on each": assimp}),
+        Row("`batch` of it, unchanged", own, {"the first run": [*own, "--force"]}),
+    ]
+
+
+def many_files_row(meshkiln: str, folder: Path) -> Row:
+    def batch(count: int) -> Command:
+        cubes = workloads.copies_of(folder / "cube.obj", count)
+        return [meshkiln, "batch", str(cubes), "-o", f"{cubes}-out", "--force"]
+
+    return Row("`batch` of 10,000 cubes", batch(10_000), {"100 cubes": batch(100)})
+
+
 def print_row(row: Row, folder: Path) -> None:
     own = measure(row.own, folder)
     start = f"| {row.title} | {1000 * own.seconds:.1f} | {own.mebibytes:.0f} "
@@ -73,8 +95,9 @@ def main() -> None:
     workloads.write_missing(folder)
     names = ("scan.obj", "textured.obj", "textured.dae", "cube.obj")
     rows = [conversion(meshkiln, folder / name, folder) for name in names]
+    rows.append(many_files_row(meshkiln, folder))
     if CORPUS.is_dir():
-        rows += corpus_rows(meshkiln, folder)
+        rows += corpus_rows(meshkiln, folder) + batch_rows(meshkiln, folder)
     else:
         print("Skipped the rows with real characters: there is no ../shared beside the project.\n")
     print("| Job | ms | MiB | Peer | ms | MiB | Speed | Memory |")

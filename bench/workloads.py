@@ -98,3 +98,15 @@ def write_missing(folder: Path) -> None:
             partial = path.with_suffix(".part")
             partial.write_text(make())
             partial.rename(path)
+
+
+def copies_of(model: Path, count: int) -> Path:
+    """A folder of that many copies, a hundred to each subfolder."""
+    folder = model.with_name(f"{model.stem}-{count}")
+    content = model.read_bytes()
+    for i in range(count):
+        copy = folder / str(i // 100) / f"{i}{model.suffix}"
+        if not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            copy.write_bytes(content)
+    return folder

@@ -1,5 +1,6 @@
 #include "console.h"
 
+#include "base/encoding.h"
 #include "base/os.h"
 
 static const double QUIET_SECONDS = 0.3; /* short work shows no progress */
@@ -45,4 +46,15 @@ void print_warning(void *screen, const kiln_warning *warning)
     }
     clear_progress(screen);
     fprintf(stderr, "%s: warning: %s%s\n", warning->place, warning->text, count);
+}
+
+void print_line(const char *format, ...)
+{
+    char text[4096];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    kiln_make_printable(text);
+    fprintf(stderr, "%s\n", text);
 }

@@ -1,5 +1,7 @@
 #include "job.h"
 
+#include "depfile.h"
+
 int run_job(const settings *given, bool (*work)(job *self, kiln_format format), kiln_format format)
 {
     job self = {.given = given,
@@ -10,7 +12,8 @@ int run_job(const settings *given, bool (*work)(job *self, kiln_format format), 
     kiln_budget budget = {.limit = limits.memory};
     kiln_context_start(&self.ctx, given->inputs.words[0], limits, &budget);
     self.ctx.progress = progress_on(&self.screen);
-    bool ok = load_inputs(&self.inputs, given, &self.screen) && work(&self, format);
+    bool ok = load_inputs(&self.inputs, given, &self.screen) && work(&self, format) &&
+              (!given->after_success || given->after_success(&self, given->after_success_user));
     free_inputs(&self.inputs);
     clear_progress(&self.screen);
     kiln_error err;
@@ -21,14 +24,27 @@ int run_job(const settings *given, bool (*work)(job *self, kiln_format format), 
     return 0;
 }
 
+static bool accept_count(job *self, size_t warning_count)
+{
+    return !self->given->strict || !warning_count ||
+           kiln_fail(&self->ctx, KILN_ERROR_STRICT, kiln_in_file("meshkiln"),
+                     "a warning counts as a failure with --strict");
+}
+
 bool accept_warnings(job *self, const kiln_scene *scene)
 {
     for (uint32_t i = 0; i < scene->warning_count; i++) {
         print_warning(&self->screen, &scene->warnings[i]);
     }
-    return !self->given->strict || !scene->warning_count ||
-           kiln_fail(&self->ctx, KILN_ERROR_STRICT, kiln_in_file("meshkiln"),
-                     "a warning counts as a failure with --strict");
+    return accept_count(self, scene->warning_count);
+}
+
+bool accept_own_warnings(job *self, size_t first)
+{
+    for (size_t i = first; i < self->ctx.warnings.count; i++) {
+        print_warning(&self->screen, &self->ctx.warnings.items[i].warning);
+    }
+    return accept_count(self, self->ctx.warnings.count - first);
 }
 
 bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
@@ -46,7 +62,7 @@ bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
         .progress = progress_on(&self->screen),
     };
     kiln_error *err = &self->ctx.error;
-    bool ok = accept_warnings(self, scene) &&
+    bool ok = accept_warnings(self, scene) && (!given->depfile || write_depfile(self)) &&
               (is_stream ? kiln_save_stream(scene, stdout, &opts, err)
                          : kiln_save_file(scene, given->output, &opts, err));
     clear_progress(&self->screen);

@@ -19,7 +19,10 @@ int run_job(const settings *given, bool (*work)(job *self, kiln_format format), 
 /* Prints the scene's warnings, and fails on them with --strict. */
 bool accept_warnings(job *self, const kiln_scene *scene);
 
-/* Accepts the warnings and writes the output. */
+/* The same for the warnings in `ctx`, from the one numbered `first` on. */
+bool accept_own_warnings(job *self, size_t first);
+
+/* Accepts the warnings, and writes any depfile and then the output. */
 bool save_scene(job *self, const kiln_scene *scene, kiln_format format);
 
 /* For the formats that keep a file's own units, and its axes unless --up corrects them. */

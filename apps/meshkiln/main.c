@@ -1,4 +1,5 @@
 #include "base/os.h"
+#include "batch.h"
 #include "commands.h"
 #include "suggest.h"
 
@@ -8,8 +9,8 @@
 static const command render_command = {.name = "render",
                                        .summary = "make a PNG, a GIF or a contact sheet"};
 
-static const command *const COMMANDS[] = {&convert_command, &bake_command, &info_command,
-                                          &render_command, NULL};
+static const command *const COMMANDS[] = {&convert_command, &bake_command,   &batch_command,
+                                          &info_command,    &render_command, NULL};
 
 static void print_overview(FILE *stream)
 {
@@ -31,6 +32,10 @@ static int start(const command *chosen, char **arguments, size_t count)
 {
     if (chosen->run) {
         return run_command(chosen, arguments + 1, count - 1);
+    }
+    int status = chosen == &batch_command ? run_batch(COMMANDS, arguments + 1, count - 1) : -1;
+    if (status >= 0) {
+        return status;
     }
     int failure = kiln_os_hand_over("meshkiln-view", arguments - 1);
     fprintf(stderr, "meshkiln: %s needs the program meshkiln-view beside this one: %s\n",

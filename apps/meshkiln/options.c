@@ -31,6 +31,8 @@ static const option_spec OPTIONS[] = {
      "keep, in-place, or root to move the travel to a new joint"},
     {"--tolerance", 0, FOR_CLIPS, "MM", set_tolerance, FIELD(tolerance),
      "drop keys while no joint strays further than this"},
+    {"--depfile", 0, FOR_CLIPS, "FILE", set_text, FIELD(depfile),
+     "list the files that were read, for Make or Ninja"},
     {"--json", 0, FOR_INFO, NULL, set_flag, FIELD(json), "print JSON"},
     {"--keep-units", 0, FOR_LOADING, NULL, set_flag, FIELD(load.keep_units),
      "do not convert to metres"},
@@ -128,6 +130,52 @@ static int refuse_option(const command *self, const char *word)
     return usage_error(self, "%s has no option \"%s\"%s", self->name, name, best.text);
 }
 
+typedef struct word_cursor {
+    char **words;
+    size_t count;
+    size_t *at;
+} word_cursor;
+
+/* Takes the next word if the option needs a value and has none. */
+static int apply_option(const command *self, const option_spec *found, const char *value,
+                        word_cursor cursor, settings *out)
+{
+    if (!value && found->value && *cursor.at + 1 < cursor.count) {
+        value = cursor.words[++*cursor.at];
+    }
+    if (!value != !found->value) {
+        return usage_error(self, "%s takes %s", found->name, value ? "no value" : "a value");
+    }
+    const char *wanted = found->parse(value, (char *)out + found->field);
+    return wanted
+               ? usage_error(self, "%s was given \"%s\", but takes %s", found->name, value, wanted)
+               : 0;
+}
+
+int take_options(const command *self, char **arguments, size_t *count, settings *out)
+{
+    size_t kept = 0;
+    int status = 0;
+    bool takes_options = true;
+    for (size_t i = 0; !status && i < *count; i++) {
+        const char *word = arguments[i];
+        const char *value = NULL;
+        takes_options = takes_options && strcmp(word, "--") != 0;
+        const option_spec *found =
+            takes_options && word[0] == '-' && word[1] ? find_option(self, word, &value) : NULL;
+        if (found) {
+            status = apply_option(self, found, value, (word_cursor){arguments, *count, &i}, out);
+        } else {
+            arguments[kept++] = arguments[i];
+        }
+    }
+    *count = kept;
+    if (!status && out->help) {
+        print_help(self);
+    }
+    return status;
+}
+
 static int parse_arguments(const command *self, char **arguments, size_t count, settings *out)
 {
     bool takes_options = true;
@@ -146,14 +194,9 @@ static int parse_arguments(const command *self, char **arguments, size_t count, 
         if (!found) {
             return refuse_option(self, word);
         }
-        value = !value && found->value && i + 1 < count ? arguments[++i] : value;
-        if (!value != !found->value) {
-            return usage_error(self, "%s takes %s", found->name, value ? "no value" : "a value");
-        }
-        const char *wanted = found->parse(value, (char *)out + found->field);
-        if (wanted) {
-            return usage_error(self, "%s was given \"%s\", but takes %s", found->name, value,
-                               wanted);
+        int status = apply_option(self, found, value, (word_cursor){arguments, count, &i}, out);
+        if (status) {
+            return status;
         }
     }
     out->load.texture_paths = out->texture_paths.words;

@@ -14,6 +14,7 @@ enum {
     FOR_BAKE = 2,
     FOR_INFO = 4,
     FOR_PICTURES = 8,
+    FOR_BATCH = 16,
     FOR_CLIPS = FOR_CONVERT | FOR_BAKE,
     FOR_MODELS = FOR_CONVERT | FOR_INFO | FOR_PICTURES,
     FOR_LOADING = FOR_MODELS | FOR_BAKE
@@ -29,11 +30,14 @@ typedef struct option_spec {
     const char *help;
 } option_spec;
 
+struct job;
+
 typedef struct settings {
     word_list inputs;
     const char *output;
     const char *format;
     const char *map;
+    const char *depfile;
     word_list clips, renamings, trims, reversed;
     double fps;
     double tolerance; /* millimetres */
@@ -43,6 +47,9 @@ typedef struct settings {
     bool help;
     word_list texture_paths;
     kiln_load_opts load;
+
+    bool (*after_success)(struct job *done, const void *user); /* may be NULL */
+    const void *after_success_user;
 } settings;
 
 typedef struct command {
@@ -63,6 +70,10 @@ typedef struct command {
 
 /* Parses the arguments, runs the command, and returns its exit status. */
 int run_command(const command *self, char **arguments, size_t count);
+
+/* Parses the command's own options, prints its help if that is one, and leaves all other arguments.
+ * Returns 0, or the exit status. */
+int take_options(const command *self, char **arguments, size_t *count, settings *out);
 
 /* Prints the complaint and where to find help, and returns EXIT_USAGE. `self` may be NULL. */
 int usage_error(const command *self, const char *format, ...) __attribute__((format(printf, 2, 3)));

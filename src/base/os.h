@@ -13,6 +13,7 @@
 size_t kiln_os_memory_size(void);
 uint32_t kiln_os_core_count(void);
 double kiln_os_seconds(void);
+int64_t kiln_os_clock(void); /* nanoseconds, as files are dated */
 bool kiln_os_is_terminal(FILE *stream);
 
 /* Like malloc, but asks for huge pages where they pay. Release with free(). */
@@ -24,6 +25,15 @@ int kiln_os_hand_over(const char *program, char **arguments);
 
 /* Runs `work` on up to `count` threads, the caller's among them, and waits for all. */
 void kiln_os_run_threads(uint32_t count, void (*work)(void *shared, bool is_caller), void *shared);
+
+/* os_process.c */
+
+/* Runs `work` in a copy of this process, whose standard error replaces the content of `messages`.
+ * The caller must have no other thread. */
+int kiln_os_start_child(int (*work)(void *user), void *user, FILE *messages, long *child);
+
+/* `status` is what `work` returned, or minus the signal that ended it. */
+int kiln_os_wait_for_child(long *child, int *status);
 
 /* os_input.c */
 
@@ -40,8 +50,16 @@ void kiln_os_unmap(const char *data, size_t size);
 
 bool kiln_os_is_file(const char *path);
 bool kiln_os_is_folder(const char *path);
-bool kiln_os_is_special(const char *path); /* a pipe or a device */
-bool kiln_os_same_file(const char *a, const char *b);
+bool kiln_os_is_special(const char *path);            /* a pipe or a device */
+bool kiln_os_same_file(const char *a, const char *b); /* or the same folder */
+int kiln_os_check_readable(const char *path);
+
+typedef struct kiln_os_state {
+    int64_t size; /* -1 if there is no such file */
+    int64_t modified;
+} kiln_os_state;
+
+kiln_os_state kiln_os_state_of(const char *path);
 
 /* Whether `path`, with its links followed, exists in or below `folder`. */
 bool kiln_os_is_inside(const char *path, const char *folder);
@@ -63,6 +81,7 @@ typedef struct kiln_os_output {
     bool has_name;   /* the temporary file exists in the folder */
 } kiln_os_output;
 
+int kiln_os_make_folders_for(const char *path);
 int kiln_os_output_open(const char *path, kiln_os_output *out);
 void kiln_os_output_expect(kiln_os_output *output, size_t size);
 int kiln_os_output_close(kiln_os_output *output);

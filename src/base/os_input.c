@@ -71,8 +71,8 @@ bool kiln_os_same_file(const char *a, const char *b)
 {
     struct stat first;
     struct stat second;
-    return stat(a, &first) == 0 && S_ISREG(first.st_mode) && stat(b, &second) == 0 &&
-           first.st_dev == second.st_dev && first.st_ino == second.st_ino;
+    return stat(a, &first) == 0 && (S_ISREG(first.st_mode) || S_ISDIR(first.st_mode)) &&
+           stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
 bool kiln_os_is_inside(const char *path, const char *folder)
@@ -88,6 +88,23 @@ bool kiln_os_is_inside(const char *path, const char *folder)
     free(real_path);
     free(real_folder);
     return inside;
+}
+
+int kiln_os_check_readable(const char *path)
+{
+    return access(path, R_OK) == 0 ? 0 : errno;
+}
+
+kiln_os_state kiln_os_state_of(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0) {
+        return (kiln_os_state){.size = -1};
+    }
+    /* Unsigned, since a file may bear any date. */
+    uint64_t modified =
+        (uint64_t)file.st_mtim.tv_sec * 1000000000U + (uint64_t)file.st_mtim.tv_nsec;
+    return (kiln_os_state){file.st_size, (int64_t)modified};
 }
 
 bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char *name), void *user)

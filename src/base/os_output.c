@@ -55,6 +55,24 @@ static int claim_name(kiln_os_output *output, int descriptor)
     return -1;
 }
 
+int kiln_os_make_folders_for(const char *path)
+{
+    const char *slash = strrchr(path, '/');
+    if (!slash || slash == path) {
+        return 0;
+    }
+    char *folder = strndup(path, (size_t)(slash - path));
+    int failure = folder ? 0 : ENOMEM;
+    if (folder && !kiln_os_is_folder(folder)) {
+        failure = kiln_os_make_folders_for(folder);
+        if (!failure && mkdir(folder, 0777) != 0 && errno != EEXIST) {
+            failure = errno;
+        }
+    }
+    free(folder);
+    return failure;
+}
+
 int kiln_os_output_open(const char *path, kiln_os_output *out)
 {
     *out = (kiln_os_output){0};

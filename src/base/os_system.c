@@ -38,6 +38,13 @@ double kiln_os_seconds(void)
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 
+int64_t kiln_os_clock(void)
+{
+    struct timespec now = {0};
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
 bool kiln_os_is_terminal(FILE *stream)
 {
     return isatty(fileno(stream)) != 0;

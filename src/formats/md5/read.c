@@ -1,6 +1,7 @@
 #include "formats/md5/md5.h"
 #include "formats/md5/reader.h"
 #include "process/process.h"
+#include "scene/store.h"
 
 bool kiln_md5_recognises(kiln_span start)
 {
@@ -24,6 +25,10 @@ static bool read_own_animation(kiln_reader *reader)
     const char *path = name && locator->stem.size
                            ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
                            : NULL;
+    if (!path && name && locator->stem.size && locator->folder) {
+        const char *missed = kiln_format_text(locator->arena, "%s%s", locator->folder, name);
+        return missed && !locator->failed && kiln_note_file(reader->scene, missed, false);
+    }
     if (!path) {
         return name && !locator->failed;
     }
