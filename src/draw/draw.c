@@ -1,0 +1,125 @@
+/* The stages of a drawing, and the sharing of its work among threads. */
+#include "draw/edges.h"
+#include "draw/visible.h"
+
+enum { BATCH_SIZE = 2048 };
+
+struct kiln_sitter {
+    kiln_model model;
+    kiln_edges edges;
+    kiln_lens lens;
+};
+
+typedef struct task {
+    bool (*find)(kiln_batch *batch);
+    kiln_batch batch;
+    kiln_arena arena;
+    bool ok;
+} task;
+
+typedef KILN_LIST(task) task_list;
+
+kiln_sitter *kiln_prepare_drawing(kiln_context *ctx, const kiln_pose *pose,
+                                  const kiln_draw_opts *opts)
+{
+    kiln_sitter *sitter = kiln_alloc_zeroed(&ctx->scratch, 1, sizeof *sitter);
+    if (!sitter || !kiln_gather_model(ctx, pose, opts->grey, &sitter->model) ||
+        (opts->edges && !kiln_find_edges(&ctx->scratch, &sitter->model, &sitter->edges))) {
+        return NULL;
+    }
+    sitter->lens = kiln_frame_model(&sitter->model, opts);
+    return sitter;
+}
+
+static bool plan_tasks(const kiln_view *view, const kiln_tree *tree, size_t count,
+                       bool (*find)(kiln_batch *batch), task_list *tasks)
+{
+    for (size_t first = 0; first < count; first += BATCH_SIZE) {
+        task planned = {.find = find,
+                        .batch = {view, tree, first,
+                                  .count = count - first < BATCH_SIZE ? count - first : BATCH_SIZE},
+                        .arena = {.budget = view->arena->budget}};
+        if (!KILN_APPEND(view->arena, tasks, planned)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void run_task(void *tasks, size_t index)
+{
+    task *self = (task *)tasks + index;
+    self->batch.arena = &self->arena;
+    self->ok = self->find(&self->batch);
+}
+
+static bool collect(kiln_arena *arena, const kiln_batch *batch, kiln_drawing *out)
+{
+    if (!batch->shapes.count) {
+        return true;
+    }
+    const kiln_point *points =
+        kiln_duplicate(arena, batch->points.items, batch->points.count, sizeof *points);
+    if (!points || !KILN_RESERVE(arena, &out->shapes, batch->shapes.count)) {
+        return false;
+    }
+    for (size_t i = 0; i < batch->shapes.count; i++) {
+        kiln_shape shape = batch->shapes.items[i];
+        shape.points = points;
+        points += shape.point_count;
+        out->shapes.items[out->shapes.count++] = shape;
+    }
+    return true;
+}
+
+/* Polygons before lines and dots, and each from far to near. */
+static uint64_t painting_order(const kiln_shape *shape)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &shape->depth, sizeof bits);
+    uint32_t nearness = signbit(shape->depth) ? bits : INT32_MAX - bits;
+    return (uint64_t)(shape->point_count < 3) << 32 | nearness;
+}
+
+/* The shapes are disjoint, but their strokes spill over, and there the nearer should win. */
+static bool sort_shapes(kiln_arena *arena, kiln_drawing *drawing)
+{
+    size_t count = drawing->shapes.count;
+    kiln_keyed *order = kiln_alloc(arena, count, sizeof *order);
+    kiln_shape *sorted = kiln_alloc(arena, count, sizeof *sorted);
+    for (size_t i = 0; order && i < count; i++) {
+        order[i] = (kiln_keyed){painting_order(&drawing->shapes.items[i]), i};
+    }
+    if (!order || !sorted || !kiln_sort_keyed(arena, order, count)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        sorted[i] = drawing->shapes.items[order[i].index];
+    }
+    drawing->shapes.items = sorted;
+    drawing->shapes.capacity = count;
+    return true;
+}
+
+bool kiln_draw(const kiln_context *ctx, kiln_arena *arena, const kiln_sitter *sitter,
+               uint32_t frame, kiln_drawing *out)
+{
+    *out = (kiln_drawing){.opts = sitter->lens.opts};
+    kiln_arena work = {.budget = arena->budget};
+    kiln_view view;
+    kiln_tree tree;
+    task_list tasks = {0};
+    bool ok = kiln_start_view(&work, &sitter->model, &sitter->lens, frame, &view) &&
+              kiln_stroke_edges(&view, &sitter->edges) && kiln_build_tree(&view, &tree) &&
+              plan_tasks(&view, &tree, view.faces.count, kiln_find_visible_faces, &tasks) &&
+              plan_tasks(&view, &tree, view.strokes.count, kiln_find_visible_strokes, &tasks);
+    if (ok && tasks.count) {
+        kiln_run_tasks(ctx, "drawing", tasks.count, run_task, tasks.items);
+    }
+    for (size_t i = 0; i < tasks.count; i++) {
+        ok = ok && tasks.items[i].ok && collect(arena, &tasks.items[i].batch, out);
+        kiln_arena_free(&tasks.items[i].arena);
+    }
+    kiln_arena_free(&work);
+    return ok && sort_shapes(arena, out);
+}

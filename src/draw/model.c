@@ -1,0 +1,136 @@
+#include "draw/model.h"
+
+#include "draw/paint.h"
+#include "scene/pose.h"
+#include "scene/store.h"
+
+/* Three sides a triangle, or two tree nodes for each of its two clipped halves, fit 32 bits. */
+enum { MOST_ITEMS = 1 << 29 };
+
+typedef struct gatherer {
+    kiln_context *ctx;
+    const kiln_pose *pose;
+    const bool *hidden;
+    kiln_painter painter;
+    kiln_model *model;
+} gatherer;
+
+static const kiln_mesh *shown_mesh(const gatherer *self, uint32_t node)
+{
+    const kiln_scene *scene = self->pose->scene;
+    uint32_t mesh = scene->nodes[node].mesh;
+    return mesh == KILN_NONE || self->hidden[node] ? NULL : &scene->meshes[mesh];
+}
+
+static bool make_room(gatherer *self)
+{
+    size_t vertices = 0;
+    size_t indices = 0;
+    for (uint32_t node = 0; node < self->pose->scene->node_count; node++) {
+        const kiln_mesh *mesh = shown_mesh(self, node);
+        vertices += mesh ? mesh->vertex_count : 0;
+        indices += mesh ? mesh->index_count : 0;
+    }
+    if (vertices > MOST_ITEMS || indices > MOST_ITEMS) {
+        return kiln_fail(self->ctx, KILN_ERROR_LIMIT, kiln_in_file(self->ctx->name),
+                         "places %zu vertices and %zu corners, but a drawing takes %d of each",
+                         vertices, indices, MOST_ITEMS);
+    }
+    kiln_arena *scratch = &self->ctx->scratch;
+    kiln_model *model = self->model;
+    model->positions = kiln_alloc(scratch, vertices, 3 * sizeof(float));
+    model->normals = kiln_alloc_zeroed(scratch, vertices, 3 * sizeof(float));
+    model->is_used = kiln_alloc_zeroed(scratch, vertices, sizeof(bool));
+    return model->positions && model->normals && model->is_used &&
+           KILN_RESERVE(scratch, &model->triangles, indices / 3);
+}
+
+static bool gather_primitive(gatherer *self, const kiln_mesh *mesh, const kiln_primitive *primitive,
+                             bool is_mirrored)
+{
+    kiln_model *model = self->model;
+    kiln_arena *scratch = &self->ctx->scratch;
+    uint32_t corners = kiln_corners_per_element(primitive->topology);
+    if (!kiln_choose_paint(&self->painter, mesh, primitive)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < primitive->index_count; i += corners) {
+        const uint32_t *indices = mesh->indices + primitive->first_index + i;
+        kiln_element element = {
+            .vertices = {indices[0], indices[1 % corners], indices[2 % corners]}};
+        if (is_mirrored && corners == 3) {
+            element.vertices[1] = indices[2];
+            element.vertices[2] = indices[1];
+        }
+        if (!kiln_paint(&self->painter, &element)) {
+            continue;
+        }
+        for (size_t k = 0; k < 3; k++) {
+            element.vertices[k] += model->vertex_count;
+            model->is_used[element.vertices[k]] = true;
+        }
+        if (corners == 3 ? !KILN_APPEND(scratch, &model->triangles, element)
+                         : !KILN_APPEND(scratch, &model->lines, element)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool gather_node(gatherer *self, uint32_t node, const kiln_mesh *mesh)
+{
+    kiln_model *model = self->model;
+    size_t first = 3 * (size_t)model->vertex_count;
+    bool ok =
+        kiln_pose_vertices(self->pose, node, model->positions + first, model->normals + first) &&
+        kiln_check_placed(self->ctx, &self->pose->scene->nodes[node], model->positions + first,
+                          3 * (size_t)mesh->vertex_count);
+    bool is_mirrored = kiln_pose_is_mirrored(self->pose, node);
+    for (uint32_t i = 0; ok && i < mesh->primitive_count; i++) {
+        ok = gather_primitive(self, mesh, &mesh->primitives[i], is_mirrored);
+    }
+    model->vertex_count += mesh->vertex_count;
+    return ok;
+}
+
+static void measure(kiln_model *model)
+{
+    double low[3] = {INFINITY, INFINITY, INFINITY};
+    double high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (size_t v = 0; v < model->vertex_count; v++) {
+        for (size_t axis = 0; model->is_used[v] && axis < 3; axis++) {
+            low[axis] = fmin(low[axis], model->positions[3 * v + axis]);
+            high[axis] = fmax(high[axis], model->positions[3 * v + axis]);
+        }
+    }
+    model->centre = kiln_scaled(kiln_add(kiln_vec3_of(low), kiln_vec3_of(high)), 0.5);
+    double radius = 0;
+    for (size_t v = 0; v < model->vertex_count; v++) {
+        kiln_vec3 offset = kiln_subtract(kiln_model_position(model, v), model->centre);
+        radius = model->is_used[v] ? fmax(radius, kiln_length(offset)) : radius;
+    }
+    model->radius = radius > 0 ? radius : 1;
+}
+
+bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_model *out)
+{
+    *out = (kiln_model){0};
+    gatherer self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene), .model = out};
+    if (!self.hidden || !make_room(&self) ||
+        !kiln_start_painter(&self.painter, ctx, pose->scene, grey)) {
+        return false;
+    }
+    for (uint32_t node = 0; node < pose->scene->node_count; node++) {
+        const kiln_mesh *mesh = shown_mesh(&self, node);
+        if (mesh && !gather_node(&self, node, mesh)) {
+            return false;
+        }
+    }
+    kiln_finish_painter(&self.painter);
+    if (!out->triangles.count && !out->lines.count) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "has nothing to draw: no faces, lines or points that can be seen");
+    }
+    measure(out);
+    return true;
+}
