@@ -59,3 +59,8 @@ endif()
 if(MESHKILN_TESTS)
     add_subdirectory(tests)
 endif()
+
+file(GLOB obj2jgr_sources CONFIGURE_DEPENDS apps/obj2jgr/*.c)
+add_executable(obj2jgr ${obj2jgr_sources})
+target_include_directories(obj2jgr PRIVATE src)
+target_link_libraries(obj2jgr PRIVATE meshkiln)

@@ -14,7 +14,7 @@ PYTHON_SOURCES = tools bench
 all:
 	@tools/install-packages build
 	@cmake -S . -B $(BUILD) $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
-	@cmake --build $(BUILD) --parallel $(JOBS) --target meshkiln_command
+	@cmake --build $(BUILD) --parallel $(JOBS) --target meshkiln_command obj2jgr
 
 demo: all
 	$(BUILD)/meshkiln convert examples/ember/ember.dae -o $(BUILD)/ember.glb

@@ -12,5 +12,6 @@ target_link_libraries(meshkiln_tests PRIVATE meshkiln meshkiln_dependencies PkgC
 target_compile_definitions(meshkiln_tests PRIVATE
     PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" MESHKILN_COMMAND="$<TARGET_FILE:meshkiln_command>"
     BUILD_FOLDER="${PROJECT_BINARY_DIR}" CXX_COMPILER="${CMAKE_CXX_COMPILER}"
+    OBJ2JGR_COMMAND="$<TARGET_FILE:obj2jgr>"
     SANITIZE_FLAG="${sanitize_flag}")
-add_dependencies(meshkiln_tests meshkiln_command)
+add_dependencies(meshkiln_tests meshkiln_command obj2jgr)

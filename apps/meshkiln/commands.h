@@ -7,5 +7,6 @@ extern const command convert_command;
 extern const command bake_command;
 extern const command batch_command;
 extern const command info_command;
+extern const command draw_command;
 
 #endif

@@ -9,8 +9,9 @@
 static const command render_command = {.name = "render",
                                        .summary = "make a PNG, a GIF or a contact sheet"};
 
-static const command *const COMMANDS[] = {&convert_command, &bake_command,   &batch_command,
-                                          &info_command,    &render_command, NULL};
+static const command *const COMMANDS[] = {
+    &convert_command, &bake_command, &batch_command, &info_command, &draw_command,
+    &render_command,  NULL};
 
 static void print_overview(FILE *stream)
 {
