@@ -104,6 +104,8 @@ static const option_spec OPTIONS[] = {
      "white by default; black, grey, transparent or #RRGGBB"},
     {"--grey", 0, FOR_PICTURES, NULL, set_flag, FIELD(picture.grey),
      "shade in grey, without the materials' colours"},
+    {"--flat", 0, FOR_PICTURES, NULL, set_flag, FIELD(picture.flat),
+     "give a textured face one colour, for a smaller file"},
     {"--edges", 0, FOR_PICTURES, "MODE", set_edges, FIELD(picture.edges),
      "none, creases (with outlines; the default) or all"},
     {"--crease", 0, FOR_PICTURES, "DEGREES", set_angle, FIELD(picture.crease_angle),

@@ -24,7 +24,7 @@ static kiln_vec3 turned(const kiln_model *model, const kiln_matrix *turn, size_t
 
 kiln_lens kiln_frame_model(const kiln_model *model, const kiln_draw_opts *opts)
 {
-    double distance = 1 / sin(kiln_radians(opts->field_of_view) / 2) + 2 * KILN_NEAR_PLANE;
+    double distance = fmax(1 / sin(kiln_radians(opts->field_of_view) / 2), 1 + 2 * KILN_NEAR_PLANE);
     kiln_lens lens = {.opts = opts, .distance = distance, .scale = 1};
     kiln_point low = {INFINITY, INFINITY};
     kiln_point high = {-INFINITY, -INFINITY};

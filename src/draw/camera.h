@@ -46,4 +46,11 @@ static inline kiln_vec3 kiln_project(const kiln_lens *lens, kiln_vec3 point)
                        scale * (-point.z - lens->distance)};
 }
 
+/* A point in eye space that the picture shows at `at`. So is any along kiln_towards_eye() of it. */
+static inline kiln_vec3 kiln_unproject(const kiln_lens *lens, kiln_point at)
+{
+    return (kiln_vec3){(at.x - lens->origin.x) / lens->scale, (at.y - lens->origin.y) / lens->scale,
+                       -lens->distance};
+}
+
 #endif

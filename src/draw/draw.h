@@ -27,6 +27,7 @@ typedef struct kiln_draw_opts {
     uint32_t frames; /* of one turn about the model's Y axis; 0 counts as 1 */
     bool orthographic;
     bool grey;
+    bool flat; /* a face has one colour, whatever its texture */
 } kiln_draw_opts;
 
 #define KILN_DRAW_DEFAULTS                                                                         \
@@ -58,8 +59,8 @@ typedef struct kiln_drawing {
 /* A posed scene, framed for every frame of a spin. */
 typedef struct kiln_sitter kiln_sitter;
 
-/* The result lives in scratch memory and keeps a pointer to `opts`. Fails, with NULL, if there is
- * nothing to draw. */
+/* The result lives in scratch memory and keeps pointers to `opts` and the scene. Fails, with NULL,
+ * if there is nothing to draw. */
 kiln_sitter *kiln_prepare_drawing(kiln_context *ctx, const kiln_pose *pose,
                                   const kiln_draw_opts *opts);
 

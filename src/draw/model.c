@@ -1,17 +1,19 @@
 #include "draw/model.h"
 
-#include "draw/paint.h"
 #include "scene/pose.h"
 #include "scene/store.h"
 
 /* Three sides a triangle, or two tree nodes for each of its two clipped halves, fit 32 bits. */
 enum { MOST_ITEMS = 1 << 29 };
 
+static const double LEAST_BLENDED_OPACITY = 0.25;
+
 typedef struct gatherer {
     kiln_context *ctx;
     const kiln_pose *pose;
     const bool *hidden;
-    kiln_painter painter;
+    kiln_palette *palette;
+    size_t translucent_count;
     kiln_model *model;
 } gatherer;
 
@@ -45,24 +47,49 @@ static bool make_room(gatherer *self)
            KILN_RESERVE(scratch, &model->triangles, indices / 3);
 }
 
+static bool is_solid_enough(gatherer *self, const kiln_paint *paint, double opacity)
+{
+    const kiln_material *material = paint->material;
+    if (material && material->alpha_mode == KILN_ALPHA_MASK) {
+        /* A card of leaves is mostly holes, and should show all the same. */
+        bool has_holes = paint->base.texture || paint->opacity.texture;
+        self->translucent_count += has_holes && opacity < 0.99;
+        return opacity >= material->alpha_cutoff * (has_holes ? 0.5 : 1);
+    }
+    self->translucent_count += opacity < 0.99;
+    return opacity >= LEAST_BLENDED_OPACITY;
+}
+
+/* Gives KILN_NONE for a paint that needs no coat. */
+static bool add_coat(gatherer *self, const kiln_paint *paint, uint32_t *coat)
+{
+    kiln_model *model = self->model;
+    *coat = kiln_paint_varies(paint) ? (uint32_t)model->coats.count : KILN_NONE;
+    return *coat == KILN_NONE || KILN_APPEND(&self->ctx->scratch, &model->coats,
+                                             (kiln_coat){*paint, model->vertex_count});
+}
+
 static bool gather_primitive(gatherer *self, const kiln_mesh *mesh, const kiln_primitive *primitive,
                              bool is_mirrored)
 {
     kiln_model *model = self->model;
     kiln_arena *scratch = &self->ctx->scratch;
     uint32_t corners = kiln_corners_per_element(primitive->topology);
-    if (!kiln_choose_paint(&self->painter, mesh, primitive)) {
+    kiln_paint paint;
+    uint32_t coat = KILN_NONE;
+    if (!kiln_mix_paint(self->palette, mesh, primitive, &paint) || !add_coat(self, &paint, &coat)) {
         return false;
     }
     for (uint32_t i = 0; i < primitive->index_count; i += corners) {
         const uint32_t *indices = mesh->indices + primitive->first_index + i;
         kiln_element element = {
-            .vertices = {indices[0], indices[1 % corners], indices[2 % corners]}};
+            .vertices = {indices[0], indices[1 % corners], indices[2 % corners]}, .coat = coat};
         if (is_mirrored && corners == 3) {
             element.vertices[1] = indices[2];
             element.vertices[2] = indices[1];
         }
-        if (!kiln_paint(&self->painter, &element)) {
+        if (!is_solid_enough(self, &paint,
+                             kiln_mean_tint(&paint, element.vertices, &element.tint))) {
             continue;
         }
         for (size_t k = 0; k < 3; k++) {
@@ -115,9 +142,9 @@ static void measure(kiln_model *model)
 bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_model *out)
 {
     *out = (kiln_model){0};
-    gatherer self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene), .model = out};
-    if (!self.hidden || !make_room(&self) ||
-        !kiln_start_painter(&self.painter, ctx, pose->scene, grey)) {
+    gatherer self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene),
+                     kiln_create_palette(ctx, pose->scene, grey), .model = out};
+    if (!self.hidden || !self.palette || !make_room(&self)) {
         return false;
     }
     for (uint32_t node = 0; node < pose->scene->node_count; node++) {
@@ -126,7 +153,9 @@ bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln
             return false;
         }
     }
-    kiln_finish_painter(&self.painter);
+    kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL,
+                    self.translucent_count,
+                    "a translucent face is drawn opaque, or left out if it is nearly clear");
     if (!out->triangles.count && !out->lines.count) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                          "has nothing to draw: no faces, lines or points that can be seen");

@@ -4,13 +4,20 @@
 
 #include "base/maths.h"
 #include "draw/draw.h"
+#include "draw/paint.h"
 
 /* A triangle, a line, or a point as a line whose ends are the same vertex. */
 typedef struct kiln_element {
     uint32_t vertices[3];
-    float color[3]; /* linear, as is the next: what the light falls on */
-    float glow[3];  /* what shows without light */
+    uint32_t coat;  /* KILN_NONE if it has one colour all over */
+    kiln_tint tint; /* the mean */
 } kiln_element;
+
+/* A paint that varies, on one placing of its mesh. */
+typedef struct kiln_coat {
+    kiln_paint paint;
+    uint32_t first_vertex; /* the mesh's, in the model */
+} kiln_coat;
 
 typedef struct kiln_model {
     uint32_t vertex_count;
@@ -19,6 +26,7 @@ typedef struct kiln_model {
     bool *is_used;
     KILN_LIST(kiln_element) triangles;
     KILN_LIST(kiln_element) lines;
+    KILN_LIST(kiln_coat) coats;
     kiln_vec3 centre;
     double radius; /* above 0 */
 } kiln_model;

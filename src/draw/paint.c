@@ -1,5 +1,7 @@
 #include "draw/paint.h"
 
+#include "base/maths.h"
+
 #include <stdlib.h>
 
 /* A face is sampled at up to the square of this many places. */
@@ -7,7 +9,6 @@ enum { MOST_SAMPLE_ROWS = 8 };
 
 static const float PLAIN_SURFACE = 0.7F;
 static const float PLAIN_LINE = 0.1F;
-static const double LEAST_BLENDED_ALPHA = 0.25;
 
 typedef struct kiln_decoded_image {
     kiln_pixels pixels;
@@ -22,43 +23,36 @@ static uint32_t byte_of_linear(double value)
     return (uint32_t)lround(encoded * UINT8_MAX);
 }
 
-uint32_t kiln_pack_linear(const double color[3])
+uint32_t kiln_color_in_light(const kiln_tint *tint, double light)
 {
-    return byte_of_linear(color[0]) << 16 | byte_of_linear(color[1]) << 8 |
-           byte_of_linear(color[2]);
+    uint32_t color = 0;
+    for (size_t k = 0; k < 3; k++) {
+        color = color << 8 | byte_of_linear(tint->color[k] * light + tint->glow[k]);
+    }
+    return color;
 }
 
-bool kiln_start_painter(kiln_painter *painter, kiln_context *ctx, const kiln_scene *scene,
-                        bool grey)
+kiln_palette *kiln_create_palette(kiln_context *ctx, const kiln_scene *scene, bool grey)
 {
-    *painter = (kiln_painter){.ctx = ctx, .scene = scene, .grey = grey};
+    kiln_palette *palette = kiln_alloc(&ctx->scratch, 1, sizeof *palette);
+    if (!palette) {
+        return NULL;
+    }
+    *palette = (kiln_palette){.ctx = ctx, .scene = scene, .grey = grey};
     for (size_t i = 0; i <= UINT8_MAX; i++) {
         double value = (double)i / UINT8_MAX;
-        painter->linear_of_byte[i] =
+        palette->linear_of_byte[i] =
             (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
     }
-    painter->images = kiln_alloc_zeroed(&ctx->scratch, scene->image_count, sizeof *painter->images);
-    return painter->images != NULL;
+    palette->images = kiln_alloc_zeroed(&ctx->scratch, scene->image_count, sizeof *palette->images);
+    return palette->images ? palette : NULL;
 }
 
-void kiln_finish_painter(kiln_painter *painter)
+static bool decode_once(kiln_palette *palette, uint32_t index)
 {
-    kiln_context *ctx = painter->ctx;
-    kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL,
-                    painter->translucent_count,
-                    "a translucent face is drawn opaque, or left out if it is nearly clear");
-    for (uint32_t i = 0; i < painter->scene->image_count; i++) {
-        if (painter->images[i].pixels.rgba) {
-            kiln_pixels_release(&ctx->scratch, &painter->images[i].pixels);
-        }
-    }
-}
-
-static bool decode_once(kiln_painter *painter, uint32_t index)
-{
-    kiln_context *ctx = painter->ctx;
-    const kiln_image *image = &painter->scene->images[index];
-    kiln_decoded_image *decoded = &painter->images[index];
+    kiln_context *ctx = palette->ctx;
+    const kiln_image *image = &palette->scene->images[index];
+    kiln_decoded_image *decoded = &palette->images[index];
     if (decoded->was_tried || !image->data) {
         return true;
     }
@@ -76,44 +70,60 @@ static bool decode_once(kiln_painter *painter, uint32_t index)
     return true;
 }
 
-static bool choose_layer(kiln_painter *painter, kiln_map map, kiln_paint_layer *layer)
+static bool choose_layer(kiln_palette *palette, const kiln_paint *paint, kiln_map map,
+                         kiln_paint_layer *layer)
 {
-    const kiln_texture *texture = &painter->material->maps[map];
-    if (texture->image == KILN_NONE || texture->uv_set >= painter->mesh->uv_set_count) {
+    const kiln_texture *texture = &paint->material->maps[map];
+    if (texture->image == KILN_NONE || texture->uv_set >= paint->mesh->uv_set_count) {
         return true;
     }
-    if (!decode_once(painter, texture->image)) {
+    if (!decode_once(palette, texture->image)) {
         return false;
     }
-    const kiln_pixels *pixels = &painter->images[texture->image].pixels;
+    const kiln_pixels *pixels = &palette->images[texture->image].pixels;
     double rotation = texture->rotation;
     *layer = (kiln_paint_layer){pixels->rgba ? texture : NULL, pixels,
-                                painter->mesh->uvs[texture->uv_set], cos(rotation), sin(rotation)};
+                                paint->mesh->uvs[texture->uv_set], cos(rotation), sin(rotation)};
     return true;
 }
 
-bool kiln_choose_paint(kiln_painter *painter, const kiln_mesh *mesh,
-                       const kiln_primitive *primitive)
+bool kiln_mix_paint(kiln_palette *palette, const kiln_mesh *mesh, const kiln_primitive *primitive,
+                    kiln_paint *out)
 {
-    painter->mesh = mesh;
-    painter->is_surface = primitive->topology == KILN_TRIANGLES;
-    painter->base = painter->emissive = painter->opacity = (kiln_paint_layer){0};
-    painter->material = NULL;
+    *out = (kiln_paint){palette, mesh, .is_surface = primitive->topology == KILN_TRIANGLES};
     if (primitive->material == KILN_NONE) {
         return true;
     }
-    painter->material = &painter->scene->materials[primitive->material];
-    bool is_opaque = painter->material->alpha_mode == KILN_ALPHA_OPAQUE;
-    bool ok = ((painter->grey && is_opaque) ||
-               choose_layer(painter, KILN_MAP_BASE_COLOR, &painter->base)) &&
-              (painter->grey || choose_layer(painter, KILN_MAP_EMISSIVE, &painter->emissive)) &&
-              (is_opaque || choose_layer(painter, KILN_MAP_OPACITY, &painter->opacity));
-    const kiln_texture *opacity = painter->opacity.texture;
+    out->material = &palette->scene->materials[primitive->material];
+    bool is_opaque = out->material->alpha_mode == KILN_ALPHA_OPAQUE;
+    bool ok = ((palette->grey && is_opaque) ||
+               choose_layer(palette, out, KILN_MAP_BASE_COLOR, &out->base)) &&
+              (palette->grey || choose_layer(palette, out, KILN_MAP_EMISSIVE, &out->emissive)) &&
+              (is_opaque || choose_layer(palette, out, KILN_MAP_OPACITY, &out->opacity));
+    const kiln_texture *opacity = out->opacity.texture;
     if (opacity) {
-        bool takes_alpha = !opacity->channel && painter->images[opacity->image].has_alpha;
-        painter->opacity_channel = takes_alpha ? KILN_CHANNEL_ALPHA : opacity->channel;
+        bool takes_alpha = !opacity->channel && palette->images[opacity->image].has_alpha;
+        out->opacity_channel = takes_alpha ? KILN_CHANNEL_ALPHA : opacity->channel;
     }
     return ok;
+}
+
+bool kiln_paint_varies(const kiln_paint *paint)
+{
+    return !paint->palette->grey &&
+           (paint->base.texture || paint->emissive.texture || paint->mesh->colors);
+}
+
+/* A place on a face. */
+typedef struct spot {
+    const uint32_t *vertices;
+    double s, t;
+} spot;
+
+static double blend(const float *values, size_t stride, spot at)
+{
+    return (1 - at.s - at.t) * values[stride * at.vertices[0]] +
+           at.s * values[stride * at.vertices[1]] + at.t * values[stride * at.vertices[2]];
 }
 
 static size_t wrap(double coordinate, kiln_wrap mode, uint32_t size)
@@ -126,111 +136,102 @@ static size_t wrap(double coordinate, kiln_wrap mode, uint32_t size)
     return (size_t)kiln_clamp(coordinate * size, 0, size - 1);
 }
 
-static kiln_point place_on_image(const kiln_paint_layer *layer, size_t vertex)
+/* White without a texture. */
+static const uint8_t *texel_at(const kiln_paint_layer *layer, spot at)
 {
+    static const uint8_t white[] = {UINT8_MAX, UINT8_MAX, UINT8_MAX, UINT8_MAX};
     const kiln_texture *texture = layer->texture;
-    double u = (double)layer->uvs[2 * vertex] * texture->scale[0];
-    double v = (double)layer->uvs[2 * vertex + 1] * texture->scale[1];
-    return (kiln_point){texture->offset[0] + layer->cosine * u + layer->sine * v,
-                        texture->offset[1] - layer->sine * u + layer->cosine * v};
+    if (!texture) {
+        return white;
+    }
+    double u = blend(layer->uvs, 2, at) * texture->scale[0];
+    double v = blend(layer->uvs + 1, 2, at) * texture->scale[1];
+    size_t column = wrap(texture->offset[0] + layer->cosine * u + layer->sine * v, texture->wrap[0],
+                         layer->pixels->width);
+    size_t row = wrap(texture->offset[1] - layer->sine * u + layer->cosine * v, texture->wrap[1],
+                      layer->pixels->height);
+    return layer->pixels->rgba + 4 * (row * layer->pixels->width + column);
 }
 
-static const uint8_t *texel_at(const kiln_paint_layer *layer, double u, double v)
+static double base_factor(const kiln_paint *paint, size_t channel, spot at)
 {
-    const kiln_pixels *pixels = layer->pixels;
-    size_t row = wrap(v, layer->texture->wrap[1], pixels->height);
-    return pixels->rgba +
-           4 * (row * pixels->width + wrap(u, layer->texture->wrap[0], pixels->width));
+    const float *colors = paint->mesh->colors;
+    return (paint->material ? paint->material->base_color[channel] : 1) *
+           (colors ? blend(colors + channel, 4, at) : 1);
 }
 
-/* The mean of the texels at the centres of equal parts of the element; white without a texture. */
-static void average(const kiln_painter *painter, const kiln_paint_layer *layer,
-                    const uint32_t vertices[3], bool is_srgb, double mean[4])
+static double opacity_at(const kiln_paint *paint, spot at)
 {
-    mean[0] = mean[1] = mean[2] = mean[3] = layer->texture ? 0 : 1;
-    if (!layer->texture) {
-        return;
+    double opacity = base_factor(paint, 3, at) * texel_at(&paint->base, at)[3] / UINT8_MAX;
+    if (!paint->opacity.texture) {
+        return opacity;
     }
-    kiln_point a = place_on_image(layer, vertices[0]);
-    kiln_point b = place_on_image(layer, vertices[1]);
-    kiln_point c = place_on_image(layer, vertices[2]);
-    double texels = (fabs(b.x - a.x) + fabs(c.x - a.x)) * layer->pixels->width +
-                    (fabs(b.y - a.y) + fabs(c.y - a.y)) * layer->pixels->height;
-    int rows = (int)kiln_clamp(texels / 4, 1, MOST_SAMPLE_ROWS);
-    for (int i = 0; i < rows * rows; i++) {
-        div_t cell = div(i, rows);
-        double s = (cell.rem + 1.0 / 3) / rows;
-        double t = (cell.quot + 1.0 / 3) / rows;
-        if (s + t > 1) {
-            s = 1 - s;
-            t = 1 - t;
-        }
-        const uint8_t *texel = texel_at(layer, a.x + s * (b.x - a.x) + t * (c.x - a.x),
-                                        a.y + s * (b.y - a.y) + t * (c.y - a.y));
-        for (size_t k = 0; k < 4; k++) {
-            double value = is_srgb && k < 3 ? painter->linear_of_byte[texel[k]] : texel[k] / 255.0;
-            mean[k] += value / (rows * rows);
-        }
-    }
+    const uint8_t *texel = texel_at(&paint->opacity, at);
+    double value = paint->opacity_channel ? texel[paint->opacity_channel - KILN_CHANNEL_RED]
+                                          : (texel[0] + texel[1] + texel[2]) / 3.0;
+    return opacity * (paint->opacity.texture->inverted ? UINT8_MAX - value : value) / UINT8_MAX;
 }
 
-static double mapped_opacity(const kiln_painter *painter, const uint32_t vertices[3])
+kiln_tint kiln_tint_at(const kiln_paint *paint, const uint32_t vertices[3], double s, double t)
 {
-    if (!painter->opacity.texture) {
-        return 1;
+    const kiln_material *material = paint->material;
+    if (paint->palette->grey || (!material && !paint->mesh->colors)) {
+        float plain = paint->is_surface ? PLAIN_SURFACE : PLAIN_LINE;
+        return (kiln_tint){.color = {plain, plain, plain}};
     }
-    double mean[4];
-    average(painter, &painter->opacity, vertices, false, mean);
-    double value = painter->opacity_channel ? mean[painter->opacity_channel - KILN_CHANNEL_RED]
-                                            : (mean[0] + mean[1] + mean[2]) / 3;
-    return painter->opacity.texture->inverted ? 1 - value : value;
-}
-
-static bool is_solid_enough(kiln_painter *painter, double alpha)
-{
-    const kiln_material *material = painter->material;
-    if (!material || material->alpha_mode == KILN_ALPHA_OPAQUE) {
-        return true;
-    }
-    if (material->alpha_mode == KILN_ALPHA_MASK) {
-        /* A card of leaves is mostly holes, and should show all the same. */
-        return alpha >= material->alpha_cutoff * (painter->base.texture ? 0.5 : 1);
-    }
-    painter->translucent_count += alpha < 0.99;
-    return alpha >= LEAST_BLENDED_ALPHA;
-}
-
-static void find_base_color(const kiln_painter *painter, const uint32_t vertices[3], double base[4])
-{
-    const float *colors = painter->mesh->colors;
-    average(painter, &painter->base, vertices, true, base);
-    for (size_t k = 0; k < 4; k++) {
-        base[k] *= painter->material ? painter->material->base_color[k] : 1;
-        if (colors) {
-            base[k] *= (colors[4 * (size_t)vertices[0] + k] + colors[4 * (size_t)vertices[1] + k] +
-                        colors[4 * (size_t)vertices[2] + k]) /
-                       3;
-        }
-    }
-}
-
-bool kiln_paint(kiln_painter *painter, kiln_element *element)
-{
-    const kiln_material *material = painter->material;
-    bool is_plain = painter->grey || (!material && !painter->mesh->colors);
-    double base[4];
-    double emitted[4];
-    find_base_color(painter, element->vertices, base);
-    average(painter, &painter->emissive, element->vertices, true, emitted);
+    const spot at = {vertices, s, t};
+    const float *linear = paint->palette->linear_of_byte;
+    const uint8_t *base = texel_at(&paint->base, at);
+    const uint8_t *emitted = texel_at(&paint->emissive, at);
+    bool is_unlit = material && material->unlit;
+    kiln_tint tint = {0};
     for (size_t k = 0; k < 3; k++) {
-        if (is_plain) {
-            element->color[k] = painter->is_surface ? PLAIN_SURFACE : PLAIN_LINE;
-        } else if (material && material->unlit) {
-            element->glow[k] = (float)base[k];
-        } else {
-            element->color[k] = (float)base[k];
-            element->glow[k] = material ? (float)emitted[k] * material->emissive[k] : 0;
-        }
+        tint.glow[k] = material ? linear[emitted[k]] * material->emissive[k] : 0;
+        (is_unlit ? tint.glow : tint.color)[k] =
+            (float)(linear[base[k]] * base_factor(paint, k, at));
     }
-    return is_solid_enough(painter, base[3] * mapped_opacity(painter, element->vertices));
+    return tint;
+}
+
+/* Roughly how many texels lie across a face. */
+static double texels_across(const kiln_paint_layer *layer, const uint32_t vertices[3])
+{
+    double texels = 0;
+    for (size_t axis = 0; layer->texture && axis < 2; axis++) {
+        const float *uvs = layer->uvs + axis;
+        double first = uvs[2 * (size_t)vertices[0]];
+        double span =
+            fabs(uvs[2 * (size_t)vertices[1]] - first) + fabs(uvs[2 * (size_t)vertices[2]] - first);
+        texels += span * fabsf(layer->texture->scale[axis]) *
+                  (axis ? layer->pixels->height : layer->pixels->width);
+    }
+    return texels;
+}
+
+/* The centre of one of the `rows` squared equal triangles that make up a face. */
+static spot sample_spot(const uint32_t vertices[3], int index, int rows)
+{
+    div_t cell = div(index, rows);
+    double s = (cell.rem + 1.0 / 3) / rows;
+    double t = (cell.quot + 1.0 / 3) / rows;
+    return s + t > 1 ? (spot){vertices, 1 - s, 1 - t} : (spot){vertices, s, t};
+}
+
+double kiln_mean_tint(const kiln_paint *paint, const uint32_t vertices[3], kiln_tint *out)
+{
+    double texels = texels_across(&paint->base, vertices) +
+                    texels_across(&paint->emissive, vertices) +
+                    texels_across(&paint->opacity, vertices);
+    int rows = (int)kiln_clamp(texels / 4, 1, MOST_SAMPLE_ROWS);
+    int count = rows * rows;
+    bool is_opaque = !paint->material || paint->material->alpha_mode == KILN_ALPHA_OPAQUE;
+    double opacity = 0;
+    *out = (kiln_tint){0};
+    for (int i = 0; i < count; i++) {
+        spot at = sample_spot(vertices, i, rows);
+        kiln_tint tint = kiln_tint_at(paint, vertices, at.s, at.t);
+        kiln_add_tint(out, &tint, 1.0F / (float)count);
+        opacity += is_opaque ? 1 : opacity_at(paint, at);
+    }
+    return opacity / count;
 }

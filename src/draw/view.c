@@ -1,7 +1,5 @@
 #include "draw/view.h"
 
-#include "draw/paint.h"
-
 /* In radii: some tens of times the rounding of a float. */
 static const double PLANE_THICKNESS = 4e-6;
 
@@ -86,15 +84,6 @@ bool kiln_add_stroke(kiln_view *view, uint32_t from, uint32_t to, uint32_t color
     return misses_picture(view, stroke.ends, 2) || KILN_APPEND(view->arena, &view->strokes, stroke);
 }
 
-static uint32_t color_in_light(const kiln_element *element, double light)
-{
-    double color[3];
-    for (size_t k = 0; k < 3; k++) {
-        color[k] = element->color[k] * light + element->glow[k];
-    }
-    return kiln_pack_linear(color);
-}
-
 /* The artist's normals where there are any, on the side of the face that is seen. */
 static kiln_vec3 shading_normal(const kiln_view *view, const uint32_t vertices[3])
 {
@@ -110,7 +99,7 @@ static kiln_vec3 shading_normal(const kiln_view *view, const uint32_t vertices[3
     return kiln_scaled(smooth, kiln_dot(smooth, flat) < 0 ? -1 : 1);
 }
 
-uint32_t kiln_shade(const kiln_view *view, uint32_t triangle)
+double kiln_light_on(const kiln_view *view, uint32_t triangle)
 {
     const kiln_element *element = &view->model->triangles.items[triangle];
     kiln_vec3 normal = shading_normal(view, element->vertices);
@@ -118,7 +107,7 @@ uint32_t kiln_shade(const kiln_view *view, uint32_t triangle)
 
     /* The light wraps right round, so that faces turned away from it still differ. */
     double lit = (1 + kiln_dot(normal, light)) / 2;
-    return color_in_light(element, 0.12 + 0.98 * lit * lit);
+    return 0.12 + 0.98 * lit * lit;
 }
 
 bool kiln_start_view(kiln_arena *arena, const kiln_model *model, const kiln_lens *lens,
@@ -135,7 +124,8 @@ bool kiln_start_view(kiln_arena *arena, const kiln_model *model, const kiln_lens
     }
     for (size_t i = 0; ok && i < model->lines.count; i++) {
         const kiln_element *line = &model->lines.items[i];
-        ok = kiln_add_stroke(out, line->vertices[0], line->vertices[1], color_in_light(line, 1));
+        ok = kiln_add_stroke(out, line->vertices[0], line->vertices[1],
+                             kiln_color_in_light(&line->tint, 1));
     }
     return ok;
 }

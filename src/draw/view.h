@@ -40,8 +40,8 @@ bool kiln_start_view(kiln_arena *arena, const kiln_model *model, const kiln_lens
 /* Between two vertices of the model. */
 bool kiln_add_stroke(kiln_view *view, uint32_t from, uint32_t to, uint32_t color);
 
-/* The lit colour of one of the model's triangles, from whichever side it is seen. */
-uint32_t kiln_shade(const kiln_view *view, uint32_t triangle);
+/* The light that falls on one of the model's triangles, on the side that is seen. */
+double kiln_light_on(const kiln_view *view, uint32_t triangle);
 
 static inline double kiln_lesser(double a, double b)
 {

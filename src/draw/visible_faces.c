@@ -2,8 +2,7 @@
  * where the two planes meet. Taking every such region from a face leaves what can be seen of it, as
  * convex pieces. No order among the faces is needed, so crossings and cycles are nothing special.
  */
-#include "draw/polygon.h"
-#include "draw/visible.h"
+#include "draw/fill.h"
 
 enum { MOST_BORDERS = 4 };
 
@@ -23,6 +22,7 @@ typedef struct carver {
     kiln_batch *batch;
     const kiln_face *face;
     KILN_LIST(piece) waiting;
+    double furthest; /* of the pieces kept */
     bool was_cut;
     bool failed;
 } carver;
@@ -200,8 +200,8 @@ static void keep_piece(carver *self, const kiln_polygon *polygon, const kiln_box
     double length = kiln_greater(box->right - box->left, box->top - box->bottom);
     double least_area = kiln_greater(length, THINNEST_PIECE) * THINNEST_PIECE;
     if (!self->was_cut || kiln_polygon_area(polygon) > least_area) {
-        kiln_shape shape = {.point_count = polygon->count, .depth = box->depth};
-        self->failed |= !kiln_add_shape(self->batch, polygon->corners, shape);
+        self->failed |= !kiln_fill_piece(self->batch, self->face, polygon);
+        self->furthest = kiln_greater(self->furthest, box->depth);
     }
 }
 
@@ -233,22 +233,6 @@ static bool clip_to_picture(kiln_polygon *polygon, const uint32_t size[2])
     return true;
 }
 
-/* The pieces of a face get one depth, so that they stay together and can be written as one. */
-static void finish_pieces(const carver *self, size_t first)
-{
-    kiln_shape *shapes = self->batch->shapes.items + first;
-    size_t count = self->batch->shapes.count - first;
-    uint32_t color = kiln_shade(self->batch->view, self->face->triangle);
-    double furthest = -INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        furthest = kiln_greater(furthest, shapes[i].depth);
-    }
-    for (size_t i = 0; i < count; i++) {
-        shapes[i].color = color;
-        shapes[i].depth = (float)furthest;
-    }
-}
-
 static void carve_face(carver *self)
 {
     kiln_batch *batch = self->batch;
@@ -263,13 +247,16 @@ static void carve_face(carver *self)
     }
     kiln_start_search(batch->tree, &current.search);
     self->was_cut = false;
+    self->furthest = -INFINITY;
     carve(self, &current);
     while (self->waiting.count && !self->failed) {
         current = self->waiting.items[--self->waiting.count];
         carve(self, &current);
     }
-    if (batch->shapes.count > first) {
-        finish_pieces(self, first);
+
+    /* With one depth the pieces stay together, and can be written as one path. */
+    for (size_t i = first; i < batch->shapes.count; i++) {
+        batch->shapes.items[i].depth = (float)self->furthest;
     }
 }
 
