@@ -6,7 +6,7 @@
 
 /* In pixels. A polygon is outlined in its own colour: where two abut, each would otherwise cover
  * only a part of the pixels along the seam, and the background would show through. */
-#define KILN_SEAM_WIDTH 1.0
+#define KILN_SEAM_WIDTH 1.2
 
 /* The width of a dot, in line widths. */
 #define KILN_DOT_WIDTH 3.0

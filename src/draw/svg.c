@@ -31,7 +31,8 @@ static void put_header(kiln_buffer *svg, const kiln_drawing *drawing)
     kiln_put_integer(svg, opts->size[0]);
     kiln_put_char(svg, ' ');
     kiln_put_integer(svg, opts->size[1]);
-    kiln_put_text(svg, "\" stroke-linejoin=\"round\" stroke-linecap=\"round\">\n");
+    put_number(svg, "\" stroke-width", KILN_SEAM_WIDTH);
+    kiln_put_text(svg, " stroke-linejoin=\"round\" stroke-linecap=\"round\">\n");
     if (opts->background[3] > 0) {
         put_number(svg, "<rect width", opts->size[0]);
         put_number(svg, " height", opts->size[1]);
@@ -73,7 +74,7 @@ static size_t put_path(kiln_buffer *svg, const kiln_drawing *drawing, size_t fir
         put_color(svg, " fill", shapes[first].color);
     }
     put_color(svg, " stroke", shapes[first].color);
-    if (width != 1) {
+    if (width != KILN_SEAM_WIDTH) {
         put_number(svg, " stroke-width", width);
     }
     kiln_put_text(svg, " d=\"");
