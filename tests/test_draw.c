@@ -197,6 +197,20 @@ TEST(draw_leaves_out_hidden_nodes_and_does_not_frame_them)
     expect_exit(draw_path("none.glb", "-o", "none.svg"), 1, "nothing to draw");
 }
 
+TEST(draw_shows_the_bones_of_a_file_that_has_no_mesh)
+{
+    kiln_scene *scene = empty_scene();
+    uint32_t knee = kiln_add_node(scene, "knee", kiln_add_node(scene, "hip", KILN_NONE));
+    uint32_t foot = kiln_add_node(scene, "foot", knee);
+    scene->nodes[knee].transform.translation[0] = 1;
+    scene->nodes[foot].transform.translation[1] = -1;
+    save_scene(scene, "leg.glb");
+    picture image = raster_of(svg_of_path("leg.glb", HEAD_ON, "--line-width=3"));
+    assert_int_equal(hue_at(image, 0.5, 0.05), 'b');
+    assert_int_equal(hue_at(image, 0.95, 0.5), 'b');
+    assert_int_equal(pixel_at(image, 0.5, 0.5), WHITE);
+}
+
 TEST(draw_shows_lines_and_points_where_no_face_covers_them)
 {
     const char *obj =

@@ -374,11 +374,11 @@ TEST(a_drawing_is_clipped_at_the_near_plane)
 
 TEST(no_crack_shows_between_the_faces_of_a_drawing)
 {
-    const model *models[] = {ring(0.6, 0.4), scattered(60, 1.5)};
+    const model models[] = {*ring(0.6, 0.4), *scattered(60, 1.5)};
     const shot view = {.pitch = 18, .yaw = -30};
     for (size_t i = 0; i < COUNT_OF(models); i++) {
-        write_model(models[i]);
-        const int *nearest = nearest_faces(models[i], view);
+        write_model(&models[i]);
+        const int *nearest = nearest_faces(&models[i], view);
         picture image = rasterised(view, "transparent", "");
         int covered = 0;
         int leaking = 0;

@@ -7,6 +7,7 @@
 enum { MOST_ITEMS = 1 << 29 };
 
 static const double LEAST_BLENDED_OPACITY = 0.25;
+static const kiln_tint BONE_TINT = {.glow = {0.05F, 0.12F, 0.35F}};
 
 typedef struct gatherer {
     kiln_context *ctx;
@@ -33,6 +34,7 @@ static bool make_room(gatherer *self)
         vertices += mesh ? mesh->vertex_count : 0;
         indices += mesh ? mesh->index_count : 0;
     }
+    vertices += self->pose->scene->node_count; /* in case bones are drawn */
     if (vertices > MOST_ITEMS || indices > MOST_ITEMS) {
         return kiln_fail(self->ctx, KILN_ERROR_LIMIT, kiln_in_file(self->ctx->name),
                          "places %zu vertices and %zu corners, but a drawing takes %d of each",
@@ -120,6 +122,39 @@ static bool gather_node(gatherer *self, uint32_t node, const kiln_mesh *mesh)
     return ok;
 }
 
+/* For a file with nothing else to show, such as a clip: a line from each node to its parent. */
+static bool gather_bones(gatherer *self)
+{
+    const kiln_scene *scene = self->pose->scene;
+    kiln_model *model = self->model;
+    model->vertex_count = 0;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const kiln_node *node = &scene->nodes[i];
+        float *position = model->positions + 3 * (size_t)model->vertex_count++;
+        kiln_vec3_store_floats(kiln_column(&self->pose->world[i], 3), position);
+        if (!kiln_check_placed(self->ctx, node, position, 3)) {
+            return false;
+        }
+        if (self->hidden[i] || node->parent == KILN_NONE || node->camera != KILN_NONE ||
+            node->light != KILN_NONE) {
+            continue;
+        }
+        kiln_element bone = {{node->parent, i, i}, KILN_NONE, BONE_TINT};
+        kiln_element joint = {{i, i, i}, KILN_NONE, BONE_TINT};
+        model->is_used[node->parent] = model->is_used[i] = true;
+        if (!KILN_APPEND(&self->ctx->scratch, &model->lines, bone) ||
+            !KILN_APPEND(&self->ctx->scratch, &model->lines, joint)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_empty(const kiln_model *model)
+{
+    return !model->triangles.count && !model->lines.count;
+}
+
 static void measure(kiln_model *model)
 {
     double low[3] = {INFINITY, INFINITY, INFINITY};
@@ -153,12 +188,15 @@ bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln
             return false;
         }
     }
+    if (is_empty(out) && !gather_bones(&self)) {
+        return false;
+    }
     kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL,
                     self.translucent_count,
                     "a translucent face is drawn opaque, or left out if it is nearly clear");
-    if (!out->triangles.count && !out->lines.count) {
+    if (is_empty(out)) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
-                         "has nothing to draw: no faces, lines or points that can be seen");
+                         "has nothing to draw: no visible face, line, point or bone");
     }
     measure(out);
     return true;

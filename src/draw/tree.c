@@ -81,7 +81,9 @@ static kiln_tree_node build_node(const kiln_view *view, kiln_tree *tree, entry *
     size_t half = count > 2 && level < LAST_PARTED_LEVEL ? part(entries, count) : count / 2;
     kiln_tree_node a = build_node(view, tree, entries, half, level + 1);
     kiln_tree_node b = build_node(view, tree, entries + half, count - half, level + 1);
-    bool is_b_nearer = b.box.depth < a.box.depth;
+
+    /* Among copies of one face the later comes first, since it is the one that hides the rest. */
+    bool is_b_nearer = b.box.depth <= a.box.depth;
     tree->items[first + is_b_nearer] = a;
     tree->items[first + !is_b_nearer] = b;
     return (kiln_tree_node){box_around(&a.box, &b.box), false, first & INT32_MAX};
