@@ -128,6 +128,24 @@ TEST(an_invisible_fbx_model_is_kept_and_marked)
     assert_false(scene->nodes[node_named(scene, "seen")].hidden);
 }
 
+static bool hides_prop(const char *bone, const char *prop)
+{
+    const char *document = fbx_document("2>1;1>3;3>4", fbx_model(1, "prop", prop), fbx_triangle(""),
+                                        fbx_model(3, "hand", ""), fbx_model(4, "arm", bone));
+    kiln_pose *pose =
+        kiln_pose_create(load_text(replaced(document, "Inherits", "Visibility Inheritance")));
+    bool is_shown = kiln_pose_bounds(pose, (double[3]){0}, (double[3]){0});
+    kiln_pose_free(pose);
+    return !is_shown;
+}
+
+TEST(a_hidden_fbx_bone_hides_only_the_props_that_inherit_it)
+{
+    assert_true(hides_prop("Visibility=0", "Inherits=1"));
+    assert_false(hides_prop("Visibility=0", "Inherits=0"));
+    assert_false(hides_prop("Show=0", "Inherits=1"));
+}
+
 static const char *optics_document(const char *type, const char *properties, const char *links)
 {
     return fbx_document(text_of("2>1;%s", links), fbx_object("Model", 1, "n", type, "", ""),

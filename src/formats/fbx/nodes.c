@@ -112,6 +112,26 @@ static bool place_node(fbx_reader *fbx, fbx_node *node)
     return true;
 }
 
+/* In a scene, hiding takes all that is below along. "Show" does not, nor does "Visibility" if a
+ * child declines it. So a hidden bone that carries a shown prop must not be marked. */
+static void uncover_shown_meshes(fbx_reader *fbx)
+{
+    for (size_t i = fbx->nodes.count; i-- > 0;) {
+        const fbx_node *node = fbx->nodes.items[i];
+        kiln_node *placed = &fbx->scene->nodes[node->index];
+        bool is_invisible =
+            placed->hidden && kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0;
+        bool leads_to_shown = node->carries_independent || (node->carries_shown && !is_invisible);
+        placed->hidden = placed->hidden && !(leads_to_shown && placed->mesh == KILN_NONE);
+        if (node->parent && !placed->hidden && (leads_to_shown || placed->mesh != KILN_NONE)) {
+            node->parent->carries_shown = true;
+            node->parent->carries_independent |=
+                node->carries_independent ||
+                kiln_fbx_scalar(fbx, node->object, "Visibility Inheritance", 1) == 0;
+        }
+    }
+}
+
 bool kiln_fbx_place_nodes(fbx_reader *fbx)
 {
     for (size_t i = 0; i < fbx->nodes.count; i++) {
@@ -125,5 +145,6 @@ bool kiln_fbx_place_nodes(fbx_reader *fbx)
             return false;
         }
     }
+    uncover_shown_meshes(fbx);
     return true;
 }

@@ -209,7 +209,9 @@ typedef struct fbx_node {
     uint32_t index;
     uint32_t helper; /* the node above, which undoes its parent's scale; or KILN_NONE */
     struct fbx_geometry *geometry;
-    bool has_joined_skin; /* though it has no cluster */
+    bool has_joined_skin;     /* though it has no cluster */
+    bool carries_shown;       /* a mesh below it is not hidden */
+    bool carries_independent; /* and does not inherit visibility */
 
     fbx_track *tracks; /* of the take being read */
     bool scale_moves;  /* in that take, with what it inherits */
