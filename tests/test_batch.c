@@ -47,6 +47,8 @@ TEST(batch_writes_every_kind_of_output)
     expect_batch("3 done", "--to", "raw-text");
     expect_batch("3 done", "--to", "png", "--size", "24x16");
     expect_batch("3 up to date", "--to", "png", "--size", "24x16");
+    expect_batch("3 done", "--to", "svg", "--grey");
+    assert_non_null(strstr(read_text("web/a.svg"), "<svg"));
     assert_true(file_exists("web/a.gltf"));
     assert_non_null(strstr(read_text("web/a.raw-text"), "v: 3 f: 1"));
     assert_int_equal(decode_png(read_blob("web/props/cup.png")).width, 24);

@@ -204,6 +204,7 @@ TEST(draw_shows_the_bones_of_a_file_that_has_no_mesh)
     uint32_t foot = kiln_add_node(scene, "foot", knee);
     scene->nodes[knee].transform.translation[0] = 1;
     scene->nodes[foot].transform.translation[1] = -1;
+    scene->nodes[knee].hidden = true;
     save_scene(scene, "leg.glb");
     picture image = raster_of(svg_of_path("leg.glb", HEAD_ON, "--line-width=3"));
     assert_int_equal(hue_at(image, 0.5, 0.05), 'b');

@@ -1,6 +1,5 @@
 #include "draw/draw.h"
 
-#include "base/numbers.h"
 #include "commands.h"
 #include "job.h"
 #include "picture.h"
@@ -18,21 +17,6 @@ typedef struct draw_settings {
     double time; /* NaN if it was not given */
     drawing_writer *write;
 } draw_settings;
-
-static const char *set_triple(const char *value, void *field)
-{
-    kiln_span rest = kiln_span_of(value);
-    for (size_t i = 0; i < 3; i++) {
-        double *number = (double *)field + i;
-        bool had_comma = false;
-        kiln_span word = kiln_span_trim(i < 2 ? kiln_take_until(&rest, ',') : rest);
-        if (!kiln_word_to_double(word, number, &had_comma) || had_comma ||
-            !isfinite((float)*number)) {
-            return "three numbers with commas between them, such as 20,-30,0";
-        }
-    }
-    return NULL;
-}
 
 static const char *set_direction(const char *value, void *field)
 {
@@ -135,30 +119,6 @@ static bool take_pose(kiln_context *ctx, const draw_settings *given, kiln_pose *
     return true;
 }
 
-/* Those of the drawing, which are not the scene's. */
-static bool accept_own_warnings(job *self)
-{
-    kiln_context *ctx = &self->ctx;
-    for (size_t i = 0; i < ctx->warnings.count; i++) {
-        print_warning(&self->screen, &ctx->warnings.items[i].warning);
-    }
-    return ctx->error.status == KILN_OK &&
-           (!self->given->strict || !ctx->warnings.count ||
-            kiln_fail(ctx, KILN_ERROR_STRICT, kiln_in_file("meshkiln"),
-                      "a warning counts as a failure with --strict"));
-}
-
-static bool protect_inputs(const job *self, kiln_output *out)
-{
-    const kiln_scene *scene = self->inputs.scenes[0];
-    kiln_arena *scratch = &out->ctx->scratch;
-    bool ok = !self->given->map || KILN_APPEND(scratch, &out->inputs, self->given->map);
-    for (uint32_t i = 0; ok && i < scene->file_count; i++) {
-        ok = !scene->files[i].found || KILN_APPEND(scratch, &out->inputs, scene->files[i].path);
-    }
-    return ok;
-}
-
 static bool begin_frame(kiln_output *out, const draw_settings *given, uint32_t frame)
 {
     if (!given->picture.frames) {
@@ -176,7 +136,7 @@ static bool write_frames(job *self, const draw_settings *given, const kiln_sitte
         out = (kiln_output){.ctx = ctx, .stream = stdout};
         ctx->name = "<stdout>";
     }
-    bool ok = protect_inputs(self, &out);
+    bool ok = kiln_protect_inputs(&out, self->inputs.scenes[0]);
     for (uint32_t frame = 0; ok && (frame == 0 || frame < given->picture.frames); frame++) {
         kiln_arena arena = {.budget = ctx->scratch.budget};
         kiln_drawing drawing;
@@ -205,7 +165,8 @@ static bool draw(job *self, kiln_format format)
                                     ? kiln_prepare_drawing(ctx, pose, &given->picture)
                                     : NULL;
     kiln_pose_free(pose);
-    return sitter && accept_own_warnings(self) && write_frames(self, given, sitter);
+    return sitter && ctx->error.status == KILN_OK && accept_own_warnings(self, 0) &&
+           write_frames(self, given, sitter);
 }
 
 static drawing_writer *writer_named(kiln_span name)

@@ -114,6 +114,21 @@ const char *set_number(const char *value, void *field)
     return ok && isfinite((float)*(double *)field) ? NULL : "a number, such as 1.5";
 }
 
+const char *set_triple(const char *value, void *field)
+{
+    kiln_span rest = kiln_span_of(value);
+    for (size_t i = 0; i < 3; i++) {
+        double *number = (double *)field + i;
+        bool had_comma = false;
+        kiln_span word = kiln_span_trim(i < 2 ? kiln_take_until(&rest, ',') : rest);
+        if (!kiln_word_to_double(word, number, &had_comma) || had_comma ||
+            !isfinite((float)*number)) {
+            return "three numbers with commas between them, such as 20,-30,0";
+        }
+    }
+    return NULL;
+}
+
 const char *set_size(const char *value, void *field)
 {
     kiln_span rest = kiln_span_of(value);

@@ -25,6 +25,7 @@ value_parser set_tolerance;
 value_parser set_axis;        /* kiln_axis */
 value_parser set_root_motion; /* kiln_root_motion */
 value_parser set_limit;       /* kiln_limits */
+value_parser set_triple;      /* double[3] */
 value_parser set_size;        /* uint32_t[2], in pixels */
 value_parser set_color;       /* float[4]: sRGB and alpha */
 

@@ -122,7 +122,8 @@ static bool gather_node(gatherer *self, uint32_t node, const kiln_mesh *mesh)
     return ok;
 }
 
-/* For a file with nothing else to show, such as a clip: a line from each node to its parent. */
+/* For a file with nothing else to show, such as a clip: a line from each node to its parent.
+ * Rigs are often hidden, and are drawn all the same. */
 static bool gather_bones(gatherer *self)
 {
     const kiln_scene *scene = self->pose->scene;
@@ -135,8 +136,8 @@ static bool gather_bones(gatherer *self)
         if (!kiln_check_placed(self->ctx, node, position, 3)) {
             return false;
         }
-        if (self->hidden[i] || node->parent == KILN_NONE || node->camera != KILN_NONE ||
-            node->light != KILN_NONE) {
+        if ((self->hidden[i] && scene->mesh_count) || node->parent == KILN_NONE ||
+            node->camera != KILN_NONE || node->light != KILN_NONE) {
             continue;
         }
         kiln_element bone = {{node->parent, i, i}, KILN_NONE, BONE_TINT};
