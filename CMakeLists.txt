@@ -1,12 +1,16 @@
 cmake_minimum_required(VERSION 3.20)
-project(meshkiln VERSION 0.1.0 LANGUAGES C CXX)
+project(meshkiln VERSION 0.1.0 DESCRIPTION "Converts 3D models and animations" LANGUAGES C CXX)
 
 option(MESHKILN_RENDERER "Build the OpenGL renderer" ON)
 option(MESHKILN_TESTS "Build the tests" OFF)
 option(MESHKILN_WERROR "Treat compiler warnings as errors" OFF)
 set(MESHKILN_SANITIZE "" CACHE STRING "What to pass to -fsanitize, such as address,undefined")
 
-if(NOT CMAKE_BUILD_TYPE AND CMAKE_SOURCE_DIR STREQUAL PROJECT_SOURCE_DIR)
+# Inside another project, only the targets which that one uses are built, and none is installed.
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
+if(NOT is_top_level)
+    set_property(DIRECTORY PROPERTY EXCLUDE_FROM_ALL ON)
+elseif(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
 endif()
 set(CMAKE_C_STANDARD 17)
@@ -34,11 +38,14 @@ endif()
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 
+# The internal archive, for our own programs and tests. Libraries.cmake makes the public libraries
+# from it, so it is position-independent; ruling out interposition keeps its calls inlined.
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(render/[^/]*|image/gif)\\.c$")
 add_library(meshkiln STATIC ${library_sources})
 target_include_directories(meshkiln PUBLIC include include/meshkiln/compat PRIVATE src)
 target_link_libraries(meshkiln PRIVATE meshkiln_dependencies)
+target_compile_options(meshkiln PRIVATE -fPIC -fno-semantic-interposition)
 configure_file(cmake/meshkiln-uninstalled.pc.in meshkiln-uninstalled.pc @ONLY)
 
 # The commands lie in an archive, from which each program takes what it uses.
@@ -51,10 +58,28 @@ target_link_libraries(meshkiln_shell PUBLIC meshkiln)
 add_executable(meshkiln_command apps/meshkiln/main.c)
 set_target_properties(meshkiln_command PROPERTIES OUTPUT_NAME meshkiln)
 target_link_libraries(meshkiln_command PRIVATE meshkiln_shell)
+add_executable(meshkiln::command ALIAS meshkiln_command)
 
 if(MESHKILN_RENDERER)
     include(cmake/Renderer.cmake)
 endif()
+
+include(cmake/Version.cmake)
+include(cmake/Libraries.cmake)
+
+if(is_top_level AND NOT MESHKILN_SANITIZE)
+    include(cmake/Install.cmake)
+    include(cmake/Package.cmake)
+endif()
+
+add_custom_target(meshkiln_examples)
+foreach(example walk_model skin_clip build_mesh)
+    add_executable(meshkiln_${example} EXCLUDE_FROM_ALL examples/${example}.c)
+    set_target_properties(meshkiln_${example} PROPERTIES
+        OUTPUT_NAME ${example} RUNTIME_OUTPUT_DIRECTORY examples)
+    target_link_libraries(meshkiln_${example} PRIVATE meshkiln::static)
+    add_dependencies(meshkiln_examples meshkiln_${example})
+endforeach()
 
 if(MESHKILN_TESTS)
     add_subdirectory(tests)

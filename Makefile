@@ -2,6 +2,7 @@
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
+PREFIX ?= /usr/local
 BENCH_INPUTS ?= $(BUILD)/bench
 MAKEFLAGS += --no-print-directory
 
@@ -9,7 +10,8 @@ SOURCES = $(shell find include src apps tests examples -name node_modules -prune
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON_SOURCES = tools bench
 
-.PHONY: all demo test unit-test corpus-test sanitize lint format bench clean
+.PHONY: all demo examples install package test unit-test corpus-test install-test
+.PHONY: sanitize lint format bench clean
 
 all:
 	@tools/install-packages build
@@ -21,6 +23,21 @@ demo: all
 	$(BUILD)/meshkiln info examples/ember/ember.dae
 	$(BUILD)/meshkiln render examples/ember/ember.dae --clip wave --size 320x320 -o $(BUILD)/ember.gif
 	@echo; echo "Wrote $(BUILD)/ember.glb and $(BUILD)/ember.gif"
+
+examples: all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target meshkiln_examples
+	$(BUILD)/examples/walk_model examples/ember/ember.dae
+	$(BUILD)/examples/skin_clip examples/ember/ember.dae wave
+	$(BUILD)/examples/build_mesh $(BUILD)/pyramid.glb
+
+install: all
+	@cmake --build $(BUILD) --parallel $(JOBS) --target meshkiln_installed
+	@DESTDIR="$(DESTDIR)" cmake --install $(BUILD) --prefix "$(PREFIX)"
+
+package: all
+	@tools/install-packages package
+	@cmake --build $(BUILD) --parallel $(JOBS)
+	@cd $(BUILD) && rm -f meshkiln_*.deb && cpack
 
 test:
 	@$(MAKE) corpus-test
@@ -34,6 +51,10 @@ unit-test:
 
 corpus-test: all
 	@tests/corpus/run $(BUILD)/meshkiln
+
+install-test: package
+	@tools/install-packages install
+	tests/install/run $(BUILD)/meshkiln_*.deb
 
 sanitize:
 	@$(MAKE) test BUILD=build-sanitize \

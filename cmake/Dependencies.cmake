@@ -5,7 +5,7 @@ find_package(FastFloat REQUIRED)
 find_package(dragonbox REQUIRED)
 
 set(MESHKILN_MODULES expat jansson libcbor libdeflate minizip libpng libturbojpeg stb)
-pkg_check_modules(modules REQUIRED IMPORTED_TARGET ${MESHKILN_MODULES})
+pkg_check_modules(meshkiln_modules REQUIRED IMPORTED_TARGET ${MESHKILN_MODULES})
 list(JOIN MESHKILN_MODULES " " MESHKILN_MODULE_TEXT)
 
 # Only the tessellator is wanted: the shared library would load OpenGL and the C++ library.
@@ -14,5 +14,5 @@ find_library(MESHKILN_MESHOPTIMIZER meshoptimizer REQUIRED)
 
 add_library(meshkiln_dependencies INTERFACE)
 target_link_libraries(meshkiln_dependencies INTERFACE
-    PkgConfig::modules ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER}
+    PkgConfig::meshkiln_modules ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER}
     FastFloat::fast_float dragonbox::dragonbox Threads::Threads m)

@@ -1,0 +1,23 @@
+# The Debian package. dpkg-shlibdeps finds the libraries that are linked.
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_CONTACT "The meshkiln authors")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS ${CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS})
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION graphics)
+set(CPACK_DEBIAN_PACKAGE_DESCRIPTION "\
+A command and a C library that read FBX, COLLADA, OBJ, MD5 and glTF, and write
+glTF, OBJ, three.js clip bundles, raw buffers and pictures.")
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+set(CPACK_DEBIAN_PACKAGE_CONTROL_STRICT_PERMISSION ON)
+
+# EGL, OpenGL and their driver are opened at run time, where dpkg-shlibdeps cannot see them.
+if(MESHKILN_RENDERER)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "libegl1, libegl-mesa0, libgl1, libgl1-mesa-dri")
+endif()
+
+# Only a program that links the static library needs these.
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcbor-dev, libdeflate-dev, libexpat1-dev, libjansson-dev, \
+libmeshoptimizer-dev, libminizip-dev, libpng-dev, libstb-dev, libturbojpeg0-dev")
+
+include(CPack)

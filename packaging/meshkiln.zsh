@@ -1,0 +1,36 @@
+#compdef meshkiln
+# Completes meshkiln's commands and options from its help, so that they match the program.
+
+local program=${~words[1]} line name action MATCH MBEGIN MEND
+local -a specs match mbegin mend
+
+if ((CURRENT == 2)) || [[ $CURRENT == 3 && $words[2] == help ]]; then
+    for line in ${(f)"$($program --help 2>/dev/null)"}; do
+        [[ $line =~ '^  ([a-z0-9-]+) +(.*)' && $match[1] != meshkiln ]] &&
+            specs+=("$match[1]:$match[2]")
+    done
+    ((CURRENT == 2)) &&
+        specs+=('help:describe a command' '--help:list the commands' '--version:say what is built in')
+    _describe command specs
+    return
+fi
+
+for line in ${(f)"$($program $words[2] --help 2>/dev/null)"}; do
+    [[ $line =~ '^ +((-.), )?(--[a-z0-9-]+)( ([[A-Z][^ a-wyz]*))? +(.*)' ]] || continue
+    case $match[5] in
+    '') action= ;;
+    FILE) action=:file:_files ;;
+    DIR) action=':folder:_files -/' ;;
+    *) action=":${match[5]//:/\\:}: " ;;
+    esac
+    if [[ $match[3] == --to && $words[2] == convert ]]; then
+        action=":format:($($program --version | sed -n '/^Writes:/{s///;s/,//g;p;}'))"
+    fi
+    for name in $match[2] $match[3]${action:+=}; do
+        specs+=("*${name}[${match[6]//(#m)[\]\[:]/\\$MATCH}]$action")
+    done
+done
+
+shift words
+((CURRENT--))
+_arguments -S $specs '*:model:_files'
