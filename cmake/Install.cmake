@@ -10,9 +10,10 @@ set(CMAKE_INSTALL_DEFAULT_DIRECTORY_PERMISSIONS
 set_target_properties(meshkiln_shared meshkiln_static PROPERTIES EXCLUDE_FROM_ALL OFF)
 set_target_properties(meshkiln_command PROPERTIES EXPORT_NAME command)
 install(TARGETS meshkiln_command meshkiln_shared meshkiln_static EXPORT meshkiln)
+install(TARGETS obj2jgr)
 install(DIRECTORY include/meshkiln TYPE INCLUDE)
 add_custom_target(meshkiln_installed ALL)
-add_dependencies(meshkiln_installed meshkiln_command meshkiln_shared meshkiln_static)
+add_dependencies(meshkiln_installed meshkiln_command obj2jgr meshkiln_shared meshkiln_static)
 
 install(EXPORT meshkiln NAMESPACE meshkiln:: FILE meshkilnConfig.cmake
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/meshkiln)
