@@ -23,8 +23,8 @@ TEST(every_command_has_help_with_an_example)
 
 TEST(the_version_is_that_of_the_headers)
 {
-    assert_string_equal(expect_success(run_meshkiln("--version")).out.data,
-                        "meshkiln " KILN_VERSION "\n");
+    expect_contains(expect_success(run_meshkiln("--version")).out.data,
+                    "meshkiln " KILN_VERSION "\nReads:      obj, collada, fbx");
 }
 
 TEST(a_typo_gets_a_suggestion)

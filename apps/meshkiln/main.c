@@ -2,6 +2,7 @@
 #include "batch.h"
 #include "commands.h"
 #include "suggest.h"
+#include "version.h"
 
 #include <string.h>
 
@@ -57,7 +58,7 @@ static int dispatch(char **arguments, size_t count)
         return 0;
     }
     if (strcmp(arguments[0], "--version") == 0) {
-        puts("meshkiln " KILN_VERSION);
+        print_version();
         return 0;
     }
     suggestion best = {.typed = arguments[wants_help]};
