@@ -14,9 +14,8 @@ typedef struct framer {
     double radius;
 
     kiln_matrix to_camera;
-    double slopes[2]; /* of the picture's edges */
-    double reaches[2]
-                  [2]; /* by axis and side: how far out the planes through those edges must lie */
+    double slopes[2];         /* of the picture's edges */
+    double reaches[2][2];     /* by axis and side: how far out the planes through them lie */
     double rings[RING_COUNT]; /* for a spin: the radius about the axis, by height */
 } framer;
 

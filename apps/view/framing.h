@@ -4,8 +4,7 @@
 
 #include "render/render.h"
 
-/* What one or more frames show. Frame k plays at start + k * step, wrapped into a clip's `period`.
- */
+/* What one or more frames show. Frame k plays at start + k * step, wrapped into `period`. */
 typedef struct shot {
     uint32_t clip;
     double start, step, period;

@@ -31,7 +31,7 @@ static kiln_vec3 flattened(kiln_vec3 v, kiln_vec3 normal)
 /* A triangle with no area in UV space has no say, and takes whichever group is there. */
 static uint32_t *find_group(tangent_maker *t, const float *uvs, size_t vertex, double area)
 {
-    float key[9] = {[8] = area < 0};
+    float key[9] = {[8] = (float)(area < 0)};
     for (size_t i = 0; i < 3; i++) {
         key[i] = t->mesh->positions[3 * vertex + i] + 0.0F;
         key[3 + i] = t->mesh->normals[3 * vertex + i] + 0.0F;
@@ -39,7 +39,7 @@ static uint32_t *find_group(tangent_maker *t, const float *uvs, size_t vertex, d
     }
     if (area == 0 && kiln_table_get(&t->by_corner, KILN_KEY_OF(key)) == KILN_NONE) {
         key[8] = 1;
-        key[8] = kiln_table_get(&t->by_corner, KILN_KEY_OF(key)) != KILN_NONE;
+        key[8] = (float)(kiln_table_get(&t->by_corner, KILN_KEY_OF(key)) != KILN_NONE);
     }
     uint32_t *index = kiln_table_at_copy(&t->arena, &t->by_corner, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {

@@ -11,7 +11,7 @@ static float *add_light(render_lighting *lighting, kiln_vec3 place, bool is_poin
 {
     float *light = lighting->lights[lighting->count++];
     kiln_vec3_store_floats(is_point ? place : kiln_normalized(place, (kiln_vec3){0, 1, 0}), light);
-    light[3] = is_point;
+    light[3] = (float)is_point;
     kiln_vec3_store_floats(color, light + 4);
     light[7] = 1;
     return light;

@@ -53,8 +53,7 @@ static bool decode(kiln_context *ctx, const kiln_image *image, kiln_pixels *out)
     return image->format == KILN_IMAGE_MISSING || kiln_image_decode(ctx, image, out);
 }
 
-/* Gives 0 for an image that cannot be shown, unless it is a base colour, which gets a placeholder.
- */
+/* An image that cannot be shown gives 0, or for a base colour a placeholder. */
 static bool texture_of(kiln_context *ctx, kiln_model *model, uint32_t index, image_use use,
                        bool needs_placeholder, GLuint *out)
 {

@@ -10,8 +10,7 @@
 
 typedef struct kiln_renderer kiln_renderer;
 
-/* A scene's meshes and textures on the GPU. The scene must outlive it, and gain nothing meanwhile.
- */
+/* A scene's meshes and textures on the GPU. The scene must outlive it, and gain nothing. */
 typedef struct kiln_model kiln_model;
 
 typedef struct kiln_view {
