@@ -1,5 +1,4 @@
-/* One picture: the sun's shadows, then what is solid, then what is see-through from back to front.
- */
+/* One picture: the sun's shadows, what is solid, then what is see-through from back to front. */
 #include "render/renderer.h"
 
 #include <stdlib.h>
@@ -158,7 +157,7 @@ static bool use_program(painter *p, uint32_t variant)
         return program != 0;
     }
     bool is_parallel = p->view->lens.orthographic;
-    float eye[4] = {[3] = !is_parallel};
+    float eye[4] = {[3] = (float)!is_parallel};
     kiln_vec3_store_floats(kiln_column(&p->view->placement, is_parallel ? 2 : 3), eye);
     glUseProgram(p->program = program);
     glUniformMatrix4fv(uniform(p, "world_to_clip"), 1, GL_FALSE,
@@ -182,7 +181,8 @@ static void use_material(const painter *p, const render_material *material, pass
     glUniform2f(uniform(p, "alpha_range"), which == CLEAR_PASS ? 0 : lowest,
                 which == CLEAR_PASS ? SOLID_ALPHA : 2);
     glUniform4fv(uniform(p, "base_color"), 1, source->base_color);
-    glUniform3f(uniform(p, "factors"), source->metallic, source->roughness, which == CLEAR_PASS);
+    glUniform3f(uniform(p, "factors"), source->metallic, source->roughness,
+                (float)(which == CLEAR_PASS));
     glUniform3fv(uniform(p, "emissive"), 1, source->emissive);
     glUniform4fv(uniform(p, "placements"), 2 * RENDER_MAP_COUNT, material->placements[0]);
     glUniform4fv(uniform(p, "channels"), RENDER_MAP_COUNT, material->channels[0]);
@@ -207,9 +207,28 @@ static uint32_t variant_of(const kiln_node *node, const kiln_mesh *mesh, const i
            (mesh->morph_count ? WITH_MORPHS : 0U);
 }
 
-static bool draw_item(painter *p, const item *each, pass which)
+static void draw_indices(const kiln_primitive *primitive)
 {
     static const GLenum modes[] = {GL_TRIANGLES, GL_LINES, GL_POINTS};
+    glDrawElements(modes[primitive->topology], (GLsizei)primitive->index_count, GL_UNSIGNED_INT,
+                   kiln_render_offset(primitive->first_index * sizeof(uint32_t)));
+}
+
+/* Backs show too, since files often wind their faces wrongly. But they lie a little deeper, because
+ * SketchUp writes each side of a wall as a face of its own. What is see-through shows them first.
+ */
+static void draw_sides(const kiln_primitive *primitive, pass which)
+{
+    for (int i = 0; i < 2; i++) {
+        bool is_back = (i == 0) == (which == CLEAR_PASS);
+        glCullFace(is_back ? GL_FRONT : GL_BACK);
+        glPolygonOffset(is_back ? 0.25F : 0, is_back ? 16 : 0);
+        draw_indices(primitive);
+    }
+}
+
+static bool draw_item(painter *p, const item *each, pass which)
+{
     const kiln_node *node = &p->model->scene->nodes[each->node];
     const kiln_mesh *mesh = &p->model->scene->meshes[node->mesh];
     const kiln_primitive *primitive = &mesh->primitives[each->primitive];
@@ -232,13 +251,10 @@ static bool draw_item(painter *p, const item *each, pass which)
     glBindVertexArray(uploaded->layout);
     glVertexAttrib4f(RENDER_COLOR_ATTRIBUTE, 1, 1, 1, 1);
     glFrontFace(kiln_matrix_determinant(&p->pose->world[each->node]) < 0 ? GL_CW : GL_CCW);
-
-    /* What is see-through shows its far side first. */
-    for (int side = which == CLEAR_PASS && primitive->topology == KILN_TRIANGLES ? 0 : 1; side < 2;
-         side++) {
-        glCullFace(side ? GL_BACK : GL_FRONT);
-        glDrawElements(modes[primitive->topology], (GLsizei)primitive->index_count, GL_UNSIGNED_INT,
-                       kiln_render_offset(primitive->first_index * sizeof(uint32_t)));
+    if (which == SHADOW_PASS || primitive->topology != KILN_TRIANGLES) {
+        draw_indices(primitive);
+    } else {
+        draw_sides(primitive, which);
     }
     return true;
 }
@@ -283,6 +299,7 @@ static bool paint(painter *p)
     glDepthMask(GL_TRUE);
     glDisable(GL_BLEND);
     glDisable(GL_CULL_FACE);
+    glDisable(GL_POLYGON_OFFSET_FILL);
     glPointSize(1 + (float)view->size[1] / 256);
     if (!list_items(p) || (p->lighting.has_sun && !draw_shadows(p)) ||
         !kiln_render_bind_frame(p->renderer, view->size)) {
@@ -290,10 +307,11 @@ static bool paint(painter *p)
     }
     glClearColor(back[0] * back[3], back[1] * back[3], back[2] * back[3], back[3]);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
+    glEnable(GL_CULL_FACE);
+    glEnable(GL_POLYGON_OFFSET_FILL);
     if (!draw_pass(p, SOLID_PASS)) {
         return false;
     }
-    glEnable(GL_CULL_FACE);
     glEnable(GL_BLEND);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     glDepthMask(GL_FALSE);
