@@ -101,14 +101,14 @@ static bool render_shot(studio *s)
 /* A file with nothing to show leaves its cell empty, and says so there. */
 static bool add_cell(studio *s, sheet *page, const shot *plan, const char *label)
 {
-    kiln_pixels picture = {.height = page->cell[1]};
+    kiln_pixels picture = {0};
     if (!kiln_pose_bounds(s->pose, (double[3]){0}, (double[3]){0})) {
         label = kiln_format_text(&s->ctx->scratch, "%s (empty)", label);
     } else if (!take_picture(s, plan, 0, &picture)) {
         return false;
     }
     if (label) {
-        add_to_sheet(page, &picture, label);
+        add_to_sheet(page, picture.rgba ? &picture : NULL, label);
     }
     kiln_pixels_release(&s->ctx->scratch, &picture);
     return label != NULL;

@@ -72,11 +72,11 @@ void add_to_sheet(sheet *page, const kiln_pixels *picture, const char *label)
     size_t left = (size_t)(page->filled % page->columns) * (page->cell[0] + GAP);
     size_t top =
         (size_t)(page->filled / page->columns) * (page->cell[1] + LABEL_HEIGHT * page->text_scale);
-    size_t row_size = 4 * (size_t)picture->width;
-    for (size_t y = 0; y < picture->height; y++) {
+    size_t row_size = 4 * (size_t)page->cell[0];
+    for (size_t y = 0; picture && y < page->cell[1]; y++) {
         memcpy(page->pixels.rgba + 4 * ((top + y) * page->pixels.width + left),
                picture->rgba + y * row_size, row_size);
     }
-    write_label(page, left, top + picture->height, label);
+    write_label(page, left, top + page->cell[1], label);
     page->filled++;
 }

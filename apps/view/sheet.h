@@ -14,7 +14,8 @@ typedef struct sheet {
 
 bool start_sheet(kiln_context *ctx, size_t count, const uint32_t cell[2], sheet *out);
 
-/* The font has ASCII alone. A label that is too long loses its start. */
+/* A NULL picture leaves its cell empty. The font has ASCII alone. A label that is too long loses
+ * its start. */
 void add_to_sheet(sheet *page, const kiln_pixels *picture, const char *label);
 
 #endif
