@@ -294,6 +294,7 @@ static bool paint(painter *p)
 {
     const kiln_view *view = p->view;
     const float *back = view->background;
+    p->lighting = kiln_render_lighting(p->renderer->ctx, p->model, p->pose, view);
     project(&view->placement, &view->lens, (double)view->size[0] / view->size[1], p->world_to_clip);
     glEnable(GL_DEPTH_TEST);
     glDepthMask(GL_TRUE);
@@ -318,18 +319,35 @@ static bool paint(painter *p)
     return draw_pass(p, CLEAR_PASS) && kiln_render_check(p->renderer, "draw");
 }
 
+/* Moves the origin to the middle of the view, because the GPU's floats are too coarse far from it,
+ * as in a survey's coordinates. The shift is itself a float, so vertices take it exactly. */
+static bool recentre(kiln_arena *arena, kiln_pose *pose, kiln_view *view)
+{
+    const kiln_vec3 shift = {(float)view->centre.x, (float)view->centre.y, (float)view->centre.z};
+    kiln_matrix *world = kiln_alloc(arena, pose->scene->node_count, sizeof *world);
+    for (uint32_t n = 0; world && n < pose->scene->node_count; n++) {
+        world[n] = pose->world[n];
+        kiln_vec3_store(kiln_subtract(kiln_column(&world[n], 3), shift), world[n].m + 12);
+    }
+    kiln_vec3_store(kiln_subtract(kiln_column(&view->placement, 3), shift), view->placement.m + 12);
+    view->centre = kiln_subtract(view->centre, shift);
+    pose->world = world;
+    return world != NULL;
+}
+
 bool kiln_render(kiln_renderer *renderer, const kiln_model *model, const kiln_pose *pose,
                  const kiln_view *view)
 {
+    kiln_pose near_pose = *pose;
+    kiln_view near_view = *view;
     painter p = {
         .renderer = renderer,
         .model = model,
-        .pose = pose,
-        .view = view,
+        .pose = &near_pose,
+        .view = &near_view,
         .arena = {.budget = model->arena.budget},
-        .lighting = kiln_render_lighting(renderer->ctx, model, pose, view),
     };
-    bool ok = paint(&p);
+    bool ok = recentre(&p.arena, &near_pose, &near_view) && paint(&p);
     kiln_arena_free(&p.arena);
     return ok;
 }
