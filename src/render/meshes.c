@@ -125,6 +125,17 @@ static kiln_vec3 centre_of(const kiln_mesh *mesh, const kiln_primitive *primitiv
     return kiln_scaled(sum, 1.0 / primitive->index_count);
 }
 
+/* OpenGL gives no error for a table that is too long, but reads zeros past its limit. */
+static bool check_tables(kiln_context *ctx, const kiln_mesh *mesh)
+{
+    GLint most = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
+    return mesh->vertex_count * fmax(mesh->influence_count, 2.0 * mesh->morph_count) <= most ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "the mesh \"%.200s\" has more weights or morphs than the OpenGL driver holds",
+                     mesh->name);
+}
+
 bool kiln_render_upload_mesh(kiln_renderer *renderer, kiln_model *model, uint32_t index)
 {
     const kiln_mesh *mesh = &model->scene->meshes[index];
@@ -142,7 +153,7 @@ bool kiln_render_upload_mesh(kiln_renderer *renderer, kiln_model *model, uint32_
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, out->indices);
     glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(mesh->index_count * sizeof *mesh->indices),
                  mesh->indices, GL_STATIC_DRAW);
-    bool ok = out->centres && upload_vertices(&arena, mesh) &&
+    bool ok = out->centres && check_tables(renderer->ctx, mesh) && upload_vertices(&arena, mesh) &&
               (!mesh->influence_count || upload_influences(&arena, mesh, &out->influences)) &&
               (!mesh->morph_count || upload_deltas(&arena, mesh, &out->deltas));
     kiln_arena_free(&arena);
