@@ -69,6 +69,18 @@ static bool write_png(studio *s, const char *name, kiln_pixels *pixels)
     return ok;
 }
 
+/* A GIF's frames are all held until its palette is chosen. */
+static bool check_room(const studio *s, const shot *plan)
+{
+    uint64_t size = 4 * (uint64_t)s->view.size[0] * s->view.size[1] * plan->frame_count;
+    return !is_gif(s->given) || size <= s->ctx->limits.memory ||
+           kiln_fail(s->ctx, KILN_ERROR_LIMIT, kiln_in_file(s->out.path),
+                     "%u frames of %u by %u are past the memory limit of %zu MiB; lower --size or "
+                     "--fps",
+                     plan->frame_count, s->view.size[0], s->view.size[1],
+                     s->ctx->limits.memory >> 20);
+}
+
 static bool render_shot(studio *s)
 {
     kiln_arena *scratch = &s->ctx->scratch;
@@ -77,7 +89,7 @@ static bool render_shot(studio *s)
     kiln_pixels *frames =
         merge_inputs(&s->job->inputs, &s->given->common) &&
                 plan_shot(s->ctx, s->given, s->job->inputs.scenes[0], &plan, &seconds) &&
-                enter_scene(s, 0)
+                check_room(s, &plan) && enter_scene(s, 0)
             ? kiln_alloc(scratch, plan.frame_count, sizeof *frames)
             : NULL;
     bool ok = frames != NULL;
