@@ -50,3 +50,20 @@ bool start_headless(kiln_context *ctx)
            make_context(eglGetDisplay(EGL_DEFAULT_DISPLAY)) ||
            refuse(ctx, "a driver for OpenGL 3.3", "libegl-mesa0 and libgl1-mesa-dri");
 }
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+const char *__lsan_default_options(void);
+
+/* Mesa and its compiler leak a little. Leaks of our own still count. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libEGL\n";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
