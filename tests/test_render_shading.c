@@ -53,6 +53,18 @@ TEST(a_fine_texture_renders_as_its_mean_in_linear_light)
                     4);
 }
 
+TEST(a_large_texture_with_odd_sides_keeps_its_colours_in_a_small_render)
+{
+    const uint32_t colors[] = {0x030A80FF, 0xFE4011FF, WHITE, 0x20C060FF};
+    enum { WIDTH = 1023, HEIGHT = 255 };
+    uint32_t *pixels = allocate((size_t)WIDTH * HEIGHT, sizeof *pixels);
+    for (size_t i = 0; i < (size_t)WIDTH * HEIGHT; i++) {
+        pixels[i] = colors[2 * (i / WIDTH) / HEIGHT * 2 + 2 * (i % WIDTH) / WIDTH];
+    }
+    write_square("square.gltf", TEXTURED, png_of((picture){WIDTH, HEIGHT, pixels}));
+    expect_quarters(rendered("square.gltf", FROM_THE_FRONT), colors, 2);
+}
+
 TEST(rendered_edges_are_smoothed_and_keep_their_colour)
 {
     picture image = rendered(write_square("square.gltf", FLAT_COLOR("1,0,0,1"), (blob){0}));

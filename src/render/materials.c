@@ -14,18 +14,6 @@ typedef struct render_image {
     bool has_alpha;
 } render_image;
 
-static GLuint upload_pixels(const kiln_pixels *pixels, bool is_color)
-{
-    GLuint texture = 0;
-    glGenTextures(1, &texture);
-    glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, texture);
-    glTexImage2D(GL_TEXTURE_2D, 0, is_color ? GL_SRGB8_ALPHA8 : GL_RGBA8, (GLsizei)pixels->width,
-                 (GLsizei)pixels->height, 0, GL_RGBA, GL_UNSIGNED_BYTE, pixels->rgba);
-    glGenerateMipmap(GL_TEXTURE_2D);
-    return texture;
-}
-
 static GLuint upload_placeholder(void)
 {
     uint8_t rgba[PLACEHOLDER_SIDE * PLACEHOLDER_SIDE][4];
@@ -33,7 +21,8 @@ static GLuint upload_placeholder(void)
         bool is_pink = (i / PLACEHOLDER_SIDE / 8 + i % PLACEHOLDER_SIDE / 8) % 2;
         memcpy(rgba[i], is_pink ? "\xE0\x88\xD0\xFF" : "\xE8\xE8\xE8\xFF", 4);
     }
-    return upload_pixels(&(kiln_pixels){PLACEHOLDER_SIDE, PLACEHOLDER_SIDE, rgba[0]}, true);
+    return kiln_render_upload_texture((kiln_pixels){PLACEHOLDER_SIDE, PLACEHOLDER_SIDE, rgba[0]},
+                                      true);
 }
 
 /* Leaves `out->rgba` NULL for an image that cannot be shown. */
@@ -74,7 +63,8 @@ static bool texture_of(kiln_context *ctx, kiln_model *model, uint32_t index, ima
     }
     if (pixels.rgba) {
         image->has_alpha = kiln_pixels_have_alpha(&pixels);
-        image->textures[use] = upload_pixels(normals.rgba ? &normals : &pixels, use == AS_COLOR);
+        image->textures[use] =
+            kiln_render_upload_texture(normals.rgba ? normals : pixels, use == AS_COLOR);
     } else if (image->is_broken && needs_placeholder && !image->textures[use]) {
         image->textures[use] = upload_placeholder();
     }

@@ -107,6 +107,9 @@ void kiln_render_free_table(render_table *table);
 bool kiln_render_upload_mesh(kiln_renderer *renderer, kiln_model *model, uint32_t index);
 void kiln_render_free_mesh(render_mesh *mesh);
 
+/* mipmaps.c: overwrites the pixels. */
+GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color);
+
 /* materials.c */
 bool kiln_render_upload_materials(kiln_renderer *renderer, kiln_model *model);
 void kiln_render_free_materials(kiln_model *model);
