@@ -62,8 +62,10 @@ const char *__lsan_default_suppressions(void)
     return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libEGL\n";
 }
 
+/* GCC 12's leak checker guesses the bounds of a loaded driver's thread-local storage, and now and
+ * then crashes on a wrong guess. */
 const char *__lsan_default_options(void)
 {
-    return "print_suppressions=0";
+    return "print_suppressions=0:intercept_tls_get_addr=0";
 }
 #endif
