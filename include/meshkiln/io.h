@@ -54,6 +54,11 @@ typedef struct kiln_save_opts {
     const char *name;   /* shown in messages; NULL: the path, or "<stream>" */
     const char *clip;   /* for the formats that hold one clip; NULL: the first */
 
+    /* For glTF; other formats refuse them. Either can make the file need an extension. */
+    bool quantize; /* round vertices and keys to fewer bits: KHR_mesh_quantization */
+    bool compress; /* EXT_meshopt_compression, which by itself loses nothing */
+    size_t *size;  /* if not NULL, receives the bytes of a glTF file and its buffer */
+
     /* Told of whatever the format drops or approximates. The warning lasts for the call. */
     void (*warn)(void *user, const kiln_warning *warning);
     void *warn_user;

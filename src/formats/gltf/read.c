@@ -115,8 +115,7 @@ static bool parse(gltf_reader *gltf, kiln_span file)
 
 static bool is_known(const char *extension)
 {
-    bool known =
-        kiln_is_among(kiln_span_of(extension), "KHR_mesh_quantization " GLTF_SPECULAR_GLOSSINESS);
+    bool known = strcmp(extension, GLTF_SPECULAR_GLOSSINESS) == 0;
     for (size_t i = 0; i < GLTF_EXTENSION_COUNT; i++) {
         known = known || strcmp(extension, kiln_gltf_extensions[i]) == 0;
     }

@@ -64,24 +64,36 @@ void kiln_gltf_close_buffers(gltf_reader *gltf)
     }
 }
 
-bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out)
+bool kiln_gltf_stored_bytes(gltf_reader *gltf, gltf_item range, kiln_span *out)
 {
     gltf_item buffer;
     size_t offset = 0;
     size_t size = 0;
     kiln_span bytes = kiln_span_of("");
-    if (!kiln_gltf_follow(gltf, view, "buffer", GLTF_BUFFERS, &buffer) ||
-        !kiln_gltf_size(gltf, view, "byteOffset", &offset) ||
-        !kiln_gltf_size(gltf, view, "byteLength", &size) ||
+    if (!kiln_gltf_follow(gltf, range, "buffer", GLTF_BUFFERS, &buffer) ||
+        !kiln_gltf_size(gltf, range, "byteOffset", &offset) ||
+        !kiln_gltf_size(gltf, range, "byteLength", &size) ||
         (buffer.json && !open_buffer(gltf, buffer, &bytes))) {
         return false;
     }
     if (offset + size > bytes.size) {
-        return kiln_gltf_fail(gltf, view, "reaches to byte %zu, but its buffer has only %zu",
+        return kiln_gltf_fail(gltf, range, "reaches to byte %zu, but its buffer has only %zu",
                               offset + size, bytes.size);
     }
     *out = (kiln_span){bytes.data + offset, size};
     return true;
+}
+
+bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out)
+{
+    gltf_item packed = kiln_gltf_extension(view, kiln_gltf_extensions[GLTF_MESHOPT]);
+    if (!packed.json) {
+        return kiln_gltf_stored_bytes(gltf, view, out);
+    }
+    kiln_span *decoded = &gltf->decoded_views[view.index];
+    bool ok = decoded->data || kiln_gltf_decompress(gltf, packed, decoded);
+    *out = *decoded;
+    return ok;
 }
 
 /* Where a run of elements lies. */

@@ -32,7 +32,9 @@ bool kiln_gltf_find_lists(gltf_reader *gltf)
     }
     gltf->buffers = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_BUFFERS),
                                       sizeof *gltf->buffers);
-    return gltf->buffers != NULL;
+    gltf->decoded_views = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_VIEWS),
+                                            sizeof *gltf->decoded_views);
+    return gltf->buffers && gltf->decoded_views;
 }
 
 uint32_t kiln_gltf_count(const gltf_reader *gltf, gltf_list list)

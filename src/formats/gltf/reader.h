@@ -43,7 +43,8 @@ typedef struct gltf_reader {
     uint32_t *placed[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
     KILN_LIST(uint32_t) placed_nodes;  /* the document's indices, in the scene's order */
     kiln_input *buffers;
-    size_t longest_accessor; /* the most elements so far that a buffer really holds */
+    kiln_span *decoded_views; /* of those that are compressed, once they have been used */
+    size_t longest_accessor;  /* the most elements so far that a buffer really holds */
 } gltf_reader;
 
 /* read_items.c */
@@ -81,6 +82,7 @@ const char *kiln_gltf_text(gltf_item item, const char *key); /* or "" */
 
 /* Decodes a data URI into scratch memory. */
 bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out);
+bool kiln_gltf_stored_bytes(gltf_reader *gltf, gltf_item range, kiln_span *out);
 bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out);
 void kiln_gltf_close_buffers(gltf_reader *gltf);
 
@@ -94,6 +96,9 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, bool as_floats, voi
 /* The two above in one. */
 float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
                         size_t *count);
+
+/* read_meshopt.c. `packed` is a view's EXT_meshopt_compression. */
+bool kiln_gltf_decompress(gltf_reader *gltf, gltf_item packed, kiln_span *out);
 
 /* These give the scene's index, or KILN_NONE for an item that is not there or is empty. */
 bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out);

@@ -11,8 +11,12 @@ const char *const kiln_gltf_extensions[GLTF_EXTENSION_COUNT] = {
     [GLTF_UNLIT] = "KHR_materials_unlit",
     [GLTF_VISIBILITY] = "KHR_node_visibility",
     [GLTF_TEXTURE_TRANSFORM] = "KHR_texture_transform",
+    [GLTF_QUANTIZATION] = "KHR_mesh_quantization",
+    [GLTF_MESHOPT] = "EXT_meshopt_compression",
 };
 
+const char *const kiln_gltf_codecs[] = {"ATTRIBUTES", "TRIANGLES", "INDICES"};
+const char *const kiln_gltf_filters[] = {"NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL"};
 const char *const kiln_gltf_paths[] = {"translation", "rotation", "scale", "weights"};
 const char *const kiln_gltf_alpha_modes[] = {"OPAQUE", "BLEND", "MASK"};
 const char *const kiln_gltf_light_types[] = {"point", "spot", "directional"};

@@ -37,13 +37,33 @@ typedef enum gltf_extension {
     GLTF_UNLIT,
     GLTF_VISIBILITY,
     GLTF_TEXTURE_TRANSFORM,
+    GLTF_QUANTIZATION, /* from here on, a file that uses one cannot be read without it */
+    GLTF_MESHOPT,
     GLTF_EXTENSION_COUNT
 } gltf_extension;
+
+/* The modes and filters of EXT_meshopt_compression. */
+typedef enum gltf_codec {
+    GLTF_ATTRIBUTE_CODEC,
+    GLTF_TRIANGLE_CODEC,
+    GLTF_INDEX_CODEC,
+    GLTF_CODEC_COUNT
+} gltf_codec;
+
+typedef enum gltf_filter {
+    GLTF_NO_FILTER,
+    GLTF_OCTAHEDRAL,
+    GLTF_QUATERNION,
+    GLTF_EXPONENTIAL,
+    GLTF_FILTER_COUNT
+} gltf_filter;
 
 /* Read, but never written. */
 #define GLTF_SPECULAR_GLOSSINESS "KHR_materials_pbrSpecularGlossiness"
 
 extern const char *const kiln_gltf_extensions[GLTF_EXTENSION_COUNT];
+extern const char *const kiln_gltf_codecs[GLTF_CODEC_COUNT];
+extern const char *const kiln_gltf_filters[GLTF_FILTER_COUNT];
 extern const char *const kiln_gltf_paths[KILN_MORPH_WEIGHTS + 1];
 extern const char *const kiln_gltf_alpha_modes[KILN_ALPHA_MASK + 1];
 extern const char *const kiln_gltf_light_types[KILN_LIGHT_DIRECTIONAL + 1];

@@ -15,8 +15,8 @@ static void put_section(gltf_writer *gltf, const char *key, const gltf_section *
     kiln_json_end_optional(&gltf->json, ']');
 }
 
-/* Returns the size of the buffer. */
-static size_t put_views(gltf_writer *gltf)
+/* Returns the size of the buffer. Compressed views lie in a second one, which has no data. */
+static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
 {
     kiln_buffer *json = &gltf->json;
     size_t offset = 0;
@@ -24,16 +24,20 @@ static size_t put_views(gltf_writer *gltf)
     for (size_t i = 0; i < gltf->views.count; i++) {
         const gltf_view *view = &gltf->views.items[i];
         kiln_json_object(json, NULL);
-        kiln_json_integer(json, "buffer", 0);
-        kiln_json_integer(json, "byteOffset", offset);
-        kiln_json_integer(json, "byteLength", view->size);
+        kiln_json_integer(json, "buffer", view->decoded_size != 0);
+        kiln_json_integer(json, "byteOffset", view->decoded_size ? *decoded_size : offset);
+        kiln_json_integer(json, "byteLength", view->decoded_size ? view->decoded_size : view->size);
         if (view->stride) {
             kiln_json_integer(json, "byteStride", view->stride);
         }
         if (view->target) {
             kiln_json_integer(json, "target", view->target);
         }
+        if (view->decoded_size) {
+            kiln_gltf_put_packing(json, view, offset);
+        }
         kiln_json_end_object(json);
+        *decoded_size += padded(view->decoded_size);
         offset += padded(view->size);
     }
     kiln_json_end_optional(json, ']');
@@ -79,7 +83,7 @@ static bool put_buffer_uri(gltf_writer *gltf, size_t size)
            kiln_output_end(gltf->out);
 }
 
-static bool write_glb(gltf_writer *gltf, size_t buffer_size)
+static bool write_glb(gltf_writer *gltf, size_t buffer_size, size_t *file_size)
 {
     kiln_buffer *json = &gltf->json;
     kiln_put_bytes(json, "   ", padded(json->bytes.count) - json->bytes.count);
@@ -92,12 +96,37 @@ static bool write_glb(gltf_writer *gltf, size_t buffer_size)
                          "would be larger than the 4 GiB that GLB allows; write .gltf instead");
     }
     header[2] = (uint32_t)size;
+    *file_size = size;
     kiln_output *out = gltf->out;
     return !json->failed && kiln_output_begin(out, NULL, size) &&
            kiln_output_write(out, header, sizeof header) &&
            kiln_output_write(out, json->bytes.items, json->bytes.count) &&
            kiln_output_write(out, chunk, chunk_size) && write_buffer(gltf, buffer_size, NULL) &&
            kiln_output_end(out);
+}
+
+static void put_fallback_buffer(gltf_writer *gltf, size_t size)
+{
+    kiln_buffer *json = &gltf->json;
+    kiln_json_object(json, NULL);
+    kiln_json_integer(json, "byteLength", size);
+    kiln_json_object(json, "extensions");
+    kiln_gltf_begin_extension(gltf, GLTF_MESHOPT);
+    kiln_json_bool(json, "fallback", true);
+    kiln_json_end_object(json);
+    kiln_json_end_object(json);
+    kiln_json_end_object(json);
+}
+
+static void put_extensions(gltf_writer *gltf, const char *key, size_t first)
+{
+    kiln_json_array(&gltf->json, key);
+    for (size_t i = first; i < GLTF_EXTENSION_COUNT; i++) {
+        if (gltf->uses[i]) {
+            kiln_json_string(&gltf->json, NULL, kiln_gltf_extensions[i]);
+        }
+    }
+    kiln_json_end_optional(&gltf->json, ']');
 }
 
 static bool put_content(gltf_writer *gltf)
@@ -117,13 +146,11 @@ static bool put_content(gltf_writer *gltf)
     put_section(gltf, "samplers", &gltf->samplers);
     put_section(gltf, "images", &gltf->images);
     put_section(gltf, "accessors", &gltf->accessors);
-    kiln_json_array(json, "extensionsUsed");
-    for (size_t i = 0; i < GLTF_EXTENSION_COUNT; i++) {
-        if (gltf->uses[i]) {
-            kiln_json_string(json, NULL, kiln_gltf_extensions[i]);
-        }
+    if (gltf->compresses) {
+        kiln_gltf_compress_views(gltf);
     }
-    kiln_json_end_optional(json, ']');
+    put_extensions(gltf, "extensionsUsed", 0);
+    put_extensions(gltf, "extensionsRequired", GLTF_QUANTIZATION);
     return !gltf->failed;
 }
 
@@ -136,19 +163,22 @@ bool kiln_gltf_write(kiln_writer *writer)
         .scene = writer->scene,
         .out = writer->out,
         .is_binary = writer->format == KILN_FORMAT_GLB,
+        .quantizes = writer->opts->quantize,
+        .compresses = writer->opts->compress,
         .json = empty,
         .accessors = {empty, 0},
         .images = {empty, 0},
         .samplers = {empty, 0},
         .textures = {empty, 0},
-        .pools = {KILN_NONE, KILN_NONE, KILN_NONE},
     };
+    memset(gltf.pools, 0xFF, sizeof gltf.pools);
     kiln_buffer *json = &gltf.json;
     kiln_json_object(json, NULL);
-    if (!put_content(&gltf)) {
+    if ((gltf.quantizes && !kiln_gltf_snap_to_grids(&gltf)) || !put_content(&gltf)) {
         return false;
     }
-    size_t buffer_size = put_views(&gltf);
+    size_t decoded_size = 0;
+    size_t buffer_size = put_views(&gltf, &decoded_size);
     if (buffer_size) {
         kiln_json_array(json, "buffers");
         kiln_json_object(json, NULL);
@@ -157,12 +187,18 @@ bool kiln_gltf_write(kiln_writer *writer)
             return false;
         }
         kiln_json_end_object(json);
+        if (decoded_size) {
+            put_fallback_buffer(&gltf, decoded_size);
+        }
         kiln_json_end_array(json);
     }
     kiln_json_end_object(json);
+    size_t unwanted = 0;
+    size_t *size = writer->opts->size ? writer->opts->size : &unwanted;
     if (gltf.is_binary) {
-        return write_glb(&gltf, buffer_size);
+        return write_glb(&gltf, buffer_size, size);
     }
     kiln_put_char(json, '\n');
+    *size = json->bytes.count + (kiln_output_has_folder(gltf.out) ? buffer_size : 0);
     return !json->failed && kiln_output_file_of(gltf.out, NULL, kiln_buffer_span(json));
 }

@@ -43,6 +43,18 @@ size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data
     return extend_view(gltf, gltf->pools[pool], data, size);
 }
 
+void kiln_gltf_set_packing(gltf_writer *gltf, uint32_t view, gltf_packing packing)
+{
+    if (!gltf->failed) {
+        gltf->views.items[view].packing = packing;
+    }
+}
+
+gltf_array kiln_gltf_float_array(const float *values, size_t width)
+{
+    return (gltf_array){values, GLTF_FLOAT, false, width, width * sizeof *values, GLTF_NO_FILTER};
+}
+
 uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor)
 {
     kiln_buffer *json = &gltf->accessors.json;
@@ -54,6 +66,9 @@ uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor)
         kiln_json_integer(json, "byteOffset", accessor.offset);
     }
     kiln_json_integer(json, "componentType", accessor.component);
+    if (accessor.normalized) {
+        kiln_json_bool(json, "normalized", true);
+    }
     kiln_json_integer(json, "count", accessor.count);
     kiln_json_string(json, "type", kiln_gltf_type(accessor.width));
     if (accessor.bounds) {
@@ -70,12 +85,15 @@ uint32_t kiln_gltf_add_accessor(gltf_writer *gltf, gltf_accessor accessor)
     return index;
 }
 
-uint32_t kiln_gltf_add_floats(gltf_writer *gltf, gltf_pool pool, const float *values, size_t count,
-                              size_t width, const float *bounds)
+uint32_t kiln_gltf_add_pooled(gltf_writer *gltf, gltf_pool pool, gltf_array array, size_t count,
+                              const float *bounds)
 {
-    size_t offset = kiln_gltf_add_to_pool(gltf, pool, values, count * width * sizeof *values);
-    return kiln_gltf_add_accessor(
-        gltf, (gltf_accessor){gltf->pools[pool], offset, GLTF_FLOAT, width, count, bounds});
+    size_t offset = kiln_gltf_add_to_pool(gltf, pool, array.data, count * array.stride);
+    kiln_gltf_set_packing(gltf, gltf->pools[pool],
+                          (gltf_packing){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+    return kiln_gltf_add_accessor(gltf,
+                                  (gltf_accessor){gltf->pools[pool], offset, array.component,
+                                                  array.width, count, bounds, array.normalized});
 }
 
 void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension)

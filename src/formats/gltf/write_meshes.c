@@ -5,8 +5,7 @@
 typedef struct stream {
     char semantic[sizeof "WEIGHTS_4294967295"];
     uint32_t view;
-    gltf_component component;
-    size_t width;
+    gltf_array array;
 } stream;
 
 typedef struct mesh_writer {
@@ -19,16 +18,47 @@ typedef struct mesh_writer {
     size_t count;
 } mesh_writer;
 
-static void add_stream(mesh_writer *w, const char *semantic, uint32_t set, const void *data,
-                       gltf_component component, size_t width)
+static uint32_t add_vertex_view(gltf_writer *gltf, gltf_array array, size_t count, size_t stride)
 {
-    size_t stride = width * kiln_gltf_component_size(component);
-    stream added = {.component = component, .width = width};
+    uint32_t view =
+        kiln_gltf_add_view(gltf, array.data, count * array.stride, stride, GLTF_VERTEX_BUFFER);
+    kiln_gltf_set_packing(gltf, view,
+                          (gltf_packing){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+    return view;
+}
+
+static void add_stream(mesh_writer *w, const char *semantic, uint32_t set, gltf_array array)
+{
+    stream added = {.array = array};
     snprintf(added.semantic, sizeof added.semantic, set == KILN_NONE ? "%s" : "%s_%u", semantic,
              set);
-    added.view = kiln_gltf_add_view(w->gltf, data, w->mesh->vertex_count * stride, stride,
-                                    GLTF_VERTEX_BUFFER);
+    added.view = add_vertex_view(w->gltf, array, w->mesh->vertex_count, array.stride);
     w->gltf->failed |= !KILN_APPEND(w->gltf->scratch, &w->streams, added);
+}
+
+static void add_floats(mesh_writer *w, const char *semantic, uint32_t set, gltf_quantity quantity,
+                       const float *values)
+{
+    if (values) {
+        add_stream(w, semantic, set,
+                   kiln_gltf_vertex_array(w->gltf, quantity, values, w->mesh->vertex_count));
+    }
+}
+
+static void add_joints(mesh_writer *w, uint32_t set, const void *joints, bool are_small)
+{
+    add_stream(w, "JOINTS", set,
+               (gltf_array){joints, are_small ? GLTF_UNSIGNED_BYTE : GLTF_UNSIGNED_SHORT, false, 4,
+                            are_small ? 4 : 8, GLTF_NO_FILTER});
+}
+
+static void set_joint(void *joints, size_t index, uint16_t joint, bool are_small)
+{
+    if (are_small) {
+        ((uint8_t *)joints)[index] = (uint8_t)joint;
+    } else {
+        ((uint16_t *)joints)[index] = joint;
+    }
 }
 
 static void add_influence_set(mesh_writer *w, uint32_t set, bool has_small_joints)
@@ -41,40 +71,58 @@ static void add_influence_set(mesh_writer *w, uint32_t set, bool has_small_joint
         size_t place = 4 * (size_t)set + i % 4;
         size_t from = i / 4 * mesh->influence_count + place;
         weights[i] = place < mesh->influence_count ? mesh->weights[from] : 0;
-        uint16_t joint = weights[i] > 0 ? mesh->joints[from] : 0;
-        if (has_small_joints) {
-            ((uint8_t *)joints)[i] = (uint8_t)joint;
-        } else {
-            ((uint16_t *)joints)[i] = joint;
-        }
+        set_joint(joints, i, weights[i] > 0 ? mesh->joints[from] : 0, has_small_joints);
     }
-    add_stream(w, "JOINTS", set, joints,
-               has_small_joints ? GLTF_UNSIGNED_BYTE : GLTF_UNSIGNED_SHORT, 4);
-    add_stream(w, "WEIGHTS", set, weights, GLTF_FLOAT, 4);
+    add_joints(w, set, joints, has_small_joints);
+    add_stream(w, "WEIGHTS", set, kiln_gltf_float_array(weights, 4));
+}
+
+/* Returns false if rounding has left the set no weight, and so none to the later ones. */
+static bool add_byte_influence_set(mesh_writer *w, uint32_t set, bool has_small_joints,
+                                   const uint8_t *all_weights)
+{
+    const kiln_mesh *mesh = w->mesh;
+    size_t count = 4 * (size_t)mesh->vertex_count;
+    void *joints = kiln_gltf_alloc(w->gltf, count, has_small_joints ? 1 : 2);
+    uint8_t *weights = kiln_gltf_alloc(w->gltf, count, sizeof *weights);
+    bool is_used = false;
+    for (size_t i = 0; joints && weights && i < count; i++) {
+        size_t place = 4 * (size_t)set + i % 4;
+        size_t from = i / 4 * mesh->influence_count + place;
+        weights[i] = place < mesh->influence_count ? all_weights[from] : 0;
+        set_joint(joints, i, weights[i] ? mesh->joints[from] : 0, has_small_joints);
+        is_used |= weights[i] != 0;
+    }
+    if (is_used) {
+        add_joints(w, set, joints, has_small_joints);
+        add_stream(w, "WEIGHTS", set,
+                   (gltf_array){weights, GLTF_UNSIGNED_BYTE, true, 4, 4, GLTF_NO_FILTER});
+    }
+    return is_used;
 }
 
 static void add_streams(mesh_writer *w)
 {
     const kiln_mesh *mesh = w->mesh;
-    add_stream(w, "POSITION", KILN_NONE, mesh->positions, GLTF_FLOAT, 3);
-    if (mesh->normals) {
-        add_stream(w, "NORMAL", KILN_NONE, mesh->normals, GLTF_FLOAT, 3);
-    }
-    if (mesh->tangents) {
-        add_stream(w, "TANGENT", KILN_NONE, mesh->tangents, GLTF_FLOAT, 4);
-    }
-    if (mesh->colors) {
-        add_stream(w, "COLOR", 0, mesh->colors, GLTF_FLOAT, 4);
-    }
+    add_floats(w, "POSITION", KILN_NONE, GLTF_GRID_POINTS, mesh->positions);
+    add_floats(w, "NORMAL", KILN_NONE, GLTF_NORMALS, mesh->normals);
+    add_floats(w, "TANGENT", KILN_NONE, GLTF_TANGENTS, mesh->tangents);
+    add_floats(w, "COLOR", 0, GLTF_COLORS, mesh->colors);
     for (uint32_t set = 0; set < mesh->uv_set_count; set++) {
-        add_stream(w, "TEXCOORD", set, mesh->uvs[set], GLTF_FLOAT, 2);
+        add_floats(w, "TEXCOORD", set, GLTF_UVS, mesh->uvs[set]);
     }
     unsigned all_joints = 0;
     for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
         all_joints |= mesh->joints[i];
     }
+    const uint8_t *bytes =
+        w->gltf->quantizes && mesh->influence_count ? kiln_gltf_byte_weights(w->gltf, mesh) : NULL;
     for (uint32_t set = 0; 4 * set < mesh->influence_count; set++) {
-        add_influence_set(w, set, all_joints <= UINT8_MAX);
+        if (!bytes) {
+            add_influence_set(w, set, all_joints <= UINT8_MAX);
+        } else if (!add_byte_influence_set(w, set, all_joints <= UINT8_MAX, bytes)) {
+            break;
+        }
     }
 }
 
@@ -107,9 +155,10 @@ static void find_bounds(const float *points, size_t count, float bounds[6])
 
 static void put_stream(mesh_writer *w, const stream *source, const float *bounds)
 {
-    size_t offset = w->first * source->width * kiln_gltf_component_size(source->component);
-    gltf_accessor accessor = {source->view,  offset,   source->component,
-                              source->width, w->count, bounds};
+    const gltf_array *array = &source->array;
+    gltf_accessor accessor = {
+        source->view, w->first * array->stride, array->component, array->width, w->count,
+        bounds,       array->normalized};
     kiln_json_integer(&w->gltf->json, source->semantic, kiln_gltf_add_accessor(w->gltf, accessor));
 }
 
@@ -122,18 +171,18 @@ static void put_missing_uvs(mesh_writer *w, uint32_t needed)
             size_t size = (size_t)mesh->vertex_count * 2 * sizeof(float);
             const void *uvs = set ? mesh->uvs[0] : kiln_alloc_zeroed(w->gltf->scratch, size, 1);
             w->gltf->failed |= !uvs;
-            w->spare_uv_view =
-                kiln_gltf_add_view(w->gltf, uvs, size, 2 * sizeof(float), GLTF_VERTEX_BUFFER);
+            w->spare_uv_view = add_vertex_view(w->gltf, kiln_gltf_float_array(uvs, 2),
+                                               mesh->vertex_count, 2 * sizeof(float));
             kiln_warn(w->gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(w->gltf->ctx->name),
                       "the mesh \"%.200s\" lacks the UVs that its texture needs", mesh->name);
         }
-        stream spare = {.view = w->spare_uv_view, .component = GLTF_FLOAT, .width = 2};
+        stream spare = {.view = w->spare_uv_view, .array = kiln_gltf_float_array(NULL, 2)};
         snprintf(spare.semantic, sizeof spare.semantic, "TEXCOORD_%u", set);
         put_stream(w, &spare, NULL);
     }
 }
 
-static uint32_t add_indices(mesh_writer *w, const uint32_t *indices, size_t count)
+static uint32_t add_indices(mesh_writer *w, const uint32_t *indices, size_t count, gltf_codec codec)
 {
     bool are_short = w->count <= UINT16_MAX; /* 65535 itself would restart a strip */
     size_t size = are_short ? sizeof(uint16_t) : sizeof(uint32_t);
@@ -147,9 +196,10 @@ static uint32_t add_indices(mesh_writer *w, const uint32_t *indices, size_t coun
     }
     uint32_t view =
         kiln_gltf_add_view(w->gltf, copy ? copy : indices, count * size, 0, GLTF_INDEX_BUFFER);
+    kiln_gltf_set_packing(w->gltf, view, (gltf_packing){size, codec, GLTF_NO_FILTER});
     return kiln_gltf_add_accessor(
         w->gltf, (gltf_accessor){view, 0, are_short ? GLTF_UNSIGNED_SHORT : GLTF_UNSIGNED_INT, 1,
-                                 count, NULL});
+                                 count, NULL, false});
 }
 
 static bool is_zero(const float v[3])
@@ -187,8 +237,9 @@ static void put_sparse(gltf_writer *gltf, const float *deltas, size_t count, siz
     kiln_json_end_object(json);
 }
 
-/* Most morphs move a small part of their mesh, and are then stored sparsely. */
-static uint32_t add_deltas(mesh_writer *w, const float *deltas, bool with_bounds)
+/* Most morphs move a small part of their mesh, and are then stored sparsely. Compression does
+ * better than that on all but the emptiest. */
+static uint32_t add_deltas(mesh_writer *w, const float *deltas, gltf_quantity quantity)
 {
     float bounds[6];
     size_t moved = 0;
@@ -197,10 +248,14 @@ static uint32_t add_deltas(mesh_writer *w, const float *deltas, bool with_bounds
         moved += !is_zero(deltas + 3 * v);
     }
     find_bounds(deltas, w->count, bounds);
-    gltf_accessor accessor = {KILN_NONE, 0, GLTF_FLOAT, 3, w->count, with_bounds ? bounds : NULL};
-    if (2 * moved + 16 > w->count) {
-        accessor.view = kiln_gltf_add_view(w->gltf, deltas, 3 * w->count * sizeof *deltas, 0,
-                                           GLTF_VERTEX_BUFFER);
+    gltf_accessor accessor = {
+        KILN_NONE, 0, GLTF_FLOAT, 3, w->count, quantity == GLTF_GRID_DELTAS ? bounds : NULL, false};
+    if (2 * moved + 16 > w->count || (w->gltf->compresses && 64 * moved > w->count)) {
+        gltf_array array = kiln_gltf_vertex_array(w->gltf, quantity, deltas, w->count);
+        accessor.component = array.component;
+        accessor.normalized = array.normalized;
+        accessor.view = add_vertex_view(w->gltf, array, w->count,
+                                        array.component == GLTF_FLOAT ? 0 : array.stride);
     }
     uint32_t index = kiln_gltf_begin_accessor(w->gltf, accessor);
     if (accessor.view == KILN_NONE) {
@@ -217,9 +272,11 @@ static void put_targets(mesh_writer *w, bool with_normals)
     for (uint32_t i = 0; i < w->mesh->morph_count; i++) {
         const kiln_morph *morph = &w->mesh->morphs[i];
         kiln_json_object(json, NULL);
-        kiln_json_integer(json, "POSITION", add_deltas(w, morph->position_deltas, true));
+        kiln_json_integer(json, "POSITION",
+                          add_deltas(w, morph->position_deltas, GLTF_GRID_DELTAS));
         if (with_normals && morph->normal_deltas) {
-            kiln_json_integer(json, "NORMAL", add_deltas(w, morph->normal_deltas, false));
+            kiln_json_integer(json, "NORMAL",
+                              add_deltas(w, morph->normal_deltas, GLTF_NORMAL_DELTAS));
         }
         kiln_json_end_object(json);
     }
@@ -265,7 +322,9 @@ static void put_primitive(mesh_writer *w, const kiln_primitive *primitive)
         put_missing_uvs(w, w->gltf->uv_sets_needed[primitive->material]);
     }
     kiln_json_end_object(json);
-    kiln_json_integer(json, "indices", add_indices(w, indices, primitive->index_count));
+    gltf_codec codec =
+        primitive->topology == KILN_TRIANGLES ? GLTF_TRIANGLE_CODEC : GLTF_INDEX_CODEC;
+    kiln_json_integer(json, "indices", add_indices(w, indices, primitive->index_count, codec));
     if (primitive->material != KILN_NONE) {
         kiln_json_integer(json, "material", primitive->material);
     }

@@ -119,9 +119,9 @@ static void put_skin(gltf_writer *gltf, const kiln_skin *skin)
     }
     kiln_json_object(json, NULL);
     kiln_gltf_put_name(json, skin->name);
-    kiln_json_integer(
-        json, "inverseBindMatrices",
-        kiln_gltf_add_floats(gltf, GLTF_BIND_POOL, binds, skin->joint_count, 16, NULL));
+    kiln_json_integer(json, "inverseBindMatrices",
+                      kiln_gltf_add_pooled(gltf, GLTF_BIND_POOL, kiln_gltf_float_array(binds, 16),
+                                           skin->joint_count, NULL));
     kiln_json_array(json, "joints");
     for (uint32_t i = 0; i < skin->joint_count; i++) {
         kiln_json_integer(json, NULL, skin->joints[i]);

@@ -7,11 +7,20 @@
 #include "formats/format.h"
 #include "formats/gltf/terms.h"
 
+/* How a view is to be compressed. Its data has been through the filter already. */
+typedef struct gltf_packing {
+    size_t stride; /* 0: not at all */
+    gltf_codec codec;
+    gltf_filter filter;
+} gltf_packing;
+
 typedef struct gltf_view {
     KILN_LIST(kiln_span) pieces; /* each padded to four bytes in the file, but for the last */
     size_t size;
     uint32_t stride; /* these two may be 0 */
     uint32_t target;
+    gltf_packing packing;
+    size_t decoded_size; /* 0 unless the pieces have been compressed */
 } gltf_view;
 
 typedef struct gltf_accessor {
@@ -21,13 +30,27 @@ typedef struct gltf_accessor {
     size_t width;
     size_t count;
     const float *bounds; /* the minima, then the maxima; or NULL */
+    bool normalized;
 } gltf_accessor;
+
+/* Elements as they are stored. */
+typedef struct gltf_array {
+    const void *data;
+    gltf_component component;
+    bool normalized;
+    size_t width;
+    size_t stride;
+    gltf_filter filter;
+} gltf_array;
 
 /* Views that many accessors share. glTF allows a view only one kind of use. */
 typedef enum gltf_pool {
     GLTF_BIND_POOL,
     GLTF_KEY_POOL,
     GLTF_SPARSE_POOL,
+    GLTF_ROTATION_POOL, /* compression needs these apart from the times */
+    GLTF_VECTOR_POOL,
+    GLTF_WEIGHT_POOL,
     GLTF_POOL_COUNT
 } gltf_pool;
 
@@ -44,6 +67,8 @@ typedef struct gltf_writer {
     const kiln_scene *scene;
     kiln_output *out;
     bool is_binary;
+    bool quantizes;
+    bool compresses;
     bool failed;
 
     kiln_buffer json;
@@ -67,17 +92,51 @@ uint32_t kiln_gltf_add_view(gltf_writer *gltf, const void *data, size_t size, si
 /* Returns the data's offset in the pool's view. */
 size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data, size_t size);
 
+void kiln_gltf_set_packing(gltf_writer *gltf, uint32_t view, gltf_packing packing);
+gltf_array kiln_gltf_float_array(const float *values, size_t width);
+
 /* Leaves the accessor's object open in `accessors`. */
 uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor);
 uint32_t kiln_gltf_add_accessor(gltf_writer *gltf, gltf_accessor accessor);
-uint32_t kiln_gltf_add_floats(gltf_writer *gltf, gltf_pool pool, const float *values, size_t count,
-                              size_t width, const float *bounds);
+uint32_t kiln_gltf_add_pooled(gltf_writer *gltf, gltf_pool pool, gltf_array array, size_t count,
+                              const float *bounds);
 
 /* Starts the object of an extension, inside an "extensions" object. */
 void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension);
 void kiln_gltf_put_name(kiln_buffer *json, const char *name);
 void kiln_gltf_put_data_uri(kiln_buffer *json, const char *media_type, kiln_span bytes);
 void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name);
+
+/* write_grid.c */
+
+/* Replaces `gltf->scene` with one that looks the same, but whose positions are whole numbers. */
+bool kiln_gltf_snap_to_grids(gltf_writer *gltf);
+
+/* write_quantize.c. Without `quantizes`, and for values that do not fit, these give the floats. */
+
+typedef enum gltf_quantity {
+    GLTF_GRID_POINTS,
+    GLTF_GRID_DELTAS,
+    GLTF_NORMALS,
+    GLTF_NORMAL_DELTAS,
+    GLTF_TANGENTS,
+    GLTF_COLORS,
+    GLTF_UVS
+} gltf_quantity;
+
+gltf_array kiln_gltf_vertex_array(gltf_writer *gltf, gltf_quantity quantity, const float *values,
+                                  size_t count);
+gltf_array kiln_gltf_key_array(gltf_writer *gltf, const kiln_track *track);
+
+/* `influence_count` weights for each vertex that add up to 255; or NULL, with `failed` set. */
+uint8_t *kiln_gltf_byte_weights(gltf_writer *gltf, const kiln_mesh *mesh);
+
+/* write_meshopt.c */
+
+void kiln_gltf_compress_views(gltf_writer *gltf);
+
+/* The extension of a compressed view, whose bytes are at `offset` in the first buffer. */
+void kiln_gltf_put_packing(kiln_buffer *json, const gltf_view *view, size_t offset);
 
 /* write_images.c */
 

@@ -1,0 +1,30 @@
+/* Making a valid scene smaller and quicker to draw. Both calls renumber vertices, and keep each
+ * one's weights and morphs. After a failure the scene is still valid, but may be partly edited. */
+#ifndef MESHKILN_OPTIMIZE_H
+#define MESHKILN_OPTIMIZE_H
+
+#include <meshkiln/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef enum kiln_order {
+    KILN_ORDER_FOR_DRAWING,    /* the best use of the vertex cache */
+    KILN_ORDER_FOR_COMPRESSION /* nearly as good, and smaller with kiln_save_opts.compress */
+} kiln_order;
+
+/* Reorders triangles and vertices, and removes what repeats or cannot be seen: vertices, keys of
+ * constant tracks, UVs and tangents that no material needs, and meshes, materials and images, whose
+ * indices therefore change. Nodes, skins and clips keep theirs. */
+bool kiln_optimize(kiln_scene *scene, kiln_order order, kiln_error *err);
+
+/* Keeps about `ratio` of the triangles, which is above 0 and at most 1; or more, where seams or the
+ * shape need them. No vertex moves. */
+bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,175 @@
+/* Quantized positions count the steps of a grid, and glTF has no place of its own for the way back.
+ * It goes into a skin's inverse binds, or else into a new node below the mesh's, where it disturbs
+ * neither clips nor children. */
+#include "base/maths.h"
+#include "formats/gltf/writer.h"
+
+#include <float.h>
+
+static const double WANTED_STEP = 0.00025; /* metres */
+
+enum { FEWEST_STEPS = (1 << 14) - 1, MOST_STEPS = (1 << 16) - 1 };
+
+/* Meshes that share a skin must share a grid, which is then that of their leader. */
+typedef struct grid {
+    uint32_t leader;
+    double low[3];
+    double high[3];
+    double step;
+} grid;
+
+static grid *grid_of(grid *grids, uint32_t mesh)
+{
+    while (grids[mesh].leader != mesh) {
+        mesh = grids[mesh].leader = grids[grids[mesh].leader].leader;
+    }
+    return &grids[mesh];
+}
+
+static void group_meshes(const kiln_scene *scene, grid *grids, uint32_t *skin_meshes)
+{
+    memset(skin_meshes, 0xFF, scene->skin_count * sizeof *skin_meshes);
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        grids[i] = (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1};
+    }
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const kiln_node *node = &scene->nodes[i];
+        if (node->skin != KILN_NONE) {
+            uint32_t *first = &skin_meshes[node->skin];
+            *first = *first == KILN_NONE ? node->mesh : *first;
+            uint32_t leader = grid_of(grids, *first)->leader;
+            grid_of(grids, node->mesh)->leader = leader;
+        }
+    }
+}
+
+/* Morphs count too, so that a mesh which grows from a point gets steps that its deltas can use. */
+static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
+{
+    for (size_t i = 0; i < 3 * (size_t)mesh->vertex_count; i++) {
+        fitted->low[i % 3] = fmin(fitted->low[i % 3], mesh->positions[i]);
+        fitted->high[i % 3] = fmax(fitted->high[i % 3], mesh->positions[i]);
+    }
+    for (uint32_t m = 0; m < mesh->morph_count; m++) {
+        for (size_t i = 0; i < 3 * (size_t)mesh->vertex_count; i++) {
+            double moved = (double)mesh->positions[i] + mesh->morphs[m].position_deltas[i];
+            fitted->low[i % 3] = fmin(fitted->low[i % 3], moved);
+            fitted->high[i % 3] = fmax(fitted->high[i % 3], moved);
+        }
+    }
+    double extent = 0;
+    for (size_t k = 0; k < 3; k++) {
+        extent = fmax(extent, fitted->high[k] - fitted->low[k]);
+    }
+    float step = (float)kiln_clamp(wanted_step, extent / MOST_STEPS, extent / FEWEST_STEPS);
+    fitted->step = step >= FLT_MIN ? step : 1;
+}
+
+static float *steps_of(gltf_writer *gltf, const float *values, size_t count, const double origin[3],
+                       double step)
+{
+    float *steps = kiln_gltf_alloc(gltf, count, 3 * sizeof *steps);
+    for (size_t i = 0; steps && i < 3 * count; i++) {
+        steps[i] = (float)lround((values[i] - origin[i % 3]) / step);
+    }
+    return steps;
+}
+
+static void *copy_of(gltf_writer *gltf, const void *items, size_t count, size_t spare, size_t size)
+{
+    void *copy = kiln_gltf_alloc(gltf, count + spare, size);
+    return copy && count ? memcpy(copy, items, count * size) : copy;
+}
+
+static void snap_mesh(gltf_writer *gltf, kiln_mesh *mesh, const grid *to)
+{
+    static const double zero[3] = {0};
+    mesh->positions = steps_of(gltf, mesh->positions, mesh->vertex_count, to->low, to->step);
+    mesh->morphs = copy_of(gltf, mesh->morphs, mesh->morph_count, 0, sizeof *mesh->morphs);
+    for (uint32_t i = 0; mesh->morphs && i < mesh->morph_count; i++) {
+        float **deltas = &mesh->morphs[i].position_deltas;
+        *deltas = steps_of(gltf, *deltas, mesh->vertex_count, zero, to->step);
+    }
+}
+
+static kiln_transform way_back(const grid *from)
+{
+    kiln_transform transform = kiln_transform_identity();
+    for (size_t k = 0; k < 3; k++) {
+        transform.translation[k] = from->low[k];
+        transform.scale[k] = from->step;
+    }
+    return transform;
+}
+
+static void rebind(gltf_writer *gltf, kiln_skin *skin, const grid *from)
+{
+    kiln_transform transform = way_back(from);
+    kiln_matrix back = kiln_matrix_of_transform(&transform);
+    kiln_matrix *binds = kiln_gltf_alloc(gltf, skin->joint_count, sizeof *binds);
+    for (uint32_t i = 0; binds && i < skin->joint_count; i++) {
+        binds[i] = kiln_matrix_multiply(&skin->inverse_binds[i], &back);
+    }
+    skin->inverse_binds = binds;
+}
+
+/* Morph weights belong to the node with the mesh, so their tracks move down with it. */
+static void move_meshes_down(gltf_writer *gltf, kiln_scene *scene, grid *grids, uint32_t *holders)
+{
+    for (uint32_t i = 0; i < gltf->scene->node_count; i++) {
+        kiln_node *node = &scene->nodes[i];
+        holders[i] = i;
+        if (node->mesh != KILN_NONE && node->skin == KILN_NONE) {
+            holders[i] = scene->node_count++;
+            scene->nodes[holders[i]] =
+                (kiln_node){"",         i,         way_back(grid_of(grids, node->mesh)),
+                            node->mesh, KILN_NONE, KILN_NONE,
+                            KILN_NONE,  false};
+            node->mesh = KILN_NONE;
+        }
+    }
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        kiln_clip *clip = &scene->clips[c];
+        clip->tracks = copy_of(gltf, clip->tracks, clip->track_count, 0, sizeof *clip->tracks);
+        for (uint32_t i = 0; clip->tracks && i < clip->track_count; i++) {
+            if (clip->tracks[i].property == KILN_MORPH_WEIGHTS) {
+                clip->tracks[i].node = holders[clip->tracks[i].node];
+            }
+        }
+    }
+}
+
+bool kiln_gltf_snap_to_grids(gltf_writer *gltf)
+{
+    const kiln_scene *source = gltf->scene;
+    kiln_scene *scene = copy_of(gltf, source, 1, 0, sizeof *scene);
+    grid *grids = kiln_gltf_alloc(gltf, source->mesh_count, sizeof *grids);
+    uint32_t *skin_meshes = kiln_gltf_alloc(gltf, source->skin_count, sizeof *skin_meshes);
+    uint32_t *holders = kiln_gltf_alloc(gltf, source->node_count, sizeof *holders);
+    if (!scene || !grids || !skin_meshes || !holders) {
+        return false;
+    }
+    scene->nodes =
+        copy_of(gltf, source->nodes, source->node_count, source->node_count, sizeof *scene->nodes);
+    scene->meshes = copy_of(gltf, source->meshes, source->mesh_count, 0, sizeof *scene->meshes);
+    scene->skins = copy_of(gltf, source->skins, source->skin_count, 0, sizeof *scene->skins);
+    scene->clips = copy_of(gltf, source->clips, source->clip_count, 0, sizeof *scene->clips);
+    if (!scene->nodes || !scene->meshes || !scene->skins || !scene->clips) {
+        return false;
+    }
+    group_meshes(scene, grids, skin_meshes);
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        fit_grid(&scene->meshes[i], WANTED_STEP / scene->space.metres_per_unit, grid_of(grids, i));
+    }
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        snap_mesh(gltf, &scene->meshes[i], grid_of(grids, i));
+    }
+    for (uint32_t i = 0; i < scene->skin_count; i++) {
+        if (skin_meshes[i] != KILN_NONE) {
+            rebind(gltf, &scene->skins[i], grid_of(grids, skin_meshes[i]));
+        }
+    }
+    move_meshes_down(gltf, scene, grids, holders);
+    gltf->scene = scene;
+    return !gltf->failed;
+}
