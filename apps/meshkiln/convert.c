@@ -44,6 +44,12 @@ static int check_usage(const command *self, const settings *given, kiln_format *
     if (!can_write(*format)) {
         return refuse_format(self, given);
     }
+    if ((given->quantize || given->compress) && *format != KILN_FORMAT_GLB &&
+        *format != KILN_FORMAT_GLTF) {
+        return usage_error(self, "%s needs glb or gltf as the output, not %s",
+                           given->quantize ? "--quantize" : "--compress",
+                           kiln_format_name(*format));
+    }
     bool is_binary =
         kiln_is_among(kiln_span_of(kiln_format_name(*format)), "glb raw raw-skin raw-anim cbor");
     if (is_stream && is_binary && kiln_os_is_terminal(stdout)) {
@@ -58,6 +64,7 @@ static bool convert(job *self, kiln_format format)
     kiln_scene **scene = self->inputs.scenes;
     return merge_inputs(&self->inputs, self->given) && check_patterns(&self->editor, scene, 1) &&
            edit_motion(&self->editor, *scene) && edit_list(&self->editor, *scene) &&
+           shrink(*scene, self->given, &self->sizes, &self->ctx.error) &&
            save_scene(self, *scene, format);
 }
 

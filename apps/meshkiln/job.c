@@ -54,6 +54,9 @@ bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
     const kiln_save_opts opts = {
         .format = format,
         .name = is_stream ? "<stdout>" : NULL,
+        .quantize = given->quantize,
+        .compress = given->compress,
+        .size = &self->sizes.file,
         .warn = print_warning,
         .warn_user = &self->screen,
         .strict = given->strict,
@@ -68,6 +71,7 @@ bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
     clear_progress(&self->screen);
     if (ok) {
         print_reduction(&self->editor);
+        print_sizes(&self->sizes);
     }
     return ok;
 }

@@ -4,6 +4,7 @@
 
 #include "clip_edits.h"
 #include "inputs.h"
+#include "shrink.h"
 
 typedef struct job {
     const settings *given;
@@ -11,6 +12,7 @@ typedef struct job {
     kiln_context ctx;
     input_set inputs;
     clip_editor editor;
+    size_report sizes;
 } job;
 
 /* Loads the inputs, runs `work`, prints any error, and returns the exit status. */

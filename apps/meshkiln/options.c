@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "base/encoding.h"
+#include "shrink.h"
 #include "suggest.h"
 
 #include <errno.h>
@@ -31,6 +32,14 @@ static const option_spec OPTIONS[] = {
      "keep, in-place, or root to move the travel to a new joint"},
     {"--tolerance", 0, FOR_CLIPS, "MM", set_tolerance, FIELD(tolerance),
      "drop keys while no joint strays further than this"},
+    {"--optimize", 0, FOR_CONVERT, NULL, set_flag, FIELD(optimize),
+     "reorder for the GPU, and drop repeated and unused data"},
+    {"--simplify", 0, FOR_CONVERT, "RATIO", set_ratio, FIELD(simplify),
+     "keep about this part of the triangles"},
+    {"--quantize", 0, FOR_CONVERT, NULL, set_flag, FIELD(quantize),
+     "glTF: round vertices and keys (KHR_mesh_quantization)"},
+    {"--compress", 0, FOR_CONVERT, NULL, set_flag, FIELD(compress),
+     "glTF: compress the data (EXT_meshopt_compression)"},
     {"--depfile", 0, FOR_CLIPS, "FILE", set_text, FIELD(depfile),
      "list the files that were read, for Make or Ninja"},
     {"--json", 0, FOR_INFO, NULL, set_flag, FIELD(json), "print JSON"},

@@ -42,6 +42,8 @@ typedef struct settings {
     double fps;
     double tolerance; /* millimetres */
     kiln_root_motion root_motion;
+    double simplify; /* 0: no */
+    bool optimize, quantize, compress;
     bool json;
     bool strict;
     bool help;
