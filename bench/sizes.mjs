@@ -12,7 +12,7 @@ import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { loadCharacter, posedError } from "../tests/corpus/posed_error.mjs";
 
 const RATE = 60; // the clips have 30 keys a second, so half of the poses lie between keys
-const SHRINK = "--optimize --quantize --compress --tolerance 0.1";
+const SHRINK = "--optimize --quantize --compress --tolerance 1";
 
 const three = { AnimationMixer, SkinnedMesh, GLTFLoader, MeshoptDecoder };
 const [meshkiln, corpus] = process.argv.slice(2);

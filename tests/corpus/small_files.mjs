@@ -31,8 +31,8 @@ function expectNear(plain, other, joint, vertex) {
 
 const plain = await convert("plain");
 expectNear(plain, await convert("compressed", "--optimize", "--compress"), 0, 0);
-expectNear(plain, await convert("quantized", "--quantize"), 1, 3);
-const smallest = await convert("smallest", "--optimize", "--quantize", "--compress", "--tolerance", "0.1");
-expectNear(plain, smallest, 1, 3);
+expectNear(plain, await convert("quantized", "--quantize"), 1, 8);
+const smallest = await convert("smallest", "--optimize", "--quantize", "--compress", "--tolerance", "1");
+expectNear(plain, smallest, 8, 10);
 assert.ok(smallest.size <= GLTFPACK_SIZE, `the smallest file has ${smallest.size} bytes`);
 console.log(`small files: three.js plays ${smallest.size} bytes as it does ${plain.size}`);

@@ -174,6 +174,9 @@ bool kiln_gltf_write(kiln_writer *writer)
     memset(gltf.pools, 0xFF, sizeof gltf.pools);
     kiln_buffer *json = &gltf.json;
     kiln_json_object(json, NULL);
+    if (gltf.quantizes) {
+        gltf.rotation_bits = kiln_gltf_choose_rotation_bits(&gltf);
+    }
     if ((gltf.quantizes && !kiln_gltf_snap_to_grids(&gltf)) || !put_content(&gltf)) {
         return false;
     }

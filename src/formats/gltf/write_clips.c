@@ -1,15 +1,10 @@
 #include "formats/gltf/writer.h"
-#include "scene/keys.h"
 #include "scene/store.h"
-
-#include <stdlib.h>
 
 typedef struct clip_writer {
     gltf_writer *gltf;
     kiln_table known_times;
     kiln_table known_values[KILN_MORPH_WEIGHTS + 1];
-    float *all_times; /* of the clip being written, if its tracks may share them */
-    size_t time_count;
 } clip_writer;
 
 /* Returns the accessor that already holds these bytes, or a new one. */
@@ -49,63 +44,6 @@ static uint32_t add_values(clip_writer *w, const kiln_track *track)
                     NULL);
 }
 
-static int earliest_first(const void *left, const void *right)
-{
-    return (*(const float *)left > *(const float *)right) -
-           (*(const float *)left < *(const float *)right);
-}
-
-static void list_all_times(clip_writer *w, const kiln_clip *clip)
-{
-    size_t count = 0;
-    for (uint32_t i = 0; i < clip->track_count; i++) {
-        count += clip->tracks[i].key_count;
-    }
-    float *times = w->all_times = kiln_gltf_alloc(w->gltf, count, sizeof *times);
-    w->time_count = 0;
-    if (!times) {
-        return;
-    }
-    float *next = times;
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
-        memcpy(next, track->times, track->key_count * sizeof *times);
-        next += track->key_count;
-    }
-    qsort(times, count, sizeof *times, earliest_first);
-    for (size_t i = 0; i < count; i++) {
-        if (!i || times[i] != times[w->time_count - 1]) {
-            times[w->time_count++] = times[i];
-        }
-    }
-}
-
-/* Key reduction leaves each track times of its own, whose accessor can cost more than the keys that
- * were saved. Such a track gets keys at all of the clip's times, on the same curve. */
-static kiln_track with_cheapest_times(const clip_writer *w, const kiln_track *track)
-{
-    enum { ACCESSOR_COST = 110, TIME_COST = 3 }; /* bytes; a compressed number takes about one */
-    size_t width = kiln_track_width(w->gltf->scene, track);
-    size_t count = w->time_count;
-    if (track->key_count == 1 || count <= track->key_count ||
-        count * width > ACCESSOR_COST + track->key_count * (width + TIME_COST)) {
-        return *track;
-    }
-    float *values = kiln_gltf_alloc(w->gltf, count, width * sizeof *values);
-    double *sample = kiln_gltf_alloc(w->gltf, width, sizeof *sample);
-    if (!values || !sample) {
-        return *track;
-    }
-    for (size_t key = 0; key < count; key++) {
-        kiln_sample_track(track, width, w->all_times[key], sample);
-        for (size_t i = 0; i < width; i++) {
-            values[key * width + i] = (float)sample[i];
-        }
-    }
-    return (kiln_track){track->node,     track->property, track->interpolation,
-                        (uint32_t)count, w->all_times,    values};
-}
-
 static void put_sampler(clip_writer *w, kiln_track track)
 {
     kiln_buffer *json = &w->gltf->json;
@@ -121,9 +59,9 @@ static void put_sampler(clip_writer *w, kiln_track track)
 static void put_clip(clip_writer *w, const kiln_clip *clip)
 {
     kiln_buffer *json = &w->gltf->json;
-    if (w->gltf->quantizes && w->gltf->compresses) {
-        list_all_times(w, clip);
-    }
+    bool shares_times = w->gltf->quantizes && w->gltf->compresses;
+    gltf_time_sets sets =
+        shares_times ? kiln_gltf_find_time_sets(w->gltf, clip) : (gltf_time_sets){0};
     kiln_json_object(json, NULL);
     kiln_gltf_put_name(json, clip->name);
     kiln_json_array(json, "channels");
@@ -139,7 +77,8 @@ static void put_clip(clip_writer *w, const kiln_clip *clip)
     kiln_json_end_array(json);
     kiln_json_array(json, "samplers");
     for (uint32_t i = 0; i < clip->track_count; i++) {
-        put_sampler(w, with_cheapest_times(w, &clip->tracks[i]));
+        const kiln_track *track = &clip->tracks[i];
+        put_sampler(w, shares_times ? kiln_gltf_share_times(w->gltf, &sets, track) : *track);
     }
     kiln_json_end_array(json);
     kiln_json_end_object(json);

@@ -77,6 +77,29 @@ static void add_influence_set(mesh_writer *w, uint32_t set, bool has_small_joint
     add_stream(w, "WEIGHTS", set, kiln_gltf_float_array(weights, 4));
 }
 
+/* A joint keeps the slot that it had in earlier vertices, so that neighbours differ little and
+ * compress well. `holders` has the last joint of each slot; `out` starts as zeros. */
+static void fill_slots(const uint16_t *joints, const uint8_t *weights, size_t count,
+                       uint16_t holders[4], uint8_t out[4])
+{
+    bool placed[4] = {false};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t slot = 0; weights[i] && !placed[i] && slot < 4; slot++) {
+            placed[i] = !out[slot] && holders[slot] == joints[i];
+            out[slot] = placed[i] ? weights[i] : out[slot];
+        }
+    }
+    for (size_t i = 0, slot = 0; i < count; i++) {
+        if (weights[i] && !placed[i]) {
+            while (slot < 3 && out[slot]) {
+                slot++;
+            }
+            holders[slot] = joints[i];
+            out[slot] = weights[i];
+        }
+    }
+}
+
 /* Returns false if rounding has left the set no weight, and so none to the later ones. */
 static bool add_byte_influence_set(mesh_writer *w, uint32_t set, bool has_small_joints,
                                    const uint8_t *all_weights)
@@ -86,12 +109,17 @@ static bool add_byte_influence_set(mesh_writer *w, uint32_t set, bool has_small_
     void *joints = kiln_gltf_alloc(w->gltf, count, has_small_joints ? 1 : 2);
     uint8_t *weights = kiln_gltf_alloc(w->gltf, count, sizeof *weights);
     bool is_used = false;
-    for (size_t i = 0; joints && weights && i < count; i++) {
-        size_t place = 4 * (size_t)set + i % 4;
-        size_t from = i / 4 * mesh->influence_count + place;
-        weights[i] = place < mesh->influence_count ? all_weights[from] : 0;
-        set_joint(joints, i, weights[i] ? mesh->joints[from] : 0, has_small_joints);
-        is_used |= weights[i] != 0;
+    size_t first = 4 * (size_t)set;
+    size_t width = mesh->influence_count - first < 4 ? mesh->influence_count - first : 4;
+    uint16_t holders[4] = {0};
+    for (size_t i = 0; joints && weights && i < count; i += 4) {
+        size_t from = i / 4 * mesh->influence_count + first;
+        fill_slots(mesh->joints + from, all_weights + from, width, holders,
+                   memset(weights + i, 0, 4));
+        for (size_t k = 0; k < 4; k++) {
+            set_joint(joints, i + k, weights[i + k] ? holders[k] : 0, has_small_joints);
+        }
+        is_used |= all_weights[from] != 0;
     }
     if (is_used) {
         add_joints(w, set, joints, has_small_joints);

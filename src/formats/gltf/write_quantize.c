@@ -5,7 +5,7 @@
 
 #include <meshoptimizer.h>
 
-enum { ROTATION_BITS = 14, RANGE_BITS = 15, MANTISSA_BITS = 22, MOST_EXPONENT = 100 };
+enum { RANGE_BITS = 14, MANTISSA_BITS = 22, MOST_EXPONENT = 100 };
 
 typedef struct integer_form {
     size_t width;
@@ -112,7 +112,8 @@ static gltf_array quaternions_of(gltf_writer *gltf, const kiln_track *track)
         float unit[4];
         kiln_quat_store_floats(kiln_quat_normalized(kiln_quat_of_floats(track->values + 4 * i)),
                                unit);
-        meshopt_encodeFilterQuat(data + 4 * i, 1, 4 * sizeof *data, ROTATION_BITS, unit);
+        meshopt_encodeFilterQuat(data + 4 * i, 1, 4 * sizeof *data,
+                                 gltf->rotation_bits[track->node], unit);
     }
     return (gltf_array){data, GLTF_SHORT, true, 4, 4 * sizeof *data, GLTF_QUATERNION};
 }
@@ -128,6 +129,15 @@ gltf_array kiln_gltf_key_array(gltf_writer *gltf, const kiln_track *track)
                                 : integers_of(gltf, rotation, track->values, track->key_count);
     }
     return gltf->quantizes && gltf->compresses ? exponential_of(gltf, track, floats) : floats;
+}
+
+double kiln_gltf_key_step(const gltf_writer *gltf, const kiln_track *track)
+{
+    if (track->property == KILN_ROTATION) {
+        return ldexp(sqrt(8), -gltf->rotation_bits[track->node]);
+    }
+    return ldexp(
+        1, exponent_for(track->values, track->key_count, kiln_track_width(gltf->scene, track)));
 }
 
 /* Rounds down, and gives what is left to the weights that lost most, which keeps their order. */

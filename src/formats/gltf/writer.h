@@ -77,7 +77,8 @@ typedef struct gltf_writer {
     uint32_t pools[GLTF_POOL_COUNT]; /* their views, or KILN_NONE */
     bool uses[GLTF_EXTENSION_COUNT];
 
-    uint32_t *uv_sets_needed; /* by material */
+    uint32_t *uv_sets_needed;     /* by material */
+    const uint8_t *rotation_bits; /* by node of the original scene, if it is quantized */
     kiln_table images_by_recipe, samplers_by_wrap, textures_by_pair;
 } gltf_writer;
 
@@ -112,6 +113,11 @@ void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name);
 /* Replaces `gltf->scene` with one that looks the same, but whose positions are whole numbers. */
 bool kiln_gltf_snap_to_grids(gltf_writer *gltf);
 
+/* write_precision.c */
+
+/* By node; or NULL, with `failed` set. */
+uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf);
+
 /* write_quantize.c. Without `quantizes`, and for values that do not fit, these give the floats. */
 
 typedef enum gltf_quantity {
@@ -128,8 +134,28 @@ gltf_array kiln_gltf_vertex_array(gltf_writer *gltf, gltf_quantity quantity, con
                                   size_t count);
 gltf_array kiln_gltf_key_array(gltf_writer *gltf, const kiln_track *track);
 
+/* How far apart the values of quantized and compressed keys are; for rotations, in radians. */
+double kiln_gltf_key_step(const gltf_writer *gltf, const kiln_track *track);
+
 /* `influence_count` weights for each vertex that add up to 255; or NULL, with `failed` set. */
 uint8_t *kiln_gltf_byte_weights(gltf_writer *gltf, const kiln_mesh *mesh);
+
+/* write_times.c */
+
+typedef struct gltf_times {
+    float *items;
+    size_t count;
+} gltf_times;
+
+typedef struct gltf_time_sets {
+    gltf_times rising[3]; /* the clip's ends, its common times, and all of them */
+} gltf_time_sets;
+
+gltf_time_sets kiln_gltf_find_time_sets(gltf_writer *gltf, const kiln_clip *clip);
+
+/* The track with keys at one of the sets, or else as it is. */
+kiln_track kiln_gltf_share_times(gltf_writer *gltf, const gltf_time_sets *sets,
+                                 const kiln_track *track);
 
 /* write_meshopt.c */
 

@@ -3,6 +3,10 @@
 #include "base/table.h"
 #include "scene/store.h"
 
+#include <math.h>
+
+static const float NORMAL_STEPS = 512; /* normals that round alike are within 0.2 degrees */
+
 /* Upper estimates of what meshoptimizer allocates, in bytes. */
 enum { VERTEX_COST = 128, INDEX_COST = 32 };
 
@@ -53,6 +57,17 @@ static bool list_streams(rebuilder *r)
     return ok;
 }
 
+/* Exporters leave noise in normals that would keep one vertex in several. */
+static void round_normal(char *bytes)
+{
+    float normal[3];
+    memcpy(normal, bytes, sizeof normal);
+    for (size_t k = 0; k < 3; k++) {
+        normal[k] = (float)lroundf(normal[k] * NORMAL_STEPS);
+    }
+    memcpy(bytes, normal, sizeof normal);
+}
+
 /* meshoptimizer's own welding takes at most 16 streams, which a few morphs exceed. */
 static bool weld(rebuilder *r)
 {
@@ -69,6 +84,9 @@ static bool weld(rebuilder *r)
         for (size_t i = 0; i < r->streams.count; i++) {
             stream source = r->streams.items[i];
             memcpy(row, data_of(source) + v * source.size, source.size);
+            if (source.pointer == &r->mesh.normals) {
+                round_normal(row);
+            }
             row += source.size;
         }
         uint32_t *first = kiln_table_at(&arena, &known, key);
