@@ -118,7 +118,7 @@ TEST(shrink_quantized_weights_add_up_and_keep_every_joint)
     }
     double sum = 0;
     for (size_t k = 0; k < 8; k++) {
-        sum += read_accessor(file, text_of("meshes.0.primitives.0.attributes.WEIGHTS_%zu", k / 4))
+        sum += read_accessor(file, text_of("meshes/0/primitives/0/attributes/WEIGHTS_%zu", k / 4))
                    .values[k % 4];
     }
     expect_near(sum, 1);
