@@ -1,5 +1,5 @@
-// sizes.mjs MESHKILN MIXAMO_FOLDER: the size and error of a character with its clips, as meshkiln
-// and as gltfpack shrink it. Fails if meshkiln's first file is larger or strays further.
+// sizes.mjs MESHKILN MIXAMO_FOLDER: the size, and the error in mm, of a character with its clips,
+// as meshkiln and as gltfpack shrink it. Fails if meshkiln's first file is larger or strays further.
 import { execFileSync } from "node:child_process";
 import { mkdtempSync, readFileSync, readdirSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
@@ -11,7 +11,7 @@ import { MeshoptDecoder } from "three/examples/jsm/libs/meshopt_decoder.module.j
 import { GLTFLoader } from "three/examples/jsm/loaders/GLTFLoader.js";
 import { loadCharacter, posedError } from "../tests/corpus/posed_error.mjs";
 
-const RATE = 60; // the clips have 30 keys a second, so half of the poses lie between keys
+const RATE = 60; // the clips have 30 frames a second, so half of the poses lie between frames
 const SHRINK = "--optimize --quantize --compress --tolerance 1";
 
 const three = { AnimationMixer, SkinnedMesh, GLTFLoader, MeshoptDecoder };
@@ -30,16 +30,18 @@ function convert(output, options) {
 
 async function measure(label, path) {
   const right = await loadCharacter(three, plain, false);
-  const error = posedError(right, await loadCharacter(three, path, false), RATE);
+  const other = await loadCharacter(three, path, false);
+  const error = posedError(right, other, RATE);
+  const onFrames = posedError(right, other, RATE / 2).joint;
   const drawn = posedError(right, await loadCharacter(three, path, true), RATE).vertex;
   const bytes = readFileSync(path);
-  const errors = [error.joint, error.vertex, drawn].map((each) => each.toFixed(2));
+  const errors = [error.vertex, error.joint, onFrames, drawn].map((each) => each.toFixed(2));
   console.log(`| ${[label, bytes.length, gzipSync(bytes).length, ...errors].join(" | ")} |`);
   return { ...error, size: bytes.length };
 }
 
-console.log("| File | Bytes | With gzip | Joint, mm | Vertex, mm | Vertex as three.js draws it, mm |");
-console.log("| --- | --- | --- | --- | --- | --- |");
+console.log("| File | Bytes | With gzip | Vertex | Joint | Joint on frames | Vertex as drawn |");
+console.log("| --- | --- | --- | --- | --- | --- | --- |");
 convert(plain, []);
 await measure("Plain", plain);
 execFileSync(gltfpack, ["-cc", "-i", plain, "-o", small]);

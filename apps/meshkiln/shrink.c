@@ -69,7 +69,7 @@ void print_sizes(const size_report *sizes)
     if (!sizes->is_wanted) {
         return;
     }
-    fprintf(stderr, "size: %zu -> %zu vertices, %zu -> %zu triangles, %zu -> %zu bytes of data",
+    fprintf(stderr, "size: %zu -> %zu vertices, %zu -> %zu triangles, %zu -> %zu bytes in memory",
             sizes->before.vertices, sizes->after.vertices, sizes->before.triangles,
             sizes->after.triangles, sizes->before.bytes, sizes->after.bytes);
     if (sizes->file) {

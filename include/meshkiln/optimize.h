@@ -1,5 +1,6 @@
-/* Making a valid scene smaller and quicker to draw. Both calls renumber vertices, and keep each
- * one's weights and morphs. After a failure the scene is still valid, but may be partly edited. */
+/* Making a valid scene smaller and quicker to draw. Both calls renumber vertices, keep each
+ * one's weights and morphs, and weld those that differ only by under 0.2 degrees in their normals.
+ * After a failure the scene is still valid, but may be partly edited. */
 #ifndef MESHKILN_OPTIMIZE_H
 #define MESHKILN_OPTIMIZE_H
 

@@ -3,7 +3,7 @@
 #include "formats/gltf/writer.h"
 
 typedef struct stream {
-    char semantic[sizeof "WEIGHTS_4294967295"];
+    char semantic[sizeof "TEXCOORD_4294967295"];
     uint32_t view;
     gltf_array array;
 } stream;
