@@ -67,6 +67,7 @@ target_link_libraries(obj2jgr PRIVATE meshkiln)
 
 if(MESHKILN_RENDERER)
     include(cmake/Renderer.cmake)
+    include(cmake/Viewer.cmake)
 endif()
 
 include(cmake/Version.cmake)

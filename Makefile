@@ -10,7 +10,7 @@ SOURCES = $(shell find include src apps tests examples -name node_modules -prune
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON_SOURCES = tools bench
 
-.PHONY: all demo examples install package test unit-test corpus-test install-test
+.PHONY: all demo examples install package test unit-test window-test corpus-test install-test
 .PHONY: sanitize lint format bench clean
 
 all:
@@ -42,12 +42,17 @@ package: all
 test:
 	@$(MAKE) corpus-test
 	@$(MAKE) unit-test
+	@$(MAKE) window-test
 
 unit-test:
 	@tools/install-packages build test
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@cmake --build $(BUILD) --parallel $(JOBS)
 	$(BUILD)/tests/meshkiln_tests
+
+window-test: all
+	@tools/install-packages test
+	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B tests/window/test_window.py
 
 corpus-test: all
 	@tests/corpus/run $(BUILD)/meshkiln
@@ -78,6 +83,10 @@ bench: all
 	@cd bench && npm install --silent --no-package-lock --no-audit --no-fund
 	@chmod +x bench/node_modules/fbx2gltf/bin/Linux/FBX2glTF
 	xvfb-run -a /usr/bin/python3 -B bench/run.py $(BUILD)/meshkiln $(BENCH_INPUTS) $(ONLY)
+ifndef ONLY
+	PYTHONPATH=tools /usr/bin/python3 -B bench/viewer.py $(BUILD)/meshkiln
+	if [ -d ../shared ]; then node bench/sizes.mjs $(BUILD)/meshkiln ../shared/corpus/mixamo; fi
+endif
 
 clean:
 	rm -rf build build-sanitize

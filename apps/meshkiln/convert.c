@@ -28,16 +28,8 @@ static int refuse_format(const command *self, const settings *given)
                        given->output, *best.text ? best.text : "; name one with --to");
 }
 
-static int check_usage(const command *self, const settings *given, kiln_format *format)
+int choose_output_format(const command *self, const settings *given, kiln_format *format)
 {
-    const word_list *inputs = &given->inputs;
-    if (!inputs->count) {
-        return usage_error(self, "convert needs an input file");
-    }
-    if (!given->output) {
-        return usage_error(self, "convert needs -o and an output file, as in \"-o %s\"",
-                           inputs->count > 1 ? inputs->words[inputs->count - 1] : "model.glb");
-    }
     bool is_stream = strcmp(given->output, "-") == 0;
     *format = is_stream ? KILN_FORMAT_GLB : kiln_format_from_path(given->output);
     *format = given->format ? kiln_format_from_name(given->format) : *format;
@@ -57,6 +49,19 @@ static int check_usage(const command *self, const settings *given, kiln_format *
                            kiln_format_name(*format));
     }
     return 0;
+}
+
+static int check_usage(const command *self, const settings *given, kiln_format *format)
+{
+    const word_list *inputs = &given->inputs;
+    if (!inputs->count) {
+        return usage_error(self, "convert needs an input file");
+    }
+    if (!given->output) {
+        return usage_error(self, "convert needs -o and an output file, as in \"-o %s\"",
+                           inputs->count > 1 ? inputs->words[inputs->count - 1] : "model.glb");
+    }
+    return choose_output_format(self, given, format);
 }
 
 static bool convert(job *self, kiln_format format)

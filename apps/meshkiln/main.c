@@ -6,13 +6,15 @@
 
 #include <string.h>
 
-/* It lives in meshkiln-view, which alone links OpenGL. */
+/* These live in meshkiln-view, which alone links OpenGL. */
 static const command render_command = {.name = "render",
                                        .summary = "make a PNG, a GIF or a contact sheet"};
+static const command view_command = {
+    .name = "view", .summary = "open models in a window, and reload them as they are saved"};
 
-static const command *const COMMANDS[] = {
-    &convert_command, &bake_command, &batch_command, &info_command, &draw_command,
-    &render_command,  NULL};
+static const command *const COMMANDS[] = {&convert_command, &bake_command, &batch_command,
+                                          &info_command,    &draw_command, &render_command,
+                                          &view_command,    &make_command, NULL};
 
 static void print_overview(FILE *stream)
 {

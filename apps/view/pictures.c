@@ -55,7 +55,8 @@ static bool take_picture(studio *s, const shot *plan, uint32_t frame, kiln_pixel
     }
     kiln_pose_sample(s->pose, plan->clip, time_of_frame(plan, frame));
     kiln_view view = view_of_frame(s->pose, plan, &s->view, frame);
-    return kiln_render(s->renderer, s->model, s->pose, &view) && kiln_read_frame(s->renderer, out);
+    return kiln_render(s->renderer, &(kiln_figure){s->model, s->pose}, 1, &view) &&
+           kiln_read_frame(s->renderer, out);
 }
 
 /* Releases the pixels. `name` is as for kiln_output_begin(). */
@@ -158,16 +159,6 @@ static bool render_sheet(studio *s)
     return ok && write_png(s, NULL, &page.pixels);
 }
 
-static bool report_own_warnings(const studio *s)
-{
-    for (size_t i = 0; i < s->ctx->warnings.count; i++) {
-        print_warning(&s->job->screen, &s->ctx->warnings.items[i].warning);
-    }
-    return !s->given->common.strict || !s->ctx->warnings.count ||
-           kiln_fail(s->ctx, KILN_ERROR_STRICT, kiln_in_file("meshkiln"),
-                     "a warning counts as a failure with --strict");
-}
-
 bool render_pictures(job *self, kiln_format format)
 {
     (void)format;
@@ -179,6 +170,7 @@ bool render_pictures(job *self, kiln_format format)
                 .out = {.ctx = &self->ctx, .path = given->common.output}};
     s.view = (kiln_view){
         .size = {given->size[0] ? given->size[0] : side, given->size[1] ? given->size[1] : side},
+        .ambient = 1,
         .uses_scene_lights = given->scene_lights};
     memcpy(s.view.background, given->background, sizeof s.view.background);
     if (strcmp(s.out.path, "-") == 0) {
@@ -186,7 +178,7 @@ bool render_pictures(job *self, kiln_format format)
     }
     s.renderer = start_headless(s.ctx) ? kiln_renderer_create(s.ctx) : NULL;
     bool ok = s.renderer && (given->sheet ? render_sheet : render_shot)(&s) &&
-              report_own_warnings(&s) && kiln_output_commit(&s.out);
+              accept_own_warnings(self, 0) && kiln_output_commit(&s.out);
     kiln_output_release(&s.out);
     leave_scene(&s);
     kiln_renderer_free(s.renderer);

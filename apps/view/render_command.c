@@ -1,20 +1,6 @@
 #include "render_command.h"
 
-#include "base/numbers.h"
 #include "base/os.h"
-
-static const char *set_angles(const char *value, void *field)
-{
-    kiln_span rest = kiln_span_of(value);
-    double *degrees = field;
-    for (size_t i = 0; i < 3; i++) {
-        if (!kiln_word_to_double(kiln_take_until(&rest, ','), &degrees[i], &(bool){false}) ||
-            !isfinite(degrees[i]) || (i == 2 && rest.size)) {
-            return "three angles in degrees, such as 20,-30,0";
-        }
-    }
-    return NULL;
-}
 
 #define FIELD(name) offsetof(render_settings, name)
 
@@ -27,7 +13,7 @@ static const option_spec OPTIONS[] = {
     {"--time", 0, FOR_PICTURES, "SECONDS", set_number, FIELD(time), "hold the clip at this time"},
     {"--camera", 0, FOR_PICTURES, "NAME", set_text, FIELD(camera),
      "look through one of the file's cameras, by name or number"},
-    {"--rotate", 0, FOR_PICTURES, "X,Y,Z", set_angles, FIELD(rotate),
+    {"--rotate", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(rotate),
      "turn the model, in degrees from its front view"},
     {"--zoom", 0, FOR_PICTURES, "FACTOR", set_positive, FIELD(zoom),
      "enlarge the picture about its middle"},

@@ -87,10 +87,13 @@ static render_lighting scene_lighting(kiln_context *ctx, const kiln_model *model
     return lighting;
 }
 
-render_lighting kiln_render_lighting(kiln_context *ctx, const kiln_model *model,
-                                     const kiln_pose *pose, const kiln_view *view)
+render_lighting kiln_render_lighting(kiln_context *ctx, const kiln_figure *first,
+                                     const kiln_view *view)
 {
-    return view->uses_scene_lights && model->scene->light_count
-               ? scene_lighting(ctx, model, pose, view)
-               : studio_lighting(view);
+    render_lighting lighting = view->uses_scene_lights && first && first->model->scene->light_count
+                                   ? scene_lighting(ctx, first->model, first->pose, view)
+                                   : studio_lighting(view);
+    set_color(lighting.sky, kiln_vec3_of_floats(lighting.sky), view->ambient);
+    set_color(lighting.ground, kiln_vec3_of_floats(lighting.ground), view->ambient);
+    return lighting;
 }

@@ -158,6 +158,15 @@ bool kiln_render_upload_materials(kiln_renderer *renderer, kiln_model *model)
     return ok;
 }
 
+unsigned kiln_model_texture(const kiln_model *model, uint32_t image)
+{
+    GLuint found = 0;
+    for (size_t use = 0; !found && use < USE_COUNT; use++) {
+        found = model->images[image].textures[use];
+    }
+    return found;
+}
+
 void kiln_render_free_materials(kiln_model *model)
 {
     for (uint32_t i = 0; model->images && i < model->scene->image_count; i++) {

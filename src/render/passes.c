@@ -10,6 +10,7 @@ static const float SOLID_ALPHA = 0.98F;
 typedef enum pass { SHADOW_PASS, SOLID_PASS, CLEAR_PASS } pass;
 
 typedef struct item {
+    const kiln_figure *figure;
     uint32_t node;
     uint32_t primitive;
     const render_material *material;
@@ -23,8 +24,8 @@ typedef struct texel {
 
 typedef struct painter {
     kiln_renderer *renderer;
-    const kiln_model *model;
-    const kiln_pose *pose;
+    kiln_figure *figures;
+    size_t figure_count;
     const kiln_view *view;
     kiln_arena arena;
     KILN_LIST(item) items;
@@ -36,9 +37,9 @@ typedef struct painter {
     GLuint program;
 } painter;
 
-static bool list_deformation(painter *p, uint32_t index, GLint out[4])
+static bool list_deformation(painter *p, const kiln_figure *figure, uint32_t index, GLint out[4])
 {
-    const kiln_scene *scene = p->model->scene;
+    const kiln_scene *scene = figure->model->scene;
     const kiln_node *node = &scene->nodes[index];
     const kiln_mesh *mesh = &scene->meshes[node->mesh];
     const kiln_skin *skin = node->skin == KILN_NONE ? NULL : &scene->skins[node->skin];
@@ -50,7 +51,7 @@ static bool list_deformation(painter *p, uint32_t index, GLint out[4])
     out[1] = (GLint)mesh->influence_count;
     for (uint32_t i = 0; skin && i < skin->joint_count; i++) {
         kiln_matrix matrix =
-            kiln_matrix_multiply(&p->pose->world[skin->joints[i]], &skin->inverse_binds[i]);
+            kiln_matrix_multiply(&figure->pose->world[skin->joints[i]], &skin->inverse_binds[i]);
         for (const double *row = matrix.m; row < matrix.m + 3; row++) {
             p->texels.items[p->texels.count++] =
                 (texel){{(float)row[0], (float)row[4], (float)row[8], (float)row[12]}};
@@ -58,30 +59,32 @@ static bool list_deformation(painter *p, uint32_t index, GLint out[4])
     }
     out[2] = (GLint)p->texels.count;
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        p->texels.items[p->texels.count] = (texel){{(float)i, p->pose->morph_weights[index][i]}};
-        p->texels.count += p->pose->morph_weights[index][i] != 0;
+        p->texels.items[p->texels.count] =
+            (texel){{(float)i, figure->pose->morph_weights[index][i]}};
+        p->texels.count += figure->pose->morph_weights[index][i] != 0;
     }
     out[3] = (GLint)p->texels.count - out[2];
     return true;
 }
 
 /* A skinned primitive is taken to lie where its first vertex's strongest joint puts its middle. */
-static double distance_of(const painter *p, uint32_t index, uint32_t primitive)
+static double distance_of(const painter *p, const kiln_figure *figure, uint32_t index,
+                          uint32_t primitive)
 {
-    const kiln_scene *scene = p->model->scene;
+    const kiln_scene *scene = figure->model->scene;
     const kiln_node *node = &scene->nodes[index];
     const kiln_mesh *mesh = &scene->meshes[node->mesh];
-    kiln_matrix matrix = p->pose->world[index];
+    kiln_matrix matrix = figure->pose->world[index];
     if (node->skin != KILN_NONE) {
         const kiln_skin *skin = &scene->skins[node->skin];
         uint16_t joint =
             mesh->joints[(size_t)mesh->indices[mesh->primitives[primitive].first_index] *
                          mesh->influence_count];
-        matrix =
-            kiln_matrix_multiply(&p->pose->world[skin->joints[joint]], &skin->inverse_binds[joint]);
+        matrix = kiln_matrix_multiply(&figure->pose->world[skin->joints[joint]],
+                                      &skin->inverse_binds[joint]);
     }
     kiln_vec3 centre =
-        kiln_apply_to_point(&matrix, p->model->meshes[node->mesh].centres[primitive]);
+        kiln_apply_to_point(&matrix, figure->model->meshes[node->mesh].centres[primitive]);
     return kiln_dot(kiln_subtract(kiln_column(&p->view->placement, 3), centre),
                     kiln_column(&p->view->placement, 2));
 }
@@ -93,28 +96,41 @@ static int furthest_first(const void *left, const void *right)
     if (a->distance != b->distance) {
         return a->distance > b->distance ? -1 : 1;
     }
+    if (a->figure != b->figure) {
+        return a->figure < b->figure ? -1 : 1;
+    }
     return a->node != b->node ? (a->node > b->node) - (a->node < b->node)
                               : (a->primitive > b->primitive) - (a->primitive < b->primitive);
 }
 
-static bool list_items(painter *p)
+static bool list_figure(painter *p, const kiln_figure *figure)
 {
-    const kiln_scene *scene = p->model->scene;
+    const kiln_scene *scene = figure->model->scene;
     for (uint32_t n = 0; n < scene->node_count; n++) {
-        const kiln_mesh *mesh = scene->nodes[n].mesh == KILN_NONE || p->model->hidden[n]
+        const kiln_mesh *mesh = scene->nodes[n].mesh == KILN_NONE || figure->model->hidden[n]
                                     ? NULL
                                     : &scene->meshes[scene->nodes[n].mesh];
-        item each = {.node = n};
-        if (mesh && !(list_deformation(p, n, each.deformation) &&
+        item each = {.figure = figure, .node = n};
+        if (mesh && !(list_deformation(p, figure, n, each.deformation) &&
                       KILN_RESERVE(&p->arena, &p->items, mesh->primitive_count))) {
             return false;
         }
         for (; mesh && each.primitive < mesh->primitive_count; each.primitive++) {
             uint32_t material = mesh->primitives[each.primitive].material;
             each.material =
-                &p->model->materials[material == KILN_NONE ? scene->material_count : material];
-            each.distance = distance_of(p, n, each.primitive);
+                &figure->model->materials[material == KILN_NONE ? scene->material_count : material];
+            each.distance = distance_of(p, figure, n, each.primitive);
             p->items.items[p->items.count++] = each;
+        }
+    }
+    return true;
+}
+
+static bool list_items(painter *p)
+{
+    for (size_t i = 0; i < p->figure_count; i++) {
+        if (!list_figure(p, &p->figures[i])) {
+            return false;
         }
     }
     if (p->items.count) {
@@ -126,9 +142,8 @@ static bool list_items(painter *p)
     return true;
 }
 
-/* Fills `out` with the lens's projection after the inverse of its placement. */
-static void project(const kiln_matrix *placement, const kiln_camera *lens, double aspect,
-                    float out[16])
+void kiln_render_project(const kiln_matrix *placement, const kiln_camera *lens, double aspect,
+                         float out[16])
 {
     kiln_matrix to_camera = kiln_matrix_inverse(placement);
     double height = lens->orthographic ? lens->half_height : tan(lens->vertical_fov / 2.0);
@@ -229,16 +244,17 @@ static void draw_sides(const kiln_primitive *primitive, pass which)
 
 static bool draw_item(painter *p, const item *each, pass which)
 {
-    const kiln_node *node = &p->model->scene->nodes[each->node];
-    const kiln_mesh *mesh = &p->model->scene->meshes[node->mesh];
+    const kiln_figure *figure = each->figure;
+    const kiln_node *node = &figure->model->scene->nodes[each->node];
+    const kiln_mesh *mesh = &figure->model->scene->meshes[node->mesh];
     const kiln_primitive *primitive = &mesh->primitives[each->primitive];
-    const render_mesh *uploaded = &p->model->meshes[node->mesh];
+    const render_mesh *uploaded = &figure->model->meshes[node->mesh];
     if (!use_program(p, variant_of(node, mesh, each, which))) {
         return false;
     }
     float matrix[16];
     for (size_t i = 0; i < 16; i++) {
-        matrix[i] = (float)p->pose->world[each->node].m[i];
+        matrix[i] = (float)figure->pose->world[each->node].m[i];
     }
     use_material(p, each->material, which);
     glUniformMatrix4fv(uniform(p, "node_to_world"), 1, GL_FALSE, matrix);
@@ -250,7 +266,7 @@ static bool draw_item(painter *p, const item *each, pass which)
     glBindTexture(GL_TEXTURE_BUFFER, uploaded->deltas.texture);
     glBindVertexArray(uploaded->layout);
     glVertexAttrib4f(RENDER_COLOR_ATTRIBUTE, 1, 1, 1, 1);
-    glFrontFace(kiln_matrix_determinant(&p->pose->world[each->node]) < 0 ? GL_CW : GL_CCW);
+    glFrontFace(kiln_matrix_determinant(&figure->pose->world[each->node]) < 0 ? GL_CW : GL_CCW);
     if (which == SHADOW_PASS || primitive->topology != KILN_TRIANGLES) {
         draw_indices(primitive);
     } else {
@@ -281,7 +297,7 @@ static bool draw_shadows(painter *p)
     kiln_camera lens = {.orthographic = true,
                         .half_height = (float)view->radius,
                         .far_plane = (float)(2.1 * view->radius)};
-    project(&sun, &lens, 1, p->world_to_shadow);
+    kiln_render_project(&sun, &lens, 1, p->world_to_shadow);
     p->shadow_texel = (float)(2 * view->radius / size);
     if (!kiln_render_bind_shadow_map(p->renderer, size)) {
         return false;
@@ -294,8 +310,9 @@ static bool paint(painter *p)
 {
     const kiln_view *view = p->view;
     const float *back = view->background;
-    p->lighting = kiln_render_lighting(p->renderer->ctx, p->model, p->pose, view);
-    project(&view->placement, &view->lens, (double)view->size[0] / view->size[1], p->world_to_clip);
+    p->lighting = kiln_render_lighting(p->renderer->ctx, p->figure_count ? p->figures : NULL, view);
+    kiln_render_project(&view->placement, &view->lens, (double)view->size[0] / view->size[1],
+                        p->world_to_clip);
     glEnable(GL_DEPTH_TEST);
     glDepthMask(GL_TRUE);
     glDisable(GL_BLEND);
@@ -321,33 +338,39 @@ static bool paint(painter *p)
 
 /* Moves the origin to the middle of the view, because the GPU's floats are too coarse far from it,
  * as in a survey's coordinates. The shift is itself a float, so vertices take it exactly. */
-static bool recentre(kiln_arena *arena, kiln_pose *pose, kiln_view *view)
+static bool recentre(painter *p, kiln_view *view)
 {
     const kiln_vec3 shift = {(float)view->centre.x, (float)view->centre.y, (float)view->centre.z};
-    kiln_matrix *world = kiln_alloc(arena, pose->scene->node_count, sizeof *world);
-    for (uint32_t n = 0; world && n < pose->scene->node_count; n++) {
-        world[n] = pose->world[n];
-        kiln_vec3_store(kiln_subtract(kiln_column(&world[n], 3), shift), world[n].m + 12);
+    for (size_t i = 0; i < p->figure_count; i++) {
+        kiln_pose *pose = kiln_duplicate(&p->arena, p->figures[i].pose, 1, sizeof *pose);
+        kiln_matrix *world =
+            pose ? kiln_alloc(&p->arena, pose->scene->node_count, sizeof *world) : NULL;
+        if (!world) {
+            return false;
+        }
+        for (uint32_t n = 0; n < pose->scene->node_count; n++) {
+            world[n] = pose->world[n];
+            kiln_vec3_store(kiln_subtract(kiln_column(&world[n], 3), shift), world[n].m + 12);
+        }
+        pose->world = world;
+        p->figures[i].pose = pose;
     }
     kiln_vec3_store(kiln_subtract(kiln_column(&view->placement, 3), shift), view->placement.m + 12);
     view->centre = kiln_subtract(view->centre, shift);
-    pose->world = world;
-    return world != NULL;
+    return true;
 }
 
-bool kiln_render(kiln_renderer *renderer, const kiln_model *model, const kiln_pose *pose,
+bool kiln_render(kiln_renderer *renderer, const kiln_figure *figures, size_t count,
                  const kiln_view *view)
 {
-    kiln_pose near_pose = *pose;
     kiln_view near_view = *view;
-    painter p = {
-        .renderer = renderer,
-        .model = model,
-        .pose = &near_pose,
-        .view = &near_view,
-        .arena = {.budget = model->arena.budget},
-    };
-    bool ok = recentre(&p.arena, &near_pose, &near_view) && paint(&p);
+    painter p = {.renderer = renderer,
+                 .figure_count = count,
+                 .view = &near_view,
+                 .arena = {.budget = renderer->ctx->scratch.budget}};
+    p.figures = kiln_duplicate(&p.arena, figures, count, sizeof *figures);
+    bool ok = p.figures && recentre(&p, &near_view) && paint(&p);
+    glBindSampler(0, 0); /* the window's panels use that unit too */
     kiln_arena_free(&p.arena);
     return ok;
 }

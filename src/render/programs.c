@@ -49,9 +49,14 @@ GLuint kiln_render_program(kiln_renderer *renderer, uint32_t variant)
     }
     GLuint program = glCreateProgram();
     GLint is_linked = 0;
-    attach(program, GL_VERTEX_SHADER, defines, "", MESH_VERT);
-    attach(program, GL_FRAGMENT_SHADER, defines, SURFACE_GLSL,
-           variant & FOR_SHADOWS ? SHADOW_FRAG : SHADE_FRAG);
+    if (variant == FOR_LINES) {
+        attach(program, GL_VERTEX_SHADER, "", "", LINE_VERT);
+        attach(program, GL_FRAGMENT_SHADER, "", "", LINE_FRAG);
+    } else {
+        attach(program, GL_VERTEX_SHADER, defines, "", MESH_VERT);
+        attach(program, GL_FRAGMENT_SHADER, defines, SURFACE_GLSL,
+               variant & FOR_SHADOWS ? SHADOW_FRAG : SHADE_FRAG);
+    }
     glLinkProgram(program);
     glGetProgramiv(program, GL_LINK_STATUS, &is_linked);
     if (!is_linked) {

@@ -19,8 +19,9 @@ typedef struct kiln_view {
     kiln_vec3 centre; /* of a sphere around all that is drawn */
     double radius;
     uint32_t size[2];
-    float background[4]; /* sRGB and alpha */
-    bool uses_scene_lights;
+    float background[4];    /* sRGB and alpha */
+    double ambient;         /* multiplies the light from all around */
+    bool uses_scene_lights; /* those of the first figure */
 } kiln_view;
 
 /* Errors, warnings and memory go to `ctx`. */
@@ -30,9 +31,33 @@ void kiln_renderer_free(kiln_renderer *renderer);
 kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene);
 void kiln_model_free(kiln_model *model);
 
+/* OpenGL's name for an image of the model; or 0. */
+unsigned kiln_model_texture(const kiln_model *model, uint32_t image);
+
+typedef struct kiln_figure {
+    const kiln_model *model;
+    const kiln_pose *pose;
+} kiln_figure;
+
 /* Draws into the renderer's own multisampled frame. */
-bool kiln_render(kiln_renderer *renderer, const kiln_model *model, const kiln_pose *pose,
+bool kiln_render(kiln_renderer *renderer, const kiln_figure *figures, size_t count,
                  const kiln_view *view);
+
+/* Pairs of points in the world; or with `triangles`, the edges of those. */
+typedef struct kiln_lines {
+    const float *points;
+    size_t point_count;
+    const uint32_t *triangles;
+    size_t index_count;
+    float color[4]; /* sRGB and alpha */
+    bool is_on_top;
+} kiln_lines;
+
+/* Adds to what kiln_render() has just drawn. */
+bool kiln_render_lines(kiln_renderer *renderer, const kiln_view *view, const kiln_lines *lines);
+
+/* Copies the frame into the window, and leaves that bound. */
+void kiln_show_frame(kiln_renderer *renderer, int left, bool has_changed);
 
 /* `out` has the size of the view that was drawn last. */
 bool kiln_read_frame(kiln_renderer *renderer, const kiln_pixels *out);

@@ -30,7 +30,8 @@ enum {
     WITH_ALPHA_TEST = WITH_NORMALS << 3,
     WITHOUT_LIGHT = WITH_NORMALS << 4,
     FOR_SHADOWS = WITH_NORMALS << 5,
-    VARIANT_COUNT = WITH_NORMALS << 6
+    FOR_LINES = WITH_NORMALS << 6, /* goes with no other bit */
+    VARIANT_COUNT
 };
 
 /* A buffer that shaders read as a texture. */
@@ -96,6 +97,10 @@ static inline const void *kiln_render_offset(size_t bytes)
 /* programs.c: returns 0 with an error. */
 GLuint kiln_render_program(kiln_renderer *renderer, uint32_t variant);
 
+/* passes.c: fills `out` with the lens's projection after the inverse of its placement. */
+void kiln_render_project(const kiln_matrix *placement, const kiln_camera *lens, double aspect,
+                         float out[16]);
+
 /* targets.c */
 bool kiln_render_check(kiln_renderer *renderer, const char *action);
 bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2]);
@@ -114,8 +119,8 @@ GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color);
 bool kiln_render_upload_materials(kiln_renderer *renderer, kiln_model *model);
 void kiln_render_free_materials(kiln_model *model);
 
-/* lights.c */
-render_lighting kiln_render_lighting(kiln_context *ctx, const kiln_model *model,
-                                     const kiln_pose *pose, const kiln_view *view);
+/* lights.c: `first` may be NULL. */
+render_lighting kiln_render_lighting(kiln_context *ctx, const kiln_figure *first,
+                                     const kiln_view *view);
 
 #endif

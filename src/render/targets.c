@@ -97,15 +97,31 @@ static void to_image(const kiln_pixels *pixels)
     }
 }
 
+static void copy_frame(const render_frame *frame, GLuint from, GLuint to, GLint left)
+{
+    GLint width = (GLint)frame->size[0];
+    GLint height = (GLint)frame->size[1];
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
+    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
+    glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, GL_COLOR_BUFFER_BIT,
+                      GL_NEAREST);
+}
+
+void kiln_show_frame(kiln_renderer *renderer, int left, bool has_changed)
+{
+    const render_frame *frame = &renderer->frame;
+    if (has_changed) {
+        copy_frame(frame, frame->sampled, frame->resolved, 0);
+    }
+    copy_frame(frame, frame->resolved, 0, left);
+    glBindFramebuffer(GL_FRAMEBUFFER, 0);
+}
+
 bool kiln_read_frame(kiln_renderer *renderer, const kiln_pixels *out)
 {
-    GLint width = (GLint)out->width;
-    GLint height = (GLint)out->height;
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, renderer->frame.sampled);
-    glBindFramebuffer(GL_DRAW_FRAMEBUFFER, renderer->frame.resolved);
-    glBlitFramebuffer(0, 0, width, height, 0, 0, width, height, GL_COLOR_BUFFER_BIT, GL_NEAREST);
+    copy_frame(&renderer->frame, renderer->frame.sampled, renderer->frame.resolved, 0);
     glBindFramebuffer(GL_READ_FRAMEBUFFER, renderer->frame.resolved);
-    glReadPixels(0, 0, width, height, GL_RGBA, GL_UNSIGNED_BYTE, out->rgba);
+    glReadPixels(0, 0, (GLint)out->width, (GLint)out->height, GL_RGBA, GL_UNSIGNED_BYTE, out->rgba);
     to_image(out);
     return kiln_render_check(renderer, "read the frame");
 }

@@ -1,0 +1,89 @@
+/* One model in the viewer: where it comes from, where it stands, and what it plays. */
+#ifndef MESHKILN_VIEWER_ACTOR_H
+#define MESHKILN_VIEWER_ACTOR_H
+
+#include "base/context.h"
+#include "base/maths.h"
+#include "base/os.h"
+#include "process/shapes.h"
+
+#include <meshkiln/meshkiln.h>
+
+typedef struct box {
+    kiln_vec3 min, max; /* empty if min is above max */
+} box;
+
+/* A transform as people edit it. It turns about X, then Y, then Z. */
+typedef struct placing {
+    double position[3], degrees[3], scale[3];
+} placing;
+
+/* It outlasts a reload by its name, and overrides any clip. */
+typedef struct node_edit {
+    const char *name;
+    uint32_t node; /* KILN_NONE while the scene has no such node */
+    placing value;
+} node_edit;
+
+typedef struct watched_file {
+    const char *path;
+    kiln_os_state state;
+} watched_file;
+
+typedef struct actor {
+    kiln_arena arena;
+    const char *name;
+    KILN_LIST(const char *) paths; /* the model, then its clips; none for a shape */
+    size_t accepted_count;         /* of those, that have been loaded together */
+    kiln_shape shape;
+
+    kiln_scene *scene; /* the last good one; NULL before that */
+    kiln_pose *pose;   /* in the world */
+    void *uploaded;
+    box reach; /* of the whole clip, before `place` */
+    uint32_t load_count;
+    kiln_error error; /* of the last load */
+
+    kiln_arena file_arena;
+    KILN_LIST(watched_file) files;
+    bool is_stale;
+    bool is_removed; /* during its load */
+
+    placing place;
+    KILN_LIST(node_edit) edits;
+
+    uint32_t clip;
+    double time, speed;
+    bool is_playing, loops;
+} actor;
+
+box empty_box(void);
+bool is_empty_box(box b);
+box join_boxes(box a, box b);
+kiln_vec3 box_centre(box b);
+double box_radius(box b);
+
+kiln_transform transform_of(const placing *value);
+placing placing_of(const kiln_transform *transform);
+
+/* These need a scene. */
+
+/* Makes `pose` follow the clip, the edits and the place. */
+void pose_actor(actor *self);
+void measure_actor(actor *self);
+box actor_reach(const actor *self);  /* in the world */
+box actor_bounds(const actor *self); /* of the present pose */
+
+double actor_duration(const actor *self);
+void choose_clip(actor *self, uint32_t clip);
+void toggle_playing(actor *self);
+void advance_actor(actor *self, double seconds);
+
+/* Pauses on one of the clip's own frames. */
+void step_frames(actor *self, int count);
+
+/* NULL if the node has none. */
+node_edit *find_edit(const actor *self, uint32_t node);
+bool edit_node(actor *self, uint32_t node, placing value);
+
+#endif

@@ -1,0 +1,91 @@
+#include "camera.h"
+
+static const double TURN_PER_HEIGHT = KILN_PI;
+static const double STEEPEST = KILN_PI / 2 - 0.01;
+static const double SPIN_SECONDS = 20;
+static const double ZOOM_PER_NOTCH = 0.85;
+
+camera start_camera(void)
+{
+    return (camera){.yaw = kiln_radians(30), .pitch = kiln_radians(17), .distance = 4};
+}
+
+static kiln_vec3 to_eye(const camera *self)
+{
+    kiln_vec3 way = {sin(self->yaw) * cos(self->pitch), sin(self->pitch),
+                     cos(self->yaw) * cos(self->pitch)};
+    return kiln_scaled(way, self->distance);
+}
+
+static double seen_height(const camera *self)
+{
+    return 2 * self->distance * tan(CAMERA_FIELD_OF_VIEW / 2);
+}
+
+kiln_matrix camera_placement(const camera *self)
+{
+    return kiln_matrix_looking(kiln_add(self->target, to_eye(self)), self->target,
+                               (kiln_vec3){0, 1, 0});
+}
+
+void orbit_camera(camera *self, double right, double down)
+{
+    self->yaw -= right * TURN_PER_HEIGHT;
+    self->pitch = kiln_clamp(self->pitch + down * TURN_PER_HEIGHT, -STEEPEST, STEEPEST);
+}
+
+void turn_camera_head(camera *self, double right, double down)
+{
+    kiln_vec3 eye = kiln_add(self->target, to_eye(self));
+    orbit_camera(self, right / 2, down / 2);
+    self->target = kiln_subtract(eye, to_eye(self));
+}
+
+void zoom_camera(camera *self, double notches)
+{
+    self->distance = kiln_clamp(self->distance * pow(ZOOM_PER_NOTCH, notches), 1e-9, 1e12);
+}
+
+void pan_camera(camera *self, double right, double down)
+{
+    kiln_matrix placement = camera_placement(self);
+    self->target = kiln_add(
+        self->target, kiln_apply_to_vector(&placement, kiln_scaled((kiln_vec3){-right, down, 0},
+                                                                   seen_height(self))));
+}
+
+void fly_camera(camera *self, kiln_vec3 way, double seconds)
+{
+    kiln_matrix placement = camera_placement(self);
+    kiln_vec3 move = kiln_apply_to_vector(&placement, (kiln_vec3){way.x, 0, -way.z});
+    move.y += way.y;
+    self->target = kiln_add(
+        self->target, kiln_scaled(kiln_normalized(move, (kiln_vec3){0}), seconds * self->distance));
+}
+
+void spin_camera(camera *self, double seconds)
+{
+    self->yaw -= 2 * KILN_PI * seconds / SPIN_SECONDS;
+}
+
+void frame_sphere(camera *self, kiln_vec3 centre, double radius, double aspect)
+{
+    self->target = centre;
+    self->distance =
+        (radius > 0 ? radius : 1) / sin(atan(tan(CAMERA_FIELD_OF_VIEW / 2) * fmin(aspect, 1)));
+}
+
+void place_camera_at(camera *self, const kiln_matrix *placement)
+{
+    kiln_vec3 back = kiln_normalized(kiln_column(placement, 2), (kiln_vec3){0, 0, 1});
+    self->yaw = atan2(back.x, back.z);
+    self->pitch = kiln_clamp(asin(back.y), -STEEPEST, STEEPEST);
+    self->target = kiln_subtract(kiln_column(placement, 3), to_eye(self));
+}
+
+kiln_vec3 ground_move(const camera *self, kiln_vec3 way)
+{
+    kiln_vec3 move = kiln_quat_turn(kiln_quat_about((kiln_vec3){0, 1, 0}, self->yaw),
+                                    (kiln_vec3){way.x, way.y, -way.z});
+    return kiln_scaled(move, seen_height(self));
+}

@@ -1,0 +1,155 @@
+/* Putting a freshly loaded scene in the place of a model's last, with all that the user had set. */
+#include "world.h"
+
+/* Shorter clips are poses. */
+static const double SHORTEST_PLAYED = 0.1;
+
+void release_scene(const world *self, actor *owner)
+{
+    if (owner->uploaded) {
+        self->hooks.release(owner->uploaded);
+    }
+    kiln_pose_free(owner->pose);
+    kiln_scene_free(owner->scene);
+    owner->uploaded = NULL;
+    owner->pose = NULL;
+    owner->scene = NULL;
+}
+
+/* A load only warns of a texture or material library that is half written or gone. Returns the name
+ * of one that was sound before, or NULL. */
+static const char *find_spoilt(const kiln_scene *old, const kiln_scene *scene)
+{
+    for (const kiln_image *image = scene->images;
+         image && image < scene->images + scene->image_count; image++) {
+        for (uint32_t i = 0; !image->data && i < old->image_count; i++) {
+            if (old->images[i].data && strcmp(old->images[i].name, image->name) == 0) {
+                return old->images[i].name;
+            }
+        }
+    }
+    for (uint32_t k = 0; k < scene->file_count; k++) {
+        const kiln_file_use *file = &scene->files[k];
+        bool is_lost = !file->found || kiln_os_state_of(file->path).size == 0;
+        for (uint32_t i = 0; is_lost && i < old->file_count; i++) {
+            if (old->files[i].found && strcmp(old->files[i].path, file->path) == 0) {
+                return old->files[i].path;
+            }
+        }
+    }
+    return NULL;
+}
+
+/* Names may repeat, so the old index is tried first. */
+static uint32_t find_node_again(const kiln_scene *scene, uint32_t index, const char *name)
+{
+    return index < scene->node_count && strcmp(scene->nodes[index].name, name) == 0
+               ? index
+               : kiln_find_node(scene, name);
+}
+
+static void carry_over(world *self, actor *owner, const kiln_scene *scene)
+{
+    const kiln_scene *old = owner->scene;
+    for (size_t i = 0; i < owner->edits.count; i++) {
+        node_edit *edit = &owner->edits.items[i];
+        edit->node = find_node_again(scene, edit->node, edit->name);
+    }
+    if (self->selected == owner && self->selected_node != KILN_NONE) {
+        self->selected_node =
+            find_node_again(scene, self->selected_node, old->nodes[self->selected_node].name);
+    }
+    if (owner->clip != KILN_NONE) {
+        const char *name = old->clips[owner->clip].name;
+        bool is_in_place =
+            owner->clip < scene->clip_count && strcmp(scene->clips[owner->clip].name, name) == 0;
+        owner->clip = is_in_place ? owner->clip : kiln_find_clip(scene, name);
+    }
+}
+
+static void play_first_from(actor *owner, uint32_t first)
+{
+    for (uint32_t i = first; i < owner->scene->clip_count; i++) {
+        if (kiln_clip_duration(&owner->scene->clips[i]) >= SHORTEST_PLAYED) {
+            choose_clip(owner, i);
+            return;
+        }
+    }
+}
+
+/* Two characters stand side by side, while a chair stays in its room. */
+static void make_room(const world *self, actor *added)
+{
+    box own = actor_reach(added);
+    box all = empty_box();
+    bool collides = false;
+    for (size_t i = 0; i < self->actors.count; i++) {
+        const actor *other = self->actors.items[i];
+        if (other != added && other->scene) {
+            box reach = actor_reach(other);
+            double smaller = fmin(box_radius(own), box_radius(reach));
+            all = join_boxes(all, reach);
+            collides |=
+                4 * smaller > fmax(box_radius(own), box_radius(reach)) &&
+                kiln_length(kiln_subtract(box_centre(own), box_centre(reach))) < 1.5 * smaller;
+        }
+    }
+    double shift = all.max.x - own.min.x + 0.2 * box_radius(own);
+    added->place.position[0] = collides && isfinite(shift) ? shift : 0;
+    pose_actor(added);
+}
+
+static void print_new_warnings(const world *self, const kiln_scene *old, const kiln_scene *scene)
+{
+    for (uint32_t k = 0; k < scene->warning_count; k++) {
+        bool is_new = true;
+        for (uint32_t i = 0; old && i < old->warning_count; i++) {
+            is_new = is_new && strcmp(old->warnings[i].text, scene->warnings[k].text) != 0;
+        }
+        if (is_new) {
+            self->hooks.print("%s: warning: %s", scene->warnings[k].place, scene->warnings[k].text);
+        }
+    }
+}
+
+bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
+{
+    const char *spoilt = owner->scene ? find_spoilt(owner->scene, scene) : NULL;
+    kiln_pose *pose = spoilt ? NULL : kiln_pose_create(scene);
+    void *uploaded =
+        pose && self->hooks.upload ? self->hooks.upload(self->hooks.user, owner, scene, err) : NULL;
+    if (!pose) {
+        err->status = spoilt ? KILN_ERROR_IO : KILN_ERROR_LIMIT;
+        snprintf(err->message, sizeof err->message, "%s: %s", spoilt ? spoilt : owner->name,
+                 spoilt ? "is missing, empty or cut short" : "out of memory");
+    }
+    if (!pose || (self->hooks.upload && !uploaded)) {
+        kiln_pose_free(pose);
+        kiln_scene_free(scene);
+        return false;
+    }
+    bool is_first = !owner->scene;
+    uint32_t known_clips = is_first ? 0 : owner->scene->clip_count;
+    print_new_warnings(self, owner->scene, scene);
+    if (!is_first) {
+        carry_over(self, owner, scene);
+    }
+    release_scene(self, owner);
+    owner->scene = scene;
+    owner->pose = pose;
+    owner->uploaded = uploaded;
+    owner->load_count++;
+    owner->time = fmin(owner->time, actor_duration(owner));
+    owner->is_playing = owner->is_playing && actor_duration(owner) > 0;
+    measure_actor(owner);
+    if (owner->paths.count > owner->accepted_count) {
+        play_first_from(owner, known_clips < scene->clip_count ? known_clips : 0);
+    }
+    owner->accepted_count = owner->paths.count;
+    if (is_first) {
+        make_room(self, owner);
+        select_actor(self, owner, KILN_NONE);
+        self->arrival_count++;
+    }
+    return true;
+}

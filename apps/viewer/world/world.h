@@ -1,0 +1,69 @@
+/* All that the viewer shows and keeps up to date. It knows no window and no OpenGL. */
+#ifndef MESHKILN_VIEWER_WORLD_H
+#define MESHKILN_VIEWER_WORLD_H
+
+#include "actor.h"
+#include "watcher.h"
+
+typedef struct world_hooks {
+    void *user;
+    void (*wake)(void); /* from any thread: update_world() has work */
+    void (*print)(const char *format, ...) __attribute__((format(printf, 1, 2)));
+
+    /* These may be NULL. A failed upload returns NULL, and fills `err`. */
+    void *(*upload)(void *user, const actor *owner, kiln_scene *scene, kiln_error *err);
+    void (*release)(void *uploaded);
+} world_hooks;
+
+typedef struct world {
+    world_hooks hooks;
+    kiln_load_opts opts;
+    kiln_budget budget;
+    kiln_arena arena;
+    KILN_LIST(actor *) actors;
+    actor *selected;        /* may be NULL */
+    uint32_t selected_node; /* or KILN_NONE for the whole */
+    uint64_t revision;      /* rises whenever the picture would change */
+    uint32_t arrival_count; /* of models that have loaded for the first time */
+    char notice[1100];      /* the last message that is no model's own */
+
+    watcher *watcher;
+    double check_time; /* when a change that was seen has settled; 0: there is none */
+    struct load *load; /* the one that is running */
+} world;
+
+/* world.c */
+bool start_world(world *self, world_hooks hooks, const kiln_load_opts *opts);
+void stop_world(world *self);
+
+/* The file becomes a model; or if it has only motion, clips of the model selected by then. */
+void import_file(world *self, const char *path);
+void add_shape(world *self, kiln_shape shape);
+void remove_actor(world *self, actor *gone);
+void select_actor(world *self, actor *chosen, uint32_t node);
+void post_notice(world *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+/* Returns whether anything is playing. */
+bool advance_world(world *self, double seconds);
+box world_reach(const world *self);
+
+/* reload.c: takes in finished loads and starts new ones. Returns the seconds after which it needs
+ * calling even if nothing wakes it, or infinity. */
+double update_world(world *self);
+void finish_loading(world *self);
+
+/* Loads a model afresh. `failed` gets the index of the path that is at fault. */
+kiln_scene *load_sources(const char *const *paths, size_t count, kiln_shape shape,
+                         const kiln_load_opts *opts, size_t *failed, kiln_error *err);
+
+/* swap.c: shows `scene` if it is sound, and otherwise frees it and fills `err`. */
+bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err);
+void release_scene(const world *self, actor *owner);
+
+/* pick.c: selects the nearest triangle's model, or nothing. */
+void select_along(world *self, kiln_vec3 origin, kiln_vec3 way);
+
+/* export.c */
+bool export_world(world *self, const char *path);
+
+#endif

@@ -1,0 +1,70 @@
+"""Measures the viewer's reloads and its rest: viewer.py MESHKILN, with tools/ on the path."""
+
+import os
+import statistics
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from viewer_driver import Viewer, own_display
+
+EMBER = Path(__file__).resolve().parent.parent / "examples" / "ember"
+RELOADS = 500
+WARM_UP = 20
+REST_SECONDS = 3
+
+
+def process_facts(viewer: Viewer) -> tuple[float, float]:
+    """Its CPU seconds so far, and its resident MiB."""
+    fields = Path(f"/proc/{viewer.process.pid}/stat").read_text().rpartition(")")[2].split()
+    return ((int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"),
+            int(fields[21]) * os.sysconf("SC_PAGE_SIZE") / 2**20)
+
+
+def time_reload(viewer: Viewer, model: Path, content: bytes) -> float:
+    loads = viewer.state["models"][0]["loads"]
+    start = time.perf_counter()
+    model.write_bytes(content)
+    viewer.wait_until(lambda state: state["models"][0]["loads"] > loads)
+    elapsed = time.perf_counter() - start
+    viewer.wait_until(lambda state: not state["loading"])
+    return elapsed
+
+
+def measure(viewer: Viewer, model: Path) -> None:
+    content = model.read_bytes()
+    viewer.wait_until(lambda state: state["models"] and state["models"][0]["loads"])
+    viewer.send("mousemove", 700, 300, "key", "p")
+    viewer.wait_until(lambda state: not state["models"][0]["playing"])
+    for _ in range(WARM_UP):
+        time_reload(viewer, model, content)
+    objects, (_, memory) = viewer.state["gl_objects"], process_facts(viewer)
+    times = [time_reload(viewer, model, content) for _ in range(RELOADS)]
+    time.sleep(1)
+    busy, later_memory = process_facts(viewer)
+    time.sleep(REST_SECONDS)
+    print("| Viewer | |\n| --- | --- |")
+    print(f"| From a save to the new frame | median {1000 * statistics.median(times):.0f} ms, "
+          f"worst {1000 * max(times):.0f} ms |")
+    print(f"| Memory over {RELOADS} reloads | {memory:.0f} to {later_memory:.0f} MiB |")
+    print(f"| GL objects over those | {objects} to {viewer.state['gl_objects']} |")
+    print(f"| CPU for a still scene | {(process_facts(viewer)[0] - busy) / REST_SECONDS:.1%} |")
+
+
+def main() -> None:
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as name, own_display() as display:
+        folder = Path(name)
+        for file in ("ember.dae", "ember.png"):
+            (folder / file).write_bytes((EMBER / file).read_bytes())
+        viewer = Viewer(str(Path(sys.argv[1]).resolve()), display, folder, ["ember.dae"])
+        try:
+            measure(viewer, folder / "ember.dae")
+        finally:
+            viewer.close()
+
+
+if __name__ == "__main__":
+    main()

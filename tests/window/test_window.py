@@ -1,0 +1,231 @@
+"""The real window, under Xvfb. MESHKILN names the command, and tools/ is on the path."""
+
+import contextlib
+import json
+import math
+import os
+import shutil
+import subprocess
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+from PIL import Image, ImageChops
+from viewer_driver import Viewer, own_display
+
+MESHKILN = os.path.abspath(os.environ["MESHKILN"])
+EMBER = Path(__file__).resolve().parents[2] / "examples" / "ember"
+MIDDLE = (470, 200)  # of the picture, in a window of 640 by 400
+SQUARE = "mtllib a.mtl\nv -1 0 0\nv 1 0 0\nv 1 2 0\nv -1 2 0\nusemtl paint\nf 1 2 3 4\n"
+
+
+def is_ready(state, count=1):
+    models = state["models"]
+    return not state["loading"] and len(models) == count and all(m["loads"] for m in models)
+
+
+def reach(state):
+    return math.dist(state["eye"], state["target"])
+
+
+def hue(picture):
+    pixel = picture.getpixel((picture.width // 2, picture.height // 2))[:3]
+    return "rgb"[pixel.index(max(pixel))] if max(pixel) - min(pixel) > 60 else "grey"
+
+
+class WindowTest(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        stack = contextlib.ExitStack()
+        cls.addClassCleanup(stack.close)
+        cls.display = stack.enter_context(own_display())
+
+    def setUp(self):
+        self.folder = Path(tempfile.mkdtemp())
+        self.addCleanup(shutil.rmtree, self.folder)
+        (self.folder / "a.obj").write_text(SQUARE)
+        (self.folder / "a.mtl").write_text("newmtl paint\nKd 1 0 0\n")
+
+    def open(self, *paths):
+        self.viewer = Viewer(MESHKILN, self.display, self.folder, ["--size=640x400", *paths])
+        self.addCleanup(self.viewer.close)
+        self.until(lambda s: is_ready(s, len(paths)))
+        self.send("mousemove", 630, 10, "sleep", 0.05, "mousemove", *MIDDLE)
+        return self.viewer.state
+
+    def send(self, *words):
+        self.viewer.send(*words)
+
+    def until(self, holds):
+        return self.viewer.wait_until(holds)
+
+    def drag(self, button, right, down):
+        self.send("mousemove", *MIDDLE, "mousedown", button,
+                  "mousemove", MIDDLE[0] + right, MIDDLE[1] + down, "mouseup", button)
+
+    def click_widget(self, x, y):
+        """Panels look at the pointer once a frame."""
+        for words in (("mousemove", x, y), ("mousedown", 1), ("mouseup", 1)):
+            goal = self.viewer.frame_count + 2
+            self.send(*words)
+            if words[0] != "mouseup":
+                self.until(lambda _: self.viewer.frame_count >= goal)
+
+    def type_line(self, text):
+        self.until(lambda s: s["typing"])
+        self.send("type", text)
+        self.send("key", "Return")
+
+    def screenshot(self, key="F12"):
+        name = f"meshkiln-{len(list(self.folder.glob('meshkiln-*.png'))) + 1:04}.png"
+        self.send("key", key)
+        self.until(lambda s: name in s["notice"])
+        with Image.open(self.folder / name) as picture:
+            return picture.convert("RGB")
+
+    def test_orbit_pan_zoom_and_frame(self):
+        start = self.open("a.obj")
+        self.drag(1, 80, 0)
+        turned = self.until(lambda s: s["eye"] != start["eye"])
+        self.assertLess(turned["eye"][0], start["eye"][0])
+        self.assertEqual(turned["target"], start["target"])
+        self.assertAlmostEqual(reach(turned), reach(start), places=3)
+        self.send("keydown", "shift")
+        self.drag(1, 0, 190)
+        self.send("keyup", "shift")
+        panned = self.until(lambda s: s["target"] != start["target"])
+        self.assertGreater(panned["target"][1], start["target"][1])
+        self.assertEqual(hue(self.screenshot()), "grey")
+        self.send("mousemove", *MIDDLE, "click", 4)
+        self.until(lambda s: reach(s) < 0.9 * reach(start))
+        self.send("key", "f")
+        self.until(lambda s: s["target"] == start["target"])
+        self.assertEqual(hue(self.screenshot()), "r")
+
+    def test_freelook_turns_the_head_and_flies(self):
+        start = self.open("a.obj")
+        self.send("key", "space")
+        self.until(lambda s: s["freelook"])
+        self.send("mousemove_relative", 40, 0)
+        turned = self.until(lambda s: s["target"] != start["target"])
+        self.assertLess(math.dist(turned["eye"], start["eye"]), 1e-4)
+        self.send("keydown", "w")
+        flown = self.until(lambda s: math.dist(s["eye"], start["eye"]) > 0.1)
+        self.send("keyup", "w", "key", "space")
+        self.assertLess(flown["eye"][2], start["eye"][2])
+        self.until(lambda s: not s["freelook"])
+
+    def test_tab_goes_through_the_cameras(self):
+        (self.folder / "c.gltf").write_text(json.dumps({
+            "asset": {"version": "2.0"}, "nodes": [{"camera": 0, "translation": [0, 1, 9]}],
+            "cameras": [{"type": "perspective", "perspective": {"yfov": 1, "znear": 0.1}}]}))
+        start = self.open("a.obj", "c.gltf")
+        self.send("key", "Tab")
+        self.until(lambda s: s["camera"] == 1 and s["eye"] == [0, 1, 9])
+        self.send("key", "Tab")
+        self.until(lambda s: s["camera"] == 0 and s["eye"] == start["eye"])
+
+    def test_a_typed_path_is_imported(self):
+        self.open()
+        shutil.copy(self.folder / "a.obj", self.folder / "fright pg.obj")
+        self.click_widget(60, 17)
+        self.type_line('"fright pg.obj"')
+        state = self.until(is_ready)
+        self.assertEqual(state["models"][0]["name"], "fright pg.obj")
+        self.assertFalse(state["freelook"])
+        self.until(lambda s: not s["typing"])
+        self.assertEqual(hue(self.screenshot()), "r")
+
+    def test_two_models_play_different_clips(self):
+        self.open(str(EMBER / "ember.dae"), str(EMBER / "ember.dae"))
+        self.send("key", "bracketright")
+        state = self.until(lambda s: [m["clip"] for m in s["models"]] == ["idle", "walk"])
+        self.send("key", "period")
+        held = self.until(lambda s: not s["models"][1]["playing"])
+        later = self.until(lambda s: s["models"][0]["time"] != held["models"][0]["time"])
+        self.assertEqual(later["models"][1]["time"], held["models"][1]["time"])
+        self.assertGreater(state["models"][1]["position"][0], 0.5)
+
+    def test_the_menu_pauses_resumes_and_exits(self):
+        self.open(str(EMBER / "ember.dae"))
+        self.send("key", "Escape")
+        paused = self.until(lambda s: s["paused"])
+        self.screenshot()
+        self.assertEqual(self.viewer.state["models"][0]["time"], paused["models"][0]["time"])
+        self.click_widget(MIDDLE[0] - 28, MIDDLE[1] + 8)
+        self.until(lambda s: s["models"][0]["time"] != paused["models"][0]["time"])
+        self.send("key", "Escape")
+        self.until(lambda s: s["paused"])
+        self.click_widget(MIDDLE[0] + 28, MIDDLE[1] + 8)
+        self.assertEqual(self.viewer.process.wait(60), 0, self.viewer.messages())
+
+    def test_a_save_a_broken_save_and_a_repair(self):
+        self.open("a.obj")
+        self.send("click", 5)
+        self.assertEqual(hue(self.screenshot()), "r")
+        start = self.viewer.state
+        (self.folder / "a.mtl").write_text("newmtl paint\nKd 0 1 0\n")
+        self.until(lambda s: s["models"][0]["loads"] > start["models"][0]["loads"])
+        self.assertEqual(hue(self.screenshot()), "g")
+        (self.folder / "a.obj").write_text(SQUARE + "f 1 2 9\n")
+        self.until(lambda s: "a.obj:8" in s["models"][0]["error"])
+        self.assertEqual(hue(self.screenshot()), "g")
+        self.assertIn("a.obj:8", self.viewer.messages())
+        footer = self.screenshot("shift+F12").crop((300, 300, 640, 400))
+        self.assertIn((255, 102, 89), footer.getdata())  # the error's letters
+        (self.folder / "b.mtl").write_text("newmtl paint\nKd 0 0 1\n")
+        (self.folder / "new").write_text(SQUARE.replace("a.mtl", "b.mtl"))
+        (self.folder / "new").rename(self.folder / "a.obj")
+        state = self.until(lambda s: not s["models"][0]["error"])
+        self.assertEqual(hue(self.screenshot()), "b")
+        self.assertEqual(state["eye"], start["eye"])
+        self.assertTrue(state["models"][0]["selected"])
+
+    def test_a_shape_is_added_selected_moved_and_exported(self):
+        self.open()
+        self.click_widget(30, 63)
+        self.assertEqual(self.until(is_ready)["models"][0]["name"], "cube")
+        self.send("mousemove", 630, 10, "click", 1)
+        self.until(lambda s: not s["models"][0]["selected"])
+        self.send("mousemove", *MIDDLE, "click", 1)
+        self.until(lambda s: s["models"][0]["selected"])
+        self.drag(3, 100, 0)
+        self.until(lambda s: s["models"][0]["position"][0] > 0.2)
+        self.send("keydown", "Prior")
+        self.until(lambda s: s["models"][0]["position"][1] > 0)
+        self.send("keyup", "Prior")
+        self.click_widget(265, 40)
+        place = self.until(lambda s: "Wrote world.glb" in s["notice"])["models"][0]["position"]
+        info = subprocess.check_output([MESHKILN, "info", "--json", self.folder / "world.glb"])
+        corner = json.loads(info)["bounds"]["min"]
+        self.assertLess(math.dist(corner, [x - 0.5 for x in place]), 1e-4)
+
+    def test_each_overlay_changes_the_picture(self):
+        self.open(str(EMBER / "ember.dae"))
+        self.send("key", "p")
+        self.until(lambda s: not s["models"][0]["playing"])
+        plain = self.screenshot()
+        for key in ("z", "b", "n", "g", "l"):
+            self.send("key", key)
+            self.assertIsNotNone(ImageChops.difference(plain, self.screenshot()).getbbox(), key)
+            self.send("key", key)
+        self.assertIsNone(ImageChops.difference(plain, self.screenshot()).getbbox())
+
+    def test_a_still_scene_stops_drawing(self):
+        self.open("a.obj")
+        counts = [-1, self.viewer.frame_count]
+        while counts[-1] != counts[-2] and len(counts) < 40:
+            time.sleep(0.5)
+            counts.append(self.viewer.frame_count)
+        self.assertEqual(counts[-1], counts[-2])
+
+    def test_without_a_display_it_points_to_render(self):
+        bare = {k: v for k, v in os.environ.items() if k not in ("DISPLAY", "WAYLAND_DISPLAY")}
+        result = subprocess.run([MESHKILN, "view"], env=bare, capture_output=True, text=True)
+        self.assertEqual(result.returncode, 1)
+        self.assertIn("meshkiln render", result.stderr)
+
+
+if __name__ == "__main__":
+    unittest.main()
