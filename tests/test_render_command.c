@@ -170,7 +170,7 @@ TEST(absurd_render_options_are_refused_before_any_input_is_read)
     expect_exit(run_meshkiln("render", "absent.obj", "-o", "a.jpg"), 2, ".png or .gif");
     expect_exit(run_meshkiln("render", "absent.obj", "--sheet", "-o", "a.gif"), 2, "does not move");
     expect_exit(run_meshkiln("render", "absent.obj", "--rotate", "1,2", "-o", "a.png"), 2,
-                "three angles");
+                "three numbers");
 }
 
 TEST(a_gif_too_large_for_memory_is_refused_before_it_is_rendered)

@@ -36,13 +36,13 @@ static bool add_actor(kiln_context *ctx, kiln_scene *whole, const actor *each,
         whole->nodes[root].transform = place;
     }
     uint32_t first = whole->node_count;
-    kiln_scene *scene = load_sources(each->paths.items, each->paths.count, each->shape, opts,
-                                     &(size_t){0}, &ctx->error);
-    for (size_t i = 0; scene && i < each->edits.count; i++) {
-        apply_edit(scene, &each->edits.items[i]);
+    kiln_scene *part = load_sources(each->paths.items, each->paths.count, each->shape, opts,
+                                    &(size_t){0}, &ctx->error);
+    for (size_t i = 0; part && i < each->edits.count; i++) {
+        apply_edit(part, &each->edits.items[i]);
     }
-    bool ok = scene && kiln_append_records(whole, scene) && kiln_append_scene(ctx, whole, scene);
-    kiln_scene_free(scene);
+    bool ok = part && kiln_append_records(whole, part) && kiln_append_scene(ctx, whole, part);
+    kiln_scene_free(part);
     for (uint32_t n = first; ok && n < whole->node_count; n++) {
         whole->nodes[n].parent =
             whole->nodes[n].parent == KILN_NONE ? root : whole->nodes[n].parent;
