@@ -83,7 +83,7 @@ def print_row(row: Row, folder: Path) -> None:
     for name, command in row.peers.items():
         peer = measure(command, folder)
         print(f"{start}| {name} | {1000 * peer.seconds:.0f} | {peer.mebibytes:.0f} "
-              f"| {peer.seconds / own.seconds:.1f}x | {own.mebibytes / peer.mebibytes:.2f} |",
+              f"| {peer.seconds / own.seconds:.3g}x | {own.mebibytes / peer.mebibytes:.2f} |",
               flush=True)
         start = "| | | "
 
