@@ -138,6 +138,19 @@ TEST(batch_does_not_take_its_own_outputs_for_inputs)
                 "0 done, 2 up to date");
 }
 
+TEST(batch_in_place_replaces_only_its_own_outputs)
+{
+    write_assets();
+    write_text("assets/a.glb", "the user's");
+    expect_exit(run_meshkiln("batch", "assets", "-o", "assets"), 1, "batch did not make it");
+    assert_string_equal(read_text("assets/a.glb"), "the user's");
+    expect_exit(run_meshkiln("batch", "assets", "-o", "assets", "--force"), 0, "3 done");
+    write_text("assets/a.obj", "f 1 2 3\n");
+    expect_exit(run_meshkiln("batch", "assets", "-o", "assets"), 1, "1 failed");
+    write_text("assets/a.obj", OBJ_TRIANGLE);
+    expect_exit(run_meshkiln("batch", "assets", "-o", "assets"), 0, "1 done");
+}
+
 TEST(batch_keeps_a_listed_path_below_the_output_folder)
 {
     write_assets();

@@ -46,8 +46,11 @@ bool list_tasks(batch *self);
 /* batch_stamp.c: a stamp records what an output was made from. `started` is kiln_os_clock() from
  * before anything was read. */
 bool is_up_to_date(batch *self, const task *item);
-void remove_stamp(const batch *self, const task *item);
 bool write_stamp(const batch *self, const task *item, job *done, int64_t started);
+
+/* Voids the stamp before the work. Returns false if the output would replace a file of the user's.
+ */
+bool claim_output(const batch *self, const task *item);
 
 /* batch_run.c: returns the exit status, and leaves in `ctx` an error that is no one file's. */
 int run_tasks(batch *self);

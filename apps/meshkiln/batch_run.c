@@ -62,7 +62,12 @@ static int make_file(void *user)
         print_line("%s%s: cannot write: %s", self->folder, w->item->name, strerror(failure));
         return EXIT_BAD_INPUT;
     }
-    remove_stamp(self, w->item);
+    if (!claim_output(self, w->item)) {
+        print_line("%s: is beside its input, and batch did not make it; choose another folder with "
+                   "-o, or replace it with --force",
+                   given->output);
+        return EXIT_BAD_INPUT;
+    }
     return self->make_one(&self->maker, given);
 }
 

@@ -93,9 +93,32 @@ bool is_up_to_date(batch *self, const task *item)
     return kiln_context_finish(&ctx, same, NULL);
 }
 
-void remove_stamp(const batch *self, const task *item)
+static path_text folder_of(const char *path)
 {
-    remove(stamp_path(self, item).text);
+    path_text out;
+    kiln_span folder = kiln_path_folder(kiln_span_of(path));
+    snprintf(out.text, sizeof out.text, "%.*s.", (int)folder.size, folder.data);
+    return out;
+}
+
+/* Among the inputs, only a stamp tells an earlier output from a source or a texture. An empty one
+ * keeps the claim through a failure or a kill. */
+bool claim_output(const batch *self, const task *item)
+{
+    path_text output = path_below(self, "", item, "");
+    path_text stamp = stamp_path(self, item);
+    bool is_in_place = kiln_os_same_file(folder_of(output.text).text, folder_of(item->input).text);
+    if (is_in_place && !self->given->force && kiln_os_is_file(output.text) &&
+        !kiln_os_is_file(stamp.text)) {
+        return false;
+    }
+    remove(stamp.text);
+    FILE *mark =
+        is_in_place && kiln_os_make_folders_for(stamp.text) == 0 ? fopen(stamp.text, "wx") : NULL;
+    if (mark) {
+        fclose(mark);
+    }
+    return true;
 }
 
 static void put_entry(kiln_buffer *stamp, const char *state, const char *path)
