@@ -123,6 +123,7 @@ TEST(the_viewer_gives_a_clip_to_the_selected_model_or_turns_it_away)
     assert_int_equal(seen.actors.count, 1);
     assert_int_equal(model->scene->clip_count, 1);
     assert_string_equal(model->scene->clips->name, "stride");
+    assert_int_equal(seen.arrival_count, 2); /* the camera frames the clip too */
     write_text("stride.md5anim", "MD5Version 10\nnumFrames 2\n");
     await(strstr(model->error.message, "stride.md5anim"));
     assert_int_equal(model->scene->clip_count, 1);
@@ -183,6 +184,56 @@ TEST(an_export_stands_as_the_world_does_and_overwrites_no_input)
                   0, 1e-4);
     assert_true(export_world(&seen, "w.raw-text"));
     assert_false(export_world(&seen, "b.obj"));
+    assert_false(export_world(&seen, "b.obj"));
     assert_string_equal(read_text("b.obj"), OBJ_TRIANGLE);
+    stop_world(&seen);
+}
+
+TEST(an_export_asks_before_it_replaces_a_file)
+{
+    start();
+    open_model(write_text("b.obj", OBJ_TRIANGLE));
+    assert_false(export_world(&seen, write_text("w.glb", "yesterday's")));
+    assert_non_null(strstr(seen.notice, "export again"));
+    assert_string_equal(read_text("w.glb"), "yesterday's");
+    assert_true(export_world(&seen, "w.glb"));
+    assert_true(export_world(&seen, "w.glb"));
+    stop_world(&seen);
+}
+
+TEST(the_viewer_reloads_a_model_whose_library_was_always_empty)
+{
+    start();
+    write_text("a.mtl", "");
+    actor *model = open_model(write_text("a.obj", PAINTED));
+    write_text("a.obj", PAINTED "f 3/1 2/1 1/1\n");
+    await(model->scene->meshes->index_count == 6);
+    write_text("a.mtl", "newmtl a\nKd 0 1 0\n");
+    await(model->scene->materials->base_color[0] == 0);
+    write_text("a.mtl", "");
+    await(strstr(model->error.message, "a.mtl"));
+    stop_world(&seen);
+}
+
+TEST(the_viewer_reloads_a_model_with_a_missing_texture_named_as_another)
+{
+    start();
+    write_blob("here/a.png", png_of_color(RED));
+    write_text("a.mtl", "newmtl a\nmap_Kd here/a.png\nnewmtl b\nmap_Kd gone/a.png\n");
+    actor *model = open_model(write_text("a.obj", PAINTED "usemtl b\nf 3/1 2/1 1/1\n"));
+    assert_int_equal(model->scene->image_count, 2);
+    assert_string_equal(model->scene->images[0].name, model->scene->images[1].name);
+    write_blob("here/a.png", png_of_color(BLUE));
+    await(shows_image(model, png_of_color(BLUE)));
+    stop_world(&seen);
+}
+
+TEST(the_viewer_waits_for_a_folder_with_a_name_of_one_letter)
+{
+    start();
+    actor *model = open_model("m/a.obj");
+    write_text("m/a.obj", OBJ_TRIANGLE);
+    await(model->scene);
+    assert_string_equal(seen.notice, "");
     stop_world(&seen);
 }

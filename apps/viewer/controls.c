@@ -1,6 +1,8 @@
 /* What the mouse and the keys do. */
 #include "viewer.h"
 
+enum { FRAMES_TO_FOCUS = 4 };
+
 static const double CLICK_SLACK = 3;
 static const double KEY_SPEED = 0.4; /* heights of the picture a second */
 
@@ -9,6 +11,11 @@ static viewer *wake_viewer(GLFWwindow *window)
     viewer *self = glfwGetWindowUserPointer(window);
     self->frames_due = 3;
     return self;
+}
+
+static bool is_typing(const viewer *self)
+{
+    return ui_is_typing() || self->focus_frames;
 }
 
 static void capture_pointer(viewer *self)
@@ -147,7 +154,7 @@ static bool *switch_for(viewer *self, unsigned character)
 static void on_character(GLFWwindow *window, unsigned character)
 {
     viewer *self = wake_viewer(window);
-    if (ui_is_typing() || self->is_paused) {
+    if (is_typing(self) || self->is_paused) {
         return;
     }
     character = character < 128 ? (unsigned)kiln_lower((char)character) : character;
@@ -161,6 +168,7 @@ static void on_character(GLFWwindow *window, unsigned character)
         capture_pointer(self);
     } else if (character == 'i') {
         self->wants_path = true;
+        self->focus_frames = FRAMES_TO_FOCUS;
         self->hides_panel = false;
     } else if (character == '+' || character == '=' || character == '-') {
         self->look.ambient =
@@ -175,7 +183,7 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
 {
     (void)scancode;
     viewer *self = wake_viewer(window);
-    if (action != GLFW_PRESS || ui_is_typing()) {
+    if (action != GLFW_PRESS || is_typing(self)) {
         return;
     }
     if (key == GLFW_KEY_ESCAPE) {
@@ -219,7 +227,7 @@ void listen_to_window(viewer *self)
 
 static double axis(const viewer *self, int less, int more)
 {
-    return ui_is_typing() ? 0 : glfwGetKey(self->window, more) - glfwGetKey(self->window, less);
+    return is_typing(self) ? 0 : glfwGetKey(self->window, more) - glfwGetKey(self->window, less);
 }
 
 bool apply_held_keys(viewer *self, double seconds)

@@ -27,8 +27,8 @@ static bool draw_clips(actor *shown)
     }
     ui_slider("speed", &shown->speed, 0.05, 4, "%.2fx");
     for (uint32_t i = 0; i <= scene->clip_count; i++) {
-        if (ui_choice(SIZE_MAX - i, i ? scene->clips[i - 1].name : "(rest pose)",
-                      shown->clip == i - 1)) {
+        const char *name = i ? scene->clips[i - 1].name : "(rest pose)";
+        if (ui_choice(SIZE_MAX - i, *name ? name : "(no name)", shown->clip == i - 1)) {
             choose_clip(shown, i - 1);
             changed = true;
         }

@@ -138,7 +138,8 @@ void draw_panels(viewer *self)
         draw_menu(self,
                   (ui_area){left + width / 2, height / 2, 124 * self->scale, 0, {0.5F, 0.5F}});
     } else if (self->shows_help) {
-        ui_begin_panel("help", (ui_area){left + width, 0, 390 * self->scale, 0, {1, 0}}, false);
+        float help_width = fminf(390 * self->scale, left + width);
+        ui_begin_panel("help", (ui_area){left + width, 0, help_width, 0, {1, 0}}, false);
         ui_text(UI_PLAIN, "%s", HELP);
         ui_end_panel();
     }

@@ -75,6 +75,10 @@ static void draw_frame(viewer *self)
     if (self->screenshot == OF_THE_WINDOW) {
         save_screenshot(self);
     }
+    if (self->focus_frames) {
+        self->focus_frames = ui_is_typing() ? 0 : self->focus_frames - 1;
+        self->frames_due++;
+    }
     glfwSwapBuffers(self->window);
     if (self->given->prints_state) {
         print_state(self);

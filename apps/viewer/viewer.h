@@ -52,7 +52,8 @@ typedef struct viewer {
     uint32_t framed_arrivals;
 
     bool is_paused, shows_help, hides_panel;
-    bool wants_path; /* the import box is to take the keyboard */
+    bool wants_path;  /* the import box is to take the keyboard */
+    int focus_frames; /* until it has; keys are meant for it already */
     char import_path[FILENAME_MAX], export_path[FILENAME_MAX];
     screenshot screenshot;
 

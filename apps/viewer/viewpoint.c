@@ -2,6 +2,9 @@
 #include "framing.h"
 #include "viewer.h"
 
+/* Keeps feet clear of the messages at the bottom. */
+static const double MARGIN = 1.1;
+
 /* Returns the pose that holds the scene's camera in use, or NULL. */
 static const kiln_pose *find_camera(const viewer *self, uint32_t *node)
 {
@@ -57,7 +60,7 @@ kiln_view view_of(viewer *self, const uint32_t size[2])
 void frame_box(viewer *self, box bounds)
 {
     self->scene_camera = 0;
-    frame_sphere(&self->camera, box_centre(bounds), box_radius(bounds),
+    frame_sphere(&self->camera, box_centre(bounds), MARGIN * box_radius(bounds),
                  fmax((double)self->size[0] - self->panel_width, 1) / fmax(self->size[1], 1));
 }
 

@@ -137,6 +137,22 @@ class WindowTest(unittest.TestCase):
         self.until(lambda s: not s["typing"])
         self.assertEqual(hue(self.screenshot()), "r")
 
+    def test_keys_right_after_i_are_no_commands(self):
+        self.open(str(EMBER / "ember.dae"))
+        self.send("type", "--delay", 0, "ip ")
+        state = self.until(lambda s: s["typing"])
+        self.assertTrue(state["models"][0]["playing"])
+        self.assertFalse(state["freelook"])
+
+    def test_a_tiny_window_and_deleting_the_last_model(self):
+        self.open("a.obj")
+        self.send("key", "h")
+        self.send("search", "--name", "meshkiln", "windowsize", 1, 1)
+        self.send("mousemove", 0, 0)
+        self.assertEqual(self.screenshot("shift+F12").size, (1, 1))
+        self.send("key", "Delete")
+        self.until(lambda s: not s["models"])
+
     def test_two_models_play_different_clips(self):
         self.open(str(EMBER / "ember.dae"), str(EMBER / "ember.dae"))
         self.send("key", "bracketright")

@@ -42,7 +42,8 @@ typedef struct actor {
     void *uploaded;
     box reach; /* of the whole clip, before `place` */
     uint32_t load_count;
-    kiln_error error; /* of the last load */
+    uint32_t empty_count; /* of the files that `scene` was read from */
+    kiln_error error;     /* of the last load */
 
     kiln_arena file_arena;
     KILN_LIST(watched_file) files;

@@ -78,6 +78,12 @@ bool export_world(world *self, const char *path)
 {
     kiln_error err;
     kiln_context ctx;
+    bool asks = kiln_os_is_file(path) && strcmp(path, self->replaceable) != 0;
+    snprintf(self->replaceable, sizeof self->replaceable, "%s", path);
+    if (asks) {
+        post_notice(self, "%s: exists; export again to replace it", path);
+        return false;
+    }
     kiln_scene *whole = kiln_scene_create(&self->opts.limits);
     if (!whole) {
         post_notice(self, "%s: out of memory", path);

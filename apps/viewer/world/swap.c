@@ -16,21 +16,47 @@ void release_scene(const world *self, actor *owner)
     owner->scene = NULL;
 }
 
+static bool is_empty(const kiln_file_use *file)
+{
+    return file->found && kiln_os_state_of(file->path).size == 0;
+}
+
+static uint32_t count_empty_files(const kiln_scene *scene)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < scene->file_count; i++) {
+        count += is_empty(&scene->files[i]);
+    }
+    return count;
+}
+
+/* Names may repeat. */
+static uint32_t count_images(const kiln_scene *scene, const char *name, bool has_data)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < scene->image_count; i++) {
+        count +=
+            (scene->images[i].data != NULL) == has_data && strcmp(scene->images[i].name, name) == 0;
+    }
+    return count;
+}
+
 /* A load only warns of a texture or material library that is half written or gone. Returns the name
  * of one that was sound before, or NULL. */
-static const char *find_spoilt(const kiln_scene *old, const kiln_scene *scene)
+static const char *find_spoilt(const actor *owner, const kiln_scene *scene)
 {
-    for (const kiln_image *image = scene->images;
-         image && image < scene->images + scene->image_count; image++) {
-        for (uint32_t i = 0; !image->data && i < old->image_count; i++) {
-            if (old->images[i].data && strcmp(old->images[i].name, image->name) == 0) {
-                return old->images[i].name;
-            }
+    const kiln_scene *old = owner->scene;
+    for (uint32_t i = 0; i < scene->image_count; i++) {
+        const char *name = scene->images[i].name;
+        if (!scene->images[i].data && count_images(old, name, true) &&
+            count_images(scene, name, false) > count_images(old, name, false)) {
+            return name;
         }
     }
+    bool has_emptied = count_empty_files(scene) > owner->empty_count;
     for (uint32_t k = 0; k < scene->file_count; k++) {
         const kiln_file_use *file = &scene->files[k];
-        bool is_lost = !file->found || kiln_os_state_of(file->path).size == 0;
+        bool is_lost = !file->found || (has_emptied && is_empty(file));
         for (uint32_t i = 0; is_lost && i < old->file_count; i++) {
             if (old->files[i].found && strcmp(old->files[i].path, file->path) == 0) {
                 return old->files[i].path;
@@ -114,7 +140,7 @@ static void print_new_warnings(const world *self, const kiln_scene *old, const k
 
 bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
 {
-    const char *spoilt = owner->scene ? find_spoilt(owner->scene, scene) : NULL;
+    const char *spoilt = owner->scene ? find_spoilt(owner, scene) : NULL;
     kiln_pose *pose = spoilt ? NULL : kiln_pose_create(scene);
     void *uploaded =
         pose && self->hooks.upload ? self->hooks.upload(self->hooks.user, owner, scene, err) : NULL;
@@ -139,11 +165,13 @@ bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
     owner->pose = pose;
     owner->uploaded = uploaded;
     owner->load_count++;
+    owner->empty_count = count_empty_files(scene);
     owner->time = fmin(owner->time, actor_duration(owner));
     owner->is_playing = owner->is_playing && actor_duration(owner) > 0;
     measure_actor(owner);
     if (owner->paths.count > owner->accepted_count) {
         play_first_from(owner, known_clips < scene->clip_count ? known_clips : 0);
+        self->arrival_count += !is_first; /* a new clip may leave the picture */
     }
     owner->accepted_count = owner->paths.count;
     if (is_first) {

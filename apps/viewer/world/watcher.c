@@ -54,7 +54,8 @@ static bool add_watch(watcher *self, const char *path)
         } else {
             memcpy(added->folder, ".", 2);
         }
-    } while (added->folder[1] && !kiln_os_is_folder(added->folder));
+    } while (strcmp(added->folder, ".") != 0 && strcmp(added->folder, "/") != 0 &&
+             !kiln_os_is_folder(added->folder));
     for (const watch *each = self->watches; each; each = each->next) {
         if (strcmp(each->folder, added->folder) == 0) {
             free(added);

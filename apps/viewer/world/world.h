@@ -21,11 +21,12 @@ typedef struct world {
     kiln_budget budget;
     kiln_arena arena;
     KILN_LIST(actor *) actors;
-    actor *selected;        /* may be NULL */
-    uint32_t selected_node; /* or KILN_NONE for the whole */
-    uint64_t revision;      /* rises whenever the picture would change */
-    uint32_t arrival_count; /* of models that have loaded for the first time */
-    char notice[1100];      /* the last message that is no model's own */
+    actor *selected;                /* may be NULL */
+    uint32_t selected_node;         /* or KILN_NONE for the whole */
+    uint64_t revision;              /* rises whenever the picture would change */
+    uint32_t arrival_count;         /* of models and clips that have loaded for the first time */
+    char notice[1100];              /* the last message that is no model's own */
+    char replaceable[FILENAME_MAX]; /* the path that was last exported to, or asked about */
 
     watcher *watcher;
     double check_time; /* when a change that was seen has settled; 0: there is none */
@@ -63,7 +64,7 @@ void release_scene(const world *self, actor *owner);
 /* pick.c: selects the nearest triangle's model, or nothing. */
 void select_along(world *self, kiln_vec3 origin, kiln_vec3 way);
 
-/* export.c */
+/* export.c: replaces a file that it did not just write only when called for it a second time. */
 bool export_world(world *self, const char *path);
 
 #endif
