@@ -3,6 +3,10 @@
 
 #include "console.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 /* After a stall, nothing should leap. */
 static const double LONGEST_STEP = 0.5;
 static const double CARET_SECONDS = 0.2;
@@ -162,6 +166,9 @@ static int run_view(const command *self, settings *given)
         .frames_due = 2,
     };
     bool ok = open_window(&state) && run_viewer(&state);
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check(); /* once Mesa is unloaded, its leaks cannot be told from ours */
+#endif
     glfwTerminate();
     return ok ? 0 : EXIT_BAD_INPUT;
 }
