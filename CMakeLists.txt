@@ -31,6 +31,7 @@ add_compile_options(
 add_compile_definitions(_GNU_SOURCE)
 if(MESHKILN_SANITIZE)
     add_compile_options(-fsanitize=${MESHKILN_SANITIZE} -fno-sanitize-recover=all -g)
+    add_compile_definitions(KILN_SANITIZED)
     add_link_options(-fsanitize=${MESHKILN_SANITIZE})
 endif()
 
@@ -88,5 +89,6 @@ foreach(example walk_model skin_clip build_mesh)
 endforeach()
 
 if(MESHKILN_TESTS)
+    add_subdirectory(fuzz)
     add_subdirectory(tests)
 endif()

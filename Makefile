@@ -6,7 +6,7 @@ PREFIX ?= /usr/local
 BENCH_INPUTS ?= $(BUILD)/bench
 MAKEFLAGS += --no-print-directory
 
-SOURCES = $(shell find include src apps tests examples -name node_modules -prune -o \
+SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON_SOURCES = tools bench
 

@@ -15,7 +15,7 @@ if(MESHKILN_RENDERER)
     target_link_libraries(meshkiln_tests PRIVATE GIF::GIF meshkiln_world)
 endif()
 target_include_directories(meshkiln_tests PRIVATE . ../src)
-target_link_libraries(meshkiln_tests PRIVATE meshkiln meshkiln_dependencies PkgConfig::test_modules)
+target_link_libraries(meshkiln_tests PRIVATE meshkiln_trial meshkiln_dependencies PkgConfig::test_modules)
 target_compile_definitions(meshkiln_tests PRIVATE
     PROJECT_FOLDER="${PROJECT_SOURCE_DIR}" MESHKILN_COMMAND="$<TARGET_FILE:meshkiln_command>"
     BUILD_FOLDER="${PROJECT_BINARY_DIR}" CXX_COMPILER="${CMAKE_CXX_COMPILER}"

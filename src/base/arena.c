@@ -8,8 +8,8 @@
 #include <string.h>
 
 /* An allocation of OWN_BLOCK_SIZE or more has a block to itself, so that it can be released or
- * moved. Under AddressSanitizer all do, so that it sees overruns. */
-#ifdef __SANITIZE_ADDRESS__
+ * moved. Under a sanitizer all do, so that it sees overruns. */
+#ifdef KILN_SANITIZED
 enum { OWN_BLOCK_SIZE = 1 };
 #else
 enum { OWN_BLOCK_SIZE = 8 << 10 };

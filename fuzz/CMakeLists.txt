@@ -1,0 +1,7 @@
+add_library(meshkiln_trial STATIC trial.c targets.c)
+target_include_directories(meshkiln_trial PUBLIC . ../src)
+target_link_libraries(meshkiln_trial PUBLIC meshkiln)
+
+add_executable(meshkiln_fuzzer EXCLUDE_FROM_ALL fuzzer.c)
+target_link_libraries(meshkiln_fuzzer PRIVATE meshkiln_trial)
+target_link_options(meshkiln_fuzzer PRIVATE -fsanitize=fuzzer)

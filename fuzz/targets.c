@@ -1,0 +1,22 @@
+#include "trial.h"
+
+static const trial_target TARGETS[] = {
+    {"obj", "a.obj", KILN_FORMAT_OBJ, NULL},        {"collada", "a.dae", KILN_FORMAT_COLLADA, NULL},
+    {"fbx-binary", "a.fbx", KILN_FORMAT_FBX, NULL}, {"fbx-ascii", "a.fbx", KILN_FORMAT_FBX, NULL},
+    {"md5", "a.md5mesh", KILN_FORMAT_MD5, NULL},    {"gltf", "a.gltf", KILN_FORMAT_GLTF, NULL},
+};
+
+const trial_target *trial_target_at(size_t index)
+{
+    return index < KILN_COUNT_OF(TARGETS) ? &TARGETS[index] : NULL;
+}
+
+const trial_target *find_trial_target(const char *name)
+{
+    for (size_t i = 0; i < KILN_COUNT_OF(TARGETS); i++) {
+        if (strcmp(TARGETS[i].name, name) == 0) {
+            return &TARGETS[i];
+        }
+    }
+    return NULL;
+}
