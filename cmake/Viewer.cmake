@@ -1,5 +1,5 @@
 # The viewer, which is part of meshkiln-view. Its world needs no window, and the tests link that.
-pkg_check_modules(world_modules REQUIRED IMPORTED_TARGET libuv)
+pkg_check_modules(world_modules REQUIRED IMPORTED_TARGET libuv yaml-0.1)
 pkg_check_modules(window_modules REQUIRED IMPORTED_TARGET imgui glfw3)
 
 file(GLOB world_sources CONFIGURE_DEPENDS apps/viewer/world/*.c)

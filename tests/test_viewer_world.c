@@ -107,7 +107,7 @@ TEST(a_reload_keeps_the_clip_its_time_the_selection_and_edits)
     assert_string_equal(model->scene->clips[model->clip].name, "wave");
     expect_within(model->time, 0.5, 1e-6);
     assert_int_equal(seen.selected_node, 3);
-    expect_within(box_centre(actor_bounds(model)).x, 7, 0.5);
+    expect_within(kiln_box_centre(actor_bounds(model)).x, 7, 0.5);
     model->loops = false;
     advance_world(&seen, 9);
     assert_false(model->is_playing);
@@ -170,21 +170,21 @@ TEST(an_export_stands_as_the_world_does_and_overwrites_no_input)
     model->place = (placing){{-3, 1, 0}, {0, 90, 0}, {2, 2, 2}};
     model->clip = KILN_NONE;
     assert_true(edit_node(model, 1, (placing){.degrees = {0, 0, 40}, .scale = {1, 1, 1}}));
-    box shown = join_boxes(actor_bounds(model), actor_bounds(other));
-    assert_true(export_world(&seen, "w.glb"));
+    kiln_box shown = kiln_join_boxes(actor_bounds(model), actor_bounds(other));
+    assert_true(export_world(&seen, "w.glb", NULL));
     double min[3];
     double max[3];
     kiln_pose *pose = kiln_pose_create(load_path("w.glb", NULL));
     assert_true(kiln_pose_bounds(pose, min, max));
     assert_int_equal(pose->scene->clip_count, 3);
     kiln_pose_free(pose);
-    box saved = (box){kiln_vec3_of(min), kiln_vec3_of(max)};
+    kiln_box saved = (kiln_box){kiln_vec3_of(min), kiln_vec3_of(max)};
     expect_within(kiln_length(kiln_subtract(saved.min, shown.min)) +
                       kiln_length(kiln_subtract(saved.max, shown.max)),
                   0, 1e-4);
-    assert_true(export_world(&seen, "w.raw-text"));
-    assert_false(export_world(&seen, "b.obj"));
-    assert_false(export_world(&seen, "b.obj"));
+    assert_true(export_world(&seen, "w.raw-text", NULL));
+    assert_false(export_world(&seen, "b.obj", NULL));
+    assert_false(export_world(&seen, "b.obj", NULL));
     assert_string_equal(read_text("b.obj"), OBJ_TRIANGLE);
     stop_world(&seen);
 }
@@ -196,8 +196,8 @@ TEST(an_export_asks_before_it_replaces_a_file)
     assert_false(export_world(&seen, write_text("w.glb", "yesterday's")));
     assert_non_null(strstr(seen.notice, "export again"));
     assert_string_equal(read_text("w.glb"), "yesterday's");
-    assert_true(export_world(&seen, "w.glb"));
-    assert_true(export_world(&seen, "w.glb"));
+    assert_true(export_world(&seen, "w.glb", NULL));
+    assert_true(export_world(&seen, "w.glb", NULL));
     stop_world(&seen);
 }
 

@@ -1,9 +1,9 @@
 #include "base/os.h"
 #include "base/span.h"
+#include "base/suggest.h"
 #include "commands.h"
 #include "formats/format.h"
 #include "job.h"
-#include "suggest.h"
 
 static bool can_write(kiln_format format)
 {
@@ -12,12 +12,12 @@ static bool can_write(kiln_format format)
 
 static int refuse_format(const command *self, const settings *given)
 {
-    suggestion best = {.typed = given->format
-                                    ? given->format
-                                    : kiln_path_extension(kiln_span_of(given->output)).data};
+    kiln_suggestion best = {.typed = given->format
+                                         ? given->format
+                                         : kiln_path_extension(kiln_span_of(given->output)).data};
     for (kiln_format format = KILN_FORMAT_UNKNOWN + 1; kiln_format_name(format); format++) {
         if (can_write(format)) {
-            offer(&best, kiln_format_name(format));
+            kiln_offer(&best, kiln_format_name(format));
         }
     }
     if (given->format) {

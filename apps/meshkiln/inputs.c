@@ -44,6 +44,9 @@ bool load_inputs(input_set *inputs, const settings *given, console *screen)
             return false;
         }
     }
+    for (size_t i = 0; i < inputs->origins.count; i++) {
+        inputs->origins.items[i].is_shown = i < given->shown_count;
+    }
     kiln_load_opts opts = given->load;
     opts.progress = progress_on(screen);
     inputs->scenes =

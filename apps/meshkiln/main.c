@@ -1,7 +1,7 @@
 #include "base/os.h"
+#include "base/suggest.h"
 #include "batch.h"
 #include "commands.h"
-#include "suggest.h"
 #include "version.h"
 
 #include <string.h>
@@ -63,16 +63,16 @@ static int dispatch(char **arguments, size_t count)
         print_version();
         return 0;
     }
-    suggestion best = {.typed = arguments[wants_help]};
+    kiln_suggestion best = {.typed = arguments[wants_help]};
     for (const command *const *c = COMMANDS; *c; c++) {
         if (strcmp(best.typed, (*c)->name) == 0) {
             char *help[] = {"meshkiln", arguments[wants_help], "--help", NULL};
             return wants_help ? start(*c, help + 1, 2) : start(*c, arguments, count);
         }
-        offer(&best, (*c)->name);
+        kiln_offer(&best, (*c)->name);
     }
-    offer(&best, "--help");
-    offer(&best, "--version");
+    kiln_offer(&best, "--help");
+    kiln_offer(&best, "--version");
     if (!*best.text && kiln_format_from_path(best.typed)) {
         return usage_error(NULL, "a command comes first, as in \"meshkiln convert %s -o OUT\"",
                            best.typed);

@@ -1,7 +1,7 @@
+#include "base/suggest.h"
 #include "commands.h"
 #include "job.h"
 #include "process/shapes.h"
-#include "suggest.h"
 
 typedef struct make_settings {
     settings common;
@@ -45,12 +45,12 @@ static int run_make(const command *self, settings *common)
     if (common->inputs.count != 1 || !common->output) {
         return usage_error(self, "make needs one shape, then -o and an output file");
     }
-    suggestion best = {.typed = common->inputs.words[0]};
+    kiln_suggestion best = {.typed = common->inputs.words[0]};
     kiln_shape shape = 0;
     for (; shape < KILN_SHAPE_COUNT &&
            !kiln_span_is_loosely(kiln_span_of(best.typed), kiln_shape_name(shape));
          shape++) {
-        offer(&best, kiln_shape_name(shape));
+        kiln_offer(&best, kiln_shape_name(shape));
     }
     if (shape == KILN_SHAPE_COUNT) {
         return usage_error(self, "there is no shape \"%s\"%s", best.typed, best.text);

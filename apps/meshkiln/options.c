@@ -1,8 +1,8 @@
 #include "options.h"
 
 #include "base/encoding.h"
+#include "base/suggest.h"
 #include "shrink.h"
-#include "suggest.h"
 
 #include <errno.h>
 #include <signal.h>
@@ -133,9 +133,9 @@ static int refuse_option(const command *self, const char *word)
 {
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
-    suggestion best = {.typed = name};
+    kiln_suggestion best = {.typed = name};
     for (const option_spec *o = next_option(self, NULL); o; o = next_option(self, o)) {
-        offer(&best, o->name);
+        kiln_offer(&best, o->name);
     }
     return usage_error(self, "%s has no option \"%s\"%s", self->name, name, best.text);
 }

@@ -51,6 +51,7 @@ typedef struct settings {
     bool help;
     word_list texture_paths;
     kiln_load_opts load;
+    size_t shown_count; /* of the first inputs, which the renderer will draw as they are */
 
     bool (*after_success)(struct job *done, const void *user); /* may be NULL */
     const void *after_success_user;

@@ -1,6 +1,7 @@
 #include "framing.h"
 
 #include "scene/pose.h"
+#include "scene/staging.h"
 
 static const double FIELD_OF_VIEW = 30; /* degrees, across the picture's shorter side */
 static const double FILL = 0.9;
@@ -21,6 +22,23 @@ typedef struct framer {
 
 typedef void point_visitor(framer *f, kiln_vec3 point);
 
+const float USUAL_BACKGROUND[4] = {0.29F, 0.314F, 0.353F, 1};
+
+uint32_t camera_node(const kiln_scene *scene, uint32_t number)
+{
+    const kiln_staging *staging = kiln_staging_of(scene);
+    if (staging) {
+        return number < staging->viewpoints.count ? staging->viewpoints.items[number].node
+                                                  : KILN_NONE;
+    }
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        if (scene->nodes[n].camera != KILN_NONE && number-- == 0) {
+            return n;
+        }
+    }
+    return KILN_NONE;
+}
+
 double time_of_frame(const shot *plan, uint32_t frame)
 {
     double time = frame * plan->step;
@@ -37,7 +55,8 @@ static bool visit_points(kiln_context *ctx, kiln_pose *pose, const shot *plan, f
     for (uint32_t frame = 0; ok && frame < (plan->step > 0 ? plan->frame_count : 1); frame++) {
         kiln_pose_sample(pose, plan->clip, time_of_frame(plan, frame));
         for (uint32_t n = 0; ok && n < scene->node_count; n++) {
-            size_t count = scene->nodes[n].mesh == KILN_NONE || hidden[n]
+            size_t count = scene->nodes[n].mesh == KILN_NONE || hidden[n] ||
+                                   kiln_is_sky_box(scene, scene->nodes[n].mesh)
                                ? 0
                                : 3 * (size_t)scene->meshes[scene->nodes[n].mesh].vertex_count;
             ok = !count || (KILN_RESERVE(&ctx->scratch, &points, count) &&
@@ -138,6 +157,9 @@ bool frame_shot(kiln_context *ctx, kiln_pose *pose, const shot *plan, kiln_view 
                 .min = {INFINITY, INFINITY, INFINITY},
                 .max = {-INFINITY, -INFINITY, -INFINITY},
                 .reaches = {{-INFINITY, -INFINITY}, {-INFINITY, -INFINITY}}};
+    if (plan->camera != KILN_NONE && !plan->spins && kiln_staging_of(pose->scene)) {
+        return true;
+    }
     if (!visit_points(ctx, pose, plan, &f, extend_box)) {
         return false;
     }
@@ -162,25 +184,50 @@ bool frame_shot(kiln_context *ctx, kiln_pose *pose, const shot *plan, kiln_view 
     }
     reach_around_rings(&f);
     place_camera(&f, plan, view);
+    if (kiln_staging_of(pose->scene)) {
+        view->lens.far_plane *= 1e6F; /* for a sky box, and for what shaders move */
+        view->lens.near_plane /= 10;
+    }
     return true;
 }
 
-/* Its planes close in on the scene, which makes the most of the depth buffer. */
+static const kiln_mover *overkill_mover_of(const kiln_scene *scene, uint32_t camera)
+{
+    const kiln_staging *staging = kiln_staging_of(scene);
+    for (size_t i = 0; staging && i < staging->viewpoints.count; i++) {
+        kiln_viewpoint each = staging->viewpoints.items[i];
+        if (each.node == camera && each.mover != KILN_NONE) {
+            return &staging->movers.items[each.mover];
+        }
+    }
+    return NULL;
+}
+
+/* A model's far plane closes in on it, which makes the most of the depth buffer. Overkill's cameras
+ * take on their parents' scale. */
 static void look_through(const kiln_pose *pose, const shot *plan, kiln_view *view)
 {
     const kiln_matrix *world = &pose->world[plan->camera];
+    const kiln_mover *mover = overkill_mover_of(pose->scene, plan->camera);
     kiln_vec3 eye = kiln_column(world, 3);
     double distance = kiln_length(kiln_subtract(eye, view->centre));
     kiln_camera *lens = &view->lens;
-    view->placement = kiln_matrix_looking((kiln_vec3){0}, kiln_scaled(kiln_column(world, 2), -1),
-                                          kiln_column(world, 1));
+    view->placement =
+        mover ? *world
+              : kiln_matrix_looking((kiln_vec3){0}, kiln_scaled(kiln_column(world, 2), -1),
+                                    kiln_column(world, 1));
     kiln_vec3_store(eye, view->placement.m + 12);
+    view->is_overkills = mover != NULL;
+    view->local_eye = mover ? mover->position : eye;
     *lens = pose->scene->cameras[pose->scene->nodes[plan->camera].camera];
-    lens->far_plane =
-        (float)fmax(fmin(lens->far_plane, 1.1 * (distance + view->radius)), 2 * lens->near_plane);
+    if (!kiln_staging_of(pose->scene)) {
+        lens->far_plane = (float)fmax(fmin(lens->far_plane, 1.1 * (distance + view->radius)),
+                                      2 * lens->near_plane);
+    }
 
     /* A picture that is narrower than the camera's own still shows all of its width. */
-    double widening = fmax((double)lens->aspect * view->size[1] / view->size[0], 1) / plan->zoom;
+    double widening =
+        fmax(mover ? 1 : (double)lens->aspect * view->size[1] / view->size[0], 1) / plan->zoom;
     lens->half_height *= (float)widening;
     lens->vertical_fov = (float)(2 * atan(tan(lens->vertical_fov / 2.0) * widening));
 }

@@ -15,6 +15,12 @@ typedef struct shot {
     double zoom;
 } shot;
 
+/* Where nothing else is said. */
+extern const float USUAL_BACKGROUND[4];
+
+/* The node of the scene's camera of that number from 0, or KILN_NONE. */
+uint32_t camera_node(const kiln_scene *scene, uint32_t number);
+
 double time_of_frame(const shot *plan, uint32_t frame);
 
 /* Fills the view's placement, lens and sphere for the first frame. Its size is set. */

@@ -6,6 +6,7 @@
 #include "picture.h"
 #include "process/process.h"
 #include "render_command.h"
+#include "scene/staging.h"
 #include "sheet.h"
 
 /* How far into a clip its picture on a sheet is taken. */
@@ -30,20 +31,34 @@ static void leave_scene(studio *s)
     s->pose = NULL;
 }
 
+/* What the command line says wins over what a scene file does. */
+static void set_background(studio *s, const kiln_scene *scene)
+{
+    const kiln_staging *staging = kiln_staging_of(scene);
+    s->view.hides_sky = !isnan(s->given->background[0]);
+    memcpy(s->view.background, s->view.hides_sky ? s->given->background : USUAL_BACKGROUND,
+           sizeof s->view.background);
+    if (!s->view.hides_sky && staging && staging->setting.has_background) {
+        memcpy(s->view.background, staging->setting.background, sizeof staging->setting.background);
+    }
+}
+
 static bool enter_scene(studio *s, size_t input)
 {
     kiln_scene *scene = s->job->inputs.scenes[input];
     leave_scene(s);
+    set_background(s, scene);
     s->ctx->name = s->job->inputs.origins.items[input].name;
     kiln_warn_about(s->ctx, KILN_WARNING_DROPPED, kiln_in_file(s->ctx->name), NULL,
                     s->given->scene_lights && !scene->light_count,
                     "has no lights of its own, so it gets the usual ones");
     if (!accept_warnings(s->job, scene) || !kiln_protect_inputs(&s->out, scene) ||
-        !add_bone_shapes(scene, &s->ctx->error) || !kiln_add_tangents(scene, true)) {
+        !(kiln_staging_of(scene) || add_bone_shapes(scene, &s->ctx->error)) ||
+        !kiln_add_tangents(scene, true)) {
         return false;
     }
     s->pose = kiln_pose_create(scene);
-    s->model = s->pose ? kiln_model_create(s->renderer, scene) : NULL;
+    s->model = s->pose ? kiln_model_create(s->renderer, scene, NULL) : NULL;
     return s->model != NULL;
 }
 
@@ -55,7 +70,8 @@ static bool take_picture(studio *s, const shot *plan, uint32_t frame, kiln_pixel
     }
     kiln_pose_sample(s->pose, plan->clip, time_of_frame(plan, frame));
     kiln_view view = view_of_frame(s->pose, plan, &s->view, frame);
-    return kiln_render(s->renderer, &(kiln_figure){s->model, s->pose}, 1, &view) &&
+    return kiln_render(s->renderer, &(kiln_figure){s->model, s->pose, time_of_frame(plan, frame)},
+                       1, &view) &&
            kiln_read_frame(s->renderer, out);
 }
 
@@ -172,7 +188,10 @@ bool render_pictures(job *self, kiln_format format)
         .size = {given->size[0] ? given->size[0] : side, given->size[1] ? given->size[1] : side},
         .ambient = 1,
         .uses_scene_lights = given->scene_lights};
-    memcpy(s.view.background, given->background, sizeof s.view.background);
+    const kiln_staging *staging = kiln_staging_of(self->inputs.scenes[0]);
+    if (staging && staging->setting.size[0] && !given->size[0] && !given->sheet) {
+        memcpy(s.view.size, staging->setting.size, sizeof s.view.size);
+    }
     if (strcmp(s.out.path, "-") == 0) {
         s.out = (kiln_output){.ctx = s.ctx, .stream = stdout};
     }

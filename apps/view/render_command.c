@@ -10,7 +10,8 @@ static const option_spec OPTIONS[] = {
     {"--background", 0, FOR_PICTURES, "COLOUR", set_color, FIELD(background),
      "white, black, grey, transparent or #RRGGBB"},
     {"--clip", 0, FOR_PICTURES, "NAME", set_text, FIELD(clip), "the clip to show"},
-    {"--time", 0, FOR_PICTURES, "SECONDS", set_number, FIELD(time), "hold the clip at this time"},
+    {"--time", 0, FOR_PICTURES, "SECONDS", set_number, FIELD(time),
+     "hold the clip or the scene at this time"},
     {"--camera", 0, FOR_PICTURES, "NAME", set_text, FIELD(camera),
      "look through one of the file's cameras, by name or number"},
     {"--rotate", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(rotate),
@@ -54,6 +55,8 @@ static int run_render(const command *self, settings *common)
         return usage_error(self, "a sheet is one PNG, and does not move");
     }
     common->load.normals = true;
+    common->shown_count =
+        given->sheet && !(given->clip && strcmp(given->clip, "*") == 0) ? SIZE_MAX : 1;
     return run_job(common, render_pictures, KILN_FORMAT_UNKNOWN);
 }
 
@@ -68,12 +71,12 @@ const command render_command = {
                    "becomes numbered frames; a run of # in its name places the number.",
     .examples = "  meshkiln render hero.fbx -o hero.png\n"
                 "  meshkiln render hero.fbx walk.fbx --clip walk -o walk.gif\n"
+                "  meshkiln render scene.yaml --time 2.5 -o scene.png\n"
                 "  meshkiln render props/*.glb --sheet -o props.png\n"
                 "  meshkiln render hero.fbx clips/*.fbx --sheet --clip '*' -o clips.png\n",
     .run = run_render,
     .options = OPTIONS,
     .defaults =
-        &(const render_settings){
-            .background = {0.29F, 0.314F, 0.353F, 1}, .time = NAN, .rotate = {NAN}, .zoom = 1},
+        &(const render_settings){.background = {NAN}, .time = NAN, .rotate = {NAN}, .zoom = 1},
     .settings_size = sizeof(render_settings),
 };

@@ -7,8 +7,8 @@
 
 typedef struct render_settings {
     settings common;
-    uint32_t size[2]; /* 0: the default */
-    float background[4];
+    uint32_t size[2];    /* 0: the default */
+    float background[4]; /* the first is NaN if it is not given */
     const char *clip;
     const char *camera;
     double time; /* NaN if it is not given, like the first of the next */

@@ -1,6 +1,7 @@
 #include "base/numbers.h"
 #include "picture.h"
 #include "render_command.h"
+#include "scene/staging.h"
 
 static const double SPIN_SECONDS = 4;
 static const double SHORTEST_PLAYED = 0.1; /* a clip below this is a pose */
@@ -19,15 +20,17 @@ static bool find_camera(kiln_context *ctx, const kiln_scene *scene, const char *
         const kiln_node *node = &scene->nodes[*out];
         count += node->camera != KILN_NONE;
         if (node->camera != KILN_NONE &&
-            ((is_number && number == count) || !strcmp(node->name, name) ||
-             !strcmp(scene->cameras[node->camera].name, name))) {
+            (!strcmp(node->name, name) || !strcmp(scene->cameras[node->camera].name, name))) {
             return true;
         }
     }
-    return kiln_fail(
-        ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
-        "has no camera \"%.200s\"; it has %u, which may be given by name or number from 1", name,
-        count);
+    *out = is_number && number >= 1 && number <= count ? camera_node(scene, (uint32_t)number - 1)
+                                                       : KILN_NONE;
+    return *out != KILN_NONE ||
+           kiln_fail(
+               ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+               "has no camera \"%.200s\"; it has %u, which may be given by name or number from 1",
+               name, count);
 }
 
 static uint32_t first_played(const kiln_scene *scene)
@@ -45,9 +48,7 @@ static uint32_t first_played(const kiln_scene *scene)
 static bool plan_frames(kiln_context *ctx, const render_settings *given, const kiln_scene *scene,
                         shot *out, double *seconds)
 {
-    double duration = out->clip == KILN_NONE || !isnan(given->time)
-                          ? 0
-                          : kiln_clip_duration(&scene->clips[out->clip]);
+    double duration = isnan(given->time) ? kiln_duration_of(scene, out->clip) : 0;
     double rate = given->fps > 0 ? given->fps : USUAL_RATE;
     rate = is_gif(given) ? fmin(rate, FASTEST_GIF) : rate;
     out->period = duration < SHORTEST_PLAYED ? 0 : duration;
@@ -81,6 +82,9 @@ bool plan_shot(kiln_context *ctx, const render_settings *given, const kiln_scene
                   .turn = isnan(given->rotate[0]) ? NULL : given->rotate,
                   .zoom = given->zoom};
     *seconds = 0;
+    if (kiln_staging_of(scene) && !out->turn && !given->turntable) {
+        out->camera = camera_node(scene, 0);
+    }
     if (has_time || (moves && !given->turntable)) {
         out->clip = first_played(scene);
         out->clip = has_time && out->clip == KILN_NONE && scene->clip_count ? 0 : out->clip;

@@ -6,6 +6,8 @@ enum { FRAMES_TO_FOCUS = 4 };
 static const double CLICK_SLACK = 3;
 static const double KEY_SPEED = 0.4; /* heights of the picture a second */
 
+static const double NOTCH_SECONDS = 0.1; /* of a held key that the wheel stands for */
+
 static viewer *wake_viewer(GLFWwindow *window)
 {
     viewer *self = glfwGetWindowUserPointer(window);
@@ -53,8 +55,11 @@ static void drag(viewer *self, double right, double down)
                        self->drag_shifts ? (kiln_vec3){0, -down, 0} : (kiln_vec3){right, 0, -down});
         return;
     }
-    leave_scene_camera(self);
     bool pans = self->drag_shifts || self->drag_button == GLFW_MOUSE_BUTTON_MIDDLE;
+    if (!pans && turn_overkill_camera(self, right * self->size[1], down * self->size[1])) {
+        return;
+    }
+    leave_scene_camera(self);
     (pans ? pan_camera : orbit_camera)(&self->camera, right, down);
 }
 
@@ -106,7 +111,8 @@ static void on_wheel(GLFWwindow *window, double sideways, double notches)
 {
     (void)sideways;
     viewer *self = wake_viewer(window);
-    if (points_at_picture(self) || (self->is_freelook && !self->is_paused)) {
+    if ((points_at_picture(self) || (self->is_freelook && !self->is_paused)) &&
+        !move_overkill_camera(self, (kiln_vec3){0, 0, 1}, notches * NOTCH_SECONDS)) {
         leave_scene_camera(self);
         zoom_camera(&self->camera, notches);
     }
@@ -164,7 +170,7 @@ static void on_character(GLFWwindow *window, unsigned character)
     } else if (character == 'f') {
         frame_selection(self);
     } else if (character == ' ') {
-        self->is_freelook = !self->is_freelook;
+        self->is_freelook = !self->is_freelook && !swap_overkill_mode(self);
         capture_pointer(self);
     } else if (character == 'i') {
         self->wants_path = true;
@@ -194,6 +200,9 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
         return;
     } else if (key == GLFW_KEY_TAB && !(modifiers & GLFW_MOD_ALT)) {
         next_camera(self);
+    } else if (key >= GLFW_KEY_1 && key <= GLFW_KEY_4) {
+        renew_world(&self->world, (renewal){key == GLFW_KEY_1, key == GLFW_KEY_2, key == GLFW_KEY_3,
+                                            key == GLFW_KEY_4});
     } else if (key == GLFW_KEY_DELETE && self->world.selected) {
         remove_actor(&self->world, self->world.selected);
     }
@@ -238,6 +247,8 @@ bool apply_held_keys(viewer *self, double seconds)
                       axis(self, GLFW_KEY_PAGE_DOWN, GLFW_KEY_PAGE_UP),
                       axis(self, GLFW_KEY_DOWN, GLFW_KEY_UP)};
     bool flies = self->is_freelook && kiln_length(flight) > 0;
+    bool is_steered =
+        !flies && kiln_length(flight) > 0 && move_overkill_camera(self, flight, seconds);
     if (flies) {
         leave_scene_camera(self);
         fly_camera(&self->camera, flight, seconds);
@@ -245,5 +256,5 @@ bool apply_held_keys(viewer *self, double seconds)
     if (kiln_length(push) > 0) {
         move_selection(self, kiln_scaled(push, KEY_SPEED * seconds));
     }
-    return flies || kiln_length(push) > 0;
+    return flies || is_steered || kiln_length(push) > 0;
 }

@@ -19,14 +19,16 @@ static bool draw_clips(actor *shown)
             changed = true;
         }
     }
-    ui_same_line();
-    ui_checkbox("loop", &shown->loops);
-    if (ui_slider("time", &shown->time, 0, actor_duration(shown), "%.3f s")) {
+    if (!runs_endlessly(shown)) {
+        ui_same_line();
+        ui_checkbox("loop", &shown->loops);
+    }
+    if (ui_slider("time", &shown->time, 0, fmax(actor_duration(shown), shown->time), "%.3f s")) {
         shown->is_playing = false;
         changed = true;
     }
     ui_slider("speed", &shown->speed, 0.05, 4, "%.2fx");
-    for (uint32_t i = 0; i <= scene->clip_count; i++) {
+    for (uint32_t i = 0; scene->clip_count && i <= scene->clip_count; i++) {
         const char *name = i ? scene->clips[i - 1].name : "(rest pose)";
         if (ui_choice(SIZE_MAX - i, *name ? name : "(no name)", shown->clip == i - 1)) {
             choose_clip(shown, i - 1);
@@ -131,7 +133,8 @@ void draw_inspector(viewer *self, actor *shown)
 {
     const kiln_scene *scene = shown->scene;
     draw_counts(scene);
-    bool changed = scene->clip_count && ui_section("Animation", true) && draw_clips(shown);
+    bool changed = (scene->clip_count || runs_endlessly(shown)) && ui_section("Animation", true) &&
+                   draw_clips(shown);
     changed |= ui_section("Transform", true) && draw_transform(self, shown);
     if (changed) {
         pose_actor(shown);

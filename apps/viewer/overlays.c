@@ -112,14 +112,15 @@ static void mark_selection(pen *p, const world *all)
             stroke(p, style);
         }
     } else if (all->actors.count > 1) {
-        box b = actor_reach(all->selected);
+        kiln_box b = actor_reach(all->selected);
         const kiln_vec3 corners[] = {b.min,
                                      {b.max.x, b.min.y, b.min.z},
                                      {b.max.x, b.min.y, b.max.z},
                                      {b.min.x, b.min.y, b.max.z}};
-        for (size_t i = 0; !is_empty_box(b) && i < 4; i++) {
+        for (size_t i = 0; !kiln_box_is_empty(b) && i < 4; i++) {
             add_line(p, corners[i], corners[(i + 1) % 4]);
-            add_line(p, corners[i], kiln_add(corners[i], (kiln_vec3){0, box_radius(b) / 8, 0}));
+            add_line(p, corners[i],
+                     kiln_add(corners[i], (kiln_vec3){0, kiln_box_radius(b) / 8, 0}));
         }
         stroke(p, (kiln_lines){.color = {1, 0.65F, 0.15F, 1}});
     }
@@ -141,7 +142,8 @@ bool draw_overlays(viewer *self)
                 draw_surface(&p, each, n);
             }
         }
-        if (each->scene && (self->look.skeleton || !each->scene->mesh_count)) {
+        if (each->scene &&
+            (self->look.skeleton || !(each->scene->mesh_count || kiln_staging_of(each->scene)))) {
             draw_skeleton(&p, each);
         }
     }

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_SHOWN_FAULTS = 3 };
+
 static const char HELP[] = "Left drag         orbit\n"
                            "Shift + left drag pan\n"
                            "Wheel             zoom\n"
@@ -18,6 +20,7 @@ static const char HELP[] = "Left drag         orbit\n"
                            "P                 play or pause\n"
                            ", .               step a frame\n"
                            "[ ]               change the clip\n\n"
+                           "1 2 3 4           reload shaders, materials, models, scene\n"
                            "Z B N G           wireframe, bones, normals, grid\n"
                            "L + -             ambient light\n"
                            "T                 hide the panel\n"
@@ -47,7 +50,8 @@ static void draw_models(viewer *self)
     }
     self->wants_path = false;
     if (ui_path_box("Export", self->export_path, sizeof self->export_path, false)) {
-        export_world(all, plain_path(self->export_path, path));
+        const kiln_matrix eye = camera_placement(&self->camera);
+        export_world(all, plain_path(self->export_path, path), self->scene_camera ? NULL : &eye);
     }
     for (kiln_shape shape = 0; shape < KILN_SHAPE_COUNT; shape++) {
         if (shape % 3) {
@@ -91,6 +95,12 @@ static void draw_messages(const viewer *self, ui_area area)
         const actor *each = all->actors.items[i];
         if (each->error.status && !each->is_removed) {
             ui_text(UI_ERROR, "%s", each->error.message);
+        }
+        for (uint32_t k = 0, shown = 0; each->scene && k < each->scene->warning_count; k++) {
+            const kiln_warning *warning = &each->scene->warnings[k];
+            if (is_fault(each->scene, warning) && shown++ < MOST_SHOWN_FAULTS) {
+                ui_text(UI_ERROR, "%s: %s", warning->place, warning->text);
+            }
         }
     }
     if (all->notice[0]) {
@@ -138,7 +148,7 @@ void draw_panels(viewer *self)
         draw_menu(self,
                   (ui_area){left + width / 2, height / 2, 124 * self->scale, 0, {0.5F, 0.5F}});
     } else if (self->shows_help) {
-        float help_width = fminf(390 * self->scale, left + width);
+        float help_width = fminf(430 * self->scale, left + width);
         ui_begin_panel("help", (ui_area){left + width, 0, help_width, 0, {1, 0}}, false);
         ui_text(UI_PLAIN, "%s", HELP);
         ui_end_panel();

@@ -67,6 +67,7 @@ static void put_actor(kiln_buffer *json, const world *all, const actor *each)
     kiln_json_string(json, "name", each->name);
     kiln_json_bool(json, "selected", each == all->selected);
     kiln_json_integer(json, "loads", each->load_count);
+    kiln_json_integer(json, "models_read", each->read_count);
     kiln_json_string(json, "error", each->error.message);
     kiln_json_doubles(json, "position", each->place.position, 3);
     kiln_json_string(json, "clip",
@@ -94,6 +95,11 @@ void print_state(viewer *self)
     kiln_json_bool(&json, "loading", self->world.load != NULL);
     kiln_json_string(&json, "notice", self->world.notice);
     kiln_json_integer(&json, "gl_objects", count_gl_objects());
+    const kiln_work work = kiln_renderer_work(self->renderer);
+    kiln_json_integer(&json, "meshes_made", work.made[KILN_MESH_ASSET]);
+    kiln_json_integer(&json, "textures_made", work.made[KILN_TEXTURE_ASSET]);
+    kiln_json_integer(&json, "shaders_made", work.made[KILN_SHADER_ASSET]);
+    kiln_json_integer(&json, "draws", work.draw_count);
     kiln_json_array(&json, "models");
     for (size_t i = 0; i < self->world.actors.count; i++) {
         if (!self->world.actors.items[i]->is_removed) {

@@ -12,7 +12,11 @@ void *upload_scene(void *user, const actor *owner, kiln_scene *scene, kiln_error
 {
     viewer *self = user;
     start_context(self, owner->paths.count ? owner->paths.items[0] : owner->name);
-    kiln_model *model = kiln_model_create(self->renderer, scene);
+    const kiln_reuse reuse = {owner->uploaded,
+                              {[KILN_MESH_ASSET] = owner->renewing.models,
+                               [KILN_TEXTURE_ASSET] = owner->renewing.materials,
+                               [KILN_SHADER_ASSET] = owner->renewing.shaders}};
+    kiln_model *model = kiln_model_create(self->renderer, scene, &reuse);
     if (!kiln_context_finish(&self->ctx, model && kiln_keep_warnings(scene, &self->ctx), err)) {
         kiln_model_free(model);
         return NULL;
@@ -27,7 +31,7 @@ static bool draw_picture(viewer *self)
     size_t count = 0;
     for (size_t i = 0; figures && i < self->world.actors.count; i++) {
         const actor *each = self->world.actors.items[i];
-        figures[count] = (kiln_figure){each->uploaded, each->pose};
+        figures[count] = (kiln_figure){each->uploaded, each->pose, each->time};
         count += each->scene != NULL;
     }
     return figures && kiln_render(self->renderer, figures, count, &self->view) &&

@@ -11,6 +11,8 @@
 static const double LONGEST_STEP = 0.5;
 static const double CARET_SECONDS = 0.2;
 
+static const uint32_t USUAL_SIZE[] = {1100, 720};
+
 static void wake_window(void)
 {
     glfwPostEmptyEvent();
@@ -37,8 +39,8 @@ static bool open_window(viewer *self)
     glfwWindowHint(GLFW_SCALE_TO_MONITOR, GLFW_TRUE);
     glfwWindowHint(GLFW_DEPTH_BITS, 0);
     glfwWindowHint(GLFW_STENCIL_BITS, 0);
-    self->window = glfwCreateWindow((int)self->given->size[0], (int)self->given->size[1],
-                                    "meshkiln", NULL, NULL);
+    const uint32_t *size = self->given->size[0] ? self->given->size : USUAL_SIZE;
+    self->window = glfwCreateWindow((int)size[0], (int)size[1], "meshkiln", NULL, NULL);
     if (!self->window) {
         glfwGetError(&why);
         print_line("meshkiln: the viewer needs OpenGL 3.3 (%s); on Debian, install libgl1 and "
@@ -65,10 +67,7 @@ static void draw_frame(viewer *self)
     glfwGetWindowSize(self->window, &self->size[0], &self->size[1]);
     self->panel_width =
         self->hides_panel ? 0 : fminf(PANEL_WIDTH * self->scale, (float)self->size[0] / 2);
-    if (self->framed_arrivals != self->world.arrival_count) {
-        self->framed_arrivals = self->world.arrival_count;
-        frame_box(self, world_reach(&self->world));
-    }
+    greet_arrivals(self);
     ui_begin_frame();
     draw_panels(self);
     show_picture(self);
@@ -132,6 +131,18 @@ static void run_loop(viewer *self)
     }
 }
 
+/* What Overkill opens when it is started in a project; or NULL. */
+static const char *find_default_scene(void)
+{
+    static const char *const scenes[] = {"assets/scenes/demo1.yml", "assets/scenes/_default.yml"};
+    for (size_t i = 0; kiln_os_is_file("config.yml") && i < KILN_COUNT_OF(scenes); i++) {
+        if (kiln_os_is_file(scenes[i])) {
+            return scenes[i];
+        }
+    }
+    return NULL;
+}
+
 static bool run_viewer(viewer *self)
 {
     const word_list *inputs = &self->given->common.inputs;
@@ -140,6 +151,9 @@ static bool run_viewer(viewer *self)
     bool ok = self->renderer && start_world(&self->world, hooks, &self->given->common.load);
     for (size_t i = 0; ok && i < inputs->count; i++) {
         import_file(&self->world, inputs->words[i]);
+    }
+    if (ok && !inputs->count && find_default_scene()) {
+        import_file(&self->world, find_default_scene());
     }
     if (ok) {
         run_loop(self);
@@ -185,11 +199,15 @@ const command view_command = {
     .name = "view",
     .mask = FOR_VIEW,
     .arguments = "[IN...]",
-    .description = "Opens models in a window, and reloads each when you save it. A file with only "
-                   "motion gives its\nclips to the model before it. H lists the keys.",
-    .examples = "  meshkiln view hero.fbx clips/*.fbx\n",
+    .description = "Opens models and scenes in a window, and reloads whatever you save. A file "
+                   "with only motion gives\n"
+                   "its clips to the model before it. In an Overkill project, no input means its "
+                   "default scene.\n"
+                   "H lists the keys.",
+    .examples = "  meshkiln view hero.fbx clips/*.fbx\n"
+                "  meshkiln view scene.yaml\n",
     .run = run_view,
     .options = OPTIONS,
-    .defaults = &(const view_settings){.size = {1100, 720}},
+    .defaults = &(const view_settings){.prints_state = false},
     .settings_size = sizeof(view_settings),
 };

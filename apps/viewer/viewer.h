@@ -50,6 +50,7 @@ typedef struct viewer {
     uint32_t scene_camera; /* counted from 1 over all models; 0: the viewer's own */
     bool is_freelook, spins;
     uint32_t framed_arrivals;
+    bool has_met_scene; /* a scene file has set the camera, the grid and the window */
 
     bool is_paused, shows_help, hides_panel;
     bool wants_path;  /* the import box is to take the keyboard */
@@ -75,11 +76,21 @@ bool apply_held_keys(viewer *self, double seconds);
 
 /* viewpoint.c */
 kiln_view view_of(viewer *self, const uint32_t size[2]);
-void frame_box(viewer *self, box bounds);
+void frame_box(viewer *self, kiln_box bounds);
 void frame_selection(viewer *self);
+void greet_arrivals(viewer *self);
 void next_camera(viewer *self);
 void leave_scene_camera(viewer *self);
 void select_at(viewer *self, const double pointer[2]);
+
+/* The model whose camera is in use, and that camera's number in it; or NULL. */
+actor *find_camera(const viewer *self, uint32_t *number);
+
+/* steering.c: these return false, and do nothing, unless the camera in use is Overkill's. Drags
+ * are in pixels, and `way` is right, up and forward. */
+bool turn_overkill_camera(viewer *self, double right, double down);
+bool move_overkill_camera(viewer *self, kiln_vec3 way, double seconds);
+bool swap_overkill_mode(viewer *self);
 
 /* stage.c: draws the picture if it has changed, and puts it in the window. */
 void show_picture(viewer *self);

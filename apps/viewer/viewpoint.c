@@ -5,15 +5,15 @@
 /* Keeps feet clear of the messages at the bottom. */
 static const double MARGIN = 1.1;
 
-/* Returns the pose that holds the scene's camera in use, or NULL. */
-static const kiln_pose *find_camera(const viewer *self, uint32_t *node)
+actor *find_camera(const viewer *self, uint32_t *number)
 {
     uint32_t count = 0;
     for (size_t i = 0; self->scene_camera && i < self->world.actors.count; i++) {
-        const actor *each = self->world.actors.items[i];
-        for (*node = 0; each->scene && *node < each->scene->node_count; ++*node) {
-            if (each->scene->nodes[*node].camera != KILN_NONE && ++count == self->scene_camera) {
-                return each->pose;
+        actor *each = self->world.actors.items[i];
+        for (*number = 0; each->scene && camera_node(each->scene, *number) != KILN_NONE;
+             ++*number) {
+            if (++count == self->scene_camera) {
+                return each;
             }
         }
     }
@@ -28,23 +28,59 @@ void next_camera(viewer *self)
 
 void leave_scene_camera(viewer *self)
 {
-    uint32_t node = 0;
-    const kiln_pose *pose = find_camera(self, &node);
-    if (pose) {
-        place_camera_at(&self->camera, &pose->world[node]);
+    uint32_t number = 0;
+    const actor *owner = find_camera(self, &number);
+    if (owner) {
+        const kiln_matrix *placement = &owner->pose->world[camera_node(owner->scene, number)];
+        double ahead = kiln_dot(kiln_subtract(kiln_column(placement, 3), self->view.centre),
+                                kiln_normalized(kiln_column(placement, 2), (kiln_vec3){0}));
+        self->camera.distance = ahead > self->view.radius / 20 ? ahead : self->camera.distance;
+        place_camera_at(&self->camera, placement);
     }
     self->scene_camera = 0;
 }
 
+static void fit_window(viewer *self, const kiln_setting *setting)
+{
+    if (setting->title) {
+        glfwSetWindowTitle(self->window, setting->title);
+    }
+    if (setting->size[0] && !self->given->size[0]) {
+        glfwSetWindowSize(self->window, (int)((float)setting->size[0] + self->panel_width),
+                          (int)setting->size[1]);
+    }
+}
+
+/* The first scene file is seen as it says, and later models join it without moving the camera. */
+void greet_arrivals(viewer *self)
+{
+    const actor *scene = find_scene_file(&self->world);
+    uint32_t in_use = self->scene_camera;
+    if (self->framed_arrivals == self->world.arrival_count) {
+        return;
+    }
+    self->framed_arrivals = self->world.arrival_count;
+    frame_box(self, world_reach(&self->world));
+    self->scene_camera = scene ? in_use : 0;
+    if (scene && !self->has_met_scene) {
+        self->look.grid = false;
+        self->scene_camera = 0;
+        do {
+            next_camera(self);
+        } while (self->scene_camera && find_camera(self, &(uint32_t){0}) != scene);
+        fit_window(self, &kiln_staging_of(scene->scene)->setting);
+    }
+    self->has_met_scene = scene != NULL;
+}
+
 kiln_view view_of(viewer *self, const uint32_t size[2])
 {
-    box reach = world_reach(&self->world);
+    kiln_box reach = world_reach(&self->world);
     kiln_view view = {
         .placement = camera_placement(&self->camera),
-        .centre = box_centre(reach),
-        .radius = 1.1 * box_radius(reach),
+        .centre = kiln_box_centre(reach),
+        .radius = 1.1 * kiln_box_radius(reach),
         .size = {size[0], size[1]},
-        .background = {0.29F, 0.314F, 0.353F, 1},
         .ambient = self->look.has_ambient ? self->look.ambient : 0,
     };
     double far =
@@ -52,15 +88,30 @@ kiln_view view_of(viewer *self, const uint32_t size[2])
     view.lens = (kiln_camera){.vertical_fov = (float)CAMERA_FIELD_OF_VIEW,
                               .near_plane = (float)fmax(self->camera.distance / 50, far / 1e5),
                               .far_plane = (float)far};
-    shot through = {.zoom = 1};
-    const kiln_pose *pose = find_camera(self, &through.camera);
-    return pose ? view_of_frame(pose, &through, &view, 0) : view;
+    memcpy(view.background, USUAL_BACKGROUND, sizeof view.background);
+    const actor *scene = find_scene_file(&self->world);
+    const kiln_setting *setting = scene ? &kiln_staging_of(scene->scene)->setting : NULL;
+    if (setting && setting->has_background) {
+        memcpy(view.background, setting->background, sizeof setting->background);
+    }
+    view.lens.far_plane *= setting ? 1e6F : 1; /* for a sky box, and for what travels */
+
+    uint32_t number = 0;
+    actor *owner = find_camera(self, &number);
+    if (!owner) {
+        return view;
+    }
+    view = view_of_frame(owner->pose,
+                         &(shot){.camera = camera_node(owner->scene, number), .zoom = 1}, &view, 0);
+    view.local_eye =
+        find_steering(owner, number) ? steered_mover(owner, number).position : view.local_eye;
+    return view;
 }
 
-void frame_box(viewer *self, box bounds)
+void frame_box(viewer *self, kiln_box bounds)
 {
     self->scene_camera = 0;
-    frame_sphere(&self->camera, box_centre(bounds), MARGIN * box_radius(bounds),
+    frame_sphere(&self->camera, kiln_box_centre(bounds), MARGIN * kiln_box_radius(bounds),
                  fmax((double)self->size[0] - self->panel_width, 1) / fmax(self->size[1], 1));
 }
 

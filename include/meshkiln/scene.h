@@ -241,7 +241,9 @@ typedef enum kiln_format {
     KILN_FORMAT_RAW_ANIM,
     KILN_FORMAT_RAW_ANIM_TEXT,
     KILN_FORMAT_BUNDLE_CBOR, /* three.js clips */
-    KILN_FORMAT_BUNDLE_JSON
+    KILN_FORMAT_BUNDLE_JSON,
+    KILN_FORMAT_OVERKILL, /* a scene or a model of the Overkill Scene Editor; models are written */
+    KILN_FORMAT_SCENE     /* ours, in YAML */
 } kiln_format;
 
 /* Owns everything that it points to. Values may be edited in place; build.h adds elements. */

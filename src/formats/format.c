@@ -6,7 +6,9 @@
 #include "formats/gltf/gltf.h"
 #include "formats/md5/md5.h"
 #include "formats/obj/obj.h"
+#include "formats/overkill/overkill.h"
 #include "formats/raw/raw.h"
+#include "formats/yaml/yaml.h"
 
 static const kiln_format_entry FORMATS[] = {
     [KILN_FORMAT_OBJ] = {"obj", "OBJ", "obj", kiln_obj_recognises, kiln_obj_read, kiln_obj_write},
@@ -25,6 +27,10 @@ static const kiln_format_entry FORMATS[] = {
     [KILN_FORMAT_RAW_ANIM_TEXT] = {"raw-anim-text", "raw", "", NULL, NULL, kiln_raw_write_clip},
     [KILN_FORMAT_BUNDLE_CBOR] = {"cbor", "CBOR", "cbor", NULL, NULL, kiln_bundle_write},
     [KILN_FORMAT_BUNDLE_JSON] = {"json", "JSON", "json", NULL, NULL, kiln_bundle_write},
+    [KILN_FORMAT_OVERKILL] = {"overkill", "Overkill", "yml", kiln_overkill_recognises,
+                              kiln_overkill_read, kiln_overkill_write},
+    [KILN_FORMAT_SCENE] = {"scene", "meshkiln scenes", "yaml", kiln_yaml_recognises, kiln_yaml_read,
+                           NULL},
 };
 
 const kiln_format_entry *kiln_format_entry_of(kiln_format format)

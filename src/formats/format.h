@@ -5,6 +5,7 @@
 #include "base/input.h"
 #include "base/output.h"
 #include "formats/companions.h"
+#include "formats/load.h"
 #include "scene/mesh/builder.h"
 
 #include <meshkiln/io.h>
@@ -15,6 +16,8 @@ typedef struct kiln_reader {
     kiln_scene *scene;
     kiln_builder builder;
     kiln_companions companions;
+    const kiln_origin *origin; /* its `parts` are set */
+    const kiln_load_opts *opts;
     kiln_input input;
     kiln_span bytes;
     bool is_alone;    /* no other input is given with it */

@@ -2,7 +2,9 @@
 #include "formats/load.h"
 #include "base/encoding.h"
 #include "formats/format.h"
+#include "formats/parts.h"
 #include "process/process.h"
+#include "process/stage/stage.h"
 #include "scene/store.h"
 #include "scene/validate.h"
 
@@ -87,9 +89,15 @@ static bool choose_format(kiln_reader *reader, kiln_format format)
                                                kiln_list_formats(&ctx->scratch, false));
 }
 
-static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *opts)
+static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *opts, bool is_shown)
 {
     scene->space = scene->source_space;
+    if (kiln_staging_of(scene) && is_shown) {
+        return true; /* its numbers must go on meaning what the file says */
+    }
+    if (kiln_staging_of(scene) && !kiln_bake_staging(ctx, scene)) {
+        return false;
+    }
     if (opts->up && opts->up != scene->space.up) {
         scene->space = kiln_space_with_up(scene->space, opts->up);
     }
@@ -114,7 +122,7 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
            choose_format(reader, opts->format) &&
            kiln_companions_start(&reader->companions, ctx, reader->scene, from.path, opts) &&
            kiln_format_entry_of(reader->scene->source_format)->read(reader) &&
-           adjust(ctx, reader->scene, opts) &&
+           adjust(ctx, reader->scene, opts, from.is_shown) &&
            kiln_check_scene(ctx, reader->scene, KILN_ERROR_MALFORMED) &&
            (!opts->tangents || kiln_add_tangents(reader->scene, false)) &&
            kiln_keep_warnings(reader->scene, ctx);
@@ -134,9 +142,13 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     kiln_context_start_for(&ctx, name, scene);
     ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
     ctx.progress = opts->progress;
+    kiln_parts own_parts = {0};
+    from.parts = from.parts ? from.parts : &own_parts;
     kiln_reader reader = {
         .ctx = &ctx,
         .scene = scene,
+        .origin = &from,
+        .opts = opts,
         .is_alone = !from.has_company,
         .keeps_times = opts->keep_times,
         .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals || opts->tangents},
@@ -144,6 +156,7 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     bool ok = read_scene(&reader, from, opts);
     kiln_companions_finish(&reader.companions);
     kiln_reader_drop_input(&reader);
+    kiln_parts_free(&own_parts);
     if (!kiln_context_finish(&ctx, ok, err)) {
         kiln_scene_free(scene);
         return NULL;

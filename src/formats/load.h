@@ -13,6 +13,11 @@ typedef struct kiln_origin {
     FILE *stream;
     kiln_span memory;
     bool has_company; /* other inputs are given with it */
+    bool is_shown;    /* a scene file keeps its staging, which only the renderer understands */
+    bool is_bare;     /* an Overkill model only names its materials, as "MATERIAL.SHADER" */
+
+    struct kiln_parts *parts;        /* keeps a scene's models between loads; may be NULL */
+    const struct kiln_origin *outer; /* the scene that names it; may be NULL */
 } kiln_origin;
 
 kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err);

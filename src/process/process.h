@@ -20,6 +20,9 @@ bool kiln_change_space(kiln_context *ctx, kiln_scene *scene, double scale, kiln_
  */
 bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene);
 
+/* Removes the meshes, materials and images that no node shows. */
+bool kiln_drop_unused(kiln_context *ctx, kiln_scene *scene);
+
 /* Gives tangents to the meshes that have normals and UVs but none, splitting vertices where a
  * texture is mirrored. A failure leaves the scene unusable. */
 bool kiln_add_tangents(kiln_scene *scene, bool only_for_normal_maps);

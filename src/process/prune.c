@@ -118,6 +118,45 @@ bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene)
     return true;
 }
 
+static void keep_at(renumbering numbers, uint32_t *index)
+{
+    keep(numbers, *index);
+}
+
+typedef void index_visitor(renumbering numbers, uint32_t *index);
+
+static void visit_materials(kiln_scene *scene, renumbering numbers, index_visitor *visit)
+{
+    for (uint32_t m = 0; m < scene->mesh_count; m++) {
+        for (uint32_t i = 0; i < scene->meshes[m].primitive_count; i++) {
+            visit(numbers, &scene->meshes[m].primitives[i].material);
+        }
+    }
+}
+
+static void visit_images(kiln_scene *scene, renumbering numbers, index_visitor *visit)
+{
+    for (size_t i = 0; i < (size_t)scene->material_count * KILN_MAP_COUNT; i++) {
+        visit(numbers, &scene->materials[i / KILN_MAP_COUNT].maps[i % KILN_MAP_COUNT].image);
+    }
+}
+
+bool kiln_drop_unused(kiln_context *ctx, kiln_scene *scene)
+{
+    renumbering materials = start_renumbering(ctx, scene->material_count);
+    renumbering images = start_renumbering(ctx, scene->image_count);
+    if (!materials.to || !images.to || !DROP_UNUSED(ctx, scene, mesh, meshes, mesh_count)) {
+        return false;
+    }
+    visit_materials(scene, materials, keep_at);
+    compact(materials, scene->materials, &scene->material_count, sizeof *scene->materials);
+    visit_materials(scene, materials, follow);
+    visit_images(scene, images, keep_at);
+    compact(images, scene->images, &scene->image_count, sizeof *scene->images);
+    visit_images(scene, images, follow);
+    return true;
+}
+
 void kiln_limit_weights(kiln_scene *scene, uint32_t most)
 {
     for (uint32_t i = 0; i < scene->mesh_count; i++) {

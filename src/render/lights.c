@@ -1,5 +1,5 @@
 /* The lights of a picture: a studio's, which go with the camera, or the scene's own. */
-#include "render/renderer.h"
+#include "render/painter.h"
 
 static void set_color(float out[3], kiln_vec3 color, double factor)
 {
@@ -87,13 +87,97 @@ static render_lighting scene_lighting(kiln_context *ctx, const kiln_model *model
     return lighting;
 }
 
-render_lighting kiln_render_lighting(kiln_context *ctx, const kiln_figure *first,
-                                     const kiln_view *view)
+static bool add_phong_light(render_painter *p, const kiln_light *source, const kiln_matrix *world,
+                            kiln_falloff falloff)
 {
-    render_lighting lighting = view->uses_scene_lights && first && first->model->scene->light_count
-                                   ? scene_lighting(ctx, first->model, first->pose, view)
-                                   : studio_lighting(view);
-    set_color(lighting.sky, kiln_vec3_of_floats(lighting.sky), view->ambient);
-    set_color(lighting.ground, kiln_vec3_of_floats(lighting.ground), view->ambient);
-    return lighting;
+    bool is_sun = source->kind == KILN_LIGHT_DIRECTIONAL;
+    render_phong_light light = {{[8] = falloff.terms[0], falloff.terms[1], falloff.terms[2]}};
+    set_color(light.values, kiln_column(world, is_sun ? 2 : 3), is_sun ? -1 : 1);
+    set_color(light.values + 4, kiln_vec3_of_floats(source->color), source->intensity);
+    p->sun = is_sun && !p->lighting.has_sun ? light : p->sun;
+    return is_sun || KILN_APPEND(&p->arena, &p->point_lights, light);
+}
+
+/* In a scene file, an intensity of 1 shows a white surface as white. */
+static bool add_staged_light(render_painter *p, const kiln_figure *figure, uint32_t node)
+{
+    const kiln_scene *scene = figure->model->scene;
+    const kiln_light *source = &scene->lights[scene->nodes[node].light];
+    const kiln_falloff falloff = kiln_falloff_of(scene, scene->nodes[node].light);
+    bool is_sun = source->kind == KILN_LIGHT_DIRECTIONAL;
+    if (!add_phong_light(p, source, &figure->pose->world[node], falloff)) {
+        return false;
+    }
+    if (p->lighting.count == RENDER_MOST_LIGHTS) {
+        kiln_warn(p->renderer->ctx, KILN_WARNING_DROPPED, kiln_in_file(p->renderer->ctx->name),
+                  "only %d lights shine at once", RENDER_MOST_LIGHTS);
+        return true;
+    }
+    float *light = p->lighting.lights[p->lighting.count];
+    double spread = is_sun ? 1 : kiln_square_term(falloff);
+    add_scene_light(&p->lighting, source, &figure->pose->world[node], p->view);
+    set_color(light + 4, kiln_vec3_of_floats(light + 4), KILN_PI / spread);
+    light[11] = is_sun ? 0 : (float)(falloff.terms[0] / spread);
+    p->lighting.has_sun |= is_sun;
+    return true;
+}
+
+/* Suns go first. Lights come in their file's order, which is not that of the nodes. */
+static bool add_staged_lights(render_painter *p, const kiln_figure *figure, bool wants_suns)
+{
+    const kiln_scene *scene = figure->model->scene;
+    uint32_t count = kiln_staging_of(scene) ? scene->light_count : 0;
+    uint32_t *nodes = kiln_alloc_zeroed(&p->arena, count, sizeof *nodes); /* counted from 1 */
+    for (uint32_t n = 0; nodes && count && n < scene->node_count; n++) {
+        if (scene->nodes[n].light != KILN_NONE && !figure->model->hidden[n]) {
+            nodes[scene->nodes[n].light] = n + 1;
+        }
+    }
+    bool ok = nodes != NULL;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        kiln_light_kind kind = scene->lights[i].kind;
+        ok = !nodes[i] || kind == KILN_LIGHT_AMBIENT ||
+             (kind == KILN_LIGHT_DIRECTIONAL) != wants_suns ||
+             add_staged_light(p, figure, nodes[i] - 1);
+    }
+    return ok;
+}
+
+static bool staged_lighting(render_painter *p)
+{
+    const kiln_setting *setting = &kiln_staging_of(p->host->model->scene)->setting;
+    const render_lighting studio = studio_lighting(p->view);
+    p->lighting = (render_lighting){.up = {0, 1, 0}};
+    for (size_t i = 0; i < 2 * p->figure_count; i++) {
+        if (!add_staged_lights(p, &p->figures[i % p->figure_count], i < p->figure_count)) {
+            return false;
+        }
+    }
+    if (!p->lighting.count && !setting->stays_dark) {
+        p->lighting = studio;
+        set_color(p->sun.values, kiln_vec3_of_floats(studio.lights[0]), -1);
+        set_color(p->sun.values + 4, kiln_vec3_of_floats(studio.lights[0] + 4), 0.3);
+    }
+    memcpy(p->lighting.sky, setting->has_ambient ? setting->ambient : studio.sky,
+           sizeof studio.sky);
+    memcpy(p->lighting.ground, setting->has_ambient ? setting->ambient : studio.ground,
+           sizeof studio.ground);
+    p->lighting.has_sun &= !setting->lacks_shadows;
+    return true;
+}
+
+bool kiln_render_gather_lights(render_painter *p)
+{
+    const kiln_view *view = p->view;
+    const kiln_figure *first = p->figure_count ? p->figures : NULL;
+    if (!p->host) {
+        p->lighting = view->uses_scene_lights && first && first->model->scene->light_count
+                          ? scene_lighting(p->renderer->ctx, first->model, first->pose, view)
+                          : studio_lighting(view);
+    } else if (!staged_lighting(p)) {
+        return false;
+    }
+    set_color(p->lighting.sky, kiln_vec3_of_floats(p->lighting.sky), view->ambient);
+    set_color(p->lighting.ground, kiln_vec3_of_floats(p->lighting.ground), view->ambient);
+    return true;
 }

@@ -33,7 +33,7 @@ bool kiln_render_lines(kiln_renderer *renderer, const kiln_view *view, const kil
     kiln_vec3_store_floats(view->centre, origin);
     kiln_vec3_store(kiln_subtract(kiln_column(&placement, 3), kiln_vec3_of_floats(origin)),
                     placement.m + 12);
-    kiln_render_project(&placement, &view->lens, (double)view->size[0] / view->size[1], matrix);
+    kiln_render_project(&placement, &view->lens, kiln_render_aspect(view), matrix);
     glUseProgram(program);
     glUniformMatrix4fv(glGetUniformLocation(program, "world_to_clip"), 1, GL_FALSE, matrix);
     glUniform3fv(glGetUniformLocation(program, "origin"), 1, origin);

@@ -2,8 +2,6 @@
  * deltas lie in tables, so that there is no limit to either. */
 #include "render/renderer.h"
 
-enum { FIRST_UV = RENDER_COLOR_ATTRIBUTE + 1, ATTRIBUTE_COUNT = FIRST_UV + RENDER_UV_SETS };
-
 typedef struct attribute {
     const float *values; /* NULL if the mesh lacks it */
     size_t width;
@@ -11,14 +9,21 @@ typedef struct attribute {
     size_t offset;
 } attribute;
 
+void kiln_render_fill_buffer(GLuint *buffer, GLenum target, const void *data, size_t size)
+{
+    if (!*buffer) {
+        glGenBuffers(1, buffer);
+    }
+    glBindBuffer(target, *buffer);
+    glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+}
+
 void kiln_render_fill_table(render_table *table, GLenum format, const void *data, size_t size)
 {
-    if (!table->buffer) {
-        glGenBuffers(1, &table->buffer);
+    if (!table->texture) {
         glGenTextures(1, &table->texture);
     }
-    glBindBuffer(GL_TEXTURE_BUFFER, table->buffer);
-    glBufferData(GL_TEXTURE_BUFFER, (GLsizeiptr)size, data, GL_STATIC_DRAW);
+    kiln_render_fill_buffer(&table->buffer, GL_TEXTURE_BUFFER, data, size);
     glBindTexture(GL_TEXTURE_BUFFER, table->texture);
     glTexBuffer(GL_TEXTURE_BUFFER, format, table->buffer);
 }
@@ -44,25 +49,29 @@ static uint32_t pack(const attribute *source, const float *value)
     return packed;
 }
 
-static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh)
+static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh, render_mesh *out)
 {
-    attribute attributes[ATTRIBUTE_COUNT] = {
-        {mesh->positions, 3, GL_FLOAT, 0},
-        {mesh->normals, 3, GL_INT_2_10_10_10_REV, 0},
-        {mesh->tangents, 4, GL_INT_2_10_10_10_REV, 0},
-        {mesh->colors, 4, GL_UNSIGNED_BYTE, 0},
+    attribute attributes[RENDER_PLACEMENT] = {
+        [RENDER_POSITION] = {mesh->positions, 3, GL_FLOAT, 0},
+        [RENDER_NORMALS] = {mesh->normals, 3, GL_INT_2_10_10_10_REV, 0},
+        [RENDER_COLOR] = {mesh->colors, 4, GL_UNSIGNED_BYTE, 0},
+        [RENDER_TANGENT] = {mesh->tangents, 4, GL_INT_2_10_10_10_REV, 0},
     };
+    for (size_t i = 0; i < mesh->uv_set_count && i < RENDER_UV_SETS; i++) {
+        attributes[i ? RENDER_SECOND_UV + i - 1 : RENDER_FIRST_UV] =
+            (attribute){mesh->uvs[i], 2, GL_FLOAT, 0};
+    }
     size_t stride = 0;
-    for (size_t i = 0; i < ATTRIBUTE_COUNT; i++) {
+    for (size_t i = 0; i < RENDER_PLACEMENT; i++) {
         attribute *each = &attributes[i];
-        *each = i >= FIRST_UV && i - FIRST_UV < mesh->uv_set_count
-                    ? (attribute){mesh->uvs[i - FIRST_UV], 2, GL_FLOAT, 0}
-                    : *each;
         each->offset = stride;
         stride += each->values ? sizeof(float) * (each->type == GL_FLOAT ? each->width : 1) : 0;
     }
     char *bytes = kiln_alloc(arena, mesh->vertex_count, stride);
-    for (GLuint i = 0; bytes && i < ATTRIBUTE_COUNT; i++) {
+    out->stride = (GLsizei)stride;
+    glGenBuffers(1, &out->vertices);
+    glBindBuffer(GL_ARRAY_BUFFER, out->vertices);
+    for (GLuint i = 0; bytes && i < RENDER_PLACEMENT; i++) {
         const attribute *each = &attributes[i];
         bool is_packed = each->type != GL_FLOAT;
         for (size_t v = 0; each->values && v < mesh->vertex_count; v++) {
@@ -79,6 +88,14 @@ static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh)
     }
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(mesh->vertex_count * stride), bytes, GL_STATIC_DRAW);
     return bytes != NULL;
+}
+
+void kiln_render_restore_vertices(const render_mesh *mesh)
+{
+    glBindBuffer(GL_ARRAY_BUFFER, mesh->vertices);
+    glVertexAttribPointer(RENDER_POSITION, 3, GL_FLOAT, GL_FALSE, mesh->stride, NULL);
+    glVertexAttribPointer(RENDER_NORMALS, 4, GL_INT_2_10_10_10_REV, GL_TRUE, mesh->stride,
+                          kiln_render_offset(3 * sizeof(float)));
 }
 
 /* The strongest weight takes up the rounding, so that all still add up to 1. */
@@ -136,28 +153,83 @@ static bool check_tables(kiln_context *ctx, const kiln_mesh *mesh)
                      mesh->name);
 }
 
-bool kiln_render_upload_mesh(kiln_renderer *renderer, kiln_model *model, uint32_t index)
+static bool upload_mesh(kiln_renderer *renderer, const kiln_mesh *mesh, render_mesh *out)
 {
-    const kiln_mesh *mesh = &model->scene->meshes[index];
-    render_mesh *out = &model->meshes[index];
-    kiln_arena arena = {.budget = model->arena.budget};
-    out->centres = kiln_alloc(&model->arena, mesh->primitive_count, sizeof *out->centres);
-    for (uint32_t i = 0; out->centres && i < mesh->primitive_count; i++) {
-        out->centres[i] = centre_of(mesh, &mesh->primitives[i]);
-    }
+    kiln_arena arena = {.budget = renderer->ctx->scratch.budget};
     glGenVertexArrays(1, &out->layout);
-    glGenBuffers(1, &out->vertices);
-    glGenBuffers(1, &out->indices);
     glBindVertexArray(out->layout);
-    glBindBuffer(GL_ARRAY_BUFFER, out->vertices);
-    glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, out->indices);
-    glBufferData(GL_ELEMENT_ARRAY_BUFFER, (GLsizeiptr)(mesh->index_count * sizeof *mesh->indices),
-                 mesh->indices, GL_STATIC_DRAW);
-    bool ok = out->centres && check_tables(renderer->ctx, mesh) && upload_vertices(&arena, mesh) &&
+    kiln_render_fill_buffer(&out->indices, GL_ELEMENT_ARRAY_BUFFER, mesh->indices,
+                            mesh->index_count * sizeof *mesh->indices);
+    for (GLuint i = RENDER_PLACEMENT; i < RENDER_PLACEMENT + 4; i++) {
+        glEnableVertexAttribArray(i);
+        glVertexAttribDivisor(i, 1);
+    }
+    bool ok = check_tables(renderer->ctx, mesh) && upload_vertices(&arena, mesh, out) &&
               (!mesh->influence_count || upload_influences(&arena, mesh, &out->influences)) &&
               (!mesh->morph_count || upload_deltas(&arena, mesh, &out->deltas));
     kiln_arena_free(&arena);
     return ok && kiln_render_check(renderer, "hold a mesh");
+}
+
+static uint64_t key_of(const kiln_model *model, const kiln_mesh *mesh)
+{
+    const size_t size = mesh->vertex_count * sizeof(float);
+    uint64_t key = kiln_render_key(model, 0, mesh->indices, mesh->index_count * sizeof(uint32_t));
+    key = kiln_render_key(model, key, mesh->positions, 3 * size);
+    key = kiln_render_key(model, key, mesh->normals, 3 * size);
+    key = kiln_render_key(model, key, mesh->tangents, 4 * size);
+    key = kiln_render_key(model, key, mesh->colors, 4 * size);
+    key = kiln_render_key(model, key, mesh->joints, mesh->influence_count * size / 2);
+    key = kiln_render_key(model, key, mesh->weights, mesh->influence_count * size);
+    for (size_t i = 0; i < mesh->uv_set_count; i++) {
+        key = kiln_render_key(model, key, mesh->uvs[i], 2 * size);
+    }
+    for (size_t i = 0; i < mesh->morph_count; i++) {
+        key = kiln_render_key(model, key, mesh->morphs[i].position_deltas, 3 * size);
+        key = kiln_render_key(model, key, mesh->morphs[i].normal_deltas, 3 * size);
+    }
+    return key;
+}
+
+static bool prepare_mesh(kiln_model *model, const kiln_mesh *mesh, model_mesh *out)
+{
+    bool is_new = false;
+    render_asset *asset = kiln_render_asset(model, KILN_MESH_ASSET, key_of(model, mesh), &is_new);
+    out->centres = kiln_alloc(&model->arena, mesh->primitive_count, sizeof *out->centres);
+    if (!asset || !out->centres) {
+        return false;
+    }
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        out->centres[i] = centre_of(mesh, &mesh->primitives[i]);
+    }
+    out->uploaded = &asset->mesh;
+    out->box = kiln_mesh_box(mesh);
+    return !is_new || upload_mesh(model->renderer, mesh, &asset->mesh);
+}
+
+/* Meshes that share their positions differ only in their materials. */
+bool kiln_render_upload_meshes(kiln_model *model)
+{
+    const kiln_scene *scene = model->scene;
+    kiln_table by_positions = {0};
+    model->meshes = kiln_alloc_zeroed(&model->arena, scene->mesh_count, sizeof *model->meshes);
+    bool ok = model->meshes != NULL;
+    for (uint32_t n = 0; ok && n < scene->node_count; n++) {
+        uint32_t m = scene->nodes[n].mesh;
+        if (m == KILN_NONE || model->meshes[m].node_count++) {
+            continue;
+        }
+        uint32_t *twin = kiln_table_at(&model->renderer->ctx->scratch, &by_positions,
+                                       KILN_KEY_OF(scene->meshes[m].positions));
+        ok = twin &&
+             (*twin != KILN_NONE || prepare_mesh(model, &scene->meshes[m], &model->meshes[m]));
+        if (ok) {
+            *twin = *twin == KILN_NONE ? m : *twin;
+            model->meshes[m] = model->meshes[*twin];
+            model->meshes[m].node_count = 1;
+        }
+    }
+    return ok;
 }
 
 void kiln_render_free_mesh(render_mesh *mesh)

@@ -1,6 +1,7 @@
 /* A texture with its smaller levels. On llvmpipe, glGenerateMipmap() takes a third of the time of a
  * whole thumbnail, so the levels are made here. */
 #include "render/renderer.h"
+#include "scene/material.h"
 
 enum { LEVEL_COUNT = 1 << 14 };
 
@@ -14,8 +15,8 @@ static void fill_curve(curve *out, bool is_srgb)
 {
     for (size_t i = 0; i <= UINT8_MAX; i++) {
         double value = (double)i / UINT8_MAX;
-        double linear = value < 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
-        out->levels[i] = (uint16_t)lrint((is_srgb ? linear : value) * (LEVEL_COUNT - 1));
+        out->levels[i] =
+            (uint16_t)lrint((is_srgb ? kiln_to_linear(value) : value) * (LEVEL_COUNT - 1));
     }
     uint8_t byte = 0;
     for (int level = 0; level < LEVEL_COUNT; level++) {

@@ -3,8 +3,9 @@
 #include "shader_sources.h"
 
 static const char *const VARIANT_NAMES[] = {
-    "BASE_MAP",     "OPACITY_MAP", "METALLIC_MAP", "ROUGHNESS_MAP", "NORMAL_MAP", "OCCLUSION_MAP",
-    "EMISSIVE_MAP", "NORMALS",     "SKIN",         "MORPHS",        "ALPHA_TEST", "UNLIT",
+    "BASE_MAP",      "OPACITY_MAP",  "METALLIC_MAP", "ROUGHNESS_MAP", "NORMAL_MAP",
+    "OCCLUSION_MAP", "EMISSIVE_MAP", "NORMALS",      "SKIN",          "MORPHS",
+    "ALPHA_TEST",    "UNLIT",        "SHADOWS",      "CAPTURE",
 };
 
 static void attach(GLuint program, GLenum stage, const char *defines, const char *shared,
@@ -52,6 +53,14 @@ GLuint kiln_render_program(kiln_renderer *renderer, uint32_t variant)
     if (variant == FOR_LINES) {
         attach(program, GL_VERTEX_SHADER, "", "", LINE_VERT);
         attach(program, GL_FRAGMENT_SHADER, "", "", LINE_FRAG);
+    } else if (variant == FOR_SKY) {
+        attach(program, GL_VERTEX_SHADER, "", "", SKY_VERT);
+        attach(program, GL_FRAGMENT_SHADER, "", "", SKY_FRAG);
+    } else if (variant & FOR_CAPTURE) {
+        static const char *const captured[] = {"captured_position", "captured_normal"};
+        attach(program, GL_VERTEX_SHADER, defines, "", MESH_VERT);
+        glTransformFeedbackVaryings(program, KILN_COUNT_OF(captured), captured,
+                                    GL_INTERLEAVED_ATTRIBS);
     } else {
         attach(program, GL_VERTEX_SHADER, defines, "", MESH_VERT);
         attach(program, GL_FRAGMENT_SHADER, defines, SURFACE_GLSL,

@@ -21,14 +21,41 @@ typedef struct kiln_view {
     uint32_t size[2];
     float background[4];    /* sRGB and alpha */
     double ambient;         /* multiplies the light from all around */
-    bool uses_scene_lights; /* those of the first figure */
+    bool uses_scene_lights; /* those of the first figure; a scene file's always shine */
+    bool hides_sky;
+
+    /* Overkill's cameras keep the lens's aspect in any picture, and tell shaders a local place. */
+    bool is_overkills;
+    kiln_vec3 local_eye;
 } kiln_view;
 
 /* Errors, warnings and memory go to `ctx`. */
 kiln_renderer *kiln_renderer_create(kiln_context *ctx);
 void kiln_renderer_free(kiln_renderer *renderer);
 
-kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene);
+typedef enum kiln_asset_kind {
+    KILN_MESH_ASSET,
+    KILN_TEXTURE_ASSET,
+    KILN_SHADER_ASSET,
+    KILN_ASSET_KIND_COUNT
+} kiln_asset_kind;
+
+typedef struct kiln_work {
+    size_t made[KILN_ASSET_KIND_COUNT]; /* uploaded or compiled, ever */
+    size_t draw_count;                  /* of the last picture */
+} kiln_work;
+
+kiln_work kiln_renderer_work(const kiln_renderer *renderer);
+
+/* For a model that is loaded again and again, and so is worth comparing with its last version. */
+typedef struct kiln_reuse {
+    const kiln_model *model;            /* NULL at first */
+    bool renews[KILN_ASSET_KIND_COUNT]; /* these are made afresh, changed or not */
+} kiln_reuse;
+
+/* `reuse` may be NULL. A shader that does not compile gets a warning, and an error shader. */
+kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene,
+                              const kiln_reuse *reuse);
 void kiln_model_free(kiln_model *model);
 
 /* OpenGL's name for an image of the model; or 0. */
@@ -37,6 +64,7 @@ unsigned kiln_model_texture(const kiln_model *model, uint32_t image);
 typedef struct kiln_figure {
     const kiln_model *model;
     const kiln_pose *pose;
+    double time; /* for its shaders */
 } kiln_figure;
 
 /* Draws into the renderer's own multisampled frame. */

@@ -28,40 +28,43 @@ void kiln_renderer_free(kiln_renderer *renderer)
                              renderer->shadow_frame};
     glDeleteFramebuffers(KILN_COUNT_OF(frames), frames);
     glDeleteRenderbuffers(KILN_COUNT_OF(renderer->frame.storage), renderer->frame.storage);
-    glDeleteSamplers(sizeof renderer->samplers / sizeof(GLuint), &renderer->samplers[0][0][0]);
+    glDeleteSamplers(sizeof renderer->samplers / sizeof(GLuint), &renderer->samplers[0][0][0][0]);
+    glDeleteTextures(KILN_COUNT_OF(renderer->blank_textures), renderer->blank_textures);
+    glDeleteBuffers(1, &renderer->placements);
+    glDeleteBuffers(1, &renderer->captured);
+    glDeleteBuffers(BLOCK_COUNT, renderer->blocks);
     glDeleteTextures(1, &renderer->shadow_map);
     kiln_render_free_table(&renderer->pose);
     free(renderer);
 }
 
-kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene)
+kiln_work kiln_renderer_work(const kiln_renderer *renderer)
+{
+    return renderer->work;
+}
+
+kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene,
+                              const kiln_reuse *reuse)
 {
     kiln_model *model = calloc(1, sizeof *model);
     if (!model) {
         return NULL;
     }
-    model->scene = scene;
-    model->arena.budget = renderer->ctx->scratch.budget;
+    *model = (kiln_model){scene, renderer, reuse, .arena.budget = renderer->ctx->scratch.budget};
     model->hidden = kiln_hidden_nodes(&model->arena, scene);
-    model->meshes = kiln_alloc_zeroed(&model->arena, scene->mesh_count, sizeof *model->meshes);
-    bool ok = model->hidden && model->meshes && kiln_render_upload_materials(renderer, model);
-    for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
-        ok = kiln_render_upload_mesh(renderer, model, i);
-    }
-    if (!ok) {
+    if (!model->hidden || !kiln_render_upload_meshes(model) ||
+        !kiln_render_upload_materials(model)) {
         kiln_model_free(model);
         return NULL;
     }
+    model->reuse = NULL;
     return model;
 }
 
 void kiln_model_free(kiln_model *model)
 {
     if (model) {
-        for (uint32_t i = 0; model->meshes && i < model->scene->mesh_count; i++) {
-            kiln_render_free_mesh(&model->meshes[i]);
-        }
-        kiln_render_free_materials(model);
+        kiln_render_release_assets(model);
         kiln_arena_free(&model->arena);
         free(model);
     }

@@ -2,11 +2,27 @@
 #ifndef KILN_RENDER_RENDERER_H
 #define KILN_RENDER_RENDERER_H
 
+#include "base/table.h"
 #include "render/render.h"
+#include "scene/box.h"
+#include "scene/staging.h"
 
 #include <epoxy/gl.h>
 
-enum { RENDER_COLOR_ATTRIBUTE = 3, RENDER_UV_SETS = 4, RENDER_MOST_LIGHTS = 16 };
+enum { RENDER_UV_SETS = 4, RENDER_MOST_LIGHTS = 16, RENDER_NAME_SIZE = 128 };
+
+/* The attributes' locations. The first four are those that scenes' shaders know. */
+enum {
+    RENDER_POSITION,
+    RENDER_NORMALS,
+    RENDER_FIRST_UV,
+    RENDER_COLOR,
+    RENDER_TANGENT,
+    RENDER_SECOND_UV,
+    RENDER_PLACEMENT = RENDER_SECOND_UV + RENDER_UV_SETS - 1
+};
+
+enum { MATRIX_BLOCK, LIGHT_BLOCK, BLOCK_COUNT };
 
 /* In the order of surface.glsl's maps, whose texture units they are. */
 typedef enum render_map {
@@ -30,7 +46,9 @@ enum {
     WITH_ALPHA_TEST = WITH_NORMALS << 3,
     WITHOUT_LIGHT = WITH_NORMALS << 4,
     FOR_SHADOWS = WITH_NORMALS << 5,
-    FOR_LINES = WITH_NORMALS << 6, /* goes with no other bit */
+    FOR_CAPTURE = WITH_NORMALS << 6,
+    FOR_LINES = WITH_NORMALS << 7, /* this and the next are no bits, and go with none */
+    FOR_SKY,
     VARIANT_COUNT
 };
 
@@ -41,9 +59,47 @@ typedef struct render_table {
 
 typedef struct render_mesh {
     GLuint layout, vertices, indices;
+    GLsizei stride;
     render_table influences, deltas;
-    kiln_vec3 *centres; /* by primitive, to sort by */
 } render_mesh;
+
+typedef enum render_use { AS_COLOR, AS_DATA, AS_OPAQUE_DATA, AS_BUMP, USE_COUNT } render_use;
+
+typedef struct render_texture {
+    GLuint name; /* a placeholder if it is broken */
+    bool is_broken, has_alpha;
+} render_texture;
+
+/* A map if its width is 0. */
+typedef struct render_uniform {
+    char name[RENDER_NAME_SIZE];
+    GLint location;
+    GLenum type;
+    uint32_t width;
+    float values[4];
+    GLuint unit, texture, sampler;
+} render_uniform;
+
+typedef struct render_shader {
+    GLuint program;        /* 0 if it has a fault */
+    GLint placement;       /* the uniform m2w, or -1 if it is an attribute */
+    GLenum geometry_input; /* plus 1, so that 0 is no such stage */
+    GLint block_sizes[BLOCK_COUNT];
+    render_uniform *uniforms;
+    size_t uniform_count;
+    uint32_t fault_line; /* 0 if it is not known */
+    char fault[300];
+} render_shader;
+
+typedef struct render_asset {
+    kiln_asset_kind kind;
+    size_t user_count;
+    union {
+        render_shader shader;
+        render_mesh mesh;
+        render_texture texture;
+    };
+} render_asset;
 
 typedef struct render_material {
     const kiln_material *source;
@@ -52,15 +108,31 @@ typedef struct render_material {
     GLuint samplers[RENDER_MAP_COUNT];
     float placements[RENDER_MAP_COUNT][8];
     float channels[RENDER_MAP_COUNT][4];
+
+    const kiln_shader *shader; /* NULL for a plain one, like the next two */
+    const render_shader *program;
+    render_uniform *uniforms;
 } render_material;
+
+typedef struct model_mesh {
+    const render_mesh *uploaded;
+    kiln_vec3 *centres; /* by primitive, to sort by */
+    kiln_box box;
+    uint32_t node_count;
+} model_mesh;
 
 struct kiln_model {
     const kiln_scene *scene;
+    kiln_renderer *renderer;
+    const kiln_reuse *reuse; /* while it is being made */
     kiln_arena arena;
-    render_mesh *meshes;
+    KILN_LIST(render_asset *) assets;
+    kiln_table assets_by_key;
+    model_mesh *meshes;
     render_material *materials; /* the one after the scene's is for primitives that have none */
     kiln_material plain;
-    struct render_image *images;
+    const render_texture *(*textures)[USE_COUNT]; /* by image */
+    const render_texture *sky;                    /* may be NULL */
     const bool *hidden;
 };
 
@@ -73,25 +145,32 @@ typedef struct render_frame {
 struct kiln_renderer {
     kiln_context *ctx;
     GLuint programs[VARIANT_COUNT];
-    GLuint samplers[KILN_WRAP_MIRROR + 1][KILN_WRAP_MIRROR + 1][2];
+    GLuint samplers[KILN_WRAP_MIRROR + 1][KILN_WRAP_MIRROR + 1][2][2];
+    GLuint blank_textures[2];
+    GLuint placements, captured, blocks[BLOCK_COUNT]; /* buffers */
     render_table pose;
+    kiln_work work;
     render_frame frame;
     GLuint shadow_frame, shadow_map;
     GLsizei shadow_size;
 };
 
-/* The lights as shade.frag takes them. */
-typedef struct render_lighting {
-    float sky[3], ground[3], up[3];
-    int count;
-    float lights[RENDER_MOST_LIGHTS][12];
-    bool has_sun; /* the first light is directional, and casts shadows */
-} render_lighting;
-
 /* OpenGL takes an offset in a buffer as a pointer. */
 static inline const void *kiln_render_offset(size_t bytes)
 {
     return (const void *)bytes; /* NOLINT(performance-no-int-to-ptr) */
+}
+
+static inline void kiln_render_floats(const kiln_matrix *matrix, float out[16])
+{
+    for (size_t i = 0; i < 16; i++) {
+        out[i] = (float)matrix->m[i];
+    }
+}
+
+static inline double kiln_render_aspect(const kiln_view *view)
+{
+    return view->is_overkills ? view->lens.aspect : (double)view->size[0] / view->size[1];
 }
 
 /* programs.c: returns 0 with an error. */
@@ -106,21 +185,39 @@ bool kiln_render_check(kiln_renderer *renderer, const char *action);
 bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2]);
 bool kiln_render_bind_shadow_map(kiln_renderer *renderer, GLsizei size);
 
-/* meshes.c */
+/* assets.c: a key grows from the data that it stands for, which may be NULL. */
+uint64_t kiln_render_key(const kiln_model *model, uint64_t key, const void *data, size_t size);
+
+/* A new one is zeroed, for the caller to fill. NULL without memory. */
+render_asset *kiln_render_asset(kiln_model *model, kiln_asset_kind kind, uint64_t key,
+                                bool *is_new);
+void kiln_render_release_assets(kiln_model *model);
+
+/* meshes.c. The buffer is made if it is 0, and stays bound. */
+void kiln_render_fill_buffer(GLuint *buffer, GLenum target, const void *data, size_t size);
 void kiln_render_fill_table(render_table *table, GLenum format, const void *data, size_t size);
 void kiln_render_free_table(render_table *table);
-bool kiln_render_upload_mesh(kiln_renderer *renderer, kiln_model *model, uint32_t index);
+bool kiln_render_upload_meshes(kiln_model *model);
 void kiln_render_free_mesh(render_mesh *mesh);
+
+/* Points the bound layout at the mesh's own positions and normals again. */
+void kiln_render_restore_vertices(const render_mesh *mesh);
 
 /* mipmaps.c: overwrites the pixels. */
 GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color);
 
-/* materials.c */
-bool kiln_render_upload_materials(kiln_renderer *renderer, kiln_model *model);
-void kiln_render_free_materials(kiln_model *model);
+/* textures.c: NULL with an error. */
+const render_texture *kiln_render_texture(kiln_model *model, uint32_t index, render_use use);
+GLuint kiln_render_blank_texture(kiln_renderer *renderer, bool is_normal_map);
+GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, bool has_levels);
 
-/* lights.c: `first` may be NULL. */
-render_lighting kiln_render_lighting(kiln_context *ctx, const kiln_figure *first,
-                                     const kiln_view *view);
+/* materials.c and shadings.c */
+bool kiln_render_upload_materials(kiln_model *model);
+bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
+                                render_material *out);
+
+/* compile.c */
+void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_shader *out);
+void kiln_render_free_shader(render_shader *shader);
 
 #endif

@@ -72,3 +72,13 @@ void kiln_let_maps_replace_factors(const kiln_scene *scene, kiln_material *mater
         base[3] = 1;
     }
 }
+
+double kiln_to_linear(double encoded)
+{
+    return encoded <= 0.04045 ? encoded / 12.92 : pow((encoded + 0.055) / 1.055, 2.4);
+}
+
+double kiln_to_srgb(double linear)
+{
+    return linear <= 0.0031308 ? 12.92 * linear : 1.055 * pow(linear, 1 / 2.4) - 0.055;
+}

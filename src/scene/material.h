@@ -13,6 +13,10 @@ void kiln_texture_set_upward_transform(kiln_texture *texture, const double offse
                                        const double scale[2], double radians);
 void kiln_texture_upward_offset(const kiln_texture *texture, double offset[2]);
 
+/* Between a channel in sRGB and its linear light. */
+double kiln_to_linear(double encoded);
+double kiln_to_srgb(double linear);
+
 /* The roughness whose highlight is as wide as that of a Blinn-Phong exponent. */
 float kiln_roughness_of_shininess(double exponent);
 

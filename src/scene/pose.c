@@ -2,6 +2,7 @@
 
 #include "base/maths.h"
 #include "scene/keys.h"
+#include "scene/staging.h"
 #include "scene/store.h"
 
 #include <stdlib.h>
@@ -68,6 +69,23 @@ static void apply_track(kiln_pose *pose, const kiln_track *track, double seconds
     }
 }
 
+static void apply_staging(kiln_pose *pose, const kiln_staging *staging, double seconds)
+{
+    for (size_t i = 0; i < staging->plays.count; i++) {
+        const kiln_play *play = &staging->plays.items[i];
+        for (uint32_t k = 0; k < play->clip.track_count; k++) {
+            kiln_track track = play->clip.tracks[k];
+            track.node += play->first_node;
+            apply_track(pose, &track, kiln_play_time(play, seconds));
+        }
+    }
+    for (size_t i = 0; i < staging->movers.count; i++) {
+        const kiln_mover *mover = &staging->movers.items[i];
+        pose->local[mover->node] =
+            kiln_mover_at(mover, &pose->scene->nodes[mover->node].transform, seconds);
+    }
+}
+
 void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
 {
     const kiln_scene *scene = pose->scene;
@@ -76,6 +94,9 @@ void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
         for (uint32_t k = 0; pose->morph_weights[i] && k < kiln_node_morph_count(scene, i); k++) {
             pose->morph_weights[i][k] = scene->meshes[scene->nodes[i].mesh].morphs[k].weight;
         }
+    }
+    if (kiln_staging_of(scene)) {
+        apply_staging(pose, kiln_staging_of(scene), seconds);
     }
     for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].track_count; i++) {
         apply_track(pose, &scene->clips[clip].tracks[i], seconds);

@@ -1,50 +1,16 @@
 #include "actor.h"
 
 #include "process/frames.h"
+#include "scene/pose.h"
 
-enum { REACH_SAMPLES = 8 };
-
-box empty_box(void)
-{
-    return (box){{INFINITY, INFINITY, INFINITY}, {-INFINITY, -INFINITY, -INFINITY}};
-}
-
-bool is_empty_box(box b)
-{
-    return b.min.x > b.max.x;
-}
-
-box join_boxes(box a, box b)
-{
-    return (box){{fmin(a.min.x, b.min.x), fmin(a.min.y, b.min.y), fmin(a.min.z, b.min.z)},
-                 {fmax(a.max.x, b.max.x), fmax(a.max.y, b.max.y), fmax(a.max.z, b.max.z)}};
-}
-
-kiln_vec3 box_centre(box b)
-{
-    return isfinite(b.min.x + b.min.y + b.min.z + b.max.x + b.max.y + b.max.z)
-               ? kiln_scaled(kiln_add(b.min, b.max), 0.5)
-               : (kiln_vec3){0};
-}
-
-/* Always a size that a camera can work with. */
-double box_radius(box b)
-{
-    double radius = kiln_length(kiln_subtract(b.max, b.min)) / 2;
-    return radius > 0 && isfinite(radius) ? radius : 1;
-}
+enum { REACH_SAMPLES = 8, SCENE_FRAME_RATE = 30 };
 
 kiln_transform transform_of(const placing *value)
 {
-    static const kiln_vec3 axes[] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     kiln_transform out;
-    kiln_quat turn = {0, 0, 0, 1};
-    for (size_t i = 0; i < 3; i++) {
-        turn = kiln_quat_multiply(kiln_quat_about(axes[i], kiln_radians(value->degrees[i])), turn);
-        out.translation[i] = value->position[i];
-        out.scale[i] = value->scale[i];
-    }
-    kiln_quat_store(turn, out.rotation);
+    memcpy(out.translation, value->position, sizeof out.translation);
+    memcpy(out.scale, value->scale, sizeof out.scale);
+    kiln_quat_store(kiln_quat_of_degrees(kiln_vec3_of(value->degrees)), out.rotation);
     return out;
 }
 
@@ -72,16 +38,50 @@ static kiln_matrix place_matrix(const actor *self)
     return kiln_matrix_of_transform(&place);
 }
 
+static bool is_overkills(const actor *self, uint32_t camera)
+{
+    const kiln_staging *staging = kiln_staging_of(self->scene);
+    return staging && camera < staging->viewpoints.count &&
+           staging->viewpoints.items[camera].mover != KILN_NONE;
+}
+
+steering *find_steering(actor *self, uint32_t camera)
+{
+    bool ok = is_overkills(self, camera);
+    while (ok && self->steerings.count <= camera) {
+        ok = KILN_APPEND(&self->arena, &self->steerings, (steering){0});
+    }
+    return ok ? &self->steerings.items[camera] : NULL;
+}
+
+kiln_mover steered_mover(const actor *self, uint32_t camera)
+{
+    const kiln_staging *staging = kiln_staging_of(self->scene);
+    const steering *by = &self->steerings.items[camera];
+    kiln_mover mover = staging->movers.items[staging->viewpoints.items[camera].mover];
+    mover.position = kiln_add(mover.position, by->position);
+    mover.degrees = kiln_add(mover.degrees, by->degrees);
+    mover.kind = (mover.kind == KILN_ORBITS) != by->swaps_mode ? KILN_ORBITS : KILN_LOOKS_FREELY;
+    return mover;
+}
+
 static void pose_unplaced(actor *self, double time)
 {
     kiln_pose_sample(self->pose, self->clip, time);
+    for (uint32_t i = 0; i < self->steerings.count; i++) {
+        if (is_overkills(self, i)) {
+            kiln_mover mover = steered_mover(self, i);
+            self->pose->local[mover.node] =
+                kiln_mover_at(&mover, &self->scene->nodes[mover.node].transform, time);
+        }
+    }
     for (size_t i = 0; i < self->edits.count; i++) {
         const node_edit *edit = &self->edits.items[i];
         if (edit->node != KILN_NONE) {
             self->pose->local[edit->node] = transform_of(&edit->value);
         }
     }
-    if (self->edits.count) {
+    if (self->edits.count || self->steerings.count) {
         kiln_pose_update(self->pose);
     }
 }
@@ -95,17 +95,40 @@ void pose_actor(actor *self)
     }
 }
 
-box actor_bounds(const actor *self)
+/* A scene file may place a mesh so many times that looking at each vertex would take seconds. */
+static kiln_box rough_bounds(const actor *self)
+{
+    const kiln_scene *scene = self->scene;
+    kiln_arena arena = {.budget = self->arena.budget};
+    kiln_box *boxes = kiln_alloc(&arena, scene->mesh_count, sizeof *boxes);
+    const bool *hidden = kiln_hidden_nodes(&arena, scene);
+    kiln_box all = kiln_empty_box();
+    for (uint32_t m = 0; boxes && m < scene->mesh_count; m++) {
+        boxes[m] = kiln_is_sky_box(scene, m) ? kiln_empty_box() : kiln_mesh_box(&scene->meshes[m]);
+    }
+    for (uint32_t n = 0; boxes && hidden && n < scene->node_count; n++) {
+        if (scene->nodes[n].mesh != KILN_NONE && !hidden[n]) {
+            all = kiln_join_boxes(all, kiln_posed_box(self->pose, n, boxes[scene->nodes[n].mesh]));
+        }
+    }
+    kiln_arena_free(&arena);
+    return all;
+}
+
+kiln_box actor_bounds(const actor *self)
 {
     double min[3];
     double max[3];
-    if (kiln_pose_bounds(self->pose, min, max)) {
-        return (box){kiln_vec3_of(min), kiln_vec3_of(max)};
+    if (kiln_staging_of(self->scene)) {
+        return rough_bounds(self);
     }
-    box joints = empty_box();
+    if (kiln_pose_bounds(self->pose, min, max)) {
+        return (kiln_box){kiln_vec3_of(min), kiln_vec3_of(max)};
+    }
+    kiln_box joints = kiln_empty_box();
     for (uint32_t n = 0; n < self->scene->node_count; n++) {
         kiln_vec3 point = kiln_column(&self->pose->world[n], 3);
-        joints = join_boxes(joints, (box){point, point});
+        joints = kiln_join_boxes(joints, (kiln_box){point, point});
     }
     return joints;
 }
@@ -113,30 +136,28 @@ box actor_bounds(const actor *self)
 void measure_actor(actor *self)
 {
     double duration = actor_duration(self);
-    self->reach = empty_box();
+    self->reach = kiln_empty_box();
     for (int i = 0; i <= (duration > 0 ? REACH_SAMPLES : 0); i++) {
         pose_unplaced(self, duration * i / REACH_SAMPLES);
-        self->reach = join_boxes(self->reach, actor_bounds(self));
+        self->reach = kiln_join_boxes(self->reach, actor_bounds(self));
     }
     pose_actor(self);
 }
 
-box actor_reach(const actor *self)
+kiln_box actor_reach(const actor *self)
 {
     kiln_matrix place = place_matrix(self);
-    const kiln_vec3 ends[] = {self->reach.min, self->reach.max};
-    box out = empty_box();
-    for (size_t i = 0; !is_empty_box(self->reach) && i < 8; i++) {
-        kiln_vec3 corner = kiln_apply_to_point(
-            &place, (kiln_vec3){ends[i % 2].x, ends[i / 2 % 2].y, ends[i / 4].z});
-        out = join_boxes(out, (box){corner, corner});
-    }
-    return out;
+    return kiln_moved_box(&place, self->reach);
 }
 
 double actor_duration(const actor *self)
 {
-    return self->clip == KILN_NONE ? 0 : kiln_clip_duration(&self->scene->clips[self->clip]);
+    return kiln_duration_of(self->scene, self->clip);
+}
+
+bool runs_endlessly(const actor *self)
+{
+    return self->clip == KILN_NONE && actor_duration(self) > 0;
 }
 
 void choose_clip(actor *self, uint32_t clip)
@@ -154,14 +175,18 @@ void toggle_playing(actor *self)
         return;
     }
     self->is_playing = !self->is_playing && actor_duration(self) > 0;
-    self->time = self->is_playing && self->time >= actor_duration(self) ? 0 : self->time;
+    self->time = self->is_playing && !runs_endlessly(self) && self->time >= actor_duration(self)
+                     ? 0
+                     : self->time;
 }
 
 void advance_actor(actor *self, double seconds)
 {
     double duration = actor_duration(self);
     self->time += seconds * self->speed;
-    if (self->loops && duration > 0) {
+    if (runs_endlessly(self)) {
+        self->is_playing = true;
+    } else if (self->loops && duration > 0) {
         self->time -= duration * floor(self->time / duration);
     } else {
         self->is_playing = self->time < duration;
@@ -172,10 +197,12 @@ void advance_actor(actor *self, double seconds)
 
 void step_frames(actor *self, int count)
 {
-    if (self->clip != KILN_NONE) {
-        double rate = kiln_find_frames(&self->scene->clips[self->clip]).rate;
-        self->time =
-            kiln_clamp((nearbyint(self->time * rate) + count) / rate, 0, actor_duration(self));
+    bool is_endless = runs_endlessly(self);
+    if (is_endless || self->clip != KILN_NONE) {
+        double rate =
+            is_endless ? SCENE_FRAME_RATE : kiln_find_frames(&self->scene->clips[self->clip]).rate;
+        self->time = kiln_clamp((nearbyint(self->time * rate) + count) / rate, 0,
+                                is_endless ? INFINITY : actor_duration(self));
         self->is_playing = false;
         pose_actor(self);
     }

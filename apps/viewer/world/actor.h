@@ -5,13 +5,12 @@
 #include "base/context.h"
 #include "base/maths.h"
 #include "base/os.h"
+#include "formats/parts.h"
 #include "process/shapes.h"
+#include "scene/box.h"
+#include "scene/staging.h"
 
 #include <meshkiln/meshkiln.h>
-
-typedef struct box {
-    kiln_vec3 min, max; /* empty if min is above max */
-} box;
 
 /* A transform as people edit it. It turns about X, then Y, then Z. */
 typedef struct placing {
@@ -24,6 +23,17 @@ typedef struct node_edit {
     uint32_t node; /* KILN_NONE while the scene has no such node */
     placing value;
 } node_edit;
+
+/* What the user has added to the numbers of one of Overkill's cameras. */
+typedef struct steering {
+    kiln_vec3 position, degrees;
+    bool swaps_mode;
+} steering;
+
+/* What a load is to do afresh, whether or not its files have changed. */
+typedef struct renewal {
+    bool shaders, materials, models, scene;
+} renewal;
 
 typedef struct watched_file {
     const char *path;
@@ -40,7 +50,7 @@ typedef struct actor {
     kiln_scene *scene; /* the last good one; NULL before that */
     kiln_pose *pose;   /* in the world */
     void *uploaded;
-    box reach; /* of the whole clip, before `place` */
+    kiln_box reach; /* of the whole clip, before `place` */
     uint32_t load_count;
     uint32_t empty_count; /* of the files that `scene` was read from */
     kiln_error error;     /* of the last load */
@@ -48,21 +58,19 @@ typedef struct actor {
     kiln_arena file_arena;
     KILN_LIST(watched_file) files;
     bool is_stale;
-    bool is_removed; /* during its load */
+    bool is_removed;          /* during its load */
+    kiln_parts parts;         /* a load's own while it runs */
+    size_t read_count;        /* of those, as the last load left it */
+    renewal wanted, renewing; /* of the next load, and of the one that runs */
 
     placing place;
     KILN_LIST(node_edit) edits;
+    KILN_LIST(steering) steerings; /* by camera */
 
     uint32_t clip;
     double time, speed;
     bool is_playing, loops;
 } actor;
-
-box empty_box(void);
-bool is_empty_box(box b);
-box join_boxes(box a, box b);
-kiln_vec3 box_centre(box b);
-double box_radius(box b);
 
 kiln_transform transform_of(const placing *value);
 placing placing_of(const kiln_transform *transform);
@@ -72,8 +80,8 @@ placing placing_of(const kiln_transform *transform);
 /* Makes `pose` follow the clip, the edits and the place. */
 void pose_actor(actor *self);
 void measure_actor(actor *self);
-box actor_reach(const actor *self);  /* in the world */
-box actor_bounds(const actor *self); /* of the present pose */
+kiln_box actor_reach(const actor *self);  /* in the world */
+kiln_box actor_bounds(const actor *self); /* of the present pose */
 
 double actor_duration(const actor *self);
 void choose_clip(actor *self, uint32_t clip);
@@ -82,6 +90,13 @@ void advance_actor(actor *self, double seconds);
 
 /* Pauses on one of the clip's own frames. */
 void step_frames(actor *self, int count);
+
+/* A scene file moves by itself, and without end. */
+bool runs_endlessly(const actor *self);
+
+/* NULL unless the camera of that number is one of Overkill's. */
+steering *find_steering(actor *self, uint32_t camera);
+kiln_mover steered_mover(const actor *self, uint32_t camera);
 
 /* NULL if the node has none. */
 node_edit *find_edit(const actor *self, uint32_t node);

@@ -36,8 +36,7 @@ static bool add_actor(kiln_context *ctx, kiln_scene *whole, const actor *each,
         whole->nodes[root].transform = place;
     }
     uint32_t first = whole->node_count;
-    kiln_scene *part = load_sources(each->paths.items, each->paths.count, each->shape, opts,
-                                    &(size_t){0}, &ctx->error);
+    kiln_scene *part = load_sources(each, NULL, opts, &(size_t){0}, &ctx->error);
     for (size_t i = 0; part && i < each->edits.count; i++) {
         apply_edit(part, &each->edits.items[i]);
     }
@@ -74,7 +73,7 @@ static bool save_whole(world *self, kiln_context *ctx, kiln_scene *whole)
     return ok && kiln_save_file(whole, ctx->name, &opts, &ctx->error);
 }
 
-bool export_world(world *self, const char *path)
+bool export_world(world *self, const char *path, const kiln_matrix *eye)
 {
     kiln_error err;
     kiln_context ctx;
@@ -90,7 +89,9 @@ bool export_world(world *self, const char *path)
         return false;
     }
     kiln_context_start_for(&ctx, path, whole);
-    bool ok = kiln_context_finish(&ctx, save_whole(self, &ctx, whole), &err);
+    bool is_scene = kiln_is_among(kiln_path_extension(kiln_span_of(path)), "yaml yml");
+    bool ok = kiln_context_finish(
+        &ctx, is_scene ? save_as_scene(&ctx, self, eye) : save_whole(self, &ctx, whole), &err);
     kiln_scene_free(whole);
     post_notice(self, "%s%s", ok ? "Wrote " : "", ok ? path : err.message);
     return ok;

@@ -55,6 +55,7 @@ void select_along(world *self, kiln_vec3 origin, kiln_vec3 way)
         const bool *hidden = each->scene ? kiln_hidden_nodes(&arena, each->scene) : NULL;
         for (uint32_t n = 0; hidden && n < each->scene->node_count; n++) {
             if (!hidden[n] && each->scene->nodes[n].mesh != KILN_NONE &&
+                !kiln_is_sky_box(each->scene, each->scene->nodes[n].mesh) &&
                 hits_node(&r, &self->budget, each, n)) {
                 select_actor(self, each, KILN_NONE);
             }

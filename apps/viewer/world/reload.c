@@ -10,9 +10,6 @@
 /* A save is several events. */
 static const double SETTLING_SECONDS = 0.015;
 
-/* How far the clock that dates files may lag, in nanoseconds. */
-static const int64_t CLOCK_LAG = 10000000;
-
 enum { STACK_SIZE = 8 << 20 };
 
 /* The owner's paths do not change while it runs. */
@@ -27,14 +24,20 @@ typedef struct load {
     atomic_bool is_done;
 } load;
 
-kiln_scene *load_sources(const char *const *paths, size_t count, kiln_shape shape,
-                         const kiln_load_opts *opts, size_t *failed, kiln_error *err)
+kiln_scene *load_sources(const actor *owner, kiln_parts *parts, const kiln_load_opts *opts,
+                         size_t *failed, kiln_error *err)
 {
+    const char *const *paths = owner->paths.items;
+    const size_t count = owner->paths.count;
     *failed = 0;
     if (!count) {
-        return kiln_make_shape(shape, 1, 0, err);
+        return kiln_make_shape(owner->shape, 1, 0, err);
     }
-    kiln_origin pair[2] = {{.name = paths[0], .path = paths[0], .has_company = count > 1}};
+    kiln_origin pair[2] = {{.name = paths[0],
+                            .path = paths[0],
+                            .has_company = count > 1,
+                            .is_shown = parts != NULL,
+                            .parts = parts}};
     kiln_scene *scenes[2] = {kiln_load_origin(pair[0], opts, err)};
     while (scenes[0] && ++*failed < count) {
         pair[1] =
@@ -52,7 +55,7 @@ kiln_scene *load_sources(const char *const *paths, size_t count, kiln_shape shap
 static void run_load(void *user)
 {
     load *self = user;
-    const actor *owner = self->owner;
+    actor *owner = self->owner;
     kiln_load_opts opts = self->world->opts;
     opts.normals = true;
     if (owner->paths.count && kiln_os_is_special(owner->paths.items[0])) {
@@ -60,8 +63,7 @@ static void run_load(void *user)
         snprintf(self->error.message, sizeof self->error.message,
                  "%s: is a pipe or a device, and the viewer needs a file", owner->paths.items[0]);
     } else {
-        self->scene = load_sources(owner->paths.items, owner->paths.count, owner->shape, &opts,
-                                   &self->failed, &self->error);
+        self->scene = load_sources(owner, &owner->parts, &opts, &self->failed, &self->error);
     }
     if (self->scene && !kiln_add_tangents(self->scene, true)) {
         kiln_report_no_memory(owner->name, opts.limits.memory, &self->error);
@@ -77,6 +79,9 @@ static void start_load(world *self, actor *owner)
     const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
     load *started = calloc(1, sizeof *started);
     owner->is_stale = false;
+    owner->renewing = owner->wanted;
+    owner->wanted = (renewal){0};
+    kiln_parts_renew(&owner->parts, owner->renewing.models);
     if (started) {
         *started = (load){.world = self, .owner = owner, .started = kiln_os_clock()};
     }
@@ -94,8 +99,7 @@ static void note_file(actor *owner, const char *path, int64_t started)
     watched_file file = {kiln_span_copy(&owner->file_arena, kiln_span_of(path)),
                          kiln_os_state_of(path)};
     if (file.path && KILN_APPEND(&owner->file_arena, &owner->files, file)) {
-        owner->is_stale |=
-            file.state.modified > started - CLOCK_LAG && file.state.modified <= kiln_os_clock();
+        owner->is_stale |= kiln_changed_since(file.state, started);
     }
 }
 
@@ -133,8 +137,8 @@ static void renew_watches(world *self)
 static bool attach_clips(world *self, actor *clips, const kiln_scene *scene)
 {
     actor *target = self->selected;
-    if (clips->load_count || scene->mesh_count || !scene->clip_count || !target || !target->scene ||
-        !target->paths.count) {
+    if (clips->load_count || scene->mesh_count || !scene->clip_count || kiln_staging_of(scene) ||
+        !target || !target->scene || !target->paths.count) {
         return false;
     }
     const char *path = kiln_span_copy(&target->arena, kiln_span_of(clips->paths.items[0]));
@@ -160,6 +164,7 @@ static void set_error(world *self, actor *owner, const kiln_error *error)
 static void take_result(world *self, load *done)
 {
     actor *owner = done->owner;
+    owner->read_count = owner->parts.read_count;
     if (owner->is_removed || (done->scene && attach_clips(self, owner, done->scene))) {
         kiln_scene_free(done->scene);
         owner->is_removed = true;

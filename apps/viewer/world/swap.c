@@ -106,27 +106,41 @@ static void play_first_from(actor *owner, uint32_t first)
 /* Two characters stand side by side, while a chair stays in its room. */
 static void make_room(const world *self, actor *added)
 {
-    box own = actor_reach(added);
-    box all = empty_box();
+    kiln_box own = actor_reach(added);
+    kiln_box all = kiln_empty_box();
     bool collides = false;
     for (size_t i = 0; i < self->actors.count; i++) {
         const actor *other = self->actors.items[i];
         if (other != added && other->scene) {
-            box reach = actor_reach(other);
-            double smaller = fmin(box_radius(own), box_radius(reach));
-            all = join_boxes(all, reach);
-            collides |=
-                4 * smaller > fmax(box_radius(own), box_radius(reach)) &&
-                kiln_length(kiln_subtract(box_centre(own), box_centre(reach))) < 1.5 * smaller;
+            kiln_box reach = actor_reach(other);
+            double smaller = fmin(kiln_box_radius(own), kiln_box_radius(reach));
+            all = kiln_join_boxes(all, reach);
+            collides |= 4 * smaller > fmax(kiln_box_radius(own), kiln_box_radius(reach)) &&
+                        kiln_length(kiln_subtract(kiln_box_centre(own), kiln_box_centre(reach))) <
+                            1.5 * smaller;
         }
     }
-    double shift = all.max.x - own.min.x + 0.2 * box_radius(own);
-    added->place.position[0] = collides && isfinite(shift) ? shift : 0;
+    double shift = all.max.x - own.min.x + 0.2 * kiln_box_radius(own);
+    added->place.position[0] =
+        collides && isfinite(shift) && !kiln_staging_of(added->scene) ? shift : 0;
     pose_actor(added);
 }
 
-static void print_new_warnings(const world *self, const kiln_scene *old, const kiln_scene *scene)
+static bool has_fault(const kiln_scene *scene)
 {
+    bool found = false;
+    for (uint32_t i = 0; i < scene->warning_count; i++) {
+        found |= is_fault(scene, &scene->warnings[i]);
+    }
+    return found;
+}
+
+static void print_news(const world *self, const actor *owner, const kiln_scene *scene)
+{
+    const kiln_scene *old = owner->scene;
+    if (old && has_fault(old) && !has_fault(scene) && !owner->error.status) {
+        self->hooks.print("%s: is in order again", owner->name);
+    }
     for (uint32_t k = 0; k < scene->warning_count; k++) {
         bool is_new = true;
         for (uint32_t i = 0; old && i < old->warning_count; i++) {
@@ -140,7 +154,7 @@ static void print_new_warnings(const world *self, const kiln_scene *old, const k
 
 bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
 {
-    const char *spoilt = owner->scene ? find_spoilt(owner, scene) : NULL;
+    const char *spoilt = owner->scene && !kiln_staging_of(scene) ? find_spoilt(owner, scene) : NULL;
     kiln_pose *pose = spoilt ? NULL : kiln_pose_create(scene);
     void *uploaded =
         pose && self->hooks.upload ? self->hooks.upload(self->hooks.user, owner, scene, err) : NULL;
@@ -156,7 +170,8 @@ bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
     }
     bool is_first = !owner->scene;
     uint32_t known_clips = is_first ? 0 : owner->scene->clip_count;
-    print_new_warnings(self, owner->scene, scene);
+    print_news(self, owner, scene);
+    bool was_endless = !is_first && runs_endlessly(owner);
     if (!is_first) {
         carry_over(self, owner, scene);
     }
@@ -166,8 +181,13 @@ bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
     owner->uploaded = uploaded;
     owner->load_count++;
     owner->empty_count = count_empty_files(scene);
-    owner->time = fmin(owner->time, actor_duration(owner));
-    owner->is_playing = owner->is_playing && actor_duration(owner) > 0;
+    if (owner->renewing.scene && kiln_staging_of(scene)) {
+        owner->time = 0;
+        owner->steerings.count = 0;
+    }
+    owner->time = runs_endlessly(owner) ? owner->time : fmin(owner->time, actor_duration(owner));
+    owner->is_playing =
+        (owner->is_playing || (runs_endlessly(owner) && !was_endless)) && actor_duration(owner) > 0;
     measure_actor(owner);
     if (owner->paths.count > owner->accepted_count) {
         play_first_from(owner, known_clips < scene->clip_count ? known_clips : 0);

@@ -95,6 +95,7 @@ void remove_actor(world *self, actor *gone)
         kept += self->actors.items[i] != gone;
     }
     self->actors.count = kept;
+    kiln_parts_free(&gone->parts);
     kiln_arena_free(&gone->arena);
     kiln_arena_free(&gone->file_arena);
     free(gone);
@@ -105,6 +106,32 @@ void select_actor(world *self, actor *chosen, uint32_t node)
     self->selected = chosen;
     self->selected_node = node;
     self->revision++;
+}
+
+void renew_world(world *self, renewal what)
+{
+    for (size_t i = 0; i < self->actors.count; i++) {
+        actor *each = self->actors.items[i];
+        each->wanted = (renewal){
+            each->wanted.shaders || what.shaders, each->wanted.materials || what.materials,
+            each->wanted.models || what.models, each->wanted.scene || what.scene};
+        each->is_stale = true;
+    }
+}
+
+actor *find_scene_file(const world *self)
+{
+    for (size_t i = 0; i < self->actors.count; i++) {
+        if (self->actors.items[i]->scene && kiln_staging_of(self->actors.items[i]->scene)) {
+            return self->actors.items[i];
+        }
+    }
+    return NULL;
+}
+
+bool is_fault(const kiln_scene *scene, const kiln_warning *warning)
+{
+    return kiln_staging_of(scene) && warning->kind <= KILN_WARNING_BROKEN_REFERENCE;
 }
 
 bool advance_world(world *self, double seconds)
@@ -121,12 +148,12 @@ bool advance_world(world *self, double seconds)
     return moves;
 }
 
-box world_reach(const world *self)
+kiln_box world_reach(const world *self)
 {
-    box all = empty_box();
+    kiln_box all = kiln_empty_box();
     for (size_t i = 0; i < self->actors.count; i++) {
         const actor *each = self->actors.items[i];
-        all = each->scene ? join_boxes(all, actor_reach(each)) : all;
+        all = each->scene ? kiln_join_boxes(all, actor_reach(each)) : all;
     }
     return all;
 }

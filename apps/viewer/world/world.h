@@ -44,18 +44,27 @@ void remove_actor(world *self, actor *gone);
 void select_actor(world *self, actor *chosen, uint32_t node);
 void post_notice(world *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
+void renew_world(world *self, renewal what);
+
+/* The first model that is one, whose sky and background hold; or NULL. */
+actor *find_scene_file(const world *self);
+
+/* Whether the warning tells of a stand-in in a scene file, and so belongs on screen. */
+bool is_fault(const kiln_scene *scene, const kiln_warning *warning);
+
 /* Returns whether anything is playing. */
 bool advance_world(world *self, double seconds);
-box world_reach(const world *self);
+kiln_box world_reach(const world *self);
 
 /* reload.c: takes in finished loads and starts new ones. Returns the seconds after which it needs
  * calling even if nothing wakes it, or infinity. */
 double update_world(world *self);
 void finish_loading(world *self);
 
-/* Loads a model afresh. `failed` gets the index of the path that is at fault. */
-kiln_scene *load_sources(const char *const *paths, size_t count, kiln_shape shape,
-                         const kiln_load_opts *opts, size_t *failed, kiln_error *err);
+/* Loads a model afresh. `failed` gets the index of the path that is at fault. With `parts`, a scene
+ * file is loaded to be shown. */
+kiln_scene *load_sources(const actor *owner, kiln_parts *parts, const kiln_load_opts *opts,
+                         size_t *failed, kiln_error *err);
 
 /* swap.c: shows `scene` if it is sound, and otherwise frees it and fills `err`. */
 bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err);
@@ -65,6 +74,9 @@ void release_scene(const world *self, actor *owner);
 void select_along(world *self, kiln_vec3 origin, kiln_vec3 way);
 
 /* export.c: replaces a file that it did not just write only when called for it a second time. */
-bool export_world(world *self, const char *path);
+bool export_world(world *self, const char *path, const kiln_matrix *eye);
+
+/* scene_file.c: writes ctx->name. `eye`, which may be NULL, places a camera. */
+bool save_as_scene(kiln_context *ctx, const world *self, const kiln_matrix *eye);
 
 #endif

@@ -1,15 +1,15 @@
 // Morphs and skins a vertex. The program's variant defines what the mesh has.
 layout(location = 0) in vec3 position;
 layout(location = 1) in vec3 normal;
-layout(location = 2) in vec4 tangent;
+layout(location = 2) in vec2 uv0;
 layout(location = 3) in vec4 color;
-layout(location = 4) in vec2 uv0;
+layout(location = 4) in vec4 tangent;
 layout(location = 5) in vec2 uv1;
 layout(location = 6) in vec2 uv2;
 layout(location = 7) in vec2 uv3;
+layout(location = 8) in mat4 node_to_world;
 
-uniform mat4 world_to_clip;
-uniform mat4 node_to_world;
+uniform mat4 world_to_clip;        // for a capture, to the node's space
 uniform samplerBuffer pose;        // three rows for each joint; and each active morph's start and weight
 uniform usamplerBuffer influences; // a joint in the low half, and its weight in the high one
 uniform samplerBuffer deltas;      // of the position and the normal, by morph and vertex
@@ -23,6 +23,11 @@ out Surface {
     vec4 color;
     vec2 uvs[4];
 } surface;
+
+#ifdef CAPTURE
+out vec3 captured_position;
+out vec3 captured_normal;
+#endif
 
 mat4 skinning()
 {
@@ -69,4 +74,8 @@ void main()
     surface.color = color;
     surface.uvs = vec2[4](uv0, uv1, uv2, uv3);
     gl_Position = world_to_clip * vec4(surface.position, 1);
+#ifdef CAPTURE
+    captured_position = gl_Position.xyz;
+    captured_normal = normalize(surface.normal * mat3(node_to_world));
+#endif
 }

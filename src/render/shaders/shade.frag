@@ -7,7 +7,7 @@ uniform vec3 emissive;
 uniform vec4 eye; // a point, or with w = 0 the direction to it
 uniform vec3 sky, ground, sky_up;
 uniform int light_count;
-uniform vec4 lights[3 * MOST_LIGHTS]; // place as for the eye; colour and cone offset; axis times cone scale
+uniform vec4 lights[3 * MOST_LIGHTS]; // place as for the eye; colour and cone offset; axis times cone scale, and softening
 uniform sampler2DShadow shadow_map;   // of the first light
 uniform mat4 world_to_shadow;
 uniform float shadow_texel; // in the world; 0 without shadows
@@ -91,7 +91,7 @@ vec3 shade(vec3 color)
         float cone = clamp(lights[3 * i + 1].w - dot(lights[3 * i + 2].xyz, light), 0.0, 1.0);
         vec3 fresnel = mix(head_on, vec3(1), pow(1.0 - clamp(dot(halfway, view), 0.0, 1.0), 5.0));
         vec3 response = (1.0 - fresnel) * diffuse / PI + fresnel * highlight(alpha, max(dot(normal, halfway), 0.0), to_eye, to_light);
-        result += response * lights[3 * i + 1].rgb * (shadow * to_light * cone * cone / dot(way, way));
+        result += response * lights[3 * i + 1].rgb * (shadow * to_light * cone * cone / (dot(way, way) + lights[3 * i + 2].w));
         shadow = 1.0;
     }
     vec3 glow = emissive;

@@ -1,4 +1,4 @@
-#include "suggest.h"
+#include "base/suggest.h"
 
 #include "base/span.h"
 
@@ -31,7 +31,7 @@ static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t 
     return cost[a_size][b_size];
 }
 
-void offer(suggestion *best, const char *candidate)
+void kiln_offer(kiln_suggestion *best, const char *candidate)
 {
     const char *typed = best->typed + strspn(best->typed, "-");
     const char *meant = candidate + strspn(candidate, "-");

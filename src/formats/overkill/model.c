@@ -1,0 +1,207 @@
+/* A model: one list of vertices, and meshes that index it, which become primitives. */
+#include "base/numbers.h"
+#include "formats/overkill/reader.h"
+#include "scene/store.h"
+
+enum { VERTEX_WIDTH = 12, SHORTEST_VERTEX = 2 * VERTEX_WIDTH };
+
+typedef struct model_reader {
+    overkill_text *text;
+    kiln_scene *scene;
+    kiln_mesh mesh;
+    KILN_LIST(uint32_t) indices;
+    KILN_LIST(kiln_primitive) primitives;
+    size_t bad_normal_count;
+    bool has_colors;
+} model_reader;
+
+static inline const char *skip_blanks(const char *at, const char *end)
+{
+    while (at < end && (*at == ' ' || *at == '\t')) {
+        at++;
+    }
+    return at;
+}
+
+/* The quick ways take a line that is its key and plain numbers, and leave any other, with all
+ * errors, to the general one. This returns where the numbers start, or NULL. */
+static inline const char *start_quickly(const overkill_text *text, char key)
+{
+    const char *at = text->rest.data;
+    const char *end = kiln_span_end(text->rest);
+    while (at < end && kiln_is_space(*at)) {
+        at++;
+    }
+    return end - at > 2 && at[0] == key && at[1] == ':' ? at + 2 : NULL;
+}
+
+static inline bool finish_quickly(overkill_text *text, const char *at)
+{
+    const char *end = kiln_span_end(text->rest);
+    at = at ? skip_blanks(at, end) : end;
+    bool is_whole = at < end && (*at == '\n' || *at == '\r');
+    text->rest = is_whole ? kiln_span_between(at, end) : text->rest;
+    return is_whole;
+}
+
+static bool read_vertex_quickly(overkill_text *text, float values[VERTEX_WIDTH])
+{
+    const char *at = start_quickly(text, 'v');
+    const char *end = kiln_span_end(text->rest);
+    bool is_odd = false;
+    for (size_t i = 0; at && i < VERTEX_WIDTH; i++) {
+        const char *start = skip_blanks(at, end);
+        at = start > at ? kiln_parse_float(start, end, &values[i], &is_odd) : NULL;
+        is_odd |= at && !isfinite(values[i]);
+    }
+    return !is_odd && finish_quickly(text, at);
+}
+
+static void store_vertex(model_reader *m, size_t v, const float values[VERTEX_WIDTH])
+{
+    kiln_vec3 normal = kiln_vec3_of_floats(values + 3);
+    m->bad_normal_count += kiln_dot(normal, normal) == 0;
+    memcpy(m->mesh.positions + 3 * v, values, 3 * sizeof *values);
+    kiln_vec3_store_floats(kiln_normalized(normal, (kiln_vec3){0, 1, 0}), m->mesh.normals + 3 * v);
+    memcpy(m->mesh.uvs[0] + 2 * v, values + 6, 2 * sizeof *values);
+    for (size_t i = 0; i < 4; i++) {
+        m->has_colors |= values[8 + i] < UINT8_MAX;
+        m->mesh.colors[4 * v + i] = kiln_unit_clamp(values[8 + i] / UINT8_MAX);
+    }
+}
+
+static bool read_vertices(model_reader *m)
+{
+    overkill_text *text = m->text;
+    kiln_arena *arena = kiln_scene_arena(m->scene);
+    overkill_count list;
+    if (!kiln_overkill_count(text, "vertices", "v", &list)) {
+        return false;
+    }
+    /* A count that the file has no room for fails below, where the list ends. */
+    size_t room = text->rest.size / SHORTEST_VERTEX + 1;
+    room = room < list.value ? room : list.value;
+    m->mesh = (kiln_mesh){.vertex_count = list.value,
+                          .positions = kiln_alloc(arena, room, 3 * sizeof(float)),
+                          .normals = kiln_alloc(arena, room, 3 * sizeof(float)),
+                          .colors = kiln_alloc(arena, room, 4 * sizeof(float)),
+                          .uv_set_count = 1,
+                          .uvs = {kiln_alloc(arena, room, 2 * sizeof(float))}};
+    if (!m->mesh.positions || !m->mesh.normals || !m->mesh.colors || !m->mesh.uvs[0]) {
+        return false;
+    }
+    for (uint32_t v = 0; v < list.value; v++) {
+        float values[VERTEX_WIDTH];
+        if (!read_vertex_quickly(text, values) &&
+            !(kiln_overkill_record(text, &list, v, "meshes") &&
+              kiln_overkill_value_as_numbers(text, values, VERTEX_WIDTH))) {
+            return false;
+        }
+        store_vertex(m, v, values);
+    }
+    text->finished = list;
+    return true;
+}
+
+static bool read_triangle_quickly(overkill_text *text, uint32_t limit, uint32_t out[3])
+{
+    const char *at = start_quickly(text, 't');
+    const char *end = kiln_span_end(text->rest);
+    for (size_t i = 0; at && i < 3; i++) {
+        int64_t index = -1;
+        at = kiln_parse_integer(skip_blanks(at, end), end, &index);
+        at = index >= 0 && index < limit ? at : NULL;
+        out[i] = (uint32_t)index;
+    }
+    return finish_quickly(text, at);
+}
+
+static bool read_triangle(overkill_text *text, uint32_t limit, uint32_t out[3])
+{
+    kiln_span rest = kiln_take_until(&text->value, '#');
+    for (size_t i = 0; i < 3; i++) {
+        int64_t index = 0;
+        if (!kiln_word_to_integer(kiln_take_word(&rest), &index)) {
+            return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
+                             "a triangle needs three whole numbers");
+        }
+        if (index < 0 || index >= limit) {
+            return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
+                             "a triangle uses vertex %lld, but there are %u, counted from 0",
+                             (long long)index, limit);
+        }
+        out[i] = (uint32_t)index;
+    }
+    return true;
+}
+
+static bool read_material(model_reader *m, uint32_t *out)
+{
+    overkill_text *text = m->text;
+    kiln_span tags[2];
+    for (size_t i = 0; i < 2; i++) {
+        if (!kiln_overkill_expect(text, i ? "shader" : "material")) {
+            return false;
+        }
+        tags[i] = kiln_take_until(&text->value, '.');
+    }
+    const char *name =
+        kiln_format_text(&text->ctx->scratch, "%.*s.%.*s", KILN_SHOW(tags[0]), KILN_SHOW(tags[1]));
+    *out = name ? kiln_add_material(m->scene, name) : KILN_NONE;
+    return *out != KILN_NONE;
+}
+
+static bool read_mesh(model_reader *m)
+{
+    overkill_text *text = m->text;
+    kiln_arena *arena = kiln_scene_arena(m->scene);
+    kiln_primitive primitive = {.first_index = (uint32_t)m->indices.count};
+    overkill_count list;
+    if (!read_material(m, &primitive.material) ||
+        !kiln_overkill_count(text, "triangles", "t", &list)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < list.value; i++, m->indices.count += 3) {
+        if (!KILN_RESERVE(arena, &m->indices, 3)) {
+            return false;
+        }
+        uint32_t *corners = m->indices.items + m->indices.count;
+        if (!read_triangle_quickly(text, m->mesh.vertex_count, corners) &&
+            !(kiln_overkill_record(text, &list, i, "mesh") &&
+              read_triangle(text, m->mesh.vertex_count, corners))) {
+            return false;
+        }
+    }
+    text->finished = list;
+    primitive.index_count = 3 * list.value;
+    return !list.value || KILN_APPEND(arena, &m->primitives, primitive);
+}
+
+bool kiln_overkill_read_model(overkill_text *text, kiln_scene *scene)
+{
+    model_reader m = {.text = text, .scene = scene};
+    overkill_count list;
+    bool ok = read_vertices(&m) && kiln_overkill_count(text, "meshes", "mesh", &list);
+    for (uint32_t i = 0; ok && i < list.value; i++) {
+        ok = kiln_overkill_record(text, &list, i, NULL) && read_mesh(&m);
+    }
+    uint32_t node = 0;
+    m.mesh.name = kiln_scene_text(scene, kiln_path_stem(kiln_span_of(text->file)));
+    if (!ok || !m.mesh.name || !kiln_append_node(text->ctx, scene, m.mesh.name, KILN_NONE, &node)) {
+        return false;
+    }
+    if (!m.primitives.count) {
+        return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
+                         "the model has no triangle");
+    }
+    kiln_overkill_end(text);
+    kiln_warn_about(text->ctx, KILN_WARNING_REPAIRED, kiln_in_file(text->file), NULL,
+                    m.bad_normal_count, "a normal has no length, and is made to point up");
+    m.mesh.colors = m.has_colors ? m.mesh.colors : NULL;
+    m.mesh.indices = m.indices.items;
+    m.mesh.index_count = (uint32_t)m.indices.count;
+    m.mesh.primitives = m.primitives.items;
+    m.mesh.primitive_count = (uint32_t)m.primitives.count;
+    scene->nodes[node].mesh = kiln_adopt_mesh(scene, &m.mesh);
+    return scene->nodes[node].mesh != KILN_NONE;
+}

@@ -1,0 +1,11 @@
+/* Single-file shaders: "#shader" lines start the stages, and "#prop" lines set the state. */
+#ifndef KILN_FORMATS_SHADER_FILE_H
+#define KILN_FORMATS_SHADER_FILE_H
+
+#include "base/context.h"
+#include "scene/staging.h"
+
+/* `out` comes with its name and `is_overkills`. The stages go into `arena`. */
+bool kiln_parse_shader(kiln_context *ctx, kiln_arena *arena, kiln_span text, kiln_shader *out);
+
+#endif

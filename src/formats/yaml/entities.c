@@ -1,0 +1,220 @@
+/* Entities, and the prefabs that they take their keys from. */
+#include "formats/yaml/reader.h"
+#include "scene/store.h"
+
+enum { LONGEST_CHAIN = 16 };
+
+static const char *const KEYS[] = {
+    "name",     "prefab",  "model",  "shape",    "material", "materials", "shader", "position",
+    "rotation", "look_at", "scale",  "velocity", "spin",     "clip",      "speed",  "offset",
+    "loop",     "nodes",   "camera", "light",    "hidden",   "children",  NULL};
+
+_Static_assert(KILN_COUNT_OF(KEYS) == ENTITY_KEY_COUNT + 1, "a name for each entity_key");
+
+/* An entity, then its prefab, that one's prefab, and so on. */
+typedef struct chain {
+    size_t count;
+    uint32_t prefabs[LONGEST_CHAIN];
+    tree_entry children[LONGEST_CHAIN];
+} chain;
+
+bool kiln_yaml_check_prefabs(scene_reader *r)
+{
+    tree_entry keys[ENTITY_KEY_COUNT];
+    size_t count = kiln_tree_size(r->prefabs.map);
+    r->is_open = kiln_alloc_zeroed(&r->ctx->scratch, count, sizeof *r->is_open);
+    bool ok = r->is_open != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = kiln_tree_pick(&r->file, kiln_tree_entry(r->prefabs.map, i), "a prefab", KEYS, keys);
+    }
+    return ok;
+}
+
+static bool find_prefab(scene_reader *r, tree_entry entry, const chain *so_far, uint32_t *out)
+{
+    char suggestion[96];
+    kiln_place place = kiln_tree_place(&r->file, entry.key);
+    if (!kiln_tree_is(&r->file, entry, TREE_TEXT, "a prefab's name")) {
+        return false;
+    }
+    *out = kiln_yaml_look_up(&r->prefabs, entry.value->text, suggestion);
+    if (*out == KILN_NONE) {
+        return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place, "there is no prefab \"%.200s\"%s",
+                         entry.value->text, suggestion);
+    }
+    bool is_circular = r->is_open[*out];
+    for (size_t i = 0; i < so_far->count; i++) {
+        is_circular |= so_far->prefabs[i] == *out;
+    }
+    if (is_circular) {
+        return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place,
+                         "the prefab \"%.200s\" would contain itself", entry.value->text);
+    }
+    return so_far->count < LONGEST_CHAIN ||
+           kiln_fail(r->ctx, KILN_ERROR_LIMIT, place, "over %d prefabs build on each other",
+                     LONGEST_CHAIN - 1);
+}
+
+/* Of a pair of keys that exclude each other, the nearer one wins. */
+static bool inherit(scene_reader *r, tree_entry *own, tree_entry *out)
+{
+    static const entity_key rivals[][2] = {{ENTITY_MODEL, ENTITY_SHAPE},
+                                           {ENTITY_ROTATION, ENTITY_LOOK_AT}};
+    for (size_t i = 0; i < KILN_COUNT_OF(rivals); i++) {
+        tree_entry *a = &own[rivals[i][0]];
+        tree_entry *b = &own[rivals[i][1]];
+        if (a->value && b->value) {
+            return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, kiln_tree_place(&r->file, b->key),
+                             "give either \"%s\" or \"%s\", not both", a->key->text, b->key->text);
+        }
+        if (out[rivals[i][0]].value || out[rivals[i][1]].value) {
+            *a = *b = (tree_entry){0};
+        }
+    }
+    for (size_t i = 0; i < ENTITY_KEY_COUNT; i++) {
+        out[i] = out[i].value ? out[i] : own[i];
+    }
+    return true;
+}
+
+static bool gather_keys(scene_reader *r, tree_entry source, tree_entry *out, chain *links)
+{
+    for (uint32_t prefab = KILN_NONE;; source = kiln_tree_entry(r->prefabs.map, prefab)) {
+        tree_entry own[ENTITY_KEY_COUNT] = {0};
+        if (!kiln_tree_pick(&r->file, source, "an entity", KEYS, own) || !inherit(r, own, out)) {
+            return false;
+        }
+        links->prefabs[links->count] = prefab;
+        links->children[links->count++] = own[ENTITY_CHILDREN];
+        if (!own[ENTITY_PREFAB].value) {
+            return true;
+        }
+        if (!find_prefab(r, own[ENTITY_PREFAB], links, &prefab)) {
+            return false;
+        }
+    }
+}
+
+bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_transform *out)
+{
+    const tree_file *file = &r->file;
+    bool is_even = keys[ENTITY_SCALE].value && keys[ENTITY_SCALE].value->kind == TREE_TEXT;
+    kiln_vec3 position = kiln_vec3_of(out->translation);
+    kiln_vec3 scale = kiln_vec3_of(out->scale);
+    kiln_vec3 degrees = {0};
+    kiln_vec3 target = {0};
+    if (!kiln_tree_vector(file, keys[ENTITY_POSITION], &position) ||
+        !kiln_tree_vector(file, keys[ENTITY_ROTATION], &degrees) ||
+        !kiln_tree_vector(file, keys[ENTITY_LOOK_AT], &target) ||
+        !(is_even ? kiln_tree_number(file, keys[ENTITY_SCALE], -INFINITY, INFINITY, &scale.x)
+                  : kiln_tree_vector(file, keys[ENTITY_SCALE], &scale))) {
+        return false;
+    }
+    if (keys[ENTITY_LOOK_AT].value) {
+        bool is_upright = target.x == position.x && target.z == position.z;
+        kiln_matrix looking = kiln_matrix_looking(
+            position, target, is_upright ? (kiln_vec3){0, 0, -1} : (kiln_vec3){0, 1, 0});
+        kiln_matrix_split(&looking, out);
+    } else if (keys[ENTITY_ROTATION].value) {
+        kiln_quat_store(kiln_quat_of_degrees(degrees), out->rotation);
+    }
+    kiln_vec3_store(position, out->translation);
+    kiln_vec3_store(is_even ? (kiln_vec3){scale.x, scale.x, scale.x} : scale, out->scale);
+    return true;
+}
+
+static bool read_motion(scene_reader *r, const scene_entity *entity)
+{
+    kiln_mover mover = {entity->node, KILN_SPINS,
+                        .position =
+                            kiln_vec3_of(r->scene->nodes[entity->node].transform.translation)};
+    return kiln_tree_vector(&r->file, entity->keys[ENTITY_VELOCITY], &mover.velocity) &&
+           kiln_tree_vector(&r->file, entity->keys[ENTITY_SPIN], &mover.spin) &&
+           (kiln_length(mover.velocity) + kiln_length(mover.spin) == 0 ||
+            KILN_APPEND(kiln_scene_arena(r->scene), &r->staging->movers, mover));
+}
+
+static const char *name_of(const tree_entry *keys)
+{
+    static const entity_key telling[] = {ENTITY_NAME, ENTITY_PREFAB, ENTITY_SHAPE, ENTITY_MODEL};
+    for (size_t i = 0; i < KILN_COUNT_OF(telling); i++) {
+        const tree_node *value = keys[telling[i]].value;
+        if (value && *value->text) {
+            return telling[i] == ENTITY_MODEL ? kiln_path_file_name(kiln_span_of(value->text)).data
+                                              : value->text;
+        }
+    }
+    const tree_node *other = keys[keys[ENTITY_CAMERA].value ? ENTITY_CAMERA : ENTITY_LIGHT].key;
+    return other ? other->text : "entity";
+}
+
+static void warn_of_idle_keys(scene_reader *r, const tree_entry *keys)
+{
+    static const entity_key needs[][2] = {
+        {ENTITY_MATERIAL, ENTITY_MODEL}, {ENTITY_MATERIALS, ENTITY_MODEL},
+        {ENTITY_SHADER, ENTITY_MODEL},   {ENTITY_CLIP, ENTITY_MODEL},
+        {ENTITY_NODES, ENTITY_MODEL},    {ENTITY_SPEED, ENTITY_CLIP},
+        {ENTITY_OFFSET, ENTITY_CLIP},    {ENTITY_LOOP, ENTITY_CLIP}};
+    for (size_t i = 0; i < KILN_COUNT_OF(needs); i++) {
+        const tree_node *key = keys[needs[i][0]].key;
+        bool is_met =
+            keys[needs[i][1]].key || (needs[i][1] == ENTITY_MODEL && keys[ENTITY_SHAPE].key);
+        if (key && !is_met) {
+            kiln_warn_about(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, key), key->text,
+                            1, "\"%s\" does nothing on an entity without a \"%s\"", key->text,
+                            KEYS[needs[i][1]]);
+        }
+    }
+}
+
+/* Not inlined, so that its large frame is gone before the children are read. */
+__attribute__((noinline)) static bool add_entity(scene_reader *r, tree_entry source, uint32_t depth,
+                                                 uint32_t *node, chain *links)
+{
+    scene_entity entity = {.depth = depth};
+    const tree_entry *keys = entity.keys;
+    if (!gather_keys(r, source, entity.keys, links) ||
+        !kiln_tree_is(&r->file, keys[ENTITY_NAME], TREE_TEXT, "a word") ||
+        !kiln_append_node(r->ctx, r->scene, name_of(keys), *node, &entity.node)) {
+        return false;
+    }
+    *node = entity.node;
+    warn_of_idle_keys(r, keys);
+    return kiln_tree_flag(&r->file, keys[ENTITY_HIDDEN], &r->scene->nodes[*node].hidden) &&
+           kiln_yaml_read_transform(r, keys, &r->scene->nodes[*node].transform) &&
+           (!keys[ENTITY_CAMERA].value || kiln_yaml_add_camera(r, &entity)) &&
+           (!keys[ENTITY_LIGHT].value || kiln_yaml_add_light(r, &entity)) &&
+           read_motion(r, &entity) && kiln_yaml_place_model(r, &entity);
+}
+
+/* A prefab's children come before the entity's own. */
+static bool read_entity(scene_reader *r, tree_entry source, uint32_t node, uint32_t depth)
+{
+    chain links = {0};
+    bool ok = add_entity(r, source, depth, &node, &links);
+    for (size_t i = links.count; ok && i-- > 0;) {
+        uint32_t prefab = links.prefabs[i];
+        bool *is_open = prefab == KILN_NONE ? &(bool){false} : &r->is_open[prefab];
+        *is_open = true;
+        ok = kiln_yaml_read_entities(r, links.children[i], node, depth + 1);
+        *is_open = false;
+    }
+    return ok;
+}
+
+bool kiln_yaml_read_entities(scene_reader *r, tree_entry list, uint32_t parent, uint32_t depth)
+{
+    static const char wanted[] = "a list of entities, each a \"- \" and then its keys";
+    bool ok = kiln_tree_is(&r->file, list, TREE_LIST, wanted);
+    if (list.value && depth >= r->ctx->limits.depth) {
+        return kiln_fail(r->ctx, KILN_ERROR_LIMIT, kiln_tree_place(&r->file, list.key),
+                         "the nesting is past the depth limit of %u", r->ctx->limits.depth);
+    }
+    for (size_t i = 0; ok && list.value && i < list.value->items.count; i++) {
+        const tree_node *item = list.value->items.items[i];
+        const tree_node key = {TREE_TEXT, item->line, list.key->text, {0}};
+        ok = item->kind == TREE_MAP ? read_entity(r, (tree_entry){&key, item}, parent, depth)
+                                    : kiln_tree_refuse(&r->file, (tree_entry){&key, item}, wanted);
+    }
+    return ok;
+}

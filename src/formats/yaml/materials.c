@@ -1,0 +1,251 @@
+/* Materials, shaders, and which of them an entity's meshes get. */
+#include "formats/yaml/reader.h"
+#include "scene/material.h"
+#include "scene/store.h"
+
+enum {
+    COLOR,
+    OPACITY,
+    METALLIC,
+    ROUGHNESS,
+    EMISSIVE,
+    UNLIT,
+    TEXTURE,
+    NORMAL_MAP,
+    TILES,
+    SHADER,
+    MAPS,
+    VALUES
+};
+
+static const char *const KEYS[] = {"color", "opacity", "metallic",   "roughness", "emissive",
+                                   "unlit", "texture", "normal_map", "tiles",     "shader",
+                                   "maps",  "values",  NULL};
+
+typedef KILN_LIST(kiln_uniform) uniform_list;
+
+/* A built-in shader gives way to a file of its name. */
+static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
+{
+    static const char *const folders[] = {"", "shaders/"};
+    kiln_locator *locator = &r->reader->companions.locator;
+    kiln_built_in built_in = kiln_find_built_in(kiln_span_of(name->text));
+    bool is_tag = !kiln_path_extension(kiln_span_of(name->text)).size;
+    const char *path = NULL;
+    for (size_t i = 0; is_tag && locator->folder && !path && i < KILN_COUNT_OF(folders); i++) {
+        const char *whole = kiln_format_text(locator->arena, "%s%s%s.glsl", locator->folder,
+                                             folders[i], name->text);
+        path = whole ? kiln_locate_as_written(locator, locator->folder,
+                                              kiln_span_of(whole + strlen(locator->folder)))
+                     : NULL;
+        if (!whole || (!path && !kiln_note_file(r->scene, whole, false))) {
+            return false;
+        }
+    }
+    if (!path && !built_in && !kiln_yaml_find_file(r, name, "shader", &path)) {
+        return false;
+    }
+    return path ? kiln_use_shader_file(&r->wardrobe, path, out)
+                : kiln_use_built_in(&r->wardrobe, built_in ? built_in : KILN_BROKEN_SHADER, out);
+}
+
+static bool read_shader(scene_reader *r, tree_entry entry, uint32_t *out)
+{
+    uint32_t *known =
+        kiln_tree_is(&r->file, entry, TREE_TEXT, "a shader's path, or a built-in one's name")
+            ? kiln_table_at(&r->ctx->scratch, &r->shaders_by_name, kiln_span_of(entry.value->text))
+            : NULL;
+    bool ok = known && (*known != KILN_NONE || find_shader(r, entry.value, known));
+    *out = ok ? *known : KILN_NONE;
+    return ok;
+}
+
+/* A shader is offered the plain material's colour and maps under these names. */
+static bool offer_plain(scene_reader *r, const kiln_material *plain, uniform_list *out)
+{
+    static const struct {
+        const char *name;
+        kiln_map map;
+    } maps[] = {{"mainTex", KILN_MAP_BASE_COLOR},
+                {"map_ambient", KILN_MAP_BASE_COLOR},
+                {"skyTexture", KILN_MAP_BASE_COLOR},
+                {"bumpTex", KILN_MAP_NORMAL},
+                {"specTex", KILN_MAP_SPECULAR}};
+    kiln_uniform color = {"base_color", KILN_NONE, 4, {[3] = plain->base_color[3]}};
+    for (size_t i = 0; i < 3; i++) {
+        color.values[i] = (float)kiln_to_srgb(plain->base_color[i]);
+    }
+    bool ok = KILN_APPEND(&r->ctx->scratch, out, color);
+    for (size_t i = 0; ok && i < KILN_COUNT_OF(maps); i++) {
+        const kiln_uniform map = {.name = maps[i].name, .image = plain->maps[maps[i].map].image};
+        ok = map.image == KILN_NONE || KILN_APPEND(&r->ctx->scratch, out, map);
+    }
+    return ok;
+}
+
+static bool read_uniforms(scene_reader *r, tree_entry map, bool are_maps, uint32_t shader,
+                          uniform_list *out)
+{
+    bool ok = kiln_tree_is(&r->file, map, TREE_MAP, "a map, with a uniform's name before each");
+    for (size_t i = 0; ok && i < kiln_tree_size(map.value); i++) {
+        tree_entry entry = kiln_tree_entry(map.value, i);
+        const kiln_shader *used = &r->staging->shaders.items[shader];
+        kiln_uniform uniform = {.name = kiln_scene_text(r->scene, kiln_span_of(entry.key->text)),
+                                .image = KILN_NONE};
+        kiln_warn_about(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, entry.key),
+                        entry.key->text, !kiln_shader_mentions(used, entry.key->text),
+                        "the shader \"%.200s\" has no uniform \"%.100s\"", used->name,
+                        entry.key->text);
+        ok = uniform.name &&
+             (are_maps ? kiln_yaml_read_image(r, entry, &uniform.image)
+                       : kiln_tree_values(&r->file, entry, uniform.values, &uniform.count)) &&
+             KILN_APPEND(&r->ctx->scratch, out, uniform);
+    }
+    return ok;
+}
+
+static bool shade(scene_reader *r, uint32_t material, uint32_t shader, uniform_list uniforms)
+{
+    return kiln_shade_material(r->scene, material,
+                               (kiln_shading){shader, (uint32_t)uniforms.count, uniforms.items});
+}
+
+static bool read_plain(scene_reader *r, const tree_entry *keys, kiln_material *out)
+{
+    const tree_file *file = &r->file;
+    float color[4] = {1, 1, 1, 1};
+    float glow[4] = {0};
+    double numbers[] = {[OPACITY] = 1, [METALLIC] = 0, [ROUGHNESS] = 0.6, [TILES] = 1};
+    bool ok = kiln_tree_color(file, keys[COLOR], color) &&
+              kiln_tree_color(file, keys[EMISSIVE], glow) &&
+              kiln_tree_flag(file, keys[UNLIT], &out->unlit) &&
+              kiln_tree_number(file, keys[TILES], 0, INFINITY, &numbers[TILES]) &&
+              kiln_yaml_read_image(r, keys[TEXTURE], &out->maps[KILN_MAP_BASE_COLOR].image) &&
+              kiln_yaml_read_image(r, keys[NORMAL_MAP], &out->maps[KILN_MAP_NORMAL].image);
+    for (size_t i = OPACITY; ok && i <= ROUGHNESS; i++) {
+        ok = kiln_tree_number(file, keys[i], 0, 1, &numbers[i]);
+    }
+    for (size_t i = 0; ok && i < 3; i++) {
+        out->base_color[i] = kiln_unit_clamp(kiln_to_linear(color[i]));
+        out->emissive[i] = kiln_unit_clamp(kiln_to_linear(glow[i]));
+    }
+    for (size_t i = 0; ok && i < KILN_MAP_COUNT; i++) {
+        out->maps[i].scale[0] = out->maps[i].scale[1] = (float)numbers[TILES];
+    }
+    out->base_color[3] = kiln_unit_clamp(color[3] * numbers[OPACITY]);
+    out->metallic = kiln_unit_clamp(numbers[METALLIC]);
+    out->roughness = kiln_unit_clamp(numbers[ROUGHNESS]);
+    out->alpha_mode =
+        keys[OPACITY].value || out->base_color[3] < 1 ? KILN_ALPHA_BLEND : KILN_ALPHA_OPAQUE;
+    return ok;
+}
+
+static bool make_material(scene_reader *r, tree_entry entry, const char *name, uint32_t *out)
+{
+    tree_entry keys[KILN_COUNT_OF(KEYS)] = {0};
+    kiln_material plain = kiln_material_default();
+    uniform_list uniforms = {0};
+    uint32_t shader = 0;
+    plain.name = name;
+    if (!kiln_tree_pick(&r->file, entry, "a material", KEYS, keys) ||
+        !read_plain(r, keys, &plain) ||
+        (*out = kiln_copy_material(r->scene, &plain)) == KILN_NONE) {
+        return false;
+    }
+    if (!keys[SHADER].value) {
+        tree_entry stray = keys[MAPS].value ? keys[MAPS] : keys[VALUES];
+        return !stray.value ||
+               kiln_fail(r->ctx, KILN_ERROR_MALFORMED, kiln_tree_place(&r->file, stray.key),
+                         "\"%s\" sets a shader's uniforms, but the material has no \"shader\"",
+                         stray.key->text);
+    }
+    return read_shader(r, keys[SHADER], &shader) && offer_plain(r, &plain, &uniforms) &&
+           read_uniforms(r, keys[MAPS], true, shader, &uniforms) &&
+           read_uniforms(r, keys[VALUES], false, shader, &uniforms) &&
+           shade(r, *out, shader, uniforms);
+}
+
+/* Every material with a name has been made by the time that one is asked for by it. */
+static bool find_material(scene_reader *r, const tree_node *name, uint32_t *out)
+{
+    char suggestion[96];
+    uint32_t index = kiln_yaml_look_up(&r->materials, name->text, suggestion);
+    if (index != KILN_NONE) {
+        uintptr_t key = (uintptr_t)kiln_tree_entry(r->materials.map, index).value;
+        *out = kiln_table_get(&r->materials_by_node, KILN_KEY_OF(key));
+        return true;
+    }
+    kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
+                    name->text, 1, "an error material stands in, because there is no \"%.200s\"%s",
+                    name->text, suggestion);
+    return kiln_use_stand_in(&r->wardrobe, KILN_BROKEN_MATERIAL, out);
+}
+
+bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name, uint32_t *out)
+{
+    uintptr_t key = (uintptr_t)entry.value;
+    uint32_t *known = kiln_table_at_copy(&r->ctx->scratch, &r->materials_by_node, KILN_KEY_OF(key));
+    bool ok = known && (*known != KILN_NONE ||
+                        (entry.value->kind == TREE_TEXT ? find_material(r, entry.value, known)
+                                                        : make_material(r, entry, name, known)));
+    *out = ok ? *known : KILN_NONE;
+    return ok;
+}
+
+/* A material that has a shader keeps its uniforms for the new one. */
+static bool make_shaded(scene_reader *r, uint32_t material, uint32_t shader, uint32_t *out)
+{
+    const kiln_shading *old = kiln_shading_of(r->scene, material);
+    kiln_material plain =
+        material == KILN_NONE ? kiln_material_default() : r->scene->materials[material];
+    uniform_list uniforms = {old ? old->uniforms : NULL, old ? old->uniform_count : 0, 0};
+    *out = kiln_copy_material(r->scene, &plain);
+    return *out != KILN_NONE && (old || offer_plain(r, &plain, &uniforms)) &&
+           shade(r, *out, shader, uniforms);
+}
+
+static bool apply_shader(scene_reader *r, tree_entry entry, uint32_t *material)
+{
+    const kiln_shading *old = kiln_shading_of(r->scene, *material);
+    uint32_t key[2] = {*material};
+    if (old && r->staging->shaders.items[old->shader].built_in == KILN_BROKEN_MATERIAL) {
+        return true;
+    }
+    uint32_t *known =
+        read_shader(r, entry, &key[1])
+            ? kiln_table_at_copy(&r->ctx->scratch, &r->shaded_materials, KILN_KEY_OF(key))
+            : NULL;
+    bool ok = known && (*known != KILN_NONE || make_shaded(r, key[0], key[1], known));
+    *material = ok ? *known : KILN_NONE;
+    return ok;
+}
+
+typedef struct fitting {
+    scene_reader *reader;
+    const scene_entity *entity;
+} fitting;
+
+static bool choose_material(void *user, uint32_t *material)
+{
+    scene_reader *r = ((fitting *)user)->reader;
+    const scene_entity *entity = ((fitting *)user)->entity;
+    const tree_node *by_name = entity->keys[ENTITY_MATERIALS].value;
+    const char *own = *material == KILN_NONE ? "" : r->scene->materials[*material].name;
+    tree_entry chosen = entity->keys[ENTITY_MATERIAL];
+    for (size_t i = 0; i < kiln_tree_size(by_name); i++) {
+        tree_entry entry = kiln_tree_entry(by_name, i);
+        chosen = strcmp(entry.key->text, own) == 0 ? entry : chosen;
+    }
+    return (!chosen.value ||
+            kiln_yaml_read_material(r, chosen, r->scene->nodes[entity->node].name, material)) &&
+           (!entity->keys[ENTITY_SHADER].value ||
+            apply_shader(r, entity->keys[ENTITY_SHADER], material));
+}
+
+bool kiln_yaml_dress(scene_reader *r, const scene_entity *entity, uint32_t *mesh)
+{
+    const tree_entry *keys = entity->keys;
+    return !(keys[ENTITY_MATERIAL].value || keys[ENTITY_MATERIALS].value ||
+             keys[ENTITY_SHADER].value) ||
+           kiln_dress_mesh(&r->wardrobe, mesh, choose_material, &(fitting){r, entity});
+}

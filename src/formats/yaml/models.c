@@ -1,0 +1,227 @@
+/* An entity's model or shape, and the clip that it plays. */
+#include "base/suggest.h"
+#include "formats/parts.h"
+#include "formats/yaml/reader.h"
+#include "scene/store.h"
+
+static bool make_shape(scene_reader *r, tree_entry entry, const kiln_scene **out)
+{
+    const char *names[KILN_SHAPE_COUNT + 1] = {0};
+    size_t shape = 0;
+    for (kiln_shape each = 0; each < KILN_SHAPE_COUNT; each++) {
+        names[each] = kiln_shape_name(each);
+    }
+    if (!kiln_tree_choice(&r->file, entry, names, &shape)) {
+        return false;
+    }
+    if (!r->shapes[shape]) {
+        r->shapes[shape] = kiln_make_shape((kiln_shape)shape, 1, 0, NULL);
+    }
+    return (*out = r->shapes[shape]) != NULL;
+}
+
+static size_t count_paths(const tree_node *value)
+{
+    return value->kind == TREE_LIST ? value->items.count : 1;
+}
+
+static const tree_node *path_at(const tree_node *value, size_t index)
+{
+    return value->kind == TREE_LIST ? value->items.items[index] : value;
+}
+
+/* A clip's file that is missing leaves the model whole. */
+static bool load_model(scene_reader *r, const scene_entity *entity, const kiln_scene **out)
+{
+    tree_entry entry = entity->keys[ENTITY_MODEL];
+    const char **paths = kiln_alloc(&r->ctx->scratch, count_paths(entry.value), sizeof *paths);
+    kiln_part_order order = {paths, .depth = entity->depth,
+                             .place = kiln_tree_place(&r->file, entry.key)};
+    bool ok = paths != NULL;
+    for (size_t i = 0; ok && i < count_paths(entry.value) && (!i || order.count); i++) {
+        ok = kiln_yaml_find_file(r, path_at(entry.value, i), i ? "clip" : "model",
+                                 &paths[order.count]);
+        order.count += ok && paths[order.count];
+    }
+    return ok && (!order.count || kiln_load_part(r->reader, order, out));
+}
+
+static bool name_model(scene_reader *r, const scene_entity *entity, kiln_buffer *name)
+{
+    bool is_shape = entity->keys[ENTITY_SHAPE].value != NULL;
+    tree_entry entry = entity->keys[is_shape ? ENTITY_SHAPE : ENTITY_MODEL];
+    bool is_sound = count_paths(entry.value) > 0;
+    kiln_put_char(name, (char)is_shape);
+    for (size_t i = 0; i < count_paths(entry.value); i++) {
+        const tree_node *path = path_at(entry.value, i);
+        is_sound &= path->kind == TREE_TEXT;
+        kiln_put_bytes(name, path->text, strlen(path->text) + 1);
+    }
+    return (is_shape || is_sound ||
+            kiln_tree_refuse(&r->file, entry, "a path, or a list of a model's and its clips'")) &&
+           !name->failed;
+}
+
+static bool stock_model(scene_reader *r, const scene_entity *entity)
+{
+    const kiln_scene *model = NULL;
+    kiln_stock stock = {0};
+    bool ok = entity->keys[ENTITY_SHAPE].value ? make_shape(r, entity->keys[ENTITY_SHAPE], &model)
+                                               : load_model(r, entity, &model);
+    ok = ok && (!model || kiln_stock_model(r->ctx, r->scene, model, &stock));
+    if (ok && model && kiln_staging_of(model) && !r->has_inner_setting &&
+        (kiln_staging_of(model)->setting.has_background || kiln_staging_of(model)->setting.sky ||
+         kiln_staging_of(model)->setting.has_ambient || model->camera_count)) {
+        r->has_inner_setting = true;
+        r->staging->setting = kiln_staging_of(model)->setting;
+        r->staging->setting.sky_image += stock.first_image;
+        r->staging->setting.title = NULL;
+    }
+    return ok && KILN_APPEND(&r->ctx->scratch, &r->stocks, stock);
+}
+
+static kiln_stock *find_stock(scene_reader *r, const scene_entity *entity)
+{
+    kiln_buffer name = {.arena = &r->ctx->scratch};
+    uint32_t *known = name_model(r, entity, &name)
+                          ? kiln_table_at(name.arena, &r->stocks_by_name, kiln_buffer_span(&name))
+                          : NULL;
+    if (known && *known == KILN_NONE) {
+        *known = (uint32_t)r->stocks.count;
+        known = stock_model(r, entity) ? known : NULL;
+    }
+    return known ? &r->stocks.items[*known] : NULL;
+}
+
+/* `names` is the first name of an array of elements that are `stride` bytes apart. */
+static uint32_t find_named(scene_reader *r, const tree_node *name, const char *what,
+                           const void *names, size_t stride, uint32_t count)
+{
+    enum { MOST_OFFERED = 1000 };
+    kiln_suggestion best = {.typed = name->text};
+    for (uint32_t i = 0; i < 2 * count && i < count + MOST_OFFERED; i++) {
+        const char *each = NULL;
+        memcpy(&each, (const char *)names + i % count * stride, sizeof each);
+        if (i >= count) {
+            kiln_offer(&best, each);
+        } else if (strcmp(each, name->text) == 0) {
+            return i;
+        }
+    }
+    kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
+                    name->text, 1, "the model has no %s \"%.200s\"%s", what, name->text, best.text);
+    return KILN_NONE;
+}
+
+/* Each of these structs starts with its name. */
+#define FIND_NAMED(r, name, what, array, count)                                                    \
+    find_named(r, name, what, array, sizeof *(array), count)
+
+static bool leave_out_node(kiln_scene *scene, kiln_clip *clip, uint32_t node)
+{
+    const kiln_clip whole = *clip;
+    clip->tracks = kiln_alloc(kiln_scene_arena(scene), whole.track_count, sizeof *clip->tracks);
+    clip->track_count = 0;
+    for (uint32_t i = 0; clip->tracks && i < whole.track_count; i++) {
+        if (whole.tracks[i].node != node || whole.tracks[i].property == KILN_MORPH_WEIGHTS) {
+            clip->tracks[clip->track_count++] = whole.tracks[i];
+        }
+    }
+    return clip->tracks != NULL;
+}
+
+static void stop_mover(kiln_staging *staging, size_t first, uint32_t node, const kiln_transform *at)
+{
+    for (size_t i = first; i < staging->movers.count; i++) {
+        if (staging->movers.items[i].node == node) {
+            staging->movers.items[i] =
+                (kiln_mover){node, KILN_SPINS, .position = kiln_vec3_of(at->translation)};
+        }
+    }
+}
+
+/* A node that is set here no longer follows the clip. */
+static bool pin_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model, kiln_play *play,
+                      size_t first_mover)
+{
+    static const char *const names[] = {"position", "rotation", "scale", NULL};
+    bool ok = kiln_tree_is(&r->file, nodes, TREE_MAP, "a map, with a node's name before each");
+    for (size_t i = 0; ok && i < kiln_tree_size(nodes.value); i++) {
+        tree_entry entry = kiln_tree_entry(nodes.value, i);
+        tree_entry given[3] = {0};
+        uint32_t node = FIND_NAMED(r, entry.key, "node", model->nodes, model->node_count);
+        ok = kiln_tree_pick(&r->file, entry, "a node", names, given);
+        if (ok && node != KILN_NONE) {
+            const tree_entry keys[ENTITY_KEY_COUNT] = {[ENTITY_POSITION] = given[0],
+                                                       [ENTITY_ROTATION] = given[1],
+                                                       [ENTITY_SCALE] = given[2]};
+            kiln_transform *own = &r->scene->nodes[play->first_node + node].transform;
+            ok = kiln_yaml_read_transform(r, keys, own) &&
+                 leave_out_node(r->scene, &play->clip, node);
+            stop_mover(r->staging, first_mover, play->first_node + node, own);
+        }
+    }
+    return ok;
+}
+
+static bool read_play(scene_reader *r, const tree_entry *keys, kiln_stock *stock, kiln_play *out)
+{
+    const kiln_scene *model = stock->model;
+    if (!kiln_tree_is(&r->file, keys[ENTITY_CLIP], TREE_TEXT, "a clip's name") ||
+        !kiln_tree_number(&r->file, keys[ENTITY_SPEED], 0, INFINITY, &out->speed) ||
+        !kiln_tree_number(&r->file, keys[ENTITY_OFFSET], -INFINITY, INFINITY, &out->offset) ||
+        !kiln_tree_flag(&r->file, keys[ENTITY_LOOP], &out->loops)) {
+        return false;
+    }
+    uint32_t index = keys[ENTITY_CLIP].value ? FIND_NAMED(r, keys[ENTITY_CLIP].value, "clip",
+                                                          model->clips, model->clip_count)
+                                             : KILN_NONE;
+    const kiln_clip *clip =
+        index == KILN_NONE ? &out->clip : kiln_stock_clip(r->scene, stock, index);
+    out->clip = clip ? *clip : out->clip;
+    out->length = kiln_clip_duration(&out->clip);
+    return clip != NULL;
+}
+
+static bool dress_nodes(scene_reader *r, const scene_entity *entity, const kiln_scene *model,
+                        uint32_t first)
+{
+    tree_entry by_name = entity->keys[ENTITY_MATERIALS];
+    bool ok =
+        kiln_tree_is(&r->file, by_name, TREE_MAP, "a map, with a material's name before each");
+    for (size_t i = 0; ok && i < kiln_tree_size(by_name.value); i++) {
+        FIND_NAMED(r, kiln_tree_entry(by_name.value, i).key, "material", model->materials,
+                   model->material_count);
+    }
+    for (uint32_t n = first; ok && n < first + model->node_count; n++) {
+        ok = r->scene->nodes[n].mesh == KILN_NONE ||
+             kiln_yaml_dress(r, entity, &r->scene->nodes[n].mesh);
+    }
+    return ok;
+}
+
+bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity)
+{
+    const tree_entry *keys = entity->keys;
+    kiln_play play = {.speed = 1, .loops = true};
+    size_t first_mover = r->staging->movers.count;
+    uint32_t parent = entity->node;
+    if (!keys[ENTITY_MODEL].value && !keys[ENTITY_SHAPE].value) {
+        return true;
+    }
+    kiln_stock *stock = find_stock(r, entity);
+    if (!stock || !stock->model) {
+        return stock && kiln_use_error_word(&r->wardrobe, &r->scene->nodes[entity->node].mesh);
+    }
+    /* Otherwise the model's only node could be the entity's, whose transform would be lost. */
+    if (keys[ENTITY_NODES].value && stock->model->node_count == 1 &&
+        !kiln_append_node(r->ctx, r->scene, stock->model->nodes->name, parent, &parent)) {
+        return false;
+    }
+    return kiln_place_stock(r->ctx, r->scene, stock, parent, &play.first_node) &&
+           dress_nodes(r, entity, stock->model, play.first_node) &&
+           read_play(r, keys, stock, &play) &&
+           pin_nodes(r, keys[ENTITY_NODES], stock->model, &play, first_mover) &&
+           (!play.clip.track_count ||
+            KILN_APPEND(kiln_scene_arena(r->scene), &r->staging->plays, play));
+}

@@ -1,0 +1,180 @@
+/* A scene file's top level. */
+#include "base/numbers.h"
+#include "base/suggest.h"
+#include "formats/yaml/reader.h"
+#include "formats/yaml/yaml.h"
+#include "scene/material.h"
+#include "scene/store.h"
+
+enum { VERSION, BACKGROUND, SKY, AMBIENT, SHADOWS, DURATION, MATERIALS, PREFABS, ENTITIES };
+
+static const char *const KEYS[] = {"meshkiln", "background", "sky",     "ambient",  "shadows",
+                                   "duration", "materials",  "prefabs", "entities", NULL};
+
+/* The key may come anywhere, and be written as in JSON. */
+bool kiln_yaml_recognises(kiln_span start)
+{
+    while (start.size) {
+        kiln_span line = kiln_span_trim(kiln_take_line(&start));
+        line = kiln_span_trim(kiln_span_from(line, kiln_span_starts(line, "{")));
+        if (kiln_span_starts(line, "meshkiln:") || kiln_span_starts(line, "\"meshkiln\":")) {
+            kiln_take_until(&line, ':');
+            line = kiln_span_trim(line);
+            return line.size && kiln_is_digit(line.data[0]);
+        }
+    }
+    return false;
+}
+
+uint32_t kiln_yaml_look_up(const scene_library *library, const char *name, char suggestion[96])
+{
+    enum { MOST_OFFERED = 1000 };
+    uint32_t index = kiln_table_get(&library->by_name, kiln_span_of(name));
+    kiln_suggestion best = {.typed = name};
+    for (size_t i = 0; index == KILN_NONE && i < kiln_tree_size(library->map) && i < MOST_OFFERED;
+         i++) {
+        kiln_offer(&best, kiln_tree_entry(library->map, i).key->text);
+    }
+    memcpy(suggestion, best.text, sizeof best.text);
+    return index;
+}
+
+bool kiln_yaml_find_file(scene_reader *r, const tree_node *name, const char *what,
+                         const char **path)
+{
+    kiln_companions *companions = &r->reader->companions;
+    kiln_locator *locator = &companions->locator;
+    const char *written = kiln_path_with_slashes(locator->arena, kiln_span_of(name->text));
+    *path = written && locator->folder
+                ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(written))
+                : NULL;
+    return written && !locator->failed &&
+           (*path || kiln_note_missing(companions, kiln_tree_place(&r->file, name), what,
+                                       kiln_span_of(name->text)));
+}
+
+bool kiln_yaml_read_image(scene_reader *r, tree_entry entry, uint32_t *out)
+{
+    return !entry.value ||
+           (kiln_tree_is(&r->file, entry, TREE_TEXT, "the path of an image") &&
+            kiln_find_image(&r->reader->companions, kiln_tree_place(&r->file, entry.key), NULL,
+                            kiln_span_of(entry.value->text), out));
+}
+
+static bool start_library(scene_reader *r, tree_entry entry, scene_library *out)
+{
+    out->map = entry.value;
+    for (uint32_t i = 0; i < kiln_tree_size(entry.value); i++) {
+        uint32_t *slot = kiln_table_at(&r->ctx->scratch, &out->by_name,
+                                       kiln_span_of(kiln_tree_entry(entry.value, i).key->text));
+        if (!slot) {
+            return false;
+        }
+        *slot = i;
+    }
+    return kiln_tree_is(&r->file, entry, TREE_MAP, "a map, with a name before each");
+}
+
+static bool read_sky(scene_reader *r, tree_entry entry, kiln_setting *out)
+{
+    static const char *const keys[] = {"top", "horizon", "bottom", NULL};
+    float colors[3][4] = {{0.25F, 0.48F, 0.85F}, {0.8F, 0.88F, 0.95F}, {0.35F, 0.33F, 0.3F}};
+    tree_entry given[3] = {0};
+    if (entry.value->kind == TREE_TEXT) {
+        out->sky = KILN_PANORAMA_SKY;
+        return kiln_yaml_read_image(r, entry, &out->sky_image);
+    }
+    out->sky = KILN_GRADIENT_SKY;
+    bool ok = kiln_tree_pick(&r->file, entry, "the sky", keys, given);
+    for (size_t i = 0; ok && i < 3; i++) {
+        ok = kiln_tree_color(&r->file, given[i], colors[i]);
+        memcpy(out->sky_colors[i], colors[i], sizeof out->sky_colors[i]);
+    }
+    return ok;
+}
+
+static bool read_ambient(scene_reader *r, tree_entry entry, kiln_setting *out)
+{
+    float color[4] = {0};
+    double level = 0;
+    bool is_level = kiln_word_to_double(kiln_span_of(entry.value->text), &level, &(bool){false});
+    bool ok = is_level ? kiln_tree_number(&r->file, entry, 0, INFINITY, &level)
+                       : kiln_tree_color(&r->file, entry, color);
+    out->has_ambient = true;
+    for (size_t i = 0; ok && i < 3; i++) {
+        out->ambient[i] = (float)(is_level ? level : kiln_to_linear(color[i]));
+    }
+    return ok;
+}
+
+/* What the file leaves unsaid stays as the first scene among its models has it. */
+static bool read_setting(scene_reader *r, const tree_entry *keys, kiln_setting *out)
+{
+    float background[4] = {out->background[0], out->background[1], out->background[2]};
+    bool has_shadows = !out->lacks_shadows;
+    bool ok = kiln_tree_color(&r->file, keys[BACKGROUND], background) &&
+              kiln_tree_flag(&r->file, keys[SHADOWS], &has_shadows) &&
+              (!keys[SKY].value || read_sky(r, keys[SKY], out)) &&
+              (!keys[AMBIENT].value || read_ambient(r, keys[AMBIENT], out));
+    memcpy(out->background, background, sizeof out->background);
+    out->has_background |= keys[BACKGROUND].value != NULL;
+    out->lacks_shadows = !has_shadows;
+    return ok;
+}
+
+/* The version comes first, because a later one will have keys that are unknown here. */
+static bool check_version(const scene_reader *r)
+{
+    const tree_node *root = r->file.root;
+    for (size_t i = 0; i < kiln_tree_size(root); i++) {
+        tree_entry entry = kiln_tree_entry(root, i);
+        int64_t version = 0;
+        if (strcmp(entry.key->text, KEYS[VERSION]) != 0) {
+            continue;
+        }
+        if (!kiln_word_to_integer(kiln_span_of(entry.value->text), &version) || version < 1) {
+            return kiln_tree_refuse(&r->file, entry, "the format's version, 1");
+        }
+        return version <= KILN_SCENE_VERSION ||
+               kiln_fail(r->ctx, KILN_ERROR_UNSUPPORTED, kiln_tree_place(&r->file, entry.key),
+                         "is a scene of version %lld, which needs a newer meshkiln",
+                         (long long)version);
+    }
+    return kiln_fail(r->ctx, KILN_ERROR_FORMAT, kiln_in_file(r->ctx->name),
+                     "is no scene, since it has no line \"meshkiln: 1\"");
+}
+
+static bool read_scene(scene_reader *r)
+{
+    tree_entry keys[KILN_COUNT_OF(KEYS)] = {0};
+    bool ok =
+        r->staging && kiln_tree_parse(r->ctx, r->reader->bytes, &r->file) && check_version(r) &&
+        kiln_tree_pick(&r->file, (tree_entry){r->file.root, r->file.root}, "a scene", KEYS, keys) &&
+        start_library(r, keys[MATERIALS], &r->materials) &&
+        start_library(r, keys[PREFABS], &r->prefabs) && kiln_yaml_check_prefabs(r);
+    for (size_t i = 0; ok && i < kiln_tree_size(r->materials.map); i++) {
+        tree_entry entry = kiln_tree_entry(r->materials.map, i);
+        ok = kiln_tree_is(&r->file, entry, TREE_MAP, "a map of keys and values") &&
+             kiln_yaml_read_material(r, entry, entry.key->text, &(uint32_t){0});
+    }
+    if (!ok || !kiln_yaml_read_entities(r, keys[ENTITIES], KILN_NONE, 0)) {
+        return false;
+    }
+    r->staging->duration = kiln_natural_duration(r->staging);
+    return read_setting(r, keys, &r->staging->setting) &&
+           kiln_tree_number(&r->file, keys[DURATION], 0.1, 3600, &r->staging->duration);
+}
+
+bool kiln_yaml_read(kiln_reader *reader)
+{
+    scene_reader r = {.reader = reader,
+                      .ctx = reader->ctx,
+                      .scene = reader->scene,
+                      .staging = kiln_start_staging(reader->scene),
+                      .wardrobe = {.reader = reader}};
+    bool ok = read_scene(&r);
+    for (size_t i = 0; i < KILN_SHAPE_COUNT; i++) {
+        kiln_scene_free(r.shapes[i]);
+    }
+    return ok;
+}

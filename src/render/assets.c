@@ -1,0 +1,56 @@
+/* What a model holds on the GPU. Equal things are held once, and a model that replaces another
+ * takes over those that have not changed. */
+#include "render/renderer.h"
+
+#include <stdlib.h>
+
+uint64_t kiln_render_key(const kiln_model *model, uint64_t key, const void *data, size_t size)
+{
+    const uint64_t parts[] = {key, model->reuse && data ? kiln_hash(data, size) : (uintptr_t)data};
+    return kiln_hash(parts, sizeof parts);
+}
+
+render_asset *kiln_render_asset(kiln_model *model, kiln_asset_kind kind, uint64_t key, bool *is_new)
+{
+    const uint64_t name[] = {kind, key};
+    uint32_t *own = kiln_table_at_copy(&model->arena, &model->assets_by_key, KILN_KEY_OF(name));
+    *is_new = false;
+    if (!own || *own != KILN_NONE) {
+        return own ? model->assets.items[*own] : NULL;
+    }
+    const kiln_reuse *reuse = model->reuse;
+    uint32_t old = reuse && reuse->model && !reuse->renews[kind]
+                       ? kiln_table_get(&reuse->model->assets_by_key, KILN_KEY_OF(name))
+                       : KILN_NONE;
+    if (!KILN_RESERVE(&model->arena, &model->assets, 1)) {
+        return NULL;
+    }
+    *is_new = old == KILN_NONE;
+    render_asset *asset = *is_new ? calloc(1, sizeof *asset) : reuse->model->assets.items[old];
+    if (asset) {
+        asset->kind = kind;
+        asset->user_count++;
+        model->renderer->work.made[kind] += *is_new;
+        *own = (uint32_t)model->assets.count;
+        model->assets.items[model->assets.count++] = asset;
+    }
+    return asset;
+}
+
+void kiln_render_release_assets(kiln_model *model)
+{
+    for (size_t i = 0; i < model->assets.count; i++) {
+        render_asset *asset = model->assets.items[i];
+        if (--asset->user_count) {
+            continue;
+        }
+        if (asset->kind == KILN_MESH_ASSET) {
+            kiln_render_free_mesh(&asset->mesh);
+        } else if (asset->kind == KILN_TEXTURE_ASSET) {
+            glDeleteTextures(1, &asset->texture.name);
+        } else {
+            kiln_render_free_shader(&asset->shader);
+        }
+        free(asset);
+    }
+}

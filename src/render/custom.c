@@ -1,0 +1,162 @@
+/* Drawing with a scene's own shaders. */
+#include "render/painter.h"
+
+enum { MATRICES_SIZE = 36 * sizeof(float), SUN_SIZE = 8 * sizeof(float) };
+
+/* The buffer is as large as the shader's block, with zeros wherever we have nothing to say. */
+static bool send_block(render_painter *p, GLuint block, size_t size, const void *start,
+                       size_t start_size, size_t sun_offset)
+{
+    char *bytes = kiln_alloc_zeroed(&p->arena, size + SUN_SIZE, 1);
+    if (!bytes) {
+        return false;
+    }
+    if (start_size) {
+        memcpy(bytes, start, start_size < size ? start_size : size);
+    }
+    memcpy(bytes + sun_offset, p->sun.values, SUN_SIZE);
+    kiln_render_fill_buffer(&p->renderer->blocks[block], GL_UNIFORM_BUFFER, bytes, size);
+    glBindBufferBase(GL_UNIFORM_BUFFER, block, p->renderer->blocks[block]);
+    return true;
+}
+
+/* Shaders choose their own number of point lights, and the sun follows those. */
+static bool send_blocks(render_painter *p, const render_shader *shader)
+{
+    const kiln_view *view = p->view;
+    const kiln_matrix identity = kiln_matrix_identity();
+    const kiln_matrix to_camera = kiln_matrix_inverse(&view->placement);
+    float matrices[36] = {[35] = 1};
+    kiln_render_project(&identity, &view->lens, kiln_render_aspect(view), matrices);
+    kiln_render_floats(&to_camera, matrices + 16);
+    kiln_vec3_store_floats(view->is_overkills ? view->local_eye : kiln_column(&view->placement, 3),
+                           matrices + 32);
+    size_t matrix_size = (size_t)shader->block_sizes[MATRIX_BLOCK];
+    size_t light_size = (size_t)shader->block_sizes[LIGHT_BLOCK];
+    size_t slots = light_size / sizeof(render_phong_light);
+    size_t count = slots < p->point_lights.count ? slots : p->point_lights.count;
+    return send_block(p, MATRIX_BLOCK, matrix_size, matrices, MATRICES_SIZE, matrix_size) &&
+           send_block(p, LIGHT_BLOCK, light_size, p->point_lights.items,
+                      count * sizeof(render_phong_light), slots * sizeof(render_phong_light));
+}
+
+static void send_uniform(const render_uniform *each)
+{
+    if (!each->width) {
+        glActiveTexture(GL_TEXTURE0 + each->unit);
+        glBindTexture(GL_TEXTURE_2D, each->texture);
+        glBindSampler(each->unit, each->sampler);
+    } else if (each->type == GL_INT) {
+        glUniform1i(each->location, (GLint)kiln_clamp(each->values[0], INT32_MIN, INT32_MAX));
+    } else {
+        const PFNGLUNIFORM1FVPROC senders[] = {glUniform1fv, glUniform2fv, glUniform3fv,
+                                               glUniform4fv};
+        senders[each->width - 1](each->location, 1, each->values);
+    }
+}
+
+static void switch_state(GLenum state, bool is_on)
+{
+    (is_on ? glEnable : glDisable)(state);
+}
+
+static void set_state(const kiln_shader *shader)
+{
+    static const GLenum sides[] = {GL_BACK, GL_FRONT, GL_FRONT_AND_BACK, GL_BACK};
+    static const GLenum factors[KILN_FACTOR_COUNT] = {GL_ZERO,
+                                                      GL_ONE,
+                                                      GL_SRC_COLOR,
+                                                      GL_ONE_MINUS_SRC_COLOR,
+                                                      GL_DST_COLOR,
+                                                      GL_ONE_MINUS_DST_COLOR,
+                                                      GL_SRC_ALPHA,
+                                                      GL_ONE_MINUS_SRC_ALPHA,
+                                                      GL_DST_ALPHA,
+                                                      GL_ONE_MINUS_DST_ALPHA,
+                                                      GL_CONSTANT_COLOR,
+                                                      GL_ONE_MINUS_CONSTANT_COLOR,
+                                                      GL_CONSTANT_ALPHA,
+                                                      GL_ONE_MINUS_CONSTANT_ALPHA,
+                                                      GL_SRC_ALPHA_SATURATE};
+    const float *color = shader->blend_color;
+    switch_state(GL_CULL_FACE, shader->cull != KILN_CULL_NONE);
+    switch_state(GL_DEPTH_TEST, !shader->ignores_depth);
+    switch_state(GL_BLEND, shader->blend != KILN_BLEND_OFF);
+    glCullFace(sides[shader->cull]);
+    glDepthMask(GL_TRUE);
+    glDisable(GL_POLYGON_OFFSET_FILL);
+    glBlendColor(color[0], color[1], color[2], color[3]);
+    if (shader->blend == KILN_BLEND_FACTORS) {
+        glBlendFunc(factors[shader->factors[0]], factors[shader->factors[1]]);
+    } else {
+        glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
+    }
+}
+
+/* The shader knows nothing of skins and morphs, so it gets vertices that ours has already moved. */
+static bool deform(render_painter *p, render_batch batch)
+{
+    const render_item *item = batch.first;
+    const kiln_matrix to_node = kiln_matrix_inverse(&item->figure->pose->world[item->node]);
+    const size_t vertex_count = item->figure->model->scene->meshes[item->mesh].vertex_count;
+    const GLsizei stride = 6 * sizeof(float);
+    float matrix[16];
+    p->program =
+        kiln_render_program(p->renderer, FOR_CAPTURE | kiln_render_deformation_variant(item));
+    if (!p->program) {
+        return false;
+    }
+    glUseProgram(p->program);
+    kiln_render_floats(&to_node, matrix);
+    glUniformMatrix4fv(glGetUniformLocation(p->program, "world_to_clip"), 1, GL_FALSE, matrix);
+    kiln_render_bind_batch(p, batch);
+    kiln_render_fill_buffer(&p->renderer->captured, GL_ARRAY_BUFFER, NULL,
+                            vertex_count * (size_t)stride);
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, p->renderer->captured);
+    glEnable(GL_RASTERIZER_DISCARD);
+    glBeginTransformFeedback(GL_POINTS);
+    glDrawArrays(GL_POINTS, 0, (GLsizei)vertex_count);
+    glEndTransformFeedback();
+    glDisable(GL_RASTERIZER_DISCARD);
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
+    glVertexAttribPointer(RENDER_POSITION, 3, GL_FLOAT, GL_FALSE, stride, NULL);
+    glVertexAttribPointer(RENDER_NORMALS, 3, GL_FLOAT, GL_FALSE, stride,
+                          kiln_render_offset(3 * sizeof(float)));
+    return true;
+}
+
+bool kiln_render_custom(render_painter *p, render_batch batch)
+{
+    const render_item *item = batch.first;
+    const render_material *material = item->material;
+    const render_shader *shader = material->program;
+    if (item->is_deformed && !deform(p, batch)) {
+        return false;
+    }
+    if (p->program != shader->program) {
+        glUseProgram(p->program = shader->program);
+        if (!send_blocks(p, shader)) {
+            return false;
+        }
+    }
+    for (size_t i = 0; i < shader->uniform_count; i++) {
+        send_uniform(&material->uniforms[i]);
+    }
+    float placement[16];
+    kiln_render_floats(&item->figure->pose->world[item->node], placement);
+    glUniformMatrix4fv(shader->placement, 1, GL_FALSE, placement);
+    glUniform1f(glGetUniformLocation(p->program, "time"), (float)item->figure->time);
+    glUniform1f(glGetUniformLocation(p->program, "shadow_texel"), p->shadow_texel);
+    glUniformMatrix4fv(glGetUniformLocation(p->program, "world_to_shadow"), 1, GL_FALSE,
+                       p->world_to_shadow);
+    if (!item->is_deformed) {
+        kiln_render_bind_batch(p, batch);
+    }
+    glGetError(); /* the shader may give those names other types, and then keeps its own values */
+    set_state(material->shader);
+    kiln_render_draw_batch(p, batch);
+    if (item->is_deformed) {
+        kiln_render_restore_vertices(item->figure->model->meshes[item->mesh].uploaded);
+    }
+    return true;
+}

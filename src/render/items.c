@@ -1,0 +1,259 @@
+/* What one picture draws, and in which order. */
+#include "render/painter.h"
+
+#include <stdlib.h>
+
+typedef struct texel {
+    float values[4];
+} texel;
+
+typedef KILN_LIST(texel) texel_list;
+
+static bool list_deformation(kiln_arena *arena, texel_list *texels, render_item *out)
+{
+    const kiln_pose *pose = out->figure->pose;
+    const kiln_node *node = &pose->scene->nodes[out->node];
+    const kiln_mesh *mesh = &pose->scene->meshes[node->mesh];
+    const kiln_skin *skin = node->skin == KILN_NONE ? NULL : &pose->scene->skins[node->skin];
+    if (!KILN_RESERVE(arena, texels,
+                      (skin ? 3 * (size_t)skin->joint_count : 0) + mesh->morph_count)) {
+        return false;
+    }
+    out->is_deformed = skin || mesh->morph_count;
+    out->deformation[0] = (GLint)texels->count;
+    out->deformation[1] = (GLint)mesh->influence_count;
+    for (uint32_t i = 0; skin && i < skin->joint_count; i++) {
+        kiln_matrix matrix =
+            kiln_matrix_multiply(&pose->world[skin->joints[i]], &skin->inverse_binds[i]);
+        for (const double *row = matrix.m; row < matrix.m + 3; row++) {
+            texels->items[texels->count++] =
+                (texel){{(float)row[0], (float)row[4], (float)row[8], (float)row[12]}};
+        }
+    }
+    out->deformation[2] = (GLint)texels->count;
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        texels->items[texels->count] = (texel){{(float)i, pose->morph_weights[out->node][i]}};
+        texels->count += pose->morph_weights[out->node][i] != 0;
+    }
+    out->deformation[3] = (GLint)texels->count - out->deformation[2];
+    return true;
+}
+
+/* A skinned primitive is taken to lie where its first vertex's strongest joint puts its middle. */
+static double distance_of(const kiln_view *view, const render_item *item)
+{
+    const kiln_pose *pose = item->figure->pose;
+    const kiln_node *node = &pose->scene->nodes[item->node];
+    const kiln_mesh *mesh = &pose->scene->meshes[item->mesh];
+    kiln_matrix matrix = pose->world[item->node];
+    if (node->skin != KILN_NONE) {
+        const kiln_skin *skin = &pose->scene->skins[node->skin];
+        uint16_t joint =
+            mesh->joints[(size_t)mesh->indices[mesh->primitives[item->primitive].first_index] *
+                         mesh->influence_count];
+        matrix =
+            kiln_matrix_multiply(&pose->world[skin->joints[joint]], &skin->inverse_binds[joint]);
+    }
+    kiln_vec3 centre = kiln_apply_to_point(
+        &matrix, item->figure->model->meshes[item->mesh].centres[item->primitive]);
+    double distance = kiln_dot(kiln_subtract(kiln_column(&view->placement, 3), centre),
+                               kiln_column(&view->placement, 2));
+    return isnan(distance) ? 0 : distance;
+}
+
+static render_layer layer_of(const render_item *item)
+{
+    const kiln_shader *shader = item->material->shader;
+    if (shader && (shader->is_overkills || shader->ignores_depth)) {
+        return shader->is_overkills ? ORDERED_LAYER : TOP_LAYER;
+    }
+    if (shader ? shader->blend >= KILN_BLEND_ALPHA
+               : item->material->source->alpha_mode == KILN_ALPHA_BLEND) {
+        return CLEAR_LAYER;
+    }
+    return item->figure->model->meshes[item->mesh].node_count > 1 && !item->is_deformed
+               ? SHARED_LAYER
+               : SINGLE_LAYER;
+}
+
+#define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+static int order_by_node(const render_item *a, const render_item *b)
+{
+    int order = ORDER(a->figure, b->figure);
+    order = order ? order : ORDER(a->rank, b->rank);
+    order = order ? order : ORDER(a->node, b->node);
+    return order ? order : ORDER(a->primitive, b->primitive);
+}
+
+/* 0 for items that can share a draw. */
+static int order_by_mesh(const render_item *a, const render_item *b)
+{
+    int order = ORDER(a->figure, b->figure);
+    order = order ? order : ORDER(a->mesh, b->mesh);
+    order = order ? order : ORDER(a->primitive, b->primitive);
+    return order ? order : ORDER(a->is_mirrored, b->is_mirrored);
+}
+
+static int drawing_order(const void *left, const void *right)
+{
+    const render_item *a = left;
+    const render_item *b = right;
+    int order = ORDER(a->layer, b->layer);
+    order = order || a->layer != SHARED_LAYER ? order : order_by_mesh(a, b);
+    if (order || a->layer == ORDERED_LAYER) {
+        return order ? order : order_by_node(a, b);
+    }
+    int furthest_first =
+        a->distance != b->distance ? ORDER(b->distance, a->distance) : order_by_node(a, b);
+    return a->layer >= CLEAR_LAYER ? furthest_first : -furthest_first;
+}
+
+static bool list_figure(render_painter *p, texel_list *texels, const kiln_figure *figure)
+{
+    const kiln_scene *scene = figure->model->scene;
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        if (scene->nodes[n].mesh == KILN_NONE || figure->model->hidden[n]) {
+            continue;
+        }
+        render_item each = {figure, n, scene->nodes[n].mesh, .rank = kiln_rank_of(scene, n),
+                            .is_mirrored = kiln_matrix_determinant(&figure->pose->world[n]) < 0};
+        const kiln_mesh *mesh = &scene->meshes[each.mesh];
+        if (!list_deformation(&p->arena, texels, &each) ||
+            !KILN_RESERVE(&p->arena, &p->items, mesh->primitive_count)) {
+            return false;
+        }
+        for (; each.primitive < mesh->primitive_count; each.primitive++) {
+            uint32_t material = mesh->primitives[each.primitive].material;
+            each.material =
+                &figure->model->materials[material == KILN_NONE ? scene->material_count : material];
+            each.distance = distance_of(p->view, &each);
+            each.layer = layer_of(&each);
+            p->items.items[p->items.count++] = each;
+        }
+    }
+    return true;
+}
+
+static bool send_placements(render_painter *p)
+{
+    float(*matrices)[16] = kiln_alloc(&p->arena, p->items.count, sizeof *matrices);
+    for (size_t i = 0; matrices && i < p->items.count; i++) {
+        const render_item *each = &p->items.items[i];
+        kiln_render_floats(&each->figure->pose->world[each->node], matrices[i]);
+    }
+    kiln_render_fill_buffer(&p->renderer->placements, GL_ARRAY_BUFFER, matrices,
+                            matrices ? p->items.count * sizeof *matrices : 0);
+    return matrices != NULL;
+}
+
+bool kiln_render_list_items(render_painter *p)
+{
+    texel_list texels = {0};
+    for (size_t i = 0; i < p->figure_count; i++) {
+        if (!list_figure(p, &texels, &p->figures[i])) {
+            return false;
+        }
+    }
+    if (p->items.count) {
+        qsort(p->items.items, p->items.count, sizeof *p->items.items, drawing_order);
+    }
+    glActiveTexture(GL_TEXTURE0 + POSE_UNIT);
+    kiln_render_fill_table(&p->renderer->pose, GL_RGBA32F, texels.items,
+                           texels.count * sizeof(texel));
+    return send_placements(p);
+}
+
+/* A plain see-through item is drawn in two steps, between which no other may come. */
+render_batch kiln_render_batch_at(const render_painter *p, size_t index)
+{
+    render_batch batch = {&p->items.items[index], 1};
+    const render_material *material = batch.first->material;
+    bool can_share =
+        !batch.first->is_deformed &&
+        (material->shader ? material->program->placement < 0 : batch.first->layer != CLEAR_LAYER);
+    while (can_share && index + batch.count < p->items.count &&
+           !batch.first[batch.count].is_deformed &&
+           order_by_mesh(batch.first, batch.first + batch.count) == 0) {
+        batch.count++;
+    }
+    return batch;
+}
+
+bool kiln_render_casts_shadow(const render_item *item)
+{
+    const kiln_shader *shader = item->material->shader;
+    return !shader || (item->layer < CLEAR_LAYER && !kiln_is_sky_shader(shader));
+}
+
+/* A floor shades nothing, and is often so large that it would blur every shadow. */
+kiln_box kiln_render_shadow_box(const render_painter *p)
+{
+    kiln_box solid = kiln_empty_box();
+    kiln_box floor = kiln_empty_box();
+    for (size_t i = 0; i < p->items.count; i++) {
+        const render_item *each = &p->items.items[i];
+        if (!kiln_render_casts_shadow(each)) {
+            continue;
+        }
+        kiln_box box = kiln_posed_box(each->figure->pose, each->node,
+                                      each->figure->model->meshes[each->mesh].box);
+        if (box.max.y == box.min.y && box.min.y <= floor.min.y) {
+            solid = box.min.y < floor.min.y ? kiln_join_boxes(solid, floor) : solid;
+            floor = box.min.y < floor.min.y ? box : kiln_join_boxes(floor, box);
+        } else {
+            solid = kiln_join_boxes(solid, box);
+        }
+    }
+    return floor.min.y < kiln_box_centre(solid).y ? solid : kiln_join_boxes(solid, floor);
+}
+
+uint32_t kiln_render_deformation_variant(const render_item *item)
+{
+    const kiln_scene *scene = item->figure->model->scene;
+    return (scene->nodes[item->node].skin == KILN_NONE ? 0U : WITH_SKIN) |
+           (scene->meshes[item->mesh].morph_count ? WITH_MORPHS : 0U);
+}
+
+void kiln_render_bind_batch(const render_painter *p, render_batch batch)
+{
+    const render_item *item = batch.first;
+    const render_mesh *mesh = item->figure->model->meshes[item->mesh].uploaded;
+    const size_t column = 4 * sizeof(float);
+    glBindVertexArray(mesh->layout);
+    glBindBuffer(GL_ARRAY_BUFFER, p->renderer->placements);
+    for (GLuint i = 0; i < 4; i++) {
+        glVertexAttribPointer(
+            RENDER_PLACEMENT + i, 4, GL_FLOAT, GL_FALSE, (GLsizei)(4 * column),
+            kiln_render_offset((4 * (size_t)(item - p->items.items) + i) * column));
+    }
+    glVertexAttrib4f(RENDER_COLOR, 1, 1, 1, 1);
+    glFrontFace(item->is_mirrored && item->layer != ORDERED_LAYER ? GL_CW : GL_CCW);
+    if (item->is_deformed) {
+        glUniform4iv(glGetUniformLocation(p->program, "deformation"), 1, item->deformation);
+        glUniform1i(glGetUniformLocation(p->program, "vertex_count"),
+                    (GLint)item->figure->model->scene->meshes[item->mesh].vertex_count);
+        glActiveTexture(GL_TEXTURE0 + INFLUENCE_UNIT);
+        glBindTexture(GL_TEXTURE_BUFFER, mesh->influences.texture);
+        glActiveTexture(GL_TEXTURE0 + DELTA_UNIT);
+        glBindTexture(GL_TEXTURE_BUFFER, mesh->deltas.texture);
+    }
+}
+
+void kiln_render_draw_batch(const render_painter *p, render_batch batch)
+{
+    static const GLenum modes[] = {GL_TRIANGLES, GL_LINES, GL_POINTS};
+    const render_item *item = batch.first;
+    const kiln_primitive *primitive =
+        &item->figure->model->scene->meshes[item->mesh].primitives[item->primitive];
+    const render_shader *program = item->material->program;
+    GLenum mode = modes[primitive->topology];
+    if (program && program->program == p->program && program->geometry_input &&
+        program->geometry_input != mode + 1) {
+        return;
+    }
+    glDrawElementsInstanced(mode, (GLsizei)primitive->index_count, GL_UNSIGNED_INT,
+                            kiln_render_offset(primitive->first_index * sizeof(uint32_t)),
+                            (GLsizei)batch.count);
+    p->renderer->work.draw_count++;
+}

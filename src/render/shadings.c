@@ -1,0 +1,123 @@
+/* Materials that have a shader: its program, and a value for each of its uniforms. */
+#include "render/renderer.h"
+
+#include <stdio.h>
+
+static const kiln_shader BROKEN = {.name = "the error shader",
+                                   .built_in = KILN_BROKEN_SHADER,
+                                   .cull = KILN_CULL_NONE,
+                                   .blend = KILN_BLEND_OFF};
+
+static const render_shader *compiled(kiln_model *model, const kiln_shader *shader)
+{
+    uint64_t key = shader->built_in;
+    bool is_new = false;
+    for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
+        const char *source = shader->stages[i];
+        key = kiln_render_key(model, key, source, source ? strlen(source) : 0);
+    }
+    render_asset *asset = kiln_render_asset(model, KILN_SHADER_ASSET, key, &is_new);
+    if (asset && is_new) {
+        kiln_render_compile(&model->renderer->ctx->scratch, shader, &asset->shader);
+    }
+    return asset ? &asset->shader : NULL;
+}
+
+static bool has_other_than_triangles(const kiln_scene *scene)
+{
+    for (uint32_t m = 0; m < scene->mesh_count; m++) {
+        for (uint32_t i = 0; i < scene->meshes[m].primitive_count; i++) {
+            if (scene->meshes[m].primitives[i].topology != KILN_TRIANGLES) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool choose_program(kiln_model *model, render_material *out)
+{
+    kiln_context *ctx = model->renderer->ctx;
+    const render_shader *program = out->program = compiled(model, out->shader);
+    bool is_mismatched = program && program->geometry_input &&
+                         program->geometry_input != GL_TRIANGLES + 1 &&
+                         !has_other_than_triangles(model->scene);
+    if (!program || (program->program && !is_mismatched)) {
+        return program != NULL;
+    }
+    if (out->shader->built_in) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "the OpenGL driver refuses a shader: %s", program->fault);
+    }
+    char line[16] = "";
+    if (program->fault_line) {
+        snprintf(line, sizeof line, ":%u", program->fault_line);
+    }
+    kiln_warn_about(ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(ctx->name), out->shader->name,
+                    1, "an error shader stands in, because %.200s%s: %s", out->shader->name, line,
+                    is_mismatched ? "the geometry stage must take triangles" : program->fault);
+    out->shader = &BROKEN;
+    return choose_program(model, out);
+}
+
+/* A map that the material omits is neutral. For Overkill's own shaders it is black, as it was. */
+static bool set_map(kiln_model *model, const kiln_shader *shader, uint32_t image,
+                    render_uniform *out)
+{
+    const kiln_wrap wrap = shader->is_overkills ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
+    out->sampler = kiln_render_sampler(model->renderer, &(kiln_texture){.wrap = {wrap, wrap}},
+                                       !shader->is_overkills);
+    if (image == KILN_NONE) {
+        out->texture =
+            shader->is_overkills && !shader->built_in
+                ? 0
+                : kiln_render_blank_texture(model->renderer, strcmp(out->name, "bumpTex") == 0);
+        return true;
+    }
+    bool is_opaque = shader->is_overkills && !strstr(model->scene->images[image].name, "RGBA");
+    const render_texture *texture =
+        kiln_render_texture(model, image, is_opaque ? AS_OPAQUE_DATA : AS_DATA);
+    out->texture = texture ? texture->name : 0;
+    return texture != NULL;
+}
+
+/* One number fills a vector, a colour loses its alpha or gains one, and other sizes must match. */
+static void set_values(kiln_model *model, const kiln_shader *shader, const kiln_uniform *given,
+                       render_uniform *out)
+{
+    bool fits = given->count == out->width || (given->count == 1 && out->width) ||
+                (given->count >= 3 && out->width >= 3);
+    kiln_warn_about(
+        model->renderer->ctx, KILN_WARNING_DROPPED, kiln_in_file(shader->name), given->name, !fits,
+        "the uniform \"%.100s\" is of another type than a material gives it", given->name);
+    for (size_t i = 0; fits && i < out->width; i++) {
+        float beyond = given->count == 1 ? given->values[0] : 1;
+        out->values[i] = i < given->count ? given->values[i] : beyond;
+    }
+}
+
+bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
+                                render_material *out)
+{
+    out->shader = &kiln_staging_of(model->scene)->shaders.items[shading->shader];
+    if (!choose_program(model, out)) {
+        return false;
+    }
+    size_t count = out->program->uniform_count;
+    out->uniforms =
+        kiln_duplicate(&model->arena, out->program->uniforms, count, sizeof *out->uniforms);
+    bool ok = out->uniforms != NULL;
+    for (size_t i = 0; ok && i < count; i++) {
+        render_uniform *each = &out->uniforms[i];
+        const kiln_uniform *given = NULL;
+        for (size_t k = 0; k < shading->uniform_count; k++) {
+            given =
+                strcmp(shading->uniforms[k].name, each->name) == 0 ? &shading->uniforms[k] : given;
+        }
+        if (given) {
+            set_values(model, out->shader, given, each);
+        }
+        ok = each->width || set_map(model, out->shader, given ? given->image : KILN_NONE, each);
+    }
+    return ok;
+}

@@ -1,0 +1,38 @@
+/* A scene's sky, behind all else. */
+#include "render/painter.h"
+
+bool kiln_render_sky(render_painter *p)
+{
+    const kiln_view *view = p->view;
+    const kiln_model *model = p->host ? p->host->model : NULL;
+    const kiln_setting *setting = model ? &kiln_staging_of(model->scene)->setting : NULL;
+    if (!setting || !setting->sky || view->hides_sky) {
+        return true;
+    }
+    GLuint program = kiln_render_program(p->renderer, FOR_SKY);
+    if (!program) {
+        return false;
+    }
+    double spread = tan(view->lens.vertical_fov / 2.0);
+    const double sizes[] = {spread * kiln_render_aspect(view), spread, -1};
+    float rays[9];
+    for (size_t i = 0; i < 3; i++) {
+        kiln_vec3_store_floats(kiln_scaled(kiln_column(&view->placement, i), sizes[i]),
+                               rays + 3 * i);
+    }
+    glUseProgram(program);
+    glUniformMatrix3fv(glGetUniformLocation(program, "rays"), 1, GL_FALSE, rays);
+    glUniform3fv(glGetUniformLocation(program, "colors"), 3, setting->sky_colors[0]);
+    glUniform1i(glGetUniformLocation(program, "has_panorama"), model->sky != NULL);
+    glActiveTexture(GL_TEXTURE0);
+    glBindTexture(GL_TEXTURE_2D, model->sky ? model->sky->name : 0);
+    glBindSampler(
+        0, kiln_render_sampler(p->renderer, &(kiln_texture){.wrap[1] = KILN_WRAP_CLAMP}, false));
+    GLuint layout = 0;
+    glGenVertexArrays(1, &layout);
+    glBindVertexArray(layout);
+    glDisable(GL_DEPTH_TEST);
+    glDrawArrays(GL_TRIANGLES, 0, 3);
+    glDeleteVertexArrays(1, &layout);
+    return true;
+}
