@@ -1,9 +1,11 @@
+#include "command_parsers.h"
 #include "trial.h"
 
 static const trial_target TARGETS[] = {
     {"obj", "a.obj", KILN_FORMAT_OBJ, NULL},        {"collada", "a.dae", KILN_FORMAT_COLLADA, NULL},
     {"fbx-binary", "a.fbx", KILN_FORMAT_FBX, NULL}, {"fbx-ascii", "a.fbx", KILN_FORMAT_FBX, NULL},
     {"md5", "a.md5mesh", KILN_FORMAT_MD5, NULL},    {"gltf", "a.gltf", KILN_FORMAT_GLTF, NULL},
+    {"obj2jgr", .parse = try_command_parsers},
 };
 
 const trial_target *trial_target_at(size_t index)

@@ -1,8 +1,8 @@
 #include "inputs.h"
 
-#include "base/encoding.h"
 #include "base/input.h"
 #include "base/os.h"
+#include "joint_map.h"
 #include "scene/store.h"
 
 #include <errno.h>
@@ -55,24 +55,7 @@ bool load_inputs(input_set *inputs, const settings *given, console *screen)
                                                inputs->scenes, &inputs->ctx->error);
 }
 
-typedef KILN_LIST(kiln_joint_pair) pair_list;
-
-/* A line is "FROM = TO", or two words. */
-static bool read_pair(kiln_context *ctx, kiln_place place, kiln_span line, pair_list *pairs)
-{
-    bool has_sign = kiln_span_find(line, "=");
-    kiln_span from = kiln_span_trim(has_sign ? kiln_take_until(&line, '=') : kiln_take_word(&line));
-    kiln_span to = has_sign ? kiln_span_trim(line) : kiln_take_word(&line);
-    if (!from.size || !to.size || (!has_sign && kiln_span_trim(line).size)) {
-        return kiln_fail(ctx, KILN_ERROR_MALFORMED, place,
-                         "expected a joint of the clip, \"=\", and a joint of the model");
-    }
-    kiln_joint_pair pair = {kiln_copy_as_utf8(&ctx->scratch, from),
-                            kiln_copy_as_utf8(&ctx->scratch, to)};
-    return pair.from && pair.to && KILN_APPEND(&ctx->scratch, pairs, pair);
-}
-
-static bool read_map(kiln_context *ctx, const char *path, const char *confine, pair_list *pairs)
+static bool read_map(kiln_context *ctx, const char *path, const char *confine, joint_map *pairs)
 {
     if (confine && !kiln_os_is_inside(path, confine)) {
         return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(path),
@@ -83,20 +66,14 @@ static bool read_map(kiln_context *ctx, const char *path, const char *confine, p
     if (failure) {
         return failure != ENOMEM && kiln_fail_io(ctx, path, "read", failure);
     }
-    kiln_span text = input.bytes;
-    bool ok = kiln_decode_text(ctx, path, &text);
-    for (kiln_span rest = text; ok && rest.size;) {
-        kiln_span line = kiln_span_trim(kiln_take_line(&rest));
-        ok = !line.size || line.data[0] == '#' ||
-             read_pair(ctx, kiln_in_text(path, text, line.data), line, pairs);
-    }
+    bool ok = parse_joint_map(ctx, path, input.bytes, pairs);
     kiln_input_close(ctx, &input);
     return ok;
 }
 
 bool merge_inputs(input_set *inputs, const settings *given)
 {
-    pair_list pairs = {0};
+    joint_map pairs = {0};
     if (given->map && !(read_map(inputs->ctx, given->map, given->load.confine, &pairs) &&
                         kiln_note_file(inputs->scenes[0], given->map, true))) {
         return false;
