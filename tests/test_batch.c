@@ -1,8 +1,6 @@
 #include "support/support.h"
 
-#include <fcntl.h>
 #include <jansson.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #define PAINTED_CUP                                                                                \
@@ -19,12 +17,6 @@ static void write_assets(void)
 
 #define expect_batch(summary, ...)                                                                 \
     expect_exit(run_meshkiln("batch", "assets", "-o", "web", __VA_ARGS__), 0, summary)
-
-static void set_time(const char *path, time_t seconds)
-{
-    const struct timespec times[] = {{.tv_sec = seconds}, {.tv_sec = seconds}};
-    assert_int_equal(utimensat(AT_FDCWD, path, times, 0), 0);
-}
 
 TEST(batch_mirrors_the_tree_with_the_bytes_of_convert)
 {
@@ -81,6 +73,13 @@ TEST(batch_redoes_what_another_version_made_or_a_damaged_stamp_describes)
     stamp = read_blob("web/.meshkiln/props/cup.glb.stamp");
     write_blob("web/.meshkiln/props/cup.glb.stamp", (blob){stamp.data, stamp.size - 3});
     expect_batch("2 done, 1 up to date", "-j", "1");
+    stamp = read_blob("web/.meshkiln/a.glb.stamp");
+    for (size_t size = stamp.size - 1; size > 0; size--) {
+        if (stamp.data[size - 1] == '\0') {
+            write_blob("web/.meshkiln/a.glb.stamp", (blob){stamp.data, size});
+            expect_batch("1 done, 2 up to date", "-j", "1");
+        }
+    }
 }
 
 TEST(batch_notices_a_missing_file_that_turns_up_nearby)
@@ -117,6 +116,43 @@ TEST(batch_carries_on_past_a_bad_file_and_reports_each)
     result = expect_exit(run_meshkiln("batch", "assets", "-o", "web", "--report", "-"), 1,
                          "3 up to date, 1 failed");
     assert_non_null(strstr(result.out.data, "\"up-to-date\""));
+}
+
+/* The pipe holds the only worker at the second file. */
+TEST(a_killed_worker_fails_only_its_file)
+{
+    write_assets();
+    run_result result =
+        run_shell("mkfifo b.obj; meshkiln batch assets b.obj -o web -j 1 & "
+                  "exec 3>b.obj; kill -9 $(cat /proc/$!/task/$!/children); wait $!");
+    expect_exit(result, 1,
+                "b.obj: its process was ended by signal 9\n3 done, 0 up to date, 1 failed");
+}
+
+TEST(a_worker_gives_each_file_only_its_own_messages)
+{
+    write_text("assets/a.obj", "mtllib a-library-with-a-long-name.mtl\n" OBJ_TRIANGLE);
+    write_text("assets/b.obj", OBJ_TRIANGLE);
+    write_text("assets/c.obj", "mtllib c.mtl\n" OBJ_TRIANGLE);
+    const char *line = expect_batch("3 done", "-j", "1", "--report", "-").out.data;
+    for (size_t i = 0; i < 3; i++, line = strchr(line, '\n') + 1) {
+        json_t *record = parse_json(text_of("%.*s", (int)strcspn(line, "\n"), line));
+        assert_int_equal(length_at(record, "messages"), i != 1);
+    }
+}
+
+/* The pipe holds the first file back until progress is due. */
+#define SLOW_BATCH                                                                                 \
+    "rm -f 0.obj; mkfifo 0.obj; meshkiln batch 0.obj assets -o web -j 1 --force & "                \
+    "{ sleep 0.35; cat assets/a.obj; } >0.obj; wait $!"
+
+TEST(batch_shows_progress_only_on_a_terminal_and_clears_it)
+{
+    write_assets();
+    run_result result = run_shell_with((run_setup){.has_terminal = true}, SLOW_BATCH);
+    expect_exit(result, 0, "\r[####                ]  25% 1 of 4 files, ");
+    expect_contains(result.err, " left\033[K\r\033[K4 done");
+    assert_memory_equal(expect_success(run_shell(SLOW_BATCH)).err, "4 done", 6);
 }
 
 TEST(batch_refuses_two_inputs_for_one_output_before_any_work)

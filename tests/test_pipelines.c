@@ -3,13 +3,6 @@
 
 #define RECIPES "'" PROJECT_FOLDER "/examples/pipeline'"
 
-/* With meshkiln on the path, and no options from a Make that runs the tests. */
-#define run_shell(script)                                                                          \
-    run_program((run_setup){0},                                                                    \
-                (const char *const[]){"/bin/sh", "-ec",                                            \
-                                      "unset MAKEFLAGS; PATH='" BUILD_FOLDER "':$PATH; " script,   \
-                                      NULL})
-
 static void write_hero(const char *texture)
 {
     char text[256];
@@ -71,6 +64,9 @@ TEST(a_depfile_overwrites_no_input_or_output)
         1, "input");
     expect_exit(run_meshkiln("convert", "assets/hero.obj", "-o", "h.glb", "--depfile", "h.glb"), 1,
                 "is the output");
+    expect_exit(
+        run_meshkiln("convert", "assets/hero.obj", "-o", "h.glb", "--depfile", "./assets/../h.glb"),
+        1, "is the output");
     assert_non_null(strstr(read_text("assets/hero.mtl"), "newmtl"));
     assert_false(file_exists("h.glb"));
 }

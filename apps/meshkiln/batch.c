@@ -68,6 +68,8 @@ static bool describe_recipe(batch *self)
             input++;
         } else {
             kiln_put_char(&recipe, '\n');
+            kiln_put_integer(&recipe, strlen(self->arguments[i])); /* it may hold line ends */
+            kiln_put_char(&recipe, ' ');
             kiln_put_text(&recipe, self->arguments[i]);
         }
     }
@@ -140,6 +142,8 @@ static int run_on_copy(const command *const *makers, char **arguments, size_t co
     }
     batch self = {.maker = *maker,
                   .make_one = maker->run,
+                  /* An OpenGL context lasts as long as its process. */
+                  .keeps_workers = strcmp(maker->name, "render") != 0,
                   .given = &given,
                   .arguments = arguments,
                   .argument_count = count};

@@ -1,5 +1,5 @@
-/* `meshkiln batch`: another command, run on many files. Each file gets a process of its own, so
- * memory stays flat and no file can harm another. */
+/* `meshkiln batch`: another command, run on many files. Worker processes take one file at a time,
+ * so a crash or a kill fails only the file at hand. */
 #ifndef MESHKILN_APP_BATCH_H
 #define MESHKILN_APP_BATCH_H
 
@@ -17,11 +17,13 @@ typedef struct batch_settings {
 typedef struct task {
     const char *input;
     const char *name; /* of the output, below the output folder */
+    double cost;      /* a guess, for the time left */
 } task;
 
 typedef struct batch {
     command maker; /* first, so that its `run` can find the rest */
     int (*make_one)(const command *self, settings *given);
+    bool keeps_workers; /* or else each file gets a new one */
     const batch_settings *given;
     settings *passed; /* what the maker gets */
     char **arguments; /* those that it was given */

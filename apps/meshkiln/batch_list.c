@@ -17,7 +17,8 @@ static bool add_task(batch *self, const char *input, const char *mirrored)
 {
     kiln_arena *scratch = &self->ctx.scratch;
     int stem_size = (int)(kiln_span_end(kiln_path_stem(kiln_span_of(mirrored))) - mirrored);
-    task item = {input, kiln_format_text(scratch, "%.*s.%s", stem_size, mirrored, self->extension)};
+    task item = {
+        input, .name = kiln_format_text(scratch, "%.*s.%s", stem_size, mirrored, self->extension)};
     return item.name && KILN_APPEND(scratch, &self->tasks, item);
 }
 
@@ -136,7 +137,7 @@ static bool take_share(batch *self)
     size_t kept = 0;
     size_t distinct = 0;
     size_t clashes = 0;
-    task last = {"", ""};
+    task last = {"", .name = ""};
     for (size_t i = 0; i < self->tasks.count; i++) {
         task item = self->tasks.items[i];
         if (strcmp(item.name, last.name) != 0) {

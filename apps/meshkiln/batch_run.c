@@ -1,4 +1,4 @@
-/* Running a batch's tasks in child processes, and reporting on them. */
+/* Running a batch's tasks in worker processes, and reporting on them. */
 #include "base/encoding.h"
 #include "base/json.h"
 #include "base/output.h"
@@ -6,22 +6,18 @@
 
 #include <errno.h>
 
-enum { MOST_WORKERS = 256, LONGEST_MESSAGE = 4096 };
+enum { LONGEST_MESSAGE = 4096 };
 
 /* For the time left: what a file costs whatever its size, in bytes that take as long. */
 static const double FIXED_COST = 100e3;
 
 typedef enum outcome { DONE, UP_TO_DATE, FAILED, OUTCOME_COUNT } outcome;
 
-typedef struct worker {
-    batch *batch;
-    const task *item; /* NULL while it is idle */
-    long child;
-    FILE *messages;
-    uint32_t threads;
+typedef struct attempt {
+    const batch *batch;
+    const task *item;
     int64_t started;
-    double cost;
-} worker;
+} attempt;
 
 typedef struct run {
     batch *batch;
@@ -33,36 +29,44 @@ typedef struct run {
     double total_cost;
     double finished_cost;
     double started;
-    bool is_misused; /* every further file would get the same complaint */
+    bool is_misused;  /* every further file would get the same complaint */
+    uint32_t threads; /* for each file */
+    uint32_t worker_count;
     uint32_t busy_count;
-    worker workers[MOST_WORKERS];
+    size_t last_worker;
+    kiln_os_worker workers[KILN_OS_MOST_WORKERS];
+    attempt attempts[KILN_OS_MOST_WORKERS]; /* by worker */
 } run;
 
 static bool stamp_output(job *done, const void *user)
 {
-    const worker *w = user;
-    return write_stamp(w->batch, w->item, done, w->started);
+    const attempt *at = user;
+    return write_stamp(at->batch, at->item, done, at->started);
 }
 
-/* In the child, whose changes to the settings are its own. */
-static int make_file(void *user)
+/* In a worker, whose changes to the settings are its own. */
+static int make_file(void *user, size_t index)
 {
-    const worker *w = user;
-    batch *self = w->batch;
+    const run *r = user;
+    batch *self = r->batch;
+    const attempt at = {self, &self->tasks.items[index], kiln_os_clock()};
+    const char *input = at.item->input;
+    char output[FILENAME_MAX - sizeof ".meshkiln/.stamp"];
+    bool fits =
+        snprintf(output, sizeof output, "%s%s", self->folder, at.item->name) < (int)sizeof output;
     settings *given = self->passed;
-    const char *input = w->item->input;
     given->inputs = (word_list){&input, 1};
-    given->output = kiln_format_text(&self->ctx.scratch, "%s%s", self->folder, w->item->name);
+    given->output = output;
     given->format = self->maker.mask & FOR_CONVERT ? self->given->common.format : NULL;
-    given->load.jobs = w->threads;
+    given->load.jobs = r->threads;
     given->after_success = stamp_output;
-    given->after_success_user = w;
-    int failure = given->output ? kiln_os_make_folders_for(given->output) : ENOMEM;
+    given->after_success_user = &at;
+    int failure = fits ? kiln_os_make_folders_for(output) : ENAMETOOLONG;
     if (failure) {
-        print_line("%s%s: cannot write: %s", self->folder, w->item->name, strerror(failure));
+        print_line("%s: cannot write: %s", output, strerror(failure));
         return EXIT_BAD_INPUT;
     }
-    if (!claim_output(self, w->item)) {
+    if (!claim_output(self, at.item)) {
         print_line("%s: is beside its input, and batch did not make it; choose another folder with "
                    "-o, or replace it with --force",
                    given->output);
@@ -117,67 +121,56 @@ static void show_time_left(run *r)
     }
 }
 
-static bool record_result(run *r, const worker *w, int status)
+static bool record_result(run *r, const attempt *at, FILE *messages, int status)
 {
     char message[LONGEST_MESSAGE];
     if (r->is_misused) {
         return true;
     }
     r->is_misused = status == EXIT_USAGE;
-    begin_record(r, w->item, status ? FAILED : DONE, 1e-9 * (double)(kiln_os_clock() - w->started));
-    for (rewind(w->messages); fgets(message, sizeof message, w->messages);) {
+    begin_record(r, at->item, status ? FAILED : DONE,
+                 1e-9 * (double)(kiln_os_clock() - at->started));
+    while (fgets(message, sizeof message, messages)) {
         message[strcspn(message, "\n")] = '\0';
-        pass_on(r, w->item, message);
+        pass_on(r, at->item, message);
     }
     if (status < 0) {
         snprintf(message, sizeof message, "its process was ended by signal %d", -status);
-        pass_on(r, w->item, message);
+        pass_on(r, at->item, message);
     }
-    r->finished_cost += w->cost;
+    r->finished_cost += at->item->cost;
     show_time_left(r);
     return end_record(r);
 }
 
 static bool finish_one(run *r)
 {
-    long child = 0;
     int status = 0;
-    int failure = kiln_os_wait_for_child(&child, &status);
+    int failure = kiln_os_wait_for_task(r->workers, r->worker_count, &r->last_worker, &status);
     if (failure) {
         r->busy_count = 0;
         return kiln_fail_io(&r->batch->ctx, "meshkiln", "wait for a process", failure);
     }
-    bool ok = true;
-    for (worker *w = r->workers; w < r->workers + MOST_WORKERS; w++) {
-        if (w->item && w->child == child) {
-            ok = record_result(r, w, status);
-            w->item = NULL;
-            r->busy_count--;
-        }
+    r->busy_count--;
+    kiln_os_worker *worker = &r->workers[r->last_worker];
+    bool ok = record_result(r, &r->attempts[r->last_worker], worker->messages, status);
+    if (!r->batch->keeps_workers) {
+        kiln_os_stop_worker(worker);
     }
     return ok;
 }
 
-static double cost_of(const task *item)
+static bool start_one(run *r, size_t index)
 {
-    return FIXED_COST + (double)kiln_os_state_of(item->input).size;
-}
-
-static bool start_one(run *r, const task *item, uint32_t threads)
-{
-    worker *w = r->workers;
-    while (w->item) {
-        w++;
+    const task *item = &r->batch->tasks.items[index];
+    size_t idle = 0;
+    while (r->workers[idle].is_busy) {
+        idle++;
     }
-    FILE *messages = w->messages ? w->messages : tmpfile();
-    *w = (worker){r->batch, item, 0, messages, threads, kiln_os_clock(), cost_of(item)};
-    int failure = messages ? kiln_os_start_child(make_file, w, messages, &w->child) : errno;
-    if (failure) {
-        w->item = NULL;
-        return kiln_fail_io(&r->batch->ctx, item->input, "start a process", failure);
-    }
-    r->busy_count++;
-    return true;
+    r->attempts[idle] = (attempt){r->batch, item, kiln_os_clock()};
+    int failure = kiln_os_give_task(&r->workers[idle], index);
+    r->busy_count += !failure;
+    return !failure || kiln_fail_io(&r->batch->ctx, item->input, "start a process", failure);
 }
 
 /* Leaves at the list's start the tasks that need doing. */
@@ -186,12 +179,13 @@ static bool skip_what_is_done(run *r)
     batch *self = r->batch;
     bool ok = true;
     for (size_t i = 0; ok && i < self->tasks.count; i++) {
-        const task *item = &self->tasks.items[i];
+        task *item = &self->tasks.items[i];
         if (!self->given->force && is_up_to_date(self, item)) {
             begin_record(r, item, UP_TO_DATE, 0);
             ok = end_record(r);
         } else {
-            r->total_cost += cost_of(item);
+            item->cost = FIXED_COST + (double)kiln_os_state_of(item->input).size;
+            r->total_cost += item->cost;
             self->tasks.items[r->pending_count++] = *item;
         }
     }
@@ -202,20 +196,24 @@ static bool work_through(run *r)
 {
     uint32_t jobs = r->batch->given->common.load.jobs;
     jobs = jobs ? jobs : kiln_os_core_count();
-    jobs = jobs < MOST_WORKERS ? jobs : MOST_WORKERS;
+    jobs = jobs < KILN_OS_MOST_WORKERS ? jobs : KILN_OS_MOST_WORKERS;
+    r->worker_count = r->pending_count < jobs ? (uint32_t)r->pending_count : jobs;
+    for (size_t i = 0; i < r->worker_count; i++) {
+        r->workers[i] = (kiln_os_worker){.work = make_file, .user = r};
+    }
+    r->threads = r->worker_count ? jobs / r->worker_count : 1;
     bool ok = true;
     for (size_t i = 0; ok && i < r->pending_count && !r->is_misused; i++) {
-        ok = start_one(r, &r->batch->tasks.items[i],
-                       r->pending_count < jobs ? jobs / (uint32_t)r->pending_count : 1);
-        while (ok && r->busy_count == jobs) {
+        ok = start_one(r, i);
+        while (ok && r->busy_count == r->worker_count) {
             ok = finish_one(r);
         }
     }
     while (r->busy_count) {
         ok = finish_one(r) && ok;
     }
-    for (worker *w = r->workers; w < r->workers + jobs && w->messages; w++) {
-        fclose(w->messages);
+    for (size_t i = 0; i < r->worker_count; i++) {
+        kiln_os_stop_worker(&r->workers[i]);
     }
     clear_progress(&r->screen);
     return ok;

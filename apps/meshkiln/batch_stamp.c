@@ -1,13 +1,17 @@
 /* Each output has a stamp of its own, so that shards share no file and a kill loses one result at
  * most. A stamp is the recipe, then an entry for the output, one for the input, and one for every
- * other file that was read or missed. An entry is a state and a path, each ending in NUL. */
+ * other file that was read or missed. An entry is a state and a path, each ending in NUL.
+ * A last word tells a whole stamp from one that was cut short. */
+#include "base/buffer.h"
 #include "base/input.h"
-#include "base/output.h"
+#include "base/os.h"
 #include "batch.h"
 
+#include <errno.h>
 #include <inttypes.h>
 
 static const char MISSING[] = "missing";
+static const char END[] = "end";
 
 typedef struct path_text {
     char text[FILENAME_MAX];
@@ -66,9 +70,12 @@ static bool matches(batch *self, const task *item, kiln_span stamp)
     }
     stamp = kiln_span_from(stamp, self->recipe.size);
     bool same = kiln_span_is(kiln_take_until(&stamp, '\0'), describe_output(self, item).text) &&
-                kiln_span_is(kiln_take_until(&stamp, '\0'), item->name) && stamp.size;
-    for (bool is_input = true; same && stamp.size; is_input = false) {
+                kiln_span_is(kiln_take_until(&stamp, '\0'), item->name);
+    for (bool is_input = true; same; is_input = false) {
         kiln_span state = kiln_take_until(&stamp, '\0');
+        if (kiln_span_is(state, END)) {
+            return !is_input;
+        }
         kiln_span path = kiln_take_until(&stamp, '\0');
         same = path.size &&
                (!is_input || kiln_span_is(path, item->input) ||
@@ -77,7 +84,7 @@ static bool matches(batch *self, const task *item, kiln_span stamp)
                     ? is_still_missing(self, item, path)
                     : kiln_span_is(state, describe(kiln_os_state_of(path.data)).text));
     }
-    return same;
+    return false;
 }
 
 bool is_up_to_date(batch *self, const task *item)
@@ -101,6 +108,22 @@ static path_text folder_of(const char *path)
     return out;
 }
 
+/* Straight in place, which takes half the system calls of a rename. Returns 0 or an errno value. */
+static int create_stamp(const char *path, kiln_span content)
+{
+    FILE *file = fopen(path, "wbx");
+    if (!file) {
+        remove(path);
+        int failure = kiln_os_make_folders_for(path);
+        file = failure ? NULL : fopen(path, "wbx");
+        if (!file) {
+            return failure ? failure : errno;
+        }
+    }
+    bool is_whole = fwrite(content.data, 1, content.size, file) == content.size;
+    return fclose(file) == 0 && is_whole ? 0 : errno;
+}
+
 /* Among the inputs, only a stamp tells an earlier output from a source or a texture. An empty one
  * keeps the claim through a failure or a kill. */
 bool claim_output(const batch *self, const task *item)
@@ -113,10 +136,8 @@ bool claim_output(const batch *self, const task *item)
         return false;
     }
     remove(stamp.text);
-    FILE *mark =
-        is_in_place && kiln_os_make_folders_for(stamp.text) == 0 ? fopen(stamp.text, "wx") : NULL;
-    if (mark) {
-        fclose(mark);
+    if (is_in_place) {
+        create_stamp(stamp.text, kiln_span_of(""));
     }
     return true;
 }
@@ -142,13 +163,8 @@ bool write_stamp(const batch *self, const task *item, job *done, int64_t started
         }
         put_entry(&stamp, file->found ? describe(state).text : MISSING, file->path);
     }
+    kiln_put_bytes(&stamp, END, sizeof END);
     path_text path = stamp_path(self, item);
-    kiln_output out = {.ctx = &done->ctx, .path = path.text};
-    int failure = kiln_os_make_folders_for(path.text);
-    bool ok = failure
-                  ? kiln_fail_io(&done->ctx, path.text, "write", failure)
-                  : !stamp.failed && kiln_output_file_of(&out, NULL, kiln_buffer_span(&stamp)) &&
-                        kiln_output_commit(&out);
-    kiln_output_release(&out);
-    return ok;
+    int failure = stamp.failed ? ENOMEM : create_stamp(path.text, kiln_buffer_span(&stamp));
+    return !failure || kiln_fail_io(&done->ctx, path.text, "write", failure);
 }

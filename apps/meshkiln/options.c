@@ -162,6 +162,14 @@ static int apply_option(const command *self, const option_spec *found, const cha
                : 0;
 }
 
+/* Such a value is never an option, even if it reads like one, as in "--clip -jump". */
+static bool is_followed_by_value(const char *word)
+{
+    const char *value = NULL;
+    const option_spec *found = find_option(&(command){.mask = FOR_LOADING}, word, &value);
+    return found && found->value && !value;
+}
+
 int take_options(const command *self, char **arguments, size_t *count, settings *out)
 {
     size_t kept = 0;
@@ -171,12 +179,15 @@ int take_options(const command *self, char **arguments, size_t *count, settings 
         const char *word = arguments[i];
         const char *value = NULL;
         takes_options = takes_options && strcmp(word, "--") != 0;
-        const option_spec *found =
-            takes_options && word[0] == '-' && word[1] ? find_option(self, word, &value) : NULL;
+        bool is_option = takes_options && word[0] == '-' && word[1];
+        const option_spec *found = is_option ? find_option(self, word, &value) : NULL;
         if (found) {
             status = apply_option(self, found, value, (word_cursor){arguments, *count, &i}, out);
         } else {
             arguments[kept++] = arguments[i];
+            if (is_option && i + 1 < *count && is_followed_by_value(word)) {
+                arguments[kept++] = arguments[++i];
+            }
         }
     }
     *count = kept;

@@ -28,12 +28,27 @@ void kiln_os_run_threads(uint32_t count, void (*work)(void *shared, bool is_call
 
 /* os_process.c */
 
-/* Runs `work` in a copy of this process, whose standard error replaces the content of `messages`.
- * The caller must have no other thread. */
-int kiln_os_start_child(int (*work)(void *user), void *user, FILE *messages, long *child);
+enum { KILN_OS_MOST_WORKERS = 256 };
 
-/* `status` is what `work` returned, or minus the signal that ended it. */
-int kiln_os_wait_for_child(long *child, int *status);
+/* A copy of this process that does one task after another. Start one with `work` and `user`. */
+typedef struct kiln_os_worker {
+    int (*work)(void *user, size_t task);
+    void *user;
+    FILE *messages; /* the standard error of its last task, to be read to the end */
+    bool is_busy;
+    long process; /* 0 if it has none */
+    int line;
+} kiln_os_worker;
+
+/* Starts a process for an idle worker that has none. The caller must have no other thread. */
+int kiln_os_give_task(kiln_os_worker *worker, size_t task);
+
+/* Waits for one of the busy workers, and sets `*which` to it, searching from the one after.
+ * `status` is what `work` returned, or minus the signal that ended the process. */
+int kiln_os_wait_for_task(kiln_os_worker *workers, size_t count, size_t *which, int *status);
+
+/* Waits for its process to end. It can be given tasks again. */
+void kiln_os_stop_worker(kiln_os_worker *worker);
 
 /* os_input.c */
 
@@ -80,6 +95,9 @@ typedef struct kiln_os_output {
     char *temporary; /* NULL when writing straight to a pipe or a device */
     bool has_name;   /* the temporary file exists in the folder */
 } kiln_os_output;
+
+/* Whether writing to both paths would write one file, which need not exist yet. */
+bool kiln_os_same_target(const char *a, const char *b);
 
 int kiln_os_make_folders_for(const char *path);
 int kiln_os_output_open(const char *path, kiln_os_output *out);

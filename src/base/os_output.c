@@ -55,6 +55,17 @@ static int claim_name(kiln_os_output *output, int descriptor)
     return -1;
 }
 
+bool kiln_os_same_target(const char *a, const char *b)
+{
+    const char *const paths[] = {a, b};
+    char folders[2][FILENAME_MAX];
+    for (size_t i = 0; i < 2; i++) {
+        snprintf(folders[i], sizeof folders[i], "%.*s.", (int)folder_length(paths[i]), paths[i]);
+    }
+    return kiln_os_same_file(a, b) || (strcmp(a + folder_length(a), b + folder_length(b)) == 0 &&
+                                       kiln_os_same_file(folders[0], folders[1]));
+}
+
 int kiln_os_make_folders_for(const char *path)
 {
     const char *slash = strrchr(path, '/');

@@ -8,6 +8,9 @@ typedef struct run_setup {
     const char *input;      /* the file for standard input; NULL: an empty one */
     const char *output;     /* the file for standard output; NULL: capture it */
     size_t file_size_limit; /* bytes; 0: none */
+    size_t memory_limit;    /* MiB of address space, unless a sanitizer needs it; 0: none */
+    unsigned cpu_limit;     /* seconds; 0: none */
+    bool has_terminal;      /* standard error is one */
 } run_setup;
 
 typedef struct run_result {
@@ -23,9 +26,19 @@ run_result run_program(run_setup setup, const char *const *arguments);
     run_program(setup, (const char *const[]){MESHKILN_COMMAND, __VA_ARGS__, NULL})
 #define run_meshkiln(...) run_meshkiln_with((run_setup){0}, __VA_ARGS__)
 
+/* With meshkiln on the path, and no options from a Make that runs the tests. */
+#define run_shell_with(setup, script)                                                              \
+    run_program(setup, (const char *const[]){                                                      \
+                           "/bin/sh", "-ec",                                                       \
+                           "unset MAKEFLAGS; PATH='" BUILD_FOLDER "':$PATH; " script, NULL})
+#define run_shell(script) run_shell_with((run_setup){0}, script)
+
 /* Checks the status, and that standard error holds the words. Returns the result. */
 #define expect_exit(result, status, words) expect_exit_at(HERE, result, status, words)
 #define expect_success(result) expect_exit(result, 0, "")
 run_result expect_exit_at(source_line where, run_result result, int status, const char *words);
+
+/* For the programs that go by when a file was changed. */
+void set_time(const char *path, long seconds);
 
 #endif
