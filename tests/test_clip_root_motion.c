@@ -193,3 +193,21 @@ TEST(a_new_joint_takes_no_name_that_is_in_use)
     expect_same_play(scene, load_path(EMBER_DAE, NULL), "ember_rig root");
     assert_string_equal(moved(scene, KILN_ROOT_MOTION_ROOT)->nodes[0].name, "RootMotion_2");
 }
+
+TEST(each_of_several_bodies_gets_its_own_root_and_travel)
+{
+    kiln_scene *scene = empty_scene();
+    add_joint(scene, "a", KILN_NONE, 0, 0, 0);
+    add_joint(scene, "still", KILN_NONE, 0, 0, 0);
+    add_joint(scene, "b", KILN_NONE, 0, 0, 0);
+    add_joint(scene, "hat", 0, 0, 1, 0);
+    add_keys(scene, "a", KILN_TRANSLATION, "0 1", "0 0 0  1 0 0");
+    add_keys(scene, "b", KILN_TRANSLATION, "0 1", "0 0 0  0 0 2");
+    assert_true(kiln_set_root_motion(scene, KILN_ROOT_MOTION_ROOT, NULL));
+    assert_int_equal(scene->node_count, 6);
+    assert_int_equal(scene->nodes[node_named(scene, "still")].parent, KILN_NONE);
+    expect_numbers(place_at(scene, 0, "Root_2", 1), 1, 0, 0);
+    expect_numbers(place_at(scene, 0, "Root", 1), 0, 0, 2);
+    expect_numbers(place_at(scene, 0, "hat", 1), 1, 1, 0);
+    expect_numbers(place_at(scene, 0, "b", 1), 0, 0, 2);
+}

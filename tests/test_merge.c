@@ -1,4 +1,5 @@
 /* Which joints match, and what a later input adds. */
+#include "process/merge/merge.h"
 #include "support/rigs.h"
 
 static kiln_scene *new_model(const char *prefix)
@@ -230,4 +231,19 @@ TEST(standard_input_can_be_only_one_of_the_inputs)
     expect_success(run_meshkiln_with(setup, "convert", "a.obj", "-", "-o", "two.glb"));
     assert_int_equal(shape_at_rest(load_path("two.glb", NULL)).count, 2);
     expect_exit(run_meshkiln_with(setup, "convert", "-", "-", "-o", "out.glb"), 1, "given twice");
+}
+
+TEST(a_run_of_merges_knows_the_joints_and_clips_that_earlier_ones_added)
+{
+    kiln_scene *scene = built_triangle();
+    kiln_merge_run run = kiln_start_merging(scene);
+    kiln_error err = {0};
+    bool ok = kiln_merge_next(&run, with_turn(with_skin(new_skeleton("", 1)), "Spine"), NULL, &err);
+    uint32_t node_count = scene->node_count;
+    ok = ok && kiln_merge_next(&run, with_turn(new_skeleton("rig:", 1), "rig:Head"), NULL, &err);
+    kiln_arena_free(&run.arena);
+    assert_true(ok);
+    assert_int_equal(scene->node_count, node_count);
+    assert_string_equal(clip_names(scene), "take, take_2");
+    assert_non_null(find_track(scene, 1, "Head", KILN_ROTATION));
 }

@@ -2,6 +2,8 @@
 
 #include "base/numbers.h"
 #include "base/os.h"
+#include "base/table.h"
+#include "process/editing.h"
 
 #include <math.h>
 
@@ -131,15 +133,20 @@ static bool is_chosen(const clip_editor *editor, const char *name)
 /* A clip that will not be written must not fail an edit, or count in the figures. */
 static bool drop_unwanted(clip_editor *editor, kiln_scene *scene)
 {
-    for (uint32_t c = scene->clip_count; c-- > 0;) {
+    bool *is_unwanted = kiln_alloc(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
+    if (!is_unwanted) {
+        return false;
+    }
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
         const char *name = scene->clips[c].name;
         const char *copy =
             is_reversed(editor, name) ? reversed_name(&editor->ctx->scratch, name) : name;
         if (!copy) {
             return false;
         }
-        kiln_remove_clip(scene, is_chosen(editor, name) || is_chosen(editor, copy) ? KILN_NONE : c);
+        is_unwanted[c] = !is_chosen(editor, name) && !is_chosen(editor, copy);
     }
+    kiln_remove_clips(scene, is_unwanted);
     return true;
 }
 
@@ -189,14 +196,15 @@ bool edit_motion(clip_editor *editor, kiln_scene *scene)
 
 /* The copy is skipped if a clip already has its name. It is kept with its original, or by itself.
  */
-static bool add_reversed(clip_editor *editor, kiln_scene *scene, uint32_t clip)
+static bool add_reversed(clip_editor *editor, kiln_scene *scene, kiln_table *names, uint32_t clip)
 {
     const char *name = reversed_name(&editor->ctx->scratch, scene->clips[clip].name);
-    if (!name || kiln_find_clip(scene, name) != KILN_NONE) {
-        return name != NULL;
+    uint32_t *owner = name ? kiln_table_at(&editor->ctx->scratch, names, kiln_span_of(name)) : NULL;
+    if (!owner || *owner != KILN_NONE) {
+        return owner != NULL;
     }
-    uint32_t copy = kiln_copy_clip(scene, clip, name, &editor->ctx->error);
-    return copy != KILN_NONE && kiln_reverse_clip(scene, copy, &editor->ctx->error);
+    *owner = kiln_copy_clip(scene, clip, name, &editor->ctx->error);
+    return *owner != KILN_NONE && kiln_reverse_clip(scene, *owner, &editor->ctx->error);
 }
 
 static bool rename_clips(clip_editor *editor, kiln_scene *scene)
@@ -228,22 +236,45 @@ static bool rename_clips(clip_editor *editor, kiln_scene *scene)
     return true;
 }
 
-bool edit_list(clip_editor *editor, kiln_scene *scene)
+static bool add_reversed_copies(clip_editor *editor, kiln_scene *scene)
 {
     uint32_t count = scene->clip_count;
+    kiln_table names = {0};
+    for (uint32_t c = count; c-- > 0;) {
+        uint32_t *owner =
+            kiln_table_at(&editor->ctx->scratch, &names, kiln_span_of(scene->clips[c].name));
+        if (!owner) {
+            return false;
+        }
+        *owner = c;
+    }
     bool ok = true;
     for (const char *const *name = editor->reversible; ok && name && *name; name++) {
-        uint32_t clip = kiln_find_clip(scene, *name);
-        ok = clip == KILN_NONE || add_reversed(editor, scene, clip);
+        uint32_t clip = kiln_table_get(&names, kiln_span_of(*name));
+        ok = clip == KILN_NONE || add_reversed(editor, scene, &names, clip);
     }
     for (uint32_t c = 0; ok && c < count; c++) {
         ok = !matches_any(&editor->given->reversed, scene->clips[c].name) ||
-             add_reversed(editor, scene, c);
+             add_reversed(editor, scene, &names, c);
     }
-    for (uint32_t c = count; ok && c-- > 0;) {
-        kiln_remove_clip(scene, is_chosen(editor, scene->clips[c].name) ? KILN_NONE : c);
+    return ok;
+}
+
+bool edit_list(clip_editor *editor, kiln_scene *scene)
+{
+    uint32_t count = scene->clip_count;
+    bool *is_unwanted =
+        add_reversed_copies(editor, scene)
+            ? kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted)
+            : NULL;
+    if (!is_unwanted) {
+        return false;
     }
-    return ok && rename_clips(editor, scene);
+    for (uint32_t c = 0; c < count; c++) {
+        is_unwanted[c] = !is_chosen(editor, scene->clips[c].name);
+    }
+    kiln_remove_clips(scene, is_unwanted);
+    return rename_clips(editor, scene);
 }
 
 void print_reduction(const clip_editor *editor)

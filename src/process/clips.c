@@ -9,17 +9,37 @@
  * decimals, and below the gap between the two keys of a jump. */
 static const double NEARNESS = 6e-5;
 
+static void uncount_clip(kiln_scene *scene, uint32_t clip)
+{
+    for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
+        kiln_uncount_keys(scene, scene->clips[clip].tracks[i].key_count);
+    }
+}
+
 void kiln_remove_clip(kiln_scene *scene, uint32_t clip)
 {
     if (clip < scene->clip_count) {
-        for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
-            kiln_uncount_keys(scene, scene->clips[clip].tracks[i].key_count);
-        }
+        uncount_clip(scene, clip);
         size_t later = --scene->clip_count - clip;
         size_t *capacities = scene->store->track_capacities.items + clip;
         memmove(scene->clips + clip, scene->clips + clip + 1, later * sizeof *scene->clips);
         memmove(capacities, capacities + 1, later * sizeof *capacities);
     }
+}
+
+void kiln_remove_clips(kiln_scene *scene, const bool *is_unwanted)
+{
+    size_t *capacities = scene->store->track_capacities.items;
+    uint32_t kept = 0;
+    for (uint32_t clip = 0; clip < scene->clip_count; clip++) {
+        if (is_unwanted[clip]) {
+            uncount_clip(scene, clip);
+        } else {
+            capacities[kept] = capacities[clip];
+            scene->clips[kept++] = scene->clips[clip];
+        }
+    }
+    scene->clip_count = kept;
 }
 
 bool kiln_rename_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err)

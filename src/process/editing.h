@@ -9,6 +9,9 @@
 /* Starts a context that is named after the clip. Returns false, with an error, if there is none. */
 bool kiln_start_edit(kiln_context *ctx, kiln_scene *scene, uint32_t clip);
 
+/* Removes the marked clips in one pass. */
+void kiln_remove_clips(kiln_scene *scene, const bool *is_unwanted);
+
 /* New keys for one track. Start one with kiln_start_keys(). */
 typedef struct kiln_key_list {
     kiln_context *ctx;

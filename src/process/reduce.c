@@ -63,6 +63,16 @@ static bool list_times(reducer *r)
     return ok;
 }
 
+/* Every node is posed at every time, so two keys that lie hours apart can ask for no end of work.
+ */
+static bool check_size(const reducer *r)
+{
+    return (uint64_t)r->times.count * r->scene->node_count <= r->ctx->limits.keys ||
+           kiln_fail(r->ctx, KILN_ERROR_LIMIT, kiln_in_file(r->ctx->name),
+                     "measuring %u nodes at %zu times is past the limit of %u keys",
+                     r->scene->node_count, r->times.count, r->ctx->limits.keys);
+}
+
 static void place_nodes(const reducer *r, size_t which, double time)
 {
     kiln_matrix *worlds = r->worlds[which];
@@ -309,7 +319,7 @@ static bool prepare(reducer *r)
     r->sizes = kiln_alloc_zeroed(scratch, node_count, sizeof(double));
     r->pending = kiln_alloc(scratch, most_keys + 1, sizeof *r->pending);
     return r->tracks[0] && r->tracks[1] && r->worlds[0] && r->worlds[1] && r->reaches && r->sizes &&
-           r->pending && list_times(r);
+           r->pending && list_times(r) && check_size(r);
 }
 
 bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_reduction *out,

@@ -14,7 +14,8 @@ typedef struct mover {
     kiln_root_motion mode;
     bool *is_joint;
     bool *is_trunk;
-    uint32_t *hips; /* by node of a trunk: the lowest one of that trunk */
+    uint32_t *hips;  /* by node of a trunk: the lowest one of that trunk */
+    uint32_t *roots; /* by node */
     bool *has_child;
 } mover;
 
@@ -25,12 +26,14 @@ typedef struct clip_travel {
     double duration;
     kiln_arena arena;
     kiln_node_tracks *tracks;
-    kiln_vec3 *taken; /* from the node and those above it */
-    bool *is_end;     /* what hangs from the node simply goes along */
+    kiln_vec3 *taken;       /* from the node and those above it */
+    bool *is_end;           /* what hangs from the node simply goes along */
+    kiln_matrix *worlds[2]; /* at the start and the end, for the nodes that are no end */
 } clip_travel;
 
 typedef struct tree_travel {
     uint32_t clip;
+    float duration;
     uint32_t root;
     kiln_vec3 travel;
 } tree_travel;
@@ -49,8 +52,12 @@ static bool survey(mover *m)
     m->is_trunk = m->is_joint ? kiln_find_trunks(&m->ctx->scratch, scene, m->is_joint) : NULL;
     m->hips = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->hips);
     m->has_child = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->has_child);
-    if (!m->is_trunk || !m->hips || !m->has_child) {
+    m->roots = kiln_alloc(&m->ctx->scratch, scene->node_count, sizeof *m->roots);
+    if (!m->is_trunk || !m->hips || !m->has_child || !m->roots) {
         return false;
+    }
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        m->roots[n] = scene->nodes[n].parent == KILN_NONE ? n : m->roots[scene->nodes[n].parent];
     }
     for (uint32_t n = scene->node_count; n-- > 0;) {
         uint32_t parent = scene->nodes[n].parent;
@@ -63,24 +70,19 @@ static bool survey(mover *m)
     return true;
 }
 
-static uint32_t root_of(const kiln_scene *scene, uint32_t node)
-{
-    while (scene->nodes[node].parent != KILN_NONE) {
-        node = scene->nodes[node].parent;
-    }
-    return node;
-}
-
-static kiln_matrix world_at(const mover *m, const clip_travel *c, uint32_t node, double time)
+/* At the clip's start or end. `known` is above the node and has its `worlds`, or is KILN_NONE. */
+static kiln_matrix world_at(const mover *m, const clip_travel *c, uint32_t node, uint32_t known,
+                            bool at_end)
 {
     const kiln_node *nodes = m->scene->nodes;
     kiln_matrix world = kiln_matrix_identity();
-    for (; node != KILN_NONE; node = nodes[node].parent) {
-        kiln_transform transform = kiln_sample_node(&nodes[node], &c->tracks[node], time);
+    for (; node != known; node = nodes[node].parent) {
+        kiln_transform transform =
+            kiln_sample_node(&nodes[node], &c->tracks[node], at_end ? c->duration : 0);
         kiln_matrix local = kiln_matrix_of_transform(&transform);
         world = kiln_matrix_multiply(&local, &world);
     }
-    return world;
+    return known == KILN_NONE ? world : kiln_matrix_multiply(&c->worlds[at_end][known], &world);
 }
 
 static bool moves(const mover *m, const clip_travel *c, uint32_t node, kiln_property property)
@@ -128,16 +130,18 @@ static bool hold_back(mover *m, clip_travel *c, uint32_t node, kiln_vec3 way)
         float rest[3];
         kiln_vec3_store_floats(kiln_vec3_of(scene->nodes[node].transform.translation), rest);
         kiln_track still = {node, KILN_TRANSLATION, KILN_LINEAR, 1, &(float){0}, rest};
+        const kiln_clip *clip = &scene->clips[c->clip];
+        bool is_full = clip->track_count == scene->store->track_capacities.items[c->clip];
         if (!kiln_append_track(m->ctx, scene, c->clip, &still)) {
             return false;
         }
-        const kiln_clip *clip = &scene->clips[c->clip];
-        for (kiln_track *each = clip->tracks; each < clip->tracks + clip->track_count; each++) {
-            c->tracks[each->node].of[each->property] = each; /* they may have moved */
-        }
         track = &clip->tracks[clip->track_count - 1];
+        for (kiln_track *each = is_full ? clip->tracks : track; each <= track; each++) {
+            c->tracks[each->node].of[each->property] = each; /* a full list has moved */
+        }
     }
-    kiln_matrix space = world_at(m, c, scene->nodes[node].parent, 0);
+    uint32_t parent = scene->nodes[node].parent;
+    kiln_matrix space = parent == KILN_NONE ? kiln_matrix_identity() : c->worlds[0][parent];
     kiln_matrix undo = kiln_matrix_inverse(&space);
     c->taken[node] = kiln_add(c->taken[node], way);
     return add_drift(m, track, kiln_apply_to_vector(&undo, kiln_scaled(way, -1)), c->duration);
@@ -159,10 +163,12 @@ static bool take_from_trunks(mover *m, clip_travel *c)
             continue;
         }
         uint32_t watched = c->is_end[n] ? m->hips[n] : n;
-        kiln_matrix start = world_at(m, c, watched, 0);
-        kiln_matrix end = world_at(m, c, watched, c->duration);
+        kiln_matrix start = world_at(m, c, watched, parent, false);
+        kiln_matrix end = world_at(m, c, watched, parent, true);
         kiln_vec3 way = kiln_subtract(kiln_column(&end, 3), kiln_column(&start, 3));
         ok = hold_back(m, c, n, kiln_subtract(way, kiln_scaled(up, kiln_dot(way, up))));
+        c->worlds[0][n] = start;
+        c->worlds[1][n] = world_at(m, c, n, parent, true);
     }
     return ok;
 }
@@ -183,44 +189,68 @@ static bool take_from_branches(mover *m, clip_travel *c)
         bool follows = has_root
                            ? scene->nodes[n].skin == KILN_NONE || m->has_child[n]
                            : m->is_joint[n] && !m->is_trunk[n] && moves(m, c, n, KILN_TRANSLATION);
-        uint32_t hips = m->hips[root_of(scene, n)];
+        uint32_t hips = m->hips[m->roots[n]];
         ok = !follows || (m->is_trunk[n] && m->hips[n] == hips) ||
              hold_back(m, c, n, kiln_subtract(c->taken[hips], c->taken[n]));
     }
     return ok;
 }
 
-static void shift_index(uint32_t *index, uint32_t from)
+static bool is_carried(const mover *m, uint32_t node)
 {
-    *index += *index != KILN_NONE && *index >= from;
+    return m->is_trunk[node] && m->roots[node] == node;
 }
 
-/* Puts a new node at the index of a root, with that root as its child. */
-static bool insert_above(mover *m, uint32_t root, const char *name)
+/* Appends a node for each tree that is to be carried, named from the last tree back. */
+static bool append_roots(mover *m)
 {
     kiln_scene *scene = m->scene;
-    uint32_t last = KILN_NONE;
-    if (!kiln_append_node(m->ctx, scene, name, KILN_NONE, &last)) {
-        return false;
-    }
-    kiln_node added = scene->nodes[last];
-    memmove(scene->nodes + root + 1, scene->nodes + root, (last - root) * sizeof *scene->nodes);
-    scene->nodes[root] = added;
-    for (uint32_t n = root + 1; n <= last; n++) {
-        shift_index(&scene->nodes[n].parent, root);
-    }
-    scene->nodes[root + 1].parent = root;
-    for (uint32_t s = 0; s < scene->skin_count; s++) {
-        for (uint32_t i = 0; i < scene->skins[s].joint_count; i++) {
-            shift_index(&scene->skins[s].joints[i], root);
+    kiln_arena *scratch = &m->ctx->scratch;
+    kiln_table names = {0};
+    const char *wanted = "Root";
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        kiln_span name = kiln_span_of(scene->nodes[n].name);
+        wanted = kiln_span_is_loosely(name, "Root") ? "RootMotion" : wanted;
+        if (kiln_span_starts(name, "Root") && kiln_table_get(&names, name) == KILN_NONE &&
+            !kiln_unique_name(scratch, &names, name.data)) {
+            return false;
         }
     }
-    for (uint32_t c = 0; c < scene->clip_count; c++) {
-        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
-            shift_index(&scene->clips[c].tracks[i].node, root);
+    for (uint32_t n = scene->node_count; n-- > 0;) {
+        const char *name = is_carried(m, n) ? kiln_unique_name(scratch, &names, wanted) : "";
+        if (!name || (*name && !kiln_append_node(m->ctx, scene, name, KILN_NONE, &(uint32_t){0}))) {
+            return false;
         }
     }
     return true;
+}
+
+/* Puts a new node just before each carried root, as its parent. Returns the new index of each old
+ * node; or NULL, and then the scene is as it was. */
+static const uint32_t *insert_roots(mover *m)
+{
+    kiln_scene *scene = m->scene;
+    uint32_t count = scene->node_count;
+    uint32_t *places = kiln_alloc(&m->ctx->scratch, count, sizeof *places);
+    const kiln_node *nodes =
+        places && append_roots(m)
+            ? kiln_duplicate(&m->ctx->scratch, scene->nodes, scene->node_count, sizeof *nodes)
+            : NULL;
+    if (!nodes) {
+        scene->node_count = count;
+        return NULL;
+    }
+    for (uint32_t n = 0, next = 0, added = scene->node_count; n < count; n++) {
+        uint32_t parent = nodes[n].parent == KILN_NONE ? KILN_NONE : places[nodes[n].parent];
+        if (is_carried(m, n)) {
+            parent = next++;
+            scene->nodes[parent] = nodes[--added];
+        }
+        places[n] = next++;
+        scene->nodes[places[n]] = nodes[n];
+        scene->nodes[places[n]].parent = parent;
+    }
+    return places;
 }
 
 /* The joint holds no weights, and is bound where the skin's first joint is. */
@@ -248,47 +278,40 @@ static bool join_skin(kiln_scene *scene, kiln_skin *skin, uint32_t joint)
 }
 
 /* A clip that does not travel gets a track too, so that playing it brings the joint back. */
-static bool give_travel(mover *m, uint32_t clip, uint32_t joint, kiln_vec3 travel)
+static bool give_travel(mover *m, const tree_travel *tree, uint32_t joint)
 {
-    float times[] = {0, (float)kiln_clip_duration(&m->scene->clips[clip])};
+    float times[] = {0, tree->duration};
     float values[6] = {0};
-    kiln_vec3_store_floats(travel, values + 3);
+    kiln_vec3_store_floats(tree->travel, values + 3);
     return kiln_append_track(
-        m->ctx, m->scene, clip,
+        m->ctx, m->scene, tree->clip,
         &(kiln_track){joint, KILN_TRANSLATION, KILN_LINEAR, times[1] > 0 ? 2 : 1, times, values});
 }
 
 static bool add_roots(mover *m, const tree_travel *travels, size_t count)
 {
     kiln_scene *scene = m->scene;
-    kiln_table names = {0};
-    bool is_taken = false;
-    for (uint32_t n = 0; n < scene->node_count; n++) {
-        is_taken = is_taken || kiln_span_is_loosely(kiln_span_of(scene->nodes[n].name), "Root");
+    const uint32_t *places = insert_roots(m);
+    if (!places) {
+        return false;
     }
-    /* From the last node back, so that the indices of those still to come stay as they are. */
-    for (uint32_t root = scene->node_count; root-- > 0;) {
-        if (!m->is_trunk[root] || scene->nodes[root].parent != KILN_NONE) {
-            continue;
-        }
-        const char *name = NULL;
-        do {
-            name = kiln_unique_name(&m->ctx->scratch, &names, is_taken ? "RootMotion" : "Root");
-        } while (name && is_taken && kiln_find_node(scene, name) != KILN_NONE);
-        bool ok = name && insert_above(m, root, name);
-        for (uint32_t s = 0; ok && s < scene->skin_count; s++) {
-            ok = root_of(scene, scene->skins[s].joints[0]) != root ||
-                 join_skin(scene, &scene->skins[s], root);
-        }
-        for (size_t i = 0; ok && i < count; i++) {
-            ok =
-                travels[i].root != root || give_travel(m, travels[i].clip, root, travels[i].travel);
-        }
-        if (!ok) {
-            return false;
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
+            scene->clips[c].tracks[i].node = places[scene->clips[c].tracks[i].node];
         }
     }
-    return true;
+    bool ok = true;
+    for (kiln_skin *skin = scene->skins; skin < scene->skins + scene->skin_count; skin++) {
+        uint32_t root = m->roots[skin->joints[0]];
+        for (uint32_t i = 0; i < skin->joint_count; i++) {
+            skin->joints[i] = places[skin->joints[i]];
+        }
+        ok = ok && (!is_carried(m, root) || join_skin(scene, skin, places[root] - 1));
+    }
+    for (size_t i = count; ok && i-- > 0;) {
+        ok = give_travel(m, &travels[i], places[travels[i].root] - 1);
+    }
+    return ok;
 }
 
 static bool move_travel(mover *m)
@@ -303,12 +326,15 @@ static bool move_travel(mover *m)
         c.tracks = kiln_index_tracks(&c.arena, scene, &scene->clips[clip]);
         c.taken = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.taken);
         c.is_end = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.is_end);
-        ok =
-            c.tracks && c.taken && c.is_end && take_from_trunks(m, &c) && take_from_branches(m, &c);
-        for (uint32_t n = 0; ok && n < scene->node_count; n++) {
-            ok = !m->is_trunk[n] || scene->nodes[n].parent != KILN_NONE ||
-                 KILN_APPEND(&m->ctx->scratch, &travels,
-                             (tree_travel){clip, n, c.taken[m->hips[n]]});
+        c.worlds[0] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
+        c.worlds[1] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
+        ok = c.tracks && c.taken && c.is_end && c.worlds[0] && c.worlds[1] &&
+             take_from_trunks(m, &c) && take_from_branches(m, &c);
+        for (uint32_t n = 0; ok && m->mode == KILN_ROOT_MOTION_ROOT && n < scene->node_count; n++) {
+            ok = !is_carried(m, n) ||
+                 (kiln_check_key_limit(m->ctx, scene, travels.count) &&
+                  KILN_APPEND(&m->ctx->scratch, &travels,
+                              (tree_travel){clip, (float)c.duration, n, c.taken[m->hips[n]]}));
         }
         kiln_arena_free(&c.arena);
     }

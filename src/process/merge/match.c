@@ -35,17 +35,45 @@ static const char *plain_key(kiln_arena *arena, const char *name)
     return plain ? kiln_format_text(arena, "\n%s", plain) : NULL;
 }
 
-/* Of nodes with one name, a joint comes first: a mesh is often named like its root. */
-static bool index_names(kiln_merger *m, const bool *is_joint)
+/* Where a table keeps a name: exactly, or plainly. NULL without memory. */
+static uint32_t *slot_of(kiln_arena *arena, kiln_table *table, const char *name, bool is_plain)
 {
-    const kiln_scene *scene = m->target.scene;
-    for (uint32_t n = 0; n < scene->node_count; n++) {
-        const char *keys[] = {scene->nodes[n].name,
-                              plain_key(&m->ctx->scratch, scene->nodes[n].name)};
-        for (size_t i = 0; *keys[0] && i < KILN_COUNT_OF(keys); i++) {
-            uint32_t *node =
-                keys[i] ? kiln_table_at(&m->ctx->scratch, &m->target_names, kiln_span_of(keys[i]))
-                        : NULL;
+    const char *key = is_plain ? plain_key(arena, name) : name;
+    return key ? kiln_table_at(arena, table, kiln_span_of(key)) : NULL;
+}
+
+static uint32_t look_up(const kiln_merger *m, const kiln_table *table, const char *name,
+                        bool *failed)
+{
+    uint32_t found = kiln_table_get(table, kiln_span_of(name));
+    const char *key =
+        found == KILN_NONE && *name && table->count ? plain_key(&m->ctx->scratch, name) : "";
+    *failed |= !key;
+    return key && *key ? kiln_table_get(table, kiln_span_of(key)) : found;
+}
+
+/* Takes in what the target has gained. Of nodes with one name, a joint comes first: a mesh is often
+ * named like its root. */
+static bool index_target(kiln_merge_run *run)
+{
+    const kiln_scene *scene = run->scene;
+    uint32_t first = (uint32_t)run->is_joint.count;
+    while (run->is_joint.count < scene->node_count) {
+        if (!KILN_APPEND(&run->arena, &run->is_joint, false)) {
+            return false;
+        }
+    }
+    bool *is_joint = run->is_joint.items;
+    for (; is_joint && run->skin_count < scene->skin_count; run->skin_count++) {
+        const kiln_skin *skin = &scene->skins[run->skin_count];
+        for (uint32_t i = 0; i < skin->joint_count; i++) {
+            run->joint_count += !is_joint[skin->joints[i]];
+            is_joint[skin->joints[i]] = true;
+        }
+    }
+    for (uint32_t n = first; is_joint && n < scene->node_count; n++) {
+        for (int is_plain = 0; *scene->nodes[n].name && is_plain < 2; is_plain++) {
+            uint32_t *node = slot_of(&run->arena, &run->node_names, scene->nodes[n].name, is_plain);
             if (!node) {
                 return false;
             }
@@ -55,48 +83,33 @@ static bool index_names(kiln_merger *m, const bool *is_joint)
     return true;
 }
 
-static uint32_t find_named(const kiln_merger *m, const char *name, bool *failed)
-{
-    uint32_t node = kiln_table_get(&m->target_names, kiln_span_of(name));
-    const char *key = node == KILN_NONE && *name ? plain_key(&m->ctx->scratch, name) : "";
-    *failed |= !key;
-    return key && *key ? kiln_table_get(&m->target_names, kiln_span_of(key)) : node;
-}
-
 /* What the map calls a name, or NULL. */
 static const char *mapped(const kiln_merger *m, const char *name, bool *failed)
 {
-    for (size_t i = 0; i < m->opts->map_count; i++) {
-        if (strcmp(name, m->opts->map[i].from) == 0) {
-            return m->opts->map[i].to;
-        }
-    }
-    const char *plain = m->opts->map_count ? kiln_plain_joint_name(&m->ctx->scratch, name) : "";
-    for (size_t i = 0; plain && i < m->opts->map_count; i++) {
-        if (strcmp(plain, m->plain_map[i]) == 0) {
-            return m->opts->map[i].to;
-        }
-    }
-    *failed |= !plain;
-    return NULL;
+    uint32_t pair = look_up(m, &m->map_names, name, failed);
+    return pair == KILN_NONE ? NULL : m->opts->map[pair].to;
 }
 
 uint32_t kiln_find_partner(const kiln_merger *m, const char *name, bool *failed)
 {
     const char *other = mapped(m, name, failed);
-    return find_named(m, other ? other : name, failed);
+    return look_up(m, &m->run->node_names, other ? other : name, failed);
 }
 
 static bool read_map(kiln_merger *m)
 {
-    m->plain_map = kiln_alloc(&m->ctx->scratch, m->opts->map_count, sizeof *m->plain_map);
-    bool failed = !m->plain_map;
-    for (size_t i = 0; !failed && i < m->opts->map_count; i++) {
+    bool failed = false;
+    for (uint32_t i = 0; !failed && i < m->opts->map_count; i++) {
         const kiln_joint_pair *pair = &m->opts->map[i];
-        m->plain_map[i] = kiln_plain_joint_name(&m->ctx->scratch, pair->from);
-        failed = !m->plain_map[i];
+        for (int is_plain = 0; is_plain < 2; is_plain++) {
+            uint32_t *first = slot_of(&m->ctx->scratch, &m->map_names, pair->from, is_plain);
+            if (!first) {
+                return false;
+            }
+            *first = *first == KILN_NONE ? i : *first;
+        }
         kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL,
-                        find_named(m, pair->to, &failed) == KILN_NONE,
+                        look_up(m, &m->run->node_names, pair->to, &failed) == KILN_NONE,
                         "the joint map names \"%.200s\", which the model lacks", pair->to);
     }
     return !failed;
@@ -138,7 +151,7 @@ static size_t rank_of(const kiln_merger *m, const char *name, bool is_joint, boo
     if (mapped(m, name, failed)) {
         return rank;
     }
-    return rank + (kiln_table_get(&m->target_names, kiln_span_of(name)) != KILN_NONE ? 1 : 2);
+    return rank + (kiln_table_get(&m->run->node_names, kiln_span_of(name)) != KILN_NONE ? 1 : 2);
 }
 
 /* A wrapper holds an exporter's conventions, so unless both agree it is no partner: whatever motion
@@ -222,44 +235,52 @@ static bool *find_moved(kiln_arena *arena, const kiln_scene *scene, bool morphs)
     return is_moved;
 }
 
+/* Two models may well share a "Root", so one with meshes must share half of its joints. */
+static bool are_enough(const kiln_merger *m, size_t matched, size_t source_joints)
+{
+    const kiln_scene *target = m->target.scene;
+    size_t target_joints = target->skin_count ? m->run->joint_count : target->node_count;
+    return matched && (!m->source.scene->mesh_count || 2 * matched >= source_joints ||
+                       2 * matched >= target_joints);
+}
+
 bool kiln_match_joints(kiln_merger *m, bool *matches)
 {
     kiln_arena *scratch = &m->ctx->scratch;
     const kiln_scene *source = m->source.scene;
     const kiln_scene *target = m->target.scene;
-    bool *is_joint = kiln_skin_joints(scratch, target);
-    const bool *is_wrapper = is_joint ? find_wrappers(scratch, target, is_joint) : NULL;
     bool *is_source_joint = kiln_skin_joints(scratch, source);
     bool *is_moved = find_moved(scratch, source, false);
     const bool *is_morphed = find_moved(scratch, source, true);
-    if (!is_wrapper || !is_source_joint || !is_moved || !is_morphed) {
-        return false;
-    }
-    for (uint32_t n = 0; n < source->node_count; n++) {
-        is_source_joint[n] |= is_moved[n];
-    }
-    if (!start_rig(scratch, &m->source) || !start_rig(scratch, &m->target) ||
-        !index_names(m, is_joint) || !read_map(m) || !pair_nodes(m, is_wrapper, is_source_joint)) {
+    if (!is_source_joint || !is_moved || !is_morphed || !index_target(m->run) || !read_map(m)) {
         return false;
     }
     bool failed = false;
+    size_t joint_count = 0;
+    size_t namesakes = 0;
     size_t matched = 0;
-    size_t joint_counts[2] = {0};
     for (uint32_t n = 0; n < source->node_count; n++) {
-        joint_counts[0] += is_source_joint[n];
+        uint32_t partner = kiln_find_partner(m, source->nodes[n].name, &failed);
+        is_source_joint[n] |= is_moved[n];
+        joint_count += is_source_joint[n];
+        namesakes += is_source_joint[n] && partner != KILN_NONE;
+        matched += is_morphed[n] && kiln_node_morph_count(target, partner);
+    }
+    /* So far the cost is the source's alone, however large the target has grown. */
+    *matches = false;
+    if (failed || !are_enough(m, matched + namesakes, joint_count)) {
+        return !failed;
+    }
+    bool *is_joint = kiln_skin_joints(scratch, target);
+    const bool *is_wrapper = is_joint ? find_wrappers(scratch, target, is_joint) : NULL;
+    if (!is_wrapper || !start_rig(scratch, &m->source) || !start_rig(scratch, &m->target) ||
+        !pair_nodes(m, is_wrapper, is_source_joint)) {
+        return false;
+    }
+    for (uint32_t n = 0; n < source->node_count; n++) {
         matched +=
             is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
-        matched +=
-            is_morphed[n] &&
-            kiln_node_morph_count(target, kiln_find_partner(m, source->nodes[n].name, &failed));
     }
-    for (uint32_t n = 0; n < target->node_count; n++) {
-        joint_counts[1] += is_joint[n] || !target->skin_count;
-    }
-    /* Two models may well share a "Root", so one with meshes must share half of its joints. */
-    *matches =
-        matched &&
-        (!source->mesh_count ||
-         2 * matched >= (joint_counts[0] < joint_counts[1] ? joint_counts[0] : joint_counts[1]));
-    return !failed && (!*matches || report(m, is_moved, is_joint));
+    *matches = are_enough(m, matched, joint_count);
+    return !*matches || report(m, is_moved, is_joint);
 }

@@ -1,5 +1,6 @@
 #include "process/merge/merge.h"
 
+#include "base/encoding.h"
 #include "process/process.h"
 #include "scene/store.h"
 
@@ -7,16 +8,18 @@ static bool name_clips(kiln_merger *m)
 {
     const kiln_scene *target = m->target.scene;
     kiln_scene *source = m->source.scene;
-    kiln_table taken = {0};
-    for (uint32_t i = 0; i < target->clip_count; i++) {
-        if (!kiln_unique_name(&m->ctx->scratch, &taken, target->clips[i].name)) {
+    kiln_arena *arena = &m->run->arena;
+    kiln_table *taken = &m->run->clip_names;
+    for (uint32_t i = taken->count ? target->clip_count : 0; i < target->clip_count; i++) {
+        if (!kiln_unique_name(arena, taken, target->clips[i].name)) {
             return false;
         }
     }
     for (uint32_t i = 0; i < source->clip_count; i++) {
         const char *wanted = source->clip_count == 1 && m->opts->clip_name ? m->opts->clip_name
                                                                            : source->clips[i].name;
-        const char *name = kiln_unique_name(&m->ctx->scratch, &taken, wanted);
+        const char *name = kiln_copy_as_utf8(arena, kiln_span_of(wanted));
+        name = name ? kiln_unique_name(arena, taken, name) : NULL;
         name = name ? kiln_scene_text(source, kiln_span_of(name)) : NULL;
         if (!name) {
             return false;
@@ -83,15 +86,33 @@ static bool merge(kiln_merger *m)
     return kiln_append_scene(ctx, target, source);
 }
 
-bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opts, kiln_error *err)
+kiln_merge_run kiln_start_merging(kiln_scene *scene)
 {
+    return (kiln_merge_run){scene, .arena = {.budget = kiln_scene_arena(scene)->budget}};
+}
+
+bool kiln_merge_next(kiln_merge_run *run, kiln_scene *other, const kiln_merge_opts *opts,
+                     kiln_error *err)
+{
+    kiln_scene *scene = run->scene;
     static const kiln_merge_opts defaults = {0};
     opts = opts ? opts : &defaults;
     kiln_context ctx;
     kiln_context_start_for(&ctx, opts->name ? opts->name : "<scene>", scene);
-    kiln_merger m = {
-        .ctx = &ctx, .opts = opts, .source = {.scene = other}, .target = {.scene = scene}};
+    kiln_merger m = {.run = run,
+                     .ctx = &ctx,
+                     .opts = opts,
+                     .source = {.scene = other},
+                     .target = {.scene = scene}};
     bool ok = merge(&m) && kiln_keep_warnings(scene, &ctx);
     kiln_scene_free(other);
     return kiln_context_finish(&ctx, ok, err);
+}
+
+bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opts, kiln_error *err)
+{
+    kiln_merge_run run = kiln_start_merging(scene);
+    bool ok = kiln_merge_next(&run, other, opts, err);
+    kiln_arena_free(&run.arena);
+    return ok;
 }

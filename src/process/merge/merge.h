@@ -25,18 +25,38 @@ typedef struct kiln_fit {
     bool is_trunk;
 } kiln_fit;
 
+/* What a run of merges knows of its target, so that none need go through all that the earlier ones
+ * added. Nothing else may change the scene meanwhile. */
+typedef struct kiln_merge_run {
+    kiln_scene *scene;
+    kiln_arena arena; /* to be freed before the scene */
+    kiln_table clip_names;
+    kiln_table node_names;    /* exact, and plain after a line end */
+    KILN_LIST(bool) is_joint; /* by node, for those in `node_names` */
+    uint32_t skin_count;      /* of the skins in `is_joint` */
+    size_t joint_count;
+} kiln_merge_run;
+
 typedef struct kiln_merger {
+    kiln_merge_run *run;
     kiln_context *ctx;
     const kiln_merge_opts *opts;
     kiln_rig source, target;
-    kiln_table target_names; /* exact, and plain after a line end */
-    const char **plain_map;  /* the source's side of the joint map */
+    kiln_table map_names; /* the source's side of the joint map, keyed like `node_names` */
 
     kiln_fit *fits;      /* by target node */
     bool is_same_body;   /* bone offsets agree */
     bool is_same_rig;    /* and do so as numbers, along the same axes and at the same scale */
     double travel_scale; /* of the trunk's motion */
 } kiln_merger;
+
+/* merge.c */
+
+kiln_merge_run kiln_start_merging(kiln_scene *scene);
+
+/* As kiln_merge(). */
+bool kiln_merge_next(kiln_merge_run *run, kiln_scene *other, const kiln_merge_opts *opts,
+                     kiln_error *err);
 
 /* match.c */
 

@@ -256,23 +256,31 @@ static bool add_joint(const kiln_merger *m, kiln_arena *arena, const kiln_node_t
            add_property(&f, arena, clip, KILN_SCALE);
 }
 
-/* Morphs match by name, or by their order if either has none. Gives the count if none does. */
-static size_t find_morph(const kiln_mesh *among, const kiln_mesh *owner, size_t morph)
+/* For each morph of `owner`, its match in `among`, or KILN_NONE; NULL without memory. Morphs match
+ * by name, or by their order if either has none. */
+static const uint32_t *match_morphs(kiln_arena *arena, const kiln_mesh *owner,
+                                    const kiln_mesh *among)
 {
-    const char *name = owner->morphs[morph].name;
-    if (morph < among->morph_count &&
-        (!*name || !*among->morphs[morph].name || strcmp(among->morphs[morph].name, name) == 0)) {
-        return morph;
+    kiln_table by_name = {0};
+    for (uint32_t i = among->morph_count; i-- > 0;) {
+        uint32_t *first = kiln_table_at(arena, &by_name, kiln_span_of(among->morphs[i].name));
+        if (!first) {
+            return NULL;
+        }
+        *first = *among->morphs[i].name ? i : KILN_NONE;
     }
-    size_t match = *name ? 0 : among->morph_count;
-    while (match < among->morph_count && strcmp(among->morphs[match].name, name) != 0) {
-        match++;
+    uint32_t *matches = kiln_alloc(arena, owner->morph_count, sizeof *matches);
+    for (uint32_t i = 0; matches && i < owner->morph_count; i++) {
+        const char *name = owner->morphs[i].name;
+        bool is_in_place = i < among->morph_count && (!*name || !*among->morphs[i].name ||
+                                                      strcmp(among->morphs[i].name, name) == 0);
+        matches[i] = is_in_place ? i : kiln_table_get(&by_name, kiln_span_of(name));
     }
-    return match;
+    return matches;
 }
 
 static void warn_of_lost_morphs(const kiln_merger *m, const kiln_track *given,
-                                const kiln_mesh *from, const kiln_mesh *to)
+                                const kiln_mesh *from, const uint32_t *matches)
 {
     for (size_t i = 0; i < from->morph_count; i++) {
         bool is_used = false;
@@ -280,7 +288,7 @@ static void warn_of_lost_morphs(const kiln_merger *m, const kiln_track *given,
             is_used = is_used || given->values[key * from->morph_count + i] != 0;
         }
         kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL,
-                        is_used && find_morph(to, from, i) == to->morph_count,
+                        is_used && matches[i] == KILN_NONE,
                         "the model has no morph \"%.200s\", so its motion is left out",
                         from->morphs[i].name);
     }
@@ -304,12 +312,17 @@ static bool add_morphs(const kiln_merger *m, kiln_arena *arena, uint32_t clip,
     is_taken[track.node] = true;
     const kiln_mesh *from = &source->meshes[source->nodes[given->node].mesh];
     const kiln_mesh *to = &target->meshes[target->nodes[track.node].mesh];
-    warn_of_lost_morphs(m, given, from, to);
+    const uint32_t *targets = match_morphs(arena, from, to);
+    const uint32_t *sources = match_morphs(arena, to, from);
+    if (!targets || !sources) {
+        return false;
+    }
+    warn_of_lost_morphs(m, given, from, targets);
     track.values = kiln_alloc(arena, track.key_count, width * sizeof(float));
     for (size_t i = 0; track.values && i < width; i++) {
-        size_t match = find_morph(from, to, i);
+        uint32_t match = sources[i];
         for (size_t key = 0; key < track.key_count; key++) {
-            track.values[key * width + i] = match < from->morph_count
+            track.values[key * width + i] = match != KILN_NONE
                                                 ? given->values[key * from->morph_count + match]
                                                 : to->morphs[i].weight;
         }
