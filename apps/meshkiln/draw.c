@@ -31,7 +31,7 @@ static bool set_between(const char *value, double *field, double least, double m
     return !set_number(value, field) && *field >= least && *field <= most;
 }
 
-static const char *set_zoom(const char *value, void *field)
+static const char *set_factor(const char *value, void *field)
 {
     return set_between(value, field, 0.001, 10000) ? NULL : "a factor from 0.001 to 10000";
 }
@@ -76,7 +76,7 @@ static const option_spec OPTIONS[] = {
      "turn the model, in degrees; 0,0,0 is the front, and 18,-30,0 the default"},
     {"--position", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(picture.position),
      "move the framed model right, up and nearer, in its own units"},
-    {"--zoom", 0, FOR_PICTURES, "FACTOR", set_zoom, FIELD(picture.zoom),
+    {"--zoom", 0, FOR_PICTURES, "FACTOR", set_factor, FIELD(picture.zoom),
      "magnify the picture; at 1 the model just fits"},
     {"--fov", 0, FOR_PICTURES, "DEGREES", set_angle, FIELD(picture.field_of_view),
      "the strength of the perspective; 30 by default"},
@@ -101,6 +101,8 @@ static const option_spec OPTIONS[] = {
      "the moment in that clip, or in the first one"},
     {"--frames", 0, FOR_PICTURES, "N", set_frames, FIELD(picture.frames),
      "write one spin as numbered files; ### in OUT places the number"},
+    {"--effort", 0, FOR_PICTURES, "FACTOR", set_factor, FIELD(picture.effort),
+     "multiply the limit on the work of hiding faces"},
     {0},
 };
 

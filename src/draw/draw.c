@@ -4,7 +4,12 @@
 
 enum { BATCH_SIZE = 2048 };
 
+/* Where thousands of faces overlap the work is quadratic, so a frame gets only so many steps. */
+static const double STEPS_FOR_ANY_MODEL = 5e8;
+static const double STEPS_FOR_EACH_FACE = 1000;
+
 struct kiln_sitter {
+    const char *name;
     kiln_model model;
     kiln_edges edges;
     kiln_lens lens;
@@ -27,18 +32,19 @@ kiln_sitter *kiln_prepare_drawing(kiln_context *ctx, const kiln_pose *pose,
         (opts->edges && !kiln_find_edges(&ctx->scratch, &sitter->model, &sitter->edges))) {
         return NULL;
     }
+    sitter->name = ctx->name;
     sitter->lens = kiln_frame_model(&sitter->model, opts);
     return sitter;
 }
 
-static bool plan_tasks(const kiln_view *view, const kiln_tree *tree, size_t count,
-                       bool (*find)(kiln_batch *batch), task_list *tasks)
+static bool plan_tasks(kiln_batch pattern, size_t count, bool (*find)(kiln_batch *batch),
+                       task_list *tasks)
 {
+    const kiln_view *view = pattern.view;
     for (size_t first = 0; first < count; first += BATCH_SIZE) {
-        task planned = {.find = find,
-                        .batch = {view, tree, first,
-                                  .count = count - first < BATCH_SIZE ? count - first : BATCH_SIZE},
-                        .arena = {.budget = view->arena->budget}};
+        task planned = {.find = find, .batch = pattern, .arena = {.budget = view->arena->budget}};
+        planned.batch.first = first;
+        planned.batch.count = count - first < BATCH_SIZE ? count - first : BATCH_SIZE;
         if (!KILN_APPEND(view->arena, tasks, planned)) {
             return false;
         }
@@ -50,7 +56,8 @@ static void run_task(void *tasks, size_t index)
 {
     task *self = (task *)tasks + index;
     self->batch.arena = &self->arena;
-    self->ok = self->find(&self->batch);
+    self->ok = kiln_may_go_on(&self->batch, true) && self->find(&self->batch) &&
+               kiln_may_go_on(&self->batch, true);
 }
 
 static bool collect(kiln_arena *arena, const kiln_batch *batch, kiln_drawing *out)
@@ -101,18 +108,23 @@ static bool sort_shapes(kiln_arena *arena, kiln_drawing *drawing)
     return true;
 }
 
-bool kiln_draw(const kiln_context *ctx, kiln_arena *arena, const kiln_sitter *sitter,
-               uint32_t frame, kiln_drawing *out)
+bool kiln_draw(kiln_context *ctx, kiln_arena *arena, const kiln_sitter *sitter, uint32_t frame,
+               kiln_drawing *out)
 {
     *out = (kiln_drawing){.opts = sitter->lens.opts};
     kiln_arena work = {.budget = arena->budget};
     kiln_view view;
     kiln_tree tree;
     task_list tasks = {0};
+    size_t face_count = sitter->model.triangles.count;
+    kiln_effort effort = {
+        .limit = (uint64_t)(out->opts->effort *
+                            (STEPS_FOR_ANY_MODEL + STEPS_FOR_EACH_FACE * (double)face_count))};
+    const kiln_batch pattern = {&view, &tree, .effort = &effort};
     bool ok = kiln_start_view(&work, &sitter->model, &sitter->lens, frame, &view) &&
               kiln_stroke_edges(&view, &sitter->edges) && kiln_build_tree(&view, &tree) &&
-              plan_tasks(&view, &tree, view.faces.count, kiln_find_visible_faces, &tasks) &&
-              plan_tasks(&view, &tree, view.strokes.count, kiln_find_visible_strokes, &tasks);
+              plan_tasks(pattern, view.faces.count, kiln_find_visible_faces, &tasks) &&
+              plan_tasks(pattern, view.strokes.count, kiln_find_visible_strokes, &tasks);
     if (ok && tasks.count) {
         kiln_run_tasks(ctx, "drawing", tasks.count, run_task, tasks.items);
     }
@@ -121,5 +133,11 @@ bool kiln_draw(const kiln_context *ctx, kiln_arena *arena, const kiln_sitter *si
         kiln_arena_free(&tasks.items[i].arena);
     }
     kiln_arena_free(&work);
+    if (effort.steps > effort.limit) {
+        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(sitter->name),
+                         "too many of its %zu faces overlap to be drawn with an --effort of %g; "
+                         "raise that, simplify the model, or use \"meshkiln render\"",
+                         face_count, out->opts->effort);
+    }
     return ok && sort_shapes(arena, out);
 }

@@ -21,6 +21,7 @@ typedef struct kiln_draw_opts {
     double zoom;
     double field_of_view; /* that the model fills, below 180 */
     double crease_angle;
+    double effort;       /* multiplies the limit on the work of hiding */
     double line_width;   /* pixels */
     float background[4]; /* sRGB and alpha */
     kiln_edge_mode edges;
@@ -34,7 +35,7 @@ typedef struct kiln_draw_opts {
     {                                                                                              \
         .size = {800, 800}, .rotation = {18, -30, 0}, .light = {-0.45, 0.7, 0.75}, .zoom = 1,      \
         .field_of_view = 30, .crease_angle = 40, .line_width = 1, .background = {1, 1, 1, 1},      \
-        .edges = KILN_EDGES_CREASES                                                                \
+        .edges = KILN_EDGES_CREASES, .effort = 1                                                   \
     }
 
 /* Pixels from the picture's bottom left corner. */
@@ -65,8 +66,8 @@ kiln_sitter *kiln_prepare_drawing(kiln_context *ctx, const kiln_pose *pose,
                                   const kiln_draw_opts *opts);
 
 /* Draws a frame, counted from 0, into `arena`. */
-bool kiln_draw(const kiln_context *ctx, kiln_arena *arena, const kiln_sitter *sitter,
-               uint32_t frame, kiln_drawing *out);
+bool kiln_draw(kiln_context *ctx, kiln_arena *arena, const kiln_sitter *sitter, uint32_t frame,
+               kiln_drawing *out);
 
 /* These write to a file that has been begun, and take their buffer from `arena`. */
 bool kiln_write_svg(kiln_output *out, kiln_arena *arena, const kiln_drawing *drawing);

@@ -44,15 +44,17 @@ static inline bool kiln_may_hide(const kiln_box *node, const kiln_box *query)
            5;
 }
 
-/* The next face that may hide a part of `query`, nearer ones roughly first; or KILN_NONE. */
+/* The next face that may hide a part of `query`, nearer ones roughly first; or KILN_NONE. Adds the
+ * boxes that it enters to `*steps`. */
 static inline uint32_t kiln_next_face(const kiln_tree *tree, kiln_search *search,
-                                      const kiln_box *query)
+                                      const kiln_box *query, uint64_t *steps)
 {
     uint32_t count = search->count;
     while (count) {
         uint32_t at = search->nodes[--count];
         const kiln_tree_node *node = &tree->items[at];
         while (kiln_may_hide(&node->box, query)) {
+            ++*steps;
             if (node->is_leaf) {
                 search->nodes[count] = at;
                 search->count = count;

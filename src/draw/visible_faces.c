@@ -207,10 +207,11 @@ static void keep_piece(carver *self, const kiln_polygon *polygon, const kiln_box
 
 static void carve(carver *self, piece *current)
 {
-    const kiln_batch *batch = self->batch;
+    kiln_batch *batch = self->batch;
     kiln_box box = box_of_piece(self, &current->polygon);
+    self->failed |= !kiln_may_go_on(batch, false);
     for (;;) {
-        uint32_t other = kiln_next_face(batch->tree, &current->search, &box);
+        uint32_t other = kiln_next_face(batch->tree, &current->search, &box, &batch->steps);
         if (other == KILN_NONE) {
             keep_piece(self, &current->polygon, &box);
             return;

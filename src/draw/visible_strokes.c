@@ -76,13 +76,13 @@ static bool find_hidden_part(const tracer *self, const kiln_face *face, stretch 
 
 static bool gather_hidden_parts(tracer *self)
 {
-    const kiln_batch *batch = self->batch;
+    kiln_batch *batch = self->batch;
     kiln_search search;
     kiln_start_search(batch->tree, &search);
     kiln_box box = box_of_open_part(self);
     self->hidden.count = 0;
     while (self->open.from < self->open.to) {
-        uint32_t face = kiln_next_face(batch->tree, &search, &box);
+        uint32_t face = kiln_next_face(batch->tree, &search, &box, &batch->steps);
         stretch part;
         if (face == KILN_NONE) {
             break;
@@ -99,7 +99,7 @@ static bool gather_hidden_parts(tracer *self)
         }
         box = box_of_open_part(self);
     }
-    return true;
+    return kiln_may_go_on(batch, false);
 }
 
 static bool keep_stretch(const tracer *self, double from, double to)
