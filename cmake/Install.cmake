@@ -41,6 +41,15 @@ if(NOT CMAKE_CROSSCOMPILING)
     install(FILES ${generated}/meshkiln.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
 endif()
 
+add_custom_command(OUTPUT ${generated}/obj2jgr.1.gz
+    COMMAND ${CMAKE_COMMAND} -E copy ${packaging}/obj2jgr.1 ${generated}/obj2jgr.1
+    COMMAND gzip -9nf ${generated}/obj2jgr.1
+    DEPENDS ${packaging}/obj2jgr.1
+    VERBATIM)
+add_custom_target(meshkiln_obj2jgr_page DEPENDS ${generated}/obj2jgr.1.gz)
+add_dependencies(meshkiln_installed meshkiln_obj2jgr_page)
+install(FILES ${generated}/obj2jgr.1.gz DESTINATION ${CMAKE_INSTALL_MANDIR}/man1)
+
 install(FILES packaging/meshkiln.bash RENAME meshkiln
     DESTINATION ${data}/bash-completion/completions)
 # Under /usr, Debian's zsh searches a folder of its own.

@@ -3,7 +3,7 @@
 
 _meshkiln()
 {
-    local program=${1/#\~\//$HOME/} word=$2 previous=$3 words help
+    local program=${1/#\~\//$HOME/} word=$2 previous=$3 words help maker
     COMPREPLY=()
     if ((COMP_CWORD == 1)) || [[ $COMP_CWORD == 2 && $previous == help ]]; then
         words=$("$program" --help 2>/dev/null |
@@ -16,14 +16,23 @@ _meshkiln()
     # Bash splits --name=value into three words.
     [[ $previous == = ]] && previous=${COMP_WORDS[COMP_CWORD - 2]}
     help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
+    if [[ ${COMP_WORDS[1]} == batch ]]; then
+        # It passes other options on to the command that makes its format, and takes no depfile.
+        maker=convert
+        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(png|gif)\  ]] && maker=render
+        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(svg|jgr)\  ]] && maker=draw
+        help+=$'\n'$("$program" $maker --help 2>/dev/null | grep -v '^ *--depfile ')
+    fi
     if [[ $word == -* ]]; then
-        words=$(sed -n '/^Options:/,/^$/s/^ *\(-., \)\{0,1\}\(--[a-z0-9-]*\) .*/\2/p' <<<"$help")
+        words=$(sed -n '/^Options:/,/^$/s/^ *\(-., \)\{0,1\}\(--[a-z0-9-]*\) .*/\2/p' <<<"$help" |
+            sort -u)
         mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
     elif [[ $previous == --* && $help == *" $previous DIR "* ]]; then
         compopt -o filenames +o default 2>/dev/null
         mapfile -t COMPREPLY < <(compgen -d -- "$word")
-    elif [[ $previous == --to && ${COMP_WORDS[1]} == convert ]]; then
+    elif [[ $previous == --to && ${COMP_WORDS[1]} =~ ^(convert|batch)$ ]]; then
         words=$("$program" --version | sed -n 's/^Writes://p')
+        [[ ${COMP_WORDS[1]} == batch ]] && words+=" png gif svg jgr"
         mapfile -t COMPREPLY < <(compgen -W "${words//,/}" -- "$word")
     fi
 }

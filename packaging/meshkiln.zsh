@@ -1,8 +1,8 @@
 #compdef meshkiln
 # Completes meshkiln's commands and options from its help, so that they match the program.
 
-local program=${~words[1]} line name action MATCH MBEGIN MEND
-local -a specs match mbegin mend
+local program=${~words[1]} line name action help maker MATCH MBEGIN MEND
+local -a specs seen match mbegin mend
 
 if ((CURRENT == 2)) || [[ $CURRENT == 3 && $words[2] == help ]]; then
     for line in ${(f)"$($program --help 2>/dev/null)"}; do
@@ -15,16 +15,29 @@ if ((CURRENT == 2)) || [[ $CURRENT == 3 && $words[2] == help ]]; then
     return
 fi
 
-for line in ${(f)"$($program $words[2] --help 2>/dev/null)"}; do
+help=$($program $words[2] --help 2>/dev/null)
+if [[ $words[2] == batch ]]; then
+    # It passes other options on to the command that makes its format, and takes no depfile.
+    maker=convert seen=(--depfile)
+    [[ "${(L)words} " =~ ' --to[ =](png|gif) ' ]] && maker=render
+    [[ "${(L)words} " =~ ' --to[ =](svg|jgr) ' ]] && maker=draw
+    help+=$'\n'$($program $maker --help 2>/dev/null)
+fi
+
+for line in ${(f)help}; do
     [[ $line =~ '^ +((-.), )?(--[a-z0-9-]+)( ([[A-Z][^ a-wyz]*))? +(.*)' ]] || continue
+    ((${seen[(Ie)$match[3]]})) && continue
+    seen+=($match[3])
     case $match[5] in
     '') action= ;;
     FILE) action=:file:_files ;;
     DIR) action=':folder:_files -/' ;;
     *) action=":${match[5]//:/\\:}: " ;;
     esac
-    if [[ $match[3] == --to && $words[2] == convert ]]; then
-        action=":format:($($program --version | sed -n '/^Writes:/{s///;s/,//g;p;}'))"
+    if [[ $match[3] == --to && $words[2] == (convert|batch) ]]; then
+        action=$($program --version | sed -n '/^Writes:/{s///;s/,//g;p;}')
+        [[ $words[2] == batch ]] && action+=' png gif svg jgr'
+        action=":format:($action)"
     fi
     for name in $match[2] $match[3]${action:+=}; do
         specs+=("*${name}[${match[6]//(#m)[\]\[:]/\\$MATCH}]$action")
