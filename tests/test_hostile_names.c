@@ -46,10 +46,6 @@ static const hostile_name NAMES[] = {
 };
 /* NOLINTEND(misc-misleading-bidirectional) */
 
-#define FOR_EACH_NAME(name)                                                                        \
-    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES);                         \
-         name++) /* NOLINT(bugprone-macro-parentheses) */
-
 static const char *json_form(const hostile_name *name)
 {
     return name->in_json ? name->in_json : name->text;
@@ -115,8 +111,7 @@ TEST(hostile_names_stay_text_in_info)
 {
     const char *plain = write_model(&(hostile_name){.text = "plain"});
     size_t line_count = count_safe_lines(run_meshkiln("info", plain).out.data);
-    FOR_EACH_NAME(name)
-    {
+    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES); name++) {
         const char *path = write_model(name);
         assert_int_equal(count_safe_lines(safe(run_meshkiln("info", "--", path), 0).out.data),
                          line_count);
@@ -131,8 +126,7 @@ TEST(hostile_names_stay_text_in_info)
 
 TEST(hostile_names_stay_text_in_messages)
 {
-    FOR_EACH_NAME(name)
-    {
+    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES); name++) {
         const char *path = write_model(name);
         const char *gone = text_of("gone/%s", path);
         const struct {
@@ -166,8 +160,7 @@ TEST(hostile_names_stay_text_in_bundles_and_raw_text)
     const char *plain = write_model(&(hostile_name){.text = "plain"});
     size_t line_count =
         count_safe_lines(run_meshkiln("convert", plain, "--to=raw-anim-text", "-o-").out.data);
-    FOR_EACH_NAME(name)
-    {
+    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES); name++) {
         const char *path = write_model(name);
         run_result raw = safe(run_meshkiln("convert", "--to=raw-anim-text", "-o-", "--", path), 0);
         assert_int_equal(count_safe_lines(raw.out.data), line_count);
@@ -192,8 +185,7 @@ TEST(no_name_reaches_a_drawing)
     assert_int_equal(status, XML_STATUS_OK);
     write_blob("a.jgr", jgraph);
     assert_string_equal(expect_success(run_shell("timeout 20 jgraph a.jgr")).err, "");
-    FOR_EACH_NAME(name)
-    {
+    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES); name++) {
         const char *path = write_model(name);
         expect_same_bytes(safe(run_meshkiln("draw", "-o-", "--", path), 0).out, svg);
         expect_same_bytes(safe(run_meshkiln("draw", "-o-", "--to=jgr", "--", path), 0).out, jgraph);
@@ -202,8 +194,7 @@ TEST(no_name_reaches_a_drawing)
 
 TEST(hostile_names_stay_text_in_the_reports_and_stamps_of_a_batch)
 {
-    FOR_EACH_NAME(name)
-    {
+    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES); name++) {
         const char *path = write_text(
             text_of("in/x%s/%s.obj", name->text, name->text),
             text_of("mtllib %.*s.mtl\n" OBJ_TRIANGLE, (int)strcspn(name->text, "\n"), name->text));
@@ -226,8 +217,7 @@ TEST(make_and_ninja_see_a_hostile_name_as_one_file_or_not_at_all)
     write_text("Makefile", "a.glb:\n\tfalse\n-include d\n");
     write_text("build.ninja",
                "rule r\n  command = false\n  depfile = d\n  generator = 1\nbuild a.glb: r\n");
-    FOR_EACH_NAME(name)
-    {
+    for (const hostile_name *name = NAMES; name < NAMES + COUNT_OF(NAMES); name++) {
         const char *path = write_model(name);
         run_result result =
             safe(run_meshkiln("convert", "-o", "a.glb", "--depfile", "d", "--", path), 0);

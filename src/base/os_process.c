@@ -93,7 +93,7 @@ int kiln_os_give_task(kiln_os_worker *worker, size_t task)
 
 int kiln_os_wait_for_task(kiln_os_worker *workers, size_t count, size_t *which, int *status)
 {
-    struct pollfd lines[KILN_OS_MOST_WORKERS];
+    struct pollfd lines[KILN_OS_MOST_WORKERS] = {0};
     for (size_t i = 0; i < count; i++) {
         lines[i] = (struct pollfd){workers[i].is_busy ? workers[i].line : -1, POLLIN, 0};
     }
@@ -102,7 +102,7 @@ int kiln_os_wait_for_task(kiln_os_worker *workers, size_t count, size_t *which, 
     }
     /* In turn, so that none waits on quicker ones. */
     do {
-        *which = (*which + 1) % count;
+        *which = *which + 1 < count ? *which + 1 : 0;
     } while (!lines[*which].revents);
     kiln_os_worker *worker = &workers[*which];
     worker->is_busy = false;

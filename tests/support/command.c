@@ -18,7 +18,7 @@ enum { BYTES_PER_LIMITED_MEBIBYTE = 0, SLOWNESS = 10 };
 enum { BYTES_PER_LIMITED_MEBIBYTE = 1 << 20, SLOWNESS = 1 };
 #endif
 
-static bool set_limit(int resource, size_t most)
+static bool set_limit(unsigned resource, size_t most)
 {
     return !most || setrlimit(resource, &(struct rlimit){most, most}) == 0;
 }
