@@ -40,15 +40,24 @@ bool kiln_is_utf8(kiln_span text)
     return true;
 }
 
+int kiln_control_code(kiln_span character)
+{
+    const unsigned char *bytes = (const unsigned char *)character.data;
+    int code = character.size == 1 ? bytes[0] : bytes[0] & 0x7F >> character.size;
+    for (size_t i = 1; i < character.size; i++) {
+        code = code << 6 | (bytes[i] & 0x3F);
+    }
+    bool is_layout = code == 0x061C || code == 0x200E || code == 0x200F ||
+                     (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+    return code < ' ' || (code >= 0x7F && code < 0xA0) || is_layout ? code : -1;
+}
+
 void kiln_make_printable(char *text)
 {
     size_t size = strlen(text);
     for (size_t i = 0, length = 0; i < size; i += length) {
-        unsigned char lead = (unsigned char)text[i];
         length = kiln_utf8_length((kiln_span){text + i, size - i});
-        bool is_control = lead < ' ' || lead == 0x7F ||
-                          (length == 2 && lead == 0xC2 && (unsigned char)text[i + 1] < 0xA0);
-        if (!length || is_control) {
+        if (!length || kiln_control_code((kiln_span){text + i, length}) >= 0) {
             length += !length;
             memset(text + i, '?', length);
         }

@@ -8,6 +8,9 @@
 size_t kiln_utf8_length(kiln_span text);
 bool kiln_is_utf8(kiln_span text);
 
+/* The code of a valid character that drives a terminal, ends a line or reorders text; or -1. */
+int kiln_control_code(kiln_span character);
+
 /* Replaces control characters and invalid bytes, so that a file's text cannot drive a terminal. */
 void kiln_make_printable(char *text);
 

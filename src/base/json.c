@@ -18,12 +18,14 @@ static void put_string(kiln_buffer *json, const char *text)
     for (kiln_span rest = kiln_span_of(text); rest.size; rest = kiln_span_from(rest, length)) {
         unsigned char lead = (unsigned char)rest.data[0];
         length = kiln_utf8_length(rest);
+        bool is_plain = !length || (lead >= ' ' && lead < 0x7F);
+        int control = is_plain ? -1 : kiln_control_code((kiln_span){rest.data, length});
         if (!length) {
             kiln_put_text(json, "\\ufffd");
             length = 1;
-        } else if (lead < ' ' || lead == 0x7F) {
+        } else if (control >= 0) {
             char escape[sizeof "\\u0000"];
-            snprintf(escape, sizeof escape, "\\u%04x", lead);
+            snprintf(escape, sizeof escape, "\\u%04x", (uint16_t)control);
             kiln_put_text(json, escape);
         } else {
             if (lead == '"' || lead == '\\') {
