@@ -1,6 +1,7 @@
 #include "base/context.h"
 #include "base/os.h"
 #include "formats/load.h"
+#include "process/merge/merge.h"
 
 #include <stdlib.h>
 
@@ -66,20 +67,20 @@ bool kiln_load_origins(const kiln_origin *origins, size_t count, const kiln_load
 kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_scene **scenes,
                               const kiln_merge_opts *merge, kiln_error *err)
 {
-    for (size_t i = 1; i < count; i++) {
+    kiln_merge_run run = kiln_start_merging(scenes[0]);
+    bool ok = true;
+    for (size_t i = 1; ok && i < count; i++) {
         char stem[256];
         kiln_span whole = kiln_path_stem(kiln_span_of(origins[i].name));
         snprintf(stem, sizeof stem, "%.*s", (int)whole.size, whole.data);
         kiln_merge_opts opts = merge ? *merge : (kiln_merge_opts){0};
         opts.name = origins[i].name;
         opts.clip_name = origins[i].path ? stem : NULL;
-        bool ok = kiln_merge(scenes[0], scenes[i], &opts, err);
+        ok = kiln_merge_next(&run, scenes[i], &opts, err);
         scenes[i] = NULL;
-        if (!ok) {
-            free_scenes(scenes, count);
-            break;
-        }
     }
+    kiln_arena_free(&run.arena);
+    free_scenes(scenes, ok ? 0 : count);
     return scenes[0];
 }
 
