@@ -142,8 +142,6 @@ static int run_on_copy(const command *const *makers, char **arguments, size_t co
     }
     batch self = {.maker = *maker,
                   .make_one = maker->run,
-                  /* An OpenGL context lasts as long as its process. */
-                  .keeps_workers = strcmp(maker->name, "render") != 0,
                   .given = &given,
                   .arguments = arguments,
                   .argument_count = count};

@@ -23,7 +23,6 @@ typedef struct task {
 typedef struct batch {
     command maker; /* first, so that its `run` can find the rest */
     int (*make_one)(const command *self, settings *given);
-    bool keeps_workers; /* or else each file gets a new one */
     const batch_settings *given;
     settings *passed; /* what the maker gets */
     char **arguments; /* those that it was given */

@@ -152,12 +152,8 @@ static bool finish_one(run *r)
         return kiln_fail_io(&r->batch->ctx, "meshkiln", "wait for a process", failure);
     }
     r->busy_count--;
-    kiln_os_worker *worker = &r->workers[r->last_worker];
-    bool ok = record_result(r, &r->attempts[r->last_worker], worker->messages, status);
-    if (!r->batch->keeps_workers) {
-        kiln_os_stop_worker(worker);
-    }
-    return ok;
+    size_t which = r->last_worker;
+    return record_result(r, &r->attempts[which], r->workers[which].messages, status);
 }
 
 static bool start_one(run *r, size_t index)

@@ -43,6 +43,9 @@ bool start_headless(kiln_context *ctx)
     if (!has_library("libOpenGL.so.0") && !has_library("libGL.so.1")) {
         return refuse(ctx, "OpenGL", "libgl1");
     }
+    if (eglGetCurrentContext() != EGL_NO_CONTEXT) {
+        return true; /* from an earlier file of a batch */
+    }
     setenv("EGL_LOG_LEVEL", "fatal", 0); /* Mesa complains of each GPU that a server lacks */
     bool is_surfaceless = epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless");
     return (is_surfaceless &&
