@@ -147,8 +147,9 @@ char *kiln_copy_as_utf8(kiln_arena *arena, kiln_span text)
     if (kiln_is_utf8(text)) {
         return kiln_span_copy(arena, text);
     }
-    if (convert(arena, "WINDOWS-1252", true, &text) != ENOTSUP && kiln_is_utf8(text)) {
-        return (char *)text.data;
+    int failure = convert(arena, "WINDOWS-1252", true, &text);
+    if (failure != ENOTSUP) {
+        return failure == ENOMEM ? NULL : (char *)text.data;
     }
     char *copy = kiln_span_copy(arena, text);
     if (copy) {

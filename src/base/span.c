@@ -142,22 +142,36 @@ char *kiln_format_text(kiln_arena *arena, const char *format, ...)
     return text;
 }
 
-char *kiln_percent_decode(kiln_arena *arena, kiln_span text)
+/* Returns the size of what it wrote. Escapes below `lowest` stay as they are. */
+static size_t undo_escapes(kiln_span text, int lowest, char *out)
 {
-    char *copy = kiln_alloc(arena, text.size + 1, 1);
-    if (!copy) {
-        return NULL;
-    }
-    char *out = copy;
+    size_t size = 0;
     for (size_t i = 0; i < text.size; i++) {
         int high = text.data[i] == '%' && i + 2 < text.size ? kiln_hex_digit(text.data[i + 1]) : -1;
         int low = high >= 0 ? kiln_hex_digit(text.data[i + 2]) : -1;
-        bool is_escape = low >= 0 && high + low > 0;
-        *out++ = (char)(is_escape ? high * 16 + low : text.data[i]);
+        bool is_escape = low >= 0 && high * 16 + low >= lowest;
+        out[size++] = (char)(is_escape ? high * 16 + low : text.data[i]);
         i += is_escape ? 2 : 0;
     }
-    *out = '\0';
+    return size;
+}
+
+char *kiln_percent_decode(kiln_arena *arena, kiln_span text)
+{
+    char *copy = kiln_alloc(arena, text.size + 1, 1);
+    if (copy) {
+        copy[undo_escapes(text, 1, copy)] = '\0';
+    }
     return copy;
+}
+
+bool kiln_percent_decode_bytes(kiln_arena *arena, kiln_span *text)
+{
+    char *copy = kiln_alloc(arena, text->size, 1);
+    if (copy) {
+        *text = (kiln_span){copy, undo_escapes(*text, 0, copy)};
+    }
+    return copy != NULL;
 }
 
 kiln_span kiln_path_folder(kiln_span path)

@@ -87,6 +87,7 @@ char *kiln_format_text(kiln_arena *arena, const char *format, ...)
 
 /* A copy with %20 and its like decoded. */
 char *kiln_percent_decode(kiln_arena *arena, kiln_span text);
+bool kiln_percent_decode_bytes(kiln_arena *arena, kiln_span *text); /* "%00" too */
 
 /* Parts of a path. A backslash separates too, since models carry Windows paths. */
 kiln_span kiln_path_file_name(kiln_span path);

@@ -82,17 +82,18 @@ bool kiln_check_pixel_limit(kiln_context *ctx, const kiln_image *image)
 
 bool kiln_image_decode(kiln_context *ctx, const kiln_image *image, kiln_pixels *out)
 {
+    bool decoded = kiln_image_can_be_whole(image);
+    *out = (kiln_pixels){0};
     if (!kiln_check_pixel_limit(ctx, image) ||
-        !kiln_pixels_create(&ctx->scratch, image->width, image->height, out)) {
+        (decoded && !kiln_pixels_create(&ctx->scratch, image->width, image->height, out))) {
         return false;
     }
-    bool decoded = false;
     if (image->format == KILN_IMAGE_PNG) {
-        decoded = decode_png(image, out);
+        decoded = decoded && decode_png(image, out);
     } else if (image->format == KILN_IMAGE_JPEG) {
-        decoded = decode_jpeg(image, out);
+        decoded = decoded && decode_jpeg(image, out);
     } else {
-        decoded = decode_with_stb(image, out);
+        decoded = decoded && decode_with_stb(image, out);
     }
     if (!decoded) {
         kiln_pixels_release(&ctx->scratch, out);

@@ -105,6 +105,23 @@ bool kiln_image_identify(kiln_span bytes, kiln_image *out)
     return false;
 }
 
+bool kiln_image_can_be_whole(const kiln_image *image)
+{
+    enum { DEFLATE_RATIO = 1032, JPEG_BLOCK = 64, PNG_DEPTH_AT = 24, BMP_DEPTH_AT = 28 };
+    double pixels = (double)image->width * image->height;
+    double bits = 8 * (double)image->size;
+    if (image->format == KILN_IMAGE_PNG && image->size > PNG_DEPTH_AT) {
+        return pixels * image->data[PNG_DEPTH_AT] <= bits * DEFLATE_RATIO;
+    }
+    if (image->format == KILN_IMAGE_BMP) {
+        /* Only those without compression can be decoded. The oldest header has its depth earlier.
+         */
+        return image->size > BMP_DEPTH_AT &&
+               pixels * image->data[BMP_DEPTH_AT - (image->data[14] == 12 ? 4 : 0)] <= bits;
+    }
+    return image->format != KILN_IMAGE_JPEG || pixels <= bits * JPEG_BLOCK;
+}
+
 const char *kiln_image_extension(kiln_image_format format)
 {
     static const char *const extensions[] = {"", "png", "jpg", "tga", "bmp"};

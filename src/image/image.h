@@ -9,6 +9,10 @@
 /* Reads only the header. If it is that of an image we know, sets the format and size in pixels. */
 bool kiln_image_identify(kiln_span bytes, kiln_image *out);
 
+/* Whether the file is long enough for the pixels that its header claims, at the best compression
+ * that its format has. */
+bool kiln_image_can_be_whole(const kiln_image *image);
+
 const char *kiln_image_extension(kiln_image_format format);
 
 /* Rows from the top, four bytes a pixel. */

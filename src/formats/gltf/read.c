@@ -1,9 +1,6 @@
-/* Reading the container and the JSON, and checking that we know what the file needs. */
-#include "base/encoding.h"
+/* Recognising glTF, checking that we know what the file needs, and saying what is left out. */
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/reader.h"
-
-enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, JSON_COST = 40 /* bytes of tree for a value */ };
 
 bool kiln_glb_recognises(kiln_span start)
 {
@@ -20,97 +17,6 @@ bool kiln_gltf_recognises(kiln_span start)
         has_member = kiln_span_find(start, members[i]) != NULL;
     }
     return has_member && kiln_span_starts(kiln_span_trim(start), "{");
-}
-
-static uint32_t word_at(kiln_span bytes, size_t offset)
-{
-    uint32_t word = 0;
-    memcpy(&word, bytes.data + offset, sizeof word);
-    return word;
-}
-
-static bool split_glb(gltf_reader *gltf, kiln_span file, kiln_span *json)
-{
-    kiln_context *ctx = gltf->ctx;
-    size_t size = file.size < HEADER_SIZE ? HEADER_SIZE : word_at(file, 8);
-    if (file.size >= HEADER_SIZE && word_at(file, 4) != 2) {
-        return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_bytes(ctx->name, file, file.data + 4),
-                         "is GLB version %u, but only 2 can be read", word_at(file, 4));
-    }
-    if (size > file.size) {
-        return kiln_fail(ctx, KILN_ERROR_TRUNCATED,
-                         kiln_in_bytes(ctx->name, file, kiln_span_end(file)),
-                         "the file is cut short: it should have %zu bytes", size);
-    }
-    *json = (kiln_span){0};
-    for (size_t offset = HEADER_SIZE; offset + CHUNK_HEADER_SIZE <= size;) {
-        kiln_span chunk = {file.data + offset + CHUNK_HEADER_SIZE, word_at(file, offset)};
-        uint32_t type = word_at(file, offset + 4);
-        if (chunk.size > size - offset - CHUNK_HEADER_SIZE) {
-            return kiln_fail(ctx, KILN_ERROR_MALFORMED,
-                             kiln_in_bytes(ctx->name, file, file.data + offset),
-                             "a chunk has %zu bytes, but only %zu remain", chunk.size,
-                             size - offset - CHUNK_HEADER_SIZE);
-        }
-        *json = type == GLB_JSON_CHUNK && !json->data ? chunk : *json;
-        gltf->binary_chunk =
-            type == GLB_BINARY_CHUNK && !gltf->binary_chunk.size ? chunk : gltf->binary_chunk;
-        offset += CHUNK_HEADER_SIZE + chunk.size;
-    }
-    return json->data ||
-           kiln_fail(ctx, KILN_ERROR_MALFORMED, kiln_in_file(ctx->name), "has no JSON chunk");
-}
-
-/* Jansson allocates by itself, so its need is estimated from the punctuation. */
-static bool fits_memory(const kiln_context *ctx, kiln_span text)
-{
-    size_t cost = 0;
-    for (size_t i = 0; text.size > ctx->limits.memory / (8 * (size_t)JSON_COST) && i < text.size;
-         i++) {
-        cost += 1U + (text.data[i] == ',' ? JSON_COST : 0U) +
-                (text.data[i] == '{' || text.data[i] == '[' ? 5U * JSON_COST : 0U);
-    }
-    return cost <= ctx->limits.memory;
-}
-
-/* Some exporters pad the JSON with zeros. */
-static json_t *load_json(kiln_span text, json_error_t *error)
-{
-    size_t size = (size_t)(kiln_span_end(kiln_span_trim(text)) - text.data);
-    return json_loadb(text.data, size, JSON_DECODE_INT_AS_REAL, error);
-}
-
-static bool parse(gltf_reader *gltf, kiln_span file)
-{
-    kiln_context *ctx = gltf->ctx;
-    kiln_span text = file;
-    bool is_binary = kiln_glb_recognises(file);
-    if ((is_binary && !split_glb(gltf, file, &text)) || !kiln_decode_text(ctx, ctx->name, &text) ||
-        !fits_memory(ctx, text)) {
-        return false;
-    }
-    json_error_t error;
-    gltf->document = load_json(text, &error);
-    if (!gltf->document && json_error_code(&error) == json_error_invalid_utf8) {
-        kiln_warn(ctx, KILN_WARNING_REPAIRED, kiln_in_file(ctx->name),
-                  "the text is not the UTF-8 that it should be, and is read as Windows-1252");
-        if (!kiln_transcode(ctx, ctx->name, "WINDOWS-1252", &text)) {
-            return false;
-        }
-        gltf->document = load_json(text, &error);
-    }
-    if (gltf->document || json_error_code(&error) == json_error_out_of_memory) {
-        return gltf->document != NULL;
-    }
-    size_t offset =
-        error.position > 0 && (size_t)error.position <= text.size ? (size_t)error.position : 0;
-    bool is_json = kiln_span_starts(kiln_span_trim(text), "{");
-    kiln_status status = !is_binary && !kiln_span_trim(kiln_span_from(text, offset)).size
-                             ? KILN_ERROR_TRUNCATED
-                             : KILN_ERROR_MALFORMED;
-    return kiln_fail(ctx, is_json ? status : KILN_ERROR_FORMAT,
-                     kiln_in_text(ctx->name, text, text.data + offset), "%s: %s",
-                     is_json ? "the JSON is broken or cut short" : "is no glTF model", error.text);
 }
 
 static bool is_known(const char *extension)
@@ -184,7 +90,8 @@ bool kiln_gltf_read(kiln_reader *reader)
                         .scratch = &reader->ctx->scratch,
                         .scene = reader->scene,
                         .binary_chunk = {"", 0}};
-    bool ok = parse(&gltf, reader->bytes) && check_needs(&gltf) && kiln_gltf_find_lists(&gltf) &&
+    bool ok = kiln_gltf_parse(&gltf, reader->bytes) && check_needs(&gltf) &&
+              kiln_gltf_find_lists(&gltf) && kiln_gltf_check_expansion(&gltf) &&
               kiln_gltf_read_nodes(&gltf) && kiln_gltf_read_clips(&gltf);
     if (ok) {
         warn_of_extras(&gltf);

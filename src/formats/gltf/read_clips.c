@@ -5,7 +5,17 @@
 #include "scene/keys.h"
 #include "scene/store.h"
 
-enum { SPLINE_RATE = 60 };
+enum { SPLINE_RATE = 60, PROPERTY_COUNT = KILN_MORPH_WEIGHTS + 1 };
+
+/* The clip being read. */
+typedef struct clip_reader {
+    gltf_item animation;
+    uint32_t clip;
+    float start;     /* 0, or the time of the first key if that lies before */
+    uint32_t *moved; /* for each property of each node, one above the last clip that moves it */
+} clip_reader;
+
+static const float TIME_TOLERANCE = 1e-4F;
 
 typedef struct spline {
     const kiln_track *track; /* with a tangent on each side of every value */
@@ -64,17 +74,18 @@ static bool add_spline(gltf_reader *gltf, kiln_arena *arena, uint32_t clip, cons
 }
 
 /* Exporters repeat a time for a jump, and round the first to just below 0. */
-static bool check_times(gltf_reader *gltf, gltf_item accessor, float *times, size_t count)
+static bool check_times(gltf_reader *gltf, gltf_item accessor, float start, float *times,
+                        size_t count)
 {
-    float given = 0;
+    float given = start;
     for (size_t i = 0; i < count; i++) {
-        if (!(times[i] >= given - 1e-4F) || isinf(times[i])) {
+        if (!(times[i] >= given - TIME_TOLERANCE) || !isfinite(times[i] - start)) {
             return kiln_gltf_fail(
                 gltf, accessor,
-                "has a time at key %zu that is not finite, or lies below 0 or the one before", i);
+                "has a time at key %zu that is not finite, or lies below the one before", i);
         }
         given = times[i];
-        times[i] = fmaxf(times[i], i ? nextafterf(times[i - 1], INFINITY) : 0);
+        times[i] = fmaxf(times[i] - start, i ? nextafterf(times[i - 1], INFINITY) : 0);
     }
     return true;
 }
@@ -90,8 +101,8 @@ static void normalize_rotations(const kiln_track *track)
     }
 }
 
-static bool read_sampler(gltf_reader *gltf, kiln_arena *arena, gltf_item sampler, uint32_t clip,
-                         kiln_track track)
+static bool read_sampler(gltf_reader *gltf, kiln_arena *arena, gltf_item sampler,
+                         const clip_reader *r, kiln_track track)
 {
     gltf_item input;
     gltf_item output;
@@ -111,7 +122,7 @@ static bool read_sampler(gltf_reader *gltf, kiln_arena *arena, gltf_item sampler
     track.times = kiln_gltf_floats(gltf, arena, input, 1, &key_count);
     track.values =
         track.times ? kiln_gltf_floats(gltf, arena, output, element, &value_count) : NULL;
-    if (!track.values || !check_times(gltf, input, track.times, key_count)) {
+    if (!track.values || !check_times(gltf, input, r->start, track.times, key_count)) {
         return false;
     }
     size_t wanted = key_count * (is_spline ? 3 : 1) * (width / element);
@@ -123,17 +134,15 @@ static bool read_sampler(gltf_reader *gltf, kiln_arena *arena, gltf_item sampler
     track.interpolation =
         strcmp(kiln_gltf_text(sampler, "interpolation"), "STEP") == 0 ? KILN_STEP : KILN_LINEAR;
     if (!key_count || is_spline) {
-        return !key_count || add_spline(gltf, arena, clip, &track);
+        return !key_count || add_spline(gltf, arena, r->clip, &track);
     }
     normalize_rotations(&track);
-    return kiln_append_track(gltf->ctx, gltf->scene, clip, &track);
+    return kiln_append_track(gltf->ctx, gltf->scene, r->clip, &track);
 }
 
-/* `moved` has a bit for each property of each of the scene's nodes that the clip has a track for.
- */
-static bool read_channel(gltf_reader *gltf, gltf_item animation, gltf_item channel, uint32_t clip,
-                         uint8_t *moved)
+static bool read_channel(gltf_reader *gltf, const clip_reader *r, gltf_item channel)
 {
+    gltf_item animation = r->animation;
     gltf_item target = kiln_gltf_inside(channel, "target");
     gltf_item node;
     size_t index = SIZE_MAX;
@@ -156,35 +165,60 @@ static bool read_channel(gltf_reader *gltf, gltf_item animation, gltf_item chann
                   animation.index);
         return true;
     }
-    if (moved[track.node] >> property & 1) {
+    uint32_t *moved = &r->moved[(size_t)track.node * PROPERTY_COUNT + property];
+    if (*moved == r->clip + 1) {
         kiln_warn(
             gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
             "animations[%u] moves the %s of nodes[%u] twice, and the second channel is left out",
             animation.index, kiln_gltf_paths[property], node.index);
         return true;
     }
-    moved[track.node] |= (uint8_t)(1U << property);
+    *moved = r->clip + 1;
     kiln_arena arena = {.budget = gltf->scratch->budget};
     animation.json = json_array_get(json_object_get(animation.json, "samplers"), index);
-    bool ok = read_sampler(gltf, &arena, animation, clip, track);
+    bool ok = read_sampler(gltf, &arena, animation, r, track);
     kiln_arena_free(&arena);
     return ok;
 }
 
+/* glTF forbids times below 0, but exporters write them for frames before the first. The whole clip
+ * moves, so that no key is lost and its tracks stay in step. */
+static bool find_start(gltf_reader *gltf, clip_reader *r)
+{
+    const json_t *samplers = json_object_get(r->animation.json, "samplers");
+    r->start = 0;
+    for (size_t i = 0; i < json_array_size(samplers); i++) {
+        gltf_item sampler = {json_array_get(samplers, i), GLTF_ANIMATIONS, r->animation.index};
+        gltf_item input;
+        size_t count = 0;
+        float first = 0;
+        if (!kiln_gltf_follow(gltf, sampler, "input", GLTF_ACCESSORS, &input) ||
+            (input.json && !kiln_gltf_measure(gltf, input, &(size_t){1}, &count)) ||
+            (count && !kiln_gltf_unpack(gltf, input, (gltf_selection){&(uint32_t){0}, 1}, true,
+                                        &first, 1))) {
+            return false;
+        }
+        r->start = first < -TIME_TOLERANCE ? fminf(first, r->start) : r->start;
+    }
+    kiln_warn_about(gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(gltf->ctx->name), NULL,
+                    r->start < 0, "animations[%u] has keys before 0 s, and is moved to start there",
+                    r->animation.index);
+    return true;
+}
+
 bool kiln_gltf_read_clips(gltf_reader *gltf)
 {
-    uint8_t *moved = kiln_alloc(gltf->scratch, gltf->scene->node_count, sizeof *moved);
-    bool ok = moved != NULL;
+    clip_reader r = {.moved = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
+                                                PROPERTY_COUNT * sizeof *r.moved)};
+    bool ok = r.moved != NULL;
     for (uint32_t a = 0; ok && a < kiln_gltf_count(gltf, GLTF_ANIMATIONS); a++) {
-        gltf_item animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
-        const json_t *channels = json_object_get(animation.json, "channels");
-        uint32_t clip = kiln_add_clip(gltf->scene, kiln_gltf_text(animation, "name"));
-        ok = clip != KILN_NONE;
-        memset(moved, 0, gltf->scene->node_count * sizeof *moved);
+        r.animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
+        r.clip = kiln_add_clip(gltf->scene, kiln_gltf_text(r.animation, "name"));
+        ok = r.clip != KILN_NONE && find_start(gltf, &r);
+        const json_t *channels = json_object_get(r.animation.json, "channels");
         for (size_t i = 0; ok && i < json_array_size(channels); i++) {
-            ok = read_channel(gltf, animation,
-                              (gltf_item){json_array_get(channels, i), GLTF_ANIMATIONS, a}, clip,
-                              moved);
+            ok = read_channel(gltf, &r,
+                              (gltf_item){json_array_get(channels, i), GLTF_ANIMATIONS, a});
         }
     }
     return ok;

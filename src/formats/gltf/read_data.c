@@ -5,11 +5,18 @@ bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
 {
     kiln_span rest = kiln_span_of(kiln_gltf_text(item, "uri"));
     kiln_span header = kiln_take_until(&rest, ',');
+    if (kiln_span_find(rest, "%") && !kiln_percent_decode_bytes(gltf->scratch, &rest)) {
+        return false;
+    }
+    bool is_base64 = false;
+    while (header.size) {
+        is_base64 = kiln_span_is_loosely(kiln_take_until(&header, ';'), "base64");
+    }
     kiln_buffer decoded = {.arena = gltf->scratch};
-    if (!kiln_span_find(header, ";base64") || !kiln_put_decoded_base64(&decoded, rest)) {
+    if (is_base64 && !kiln_put_decoded_base64(&decoded, rest)) {
         return kiln_gltf_fail(gltf, item, "has a data URI that is not base64");
     }
-    *out = kiln_buffer_span(&decoded);
+    *out = is_base64 ? kiln_buffer_span(&decoded) : rest;
     return !decoded.failed;
 }
 
@@ -217,8 +224,31 @@ static void unpack_element(const layout *from, size_t index, float unit, char *o
     }
 }
 
-static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *dense, float unit,
-                          char *out, size_t stride)
+uint32_t kiln_gltf_find_selected(gltf_selection selection, uint32_t element)
+{
+    if (!selection.items) {
+        return element;
+    }
+    size_t low = 0;
+    for (size_t high = selection.count; high - low > 1;) {
+        size_t middle = low + (high - low) / 2;
+        *(selection.items[middle] <= element ? &low : &high) = middle;
+    }
+    return selection.items[low] == element ? (uint32_t)low : KILN_NONE;
+}
+
+/* Any number of users can share an accessor, so a small file could ask for endless work. */
+static bool count_unpacked(gltf_reader *gltf, size_t size)
+{
+    gltf->unpacked_size += size;
+    return gltf->unpacked_size <= gltf->ctx->limits.memory ||
+           kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
+                     "the accessors unpack to more than the memory limit of %zu MiB",
+                     gltf->ctx->limits.memory >> 20);
+}
+
+static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *dense,
+                          gltf_selection selection, float unit, char *out, size_t stride)
 {
     gltf_item index_part = kiln_gltf_inside(sparse, "indices");
     layout indices = {.component = component_of(index_part), .width = 1};
@@ -239,13 +269,16 @@ static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *den
                                   "has a sparse index that is missing, or past its %zu elements",
                                   dense->count);
         }
-        unpack_element(&values, i, unit, out + index * stride);
+        uint32_t place = kiln_gltf_find_selected(selection, (uint32_t)index);
+        if (place != KILN_NONE) {
+            unpack_element(&values, i, unit, out + place * stride);
+        }
     }
-    return true;
+    return count_unpacked(gltf, values.count * values.width * sizeof(float));
 }
 
-bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, bool as_floats, void *out,
-                      size_t stride)
+bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection selection,
+                      bool as_floats, void *out, size_t stride)
 {
     static const float units[] = {INT8_MAX, UINT8_MAX, INT16_MAX, UINT16_MAX, 1, 1, 1};
     layout dense;
@@ -260,20 +293,25 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, bool as_floats, voi
                      : (float)as_floats;
     size_t size = dense.width * sizeof(float);
     bool is_native = dense.component == (as_floats ? GLTF_FLOAT : GLTF_UNSIGNED_INT);
+    size_t count = selection.items ? selection.count : dense.count;
+    if (!count_unpacked(gltf, count * size)) {
+        return false;
+    }
     stride *= sizeof(float);
-    if (dense.data && is_native && dense.stride == size && stride == size) {
-        memcpy(out, dense.data, dense.count * size);
+    if (dense.data && !selection.items && is_native && dense.stride == size && stride == size) {
+        memcpy(out, dense.data, count * size);
     } else {
-        for (size_t i = 0; i < dense.count; i++) {
+        for (size_t i = 0; i < count; i++) {
             if (dense.data) {
-                unpack_element(&dense, i, unit, (char *)out + i * stride);
+                unpack_element(&dense, selection.items ? selection.items[i] : i, unit,
+                               (char *)out + i * stride);
             } else {
                 memset((char *)out + i * stride, 0, size);
             }
         }
     }
     gltf_item sparse = kiln_gltf_inside(accessor, "sparse");
-    return !sparse.json || unpack_sparse(gltf, sparse, &dense, unit, out, stride);
+    return !sparse.json || unpack_sparse(gltf, sparse, &dense, selection, unit, out, stride);
 }
 
 float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
@@ -282,5 +320,7 @@ float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor
     float *values = kiln_gltf_measure(gltf, accessor, &width, count)
                         ? kiln_alloc(arena, *count, width * sizeof *values)
                         : NULL;
-    return values && kiln_gltf_unpack(gltf, accessor, true, values, width) ? values : NULL;
+    return values && kiln_gltf_unpack(gltf, accessor, (gltf_selection){0}, true, values, width)
+               ? values
+               : NULL;
 }

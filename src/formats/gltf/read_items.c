@@ -123,7 +123,11 @@ bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, doubl
         const json_t *json = json_array_get(array, i);
         if (json_array_size(array) != count || !json_is_number(json) ||
             !isfinite((float)json_number_value(json))) {
-            return kiln_gltf_fail(gltf, item, "needs %zu finite numbers as its \"%s\"", count, key);
+            return kiln_gltf_fail(gltf, item, "needs %zu finite numbers as its \"%s\"%s", count,
+                                  key,
+                                  json_array_size(array) > count
+                                      ? ", but has more; is a comma meant as a decimal point?"
+                                      : "");
         }
         out[i] = json_number_value(json);
     }

@@ -118,6 +118,22 @@ static gltf_item extension_of(gltf_reader *gltf, gltf_item material, gltf_extens
     return material;
 }
 
+/* 0 stands for an endless index, with which the specular colour alone sets the reflection. */
+static float ior_of(gltf_reader *gltf, gltf_item item, float otherwise)
+{
+    enum { NEARLY_ENDLESS = 1000 };
+    double ior = kiln_gltf_number(extension_of(gltf, item, GLTF_IOR, "ior"), "ior", otherwise);
+    if (ior >= 1) {
+        return (float)ior;
+    }
+    int used = ior == 0 ? NEARLY_ENDLESS : 1;
+    kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
+                    ior == 0 ? "endless" : NULL, 1,
+                    "materials[%u] has an index of refraction %s, which becomes %d", item.index,
+                    ior == 0 ? "of 0, for infinity" : "below 1", used);
+    return (float)used;
+}
+
 static bool read_extensions(gltf_reader *gltf, gltf_item item, kiln_material *material)
 {
     gltf_item coat =
@@ -134,8 +150,7 @@ static bool read_extensions(gltf_reader *gltf, gltf_item item, kiln_material *ma
     material->clearcoat_roughness = fraction(coat, "clearcoatRoughnessFactor", 0);
     material->anisotropy = fraction(grain, "anisotropyStrength", 0);
     material->anisotropy_rotation = (float)kiln_gltf_number(grain, "anisotropyRotation", 0);
-    material->ior = (float)fmax(
-        kiln_gltf_number(extension_of(gltf, item, GLTF_IOR, "ior"), "ior", material->ior), 1);
+    material->ior = ior_of(gltf, item, material->ior);
     material->unlit = extension_of(gltf, item, GLTF_UNLIT, "").json != NULL;
 
     float color[3] = {0};

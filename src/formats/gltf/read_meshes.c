@@ -6,16 +6,25 @@
 /* The vertices of one or more primitives that have the same attributes. */
 typedef struct vertex_set {
     gltf_item primitive;
+    size_t stored_count; /* of each accessor */
+    gltf_selection used;
     size_t first;
     size_t count;
     kiln_part attributes;
 } vertex_set;
+
+typedef struct drawing {
+    gltf_item primitive;
+    size_t set;
+    gltf_indices indices;
+} drawing;
 
 typedef struct mesh_reader {
     gltf_reader *gltf;
     kiln_arena arena;
     gltf_item mesh;
     KILN_LIST(vertex_set) sets;
+    KILN_LIST(drawing) drawings;
     size_t vertex_count;
     float *positions, *normals, *tangents, *bitangents, *colors, *uvs[KILN_MAX_UV_SETS];
     KILN_LIST(kiln_influence) influences;
@@ -37,18 +46,18 @@ static bool read_stream(mesh_reader *r, const vertex_set *set, gltf_item holder,
     if (!kiln_gltf_measure(r->gltf, accessor, &width, &count)) {
         return false;
     }
-    if (count != set->count || width > stride || width + 1 < stride) {
+    if (count != set->stored_count || width > stride || width + 1 < stride) {
         return kiln_gltf_fail(r->gltf, holder, "has %zu of %s as its %s, but %zu positions", count,
-                              kiln_gltf_type(width), name, set->count);
+                              kiln_gltf_type(width), name, set->stored_count);
     }
     *stream =
         *stream ? *stream : kiln_alloc_zeroed(&r->arena, r->vertex_count, stride * sizeof **stream);
     *out = (kiln_source){*stream, (uint32_t)stride, 0};
-    for (size_t i = 0; *stream && width < stride && i < count; i++) {
+    for (size_t i = 0; *stream && width < stride && i < set->count; i++) {
         (*stream)[(set->first + i) * stride + width] = 1;
     }
-    return *stream &&
-           kiln_gltf_unpack(r->gltf, accessor, true, *stream + set->first * stride, stride);
+    return *stream && kiln_gltf_unpack(r->gltf, accessor, set->used, true,
+                                       *stream + set->first * stride, stride);
 }
 
 static bool derive_bitangents(mesh_reader *r, vertex_set *set)
@@ -73,23 +82,23 @@ static bool read_influences(mesh_reader *r, const vertex_set *set, gltf_item att
     snprintf(names[0], sizeof names[0], "JOINTS_%zu", number);
     snprintf(names[1], sizeof names[1], "WEIGHTS_%zu", number);
     for (size_t i = 0; i < 2; i++) {
-        size_t count = set->count;
+        size_t count = set->stored_count;
         if (!kiln_gltf_follow(r->gltf, attributes, names[i], GLTF_ACCESSORS, &accessors[i]) ||
             (accessors[i].json &&
              !kiln_gltf_measure(r->gltf, accessors[i], &(size_t){4}, &count))) {
             return false;
         }
-        if (count != set->count) {
+        if (count != set->stored_count) {
             return kiln_gltf_fail(r->gltf, attributes,
                                   "has %zu elements in its %s, but %zu positions", count, names[i],
-                                  set->count);
+                                  set->stored_count);
         }
     }
     *found = accessors[0].json && accessors[1].json;
     uint32_t *joints = *found ? kiln_alloc(&r->arena, set->count, 4 * sizeof *joints) : NULL;
-    const float *weights =
-        joints ? kiln_gltf_floats(r->gltf, &r->arena, accessors[1], 4, &(size_t){0}) : NULL;
-    if (!weights || !kiln_gltf_unpack(r->gltf, accessors[0], false, joints, 4) ||
+    float *weights = joints ? kiln_alloc(&r->arena, set->count, 4 * sizeof *weights) : NULL;
+    if (!weights || !kiln_gltf_unpack(r->gltf, accessors[1], set->used, true, weights, 4) ||
+        !kiln_gltf_unpack(r->gltf, accessors[0], set->used, false, joints, 4) ||
         !KILN_RESERVE(&r->arena, &r->influences, 4 * set->count)) {
         return !*found;
     }
@@ -187,108 +196,54 @@ static bool has_same_vertices(const json_t *a, const json_t *b)
                     : !json_object_get(b, "targets"));
 }
 
-/* Gives each primitive's set, or KILN_NONE if it has no positions. */
-static bool find_sets(mesh_reader *r, const json_t *primitives, uint32_t *sets)
+/* Reads the primitive's indices, and finds the set that they point into. */
+static bool add_drawing(mesh_reader *r, gltf_item primitive)
 {
-    for (size_t i = 0; i < json_array_size(primitives); i++) {
-        vertex_set set = {.primitive = {json_array_get(primitives, i), r->mesh.list, r->mesh.index},
-                          .first = r->vertex_count};
-        gltf_item positions;
-        if (!kiln_gltf_follow(r->gltf, kiln_gltf_inside(set.primitive, "attributes"), "POSITION",
-                              GLTF_ACCESSORS, &positions) ||
-            (positions.json && !kiln_gltf_measure(r->gltf, positions, &(size_t){3}, &set.count))) {
-            return false;
-        }
-        kiln_warn_about(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name), NULL,
-                        !set.count, "a primitive of meshes[%u] has no positions, and is left out",
-                        r->mesh.index);
-        bool is_new =
-            set.count &&
-            !(r->sets.count && has_same_vertices(r->sets.items[r->sets.count - 1].primitive.json,
-                                                 set.primitive.json));
-        if (is_new && !KILN_APPEND(&r->arena, &r->sets, set)) {
-            return false;
-        }
-        r->vertex_count += is_new ? set.count : 0;
-        sets[i] = set.count ? (uint32_t)r->sets.count - 1 : KILN_NONE;
-    }
-    return r->vertex_count < INT32_MAX ||
-           kiln_gltf_fail(r->gltf, r->mesh, "has more than 2 billion vertices");
-}
-
-/* Leaves room for one more index, with which a loop closes. */
-static uint32_t *read_indices(mesh_reader *r, gltf_item primitive, const vertex_set *set,
-                              size_t *count)
-{
-    gltf_item accessor;
-    *count = set->count;
-    if (!kiln_gltf_follow(r->gltf, primitive, "indices", GLTF_ACCESSORS, &accessor) ||
-        (accessor.json && !kiln_gltf_measure(r->gltf, accessor, &(size_t){1}, count))) {
-        return NULL;
-    }
-    uint32_t *indices = kiln_alloc_zeroed(&r->arena, *count + 1, sizeof *indices);
-    if (!indices || (accessor.json && !kiln_gltf_unpack(r->gltf, accessor, false, indices, 1))) {
-        return NULL;
-    }
-    for (size_t i = 0; i < *count; i++) {
-        if (indices[i] >= set->count) {
-            kiln_gltf_set_error(r->gltf, accessor,
-                                "has the index %u, but its primitive has only %zu vertices",
-                                indices[i], set->count);
-            return NULL;
-        }
-        indices[i] = (uint32_t)(set->first + (accessor.json ? indices[i] : i));
-    }
-    indices[*count] = indices[0];
-    return indices;
-}
-
-static const uint32_t *unroll(kiln_arena *arena, const uint32_t *indices, size_t triangle_count,
-                              bool is_fan)
-{
-    uint32_t *out = kiln_alloc(arena, triangle_count, 3 * sizeof *out);
-    for (size_t i = 0; out && i < triangle_count; i++) {
-        size_t odd = !is_fan && i % 2;
-        out[3 * i] = indices[is_fan ? 0 : i];
-        out[3 * i + 1] = indices[i + 1 + odd];
-        out[3 * i + 2] = indices[i + 2 - odd];
-    }
-    return out;
-}
-
-static bool add_part(mesh_reader *r, gltf_item primitive, const vertex_set *set)
-{
-    size_t count = 0;
-    size_t mode = GLTF_TRIANGLES;
-    gltf_item material;
-    kiln_part part = set->attributes;
-    kiln_run run = {.corners = read_indices(r, primitive, set, &count), .shading = KILN_SHADE_FLAT};
-    if (!run.corners || !kiln_gltf_size(r->gltf, primitive, "mode", &mode) ||
-        !kiln_gltf_follow(r->gltf, primitive, "material", GLTF_MATERIALS, &material) ||
-        !kiln_gltf_read_material(r->gltf, material, &part.material)) {
+    vertex_set set = {.primitive = primitive, .first = r->vertex_count};
+    drawing added = {.primitive = primitive};
+    gltf_item positions;
+    if (!kiln_gltf_follow(r->gltf, kiln_gltf_inside(primitive, "attributes"), "POSITION",
+                          GLTF_ACCESSORS, &positions) ||
+        (positions.json &&
+         !kiln_gltf_measure(r->gltf, positions, &(size_t){3}, &set.stored_count))) {
         return false;
     }
-    if (mode > GLTF_TRIANGLE_FAN) {
-        return kiln_gltf_fail(r->gltf, primitive, "has the mode %zu, but expected 0 to 6", mode);
-    }
-    part.topology = mode == GLTF_POINTS ? KILN_POINTS : KILN_LINES;
-    part.topology = mode >= GLTF_TRIANGLES ? KILN_TRIANGLES : part.topology;
-    run.ring_size = kiln_corners_per_element(part.topology);
-    run.ring_count = count / run.ring_size;
-    if (mode == GLTF_LINE_LOOP || mode == GLTF_LINE_STRIP) {
-        run.ring_size = (uint32_t)count + (mode == GLTF_LINE_LOOP);
-        run.ring_count = count > 1;
-    } else if (mode > GLTF_TRIANGLES) {
-        run.ring_count = count > 2 ? count - 2 : 0;
-        run.corners = unroll(&r->arena, run.corners, run.ring_count, mode == GLTF_TRIANGLE_FAN);
-    } else if (count % run.ring_size) {
+    if (!set.stored_count) {
         kiln_warn(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name),
-                  "meshes[%u] has indices left over after its last triangle or line",
-                  primitive.index);
+                  "a primitive of meshes[%u] has no positions, and is left out", r->mesh.index);
+        return true;
     }
-    part.runs = kiln_duplicate(&r->arena, &run, 1, sizeof run);
-    part.run_count = 1;
-    return run.corners && part.runs && KILN_APPEND(&r->arena, &r->parts, part);
+    if (!kiln_gltf_read_indices(r->gltf, &r->arena, primitive, set.stored_count, &added.indices)) {
+        return false;
+    }
+    set.used = added.indices.used;
+    set.count = set.used.items ? set.used.count : set.stored_count;
+    const vertex_set *last = r->sets.count ? &r->sets.items[r->sets.count - 1] : NULL;
+    if (!last || last->used.items || set.used.items ||
+        !has_same_vertices(last->primitive.json, primitive.json)) {
+        r->vertex_count += set.count;
+        if (!KILN_APPEND(&r->arena, &r->sets, set)) {
+            return false;
+        }
+    }
+    added.set = r->sets.count - 1;
+    return KILN_APPEND(&r->arena, &r->drawings, added) &&
+           (r->vertex_count < INT32_MAX ||
+            kiln_gltf_fail(r->gltf, r->mesh, "has more than 2 billion vertices"));
+}
+
+static bool add_part(mesh_reader *r, const drawing *drawn)
+{
+    const vertex_set *set = &r->sets.items[drawn->set];
+    kiln_part part = set->attributes;
+    gltf_item material;
+    for (size_t i = 0; set->first && i < drawn->indices.count; i++) {
+        drawn->indices.items[i] += (uint32_t)set->first;
+    }
+    return kiln_gltf_follow(r->gltf, drawn->primitive, "material", GLTF_MATERIALS, &material) &&
+           kiln_gltf_read_material(r->gltf, material, &part.material) &&
+           kiln_gltf_apply_mode(r->gltf, &r->arena, drawn->primitive, &drawn->indices, &part) &&
+           KILN_APPEND(&r->arena, &r->parts, part);
 }
 
 static bool tabulate(mesh_reader *r, kiln_influence_table *out)
@@ -312,15 +267,15 @@ static bool tabulate(mesh_reader *r, kiln_influence_table *out)
 static bool build(mesh_reader *r, uint32_t *out)
 {
     const json_t *primitives = json_object_get(r->mesh.json, "primitives");
-    uint32_t *sets = kiln_alloc(&r->arena, json_array_size(primitives), sizeof *sets);
-    bool ok = sets && find_sets(r, primitives, sets);
+    bool ok = true;
+    for (size_t i = 0; ok && i < json_array_size(primitives); i++) {
+        ok = add_drawing(r, (gltf_item){json_array_get(primitives, i), GLTF_MESHES, r->mesh.index});
+    }
     for (size_t i = 0; ok && i < r->sets.count; i++) {
         ok = read_set(r, &r->sets.items[i]);
     }
-    for (size_t i = 0; ok && i < json_array_size(primitives); i++) {
-        ok = sets[i] >= r->sets.count ||
-             add_part(r, (gltf_item){json_array_get(primitives, i), r->mesh.list, r->mesh.index},
-                      &r->sets.items[sets[i]]);
+    for (size_t i = 0; ok && i < r->drawings.count; i++) {
+        ok = add_part(r, &r->drawings.items[i]);
     }
     kiln_recipe recipe = {
         .name = kiln_span_of(kiln_gltf_text(r->mesh, "name")),
@@ -339,13 +294,18 @@ static bool build(mesh_reader *r, uint32_t *out)
 
 bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out)
 {
-    *out = mesh.json ? gltf->placed[GLTF_MESHES][mesh.index] : KILN_NONE;
-    if (!mesh.json || *out != KILN_NONE) {
+    const uint32_t empty = KILN_NONE - 1; /* so that it is not read again for each node */
+    uint32_t placed = mesh.json ? gltf->placed[GLTF_MESHES][mesh.index] : empty;
+    *out = placed == empty ? KILN_NONE : placed;
+    if (placed != KILN_NONE) {
         return true;
     }
     mesh_reader r = {.gltf = gltf, .arena = {.budget = gltf->scratch->budget}, .mesh = mesh};
     bool ok = build(&r, out);
-    gltf->placed[GLTF_MESHES][mesh.index] = *out;
+    kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
+                    *out == KILN_NONE, "meshes[%u] has nothing to draw, and is left out",
+                    mesh.index);
+    gltf->placed[GLTF_MESHES][mesh.index] = *out == KILN_NONE ? empty : *out;
     kiln_arena_free(&r.arena);
     return ok;
 }

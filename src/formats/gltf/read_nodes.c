@@ -73,25 +73,34 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
            kiln_gltf_read_light(gltf, light, &node->light);
 }
 
-static bool place_node(gltf_reader *gltf, gltf_item item, uint32_t parent, uint32_t depth)
+/* Keeps its own stack, so that a raised depth limit cannot exhaust the thread's. */
+static bool place_subtree(gltf_reader *gltf, uint32_t root)
 {
-    uint32_t *index = &gltf->placed[GLTF_NODES][item.index];
-    if (depth >= gltf->ctx->limits.depth) {
-        return kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
-                         "nodes are nested past the depth limit of %u", gltf->ctx->limits.depth);
-    }
-    bool ok = add_transformed(gltf, item, parent, index) && attach_contents(gltf, item, *index) &&
-              KILN_APPEND(gltf->scratch, &gltf->placed_nodes, item.index);
-    const json_t *children = json_object_get(item.json, "children");
-    for (size_t i = 0; ok && i < json_array_size(children); i++) {
-        gltf_item child;
-        ok = kiln_gltf_resolve(gltf, item, json_array_get(children, i), GLTF_NODES, &child) &&
-             place_node(gltf, child, *index, depth + 1);
+    gltf->waiting_nodes.count = 0;
+    bool ok = KILN_APPEND(gltf->scratch, &gltf->waiting_nodes, (gltf_waiting){root, KILN_NONE, 0});
+    while (ok && gltf->waiting_nodes.count) {
+        gltf_waiting next = gltf->waiting_nodes.items[--gltf->waiting_nodes.count];
+        gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, next.node);
+        uint32_t *index = &gltf->placed[GLTF_NODES][next.node];
+        if (next.depth >= gltf->ctx->limits.depth) {
+            return kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
+                             "nodes are nested past the depth limit of %u",
+                             gltf->ctx->limits.depth);
+        }
+        ok = add_transformed(gltf, item, next.parent, index) &&
+             attach_contents(gltf, item, *index) &&
+             KILN_APPEND(gltf->scratch, &gltf->placed_nodes, next.node);
+        const json_t *children = json_object_get(item.json, "children");
+        for (size_t i = json_array_size(children); ok && i-- > 0;) {
+            uint32_t child = (uint32_t)json_number_value(json_array_get(children, i));
+            ok = KILN_APPEND(gltf->scratch, &gltf->waiting_nodes,
+                             (gltf_waiting){child, *index, next.depth + 1});
+        }
     }
     return ok;
 }
 
-/* With at most one parent each, the nodes below a root are a tree. */
+/* Checks every child's index. With at most one parent each, the nodes below a root are a tree. */
 static bool find_parents(gltf_reader *gltf, uint32_t *parents)
 {
     memset(parents, 0xFF, kiln_gltf_count(gltf, GLTF_NODES) * sizeof *parents);
@@ -127,7 +136,7 @@ static bool place_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item ite
             return kiln_gltf_fail(gltf, item, "has parents that make a cycle");
         }
     }
-    return place_node(gltf, kiln_gltf_item(gltf, GLTF_NODES, root), KILN_NONE, 0);
+    return place_subtree(gltf, root);
 }
 
 static bool place_listed(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,

@@ -32,6 +32,13 @@ typedef struct gltf_item {
     uint32_t index;
 } gltf_item;
 
+/* A node of the document that is yet to be placed, below one of the scene. */
+typedef struct gltf_waiting {
+    uint32_t node;
+    uint32_t parent;
+    uint32_t depth;
+} gltf_waiting;
+
 typedef struct gltf_reader {
     kiln_reader *reader;
     kiln_context *ctx;
@@ -42,10 +49,21 @@ typedef struct gltf_reader {
     const json_t *lists[GLTF_LIST_COUNT];
     uint32_t *placed[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
     KILN_LIST(uint32_t) placed_nodes;  /* the document's indices, in the scene's order */
+    KILN_LIST(gltf_waiting) waiting_nodes;
     kiln_input *buffers;
     kiln_span *decoded_views; /* of those that are compressed, once they have been used */
     size_t longest_accessor;  /* the most elements so far that a buffer really holds */
+    size_t unpacked_size;     /* of all accessors so far, each as often as it was used */
 } gltf_reader;
+
+/* Some of an accessor's elements, by their rising indices. Without `items`, all of them. */
+typedef struct gltf_selection {
+    uint32_t *items;
+    size_t count;
+} gltf_selection;
+
+/* read_json.c. Sets `document` and `binary_chunk`. */
+bool kiln_gltf_parse(gltf_reader *gltf, kiln_span file);
 
 /* read_items.c */
 
@@ -89,13 +107,34 @@ void kiln_gltf_close_buffers(gltf_reader *gltf);
 /* Checks that the accessor has `width` components, or if that is 0 gives its width. */
 bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count);
 
-/* Writes every element, `stride` numbers apart: as floats, or else as uint32_t. */
-bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, bool as_floats, void *out,
-                      size_t stride);
+/* Writes elements, `stride` numbers apart: as floats, or else as uint32_t. */
+bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection selection,
+                      bool as_floats, void *out, size_t stride);
 
-/* The two above in one. */
+/* The two above in one, for all elements. */
 float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
                         size_t *count);
+
+/* The place of an element in the selection, or KILN_NONE. */
+uint32_t kiln_gltf_find_selected(gltf_selection selection, uint32_t element);
+
+/* read_indices.c */
+
+typedef struct gltf_indices {
+    uint32_t *items; /* with room for one more, with which a loop closes */
+    size_t count;
+    gltf_selection used; /* if it has items, the indices are places in it */
+} gltf_indices;
+
+/* Refuses meshes that cannot fit in memory, before any time is spent on them. */
+bool kiln_gltf_check_expansion(gltf_reader *gltf);
+
+bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
+                            size_t vertex_count, gltf_indices *out);
+
+/* Gives the part the topology and the run that the primitive's mode makes of the indices. */
+bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
+                          const gltf_indices *indices, kiln_part *part);
 
 /* read_meshopt.c. `packed` is a view's EXT_meshopt_compression. */
 bool kiln_gltf_decompress(gltf_reader *gltf, gltf_item packed, kiln_span *out);

@@ -88,16 +88,34 @@ static bool add_from_bump(gltf_writer *gltf, const kiln_image *image, uint32_t *
                        : add_pixels(gltf, image->name, &normals, index);
 }
 
+static double pixel_count(const kiln_image *image)
+{
+    return (double)image->width * image->height;
+}
+
+/* As wide as the widest part and as tall as the tallest, unless a row and a column would make a
+ * vast image between them. */
+static kiln_image packed_size(const kiln_image *images, const recipe *how)
+{
+    enum { MOST_GROWTH = 4 };
+    kiln_image around = {.name = images[how->first_image].name, .width = 1, .height = 1};
+    kiln_image largest = around;
+    for (size_t i = 0; i < 4; i++) {
+        uint32_t image = how->channels[i].image;
+        if (image != KILN_NONE && kiln_image_can_be_whole(&images[image])) {
+            const kiln_image *part = &images[image];
+            around.width = part->width > around.width ? part->width : around.width;
+            around.height = part->height > around.height ? part->height : around.height;
+            largest = pixel_count(part) > pixel_count(&largest) ? *part : largest;
+        }
+    }
+    return pixel_count(&around) > MOST_GROWTH * pixel_count(&largest) ? largest : around;
+}
+
 static bool add_packed(gltf_writer *gltf, const recipe *how, uint32_t *index)
 {
     const kiln_image *images = gltf->scene->images;
-    kiln_image largest = images[how->first_image];
-    for (size_t i = 0; i < 4; i++) {
-        uint32_t image = how->channels[i].image;
-        const kiln_image *part = image == KILN_NONE ? &largest : &images[image];
-        largest.width = part->width > largest.width ? part->width : largest.width;
-        largest.height = part->height > largest.height ? part->height : largest.height;
-    }
+    kiln_image largest = packed_size(images, how);
     kiln_pixels packed;
     kiln_pixels source = {0};
     if (!kiln_check_pixel_limit(gltf->ctx, &largest) ||

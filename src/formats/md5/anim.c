@@ -139,7 +139,7 @@ static bool find_node(const anim_reader *r, size_t index, bool has_mesh, uint32_
     const anim_joint *joint = &r->joints.items[index];
     const char *name = kiln_copy_as_utf8(r->scratch, joint->name);
     if (name && !has_mesh) {
-        if (!kiln_append_node(r->tokens->ctx, r->scene, name, joint->parent, node)) {
+        if (!kiln_md5_add_joint(r->tokens, r->scene, name, joint->parent, node)) {
             return false;
         }
         r->scene->nodes[*node].transform = pose_of(r, joint, 0);
@@ -154,6 +154,17 @@ static bool find_node(const anim_reader *r, size_t index, bool has_mesh, uint32_
                       "joint %zu, \"%.200s\", is not that of the mesh; give the two files as "
                       "separate inputs to match joints by name",
                       index, name));
+}
+
+/* Joints may share components, so a file can hold far fewer numbers than it makes keys. */
+static bool check_key_count(const anim_reader *r)
+{
+    size_t moving = 0;
+    for (size_t i = 0; i < r->joints.count; i++) {
+        moving += (r->joints.items[i].flags & POSITION_FLAGS) != 0;
+        moving += (r->joints.items[i].flags & ROTATION_FLAGS) != 0;
+    }
+    return kiln_check_key_limit(r->tokens->ctx, r->scene, moving * r->frames_read);
 }
 
 static bool add_clip(const anim_reader *r)
@@ -194,5 +205,5 @@ bool kiln_md5_read_anim(kiln_scene *scene, md5_tokens *tokens)
             "has %zu of its %u joints; expected all of them, a frameRate and a baseframe",
             r.joints.count, r.joint_count);
     }
-    return add_clip(&r);
+    return check_key_count(&r) && add_clip(&r);
 }

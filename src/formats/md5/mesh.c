@@ -7,6 +7,7 @@ typedef struct md5_vertex {
     const char *at;
     uint32_t first_weight;
     uint32_t weight_count;
+    uint32_t twin; /* the first vertex with the same run of weights, which may be this one */
 } md5_vertex;
 
 typedef struct md5_weight {
@@ -53,7 +54,7 @@ static bool read_joint(mesh_reader *r)
         return false;
     }
     const char *name = kiln_span_copy(r->scratch, joint.name);
-    if (!name || !kiln_append_node(tokens->ctx, r->reader->scene, name, parent, &joint.node)) {
+    if (!name || !kiln_md5_add_joint(tokens, r->reader->scene, name, parent, &joint.node)) {
         return false;
     }
     kiln_transform world = kiln_md5_transform(numbers);
@@ -145,8 +146,7 @@ static bool read_weights(mesh_reader *r, block *b)
 
 static bool add_position(mesh_reader *r, const md5_weight *weights, size_t count)
 {
-    if (!KILN_RESERVE(r->scratch, &r->positions, 3) ||
-        !KILN_RESERVE(r->scratch, &r->influences, count)) {
+    if (!KILN_RESERVE(r->scratch, &r->positions, 3)) {
         return false;
     }
     kiln_vec3 sum = {0};
@@ -166,18 +166,41 @@ static bool add_position(mesh_reader *r, const md5_weight *weights, size_t count
     return true;
 }
 
+/* Runs may overlap, so a small file can ask for any number of influences. Making room for all of
+ * them first refuses it before the work starts. */
+static bool check_runs(mesh_reader *r, const block *b)
+{
+    kiln_table known = {0};
+    size_t total = 0;
+    for (uint32_t i = 0; i < b->vertex_count; i++) {
+        md5_vertex *vertex = &b->vertices[i];
+        const uint32_t run[] = {vertex->first_weight, vertex->weight_count};
+        if ((uint64_t)vertex->first_weight + vertex->weight_count > b->weight_count) {
+            return kiln_fail(
+                r->tokens->ctx, KILN_ERROR_MALFORMED,
+                kiln_in_text(r->tokens->file, r->tokens->text, vertex->at),
+                "vertex %u uses %u weights from number %u on, but the mesh has only %u", i,
+                vertex->weight_count, vertex->first_weight, b->weight_count);
+        }
+        uint32_t *twin = kiln_table_at_copy(r->scratch, &known, KILN_KEY_OF(run));
+        if (!twin) {
+            return false;
+        }
+        total += *twin == KILN_NONE ? vertex->weight_count : 0;
+        vertex->twin = *twin = *twin == KILN_NONE ? i : *twin;
+    }
+    return KILN_RESERVE(r->scratch, &r->influences, total);
+}
+
 /* Vertices with equal weights share a position, and so a normal: UV seams must not show. */
 static bool place_vertices(mesh_reader *r, const block *b, uint32_t *positions)
 {
     kiln_table known = {0};
     for (size_t i = 0; i < b->vertex_count; i++) {
         const md5_vertex *vertex = &b->vertices[i];
-        if ((uint64_t)vertex->first_weight + vertex->weight_count > b->weight_count) {
-            return kiln_fail(
-                r->tokens->ctx, KILN_ERROR_MALFORMED,
-                kiln_in_text(r->tokens->file, r->tokens->text, vertex->at),
-                "vertex %zu uses %u weights from number %u on, but the mesh has only %u", i,
-                vertex->weight_count, vertex->first_weight, b->weight_count);
+        if (vertex->twin < i) {
+            positions[i] = positions[vertex->twin];
+            continue;
         }
         const md5_weight *weights = b->weights + vertex->first_weight;
         uint32_t *position = kiln_table_at(
@@ -201,7 +224,7 @@ static bool add_part(mesh_reader *r, const block *b)
     kiln_run *run = kiln_duplicate(
         r->scratch, &(kiln_run){b->corners, NULL, 3, b->triangle_count, 1}, 1, sizeof *run);
     uint32_t *material = kiln_table_at(r->scratch, &r->materials_by_shader, b->shader);
-    if (!positions || !run || !material || !place_vertices(r, b, positions) ||
+    if (!positions || !run || !material || !check_runs(r, b) || !place_vertices(r, b, positions) ||
         (*material == KILN_NONE &&
          !kiln_md5_material(r->reader,
                             kiln_in_text(r->tokens->file, r->tokens->text, b->shader.data),

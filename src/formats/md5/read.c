@@ -8,6 +8,21 @@ bool kiln_md5_recognises(kiln_span start)
     return kiln_span_is(kiln_md5_peek(&(md5_tokens){.rest = start}), "MD5Version");
 }
 
+bool kiln_md5_add_joint(const md5_tokens *tokens, kiln_scene *scene, const char *name,
+                        uint32_t parent, uint32_t *node)
+{
+    uint32_t depth = 0;
+    for (uint32_t above = parent; above != KILN_NONE; above = scene->nodes[above].parent) {
+        depth++;
+    }
+    if (depth >= tokens->ctx->limits.depth) {
+        return kiln_fail(tokens->ctx, KILN_ERROR_LIMIT, kiln_in_file(tokens->file),
+                         "the joint \"%.200s\" is nested past the depth limit of %u", name,
+                         tokens->ctx->limits.depth);
+    }
+    return kiln_append_node(tokens->ctx, scene, name, parent, node);
+}
+
 static bool is_animation(md5_tokens tokens)
 {
     kiln_span token = kiln_md5_take(&tokens);

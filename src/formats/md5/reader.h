@@ -51,7 +51,10 @@ bool kiln_md5_skip_unknown(md5_tokens *tokens, kiln_span keyword);
 /* Six numbers: a position, and a quaternion without its w. */
 kiln_transform kiln_md5_transform(const double numbers[6]);
 
-/* mesh.c, textures.c and anim.c */
+/* read.c, mesh.c, textures.c and anim.c */
+
+bool kiln_md5_add_joint(const md5_tokens *tokens, kiln_scene *scene, const char *name,
+                        uint32_t parent, uint32_t *node);
 
 bool kiln_md5_read_mesh(kiln_reader *reader, md5_tokens *tokens);
 bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, uint32_t *material);
