@@ -32,8 +32,8 @@ static void put_uuid(bundle_writer *w, uint32_t index)
     const kiln_clip *clip = &w->scene->clips[index];
     uint64_t name = digest(1, clip->name, strlen(clip->name));
     uint64_t keys = name;
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        const kiln_track *track = &clip->tracks[i];
         keys = digest(keys, track->times, track->key_count * sizeof(float));
         keys = digest(keys, track->values,
                       (size_t)track->key_count * kiln_track_width(w->scene, track) * sizeof(float));

@@ -94,7 +94,8 @@ static bool sample_frames(clip_writer *w)
     const kiln_clip *clip = &w->writer->scene->clips[w->clip];
     size_t bone_count = w->skeleton.bones.count;
     w->frames = kiln_find_frames(clip);
-    if (w->frames.count * (double)(bone_count + 1) > ctx->limits.keys) {
+    /* Every node is posed at every frame, whether it is a bone or not. */
+    if (w->frames.count * w->writer->scene->node_count > ctx->limits.keys) {
         return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
                          "the clip \"%.200s\" grows past the limit of %u keys", clip->name,
                          ctx->limits.keys);

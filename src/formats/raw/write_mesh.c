@@ -121,9 +121,6 @@ static uint32_t merge_vertex(merger *m, piece *p, const uint32_t *triangle, size
 
 static bool merge_triangles(merger *m, piece *p, const kiln_primitive *primitive)
 {
-    if (!KILN_RESERVE(m->scratch, &m->indices, primitive->index_count)) {
-        return false;
-    }
     for (size_t i = 0; i < primitive->index_count; i += 3) {
         const uint32_t *given = p->mesh.indices + primitive->first_index + i;
         const uint32_t triangle[] = {given[0], given[1 + p->is_mirrored],
@@ -164,12 +161,41 @@ static bool merge_node(merger *m, uint32_t node)
     return ok;
 }
 
+/* Instances multiply, so making room for all triangles first refuses too many before the work. */
+static bool reserve_indices(merger *m, const bool *hidden)
+{
+    kiln_context *ctx = m->writer->ctx;
+    const kiln_scene *scene = m->writer->scene;
+    size_t *by_mesh = kiln_alloc_zeroed(m->scratch, scene->mesh_count, sizeof *by_mesh);
+    if (!by_mesh) {
+        return false;
+    }
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        for (uint32_t k = 0; k < scene->meshes[i].primitive_count; k++) {
+            const kiln_primitive *primitive = &scene->meshes[i].primitives[k];
+            by_mesh[i] += primitive->topology == KILN_TRIANGLES ? primitive->index_count : 0;
+        }
+    }
+    size_t count = 0;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        count += scene->nodes[i].mesh == KILN_NONE || hidden[i] ? 0 : by_mesh[scene->nodes[i].mesh];
+    }
+    if (!count || count > INT32_MAX) {
+        return kiln_fail(
+            ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+            "the scene has %zu visible triangles, but a raw mesh needs 1 to 715 million",
+            count / 3);
+    }
+    return KILN_RESERVE(m->scratch, &m->indices, count);
+}
+
 static bool merge_scene(merger *m)
 {
     kiln_context *ctx = m->writer->ctx;
     const kiln_scene *scene = m->writer->scene;
     const bool *hidden = kiln_hidden_nodes(m->scratch, scene);
-    if (!hidden || !kiln_raw_find_bones(ctx, m->pose, &m->skeleton)) {
+    if (!hidden || !reserve_indices(m, hidden) ||
+        !kiln_raw_find_bones(ctx, m->pose, &m->skeleton)) {
         return false;
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
@@ -182,12 +208,6 @@ static bool merge_scene(merger *m)
     }
     kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL, m->trimmed_count,
                     "a vertex has more than three joints, and keeps the strongest three");
-    if (!m->indices.count || m->indices.count > INT32_MAX) {
-        return kiln_fail(
-            ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
-            "the scene has %zu visible triangles, but a raw mesh needs 1 to 715 million",
-            m->indices.count / 3);
-    }
     return true;
 }
 

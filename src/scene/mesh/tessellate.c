@@ -1,6 +1,11 @@
 #include "scene/mesh/tessellate.h"
 
+#include "scene/mesh/sweep.h"
+
 #include <GL/glu.h>
+
+/* GLU copes with any outline, but takes quadratic time, so large ones try our own sweep first. */
+enum { SMALLEST_SWEPT = 512 };
 
 typedef void (*glu_callback)(void);
 
@@ -60,6 +65,7 @@ static bool flatten(kiln_tessellator *tess, const kiln_mesh *mesh, const uint32_
     if (!KILN_RESERVE(&tess->arena, &tess->points, count)) {
         return false;
     }
+    tess->points.count = count;
     for (size_t i = 0; i < count; i++) {
         kiln_vec3 point = kiln_vec3_of_floats(mesh->positions + 3 * (size_t)vertices[i]);
         tess->points.items[i] = (kiln_vec3){kiln_dot(point, right), kiln_dot(point, up), 0};
@@ -90,6 +96,17 @@ static bool is_scribble(const kiln_vec3 *points, size_t count)
     return crossings > MOST_CROSSINGS;
 }
 
+/* For each corner at which the outline turns back, GLU may walk over all the others. */
+static bool is_too_winding(const kiln_vec3 *points, size_t count)
+{
+    const double most_steps = 1e8;
+    size_t turns = 0;
+    for (size_t i = 2; i < count; i++) {
+        turns += (points[i].x > points[i - 1].x) != (points[i - 1].x > points[i - 2].x);
+    }
+    return (double)turns * (double)count > most_steps;
+}
+
 bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_run *polygon,
                      kiln_vec3 normal)
 {
@@ -98,12 +115,18 @@ bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_r
         count += kiln_ring_size(polygon, ring);
     }
     tess->triangles.count = 0;
-    if ((!tess->glu && !start_glu(tess)) || !flatten(tess, mesh, polygon->corners, count, normal)) {
+    tess->crossed = false;
+    if (!flatten(tess, mesh, polygon->corners, count, normal) ||
+        (count >= SMALLEST_SWEPT && !kiln_sweep_polygon(tess, polygon))) {
         return false;
     }
-    tess->crossed = is_scribble(tess->points.items, kiln_ring_size(polygon, 0));
-    if (tess->crossed) {
+    if (tess->triangles.count) {
         return true;
+    }
+    tess->crossed = is_scribble(tess->points.items, kiln_ring_size(polygon, 0)) ||
+                    is_too_winding(tess->points.items, count);
+    if (tess->crossed || (!tess->glu && !start_glu(tess))) {
+        return tess->crossed;
     }
     gluTessBeginPolygon(tess->glu, tess);
     for (size_t ring = 0, corner = 0; ring < polygon->ring_count; ring++) {

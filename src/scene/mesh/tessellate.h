@@ -1,4 +1,4 @@
-/* Cutting concave polygons, and polygons with holes, into triangles with GLU's tessellator. */
+/* Cutting concave polygons, and polygons with holes, into triangles. */
 #ifndef KILN_SCENE_MESH_TESSELLATE_H
 #define KILN_SCENE_MESH_TESSELLATE_H
 
