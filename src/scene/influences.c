@@ -113,12 +113,11 @@ bool kiln_tabulate_influences(kiln_arena *arena, const kiln_influence *influence
     return true;
 }
 
-bool kiln_mesh_uses_joint(const kiln_mesh *mesh, uint16_t joint)
+uint32_t kiln_joints_used(const kiln_mesh *mesh)
 {
+    uint16_t highest = 0;
     for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
-        if (mesh->joints[i] == joint && mesh->weights[i] > 0) {
-            return true;
-        }
+        highest = mesh->joints[i] > highest ? mesh->joints[i] : highest;
     }
-    return false;
+    return mesh->influence_count ? highest + 1U : 0;
 }

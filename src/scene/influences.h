@@ -28,6 +28,7 @@ bool kiln_tabulate_influences(kiln_arena *arena, const kiln_influence *influence
 /* Scales weights, of which at least one is above 0, to add up to 1. */
 void kiln_rescale_weights(float *weights, size_t count);
 
-bool kiln_mesh_uses_joint(const kiln_mesh *mesh, uint16_t joint);
+/* One above the highest joint that the mesh names; 0 without influences. */
+uint32_t kiln_joints_used(const kiln_mesh *mesh);
 
 #endif

@@ -49,15 +49,25 @@ static bool fill_joints(kiln_context *ctx, kiln_arena *arena, kiln_scene *scene,
     return skin->joint_names != NULL;
 }
 
-bool kiln_give_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
-                    const kiln_skin_recipe *recipe)
+static bool give_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
+                      const kiln_skin_recipe *recipe, uint32_t joint_count)
 {
-    const kiln_mesh *mesh = &scene->meshes[scene->nodes[node].mesh];
-    uint32_t count =
-        recipe->joint_count + kiln_mesh_uses_joint(mesh, (uint16_t)recipe->joint_count);
     kiln_arena arena = {.budget = ctx->scratch.budget};
-    scene->nodes[node].skin = kiln_add_skin(scene, recipe->name, count);
+    scene->nodes[node].skin = kiln_add_skin(scene, recipe->name, joint_count);
     bool ok = scene->nodes[node].skin != KILN_NONE && fill_joints(ctx, &arena, scene, node, recipe);
     kiln_arena_free(&arena);
     return ok;
+}
+
+bool kiln_give_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
+                    const kiln_skin_recipe *recipe)
+{
+    uint32_t used = kiln_joints_used(&scene->meshes[scene->nodes[node].mesh]);
+    return give_skin(ctx, scene, node, recipe, recipe->joint_count + (used > recipe->joint_count));
+}
+
+bool kiln_give_whole_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
+                          const kiln_skin_recipe *recipe)
+{
+    return give_skin(ctx, scene, node, recipe, recipe->joint_count);
 }

@@ -31,4 +31,8 @@ bool kiln_give_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
 /* A node's world matrix at rest. */
 kiln_matrix kiln_rest_matrix(const kiln_scene *scene, uint32_t node);
 
+/* The same for a mesh that is known to use only the recipe's joints, which saves a pass over it. */
+bool kiln_give_whole_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
+                          const kiln_skin_recipe *recipe);
+
 #endif

@@ -1,4 +1,5 @@
 /* Buffers, their views, and accessors of any component type, stride and sparseness. */
+#include "base/encoding.h"
 #include "formats/gltf/reader.h"
 
 bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
@@ -31,6 +32,11 @@ static bool open_file(gltf_reader *gltf, gltf_item buffer, kiln_input *out)
     const char *path = name && locator->folder
                            ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
                            : NULL;
+    /* A name in an old encoding is most likely UTF-8 on this disk. */
+    if (!path && name && locator->folder && !kiln_is_utf8(kiln_span_of(name))) {
+        name = kiln_copy_as_utf8(gltf->scratch, kiln_span_of(name));
+        path = name ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name)) : NULL;
+    }
     if (!name || locator->failed) {
         return false;
     }

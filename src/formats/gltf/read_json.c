@@ -3,6 +3,8 @@
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/reader.h"
 
+#include <locale.h>
+
 enum { HEADER_SIZE = 12, CHUNK_HEADER_SIZE = 8, JSON_COST = 40 /* bytes of tree for a value */ };
 
 static uint32_t word_at(kiln_span bytes, size_t offset)
@@ -56,11 +58,19 @@ static bool fits_memory(const kiln_context *ctx, kiln_span text)
     return cost <= ctx->limits.memory;
 }
 
-/* Some exporters pad the JSON with zeros. */
+/* Some exporters pad the JSON with zeros. Jansson reads numbers by the host program's locale, and
+ * aborts in one whose decimal point takes several bytes. */
 static json_t *load_json(kiln_span text, json_error_t *error)
 {
     size_t size = (size_t)(kiln_span_end(kiln_span_trim(text)) - text.data);
-    return json_loadb(text.data, size, JSON_DECODE_INT_AS_REAL, error);
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t before = uselocale(plain);
+    json_t *document = json_loadb(text.data, size, JSON_DECODE_INT_AS_REAL, error);
+    uselocale(before);
+    if (plain) {
+        freelocale(plain);
+    }
+    return document;
 }
 
 /* Jansson names the token that it stopped after, which does not explain the usual mistakes. */
@@ -74,8 +84,9 @@ static const char *advice_for(kiln_span text, size_t offset, const json_error_t 
         kiln_is_digit(text.data[start - 2])) {
         return "; a number needs a decimal point, not a comma";
     }
-    if (kiln_span_starts(kiln_span_from(text, offset), "#") || strstr(error->text, "'NaN'") ||
-        strstr(error->text, "'nan'")) {
+    const char *token = strchr(error->text, '\'');
+    if (kiln_span_starts(kiln_span_from(text, offset), "#") ||
+        (token && kiln_is_among(kiln_span_of(token), "'nan' 'inf' 'infinity'"))) {
         return "; JSON cannot hold NaN or infinity";
     }
     return strstr(error->text, "invalid escape") ? "; a backslash must be doubled, or be a slash"

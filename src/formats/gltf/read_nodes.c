@@ -32,21 +32,20 @@ static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, 
 }
 
 /* The scene keeps weights with the mesh, so the first node that shows it decides them. */
-static void apply_weights(gltf_reader *gltf, gltf_item item, gltf_item mesh_item,
-                          const kiln_mesh *mesh, bool is_first)
+static void apply_weights(gltf_reader *gltf, gltf_item item, uint32_t index, bool is_first)
 {
+    const kiln_mesh *mesh = &gltf->scene->meshes[index];
     const json_t *own = json_object_get(item.json, "weights");
-    const json_t *weights = own ? own : json_object_get(mesh_item.json, "weights");
-    bool differs = false;
-    for (size_t i = 0; i < mesh->morph_count; i++) {
-        float weight =
-            (float)kiln_clamp(json_number_value(json_array_get(weights, i)), -1e30, 1e30);
-        mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
+    bool differs = !own && gltf->mesh_facts[index].has_node_weights;
+    for (size_t i = 0; i < mesh->morph_count && i < json_array_size(own); i++) {
+        float weight = (float)kiln_clamp(json_number_value(json_array_get(own, i)), -1e30, 1e30);
         differs |= mesh->morphs[i].weight != weight;
+        mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
     }
+    gltf->mesh_facts[index].has_node_weights |= is_first && differs;
     kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name), NULL,
-                    differs, "nodes[%u] rests with the morph weights of its mesh's first node",
-                    item.index);
+                    differs && !is_first,
+                    "nodes[%u] rests with the morph weights of its mesh's first node", item.index);
 }
 
 static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
@@ -66,8 +65,12 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
         !kiln_gltf_read_mesh(gltf, mesh, &node->mesh)) {
         return false;
     }
+    if (node->mesh == mesh_count) {
+        gltf->mesh_facts[node->mesh].joint_count =
+            kiln_joints_used(&gltf->scene->meshes[node->mesh]);
+    }
     if (node->mesh != KILN_NONE) {
-        apply_weights(gltf, item, mesh, &gltf->scene->meshes[node->mesh], node->mesh == mesh_count);
+        apply_weights(gltf, item, node->mesh, node->mesh == mesh_count);
     }
     return kiln_gltf_read_camera(gltf, camera, &node->camera) &&
            kiln_gltf_read_light(gltf, light, &node->light);
@@ -164,8 +167,7 @@ static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
         !kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
         return false;
     }
-    if (kiln_mesh_uses_joint(&gltf->scene->meshes[gltf->scene->nodes[node].mesh],
-                             (uint16_t)count)) {
+    if (gltf->mesh_facts[gltf->scene->nodes[node].mesh].joint_count > count) {
         return kiln_gltf_fail(gltf, item, "has %u joints, but its mesh uses more", count);
     }
     const float *binds =
@@ -188,7 +190,7 @@ static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
         }
     }
     kiln_skin_recipe recipe = {kiln_gltf_text(item, "name"), list, count, kiln_matrix_identity()};
-    return list && kiln_give_skin(gltf->ctx, gltf->scene, node, &recipe);
+    return list && kiln_give_whole_skin(gltf->ctx, gltf->scene, node, &recipe);
 }
 
 static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
@@ -246,7 +248,9 @@ bool kiln_gltf_read_nodes(gltf_reader *gltf)
 {
     uint32_t count = kiln_gltf_count(gltf, GLTF_NODES);
     uint32_t *parents = kiln_alloc(gltf->scratch, count, sizeof *parents);
-    bool ok = parents && find_parents(gltf, parents) &&
+    gltf->mesh_facts = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_MESHES),
+                                         sizeof *gltf->mesh_facts);
+    bool ok = parents && gltf->mesh_facts && find_parents(gltf, parents) &&
               place_listed(gltf, parents, default_scene(gltf), "nodes") &&
               (gltf->scene->node_count || place_everything(gltf, parents));
     size_t left_out = 0;

@@ -39,6 +39,12 @@ typedef struct gltf_waiting {
     uint32_t depth;
 } gltf_waiting;
 
+/* What each of the many nodes that may share a mesh needs to know of it. */
+typedef struct gltf_mesh_facts {
+    uint32_t joint_count;
+    bool has_node_weights; /* its first node changed its morphs' weights */
+} gltf_mesh_facts;
+
 typedef struct gltf_reader {
     kiln_reader *reader;
     kiln_context *ctx;
@@ -50,6 +56,7 @@ typedef struct gltf_reader {
     uint32_t *placed[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
     KILN_LIST(uint32_t) placed_nodes;  /* the document's indices, in the scene's order */
     KILN_LIST(gltf_waiting) waiting_nodes;
+    gltf_mesh_facts *mesh_facts; /* by the scene's mesh */
     kiln_input *buffers;
     kiln_span *decoded_views; /* of those that are compressed, once they have been used */
     size_t longest_accessor;  /* the most elements so far that a buffer really holds */

@@ -397,7 +397,7 @@ void kiln_gltf_write_meshes(gltf_writer *gltf)
         kiln_json_object(json, NULL);
         kiln_gltf_put_name(json, mesh->name);
         kiln_json_array(json, "primitives");
-        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        for (uint32_t i = 0; !gltf->failed && i < mesh->primitive_count; i++) {
             put_primitive(&w, &mesh->primitives[i]);
         }
         kiln_json_end_array(json);

@@ -166,11 +166,11 @@ static bool add_position(mesh_reader *r, const md5_weight *weights, size_t count
     return true;
 }
 
-/* Runs may overlap, so a small file can ask for any number of influences. Making room for all of
- * them first refuses it before the work starts. */
+/* Runs may overlap, so a small file could ask for any number of influences. */
 static bool check_runs(mesh_reader *r, const block *b)
 {
     kiln_table known = {0};
+    const size_t most_shared = 256; /* weights a vertex */
     size_t total = 0;
     for (uint32_t i = 0; i < b->vertex_count; i++) {
         md5_vertex *vertex = &b->vertices[i];
@@ -188,6 +188,13 @@ static bool check_runs(mesh_reader *r, const block *b)
         }
         total += *twin == KILN_NONE ? vertex->weight_count : 0;
         vertex->twin = *twin = *twin == KILN_NONE ? i : *twin;
+    }
+    if (total > b->weight_count + most_shared * b->vertex_count) {
+        return kiln_fail(
+            r->tokens->ctx, KILN_ERROR_LIMIT, kiln_md5_place(r->tokens),
+            "the runs of weights overlap and give %u vertices %zu weights, but can give "
+            "at most %zu each",
+            b->vertex_count, total, most_shared);
     }
     return KILN_RESERVE(r->scratch, &r->influences, total);
 }
