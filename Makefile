@@ -10,8 +10,14 @@ SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 PYTHON_SOURCES = tools bench
 
+# The sanitizers need it on newer kernels, and it makes hashes, and so fuzzing, repeatable.
+FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
+CHECK_FLAGS = -DMESHKILN_TESTS=ON -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS) --log-level=WARNING
+COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZED
+
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
 .PHONY: sanitize lint format bench clean
+.PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
 	@tools/install-packages build
@@ -65,6 +71,34 @@ sanitize:
 	@$(MAKE) test BUILD=build-sanitize \
 		CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMESHKILN_SANITIZE=address,undefined"
 
+fuzz-build:
+	@tools/install-packages build fuzz
+	@CC=clang CXX=clang++ cmake -S . -B build-fuzz $(CHECK_FLAGS) -DMESHKILN_RENDERER=OFF \
+		-DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1 -DMESHKILN_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
+	@cmake --build build-fuzz --parallel $(JOBS) --target meshkiln_fuzzer meshkiln_sweeper
+
+# make fuzz [ONLY=TARGET] [FUZZ_SECONDS=N]
+fuzz: fuzz-build
+	@FUZZ_SECONDS=$(FUZZ_SECONDS) $(FIXED_ADDRESSES) fuzz/run build-fuzz $(ONLY)
+
+sweeps: fuzz-build
+	@JOBS=$(JOBS) $(FIXED_ADDRESSES) fuzz/sweep build-fuzz $(ONLY)
+
+thread-test:
+	@tools/install-packages build threads
+	@cmake -S . -B build-threads $(CHECK_FLAGS) -DMESHKILN_RENDERER=OFF \
+		-DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1 -DMESHKILN_SANITIZE=thread >/dev/null
+	@cmake --build build-threads --parallel $(JOBS) --target meshkiln_tests
+	TSAN_OPTIONS=halt_on_error=1 $(FIXED_ADDRESSES) build-threads/tests/meshkiln_tests thread
+
+# KILN_SANITIZED gives each allocation a block of its own, so that the sweeps can fail every one.
+coverage:
+	@tools/install-packages build test fuzz
+	@CC=clang CXX=clang++ cmake -S . -B build-coverage $(CHECK_FLAGS) \
+		-DCMAKE_C_FLAGS="$(COVERAGE_FLAGS)" -DCMAKE_CXX_FLAGS="$(COVERAGE_FLAGS)" >/dev/null
+	@cmake --build build-coverage --parallel $(JOBS) --target all meshkiln_sweeper
+	@JOBS=$(JOBS) tests/coverage build-coverage $(ONLY)
+
 lint:
 	@tools/install-packages build test lint
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
@@ -90,3 +124,4 @@ endif
 
 clean:
 	rm -rf build build-sanitize
+	rm -rf build-fuzz build-threads build-coverage

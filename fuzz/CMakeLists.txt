@@ -8,3 +8,10 @@ target_include_directories(meshkiln_trial PRIVATE ../apps)
 add_executable(meshkiln_fuzzer EXCLUDE_FROM_ALL fuzzer.c)
 target_link_libraries(meshkiln_fuzzer PRIVATE meshkiln_trial)
 target_link_options(meshkiln_fuzzer PRIVATE -fsanitize=fuzzer)
+
+add_executable(meshkiln_sweeper EXCLUDE_FROM_ALL sweeper.c shortage.c)
+target_link_libraries(meshkiln_sweeper PRIVATE meshkiln_trial)
+set_target_properties(meshkiln_sweeper PROPERTIES LINKER_LANGUAGE CXX) # for clang's checks of the shims
+foreach(function kiln_os_alloc malloc calloc realloc strdup strndup gluNewTess gluDeleteTess)
+    target_link_options(meshkiln_sweeper PRIVATE LINKER:--wrap=${function})
+endforeach()

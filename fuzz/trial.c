@@ -11,10 +11,10 @@ static const char PATH_LETTERS[] =
     "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_./ -";
 
 /* Low, so that an input which grows is refused before it is slow. */
-static const kiln_limits LIMITS = {
+const kiln_limits trial_limits = {
     .memory = 64 << 20, .depth = 200, .nodes = 5000, .keys = 50000, .pixels = 512 * 512};
 
-static void require(bool holds, const char *rule, const kiln_error *err)
+void trial_require(bool holds, const char *rule, const kiln_error *err)
 {
     if (!holds) {
         fprintf(stderr, "%s: %s\n", rule, err->message);
@@ -22,12 +22,13 @@ static void require(bool holds, const char *rule, const kiln_error *err)
     }
 }
 
-static void check_refusal(const kiln_error *err)
+void check_refusal(const kiln_error *err)
 {
-    require(err->status != KILN_OK && strstr(err->message, ": "), "a refusal says why", err);
+    trial_require(err->status != KILN_OK && strstr(err->message, ": "), "a refusal says why", err);
     kiln_error printable = *err;
     kiln_make_printable(printable.message);
-    require(strcmp(printable.message, err->message) == 0, "a message is printable", &printable);
+    trial_require(strcmp(printable.message, err->message) == 0, "a message is printable",
+                  &printable);
 }
 
 static void write_file(const char *folder, kiln_span name, kiln_span content)
@@ -59,24 +60,57 @@ static kiln_span take_file(kiln_span *rest)
     return content;
 }
 
-static kiln_scene *load_from_folder(const trial_target *target, kiln_span rest, kiln_load_opts opts,
-                                    kiln_error *err)
+void make_trial_folder(char folder[TRIAL_FOLDER_SIZE])
 {
     const char *parent = getenv("TMPDIR");
-    char folder[FILENAME_MAX / 2];
-    char path[FILENAME_MAX];
-    snprintf(folder, sizeof folder, "%s/meshkiln-trial-XXXXXX", parent ? parent : "/tmp");
-    require(mkdtemp(folder) != NULL, "there is a temporary folder", err);
-    write_file(folder, kiln_span_of(target->path), take_file(&rest));
-    while (rest.size) {
-        kiln_span name = kiln_take_until(&rest, '\n');
-        write_file(folder, name, take_file(&rest));
-    }
-    snprintf(path, sizeof path, "%s/%s", folder, target->path);
-    opts.confine = folder;
-    kiln_scene *scene = kiln_load_file(path, &opts, err);
+    snprintf(folder, TRIAL_FOLDER_SIZE, "%s/meshkiln-trial-XXXXXX", parent ? parent : "/tmp");
+    trial_require(mkdtemp(folder) != NULL, "there is a temporary folder", &(kiln_error){0});
+}
+
+void remove_trial_folder(const char *folder)
+{
     nftw(folder, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-    return scene;
+}
+
+void start_trial(trial *out, const trial_target *target, kiln_span input)
+{
+    out->target = target;
+    out->input = input;
+    out->folder[0] = '\0';
+    if (kiln_span_find(input, SEPARATOR)) {
+        make_trial_folder(out->folder);
+        write_file(out->folder, kiln_span_of(target->path), take_file(&input));
+        while (input.size) {
+            kiln_span name = kiln_take_until(&input, '\n');
+            write_file(out->folder, name, take_file(&input));
+        }
+    }
+}
+
+void finish_trial(const trial *done)
+{
+    if (*done->folder) {
+        remove_trial_folder(done->folder);
+    }
+}
+
+/* The input's size chooses the options, so that no byte is spent on them. */
+kiln_scene *load_trial(const trial *from, kiln_error *err)
+{
+    size_t size = from->input.size;
+    const kiln_load_opts opts = {.format = from->target->format,
+                                 .confine = *from->folder ? from->folder : NULL,
+                                 .tangents = size % 3 == 1,
+                                 .drop_hidden = size % 5 == 1,
+                                 .keep_times = size % 4 == 1,
+                                 .jobs = 1,
+                                 .limits = trial_limits};
+    if (!*from->folder) {
+        return kiln_load_memory(from->input.data, size, &opts, err);
+    }
+    char path[FILENAME_MAX];
+    snprintf(path, sizeof path, "%s/%s", from->folder, from->target->path);
+    return kiln_load_file(path, &opts, err);
 }
 
 /* What we write as glTF, we must be able to read. */
@@ -87,21 +121,21 @@ static void check_saving(const kiln_scene *scene, kiln_save_opts opts)
     kiln_error err = {0};
     FILE *stream = open_memstream(&bytes, &size);
     opts.jobs = 1;
-    opts.limits = LIMITS;
+    opts.limits = trial_limits;
     bool ok = stream && kiln_save_stream(scene, stream, &opts, &err);
     if (stream && fclose(stream) == 0 && !ok) {
         check_refusal(&err);
     }
     if (ok && (opts.format == KILN_FORMAT_GLB || opts.format == KILN_FORMAT_GLTF)) {
         kiln_scene *again = kiln_load_memory(bytes, size, &(kiln_load_opts){.jobs = 1}, &err);
-        require(again || err.status == KILN_ERROR_LIMIT || !scene->node_count, "our own glTF loads",
-                &err);
+        trial_require(again || err.status == KILN_ERROR_LIMIT || !scene->node_count,
+                      "our own glTF loads", &err);
         kiln_scene_free(again);
     }
     free(bytes);
 }
 
-/* The input's size chooses the options and a second writer, so that no byte is spent on them. */
+/* The input's size also chooses a second writer. */
 bool run_trial(const trial_target *target, kiln_span input)
 {
     static const kiln_save_opts other_writers[] = {
@@ -117,16 +151,11 @@ bool run_trial(const trial_target *target, kiln_span input)
         target->parse(input);
         return true;
     }
-    const kiln_load_opts opts = {.format = target->format,
-                                 .tangents = input.size % 3 == 1,
-                                 .drop_hidden = input.size % 5 == 1,
-                                 .keep_times = input.size % 4 == 1,
-                                 .jobs = 1,
-                                 .limits = LIMITS};
+    trial attempt;
     kiln_error err = {0};
-    kiln_scene *scene = kiln_span_find(input, SEPARATOR)
-                            ? load_from_folder(target, input, opts, &err)
-                            : kiln_load_memory(input.data, input.size, &opts, &err);
+    start_trial(&attempt, target, input);
+    kiln_scene *scene = load_trial(&attempt, &err);
+    finish_trial(&attempt);
     if (!scene) {
         check_refusal(&err);
         return false;

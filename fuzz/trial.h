@@ -22,4 +22,26 @@ const trial_target *find_trial_target(const char *name);
 /* Returns whether the input loaded. */
 bool run_trial(const trial_target *target, kiln_span input);
 
+/* The steps of run_trial(), for a target without `parse`. */
+
+enum { TRIAL_FOLDER_SIZE = FILENAME_MAX / 2 };
+
+typedef struct trial {
+    const trial_target *target;
+    kiln_span input;
+    char folder[TRIAL_FOLDER_SIZE]; /* holds the input's files; empty if it has only one */
+} trial;
+
+extern const kiln_limits trial_limits;
+
+void start_trial(trial *out, const trial_target *target, kiln_span input);
+kiln_scene *load_trial(const trial *from, kiln_error *err);
+void finish_trial(const trial *done);
+
+void make_trial_folder(char folder[TRIAL_FOLDER_SIZE]);
+void remove_trial_folder(const char *folder);
+
+void trial_require(bool holds, const char *rule, const kiln_error *err);
+void check_refusal(const kiln_error *err);
+
 #endif
