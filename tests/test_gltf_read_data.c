@@ -227,3 +227,29 @@ TEST(the_primitives_of_a_gltf_mesh_may_differ_in_their_attributes)
     expect_numbers(mesh->colors + 4 * vertex_at(mesh, 3, 0, 0), 1, 0, 0, 0.5);
     expect_numbers(mesh->normals + 3 * vertex_at(mesh, 3, 0, 0), 0, 1, 0);
 }
+
+TEST(a_small_user_of_a_shared_gltf_accessor_gets_its_own_dense_and_sparse_values)
+{
+    double numbers[3 * 100] = {0};
+    for (size_t i = 0; i < 100; i++) {
+        numbers[3 * i] = (double)i;
+    }
+    gltf_draft *draft = gltf_start();
+    gltf_add(draft, AS_UBYTE, "SCALAR", "", 5, 6, 70);
+    gltf_add_numbers(draft, AS_FLOAT, "VEC3",
+                     ",'sparse':{'count':3,'indices':{'bufferView':1,'componentType':5121},"
+                     "'values':{'bufferView':0}}",
+                     numbers, COUNT_OF(numbers));
+    gltf_add(draft, AS_UBYTE, "SCALAR", "", 99, 70, 3);
+    gltf_add(draft, AS_UBYTE, "SCALAR", "", 70, 6, 20);
+    shape whole = shape_at_rest(
+        load_text(gltf_text(draft, GLTF_SHOWING("'attributes':{'POSITION':2},'indices':3},"
+                                                "{'attributes':{'POSITION':2},'indices':4"))));
+    const double expected[2][3][3] = {{{99, 0, 0}, {0, 1, 0}, {3, 0, 0}},
+                                      {{0, 1, 0}, {1, 0, 0}, {20, 0, 0}}};
+    assert_int_equal(whole.count, 2);
+    for (size_t i = 0; i < 6; i++) {
+        expect_doubles_at(HERE, "a corner", whole.triangles[i / 3].corners[i % 3],
+                          expected[i / 3][i % 3], 3);
+    }
+}
