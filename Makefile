@@ -95,6 +95,7 @@ thread-test:
 coverage:
 	@tools/install-packages build test fuzz
 	@CC=clang CXX=clang++ cmake -S . -B build-coverage $(CHECK_FLAGS) \
+		-DCMAKE_LINKER=$$(command -v ld) -DCMAKE_OBJCOPY=$$(command -v objcopy) \
 		-DCMAKE_C_FLAGS="$(COVERAGE_FLAGS)" -DCMAKE_CXX_FLAGS="$(COVERAGE_FLAGS)" >/dev/null
 	@cmake --build build-coverage --parallel $(JOBS) --target all meshkiln_sweeper
 	@JOBS=$(JOBS) tests/coverage build-coverage $(ONLY)

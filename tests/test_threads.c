@@ -41,13 +41,14 @@ static void expect_same_on_threads(blob file, kiln_format written)
     assert_int_equal(hash_as(shared, (kiln_save_opts){.format = written, .jobs = JOBS}), expected);
 }
 
+/* The heights are uneven, so that the numbers do not compress into one small task. */
 static const char *quad_positions(size_t count, char separator)
 {
     char *text = allocate(count, 96);
     char *end = text;
     for (size_t i = 0; i < 4 * count; i++) {
-        end += sprintf(end, "%zu%c%zu%c0.5%c", i / 4 + (i + 1) / 2 % 2, separator, i / 2 % 2,
-                       separator, separator);
+        end += sprintf(end, "%zu%c%zu%c0.%zu%c", i / 4 + (i + 1) / 2 % 2, separator, i / 2 % 2,
+                       separator, i * i % 99991, separator);
     }
     end[-1] = '\0';
     return text;
