@@ -107,6 +107,21 @@ TEST(many_gltf_nodes_share_a_mesh_with_many_morphs)
     assert_int_equal(length_at(parse_glb(read_blob("a.glb")).json, "meshes/0/weights"), COUNT);
 }
 
+TEST(many_gltf_skins_share_a_large_mesh)
+{
+    enum { COUNT = 20000 };
+    gltf_draft *draft = gltf_start();
+    gltf_add_accessor(draft, "'componentType':5126,'type':'VEC3','count':300000");
+    gltf_add_accessor(draft, "'componentType':5121,'type':'VEC4','count':300000");
+    const char *members = text_of("'nodes':[%s],'skins':[%s]," GLTF_MESH(
+                                      "'attributes':{'POSITION':1,'JOINTS_0':2,'WEIGHTS_0':2}"),
+                                  numbered(COUNT, "{'mesh':0,'skin':#}", ","),
+                                  numbered(COUNT, "{'joints':[#]}", ","));
+    write_text("a.gltf", gltf_text(draft, members));
+    expect_success(convert_capped("a.gltf", "-o", "a.glb", "--quantize"));
+    assert_int_equal(load_path("a.glb", NULL)->skin_count, COUNT);
+}
+
 TEST(a_gltf_chain_of_nodes_may_be_as_deep_as_the_limit_is_set)
 {
     enum { COUNT = 50000 };

@@ -1,6 +1,7 @@
 /* How many bits each node's rotation keys get. An error in a finger moves less than one in the
  * hips, so a joint loses a bit for each halving of the part of the skin that it turns. */
 #include "formats/gltf/writer.h"
+#include "scene/influences.h"
 
 #include <float.h>
 #include <math.h>
@@ -33,28 +34,49 @@ static double size_of(const reach *box)
     return size;
 }
 
-static void include_vertices(reach *reaches, const kiln_mesh *mesh, const kiln_skin *skin)
+static reach *empty_reaches(gltf_writer *gltf, size_t count)
 {
-    for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
-        if (mesh->weights[i] > 0) {
-            reach *joint = &reaches[skin->joints[mesh->joints[i]]];
-            const float *position = mesh->positions + 3 * (i / mesh->influence_count);
-            include(joint, position, position);
-            joint->is_joint = true;
-        }
-    }
-}
-
-static void find_reaches(const kiln_scene *scene, reach *reaches)
-{
-    for (uint32_t i = 0; i < scene->node_count; i++) {
+    reach *reaches = kiln_gltf_alloc(gltf, count, sizeof *reaches);
+    for (size_t i = 0; reaches && i < count; i++) {
         reaches[i] =
             (reach){.low = {FLT_MAX, FLT_MAX, FLT_MAX}, .high = {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
     }
+    return reaches;
+}
+
+/* What each joint of a mesh moves. It is found once, however many nodes show the mesh. */
+typedef struct mesh_reach {
+    reach *joints;
+    uint32_t count;
+} mesh_reach;
+
+static mesh_reach measure_mesh(gltf_writer *gltf, const kiln_mesh *mesh)
+{
+    uint32_t count = kiln_joints_used(mesh);
+    reach *joints = empty_reaches(gltf, count);
+    for (size_t i = 0; joints && i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
+        if (mesh->weights[i] > 0) {
+            const float *position = mesh->positions + 3 * (i / mesh->influence_count);
+            include(&joints[mesh->joints[i]], position, position);
+            joints[mesh->joints[i]].is_joint = true;
+        }
+    }
+    return (mesh_reach){joints, joints ? count : 0};
+}
+
+static void find_reaches(gltf_writer *gltf, mesh_reach *meshes, reach *reaches)
+{
+    const kiln_scene *scene = gltf->scene;
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        meshes[i] = measure_mesh(gltf, &scene->meshes[i]);
+    }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const kiln_node *node = &scene->nodes[i];
-        if (node->skin != KILN_NONE) {
-            include_vertices(reaches, &scene->meshes[node->mesh], &scene->skins[node->skin]);
+        for (uint32_t k = 0; node->skin != KILN_NONE && k < meshes[node->mesh].count; k++) {
+            const reach *moved = &meshes[node->mesh].joints[k];
+            reach *joint = &reaches[scene->skins[node->skin].joints[k]];
+            include(joint, moved->low, moved->high);
+            joint->is_joint |= moved->is_joint;
         }
         reaches[i].carries = node->camera != KILN_NONE || node->light != KILN_NONE ||
                              (node->mesh != KILN_NONE && node->skin == KILN_NONE);
@@ -71,12 +93,13 @@ static void find_reaches(const kiln_scene *scene, reach *reaches)
 uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf)
 {
     const kiln_scene *scene = gltf->scene;
-    reach *reaches = kiln_gltf_alloc(gltf, scene->node_count, sizeof *reaches);
+    reach *reaches = empty_reaches(gltf, scene->node_count);
+    mesh_reach *meshes = kiln_gltf_alloc(gltf, scene->mesh_count, sizeof *meshes);
     uint8_t *bits = kiln_gltf_alloc(gltf, scene->node_count, sizeof *bits);
-    if (!reaches || !bits) {
+    if (!reaches || !meshes || !bits) {
         return NULL;
     }
-    find_reaches(scene, reaches);
+    find_reaches(gltf, meshes, reaches);
     for (uint32_t i = 0; i < scene->node_count; i++) {
         reach *own = &reaches[i];
         uint32_t parent = scene->nodes[i].parent;
