@@ -176,7 +176,9 @@ static size_t sweep_cuts(const trial_target *target, kiln_span input)
 {
     for (size_t size = 1; size <= input.size; size++) {
         char *cut = malloc(size);
-        trial_require(cut != NULL, "there is memory for a cut", &(kiln_error){0});
+        if (!cut) {
+            abort();
+        }
         run_trial(target, (kiln_span){memcpy(cut, input.data, size), size});
         free(cut);
     }

@@ -3,8 +3,10 @@
 #include "base/encoding.h"
 #include "base/os.h"
 
+#include <errno.h>
 #include <ftw.h>
 #include <stdlib.h>
+#include <sys/stat.h>
 
 static const char SEPARATOR[] = "\n=== ";
 static const char PATH_LETTERS[] =
@@ -60,11 +62,18 @@ static kiln_span take_file(kiln_span *rest)
     return content;
 }
 
+/* Names are counted, not random, since they would steer a fuzzer differently on each run. */
 void make_trial_folder(char folder[TRIAL_FOLDER_SIZE])
 {
     const char *parent = getenv("TMPDIR");
-    snprintf(folder, TRIAL_FOLDER_SIZE, "%s/meshkiln-trial-XXXXXX", parent ? parent : "/tmp");
-    trial_require(mkdtemp(folder) != NULL, "there is a temporary folder", &(kiln_error){0});
+    for (size_t number = 0;; number++) {
+        snprintf(folder, TRIAL_FOLDER_SIZE, "%s/meshkiln-trial-%zu", parent ? parent : "/tmp",
+                 number);
+        if (mkdir(folder, S_IRWXU) == 0) {
+            return;
+        }
+        trial_require(errno == EEXIST, "there is a temporary folder", &(kiln_error){0});
+    }
 }
 
 void remove_trial_folder(const char *folder)
@@ -138,15 +147,10 @@ static void check_saving(const kiln_scene *scene, kiln_save_opts opts)
 /* The input's size also chooses a second writer. */
 bool run_trial(const trial_target *target, kiln_span input)
 {
-    static const kiln_save_opts other_writers[] = {
-        {.format = KILN_FORMAT_OBJ},
-        {.format = KILN_FORMAT_GLTF},
-        {.format = KILN_FORMAT_RAW_SKIN},
-        {.format = KILN_FORMAT_RAW_ANIM_TEXT},
-        {.format = KILN_FORMAT_BUNDLE_CBOR},
-        {.format = KILN_FORMAT_BUNDLE_JSON},
-        {.format = KILN_FORMAT_GLB, .quantize = true, .compress = true},
-    };
+    static const kiln_format other_writers[] = {KILN_FORMAT_OBJ,         KILN_FORMAT_GLTF,
+                                                KILN_FORMAT_RAW_SKIN,    KILN_FORMAT_RAW_ANIM_TEXT,
+                                                KILN_FORMAT_BUNDLE_CBOR, KILN_FORMAT_BUNDLE_JSON,
+                                                KILN_FORMAT_GLB};
     if (target->parse) {
         target->parse(input);
         return true;
@@ -161,7 +165,10 @@ bool run_trial(const trial_target *target, kiln_span input)
         return false;
     }
     check_saving(scene, (kiln_save_opts){.format = KILN_FORMAT_GLB});
-    check_saving(scene, other_writers[input.size % KILN_COUNT_OF(other_writers)]);
+    kiln_format other = other_writers[input.size % KILN_COUNT_OF(other_writers)];
+    bool shrinks = other == KILN_FORMAT_GLB;
+    check_saving(scene,
+                 (kiln_save_opts){.format = other, .quantize = shrinks, .compress = shrinks});
     kiln_scene_free(scene);
     return true;
 }

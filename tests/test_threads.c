@@ -174,7 +174,7 @@ TEST(separate_scenes_are_used_on_separate_threads)
                                  case_path("obj_map_options.obj"),
                                  case_path("obj_concave.obj"),
                                  case_path("md5_five_weights.md5mesh"),
-                                 PROJECT_FOLDER "/fuzz/seeds/gltf/materials.glb"};
+                                 (PROJECT_FOLDER "/fuzz/seeds/gltf/materials.glb")};
     errand errands[2 * COUNT_OF(paths)];
     for (size_t i = 0; i < COUNT_OF(errands); i++) {
         errands[i] = (errand){.path = paths[i / 2]};

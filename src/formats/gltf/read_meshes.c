@@ -196,6 +196,15 @@ static bool has_same_vertices(const json_t *a, const json_t *b)
                     : !json_object_get(b, "targets"));
 }
 
+static bool continues_last_set(const mesh_reader *r, const vertex_set *set)
+{
+    if (!r->sets.count || set->used.items) {
+        return false;
+    }
+    const vertex_set *last = &r->sets.items[r->sets.count - 1];
+    return !last->used.items && has_same_vertices(last->primitive.json, set->primitive.json);
+}
+
 /* Reads the primitive's indices, and finds the set that they point into. */
 static bool add_drawing(mesh_reader *r, gltf_item primitive)
 {
@@ -218,9 +227,7 @@ static bool add_drawing(mesh_reader *r, gltf_item primitive)
     }
     set.used = added.indices.used;
     set.count = set.used.items ? set.used.count : set.stored_count;
-    const vertex_set *last = r->sets.count ? &r->sets.items[r->sets.count - 1] : NULL;
-    if (!last || last->used.items || set.used.items ||
-        !has_same_vertices(last->primitive.json, primitive.json)) {
+    if (!continues_last_set(r, &set)) {
         r->vertex_count += set.count;
         if (!KILN_APPEND(&r->arena, &r->sets, set)) {
             return false;
