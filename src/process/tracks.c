@@ -64,30 +64,40 @@ static int earliest_first(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
-static bool add_moment(sampler *s, kiln_moment moment)
+size_t kiln_merge_moments(kiln_moment *moments, size_t count)
 {
-    kiln_moment *last = s->moments.count ? &s->moments.items[s->moments.count - 1] : NULL;
-    if (last && moment.time <= last->time) {
-        last->jumps |= moment.jumps;
-        last->bends |= moment.bends;
-        return true;
+    for (size_t i = 1; i < count; i++) {
+        if (moments[i].time < moments[i - 1].time) {
+            qsort(moments, count, sizeof *moments, earliest_first);
+            break;
+        }
     }
-    return KILN_APPEND(&s->arena, &s->moments, moment);
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (kept && moments[i].time <= moments[kept - 1].time) {
+            moments[kept - 1].jumps |= moments[i].jumps;
+            moments[kept - 1].bends |= moments[i].bends;
+        } else {
+            moments[kept++] = moments[i];
+        }
+    }
+    return kept;
 }
 
 /* Moments outside the span fall on its ends. */
 static bool gather_moments(sampler *s, kiln_clip_span span)
 {
     const kiln_motion *motion = s->motion;
-    qsort(motion->moments, motion->moment_count, sizeof *motion->moments, earliest_first);
+    if (!KILN_RESERVE(&s->arena, &s->moments, motion->moment_count)) {
+        return false;
+    }
     for (size_t i = 0; i < motion->moment_count; i++) {
         kiln_moment moment = motion->moments[i];
         moment.time = moment.time < span.start + ROUNDING ? span.start : moment.time;
         moment.time = moment.time > span.end - ROUNDING ? span.end : moment.time;
-        if (!add_moment(s, moment)) {
-            return false;
-        }
+        s->moments.items[i] = moment;
     }
+    s->moments.count = kiln_merge_moments(s->moments.items, motion->moment_count);
     return true;
 }
 

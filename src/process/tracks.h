@@ -28,7 +28,7 @@ typedef struct kiln_motion {
     void *source;
 
     double frame_rate;    /* if not 0, tracks are also exact at the frames between keys */
-    kiln_moment *moments; /* in any order, with repeats; they get sorted */
+    kiln_moment *moments; /* in any order, with repeats */
     size_t moment_count;
 } kiln_motion;
 
@@ -40,6 +40,9 @@ typedef struct kiln_clip_span {
 } kiln_clip_span;
 
 void kiln_transform_to_row(const kiln_transform *transform, double *row);
+
+/* Sorts moments and joins those at the same time. Returns how many are left. */
+size_t kiln_merge_moments(kiln_moment *moments, size_t count);
 
 /* Adds tracks for the properties that leave their rest value, and at least one. A track ends at the
  * motion's last key if that comes before the span's end. */

@@ -129,9 +129,8 @@ static bool fail_cut(const ascii_parser *parser, kiln_span inside)
 static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t depth)
 {
     kiln_context *ctx = parser->tree->ctx;
-    if (depth > ctx->limits.depth) {
-        return kiln_fail(ctx, KILN_ERROR_LIMIT, place_of(parser, parser->rest.data),
-                         "records are nested past the depth limit of %u", ctx->limits.depth);
+    if (!kiln_fbx_check_depth(parser->tree, parent, depth)) {
+        return false;
     }
     for (fbx_record **link = &parent->first_child;; link = &(*link)->next) {
         skip_blanks(&parser->rest, false);
@@ -152,7 +151,8 @@ static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t de
         *link = kiln_duplicate(&ctx->scratch, &record, 1, sizeof record);
         bool has_children = kiln_span_starts(parser->rest, "{");
         parser->rest = kiln_span_from(parser->rest, has_children);
-        if (!*link || (has_children && !parse_children(parser, *link, depth + 1))) {
+        if (!*link || (has_children && (!parse_children(parser, *link, depth + 1) ||
+                                        !kiln_fbx_index_children(parser->tree, *link)))) {
             return false;
         }
     }

@@ -1,7 +1,5 @@
 #include "formats/fbx/bends.h"
 
-#include <stdlib.h>
-
 /* How far a straight line between keys may leave a curve, and still pass for it. Between keys that
  * are only a few frames apart, more goes unseen. */
 static const double UNSEEN_DEGREES = 2;
@@ -46,29 +44,14 @@ static bool is_nearly_straight(const fbx_reader *fbx, fbx_node *node, kiln_prope
     return is_straight;
 }
 
-static int earliest_first(const void *left, const void *right)
-{
-    double a = ((const kiln_moment *)left)->time;
-    double b = ((const kiln_moment *)right)->time;
-    return (a > b) - (a < b);
-}
-
 void kiln_fbx_ignore_slight_bends(fbx_moments *all, fbx_node *node, kiln_property property)
 {
     kiln_moment *moments = all->list.items;
     size_t count = all->list.count;
-    bool bends = false;
-    if (count) {
-        qsort(moments, count, sizeof *moments, earliest_first);
-    }
     for (size_t i = 0; i + 1 < count; i++) {
-        bends |= moments[i].bends;
-        if (moments[i].time < moments[i + 1].time) {
-            if (bends && !is_nearly_straight(all->fbx, node, property, moments[i].time,
-                                             moments[i + 1].time)) {
-                return;
-            }
-            bends = false;
+        if (moments[i].bends &&
+            !is_nearly_straight(all->fbx, node, property, moments[i].time, moments[i + 1].time)) {
+            return;
         }
     }
     for (size_t i = 0; i < count; i++) {

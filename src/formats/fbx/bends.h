@@ -5,7 +5,7 @@
 #include "formats/fbx/moments.h"
 
 /* Mixamo thins out its baked keys and joins the rest with curves that are all but straight. Such a
- * track gets no further keys, while one that really eases or spins does. Sorts the moments. */
+ * track gets no further keys, while one that really eases or spins does. Needs settled moments. */
 void kiln_fbx_ignore_slight_bends(fbx_moments *all, fbx_node *node, kiln_property property);
 
 #endif

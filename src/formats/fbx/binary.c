@@ -124,9 +124,8 @@ static bool parse_children(fbx_tree *tree, fbx_record *parent, size_t offset, si
 {
     size_t field = tree->version >= FIRST_WIDE_VERSION ? 8 : 4;
     size_t header_size = 3 * field + 1;
-    if (depth > tree->ctx->limits.depth) {
-        return kiln_fail(tree->ctx, KILN_ERROR_LIMIT, place_at(tree, offset),
-                         "records are nested past the depth limit of %u", tree->ctx->limits.depth);
+    if (!kiln_fbx_check_depth(tree, parent, depth)) {
+        return false;
     }
     for (fbx_record **link = &parent->first_child; !depth || offset < limit;
          link = &(*link)->next) {
@@ -155,7 +154,8 @@ static bool parse_children(fbx_tree *tree, fbx_record *parent, size_t offset, si
             .values = {tree->source.data + values, value_size}};
         *link = kiln_duplicate(&tree->ctx->scratch, &record, 1, sizeof record);
         if (!*link || !check_values(tree, *link) ||
-            !parse_children(tree, *link, values + value_size, end, depth + 1)) {
+            !parse_children(tree, *link, values + value_size, end, depth + 1) ||
+            !kiln_fbx_index_children(tree, *link)) {
             return false;
         }
         offset = end;

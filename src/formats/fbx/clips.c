@@ -5,6 +5,8 @@
 #include "formats/fbx/moments.h"
 #include "scene/store.h"
 
+#include <stdlib.h>
+
 /* The node that a track moves, with its `channel` set; or NULL. */
 static fbx_node *node_of(fbx_track *track)
 {
@@ -107,6 +109,7 @@ typedef struct clip_maker {
     fbx_moments moments;
     kiln_table other_tracks; /* that move no node: the first of each target and property */
     bool *is_used;           /* by track */
+    KILN_LIST(fbx_node *) moved;
 } clip_maker;
 
 static kiln_span key_of(clip_maker *m, const fbx_object *target, kiln_span property)
@@ -115,6 +118,13 @@ static kiln_span key_of(clip_maker *m, const fbx_object *target, kiln_span prope
     kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)target}, sizeof(uintptr_t));
     kiln_put_bytes(&key, property.data, property.size);
     return key.failed ? (kiln_span){0} : kiln_buffer_span(&key);
+}
+
+static bool note_moving_scale(clip_maker *m, fbx_node *node)
+{
+    bool is_known = node->scale_moves;
+    node->scale_moves = true;
+    return is_known || KILN_APPEND(&m->take->arena, &m->moved, node);
 }
 
 /* Goes backwards, so that each list is in the order of the layers. */
@@ -128,7 +138,9 @@ static bool attach_tracks(clip_maker *m)
             bool differs = leaves(track, node->rest[track->channel], 3);
             track->next = node->tracks;
             node->tracks = differs || has_keys(track) ? track : node->tracks;
-            node->scale_moves |= differs && track->channel == FBX_SCALING;
+            if (differs && track->channel == FBX_SCALING && !note_moving_scale(m, node)) {
+                return false;
+            }
             continue;
         }
         kiln_span key = key_of(m, track->target, track->property);
@@ -140,6 +152,50 @@ static bool attach_tracks(clip_maker *m)
         *first = (uint32_t)i;
     }
     return true;
+}
+
+static bool note_targets(clip_maker *m, fbx_track *track)
+{
+    kiln_arena *arena = &m->take->arena;
+    fbx_node *target = node_of(track);
+    bool ok = !target || KILN_APPEND(arena, &m->moved, target);
+    for (const fbx_blend_use *use = track->target->blend_uses; ok && !target && use;
+         use = use->next) {
+        ok = kiln_fbx_follow(m->fbx, track->target, 1);
+        for (fbx_node *node = use->geometry->instances; ok && node && !node->has_morph_tracks;
+             node = node->next_instance) {
+            node->has_morph_tracks = true;
+            ok = KILN_APPEND(arena, &m->moved, node);
+        }
+    }
+    return ok;
+}
+
+static int parents_first(const void *left, const void *right)
+{
+    uint32_t a = (*(fbx_node *const *)left)->index;
+    uint32_t b = (*(fbx_node *const *)right)->index;
+    return (a > b) - (a < b);
+}
+
+/* Adds to the nodes whose scale moves, so that a take costs nothing for those that it leaves alone.
+ * A node may be listed several times in a row. */
+static bool list_moved(clip_maker *m)
+{
+    bool ok = true;
+    for (size_t i = 0; ok && i < m->moved.count; i++) {
+        for (fbx_node *node = m->moved.items[i]->followers; ok && node;
+             node = node->next_follower) {
+            ok = kiln_fbx_follow(m->fbx, node->object, 1) && note_moving_scale(m, node);
+        }
+    }
+    for (size_t i = 0; ok && i < m->take->tracks.count; i++) {
+        ok = note_targets(m, &m->take->tracks.items[i]);
+    }
+    if (ok && m->moved.count) {
+        qsort(m->moved.items, m->moved.count, KILN_ITEM_SIZE(&m->moved), parents_first);
+    }
+    return ok;
 }
 
 /* With `only_scale`, takes just the tracks that move the scale. */
@@ -154,14 +210,9 @@ static bool add_moments(clip_maker *m, const fbx_track *track, bool only_scale)
     return true;
 }
 
-/* Values that differ from the rest pose with no key at all hold from the start. */
 static bool add_motion(clip_maker *m, kiln_motion motion)
 {
-    fbx_moments *moments = &m->moments;
-    if (!moments->list.count &&
-        !KILN_APPEND(moments->arena, &moments->list, (kiln_moment){.time = moments->span.start})) {
-        return false;
-    }
+    const fbx_moments *moments = &m->moments;
     motion.moments = moments->list.items;
     motion.moment_count = moments->list.count;
     motion.frame_rate = m->fbx->frame_rate;
@@ -187,32 +238,31 @@ static bool add_own_keys(clip_maker *m, fbx_node *node)
     bool ok = true;
     for (kiln_property property = KILN_TRANSLATION; ok && property <= KILN_SCALE; property++) {
         uint32_t bit = 1U << property;
-        bool is_moved = false;
-        m->moments.list.count = 0;
-        m->moments.newest = NULL;
+        kiln_fbx_clear_moments(&m->moments);
         for (const fbx_track *track = node->tracks; ok && track; track = track->next) {
-            bool moves = properties_moved_by(node, track->channel) & bit;
-            is_moved |= moves;
-            ok = !moves || kiln_fbx_add_moments(&m->moments, track);
+            ok = !(properties_moved_by(node, track->channel) & bit) ||
+                 kiln_fbx_add_moments(&m->moments, track);
         }
-        kiln_fbx_ignore_slight_bends(&m->moments, node, property);
-        kiln_motion motion = {.node = node->index,
-                              .properties = bit,
-                              .keeps_still_keys = true,
-                              .evaluate = evaluate_own,
-                              .source = node};
-        ok = ok && (!is_moved || add_motion(m, motion));
+        if (ok && m->moments.track_count) {
+            if (!kiln_fbx_settle_moments(&m->moments)) {
+                return false;
+            }
+            kiln_fbx_ignore_slight_bends(&m->moments, node, property);
+            ok = add_motion(m, (kiln_motion){.node = node->index,
+                                             .properties = bit,
+                                             .keeps_still_keys = true,
+                                             .evaluate = evaluate_own,
+                                             .source = node});
+        }
     }
     return ok;
 }
 
 static bool add_node_motion(clip_maker *m, fbx_node *node)
 {
-    m->moments.list.count = 0;
-    m->moments.newest = NULL;
+    kiln_fbx_clear_moments(&m->moments);
     bool follows_scale =
         node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->scale_moves;
-    node->scale_moves |= follows_scale;
     follows_scale &= node->helper != KILN_NONE || node->inheritance == FBX_IGNORES_PARENT_SCALE;
     if (m->fbx->reader->keeps_times && !follows_scale && node->helper == KILN_NONE) {
         return add_own_keys(m, node);
@@ -226,7 +276,8 @@ static bool add_node_motion(clip_maker *m, fbx_node *node)
     if (!ok || (!node->tracks && !follows_scale)) {
         return ok;
     }
-    return add_motion(
+    return kiln_fbx_settle_moments(&m->moments) &&
+           add_motion(
                m, (kiln_motion){.node = node->index, .evaluate = evaluate_own, .source = node}) &&
            (node->helper == KILN_NONE ||
             add_motion(m, (kiln_motion){
@@ -237,9 +288,8 @@ static bool add_morph_motion(clip_maker *m, const fbx_node *node)
 {
     fbx_geometry *geometry = node->geometry;
     bool moves = false;
-    m->moments.list.count = 0;
-    m->moments.newest = NULL;
-    for (size_t i = 0; geometry && i < geometry->blends.count; i++) {
+    kiln_fbx_clear_moments(&m->moments);
+    for (size_t i = 0; i < geometry->blends.count; i++) {
         fbx_blend *blend = &geometry->blends.items[i];
         kiln_span key = key_of(m, blend->owner, blend->property);
         uint32_t first = kiln_table_get(&m->other_tracks, key);
@@ -252,10 +302,14 @@ static bool add_morph_motion(clip_maker *m, const fbx_node *node)
             return false;
         }
     }
-    return !moves || add_motion(m, (kiln_motion){.node = node->index,
-                                                 .is_morph = true,
-                                                 .evaluate = evaluate_morphs,
-                                                 .source = geometry});
+    if (!moves || geometry->draws_nothing) {
+        return kiln_fbx_follow(m->fbx, geometry->object, geometry->blends.count);
+    }
+    return kiln_fbx_settle_moments(&m->moments) &&
+           add_motion(m, (kiln_motion){.node = node->index,
+                                       .is_morph = true,
+                                       .evaluate = evaluate_morphs,
+                                       .source = geometry});
 }
 
 static void warn_of_unused(const clip_maker *m)
@@ -302,18 +356,21 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
     kiln_clip_span span = {name ? kiln_add_clip(fbx->scene, name) : KILN_NONE,
                            has_span ? take->start : fmin(first, 0),
                            has_span ? take->end : INFINITY};
-    clip_maker m = {fbx,
-                    take,
-                    {.fbx = fbx, .arena = &take->arena, .span = span},
-                    {0},
-                    kiln_alloc(&take->arena, take->tracks.count, sizeof *m.is_used)};
-    bool ok = span.clip != KILN_NONE && m.is_used && attach_tracks(&m);
-    for (size_t i = 0; ok && i < fbx->nodes.count; i++) {
-        ok = add_node_motion(&m, fbx->nodes.items[i]) && add_morph_motion(&m, fbx->nodes.items[i]);
+    clip_maker m = {.fbx = fbx,
+                    .take = take,
+                    .moments = {.fbx = fbx, .arena = &take->arena, .span = span},
+                    .is_used = kiln_alloc(&take->arena, take->tracks.count, sizeof *m.is_used)};
+    bool ok = span.clip != KILN_NONE && m.is_used && kiln_fbx_count_repeats(&m.moments, take) &&
+              attach_tracks(&m) && list_moved(&m);
+    for (size_t i = 0; ok && i < m.moved.count; i++) {
+        fbx_node *node = m.moved.items[i];
+        ok = (i && node == m.moved.items[i - 1]) ||
+             (add_node_motion(&m, node) && (!node->has_morph_tracks || add_morph_motion(&m, node)));
     }
-    for (size_t i = 0; i < fbx->nodes.count; i++) {
-        fbx->nodes.items[i]->tracks = NULL;
-        fbx->nodes.items[i]->scale_moves = false;
+    for (size_t i = 0; i < m.moved.count; i++) {
+        fbx_node *node = m.moved.items[i];
+        node->tracks = NULL;
+        node->scale_moves = node->has_morph_tracks = false;
     }
     if (ok) {
         warn_of_unused(&m);

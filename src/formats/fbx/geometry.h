@@ -42,12 +42,26 @@ typedef struct fbx_geometry {
     kiln_span skin_name;
     KILN_LIST(kiln_morph) morphs;
     KILN_LIST(fbx_blend) blends;
+
+    fbx_node *instances;
+    bool draws_nothing;
 } fbx_geometry;
+
+typedef struct fbx_blend_use {
+    const fbx_geometry *geometry;
+    struct fbx_blend_use *next;
+} fbx_blend_use;
 
 static inline uint32_t kiln_fbx_position_of(const fbx_geometry *geometry, size_t corner)
 {
     int32_t index = geometry->polygons[corner];
     return (uint32_t)(index < 0 ? ~index : index);
+}
+
+/* How many of a deformer's indices must be repeats or strays, and so take time but no memory. */
+static inline size_t kiln_fbx_surplus(const fbx_geometry *geometry, fbx_array indices)
+{
+    return indices.count > geometry->position_count ? indices.count - geometry->position_count : 0;
 }
 
 /* geometry.c */
@@ -68,9 +82,17 @@ void kiln_fbx_weigh_morphs(const fbx_blend *blend, double percent, double *weigh
 
 /* materials.c and textures.c */
 
-/* Gives the scene's material for a part of a model's mesh, or KILN_NONE. `object` may be NULL. */
-bool kiln_fbx_material(fbx_reader *fbx, const fbx_node *node, const fbx_part *part,
-                       fbx_object *object, uint32_t *material);
+/* What is connected to a model, for its faces to choose from. */
+typedef struct fbx_palette {
+    KILN_LIST(fbx_object *) materials;
+    KILN_LIST(fbx_object *) textures;
+} fbx_palette;
+
+bool kiln_fbx_list_palette(kiln_arena *arena, const fbx_object *model, fbx_palette *out);
+
+/* Gives the scene's material for a part of a mesh, or KILN_NONE. */
+bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_part *part,
+                       const fbx_palette *palette, uint32_t *material);
 
 typedef struct fbx_texture {
     kiln_texture map;

@@ -16,6 +16,7 @@ enum {
     KEY_NEXT_WEIGHTED = 0x2000000
 };
 
+static const char READING[] = "reading the curves";
 static const float USUAL_WEIGHT = 1.0F / 3;
 
 /* How long after its key a step ahead happens, so that the key's own value shows at its time. */
@@ -185,6 +186,7 @@ static bool read_arrays(fbx_reader *fbx, kiln_arena *arena, const fbx_record *re
         !kiln_fbx_array(tree, record, "KeyAttrFlags", FBX_INTEGERS, &flags) ||
         !kiln_fbx_array(tree, record, "KeyAttrDataFloat", FBX_BITS, &data) ||
         !kiln_fbx_array(tree, record, "KeyAttrRefCount", FBX_INTEGERS, &runs) ||
+        !kiln_fbx_count_keys(fbx, times.count > runs.count ? times.count : runs.count, READING) ||
         !KILN_RESERVE(arena, keys, times.count)) {
         return false;
     }
@@ -286,7 +288,7 @@ static bool read_list(fbx_reader *fbx, kiln_arena *arena, const fbx_record *reco
                 "key %zu of a curve is not a time, a value, and C, L or U with its tangents",
                 keys->count);
         }
-        if (!KILN_APPEND(arena, keys, given)) {
+        if (!kiln_fbx_count_keys(fbx, 1, READING) || !KILN_APPEND(arena, keys, given)) {
             return false;
         }
     }
@@ -299,6 +301,14 @@ static fbx_extrapolation read_extrapolation(const fbx_tree *tree, const fbx_reco
     double count = kiln_fbx_number(tree, record, "Repetition", -1);
     bool is_known = mode == 'K' || mode == 'R' || mode == 'M' || mode == 'A';
     return (fbx_extrapolation){(char)(is_known ? mode : 'C'), count < 0 ? INFINITY : count};
+}
+
+bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work)
+{
+    fbx->keys_counted += count;
+    return fbx->keys_counted <= fbx->ctx->limits.keys ||
+           kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_in_file(fbx->ctx->name),
+                     "%s takes the clips past the limit of %u keys", work, fbx->ctx->limits.keys);
 }
 
 bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,

@@ -39,6 +39,20 @@ static bool connect_contents(fbx_reader *fbx, fbx_object *model)
     return true;
 }
 
+/* A model with no channels of its own rests as in the first take. */
+static void borrow_rest_channels(fbx_reader *fbx)
+{
+    const fbx_record *take = kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
+    for (const fbx_record *record = kiln_fbx_child(take, "Model"); record;
+         record = kiln_fbx_next(record)) {
+        kiln_span rest = record->values;
+        fbx_object *model = named_in(fbx, &rest, &(bool){false});
+        if (model && !model->rest_channels) {
+            model->rest_channels = kiln_fbx_child(record, "Channel");
+        }
+    }
+}
+
 bool kiln_fbx_read_legacy_objects(fbx_reader *fbx)
 {
     const fbx_tree *tree = &fbx->tree;
@@ -52,7 +66,9 @@ bool kiln_fbx_read_legacy_objects(fbx_reader *fbx)
             return false;
         }
         model->type = kiln_fbx_text(tree, record, "Type");
+        model->rest_channels = kiln_fbx_child(record, "Channel");
     }
+    borrow_rest_channels(fbx);
     for (size_t i = 0, count = fbx->objects.count; i < count; i++) {
         if (!connect_children(fbx, fbx->objects.items[i]) ||
             !connect_contents(fbx, fbx->objects.items[i])) {

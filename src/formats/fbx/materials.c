@@ -251,40 +251,56 @@ static const fbx_material *read_material(fbx_reader *fbx, fbx_object *object)
     } else {
         read_classic(&r);
     }
+    size_t property_count = kiln_fbx_child_count(object->properties);
     for (size_t i = 0; i < object->parts.count; i++) {
         if (is_texture(object->parts.items[i].object)) {
+            if (!kiln_fbx_follow(fbx, object, property_count)) {
+                return NULL;
+            }
             choose_texture(&r, &object->parts.items[i], is_physical);
         }
     }
     return r.out;
 }
 
-/* Before version 7, textures are connected to the model, and a layer gives each face one. */
-static bool texture_of_face(fbx_reader *fbx, const fbx_node *node, size_t face, kiln_map map,
-                            fbx_object **out)
+bool kiln_fbx_list_palette(kiln_arena *arena, const fbx_object *model, fbx_palette *out)
 {
-    const fbx_record *layer = kiln_fbx_child(node->geometry->object->record, MAP_NAMES[map].layer);
-    fbx_array ids;
-    if (!kiln_fbx_array(&fbx->tree, layer, "TextureId", FBX_INTEGERS, &ids)) {
-        return false;
+    bool ok = true;
+    for (size_t i = 0; ok && i < model->parts.count; i++) {
+        fbx_object *part = model->parts.items[i].object;
+        if (kiln_fbx_is(part, "Material", NULL)) {
+            ok = KILN_APPEND(arena, &out->materials, part);
+        } else if (is_texture(part)) {
+            ok = KILN_APPEND(arena, &out->textures, part);
+        }
     }
-    int64_t wanted = ids.count ? ((const int32_t *)ids.values)[face < ids.count ? face : 0] : -1;
-    for (size_t i = 0; wanted >= 0 && i < node->object->parts.count; i++) {
-        if (is_texture(node->object->parts.items[i].object) && wanted-- == 0) {
-            *out = node->object->parts.items[i].object;
+    return ok;
+}
+
+/* Before version 7, textures are connected to the model, and a layer gives each face one. */
+static bool add_textures_of_face(fbx_reader *fbx, const fbx_geometry *geometry, size_t face,
+                                 const fbx_palette *palette, fbx_material *bound)
+{
+    for (size_t i = 0; palette->textures.count && i < KILN_MAP_COUNT; i++) {
+        const fbx_record *layer =
+            bound->textures[i] ? NULL
+                               : kiln_fbx_child(geometry->object->record, MAP_NAMES[i].layer);
+        fbx_array ids;
+        if (!kiln_fbx_array(&fbx->tree, layer, "TextureId", FBX_INTEGERS, &ids)) {
+            return false;
+        }
+        uint32_t id =
+            ids.count ? ((const uint32_t *)ids.values)[face < ids.count ? face : 0] : KILN_NONE;
+        if (id < palette->textures.count) {
+            bound->textures[i] = palette->textures.items[id];
         }
     }
     return true;
 }
 
-static bool attach_maps(fbx_reader *fbx, const fbx_node *node, const fbx_part *part,
-                        fbx_material *bound)
+static bool attach_maps(fbx_reader *fbx, const fbx_geometry *geometry, fbx_material *bound)
 {
     for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        if (!bound->textures[i] &&
-            !texture_of_face(fbx, node, part->first_face, (kiln_map)i, &bound->textures[i])) {
-            return false;
-        }
         const fbx_texture *texture =
             bound->textures[i] ? kiln_fbx_texture(fbx, bound->textures[i]) : NULL;
         if (bound->textures[i] && !texture) {
@@ -293,9 +309,8 @@ static bool attach_maps(fbx_reader *fbx, const fbx_node *node, const fbx_part *p
         kiln_texture *map = &bound->factors.maps[i];
         *map = texture ? texture->map : *map;
         for (uint32_t set = KILN_MAX_UV_SETS; texture && texture->uv_name.size && set-- > 0;) {
-            map->uv_set = kiln_span_equal(node->geometry->uv_names[set], texture->uv_name)
-                              ? set
-                              : map->uv_set;
+            map->uv_set =
+                kiln_span_equal(geometry->uv_names[set], texture->uv_name) ? set : map->uv_set;
         }
     }
     return true;
@@ -325,14 +340,17 @@ static void replace_factors(const kiln_scene *scene, fbx_material *bound)
     }
 }
 
-bool kiln_fbx_material(fbx_reader *fbx, const fbx_node *node, const fbx_part *part,
-                       fbx_object *object, uint32_t *material)
+bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_part *part,
+                       const fbx_palette *palette, uint32_t *material)
 {
+    size_t slot = part->material_slot < palette->materials.count ? part->material_slot : 0;
+    fbx_object *object = palette->materials.count ? palette->materials.items[slot] : NULL;
     const fbx_material plain = {.factors = kiln_material_default(), .base_factor = 1, .glow = 1};
     const fbx_material *given = object ? read_material(fbx, object) : &plain;
     fbx_material bound = given ? *given : plain;
     *material = KILN_NONE;
-    if (!given || !attach_maps(fbx, node, part, &bound)) {
+    if (!given || !add_textures_of_face(fbx, geometry, part->first_face, palette, &bound) ||
+        !attach_maps(fbx, geometry, &bound)) {
         return false;
     }
     if (!object && !bound.textures[KILN_MAP_BASE_COLOR]) {

@@ -69,26 +69,22 @@ static bool find_geometry(fbx_reader *fbx, fbx_node *node)
 }
 
 /* Returns the builder's parts, with the model's materials; or NULL. */
-static kiln_part *bind_parts(fbx_reader *fbx, const fbx_node *node)
+static kiln_part *bind_parts(fbx_reader *fbx, kiln_arena *arena, const fbx_node *node)
 {
     const fbx_geometry *geometry = node->geometry;
-    KILN_LIST(fbx_object *) materials = {0};
-    for (size_t i = 0; i < node->object->parts.count; i++) {
-        fbx_object *part = node->object->parts.items[i].object;
-        if (kiln_fbx_is(part, "Material", NULL) && !KILN_APPEND(fbx->scratch, &materials, part)) {
-            return NULL;
-        }
+    fbx_palette palette = {0};
+    if (!kiln_fbx_follow(fbx, geometry->object, geometry->parts.count) ||
+        !kiln_fbx_list_palette(arena, node->object, &palette)) {
+        return NULL;
     }
-    kiln_part *parts = kiln_alloc(fbx->scratch, geometry->parts.count, sizeof *parts);
+    kiln_part *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
     for (size_t i = 0; parts && i < geometry->parts.count; i++) {
         const fbx_part *part = &geometry->parts.items[i];
-        size_t slot = part->material_slot < materials.count ? part->material_slot : 0;
         parts[i] = geometry->attributes;
         parts[i].topology = part->topology;
         parts[i].runs = part->runs.items;
         parts[i].run_count = part->runs.count;
-        if (!kiln_fbx_material(fbx, node, part, materials.count ? materials.items[slot] : NULL,
-                               &parts[i].material)) {
+        if (!kiln_fbx_material(fbx, geometry, part, &palette, &parts[i].material)) {
             return NULL;
         }
     }
@@ -127,36 +123,49 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
 }
 
 /* Returns where the index of the model's mesh is kept; or NULL. */
-static uint32_t *mesh_slot(fbx_reader *fbx, const fbx_geometry *geometry, const kiln_part *parts,
-                           const kiln_matrix *matrix)
+static uint32_t *mesh_slot(fbx_reader *fbx, kiln_arena *arena, const fbx_geometry *geometry,
+                           const kiln_part *parts, const kiln_matrix *matrix)
 {
-    kiln_buffer key = {.arena = fbx->scratch};
+    kiln_buffer key = {.arena = arena};
     kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)geometry}, sizeof(uintptr_t));
     kiln_put_bytes(&key, matrix, sizeof *matrix);
     for (size_t i = 0; i < geometry->parts.count; i++) {
         kiln_put_bytes(&key, &parts[i].material, sizeof parts[i].material);
     }
-    return key.failed ? NULL
-                      : kiln_table_at(fbx->scratch, &fbx->meshes_by_use, kiln_buffer_span(&key));
+    return key.failed
+               ? NULL
+               : kiln_table_at_copy(fbx->scratch, &fbx->meshes_by_use, kiln_buffer_span(&key));
+}
+
+static bool give_mesh(fbx_reader *fbx, const fbx_node *node)
+{
+    fbx_geometry *geometry = node->geometry;
+    kiln_arena arena = {.budget = fbx->scratch->budget};
+    kiln_matrix matrix = geometric_transform(fbx, node->object);
+    const kiln_part *parts = bind_parts(fbx, &arena, node);
+    uint32_t *mesh = parts ? mesh_slot(fbx, &arena, geometry, parts, &matrix) : NULL;
+    bool ok = mesh && (*mesh != KILN_NONE || geometry->draws_nothing ||
+                       build(fbx, node, parts, &matrix, mesh));
+    if (ok) {
+        fbx->scene->nodes[node->index].mesh = *mesh;
+        geometry->draws_nothing = *mesh == KILN_NONE;
+    }
+    kiln_arena_free(&arena);
+    return ok;
 }
 
 bool kiln_fbx_place_mesh(fbx_reader *fbx, fbx_node *node)
 {
-    if (!find_geometry(fbx, node)) {
+    if (!find_geometry(fbx, node) || (node->geometry && !give_mesh(fbx, node))) {
         return false;
     }
-    const fbx_geometry *geometry = node->geometry;
+    fbx_geometry *geometry = node->geometry;
     if (!geometry) {
         return true;
     }
-    kiln_matrix matrix = geometric_transform(fbx, node->object);
-    const kiln_part *parts = bind_parts(fbx, node);
-    uint32_t *mesh = parts ? mesh_slot(fbx, geometry, parts, &matrix) : NULL;
-    if (!mesh || (*mesh == KILN_NONE && !build(fbx, node, parts, &matrix, mesh))) {
-        return false;
-    }
-    fbx->scene->nodes[node->index].mesh = *mesh;
-    if (*mesh == KILN_NONE || !geometry->joints.count) {
+    node->next_instance = geometry->instances;
+    geometry->instances = node;
+    if (geometry->draws_nothing || !geometry->joints.count) {
         return true;
     }
     kiln_skin_recipe skin = {kiln_fbx_name(fbx, geometry->skin_name), geometry->joints.items,

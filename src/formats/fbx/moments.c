@@ -54,54 +54,105 @@ static bool add_keys(fbx_moments *moments, const fbx_curve *curve, bool is_angle
     return true;
 }
 
-/* `direction` is 1 for after the keys, and -1 for before. */
-static bool add_extrapolation(fbx_moments *moments, const fbx_curve *curve, fbx_extrapolation rule,
-                              int direction)
+/* How a curve goes on past its keys, towards one end of the span. */
+typedef struct extension {
+    fbx_extrapolation rule;
+    int direction;
+    double edge;
+    double distance; /* 0 if the curve does not go on */
+    double period;
+    double cycles;
+    bool is_cut;
+} extension;
+
+static extension extension_of(const fbx_curve *curve, kiln_clip_span span, bool is_after)
 {
-    double edge = direction > 0 ? moments->span.end : moments->span.start;
+    extension e = {.rule = is_after ? curve->after : curve->before,
+                   .direction = is_after ? 1 : -1,
+                   .edge = is_after ? span.end : span.start};
     size_t count = curve->keys.count;
+    if (!count || e.rule.mode == 'C' || !isfinite(e.edge)) {
+        return e;
+    }
     double first = curve->keys.items[0].time;
-    double period = curve->keys.items[count - 1].time - first;
-    double distance = direction > 0 ? edge - first - period : first - edge;
-    if (rule.mode == 'C' || !isfinite(edge) || distance <= 0) {
+    e.period = curve->keys.items[count - 1].time - first;
+    e.distance = fmax(is_after ? e.edge - first - e.period : first - e.edge, 0);
+    e.cycles =
+        e.rule.mode == 'K' || !(e.period > 0) ? 0 : fmin(ceil(e.distance / e.period), e.rule.count);
+    e.is_cut = e.cycles * (double)count > MOST_REPEATED_KEYS;
+    e.cycles = e.is_cut ? floor(MOST_REPEATED_KEYS / (double)count) : e.cycles;
+    return e;
+}
+
+bool kiln_fbx_count_repeats(const fbx_moments *moments, const fbx_take *take)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < 3 * take->tracks.count; i++) {
+        const fbx_curve *curve = &take->tracks.items[i / 3].curves[i % 3];
+        count += curve->keys.count * (size_t)(extension_of(curve, moments->span, false).cycles +
+                                              extension_of(curve, moments->span, true).cycles);
+    }
+    return kiln_fbx_count_keys(moments->fbx, count, "repeating the curves");
+}
+
+static bool add_extension(fbx_moments *moments, const fbx_curve *curve, bool is_after)
+{
+    extension e = extension_of(curve, moments->span, is_after);
+    double first = curve->keys.items[0].time;
+    if (e.distance == 0) {
         return true;
     }
-    double cycles =
-        rule.mode == 'K' || !(period > 0) ? 0 : fmin(ceil(distance / period), rule.count);
-    if (cycles * (double)count > MOST_REPEATED_KEYS) {
-        kiln_warn(moments->fbx->ctx, KILN_WARNING_APPROXIMATED,
-                  kiln_in_file(moments->fbx->ctx->name),
-                  "a curve repeats past %d keys, and is followed only roughly from there on",
-                  MOST_REPEATED_KEYS);
-        cycles = floor(MOST_REPEATED_KEYS / (double)count);
-    }
-    for (size_t cycle = 1; (double)cycle <= cycles; cycle++) {
-        for (size_t i = 0; i < count; i++) {
+    kiln_warn_about(moments->fbx->ctx, KILN_WARNING_APPROXIMATED,
+                    kiln_in_file(moments->fbx->ctx->name), NULL, e.is_cut,
+                    "a curve repeats past %d keys, and is followed only roughly from there on",
+                    MOST_REPEATED_KEYS);
+    for (size_t cycle = 1; (double)cycle <= e.cycles; cycle++) {
+        for (size_t i = 0; i < curve->keys.count; i++) {
             double offset = curve->keys.items[i].time - first;
-            offset = rule.mode == 'M' && cycle % 2 ? period - offset : offset;
-            kiln_moment moment = {first + direction * (double)cycle * period + offset, true, true};
+            offset = e.rule.mode == 'M' && cycle % 2 ? e.period - offset : offset;
+            kiln_moment moment = {first + e.direction * (double)cycle * e.period + offset, true,
+                                  true};
             if (!KILN_APPEND(moments->arena, &moments->list, moment)) {
                 return false;
             }
         }
     }
-    return (rule.mode != 'K' && cycles * period < distance && cycles == rule.count) ||
-           KILN_APPEND(moments->arena, &moments->list, (kiln_moment){edge, false, true});
+    return (e.rule.mode != 'K' && e.cycles * e.period < e.distance && e.cycles == e.rule.count) ||
+           KILN_APPEND(moments->arena, &moments->list, (kiln_moment){e.edge, false, true});
 }
 
 static bool add_curve(fbx_moments *moments, const fbx_curve *curve, bool is_angle)
 {
-    return !curve->keys.count || (add_keys(moments, curve, is_angle) &&
-                                  add_extrapolation(moments, curve, curve->before, -1) &&
-                                  add_extrapolation(moments, curve, curve->after, 1));
+    return !curve->keys.count ||
+           (add_keys(moments, curve, is_angle) && add_extension(moments, curve, false) &&
+            add_extension(moments, curve, true));
+}
+
+void kiln_fbx_clear_moments(fbx_moments *moments)
+{
+    moments->list.count = moments->track_count = 0;
+    moments->newest = NULL;
 }
 
 bool kiln_fbx_add_moments(fbx_moments *moments, const fbx_track *track)
 {
+    moments->track_count++;
     for (size_t i = 0; i < 3; i++) {
         if (!add_curve(moments, &track->curves[i], track->channel == FBX_ROTATION)) {
             return false;
         }
     }
     return !track->layer || add_curve(moments, &track->layer->weight_curve, false);
+}
+
+bool kiln_fbx_settle_moments(fbx_moments *moments)
+{
+    /* Values that differ from the rest pose with no key at all hold from the start. */
+    if (!moments->list.count &&
+        !KILN_APPEND(moments->arena, &moments->list, (kiln_moment){.time = moments->span.start})) {
+        return false;
+    }
+    moments->list.count = kiln_merge_moments(moments->list.items, moments->list.count);
+    return kiln_fbx_count_keys(moments->fbx, moments->list.count * moments->track_count,
+                               "sampling the curves");
 }

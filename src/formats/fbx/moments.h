@@ -12,8 +12,17 @@ typedef struct fbx_moments {
     KILN_LIST(kiln_moment) list;
     const fbx_curve *newest; /* whose keys start the list's last run */
     size_t newest_start;
+    size_t track_count;
 } fbx_moments;
 
+/* Counts the keys that repetition adds to a take, so as to refuse it before any is made. */
+bool kiln_fbx_count_repeats(const fbx_moments *moments, const fbx_take *take);
+
+void kiln_fbx_clear_moments(fbx_moments *moments);
 bool kiln_fbx_add_moments(fbx_moments *moments, const fbx_track *track);
+
+/* Leaves one moment for each time, in order, and at least one. Each track will be evaluated at all
+ * of them, which counts towards the limit on keys. */
+bool kiln_fbx_settle_moments(fbx_moments *moments);
 
 #endif

@@ -21,16 +21,18 @@ static fbx_object *parent_of(const fbx_object *object)
     return NULL;
 }
 
-static bool list_subtree(fbx_reader *fbx, fbx_object *object, fbx_node *parent)
+/* Returns the new node, or NULL. */
+static fbx_node *list_node(fbx_reader *fbx, fbx_object *object, fbx_node *parent)
 {
     uint32_t depth = parent ? parent->depth + 1 : 0;
     if (depth >= fbx->ctx->limits.depth) {
-        return kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_fbx_place_of(fbx, object),
-                         "nodes are nested past the depth limit of %u", fbx->ctx->limits.depth);
+        kiln_set_error(fbx->ctx, KILN_ERROR_LIMIT, kiln_fbx_place_of(fbx, object),
+                       "nodes are nested past the depth limit of %u", fbx->ctx->limits.depth);
+        return NULL;
     }
     fbx_node *node = kiln_fbx_remember(fbx, object, sizeof *node);
     if (!node || !KILN_APPEND(fbx->scratch, &fbx->nodes, node)) {
-        return false;
+        return NULL;
     }
     *node = (fbx_node){.object = object,
                        .parent = parent,
@@ -38,21 +40,38 @@ static bool list_subtree(fbx_reader *fbx, fbx_object *object, fbx_node *parent)
                        .aim = {0, 0, 0, 1},
                        .helper = KILN_NONE};
     kiln_fbx_read_transform(fbx, node);
-    for (size_t i = 0; i < object->parts.count; i++) {
-        fbx_object *child = object->parts.items[i].object;
-        if (is_scene_model(child) && !child->memo && parent_of(child) == object &&
-            !list_subtree(fbx, child, node)) {
-            return false;
+    if (parent && node->inheritance != FBX_SCALES_AS_MATRIX) {
+        node->next_follower = parent->followers;
+        parent->followers = node;
+    }
+    return node;
+}
+
+static bool list_subtree(fbx_reader *fbx, fbx_object *root)
+{
+    for (fbx_node *node = list_node(fbx, root, NULL); node;) {
+        const fbx_object *object = node->object;
+        if (node->parts_listed < object->parts.count) {
+            fbx_object *part = object->parts.items[node->parts_listed++].object;
+            node = part->parent == object && !part->memo ? list_node(fbx, part, node) : node;
+        } else if (node->parent) {
+            node = node->parent;
+        } else {
+            return true;
         }
     }
-    return true;
+    return false;
 }
 
 bool kiln_fbx_list_nodes(fbx_reader *fbx)
 {
     for (size_t i = 0; i < fbx->objects.count; i++) {
         fbx_object *object = fbx->objects.items[i];
-        if (is_scene_model(object) && !parent_of(object) && !list_subtree(fbx, object, NULL)) {
+        object->parent = is_scene_model(object) ? parent_of(object) : NULL;
+    }
+    for (size_t i = 0; i < fbx->objects.count; i++) {
+        fbx_object *object = fbx->objects.items[i];
+        if (is_scene_model(object) && !object->parent && !list_subtree(fbx, object)) {
             return false;
         }
     }
@@ -77,7 +96,7 @@ static bool ever_turns(const fbx_node *node)
 
 static bool carries_nothing_else(const fbx_object *object)
 {
-    return !kiln_fbx_has_owner(object, "Deformer") && !kiln_fbx_part(object, "Model", NULL) &&
+    return !object->is_in_deformer && !kiln_fbx_part(object, "Model", NULL) &&
            !kiln_fbx_part(object, "Geometry", NULL);
 }
 

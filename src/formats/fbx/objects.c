@@ -11,16 +11,6 @@ fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const
     return NULL;
 }
 
-bool kiln_fbx_has_owner(const fbx_object *object, const char *class_name)
-{
-    for (size_t i = 0; i < object->owners.count; i++) {
-        if (kiln_fbx_is(object->owners.items[i].object, class_name, NULL)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 kiln_place kiln_fbx_place_of(const fbx_reader *fbx, const fbx_object *object)
 {
     return kiln_fbx_place(&fbx->tree, object->record);
@@ -96,6 +86,7 @@ fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const
 bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property)
 {
     fbx->link_count++;
+    part->is_in_deformer |= kiln_fbx_is(owner, "Deformer", NULL);
     return KILN_APPEND(fbx->scratch, &owner->parts, (fbx_link){part, property}) &&
            KILN_APPEND(fbx->scratch, &part->owners, (fbx_link){owner, property});
 }
@@ -104,7 +95,8 @@ bool kiln_fbx_follow(fbx_reader *fbx, const fbx_object *object, size_t count)
 {
     enum { ALWAYS_ALLOWED = 100000, ALLOWED_PER_LINK = 64 };
     fbx->links_followed += count;
-    return fbx->links_followed <= ALWAYS_ALLOWED + ALLOWED_PER_LINK * fbx->link_count ||
+    return fbx->links_followed <=
+               ALWAYS_ALLOWED + ALLOWED_PER_LINK * fbx->link_count + fbx->tree.source.size ||
            kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_fbx_place_of(fbx, object),
                      "the file's %zu connections lead to \"%.*s\" over and over; expected each to "
                      "be used a few times",
@@ -136,9 +128,8 @@ static bool read_connection(fbx_reader *fbx, const fbx_record *record)
 static const fbx_record *defaults_for(const fbx_tree *tree, const fbx_object *object,
                                       const fbx_record *template)
 {
-    kiln_span rest = kiln_fbx_values(template);
     bool is_foreign = kiln_fbx_is(object, "NodeAttribute", "Light") &&
-                      !kiln_span_find(kiln_fbx_take_text(tree, &rest), "Light");
+                      !kiln_span_find(kiln_fbx_label(tree, template), "Light");
     return is_foreign ? NULL : kiln_fbx_child(template, "Properties70");
 }
 
@@ -148,9 +139,7 @@ static bool list_templates(fbx_reader *fbx, kiln_table *by_class, const fbx_reco
     for (const fbx_record *type =
              kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Definitions"), "ObjectType");
          type; type = kiln_fbx_next(type)) {
-        kiln_span rest = type->values;
-        uint32_t *index =
-            kiln_table_at(fbx->scratch, by_class, kiln_fbx_take_text(&fbx->tree, &rest));
+        uint32_t *index = kiln_table_at(fbx->scratch, by_class, kiln_fbx_label(&fbx->tree, type));
         if (!index || !KILN_APPEND(fbx->scratch, &list, kiln_fbx_child(type, "PropertyTemplate"))) {
             return false;
         }

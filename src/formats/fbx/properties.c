@@ -12,34 +12,21 @@ kiln_span kiln_fbx_split_property(const fbx_reader *fbx, const fbx_record *prope
     return name;
 }
 
-/* Of a property that is listed twice, the last counts. */
-static kiln_span find_in(const fbx_reader *fbx, const fbx_record *list, kiln_span name)
-{
-    kiln_span values = {0};
-    for (const fbx_record *property = list ? list->first_child : NULL; property;
-         property = property->next) {
-        kiln_span rest = property->values;
-        if (kiln_span_equal(kiln_fbx_take_text(&fbx->tree, &rest), name)) {
-            kiln_fbx_split_property(fbx, property, &values);
-        }
-    }
-    return values;
-}
-
 kiln_span kiln_fbx_property(const fbx_reader *fbx, const fbx_object *object, kiln_span name)
 {
+    kiln_span values = {0};
     if (!object) {
-        return (kiln_span){0};
+        return values;
     }
-    kiln_span values = find_in(fbx, object->properties, name);
-    values = values.data ? values : find_in(fbx, object->defaults, name);
-
+    const fbx_record *property = kiln_fbx_listed_property(&fbx->tree, object->properties, name);
+    property = property ? property : kiln_fbx_listed_property(&fbx->tree, object->defaults, name);
+    if (property) {
+        kiln_fbx_split_property(fbx, property, &values);
+        return values;
+    }
     /* Before version 6, properties are plain records. */
-    for (const fbx_record *child = object->record->first_child; fbx->tree.version < 6000 && child;
-         child = child->next) {
-        values = !values.data && kiln_span_equal(child->name, name) ? child->values : values;
-    }
-    return values;
+    property = fbx->tree.version < 6000 ? kiln_fbx_child_named(object->record, name) : NULL;
+    return property ? property->values : values;
 }
 
 size_t kiln_fbx_numbers(const fbx_reader *fbx, kiln_span values, double *out, size_t count)

@@ -23,6 +23,11 @@ struct fbx_object {
     KILN_LIST(fbx_link) parts; /* what is connected to it, in the file's order */
     KILN_LIST(fbx_link) owners;
     void *memo;
+
+    bool is_in_deformer;
+    fbx_object *parent;               /* of a model */
+    const fbx_record *rest_channels;  /* of a model before version 6 */
+    struct fbx_blend_use *blend_uses; /* the geometries that it holds a morph weight for */
 };
 
 typedef struct fbx_reader {
@@ -39,6 +44,7 @@ typedef struct fbx_reader {
     KILN_LIST(fbx_object *) objects;
     kiln_table by_id;
     size_t link_count, links_followed;
+    size_t keys_counted;
     KILN_LIST(struct fbx_node *) nodes; /* parents first */
     kiln_table videos_by_file;          /* that hold it; into `objects` */
     kiln_table holders_by_mesh_name;    /* into `nodes` */
@@ -55,8 +61,8 @@ fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const
 fbx_object *kiln_fbx_find(fbx_reader *fbx, const fbx_value *id);
 bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property);
 
-/* Counts `count` of the object's connections as followed, and fails once that is far more than the
- * file has: repeated connections multiply, so that a small file could take for ever. */
+/* Counts `count` steps through an object that many may share, and fails once those are far more
+ * than the file's size explains: connections multiply, so that a small file could take for ever. */
 bool kiln_fbx_follow(fbx_reader *fbx, const fbx_object *object, size_t count);
 
 /* `type` may be NULL for any. */
@@ -68,8 +74,6 @@ static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name,
 
 /* The first part of this class and type, or NULL. `owner` may be NULL. */
 fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const char *type);
-
-bool kiln_fbx_has_owner(const fbx_object *object, const char *class_name);
 
 /* A terminated copy of the name, with its escapes undone; or NULL. */
 const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name);
@@ -125,6 +129,10 @@ typedef struct fbx_curve {
     KILN_LIST(fbx_key) keys;
     fbx_extrapolation before, after;
 } fbx_curve;
+
+/* Counts keys towards their limit as they are handled, since curves that are shared or constant
+ * take time without filling a clip. `work` says what handles them. */
+bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work);
 
 /* Reads an AnimationCurve, or a take's Channel. */
 bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
@@ -197,24 +205,30 @@ typedef struct fbx_node {
     fbx_object *object;
     struct fbx_node *parent;
     uint32_t depth;
+    size_t parts_listed;
     double rest[FBX_CHANNEL_COUNT][3];
     uint32_t order; /* of the rotations */
     fbx_inheritance inheritance;
-    kiln_quat pre_rotation, post_rotation; /* at rest */
-    kiln_vec3 scale;                       /* at rest, with what it inherits by axis */
-    bool has_uneven_scale;                 /* at rest or in any take */
+    const struct fbx_node *scale_source; /* whose scale it takes on along its own axes; or NULL */
+    struct fbx_node *followers, *next_follower; /* children that do not inherit as a matrix */
+    kiln_quat pre_rotation, post_rotation;      /* at rest */
+    kiln_vec3 scale;                            /* at rest, with what it inherits by axis */
+    bool has_uneven_scale;                      /* at rest or in any take */
     bool is_turned_by_take;
     kiln_quat aim; /* turns a camera or light to look along -Z */
 
     uint32_t index;
     uint32_t helper; /* the node above, which undoes its parent's scale; or KILN_NONE */
     struct fbx_geometry *geometry;
-    bool has_joined_skin;     /* though it has no cluster */
-    bool carries_shown;       /* a mesh below it is not hidden */
-    bool carries_independent; /* and does not inherit visibility */
+    struct fbx_node *next_instance; /* of that geometry */
+    bool has_brought_neighbours;    /* into a skin */
+    bool has_joined_skin;           /* though it has no cluster */
+    bool carries_shown;             /* a mesh below it is not hidden */
+    bool carries_independent;       /* and does not inherit visibility */
 
     fbx_track *tracks; /* of the take being read */
     bool scale_moves;  /* in that take, with what it inherits */
+    bool has_morph_tracks;
 } fbx_node;
 
 kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order);

@@ -77,7 +77,8 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
     fbx_array normals;
     if (!kiln_fbx_array(&fbx->tree, shape, "Indexes", FBX_INTEGERS, &indices) ||
         !kiln_fbx_array(&fbx->tree, shape, "Vertices", FBX_FLOATS, &positions) ||
-        !kiln_fbx_array(&fbx->tree, shape, "Normals", FBX_FLOATS, &normals)) {
+        !kiln_fbx_array(&fbx->tree, shape, "Normals", FBX_FLOATS, &normals) ||
+        !kiln_fbx_follow(fbx, blend->owner, kiln_fbx_surplus(geometry, indices))) {
         return false;
     }
     if (positions.count / 3 < indices.count) {
@@ -111,7 +112,11 @@ static fbx_blend *start_blend(fbx_reader *fbx, fbx_geometry *geometry, fbx_objec
                        .property = property,
                        .weight = weight,
                        .first_morph = (uint32_t)geometry->morphs.count};
-    return KILN_APPEND(fbx->scratch, &geometry->blends, blend)
+    if (!owner->blend_uses || owner->blend_uses->geometry != geometry) {
+        fbx_blend_use use = {geometry, owner->blend_uses};
+        owner->blend_uses = kiln_duplicate(fbx->scratch, &use, 1, sizeof use);
+    }
+    return owner->blend_uses && KILN_APPEND(fbx->scratch, &geometry->blends, blend)
                ? &geometry->blends.items[geometry->blends.count - 1]
                : NULL;
 }
@@ -169,37 +174,48 @@ static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *ch
            weigh_vertices(fbx, geometry, kiln_fbx_part(channel, "Geometry", "Shape"), full);
 }
 
-/* Before version 6, the weight is the default of a channel called "NAME (Shape)". */
-static double legacy_weight(const fbx_reader *fbx, const fbx_record *model, kiln_span name)
+typedef struct legacy_weights {
+    kiln_table by_name;
+    KILN_LIST(double) list;
+} legacy_weights;
+
+/* Before version 6, a shape's weight is the default of a channel called "NAME (Shape)". */
+static bool list_legacy_weights(fbx_reader *fbx, const fbx_record *model, legacy_weights *out)
 {
     for (const fbx_record *channel = kiln_fbx_child(model, "Channel"); channel;
          channel = kiln_fbx_next(channel)) {
-        kiln_span rest = channel->values;
-        kiln_span label = kiln_fbx_take_text(&fbx->tree, &rest);
-        if (label.size > name.size && kiln_span_equal((kiln_span){label.data, name.size}, name) &&
-            kiln_span_is(kiln_span_from(label, name.size), " (Shape)")) {
-            return kiln_fbx_number(&fbx->tree, channel, "Default", 0);
+        kiln_span label = kiln_fbx_label(&fbx->tree, channel);
+        const char *suffix = kiln_span_find(label, " (Shape)");
+        if (!suffix) {
+            continue;
         }
+        uint32_t *index =
+            kiln_table_at(fbx->scratch, &out->by_name, kiln_span_between(label.data, suffix));
+        if (!index || !KILN_APPEND(fbx->scratch, &out->list,
+                                   kiln_fbx_number(&fbx->tree, channel, "Default", 0))) {
+            return false;
+        }
+        *index = (uint32_t)out->list.count - 1;
     }
-    return 0;
+    return true;
 }
 
 /* Before version 7.2, shapes lie in the mesh, which has a property of the same name for each. */
 static bool read_inline_shapes(fbx_reader *fbx, fbx_geometry *geometry)
 {
     fbx_object *mesh = geometry->object;
-    for (const fbx_record *shape = kiln_fbx_child(mesh->record, "Shape"); shape;
+    legacy_weights legacy = {0};
+    bool ok = list_legacy_weights(fbx, mesh->record, &legacy);
+    for (const fbx_record *shape = kiln_fbx_child(mesh->record, "Shape"); ok && shape;
          shape = kiln_fbx_next(shape)) {
-        kiln_span rest = shape->values;
-        kiln_span name = kiln_fbx_take_text(&fbx->tree, &rest);
-        double weight = legacy_weight(fbx, mesh->record, name);
+        kiln_span name = kiln_fbx_label(&fbx->tree, shape);
+        uint32_t index = kiln_table_get(&legacy.by_name, name);
+        double weight = index < legacy.list.count ? legacy.list.items[index] : 0;
         kiln_fbx_numbers(fbx, kiln_fbx_property(fbx, mesh, name), &weight, 1);
         fbx_blend *blend = start_blend(fbx, geometry, mesh, name, weight);
-        if (!blend || !add_morph(fbx, geometry, blend, shape, name, 100)) {
-            return false;
-        }
+        ok = blend && add_morph(fbx, geometry, blend, shape, name, 100);
     }
-    return true;
+    return ok;
 }
 
 bool kiln_fbx_read_shapes(fbx_reader *fbx, fbx_geometry *geometry)

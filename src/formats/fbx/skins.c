@@ -2,7 +2,7 @@
 #include "formats/fbx/geometry.h"
 
 typedef KILN_LIST(kiln_influence) influence_list;
-typedef KILN_LIST(const fbx_node *) node_list;
+typedef KILN_LIST(fbx_node *) node_list;
 
 static bool is_usable_matrix(fbx_array matrix)
 {
@@ -11,6 +11,27 @@ static bool is_usable_matrix(fbx_array matrix)
         is_usable = isfinite((float)((const double *)matrix.values)[i]);
     }
     return is_usable;
+}
+
+static bool is_cluster(const fbx_object *object)
+{
+    return kiln_fbx_is(object, "Deformer", "Cluster") || kiln_fbx_is(object, "Link", NULL);
+}
+
+static bool reserve_influences(fbx_reader *fbx, const fbx_object *skin, influence_list *influences)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < skin->parts.count; i++) {
+        const fbx_object *part = skin->parts.items[i].object;
+        const fbx_record *cluster = is_cluster(part) ? part->record : NULL;
+        fbx_array indices;
+        if (!kiln_fbx_follow(fbx, part, 1 + (cluster ? part->parts.count : 0)) ||
+            !kiln_fbx_array(&fbx->tree, cluster, "Indexes", FBX_INTEGERS, &indices)) {
+            return false;
+        }
+        count += indices.count;
+    }
+    return KILN_RESERVE(fbx->scratch, influences, count);
 }
 
 static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_object *cluster,
@@ -23,7 +44,7 @@ static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_obje
     if (!kiln_fbx_array(&fbx->tree, cluster->record, "Indexes", FBX_INTEGERS, &indices) ||
         !kiln_fbx_array(&fbx->tree, cluster->record, "Weights", FBX_FLOATS, &weights) ||
         !kiln_fbx_array(&fbx->tree, cluster->record, "Transform", FBX_DOUBLES, &matrix) ||
-        !KILN_RESERVE(fbx->scratch, influences, indices.count)) {
+        !kiln_fbx_follow(fbx, cluster, kiln_fbx_surplus(geometry, indices))) {
         return false;
     }
     bool has_matrix = is_usable_matrix(matrix);
@@ -65,7 +86,7 @@ static bool is_spare_bone(const fbx_node *node)
 {
     const fbx_object *object = node ? node->object : NULL;
     return object && !node->has_joined_skin && kiln_is_among(object->type, "LimbNode Limb Root") &&
-           !kiln_fbx_has_owner(object, "Deformer");
+           !object->is_in_deformer;
 }
 
 static bool join_skin(fbx_reader *fbx, fbx_geometry *geometry, node_list *bones, size_t neighbour,
@@ -87,7 +108,11 @@ static bool join_skin(fbx_reader *fbx, fbx_geometry *geometry, node_list *bones,
 static bool add_spare_bones(fbx_reader *fbx, fbx_geometry *geometry, node_list *bones)
 {
     for (size_t i = 0; i < bones->count; i++) {
-        const fbx_node *bone = bones->items[i];
+        fbx_node *bone = bones->items[i];
+        if (bone->has_brought_neighbours) {
+            continue;
+        }
+        bone->has_brought_neighbours = true;
         if (is_spare_bone(bone->parent) && !join_skin(fbx, geometry, bones, i, bone->parent)) {
             return false;
         }
@@ -128,10 +153,12 @@ bool kiln_fbx_read_skin(fbx_reader *fbx, fbx_geometry *geometry)
     node_list bones = {0};
     warn_of_losses(fbx, geometry->object, skin);
     geometry->skin_name = holder->name;
+    if (!reserve_influences(fbx, holder, &influences)) {
+        return false;
+    }
     for (size_t i = 0; i < holder->parts.count; i++) {
         const fbx_object *cluster = holder->parts.items[i].object;
-        if ((kiln_fbx_is(cluster, "Deformer", "Cluster") || kiln_fbx_is(cluster, "Link", NULL)) &&
-            !read_cluster(fbx, geometry, cluster, &influences, &bones)) {
+        if (is_cluster(cluster) && !read_cluster(fbx, geometry, cluster, &influences, &bones)) {
             return false;
         }
     }

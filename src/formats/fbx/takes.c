@@ -28,7 +28,7 @@ static size_t component_of(kiln_span name)
 static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *node,
                             fbx_track *track)
 {
-    if (!kiln_fbx_follow(fbx, node, node->parts.count)) {
+    if (!kiln_fbx_follow(fbx, node, node->parts.count + kiln_fbx_child_count(node->properties))) {
         return false;
     }
     for (const fbx_record *property = node->properties ? node->properties->first_child : NULL;
@@ -98,12 +98,6 @@ static bool is_switched(const fbx_reader *fbx, const fbx_object *layer, const ch
     return kiln_fbx_is(layer, "AnimationLayer", NULL) && kiln_fbx_scalar(fbx, layer, name, 0) != 0;
 }
 
-static kiln_span name_of(const fbx_reader *fbx, const fbx_record *record)
-{
-    kiln_span rest = record->values;
-    return kiln_fbx_take_text(&fbx->tree, &rest);
-}
-
 /* `record` is a Take, or NULL. */
 static void read_listed_span(const fbx_reader *fbx, const fbx_record *record, fbx_take *take)
 {
@@ -156,12 +150,12 @@ static kiln_span property_of_channel(kiln_span name)
 static bool read_channel(fbx_reader *fbx, fbx_take *take, fbx_object *target,
                          const fbx_record *channel)
 {
-    fbx_track *track =
-        start_track(take, NULL, (fbx_link){target, property_of_channel(name_of(fbx, channel))});
+    fbx_track *track = start_track(
+        take, NULL, (fbx_link){target, property_of_channel(kiln_fbx_label(&fbx->tree, channel))});
     const fbx_record *first = kiln_fbx_child(channel, "Channel");
     for (const fbx_record *part = first ? first : channel; track && part;
          part = first ? kiln_fbx_next(part) : NULL) {
-        size_t component = first ? component_of(name_of(fbx, part)) : 0;
+        size_t component = first ? component_of(kiln_fbx_label(&fbx->tree, part)) : 0;
         track->defaults[component] = kiln_fbx_number(&fbx->tree, part, "Default", NAN);
         if (!kiln_fbx_read_curve(fbx, &take->arena, part, &track->curves[component])) {
             return false;
@@ -175,7 +169,7 @@ static bool read_channels(fbx_reader *fbx, fbx_take *take, fbx_object *target,
 {
     for (const fbx_record *channel = kiln_fbx_child(holder, "Channel"); channel;
          channel = kiln_fbx_next(channel)) {
-        bool is_group = kiln_span_is(name_of(fbx, channel), "Transform");
+        bool is_group = kiln_span_is(kiln_fbx_label(&fbx->tree, channel), "Transform");
         if (!(is_group ? read_channels : read_channel)(fbx, take, target, channel)) {
             return false;
         }
@@ -185,7 +179,7 @@ static bool read_channels(fbx_reader *fbx, fbx_take *take, fbx_object *target,
 
 static bool read_old_take(fbx_reader *fbx, const fbx_record *record, fbx_take *take)
 {
-    take->name = name_of(fbx, record);
+    take->name = kiln_fbx_label(&fbx->tree, record);
     for (const fbx_record *child = record->first_child; child; child = child->next) {
         kiln_span rest = child->values;
         fbx_value id;
@@ -217,10 +211,11 @@ bool kiln_fbx_for_each_take(fbx_reader *fbx, take_user *use)
 {
     KILN_LIST(const fbx_record *) listed = {0};
     kiln_table by_name = {0};
+    fbx->keys_counted = 0;
     for (const fbx_record *record =
              kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
          record; record = kiln_fbx_next(record)) {
-        uint32_t *index = kiln_table_at(fbx->scratch, &by_name, name_of(fbx, record));
+        uint32_t *index = kiln_table_at(fbx->scratch, &by_name, kiln_fbx_label(&fbx->tree, record));
         if (!index || !KILN_APPEND(fbx->scratch, &listed, record)) {
             return false;
         }

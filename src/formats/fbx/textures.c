@@ -14,7 +14,7 @@ static kiln_span file_of(const fbx_reader *fbx, const fbx_object *object)
 static bool has_content(const fbx_reader *fbx, const fbx_object *video)
 {
     return kiln_fbx_is(video, "Video", NULL) &&
-           kiln_fbx_text(&fbx->tree, video->record, "Content").size;
+           (video->memo || kiln_fbx_text(&fbx->tree, video->record, "Content").size);
 }
 
 /* Of the videos that name one file, only one holds it. */
@@ -91,16 +91,20 @@ static fbx_object *texture_inside(const fbx_object *object)
 /* Layered textures, and 3ds Max's nodes such as Normal Bump, lead to the one that has a file. */
 static const fbx_object *innermost(fbx_reader *fbx, const fbx_object *object)
 {
-    for (size_t i = 0; i < LONGEST_CHAIN && !file_of(fbx, object).size && texture_inside(object);
-         i++) {
+    for (size_t i = 0; kiln_fbx_follow(fbx, object, object->parts.count); i++) {
+        const fbx_object *inner =
+            i < LONGEST_CHAIN && !file_of(fbx, object).size ? texture_inside(object) : NULL;
+        if (!inner) {
+            return object;
+        }
         if (kiln_fbx_is(object, "LayeredTexture", NULL) && object->parts.count > 1) {
             kiln_warn(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, object),
                       "of the layered texture \"%.*s\", only the lowest layer is kept",
                       KILN_SHOW(object->name));
         }
-        object = texture_inside(object);
+        object = inner;
     }
-    return object;
+    return NULL;
 }
 
 static void read_placement(fbx_reader *fbx, const fbx_object *object, kiln_texture *map)
@@ -132,10 +136,10 @@ const fbx_texture *kiln_fbx_texture(fbx_reader *fbx, fbx_object *object)
         return object->memo;
     }
     fbx_texture *texture = kiln_fbx_remember(fbx, object, sizeof *texture);
-    if (!texture) {
+    const fbx_object *source = texture ? innermost(fbx, object) : NULL;
+    if (!source) {
         return NULL;
     }
-    const fbx_object *source = innermost(fbx, object);
     kiln_span uv_set = kiln_fbx_property(fbx, source, kiln_span_of("UVSet"));
     texture->uv_name = kiln_fbx_take_text(&fbx->tree, &uv_set);
     texture->map = kiln_texture_default();

@@ -50,19 +50,10 @@ void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3])
     }
 }
 
-/* Before version 6, the rest values are the defaults of channels: the model's own, or else those
- * that it has in the first take. */
+/* Before version 6, the rest values are the defaults of channels. */
 static void read_legacy_channels(const fbx_reader *fbx, fbx_node *node)
 {
-    const fbx_record *holder = node->object->record;
-    if (!kiln_fbx_child(holder, "Channel")) {
-        const fbx_record *take = kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
-        holder = kiln_fbx_child(take, "Model");
-        while (holder && !kiln_span_equal(holder->values, node->object->record->values)) {
-            holder = kiln_fbx_next(holder);
-        }
-    }
-    const fbx_record *group = kiln_fbx_child(kiln_fbx_child(holder, "Channel"), "Channel");
+    const fbx_record *group = kiln_fbx_child(node->object->rest_channels, "Channel");
     for (size_t channel = 0; group && channel <= FBX_SCALING;
          channel++, group = kiln_fbx_next(group)) {
         const fbx_record *part = kiln_fbx_child(group, "Channel");
@@ -83,13 +74,12 @@ bool kiln_fbx_is_uneven(kiln_vec3 scale)
     return fmax(fabs(scale.x - scale.y), fabs(scale.x - scale.z)) > 5e-4 * fabs(scale.x);
 }
 
-/* The node whose scale this one takes on along its own axes, or NULL. */
-static const fbx_node *scale_source(const fbx_node *node)
+static const fbx_node *find_scale_source(const fbx_node *node)
 {
-    while (node && node->inheritance == FBX_IGNORES_PARENT_SCALE) {
-        node = node->parent;
+    if (node->parent && node->inheritance == FBX_IGNORES_PARENT_SCALE) {
+        return node->parent->scale_source;
     }
-    return node && node->inheritance == FBX_SCALES_BY_AXIS ? node->parent : NULL;
+    return node->inheritance == FBX_SCALES_BY_AXIS ? node->parent : NULL;
 }
 
 /* Whether the rotation order and the rotations before and after apply. */
@@ -106,9 +96,7 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
     for (size_t i = 0; i < FBX_CHANNEL_COUNT; i++) {
         kiln_fbx_vector(fbx, object, kiln_fbx_channel_names[i], node->rest[i]);
     }
-    if (fbx->tree.version < 6000) {
-        read_legacy_channels(fbx, node);
-    }
+    read_legacy_channels(fbx, node);
     double order = kiln_fbx_scalar(fbx, object, "RotationOrder", 0);
     if (!has_rotation_space(fbx, object)) {
         order = 0;
@@ -121,7 +109,7 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
         inheritance == 0 || inheritance == 2 ? (fbx_inheritance)inheritance : FBX_SCALES_AS_MATRIX;
     node->pre_rotation = kiln_fbx_rotation(node->rest[FBX_PRE_ROTATION], 0);
     node->post_rotation = kiln_fbx_rotation(node->rest[FBX_POST_ROTATION], 0);
-    const fbx_node *source = scale_source(node);
+    const fbx_node *source = node->scale_source = find_scale_source(node);
     node->scale =
         times(kiln_vec3_of(node->rest[FBX_SCALING]), source ? source->scale : (kiln_vec3){1, 1, 1});
 }
@@ -129,7 +117,7 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
 static kiln_vec3 scale_at(const fbx_node *node, double time, bool before)
 {
     kiln_vec3 product = {1, 1, 1};
-    for (; node && node->scale_moves; node = scale_source(node)) {
+    for (; node && node->scale_moves; node = node->scale_source) {
         double own[3];
         memcpy(own, node->rest[FBX_SCALING], sizeof own);
         for (const fbx_track *track = node->tracks; track; track = track->next) {
@@ -181,7 +169,7 @@ static void undo_parent_scale(const fbx_node *node, double time, bool before, ki
 {
     kiln_vec3 parent = scale_at(node->parent, time, before);
     kiln_vec3 undo = {reciprocal(parent.x), reciprocal(parent.y), reciprocal(parent.z)};
-    kiln_vec3 scale = times(kiln_vec3_of(own->scale), scale_at(scale_source(node), time, before));
+    kiln_vec3 scale = times(kiln_vec3_of(own->scale), scale_at(node->scale_source, time, before));
     if (node->helper != KILN_NONE) {
         memcpy(helper->translation, own->translation, sizeof own->translation);
         memset(own->translation, 0, sizeof own->translation);

@@ -25,6 +25,7 @@ typedef struct fbx_record {
     struct fbx_record *first_child;
     struct fbx_record *next;
     const fbx_array *decoded;
+    const struct fbx_index *index; /* of its children, if they are many */
 } fbx_record;
 
 typedef struct fbx_tree {
@@ -60,13 +61,24 @@ bool kiln_fbx_take_ascii(kiln_span *rest, fbx_value *out);
 size_t kiln_fbx_element_size(char element);
 void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes, fbx_value *out);
 
-/* tree.c. All of these take NULL for a record that is not there. */
+/* tree.c. The parsers call the first before a record's children, and the second after them. */
+bool kiln_fbx_check_depth(const fbx_tree *tree, const fbx_record *parent, uint32_t depth);
+bool kiln_fbx_index_children(const fbx_tree *tree, fbx_record *parent);
+
+/* All of these take NULL for a record that is not there. */
 kiln_place kiln_fbx_place(const fbx_tree *tree, const fbx_record *record);
 fbx_record *kiln_fbx_child(const fbx_record *record, const char *name);
+fbx_record *kiln_fbx_child_named(const fbx_record *record, kiln_span name);
 fbx_record *kiln_fbx_next(const fbx_record *record); /* sibling of the same name */
+size_t kiln_fbx_child_count(const fbx_record *record);
 kiln_span kiln_fbx_values(const fbx_record *record);
 bool kiln_fbx_take(const fbx_tree *tree, kiln_span *rest, fbx_value *out);
-kiln_span kiln_fbx_take_text(const fbx_tree *tree, kiln_span *rest); /* empty if it is none */
+kiln_span kiln_fbx_take_text(const fbx_tree *tree, kiln_span *rest);      /* empty if it is none */
+kiln_span kiln_fbx_label(const fbx_tree *tree, const fbx_record *record); /* its first text */
+
+/* Of a property that is listed twice, gives the last. */
+const fbx_record *kiln_fbx_listed_property(const fbx_tree *tree, const fbx_record *list,
+                                           kiln_span name);
 
 /* The first value of a child. */
 kiln_span kiln_fbx_text(const fbx_tree *tree, const fbx_record *record, const char *child);
