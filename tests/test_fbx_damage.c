@@ -130,19 +130,13 @@ TEST(fbx_deformers_and_curves_whose_arrays_disagree_are_refused)
                      "offsets for only 0");
     expect_malformed(replaced(whole, "*2 {\na: 0,90", "*1 {\na: 0"), "AnimationCurve: 11",
                      "2 times and 1 values");
-    expect_malformed(replaced(whole, "a: 0,90", "a: 0,-1.#IND"), "AnimationCurve: 11",
-                     "not a number");
     expect_malformed(replaced(whole, "a: 0,46", "a: 0,-46"), "AnimationCurve: 11", "rising times");
 }
 
-TEST(an_fbx_bind_matrix_or_key_past_the_range_of_floats_is_refused_at_its_line)
+TEST(an_fbx_bind_matrix_past_the_range_of_floats_is_refused_at_its_line)
 {
     expect_malformed(replaced(busy_document(), "*16 {\na: 1,", "*16 {\na: 1e300,"), "Deformer: 5",
                      "finite");
-    expect_malformed(
-        fbx_old_document("Model: 'Model::n', 'Null' {}", "",
-                         "Take: 'take' { Model: 'Model::n' {\nChannel: 'T' { Key: 0,1e300,L } } }"),
-        "Channel:", "infinite");
 }
 
 TEST(an_fbx_shape_offset_that_is_no_number_is_taken_as_zero)
@@ -226,9 +220,17 @@ TEST(binary_fbx_with_any_byte_changed_loads_or_is_refused)
 TEST(an_fbx_property_that_is_no_number_keeps_its_default)
 {
     const kiln_scene *scene =
-        load_text(fbx_document("", fbx_model(1, "n", "Lcl Scaling=2,2,1.#INF")));
-    expect_numbers(scene->nodes[0].transform.scale, 2, 2, 1);
+        load_text(fbx_document("", fbx_model(1, "n", "Lcl Scaling=2,1.#INF,3")));
+    expect_numbers(scene->nodes[0].transform.scale, 2, 1, 3);
     expect_warning(scene, KILN_WARNING_REPAIRED, "keeps its default");
+}
+
+TEST(ascii_fbx_6100_that_ends_before_its_takes_gets_a_warning)
+{
+    const char *whole = fbx_old_document("Model: 'Model::n', 'Null' {}", "", "");
+    expect_no_warnings(load_text(whole));
+    expect_warning(load_text(text_of("%.*s", (int)(strstr(whole, "Takes:") - whole), whole)),
+                   KILN_WARNING_DROPPED, "may be cut short");
 }
 
 TEST(a_connection_from_an_object_that_the_fbx_file_lacks_gets_a_warning)

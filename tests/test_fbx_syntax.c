@@ -99,6 +99,17 @@ TEST(of_a_repeated_fbx_property_the_last_counts)
     expect_numbers(scene->nodes[0].transform.scale, 3, 3, 3);
 }
 
+TEST(fbx_properties_and_records_are_found_alike_in_long_lists)
+{
+    const char *filler = repeated("a=1;Lcl Scalinf=4,4,4;Lcl Scalinh=4,4,4;", 20);
+    const char *properties =
+        text_of("%sLcl Scaling=2,2,2;%sLcl Scaling=3,3,3;%s", filler, filler, filler);
+    const char *records = repeated("Layer: 0\nVertices: 0,0,0,9,0,0,0,9,0\n", 20);
+    const kiln_scene *scene =
+        load_text(fbx_document("2>1", fbx_model(1, "n", properties), fbx_triangle(records)));
+    expect_bounds(shape_at_rest(scene), 0, 0, 0, 3, 3, 0);
+}
+
 TEST(what_gltf_cannot_hold_of_an_fbx_file_is_named_and_the_rest_converts)
 {
     const kiln_scene *scene =

@@ -79,13 +79,39 @@ static void convert(const fbx_tree *tree, char element, const char *from, size_t
     }
 }
 
+static uint64_t declared_size(const fbx_value *packed)
+{
+    return (uint64_t)packed->integer * kiln_fbx_element_size(packed->element);
+}
+
+static bool can_hold_its_size(const fbx_value *packed)
+{
+    return declared_size(packed) / (packed->is_deflated ? DEFLATE_BEST_RATIO : 1) <=
+           packed->text.size;
+}
+
+/* Adds what the record inflates to, if it is such an array, to `*total`. */
+static bool count_inflation(const fbx_tree *tree, const fbx_record *record, uint64_t *total)
+{
+    kiln_span rest = record->values;
+    fbx_value packed;
+    if (tree->is_binary && kiln_fbx_take(tree, &rest, &packed) && packed.is_deflated &&
+        can_hold_its_size(&packed)) {
+        *total += declared_size(&packed);
+    }
+    return *total <= tree->ctx->limits.memory ||
+           kiln_fail(
+               tree->ctx, KILN_ERROR_LIMIT, kiln_fbx_place(tree, record),
+               "with \"%.*s\", the compressed arrays inflate past the memory limit of %zu MiB",
+               KILN_SHOW(record->name), tree->ctx->limits.memory >> 20);
+}
+
 static bool decode_packed(decoder *d, const fbx_value *packed, fbx_array *out)
 {
     size_t element_size = kiln_fbx_element_size(packed->element);
     out->count = (size_t)packed->integer;
-    uint64_t size = (uint64_t)out->count * element_size;
-    if (packed->is_deflated ? size / DEFLATE_BEST_RATIO > packed->text.size
-                            : size > packed->text.size) {
+    uint64_t size = declared_size(packed);
+    if (!can_hold_its_size(packed)) {
         return refuse(d, "declares more elements than its bytes can hold");
     }
     const char *bytes = packed->text.data;
@@ -182,6 +208,10 @@ static bool decode(decoder *d, fbx_record *record, fbx_type type)
     if (is_declared && (uint64_t)declared > array->count) {
         return refuse(d, "has fewer numbers than it declares");
     }
+    if (is_declared && (uint64_t)declared < array->count &&
+        kiln_fbx_may_hide_commas(d->tree, record->first_child)) {
+        return refuse(d, "has more numbers than it declares" FBX_COMMA_ADVICE);
+    }
     record->decoded = array;
     return true;
 }
@@ -193,7 +223,7 @@ bool kiln_fbx_array(fbx_tree *tree, const fbx_record *record, const char *child,
     *out = (fbx_array){.type = type};
     if (holder && !(holder->decoded && holder->decoded->type == type)) {
         decoder d = {tree, &tree->ctx->scratch, NULL, NULL};
-        bool ok = decode(&d, holder, type);
+        bool ok = count_inflation(tree, holder, &(uint64_t){0}) && decode(&d, holder, type);
         libdeflate_free_decompressor(d.inflater);
         if (!ok) {
             return d.fault &&
@@ -215,6 +245,7 @@ typedef struct ahead_job {
     fbx_tree *tree;
     KILN_LIST(wanted_array) wanted;
     KILN_LIST(size_t) batch_ends;
+    uint64_t inflated_size;
 } ahead_job;
 
 static bool list_wanted(ahead_job *job, fbx_record *parent, size_t levels)
@@ -224,8 +255,9 @@ static bool list_wanted(ahead_job *job, fbx_record *parent, size_t levels)
             record->values.size + (record->first_child ? record->first_child->values.size : 0);
         for (size_t i = 0; size > 64 && i < KILN_COUNT_OF(USUAL_ARRAYS); i++) {
             if (kiln_span_is(record->name, USUAL_ARRAYS[i].name) &&
-                !KILN_APPEND(&job->tree->ctx->scratch, &job->wanted,
-                             (wanted_array){record, USUAL_ARRAYS[i].type, size})) {
+                (!count_inflation(job->tree, record, &job->inflated_size) ||
+                 !KILN_APPEND(&job->tree->ctx->scratch, &job->wanted,
+                              (wanted_array){record, USUAL_ARRAYS[i].type, size}))) {
                 return false;
             }
         }

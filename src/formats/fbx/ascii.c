@@ -24,9 +24,12 @@ static void skip_blanks(kiln_span *rest, bool and_commas)
     }
 }
 
+static const bool IS_PUNCTUATION[256] = {
+    ['"'] = true, [';'] = true, [':'] = true, ['{'] = true, ['}'] = true};
+
 static bool is_in_word(char c)
 {
-    return !kiln_is_space(c) && !strchr(",:;\"{}", c);
+    return !kiln_is_space(c) && c != ',' && !IS_PUNCTUATION[(unsigned char)c];
 }
 
 bool kiln_fbx_take_ascii(kiln_span *rest, fbx_value *out)
@@ -72,13 +75,11 @@ static kiln_place place_of(const ascii_parser *parser, const char *at)
 /* Takes everything up to a brace, the next record's name, or the end. */
 static bool take_values(ascii_parser *parser, kiln_span *out)
 {
-    static const bool ends_run[256] = {
-        ['"'] = true, [';'] = true, [':'] = true, ['{'] = true, ['}'] = true};
     const char *start = parser->rest.data;
     const char *end = kiln_span_end(parser->rest);
     const char *at = start;
     for (;;) {
-        while (at < end && !ends_run[(unsigned char)*at]) {
+        while (at < end && !IS_PUNCTUATION[(unsigned char)*at]) {
             at++;
         }
         if (at == end || (*at != '"' && *at != ';')) {
@@ -175,5 +176,5 @@ bool kiln_fbx_parse_ascii(fbx_tree *tree)
     double version = kiln_fbx_number(tree, kiln_fbx_child(&tree->root, "FBXHeaderExtension"),
                                      "FBXVersion", version_in_comment(tree->source));
     tree->version = (uint32_t)fmin(fmax(version, 0), UINT16_MAX);
-    return true;
+    return kiln_fbx_check_commas(tree, &tree->root);
 }

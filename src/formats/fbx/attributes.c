@@ -8,8 +8,10 @@ typedef enum mapping { BY_CORNER, BY_POSITION, BY_FACE, ALL_SAME } mapping;
 
 typedef struct layer {
     const fbx_record *record;
+    const fbx_record *list; /* of its values */
     mapping mapping;
     size_t count;
+    bool has_remainder;
     fbx_array indices;
 } layer;
 
@@ -55,7 +57,7 @@ static bool read_layer(layer_reader *r, const fbx_record *record, layer_kind kin
     kiln_span name = kiln_fbx_text(tree, record, "MappingInformationType");
     bool is_direct =
         kiln_span_is(kiln_fbx_text(tree, record, "ReferenceInformationType"), "Direct");
-    layer read = {.record = record};
+    layer read = {.record = record, .list = kiln_fbx_child(record, kind.values)};
     fbx_array values;
     if (!kiln_fbx_array(tree, record, kind.values, FBX_FLOATS, &values) ||
         !kiln_fbx_array(tree, is_direct ? NULL : record, kind.indices, FBX_INTEGERS,
@@ -63,6 +65,7 @@ static bool read_layer(layer_reader *r, const fbx_record *record, layer_kind kin
         return false;
     }
     read.count = values.count / kind.width;
+    read.has_remainder = values.count % kind.width != 0;
     read.mapping = mapping_of(r, name, read.indices.count ? read.indices.count : read.count);
     if (read.count && !kiln_is_among(name, "NoMappingInformation ByEdge")) {
         add_layer(r, &read, values.values, kind.width, out);
@@ -124,22 +127,57 @@ static bool read_uvs_and_colors(layer_reader *r)
 }
 
 /* Returns how many corners refer past the layer's values. A negative index means "none". */
-static size_t fill_slot(const fbx_geometry *geometry, const layer *source, uint32_t *out)
+KILN_INLINED size_t fill_mapped(const fbx_geometry *geometry, layer source, mapping by,
+                                uint32_t *out)
 {
-    const int32_t *indices = source->indices.values;
+    const int32_t *indices = source.indices.values;
     size_t stride = geometry->attributes.slot_count;
     size_t strays = 0;
     for (size_t corner = 0, face = 0; corner < geometry->corner_count;
          face += geometry->polygons[corner++] < 0) {
         const size_t choices[] = {corner, kiln_fbx_position_of(geometry, corner), face, 0};
-        int64_t index = (int64_t)choices[source->mapping];
-        if (source->indices.count) {
-            index = (size_t)index < source->indices.count ? indices[index] : INT64_MAX;
+        int64_t index = (int64_t)choices[by];
+        if (source.indices.count) {
+            index = (size_t)index < source.indices.count ? indices[index] : INT64_MAX;
         }
-        strays += index >= (int64_t)source->count;
-        out[corner * stride] = (uint64_t)index < source->count ? (uint32_t)index : KILN_NONE;
+        strays += index >= (int64_t)source.count;
+        out[corner * stride] = (uint64_t)index < source.count ? (uint32_t)index : KILN_NONE;
     }
     return strays;
+}
+
+static size_t fill_slot(const fbx_geometry *geometry, const layer *source, uint32_t *out)
+{
+    return source->mapping == BY_CORNER ? fill_mapped(geometry, *source, BY_CORNER, out)
+                                        : fill_mapped(geometry, *source, source->mapping, out);
+}
+
+/* Gives the number of values up to the last that a corner uses in this slot. */
+static size_t count_used(const fbx_geometry *geometry, size_t slot)
+{
+    size_t used = 0;
+    for (size_t corner = 0; corner < geometry->corner_count; corner++) {
+        uint32_t index = geometry->corners[corner * geometry->attributes.slot_count + slot];
+        used = index != KILN_NONE && index >= used ? (size_t)index + 1 : used;
+    }
+    return used;
+}
+
+/* Before version 7, lists do not declare their lengths. */
+static void warn_of_commas(const layer_reader *r)
+{
+    const fbx_tree *tree = &r->fbx->tree;
+    const fbx_geometry *geometry = r->geometry;
+    const fbx_record *vertices = kiln_fbx_child(geometry->object->record, "Vertices");
+    if (!geometry->corner_count || !kiln_fbx_may_hide_commas(tree, vertices)) {
+        return;
+    }
+    kiln_fbx_warn_of_commas(tree, vertices, geometry->position_count, count_used(geometry, 0));
+    for (size_t i = 0; i < r->count; i++) {
+        const layer *each = &r->layers[i];
+        kiln_fbx_warn_of_commas(tree, each->list, each->count + each->has_remainder,
+                                count_used(geometry, 1 + i));
+    }
 }
 
 bool kiln_fbx_read_attributes(fbx_reader *fbx, fbx_geometry *geometry)
@@ -151,18 +189,22 @@ bool kiln_fbx_read_attributes(fbx_reader *fbx, fbx_geometry *geometry)
     size_t stride = geometry->attributes.slot_count = (uint32_t)r.count + 1;
     geometry->corners =
         kiln_alloc(fbx->scratch, geometry->corner_count, stride * sizeof *geometry->corners);
-    for (size_t corner = 0; geometry->corners && corner < geometry->corner_count; corner++) {
+    if (!geometry->corners) {
+        return false;
+    }
+    for (size_t corner = 0; corner < geometry->corner_count; corner++) {
         geometry->corners[corner * stride] = kiln_fbx_position_of(geometry, corner);
     }
-    for (size_t i = 0; geometry->corners && i < r.count; i++) {
-        const fbx_record *record = r.layers[i].record;
-        size_t strays = fill_slot(geometry, &r.layers[i], geometry->corners + 1 + i);
+    for (size_t i = 0; i < r.count; i++) {
+        const layer *each = &r.layers[i];
+        size_t strays = fill_slot(geometry, each, geometry->corners + 1 + i);
         if (strays) {
             kiln_warn_about(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE,
-                            kiln_fbx_place(&fbx->tree, record), NULL, strays,
+                            kiln_fbx_place(&fbx->tree, each->record), NULL, strays,
                             "a corner has no value among the %zu of \"%.*s\", and goes without",
-                            r.layers[i].count, KILN_SHOW(record->name));
+                            each->count, KILN_SHOW(each->record->name));
         }
     }
-    return geometry->corners != NULL;
+    warn_of_commas(&r);
+    return true;
 }

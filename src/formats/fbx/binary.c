@@ -16,6 +16,8 @@ static uint64_t read_unsigned(const fbx_tree *tree, const char *bytes, size_t si
     uint64_t value = 0;
     if (size == sizeof(uint32_t)) { /* a constant size is one instruction */
         memcpy(&value, bytes, sizeof(uint32_t));
+    } else if (size == sizeof value) {
+        memcpy(&value, bytes, sizeof value);
     } else {
         memcpy(&value, bytes, size);
     }
@@ -24,22 +26,9 @@ static uint64_t read_unsigned(const fbx_tree *tree, const char *bytes, size_t si
 
 size_t kiln_fbx_element_size(char element)
 {
-    switch (kiln_lower(element)) {
-    case 'b':
-    case 'c':
-    case 'z':
-        return 1;
-    case 'y':
-        return 2;
-    case 'i':
-    case 'f':
-        return 4;
-    case 'l':
-    case 'd':
-        return 8;
-    default:
-        return 0;
-    }
+    static const uint8_t sizes[256] = {
+        ['b'] = 1, ['c'] = 1, ['z'] = 1, ['y'] = 2, ['i'] = 4, ['f'] = 4, ['l'] = 8, ['d'] = 8};
+    return sizes[(unsigned char)kiln_lower(element)];
 }
 
 void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes, fbx_value *out)
@@ -61,33 +50,48 @@ void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes,
     }
 }
 
+static bool is_text(char code)
+{
+    return code == 'S' || code == 'R';
+}
+
+static bool is_array(char code)
+{
+    return code >= 'a' && code <= 'z';
+}
+
+/* A value is a code, a part of fixed size, and then the bytes of a text or array, which this gives.
+ * Their `data` is NULL if the value does not fit in `rest`, which is not empty. */
+static inline kiln_span measure(const fbx_tree *tree, kiln_span rest)
+{
+    char code = rest.data[0];
+    size_t fixed = is_text(code) ? 4 : kiln_fbx_element_size(code);
+    fixed = fixed && is_array(code) ? 12 : fixed;
+    if (!fixed || fixed >= rest.size) {
+        return (kiln_span){0};
+    }
+    const char *bytes = rest.data + 1 + fixed;
+    size_t size = is_text(code) || is_array(code) ? read_unsigned(tree, bytes - 4, 4) : 0;
+    return (kiln_span){size < rest.size - fixed ? bytes : NULL, size};
+}
+
 bool kiln_fbx_take_binary(const fbx_tree *tree, kiln_span *rest, fbx_value *out)
 {
-    if (!rest->size) {
+    kiln_span bytes = rest->size ? measure(tree, *rest) : (kiln_span){0};
+    if (!bytes.data) {
         return false;
     }
     char code = rest->data[0];
     const char *body = rest->data + 1;
-    bool is_text = code == 'S' || code == 'R';
-    bool is_array = code >= 'a' && code <= 'z';
-    size_t fixed = is_text ? 4 : kiln_fbx_element_size(code);
-    fixed = fixed && is_array ? 12 : fixed;
-    if (!fixed || fixed >= rest->size) {
-        return false;
-    }
-    size_t more = is_text || is_array ? read_unsigned(tree, body + fixed - 4, 4) : 0;
-    if (more >= rest->size - fixed) {
-        return false;
-    }
-    *out = (fbx_value){
-        .kind = is_text ? FBX_TEXT : FBX_ARRAY, .text = {body + fixed, more}, .element = code};
-    if (is_array) {
+    *out =
+        (fbx_value){.kind = is_text(code) ? FBX_TEXT : FBX_ARRAY, .text = bytes, .element = code};
+    if (is_array(code)) {
         out->integer = (int64_t)read_unsigned(tree, body, 4);
         out->is_deflated = read_unsigned(tree, body + 4, 4) != 0;
-    } else if (!is_text) {
+    } else if (!is_text(code)) {
         kiln_fbx_read_scalar(tree, code, body, out);
     }
-    *rest = kiln_span_from(*rest, 1 + fixed + more);
+    *rest = kiln_span_between(kiln_span_end(bytes), kiln_span_end(*rest));
     return true;
 }
 
@@ -105,15 +109,16 @@ static bool fail_cut(const fbx_tree *tree, size_t offset, uint64_t wanted_end)
 
 static bool check_values(const fbx_tree *tree, const fbx_record *record)
 {
-    fbx_value value;
     for (kiln_span rest = record->values; rest.size;) {
-        if (!kiln_fbx_take_binary(tree, &rest, &value)) {
+        kiln_span bytes = measure(tree, rest);
+        if (!bytes.data) {
             return kiln_fail(tree->ctx, KILN_ERROR_MALFORMED,
                              place_at(tree, (size_t)(rest.data - tree->source.data)),
                              "a value of \"%.*s\" has an unknown type, or does not fit in the %zu "
                              "bytes that remain",
                              KILN_SHOW(record->name), rest.size);
         }
+        rest = kiln_span_between(kiln_span_end(bytes), kiln_span_end(rest));
     }
     return true;
 }
@@ -153,9 +158,10 @@ static bool parse_children(fbx_tree *tree, fbx_record *parent, size_t offset, si
             .name = kiln_span_between(header + header_size, tree->source.data + values),
             .values = {tree->source.data + values, value_size}};
         *link = kiln_duplicate(&tree->ctx->scratch, &record, 1, sizeof record);
+        size_t children = values + value_size;
         if (!*link || !check_values(tree, *link) ||
-            !parse_children(tree, *link, values + value_size, end, depth + 1) ||
-            !kiln_fbx_index_children(tree, *link)) {
+            (children < end && (!parse_children(tree, *link, children, end, depth + 1) ||
+                                !kiln_fbx_index_children(tree, *link)))) {
             return false;
         }
         offset = end;

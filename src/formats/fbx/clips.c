@@ -1,80 +1,9 @@
 /* A take becomes a clip: its tracks are attached to their nodes and blend shapes, which are then
  * evaluated at the moments that matter. */
+#include "formats/fbx/attach.h"
 #include "formats/fbx/bends.h"
-#include "formats/fbx/geometry.h"
 #include "formats/fbx/moments.h"
 #include "scene/store.h"
-
-#include <stdlib.h>
-
-/* The node that a track moves, with its `channel` set; or NULL. */
-static fbx_node *node_of(fbx_track *track)
-{
-    track->channel = FBX_CHANNEL_COUNT;
-    for (uint32_t i = 0; kiln_fbx_is(track->target, "Model", NULL) && i < FBX_CHANNEL_COUNT; i++) {
-        if (kiln_span_is(track->property, kiln_fbx_channel_names[i])) {
-            track->channel = i;
-            return track->target->memo;
-        }
-    }
-    return NULL;
-}
-
-/* Whether the track ever gives anything but `rest`. */
-static bool leaves(const fbx_track *track, const double *rest, size_t count)
-{
-    bool differs = track->layer != NULL;
-    for (size_t i = 0; i < count; i++) {
-        const fbx_curve *curve = &track->curves[i];
-        differs = differs || (!curve->keys.count && fabs(track->defaults[i] - rest[i]) > 1e-6);
-        for (size_t k = 0; !differs && k < curve->keys.count; k++) {
-            differs = fabs(curve->keys.items[k].value - rest[i]) > 1e-6 * fmax(fabs(rest[i]), 1);
-        }
-    }
-    return differs;
-}
-
-static bool has_keys(const fbx_track *track)
-{
-    return track->curves[0].keys.count || track->curves[1].keys.count ||
-           track->curves[2].keys.count;
-}
-
-static bool scales_unevenly(const fbx_node *node, const fbx_track *track)
-{
-    fbx_track alone = *track;
-    alone.layer = NULL;
-    for (size_t i = 0; i < 3; i++) {
-        const fbx_curve *curve = &track->curves[i];
-        for (size_t k = 0; k < curve->keys.count || !k; k++) {
-            double scale[3];
-            memcpy(scale, node->rest[FBX_SCALING], sizeof scale);
-            kiln_fbx_apply_track(&alone, curve->keys.count ? curve->keys.items[k].time : 0, false,
-                                 0, scale);
-            if (kiln_fbx_is_uneven(kiln_vec3_of(scale))) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-bool kiln_fbx_survey_take(fbx_reader *fbx, fbx_take *take)
-{
-    (void)fbx;
-    for (size_t i = 0; i < take->tracks.count; i++) {
-        fbx_track *track = &take->tracks.items[i];
-        fbx_node *node = node_of(track);
-        if (!node || !leaves(track, node->rest[track->channel], 3)) {
-            continue;
-        }
-        node->has_uneven_scale |= track->channel == FBX_SCALING && scales_unevenly(node, track);
-        node->is_turned_by_take |= track->channel == FBX_ROTATION ||
-                                   track->channel == FBX_PRE_ROTATION ||
-                                   track->channel == FBX_POST_ROTATION;
-    }
-    return true;
-}
 
 static void evaluate_own(void *node, double time, bool before, double *values)
 {
@@ -105,98 +34,9 @@ static void evaluate_morphs(void *source, double time, bool before, double *valu
 
 typedef struct clip_maker {
     fbx_reader *fbx;
-    fbx_take *take;
+    fbx_attachment attached;
     fbx_moments moments;
-    kiln_table other_tracks; /* that move no node: the first of each target and property */
-    bool *is_used;           /* by track */
-    KILN_LIST(fbx_node *) moved;
 } clip_maker;
-
-static kiln_span key_of(clip_maker *m, const fbx_object *target, kiln_span property)
-{
-    kiln_buffer key = {.arena = &m->take->arena};
-    kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)target}, sizeof(uintptr_t));
-    kiln_put_bytes(&key, property.data, property.size);
-    return key.failed ? (kiln_span){0} : kiln_buffer_span(&key);
-}
-
-static bool note_moving_scale(clip_maker *m, fbx_node *node)
-{
-    bool is_known = node->scale_moves;
-    node->scale_moves = true;
-    return is_known || KILN_APPEND(&m->take->arena, &m->moved, node);
-}
-
-/* Goes backwards, so that each list is in the order of the layers. */
-static bool attach_tracks(clip_maker *m)
-{
-    for (size_t i = m->take->tracks.count; i-- > 0;) {
-        fbx_track *track = &m->take->tracks.items[i];
-        fbx_node *node = node_of(track);
-        m->is_used[i] = track->channel < FBX_CHANNEL_COUNT;
-        if (node) {
-            bool differs = leaves(track, node->rest[track->channel], 3);
-            track->next = node->tracks;
-            node->tracks = differs || has_keys(track) ? track : node->tracks;
-            if (differs && track->channel == FBX_SCALING && !note_moving_scale(m, node)) {
-                return false;
-            }
-            continue;
-        }
-        kiln_span key = key_of(m, track->target, track->property);
-        uint32_t *first = key.data ? kiln_table_at(&m->take->arena, &m->other_tracks, key) : NULL;
-        if (!first) {
-            return false;
-        }
-        track->next = *first == KILN_NONE ? NULL : &m->take->tracks.items[*first];
-        *first = (uint32_t)i;
-    }
-    return true;
-}
-
-static bool note_targets(clip_maker *m, fbx_track *track)
-{
-    kiln_arena *arena = &m->take->arena;
-    fbx_node *target = node_of(track);
-    bool ok = !target || KILN_APPEND(arena, &m->moved, target);
-    for (const fbx_blend_use *use = track->target->blend_uses; ok && !target && use;
-         use = use->next) {
-        ok = kiln_fbx_follow(m->fbx, track->target, 1);
-        for (fbx_node *node = use->geometry->instances; ok && node && !node->has_morph_tracks;
-             node = node->next_instance) {
-            node->has_morph_tracks = true;
-            ok = KILN_APPEND(arena, &m->moved, node);
-        }
-    }
-    return ok;
-}
-
-static int parents_first(const void *left, const void *right)
-{
-    uint32_t a = (*(fbx_node *const *)left)->index;
-    uint32_t b = (*(fbx_node *const *)right)->index;
-    return (a > b) - (a < b);
-}
-
-/* Adds to the nodes whose scale moves, so that a take costs nothing for those that it leaves alone.
- * A node may be listed several times in a row. */
-static bool list_moved(clip_maker *m)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < m->moved.count; i++) {
-        for (fbx_node *node = m->moved.items[i]->followers; ok && node;
-             node = node->next_follower) {
-            ok = kiln_fbx_follow(m->fbx, node->object, 1) && note_moving_scale(m, node);
-        }
-    }
-    for (size_t i = 0; ok && i < m->take->tracks.count; i++) {
-        ok = note_targets(m, &m->take->tracks.items[i]);
-    }
-    if (ok && m->moved.count) {
-        qsort(m->moved.items, m->moved.count, KILN_ITEM_SIZE(&m->moved), parents_first);
-    }
-    return ok;
-}
 
 /* With `only_scale`, takes just the tracks that move the scale. */
 static bool add_moments(clip_maker *m, const fbx_track *track, bool only_scale)
@@ -291,15 +131,11 @@ static bool add_morph_motion(clip_maker *m, const fbx_node *node)
     kiln_fbx_clear_moments(&m->moments);
     for (size_t i = 0; i < geometry->blends.count; i++) {
         fbx_blend *blend = &geometry->blends.items[i];
-        kiln_span key = key_of(m, blend->owner, blend->property);
-        uint32_t first = kiln_table_get(&m->other_tracks, key);
-        blend->tracks = first == KILN_NONE ? NULL : &m->take->tracks.items[first];
-        for (const fbx_track *track = blend->tracks; track; track = track->next) {
-            m->is_used[track - m->take->tracks.items] = true;
-            moves = moves || has_keys(track) || leaves(track, &blend->weight, 1);
-        }
-        if (!key.data || !add_moments(m, blend->tracks, false)) {
+        if (!kiln_fbx_attach_blend(&m->attached, blend) || !add_moments(m, blend->tracks, false)) {
             return false;
+        }
+        for (const fbx_track *track = blend->tracks; track; track = track->next) {
+            moves = moves || kiln_fbx_has_keys(track) || kiln_fbx_leaves(track, &blend->weight, 1);
         }
     }
     if (!moves || geometry->draws_nothing) {
@@ -312,20 +148,19 @@ static bool add_morph_motion(clip_maker *m, const fbx_node *node)
                                        .source = geometry});
 }
 
-static void warn_of_unused(const clip_maker *m)
+static void warn_of_unused(const fbx_reader *fbx, const fbx_take *take)
 {
-    for (size_t i = 0; i < m->take->tracks.count; i++) {
-        const fbx_track *track = &m->take->tracks.items[i];
+    for (size_t i = 0; i < take->tracks.count; i++) {
+        const fbx_track *track = &take->tracks.items[i];
         fbx_track alone = *track;
         double first[3] = {0};
         alone.layer = NULL;
         /* A layer's weight has been applied, and Blender repeats blend weights on the geometry. */
-        if (!m->is_used[i] && has_keys(track) &&
+        if (!track->is_used && kiln_fbx_has_keys(track) &&
             !kiln_is_among(track->target->record->name, "AnimationLayer Geometry")) {
             kiln_fbx_apply_track(&alone, 0, false, 0, first);
-            kiln_warn_about(m->fbx->ctx, KILN_WARNING_DROPPED,
-                            kiln_fbx_place_of(m->fbx, track->target), NULL,
-                            leaves(&alone, first, 3),
+            kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, track->target),
+                            NULL, kiln_fbx_leaves(&alone, first, 3),
                             "the animation of \"%.*s\" on \"%.*s\" is left out: only transforms "
                             "and morph weights can move",
                             KILN_SHOW(track->property), KILN_SHOW(track->target->name));
@@ -356,24 +191,17 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
     kiln_clip_span span = {name ? kiln_add_clip(fbx->scene, name) : KILN_NONE,
                            has_span ? take->start : fmin(first, 0),
                            has_span ? take->end : INFINITY};
-    clip_maker m = {.fbx = fbx,
-                    .take = take,
-                    .moments = {.fbx = fbx, .arena = &take->arena, .span = span},
-                    .is_used = kiln_alloc(&take->arena, take->tracks.count, sizeof *m.is_used)};
-    bool ok = span.clip != KILN_NONE && m.is_used && kiln_fbx_count_repeats(&m.moments, take) &&
-              attach_tracks(&m) && list_moved(&m);
-    for (size_t i = 0; ok && i < m.moved.count; i++) {
-        fbx_node *node = m.moved.items[i];
-        ok = (i && node == m.moved.items[i - 1]) ||
-             (add_node_motion(&m, node) && (!node->has_morph_tracks || add_morph_motion(&m, node)));
+    clip_maker m = {
+        fbx, {.fbx = fbx, .take = take}, {.fbx = fbx, .arena = &take->arena, .span = span}};
+    bool ok = span.clip != KILN_NONE && kiln_fbx_count_repeats(&m.moments, take) &&
+              kiln_fbx_attach(&m.attached);
+    for (size_t i = 0; ok && i < m.attached.moved.count; i++) {
+        fbx_node *node = m.attached.moved.items[i];
+        ok = add_node_motion(&m, node) && (!node->has_morph_tracks || add_morph_motion(&m, node));
     }
-    for (size_t i = 0; i < m.moved.count; i++) {
-        fbx_node *node = m.moved.items[i];
-        node->tracks = NULL;
-        node->scale_moves = node->has_morph_tracks = false;
-    }
+    kiln_fbx_detach(&m.attached);
     if (ok) {
-        warn_of_unused(&m);
+        warn_of_unused(fbx, take);
         fbx->scene->clip_count -= !fbx->scene->clips[span.clip].track_count;
     }
     return ok;

@@ -104,15 +104,16 @@ bool kiln_fbx_read_geometry(fbx_reader *fbx, fbx_geometry *geometry)
 {
     const fbx_record *record = geometry->object->record;
     bool has_lines = kiln_fbx_child(record, "PointsIndex");
+    const char *name = has_lines ? "Points" : "Vertices";
     fbx_array positions;
-    if (!kiln_fbx_array(&fbx->tree, record, has_lines ? "Points" : "Vertices", FBX_FLOATS,
-                        &positions)) {
+    if (!kiln_fbx_array(&fbx->tree, record, name, FBX_FLOATS, &positions)) {
         return false;
     }
     if (positions.count % 3 || positions.count / 3 >= KILN_HOLE) {
         return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, geometry->object),
-                         "a mesh has %zu coordinates, but needs three for each vertex",
-                         positions.count);
+                         "a mesh has %zu coordinates, but needs three for each vertex%s",
+                         positions.count,
+                         kiln_fbx_comma_advice(&fbx->tree, kiln_fbx_child(record, name)));
     }
     geometry->positions = positions.values;
     geometry->position_count = (uint32_t)(positions.count / 3);

@@ -114,19 +114,33 @@ static void settle_slopes(const given_keys *keys, size_t index, fbx_key *previou
     }
 }
 
-static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
-                         const given_keys *keys, fbx_curve *out)
+static void drop_what_is_not_finite(fbx_reader *fbx, const fbx_record *record, given_keys *keys)
 {
+    size_t kept = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        const fbx_key *key = &keys->items[i].key;
+        if (isfinite((float)key->value) && isfinite((float)key->time)) {
+            keys->items[kept++] = keys->items[i];
+        }
+    }
+    kiln_warn_about(fbx->ctx, KILN_WARNING_REPAIRED, kiln_fbx_place(&fbx->tree, record), NULL,
+                    fbx->is_surveying ? 0 : keys->count - kept,
+                    "a key of a curve is infinite or not a number, and is left out");
+    keys->count = kept;
+}
+
+static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
+                         given_keys *keys, fbx_curve *out)
+{
+    drop_what_is_not_finite(fbx, record, keys);
     bool ok = KILN_RESERVE(arena, &out->keys, keys->count);
     for (size_t i = 0; ok && i < keys->count; i++) {
         fbx_key key = keys->items[i].key;
         fbx_key *previous = i ? &out->keys.items[out->keys.count - 1] : NULL;
-        bool is_finite = isfinite((float)key.value) && isfinite((float)key.time);
-        if (!is_finite || (i && key.time < keys->items[i - 1].key.time)) {
-            return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(&fbx->tree, record),
-                             "key %zu of a curve %s; expected finite values at rising times", i,
-                             is_finite ? "is earlier than the key before it"
-                                       : "is infinite or not a number");
+        if (i && key.time < keys->items[i - 1].key.time) {
+            return kiln_fail(
+                fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(&fbx->tree, record),
+                "key %zu of a curve is earlier than the key before it; expected rising times", i);
         }
         if (key.interpolation == FBX_CUBIC) {
             settle_slopes(keys, i, previous, &key);
@@ -275,9 +289,8 @@ static bool read_list(fbx_reader *fbx, kiln_arena *arena, const fbx_record *reco
         given_key given = {
             .key = {
                 ticks / fbx->ticks_per_second, 0, FBX_LINEAR, {0}, {USUAL_WEIGHT, USUAL_WEIGHT}}};
-        char mode = (char)(take_number(tree, &rest, &given.key.value) && isfinite(ticks)
-                               ? take_letter(tree, &rest)
-                               : 0);
+        char mode =
+            (char)(take_number(tree, &rest, &given.key.value) ? take_letter(tree, &rest) : 0);
         if (mode == 'C') {
             given.key.interpolation = take_letter(tree, &rest) == 'n' ? FBX_STEP_AHEAD : FBX_STEP;
         } else if (mode == 'U' && take_tangents(tree, &rest, &given)) {
@@ -285,8 +298,8 @@ static bool read_list(fbx_reader *fbx, kiln_arena *arena, const fbx_record *reco
         } else if (mode != 'L') {
             return kiln_fail(
                 fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
-                "key %zu of a curve is not a time, a value, and C, L or U with its tangents",
-                keys->count);
+                "key %zu of a curve is not a time, a value, and C, L or U with its tangents%s",
+                keys->count, kiln_fbx_comma_advice(tree, kiln_fbx_child(record, "Key")));
         }
         if (!kiln_fbx_count_keys(fbx, 1, READING) || !KILN_APPEND(arena, keys, given)) {
             return false;

@@ -33,15 +33,17 @@ size_t kiln_fbx_numbers(const fbx_reader *fbx, kiln_span values, double *out, si
 {
     size_t found = 0;
     fbx_value value;
-    while (found < count && values.data && kiln_fbx_take(&fbx->tree, &values, &value) &&
-           value.kind == FBX_NUMBER) {
-        if (!(fabs(value.number) < 1e30)) {
+    for (size_t i = 0; i < count && values.data && kiln_fbx_take(&fbx->tree, &values, &value) &&
+                       value.kind == FBX_NUMBER;
+         i++) {
+        if (fabs(value.number) < 1e30) {
+            out[i] = value.number;
+            found++;
+        } else {
             kiln_warn(fbx->ctx, KILN_WARNING_REPAIRED,
                       kiln_fbx_place(&fbx->tree, &(fbx_record){.name = values}),
                       "a property is infinite or not a number, and keeps its default");
-            break;
         }
-        out[found++] = value.number;
     }
     return found;
 }

@@ -127,6 +127,28 @@ static bool needs_survey(const fbx_reader *fbx)
     return false;
 }
 
+static bool survey_takes(fbx_reader *fbx)
+{
+    fbx->is_surveying = true;
+    bool ok = !needs_survey(fbx) || kiln_fbx_for_each_take(fbx, kiln_fbx_survey_take);
+    fbx->is_surveying = false;
+    fbx->keys_counted = 0;
+    return ok;
+}
+
+/* An ASCII file has no end mark, and version 6 has its clips after all else that we read. */
+static void warn_of_missing_takes(const fbx_reader *fbx)
+{
+    const fbx_tree *tree = &fbx->tree;
+    const fbx_record end = {.name = kiln_span_from(tree->source, tree->source.size)};
+    if (!tree->is_binary && tree->version / 1000 == 6 && !kiln_fbx_child(&tree->root, "Takes") &&
+        !kiln_fbx_child(&tree->root, "Version5")) {
+        kiln_warn(
+            fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(tree, &end),
+            "the file ends with no \"Takes\" section, so it may be cut short and lack its clips");
+    }
+}
+
 static bool parse(fbx_tree *tree)
 {
     kiln_context *ctx = tree->ctx;
@@ -156,10 +178,10 @@ static bool read_scene(fbx_reader *fbx)
         return false;
     }
     warn_of_unsupported(fbx);
+    warn_of_missing_takes(fbx);
     kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_in_file(fbx->ctx->name), NULL,
                     !fbx->nodes.count, "the file has no models, so the scene is empty");
-    return kiln_fbx_index_videos(fbx) && kiln_fbx_index_mesh_names(fbx) &&
-           (!needs_survey(fbx) || kiln_fbx_for_each_take(fbx, kiln_fbx_survey_take)) &&
+    return kiln_fbx_index_videos(fbx) && kiln_fbx_index_mesh_names(fbx) && survey_takes(fbx) &&
            kiln_fbx_place_nodes(fbx) && kiln_fbx_for_each_take(fbx, kiln_fbx_add_clip);
 }
 

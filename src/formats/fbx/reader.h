@@ -45,6 +45,7 @@ typedef struct fbx_reader {
     kiln_table by_id;
     size_t link_count, links_followed;
     size_t keys_counted;
+    bool is_surveying;                  /* takes that will be read again */
     KILN_LIST(struct fbx_node *) nodes; /* parents first */
     kiln_table videos_by_file;          /* that hold it; into `objects` */
     kiln_table holders_by_mesh_name;    /* into `nodes` */
@@ -95,7 +96,7 @@ kiln_span kiln_fbx_split_property(const fbx_reader *fbx, const fbx_record *prope
 /* The values of a property, or of its default; `data` is NULL without either. */
 kiln_span kiln_fbx_property(const fbx_reader *fbx, const fbx_object *object, kiln_span name);
 
-/* Overwrites as many of the `count` numbers as `values` has finite ones, and returns how many. */
+/* Overwrites those of the `count` numbers that are finite in `values`, and returns how many. */
 size_t kiln_fbx_numbers(const fbx_reader *fbx, kiln_span values, double *out, size_t count);
 
 size_t kiln_fbx_vector(const fbx_reader *fbx, const fbx_object *object, const char *name,
@@ -160,7 +161,8 @@ typedef struct fbx_track {
     double defaults[3]; /* for components with no keys; NaN if there is none */
     fbx_curve curves[3];
 
-    uint32_t channel;       /* which of the target's values it sets */
+    uint32_t channel; /* which of the target's values it sets */
+    bool is_used;
     struct fbx_track *next; /* of the same target, in the order of the layers */
 } fbx_track;
 
@@ -246,7 +248,7 @@ void kiln_fbx_evaluate_node(const fbx_node *node, double time, bool before, kiln
 bool kiln_fbx_list_nodes(fbx_reader *fbx);
 bool kiln_fbx_place_nodes(fbx_reader *fbx);
 
-/* clips.c */
+/* attach.c and clips.c */
 
 /* Finds out what placing the nodes needs to know of a take. */
 bool kiln_fbx_survey_take(fbx_reader *fbx, fbx_take *take);

@@ -86,6 +86,8 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
                          "a shape has %zu indices, but offsets for only %zu", indices.count,
                          positions.count / 3);
     }
+    kiln_fbx_warn_of_commas(&fbx->tree, kiln_fbx_child(shape, "Vertices"),
+                            (positions.count + 2) / 3, indices.count);
     size_t strays = 0;
     for (size_t i = 0; i < indices.count; i++) {
         strays += ((const uint32_t *)indices.values)[i] >= geometry->position_count;

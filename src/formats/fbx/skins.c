@@ -49,10 +49,13 @@ static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_obje
     }
     bool has_matrix = is_usable_matrix(matrix);
     if (indices.count != weights.count || (!has_matrix && indices.count)) {
-        return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, cluster),
-                         "a cluster has %zu indices, %zu weights and a matrix of %zu numbers; "
-                         "expected a weight for each index, and 16 finite numbers",
-                         indices.count, weights.count, matrix.count);
+        return kiln_fail(
+            fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, cluster),
+            "a cluster has %zu indices, %zu weights and a matrix of %zu numbers; "
+            "expected a weight for each index, and 16 finite numbers%s",
+            indices.count, weights.count, matrix.count,
+            kiln_fbx_comma_advice(
+                &fbx->tree, kiln_fbx_child(cluster->record, has_matrix ? "Weights" : "Transform")));
     }
     if (!bone || !bone->memo) {
         kiln_warn_about(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_fbx_place_of(fbx, cluster),

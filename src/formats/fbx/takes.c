@@ -211,7 +211,6 @@ bool kiln_fbx_for_each_take(fbx_reader *fbx, take_user *use)
 {
     KILN_LIST(const fbx_record *) listed = {0};
     kiln_table by_name = {0};
-    fbx->keys_counted = 0;
     for (const fbx_record *record =
              kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
          record; record = kiln_fbx_next(record)) {

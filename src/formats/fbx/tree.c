@@ -117,11 +117,6 @@ fbx_record *kiln_fbx_child_named(const fbx_record *record, kiln_span name)
     return record->index ? look_up(record->index, name) : first_named(record->first_child, name);
 }
 
-fbx_record *kiln_fbx_child(const fbx_record *record, const char *name)
-{
-    return kiln_fbx_child_named(record, kiln_span_of(name));
-}
-
 fbx_record *kiln_fbx_next(const fbx_record *record)
 {
     return record ? first_named(record->next, record->name) : NULL;

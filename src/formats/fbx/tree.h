@@ -67,7 +67,6 @@ bool kiln_fbx_index_children(const fbx_tree *tree, fbx_record *parent);
 
 /* All of these take NULL for a record that is not there. */
 kiln_place kiln_fbx_place(const fbx_tree *tree, const fbx_record *record);
-fbx_record *kiln_fbx_child(const fbx_record *record, const char *name);
 fbx_record *kiln_fbx_child_named(const fbx_record *record, kiln_span name);
 fbx_record *kiln_fbx_next(const fbx_record *record); /* sibling of the same name */
 size_t kiln_fbx_child_count(const fbx_record *record);
@@ -75,6 +74,11 @@ kiln_span kiln_fbx_values(const fbx_record *record);
 bool kiln_fbx_take(const fbx_tree *tree, kiln_span *rest, fbx_value *out);
 kiln_span kiln_fbx_take_text(const fbx_tree *tree, kiln_span *rest);      /* empty if it is none */
 kiln_span kiln_fbx_label(const fbx_tree *tree, const fbx_record *record); /* its first text */
+
+static inline fbx_record *kiln_fbx_child(const fbx_record *record, const char *name)
+{
+    return kiln_fbx_child_named(record, kiln_span_of(name));
+}
 
 /* Of a property that is listed twice, gives the last. */
 const fbx_record *kiln_fbx_listed_property(const fbx_tree *tree, const fbx_record *list,
@@ -84,6 +88,24 @@ const fbx_record *kiln_fbx_listed_property(const fbx_tree *tree, const fbx_recor
 kiln_span kiln_fbx_text(const fbx_tree *tree, const fbx_record *record, const char *child);
 double kiln_fbx_number(const fbx_tree *tree, const fbx_record *record, const char *child,
                        double otherwise);
+
+/* commas.c */
+
+#define FBX_COMMA_ADVICE                                                                           \
+    "; if the file has decimal commas, export it again as binary or with decimal points"
+
+/* Fails if an ASCII file has numbers that only decimal commas explain. */
+bool kiln_fbx_check_commas(const fbx_tree *tree, const fbx_record *parent);
+
+/* Whether `list`, which may be NULL, is ASCII numbers with no decimal point. */
+bool kiln_fbx_may_hide_commas(const fbx_tree *tree, const fbx_record *list);
+
+/* FBX_COMMA_ADVICE for such a list, and otherwise "". */
+const char *kiln_fbx_comma_advice(const fbx_tree *tree, const fbx_record *list);
+
+/* Warns if such a list has more elements than are used. */
+void kiln_fbx_warn_of_commas(const fbx_tree *tree, const fbx_record *list, size_t count,
+                             size_t used);
 
 /* arrays.c */
 

@@ -1,0 +1,169 @@
+/* FBX files with very many of one thing, and small ones that grow. Each runs under a cap on CPU
+ * time that only quadratic or endless work would reach. */
+#include "support/fbx.h"
+#include "support/support.h"
+
+#include <stdio.h>
+
+enum { MANY = 40000 };
+
+#define START(version) "FBXHeaderExtension: { FBXVersion: " #version " } Objects: {"
+#define LINKS "} Connections: {"
+#define NODE "Model: 1#, 'Model::n', 'LimbNode' {}\n"
+#define TRIANGLE "Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: 0,1,-3\n"
+#define CURVE(keys) "AnimationCurve: 5#,'','' {" keys "}\n"
+#define TWO_KEYS "KeyTime: 0,1539538600 KeyValueFloat: 1,2\n"
+#define TAKE "AnimationStack: 2#,'t','' {} AnimationLayer: 3#,'','' {} AnimationCurveNode: 4#\n"
+#define TAKE_LINKS "C: 'OO',3#,2# C: 'OO',4#,3# "
+
+/* Writes the pieces in a row. A piece with a '#' is written `count` times, with a number of six
+ * digits in its place, which starts at 100000. */
+#define write_many(count, ...) write_pieces(count, (const char *const[]){__VA_ARGS__, NULL})
+
+static const char *write_pieces(size_t count, const char *const *pieces)
+{
+    FILE *file = fopen("many.fbx", "w");
+    assert_non_null(file);
+    for (; *pieces; pieces++) {
+        for (size_t i = 0, times = strchr(*pieces, '#') ? count : 1; i < times; i++) {
+            for (const char *at = *pieces; *at; at++) {
+                if (*at == '#') {
+                    fprintf(file, "%zu", 100000 + i);
+                } else {
+                    putc_unlocked(*at == '\'' ? '"' : *at, file);
+                }
+            }
+        }
+    }
+    assert_int_equal(fclose(file), 0);
+    return "many.fbx";
+}
+
+static run_result capped_info(const char *arguments)
+{
+    const char *script = text_of("ulimit -t 10; exec \"$0\" info %s", arguments);
+    return run_program((run_setup){0},
+                       (const char *const[]){"/bin/sh", "-c", script, MESHKILN_COMMAND, NULL});
+}
+
+static void expect_many(const char *path, const char *things)
+{
+    expect_contains(expect_success(capped_info(path)).out.data, text_of("%d %s", MANY, things));
+}
+
+TEST(an_fbx_take_costs_nothing_for_the_nodes_that_it_leaves_alone)
+{
+    expect_many(write_many(MANY, START(7400), NODE TAKE CURVE(TWO_KEYS), LINKS,
+                           TAKE_LINKS "C: 'OP',5#,4#,'d|X' C: 'OP',4#,1#,'Lcl Translation'\n", "}"),
+                "clips");
+}
+
+TEST(many_fbx_nodes_may_share_a_template_of_many_properties)
+{
+    expect_many(write_many(MANY, START(7400), NODE, LINKS,
+                           "} Definitions: { ObjectType: 'Model' { PropertyTemplate: '' {"
+                           "Properties70: {",
+                           "P: 'p#','','','',1\n", "} } } }"),
+                "nodes");
+}
+
+TEST(an_fbx_6100_mesh_may_have_many_shapes_with_a_property_each)
+{
+    expect_many(write_many(MANY, START(6100) "Model: 'Model::n','Mesh' { Properties60: {",
+                           "Property: 's#','Number','A',5\n", "}" TRIANGLE,
+                           "Shape: 's#' { Indexes: 0 Vertices: 1,0,0 }\n", "}" LINKS "} Takes: {}"),
+                "morph");
+}
+
+TEST(many_fbx_5000_models_may_rest_as_in_the_first_take)
+{
+    expect_many(write_many(MANY, "; FBX 5.0.0 project file\n", "Model: 'n#' { Type: 'Null' }\n",
+                           "Takes: { Take: 't' {", "Model: 'n#' { Channel: 'Transform' {} }\n",
+                           "} }"),
+                "nodes");
+}
+
+TEST(many_fbx_skins_may_share_a_bone_that_has_many_children)
+{
+    expect_many(write_many(MANY, START(7400) "Model: 1,'Model::bone','LimbNode' {}",
+                           "Model: 1#,'Model::n','Mesh' {} Geometry: 2#,'','Mesh' {" TRIANGLE "}\n",
+                           "Deformer: 3,'','Skin' {} Deformer: 4,'','Cluster' { Indexes: 0 "
+                           "Weights: 1 Transform: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }",
+                           LINKS "C: 'OO',4,3 C: 'OO',1,4\n",
+                           "C: 'OO',1#,1 C: 'OO',2#,1# C: 'OO',3,2#\n", "}"),
+                "meshes");
+}
+
+TEST(a_chain_of_fbx_nodes_may_be_as_deep_as_the_limit_allows)
+{
+    FILE *file = fopen(write_many(MANY, START(7400), NODE, LINKS), "a");
+    assert_non_null(file);
+    for (int i = 1100001; i < 1100000 + MANY; i++) {
+        fprintf(file, "C: \"OO\",%d,%d\n", i, i - 1);
+    }
+    fputs("}", file);
+    assert_int_equal(fclose(file), 0);
+    expect_error(refusal_of_path("many.fbx", NULL), KILN_ERROR_LIMIT, "depth limit of 2048");
+    const kiln_scene *scene = load_path("many.fbx", &(kiln_load_opts){.limits.depth = MANY});
+    assert_int_equal(scene->nodes[MANY - 1].parent, MANY - 2);
+}
+
+TEST(fbx_records_cannot_nest_deeper_than_the_stack_whatever_the_limit)
+{
+    const char *path = write_many(300000, START(7400), "A#: {");
+    expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.depth = UINT32_MAX}),
+                 KILN_ERROR_LIMIT, "records are nested");
+}
+
+TEST(fbx_curves_that_repeat_past_the_key_limit_are_refused_before_they_are_sampled)
+{
+    const char *path = write_many(
+        2000,
+        START(7400) "AnimationLayer: 3,'','' {} AnimationStack: 2,'t','' { Properties70: {"
+                    "P: 'LocalStop','','','',9000000000000000 } }",
+        NODE "AnimationCurveNode: 4#\n" CURVE(TWO_KEYS "Post-Extrapolation: { Type: R }"),
+        LINKS "C: 'OO',3,2\n", "C: 'OO',4#,3 C: 'OP',5#,4#,'d|X' C: 'OP',4#,1#,'Lcl Rotation'\n",
+        "}");
+    expect_exit(capped_info(path), 1, "repeating the curves takes the clips past the limit");
+}
+
+TEST(fbx_layers_whose_keys_multiply_past_the_key_limit_are_refused)
+{
+    const char *path = write_many(
+        11000, START(7400) "Model: 1,'Model::n','Null' {} AnimationStack: 2,'t','' {}",
+        "AnimationLayer: 3#,'','' {} AnimationCurveNode: 4#\n" CURVE(
+            "KeyTime: #000000 KeyValueFloat: 1"),
+        LINKS, "C: 'OO',3#,2 C: 'OO',4#,3# C: 'OP',5#,4#,'d|X' C: 'OP',4#,1,'Lcl Rotation'\n", "}");
+    expect_exit(capped_info(path), 1, "sampling the curves takes the clips past the limit");
+}
+
+TEST(an_fbx_curve_counts_towards_the_key_limit_each_time_that_it_is_used)
+{
+    const char *path =
+        write_many(1000, START(7400) "Material: 1,'','' {} AnimationCurve: 5,'','' {" TWO_KEYS "}",
+                   TAKE, LINKS, TAKE_LINKS "C: 'OP',5,4#,'d|X' C: 'OP',4#,1,'Shininess'\n", "}");
+    load_path(path, &(kiln_load_opts){.limits.keys = 2000});
+    expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.keys = 1999}), KILN_ERROR_LIMIT,
+                 "reading the curves");
+}
+
+TEST(fbx_arrays_that_together_inflate_past_the_memory_limit_are_refused_unread)
+{
+    const char *mesh = fbx_geometry(text_of("%s0", repeated("0,", 29999)), "0,1,-3", "");
+    blob file = fbx_binary(fbx_document("", repeated(mesh, 10)), (fbx_encoding){7400, false, true});
+    const kiln_error *err = refusal_of_blob(file, &(kiln_load_opts){.limits.memory = 2 << 20});
+    expect_error(err, KILN_ERROR_LIMIT, "inflate past the memory limit of 2 MiB");
+    expect_contains(err->message, ":byte ");
+}
+
+TEST(fbx_instances_that_each_need_a_mesh_of_their_own_stop_at_the_memory_limit)
+{
+    const char *path = write_many(
+        2000,
+        START(7400) "Geometry: 2,'','Mesh' { Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: ",
+        repeated("0,1,-3,", 2000), "}",
+        "Model: 1#,'','Mesh' { Properties70: { P: 'GeometricTranslation','','','',#,0,0 } }\n",
+        LINKS, "C: 'OO',2,1#\n", "}");
+    expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.memory = 8 << 20}),
+                 KILN_ERROR_LIMIT, "memory limit of 8 MiB");
+}
