@@ -208,7 +208,8 @@ static bool decode(decoder *d, fbx_record *record, fbx_type type)
     if (is_declared && (uint64_t)declared > array->count) {
         return refuse(d, "has fewer numbers than it declares");
     }
-    if (is_declared && (uint64_t)declared < array->count &&
+    bool has_fractions = type == FBX_FLOATS || type == FBX_DOUBLES;
+    if (is_declared && has_fractions && (uint64_t)declared < array->count &&
         kiln_fbx_may_hide_commas(d->tree, record->first_child)) {
         return refuse(d, "has more numbers than it declares" FBX_COMMA_ADVICE);
     }

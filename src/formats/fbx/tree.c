@@ -50,7 +50,7 @@ static int compare_entries(const void *left, const void *right)
 /* Properties go by their labels, and other records by their names. Objects are only walked. */
 bool kiln_fbx_index_children(const fbx_tree *tree, fbx_record *parent)
 {
-    if (kiln_span_is(parent->name, "Objects") ||
+    if (!parent->first_child || kiln_span_is(parent->name, "Objects") ||
         kiln_fbx_child_count(parent) <= LONGEST_UNINDEXED) {
         return true;
     }
