@@ -159,9 +159,8 @@ TEST(fbx_arrays_that_together_inflate_past_the_memory_limit_are_refused_unread)
 TEST(fbx_instances_that_each_need_a_mesh_of_their_own_stop_at_the_memory_limit)
 {
     const char *path = write_many(
-        2000, START(7400),
-        "Geometry: 2,'','Mesh' { Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: ",
-        repeated("0,1,-3,", 2000), "}",
+        2000, (START(7400) "Geometry: 2,'','Mesh' {"),
+        "Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: ", repeated("0,1,-3,", 2000), "}",
         "Model: 1#,'','Mesh' { Properties70: { P: 'GeometricTranslation','','','',#,0,0 } }\n",
         LINKS, "C: 'OO',2,1#\n", "}");
     expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.memory = 8 << 20}),
