@@ -36,21 +36,8 @@ static const char *entry_key(kiln_arena *arena, kiln_span folder, kiln_span path
 {
     char *key = kiln_format_text(arena, "%.*s%.*s", (int)folder.size, folder.data, (int)path.size,
                                  path.data);
-    size_t size = 0;
-    for (kiln_span rest = kiln_span_of(key ? key : ""); rest.size;) {
-        kiln_span name = kiln_take_until(&rest, '/');
-        if (kiln_span_is(name, "..")) {
-            size = kiln_path_folder((kiln_span){key, size}).size;
-            size -= size > 0;
-        } else if (name.size && !kiln_span_is(name, ".")) {
-            if (size) {
-                key[size++] = '/';
-            }
-            memmove(key + size, name.data, name.size);
-            size += name.size;
-        }
-    }
-    return key ? kiln_span_copy_lower(arena, (kiln_span){key, size}) : NULL;
+    key = key ? kiln_copy_as_utf8(arena, kiln_tidy_path(key, strlen(key))) : NULL;
+    return key ? kiln_span_copy_lower(arena, kiln_span_of(key)) : NULL;
 }
 
 bool kiln_companions_use_archive(kiln_companions *companions, size_t model)

@@ -30,6 +30,30 @@ const char *kiln_as_folder(kiln_arena *arena, kiln_span path)
     return kiln_format_text(arena, "%.*s%s", (int)path.size, path.data, needs_slash ? "/" : "");
 }
 
+kiln_span kiln_tidy_path(char *path, size_t size)
+{
+    size_t root = size && path[0] == '/';
+    size_t kept = root;
+    size_t depth = 0;
+    for (kiln_span rest = {path, size}; rest.size;) {
+        kiln_span name = kiln_take_until(&rest, '/');
+        bool climbs = kiln_span_is(name, "..");
+        if (climbs && depth) {
+            depth--;
+            kept = kiln_path_folder((kiln_span){path, kept}).size;
+            kept -= kept > root;
+        } else if (name.size && !kiln_span_is(name, ".")) {
+            depth += !climbs;
+            if (kept > root) {
+                path[kept++] = '/';
+            }
+            memmove(path + kept, name.data, name.size);
+            kept += name.size;
+        }
+    }
+    return (kiln_span){path, kept};
+}
+
 /* A path that is built without allocating, since most of those tried lead nowhere. */
 typedef struct path_text {
     char text[LONGEST_PATH];
@@ -47,40 +71,56 @@ static bool extend(path_text *path, kiln_span more)
     return true;
 }
 
+static bool end_with(path_text *path, size_t folder_size, kiln_span name)
+{
+    path->size = folder_size;
+    return extend(path, name);
+}
+
+static kiln_span text_of(const path_text *path)
+{
+    return (kiln_span){path->text, path->size};
+}
+
 /* Ends `path` with `name` in lower case, which makes it a key of `entries`. */
 static kiln_span make_key(path_text *path, size_t folder_size, kiln_span name)
 {
-    path->size = folder_size;
-    extend(path, name);
+    end_with(path, folder_size, name);
     for (size_t i = folder_size; i < path->size; i++) {
         path->text[i] = kiln_lower(path->text[i]);
     }
-    return (kiln_span){path->text, path->size};
+    return text_of(path);
+}
+
+static bool note_spelling(kiln_locator *locator, uint32_t *index, const char *name)
+{
+    const char *copy = name ? kiln_span_copy(locator->arena, kiln_span_of(name)) : NULL;
+    if (!index || (name && !copy) || !KILN_APPEND(locator->arena, &locator->spelling, copy)) {
+        locator->failed = true;
+        return false;
+    }
+    *index = (uint32_t)locator->spelling.count - 1;
+    return true;
 }
 
 typedef struct listing {
     kiln_locator *locator;
-    path_text path;
+    path_text *path;
     size_t folder_size;
+    bool has_entries; /* even an empty folder has ".", if it can be read */
 } listing;
 
 static bool note_entry(void *user, const char *name)
 {
     listing *list = user;
     kiln_locator *locator = list->locator;
-    kiln_span key = make_key(&list->path, list->folder_size, kiln_span_of(name));
+    kiln_span key = make_key(list->path, list->folder_size, kiln_span_of(name));
     uint32_t *index = kiln_table_at_copy(locator->arena, &locator->entries, key);
+    list->has_entries = true;
 
     /* Of names that differ only in case, the choice must not depend on the folder's order. */
-    if (index && *index != KILN_NONE && strcmp(locator->spelling.items[*index], name) < 0) {
-        return true;
-    }
-    const char *copy = kiln_span_copy(locator->arena, kiln_span_of(name));
-    if (!index || !copy || !KILN_APPEND(locator->arena, &locator->spelling, copy)) {
-        return false;
-    }
-    *index = (uint32_t)locator->spelling.count - 1;
-    return true;
+    return (index && *index != KILN_NONE && strcmp(locator->spelling.items[*index], name) < 0) ||
+           note_spelling(locator, index, name);
 }
 
 static bool is_allowed(const kiln_locator *locator, const char *path)
@@ -88,39 +128,77 @@ static bool is_allowed(const kiln_locator *locator, const char *path)
     return !locator->confine || kiln_os_is_inside(path, locator->confine);
 }
 
-/* Adds `name` to a folder's path, as the folder spells it. Returns false if it is not there. */
-static bool descend(kiln_locator *locator, path_text *path, kiln_span name)
+/* What lies outside the confinement counts as absent, but for the folders on the way into it. */
+static bool exists(const kiln_locator *locator, const char *path, bool is_folder)
 {
-    size_t folder_size = path->size;
-    if (!extend(path, name)) {
-        return false;
+    if (!is_folder) {
+        return kiln_os_is_file(path) && is_allowed(locator, path);
     }
-    if (kiln_os_is_file(path->text) || kiln_os_is_folder(path->text)) {
-        return true;
-    }
-    path->text[folder_size] = '\0';
-    const char *folder = folder_size ? path->text : ".";
-    uint32_t *listed = kiln_table_at_copy(locator->arena, &locator->listed, kiln_span_of(folder));
-    locator->failed |= !listed;
-    if (listed && *listed == KILN_NONE) {
-        *listed = 0;
-        listing list = {locator, *path, folder_size};
-        locator->failed |=
-            is_allowed(locator, folder) && !kiln_os_list_folder(folder, note_entry, &list);
-    }
-    uint32_t index = kiln_table_get(&locator->entries, make_key(path, folder_size, name));
-    path->size = folder_size;
-    return index != KILN_NONE && extend(path, kiln_span_of(locator->spelling.items[index]));
+    return kiln_os_is_folder(path) &&
+           (is_allowed(locator, path) || kiln_os_is_inside(locator->confine, path));
 }
 
-/* Follows `way` from `path`, and leaves a slash after a folder. */
+static void list_once(kiln_locator *locator, path_text *path, size_t folder_size)
+{
+    uint32_t *listed =
+        kiln_table_at_copy(locator->arena, &locator->listed, (kiln_span){path->text, folder_size});
+    locator->failed |= !listed;
+    if (listed && *listed == KILN_NONE) {
+        listing list = {locator, path, folder_size, false};
+        end_with(path, folder_size, kiln_span_of("."));
+        locator->failed |=
+            is_allowed(locator, path->text) && !kiln_os_list_folder(path->text, note_entry, &list);
+        *listed = list.has_entries;
+    }
+}
+
+/* Asks the disk. A folder is listed only once a name is not there as written. */
+static bool look_up(kiln_locator *locator, path_text *path, size_t folder_size, kiln_span name,
+                    bool is_folder)
+{
+    if (end_with(path, folder_size, name) && exists(locator, path->text, is_folder)) {
+        return true;
+    }
+    list_once(locator, path, folder_size);
+    uint32_t index = kiln_table_get(&locator->entries, make_key(path, folder_size, name));
+    return index != KILN_NONE &&
+           end_with(path, folder_size, kiln_span_of(locator->spelling.items[index])) &&
+           exists(locator, path->text, is_folder);
+}
+
+/* Adds `name` to a folder's path, as the folder spells it. Returns false if it is not there. A
+ * missing texture is sought in over a hundred ways, so those must not each cost a system call. */
+static bool descend(kiln_locator *locator, path_text *path, kiln_span name, bool is_folder)
+{
+    size_t folder_size = path->size;
+    if (kiln_table_get(&locator->listed, text_of(path)) == true &&
+        kiln_table_get(&locator->entries, make_key(path, folder_size, name)) == KILN_NONE) {
+        return false;
+    }
+    if (!is_folder) {
+        return look_up(locator, path, folder_size, name, false);
+    }
+    if (!end_with(path, folder_size, name)) {
+        return false;
+    }
+    uint32_t *index = kiln_table_at_copy(locator->arena, &locator->subfolders, text_of(path));
+    if (!index || *index == KILN_NONE) {
+        bool is_there = look_up(locator, path, folder_size, name, true);
+        if (!note_spelling(locator, index, is_there ? path->text + folder_size : NULL)) {
+            return false;
+        }
+    }
+    const char *spelled = locator->spelling.items[*index];
+    return spelled && end_with(path, folder_size, kiln_span_of(spelled)) &&
+           extend(path, kiln_span_of("/"));
+}
+
+/* Follows `way` from `path`. Whatever has a slash after it is a folder. */
 static bool walk(kiln_locator *locator, path_text *path, kiln_span way)
 {
     while (way.size) {
         kiln_span name = kiln_take_until(&way, '/');
-        bool is_folder = kiln_span_end(name) != way.data;
-        if (name.size && !kiln_span_is(name, ".") &&
-            !(descend(locator, path, name) && (!is_folder || extend(path, kiln_span_of("/"))))) {
+        if (name.size && !descend(locator, path, name, kiln_span_end(name) != way.data)) {
             return false;
         }
     }
@@ -131,20 +209,21 @@ static const char *locate_in(kiln_locator *locator, const char *folder, const ch
                              kiln_span way)
 {
     path_text path;
-    path.size = 0;
-    if (!extend(&path, kiln_span_of(folder)) || !walk(locator, &path, kiln_span_of(subfolder)) ||
-        !walk(locator, &path, way) || !kiln_os_is_file(path.text) ||
-        !is_allowed(locator, path.text)) {
+    if (!kiln_path_file_name(way).size || !end_with(&path, 0, kiln_span_of(folder)) ||
+        !walk(locator, &path, kiln_span_of(subfolder)) || !walk(locator, &path, way)) {
         return NULL;
     }
-    const char *found = kiln_span_copy(locator->arena, kiln_span_of(path.text));
+    const char *found = kiln_span_copy(locator->arena, text_of(&path));
     locator->failed |= !found;
     return found;
 }
 
 const char *kiln_locate_as_written(kiln_locator *locator, const char *folder, kiln_span path)
 {
-    return locate_in(locator, kiln_span_starts(path, "/") ? "/" : folder, "", path);
+    path_text way;
+    return end_with(&way, 0, path) ? locate_in(locator, way.text[0] == '/' ? "/" : folder, "",
+                                               kiln_tidy_path(way.text, way.size))
+                                   : NULL;
 }
 
 /* Tries the longest ends of the path first, which tells apart files of one name. */
@@ -155,7 +234,7 @@ static const char *locate_tails(kiln_locator *locator, const char *folder, const
     size_t count = 0;
     for (kiln_span front = path; front.size && count < LONGEST_TAIL;) {
         kiln_span name = kiln_path_file_name(front);
-        if (kiln_span_is(name, "..")) {
+        if (kiln_is_among(name, ". ..")) {
             break;
         }
         tails[count++] = kiln_span_between(name.data, kiln_span_end(path));
@@ -177,8 +256,8 @@ static const char *locate_near(kiln_locator *locator, const char *folder, kiln_s
     /* FBX exporters unpack textures to NAME.fbm, and SketchUp writes them to NAME. */
     static const char *const suffixes[] = {".fbm/", "/"};
     for (size_t i = 0; !found && locator->stem.size && i < KILN_COUNT_OF(suffixes); i++) {
-        path_text own = {.size = 0};
-        if (extend(&own, locator->stem) && extend(&own, kiln_span_of(suffixes[i]))) {
+        path_text own;
+        if (end_with(&own, 0, locator->stem) && extend(&own, kiln_span_of(suffixes[i]))) {
             found = locate_in(locator, folder, own.text, kiln_path_file_name(path));
         }
     }

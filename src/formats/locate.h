@@ -17,7 +17,8 @@ typedef struct kiln_locator {
 
     kiln_table listed;                /* folders that have been read */
     kiln_table entries;               /* by folder and lower-case name */
-    KILN_LIST(const char *) spelling; /* of those entries */
+    kiln_table subfolders;            /* by folder and the name that was asked for */
+    KILN_LIST(const char *) spelling; /* of both; NULL for a subfolder that is not there */
     bool failed;                      /* memory ran out */
 } kiln_locator;
 
@@ -29,6 +30,10 @@ const char *kiln_locate_as_written(kiln_locator *locator, const char *folder, ki
 /* As written, then by the end of the path in the folders where exporters put such files. `folder`
  * is that of the file which names it, and may be NULL. */
 const char *kiln_locate(kiln_locator *locator, const char *folder, kiln_span path);
+
+/* Removes ".", empty names and each "name/.." in place, and returns what is left. As in a URL or on
+ * Windows, the disk has no say in it, so such a detour cannot tell whether a folder exists. */
+kiln_span kiln_tidy_path(char *path, size_t size);
 
 /* `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
 const char *kiln_as_folder(kiln_arena *arena, kiln_span path);
