@@ -4,6 +4,9 @@
 
 enum { LONGEST_PATH = 4096, DEFLATE_BEST_RATIO = 1032, READ_SIZE = 1 << 24 };
 
+/* Models shrink 3 to 30 times, and parsed text can take 20 times the memory of its bytes. */
+enum { PLAUSIBLE_RATIO = 100, SHARE_OF_MEMORY = 256 };
+
 static voidpf open_memory(voidpf archive, const void *name, int mode)
 {
     (void)name;
@@ -72,6 +75,11 @@ static bool list_entry(kiln_context *ctx, kiln_archive *archive)
     if (!kiln_path_file_name(kiln_span_of(path)).size) {
         return true;
     }
+    /* Entries that share their bytes would multiply what the archive can unpack to. */
+    if (info.compressed_size > archive->bytes.size - archive->packed_size) {
+        return fail_damaged(ctx);
+    }
+    archive->packed_size += info.compressed_size;
     kiln_archive_entry entry = {kiln_path_with_slashes(&ctx->scratch, kiln_span_of(path)),
                                 info.uncompressed_size, info.compressed_size,
                                 place.pos_in_zip_directory, place.num_of_file};
@@ -106,11 +114,25 @@ static bool unpack(void *zip, char *out, uint64_t size)
     return unzCloseCurrentFile(zip) == UNZ_OK && !size; /* closing checks the CRC */
 }
 
+static bool check_inflation(kiln_context *ctx, kiln_archive *archive,
+                            const kiln_archive_entry *entry)
+{
+    archive->unpacked_size += entry->size;
+    return archive->unpacked_size / PLAUSIBLE_RATIO <= archive->bytes.size ||
+           archive->unpacked_size <= ctx->limits.memory / SHARE_OF_MEMORY ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "with \"%.200s\", the archive unpacks to over %d times its size, and to over "
+                     "a %dth of the memory limit of %zu MiB",
+                     entry->path, PLAUSIBLE_RATIO, SHARE_OF_MEMORY, ctx->limits.memory >> 20);
+}
+
 bool kiln_archive_read(kiln_context *ctx, kiln_archive *archive, size_t index, kiln_span *out)
 {
     const kiln_archive_entry *entry = &archive->entries.items[index];
-    bool plausible = entry->packed_size <= archive->bytes.size &&
-                     entry->size / DEFLATE_BEST_RATIO <= entry->packed_size;
+    bool plausible = entry->size / DEFLATE_BEST_RATIO <= entry->packed_size;
+    if (plausible && !check_inflation(ctx, archive, entry)) {
+        return false;
+    }
     char *data = plausible ? kiln_alloc(&ctx->scratch, entry->size, 1) : NULL;
     if (plausible && !data) {
         return false;

@@ -16,6 +16,8 @@ typedef struct kiln_archive_entry {
 typedef struct kiln_archive {
     kiln_span bytes;
     size_t position;
+    uint64_t packed_size;   /* of all entries */
+    uint64_t unpacked_size; /* of those read so far */
     void *zip;
     KILN_LIST(kiln_archive_entry) entries; /* without folders */
 } kiln_archive;
@@ -23,7 +25,8 @@ typedef struct kiln_archive {
 bool kiln_is_archive(kiln_span bytes);
 bool kiln_archive_open(kiln_context *ctx, kiln_span bytes, kiln_archive *out);
 
-/* Unpacks into scratch memory. */
+/* Unpacks into scratch memory. All that is read may be 100 times the archive's size, or a 256th of
+ * the memory limit if that is more. */
 bool kiln_archive_read(kiln_context *ctx, kiln_archive *archive, size_t index, kiln_span *out);
 
 /* A zeroed archive may be closed too. */
