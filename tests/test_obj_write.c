@@ -50,14 +50,15 @@ TEST(obj_output_says_that_it_drops_the_alpha_of_vertices)
     assert_string_equal(save_scene(load_text(replaced(model, "ALPHA", "1")), "out.obj"), "");
 }
 
-TEST(obj_output_says_that_it_drops_unlit_shading_and_masks)
+TEST(obj_output_says_that_it_drops_unlit_shading_masks_and_double_sidedness)
 {
     kiln_scene *scene = built_triangle();
-    scene->materials->unlit = true;
+    scene->materials->unlit = scene->materials->double_sided = true;
     scene->materials->alpha_mode = KILN_ALPHA_MASK;
     const char *warnings = save_scene(scene, "out.obj");
     expect_contains(warnings, "unlit");
     expect_contains(warnings, "cutoff");
+    expect_contains(warnings, "double-sided");
 }
 
 TEST(every_float_reads_back_from_obj_unchanged)
@@ -94,17 +95,32 @@ TEST(materials_and_textures_read_back_from_obj)
 
 TEST(names_stay_text_in_obj_output)
 {
-    static const char *const names[] = {"a\nv 9 9 9\nf 1 2 -1", "a\rf 1 1 1", "ends in \\",
-                                        "ends in \\ ",          "# 1",        "größe 1"};
+    static const char *const names[][2] = {
+        {"a\nv 9 9 9\nf 1 2 -1", "a_v 9 9 9_f 1 2 -1"},
+        {"a\rf 1 1 1", "a_f 1 1 1"},
+        {"a\xC2\x85map_Kd x\u2028o y", "a_map_Kd x_o y"},
+        {"a\x1B[2J\x7F\tb", "a_[2J__b"},
+        {"ends in \\", "ends in _"},
+        {"ends in \\ ", "ends in _"},
+        {"a\\b", "a\\b"},
+        {"# 1", "# 1"},
+        {"\"quoted\"", "\"quoted\""},
+        {"-s 1 2", "-s 1 2"},
+        {"none", "none"},
+        {"größe 1", "größe 1"},
+    };
+    write_blob("a.png", png_of_color(RED));
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        kiln_scene *scene = built_triangle();
-        scene->nodes->name = scene->materials->name = names[i];
-        scene->materials->base_color[0] = 0.5F;
+        kiln_scene *scene = load_painted("Kd 0.5 1 1\nmap_Kd a.png");
+        scene->nodes->name = scene->materials->name = scene->images->name = names[i][0];
         const kiln_scene *copy = read_back(scene);
         shape whole = shape_at_rest(copy);
         assert_int_equal(whole.count, 1);
         expect_bounds(whole, 0, 0, 0, 1, 1, 0);
         expect_numbers(whole.triangles->material->base_color, 0.5, 1, 1, 1);
+        assert_string_equal(copy->nodes->name, names[i][1]);
+        assert_string_equal(copy->materials->name, names[i][1]);
+        assert_int_equal(copy->images->format, KILN_IMAGE_PNG);
         expect_no_warnings(copy);
     }
 }
@@ -128,10 +144,20 @@ TEST(a_face_without_a_material_stays_so_whatever_the_others_are_called)
     assert_null(triangle_over(whole, 2.2, 0.1)->material);
 }
 
-TEST(an_obj_whose_name_has_spaces_finds_its_library)
+TEST(an_obj_finds_its_library_and_textures_whatever_it_is_called)
 {
-    save_scene(load_painted("Kd 1 0 0"), "my old boat.obj");
-    const kiln_scene *scene = load_path("my old boat.obj", NULL);
-    expect_numbers(material_named(scene, "paint")->base_color, 1, 0, 0, 1);
-    expect_no_warnings(scene);
+    static const char *const names[] = {"my old boat", "-bm 1", "# 1",  "#1",
+                                        "\"a\"",       " a",    "größe"};
+    write_blob("a.png", png_of_color(RED));
+    const kiln_scene *painted = load_painted("Kd 1 0 0\nmap_Kd a.png");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        save_scene(painted, text_of("%s.obj", names[i]));
+        const kiln_scene *scene = load_path(text_of("%s.obj", names[i]), NULL);
+        expect_numbers(material_named(scene, "paint")->base_color, 1, 0, 0, 1);
+        assert_string_equal(scene->images->name, text_of("%s_a.png", names[i]));
+        expect_no_warnings(scene);
+    }
+    kiln_error err = {0};
+    assert_false(kiln_save_file(painted, "a\nf 1 1 1.obj", NULL, &err));
+    expect_error(&err, KILN_ERROR_UNSUPPORTED, "control character");
 }

@@ -4,7 +4,7 @@
 
 #include <meshkiln/build.h>
 
-static kiln_span without_quotes(kiln_span name)
+kiln_span kiln_obj_without_quotes(kiln_span name)
 {
     bool is_quoted = name.size >= 2 && name.data[0] == '"' && name.data[name.size - 1] == '"';
     return is_quoted ? (kiln_span){name.data + 1, name.size - 2} : name;
@@ -95,7 +95,8 @@ static bool open_file(obj_library *library, const char *path)
 static bool try_name(obj_library *library, kiln_span name, bool *found)
 {
     const char *path = NULL;
-    if (!kiln_find_companion(&library->reader->companions, NULL, without_quotes(name), &path)) {
+    if (!kiln_find_companion(&library->reader->companions, NULL, kiln_obj_without_quotes(name),
+                             &path)) {
         return false;
     }
     *found |= path != NULL;

@@ -22,6 +22,8 @@ typedef struct obj_library {
     bool lacks_file;
 } obj_library;
 
+kiln_span kiln_obj_without_quotes(kiln_span name);
+
 /* Trims a name, and cuts off a comment. Names hold '#' too, as 3ds Max's "Map #1.png" does, so a
  * comment starts only at a '#' that stands alone or follows a whole file name. */
 kiln_span kiln_obj_before_comment(kiln_span text);

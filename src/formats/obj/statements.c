@@ -71,15 +71,18 @@ static void read_factor(material_reader *mtl, factor which, kiln_span rest)
 {
     kiln_span after = rest;
     rest = kiln_is_among(kiln_take_word(&after), "-halo xyz") ? after : rest;
-    double *values = mtl->factors[which];
+    double values[3];
     size_t count = take_numbers(mtl, &rest, values, 3);
-    if (!count) {
+    kiln_span next = kiln_take_word(&rest);
+    bool is_color = which == DIFFUSE || which == SPECULAR || which == EMISSIVE;
+    if (!count || (is_color && count < 3 && next.size && next.data[0] != '#')) {
         kiln_warn(mtl->reader->ctx, KILN_WARNING_DROPPED, mtl->place,
-                  "\"%s\" needs a number, and is left out", FACTOR_KEYWORDS[which]);
+                  "\"%s\" has \"%.*s\" in place of a finite number, and is left out",
+                  FACTOR_KEYWORDS[which], KILN_SHOW(next));
         return;
     }
-    for (size_t i = count; i < 3; i++) {
-        values[i] = values[0];
+    for (size_t i = 0; i < 3; i++) {
+        mtl->factors[which][i] = values[i < count ? i : 0];
     }
     mtl->has[which] = true;
 }
@@ -141,9 +144,7 @@ static bool read_map(material_reader *mtl, kiln_map map, kiln_span rest)
             name = kiln_span_between(name.data ? name.data : word.data, kiln_span_end(word));
         }
     }
-    if (name.size >= 2 && name.data[0] == '"' && name.data[name.size - 1] == '"') {
-        name = (kiln_span){name.data + 1, name.size - 2};
-    }
+    name = kiln_obj_without_quotes(name);
     if (!name.size || kiln_span_is(name, ".")) { /* Blender's name for an image with no file */
         return true;
     }
@@ -179,6 +180,7 @@ static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span re
         kiln_warn_about(mtl->reader->ctx, KILN_WARNING_DROPPED, mtl->place, topic, 1,
                         "\"%.*s\" has no place in a metallic-roughness material, and is left out",
                         KILN_SHOW(keyword));
+        return topic != NULL;
     }
     return true;
 }

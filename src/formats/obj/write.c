@@ -12,6 +12,7 @@ typedef struct obj_writer {
     kiln_writer *writer;
     kiln_pose *pose;
     kiln_buffer text;
+    KILN_LIST(float) placed; /* room for one node's positions and normals */
     const char **material_names;
     uint32_t material;
     uint64_t position_count; /* written so far */
@@ -98,8 +99,11 @@ static bool put_object(obj_writer *obj, uint32_t index)
     const kiln_node *node = &obj->writer->scene->nodes[index];
     const kiln_mesh *mesh = &obj->writer->scene->meshes[node->mesh];
     size_t float_count = 3 * (size_t)mesh->vertex_count;
-    float *floats = kiln_alloc(scratch, 2 * float_count, sizeof *floats);
-    if (!floats || !kiln_pose_vertices(obj->pose, index, floats, floats + float_count) ||
+    if (!KILN_RESERVE(scratch, &obj->placed, 2 * float_count + 1)) {
+        return false;
+    }
+    float *floats = obj->placed.items;
+    if (!kiln_pose_vertices(obj->pose, index, floats, floats + float_count) ||
         !kiln_check_placed(obj->writer->ctx, node, floats, float_count)) {
         return false;
     }
@@ -112,7 +116,6 @@ static bool put_object(obj_writer *obj, uint32_t index)
     obj->position_count += mesh->vertex_count;
     obj->uv_count += mesh->uv_set_count ? mesh->vertex_count : 0;
     obj->normal_count += mesh->normals ? mesh->vertex_count : 0;
-    kiln_release(scratch, floats, 2 * float_count * sizeof *floats);
     return ok;
 }
 
@@ -142,6 +145,7 @@ static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const boo
         {"the alpha of vertex colours", 0},
         {"unlit shading", 0},
         {"an alpha cutoff", 0},
+        {"double-sidedness", 0},
     };
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         losses[4].count += scene->meshes[i].morph_count;
@@ -151,6 +155,7 @@ static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const boo
     for (uint32_t i = 0; i < scene->material_count; i++) {
         losses[8].count += scene->materials[i].unlit;
         losses[9].count += scene->materials[i].alpha_mode == KILN_ALPHA_MASK;
+        losses[10].count += scene->materials[i].double_sided;
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         losses[6].count += hidden[i] && scene->nodes[i].mesh != KILN_NONE;
@@ -162,20 +167,40 @@ static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const boo
     }
 }
 
+/* OBJ has no instancing, so a small scene could fill the disk. */
+static bool check_size(kiln_context *ctx, const kiln_scene *scene, const bool *hidden)
+{
+    enum { VERTEX_TEXT = 32, CORNER_TEXT = 8 }; /* about what a bare one takes */
+    double size = 0;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        if (scene->nodes[i].mesh != KILN_NONE && !hidden[i]) {
+            const kiln_mesh *mesh = &scene->meshes[scene->nodes[i].mesh];
+            size +=
+                (double)mesh->vertex_count * VERTEX_TEXT + (double)mesh->index_count * CORNER_TEXT;
+        }
+    }
+    return size <= (double)ctx->limits.memory ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "with every instance written out, the OBJ would be larger than the memory "
+                     "limit of %zu MiB; glTF keeps instances",
+                     ctx->limits.memory >> 20);
+}
+
 static bool write_model(obj_writer *obj)
 {
     kiln_writer *writer = obj->writer;
     const kiln_scene *scene = writer->scene;
     const bool *hidden = kiln_hidden_nodes(&writer->ctx->scratch, scene);
     const char *library = NULL;
-    if (!hidden || !kiln_obj_write_library(writer, &library, &obj->material_names) ||
+    if (!hidden || !check_size(writer->ctx, scene, hidden) ||
+        !kiln_obj_write_library(writer, &library, &obj->material_names) ||
         !kiln_output_begin(writer->out, NULL, 0)) {
         return false;
     }
     warn_of_losses(writer->ctx, scene, hidden);
     kiln_put_text(&obj->text, "# meshkiln\n");
     if (library) {
-        kiln_obj_put_name(&obj->text, "mtllib", library);
+        kiln_obj_put_file_name(&obj->text, "mtllib", library);
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         kiln_report_progress(writer->ctx, "writing", (double)i / scene->node_count);

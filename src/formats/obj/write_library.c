@@ -18,21 +18,55 @@ static const char *const MAP_KEYWORDS[KILN_MAP_COUNT] = {
     [KILN_MAP_SPECULAR] = "map_Ks",
 };
 
-static char harmless(const char *at)
+/* The length of the control character or line separator that starts `text`; or 0. */
+static size_t control_length(kiln_span text)
 {
-    bool is_control = kiln_is_space(*at) && *at != ' ';
-    return (char)(is_control || (*at == '\\' && !kiln_span_trim(kiln_span_of(at + 1)).size) ? '_'
-                                                                                            : *at);
+    unsigned char lead = (unsigned char)text.data[0];
+    if (lead == 0xC2 && text.size > 1 && (unsigned char)text.data[1] < 0xA0) {
+        return 2;
+    }
+    if (kiln_span_starts(text, "\u2028") || kiln_span_starts(text, "\u2029")) {
+        return 3;
+    }
+    return lead < ' ' || lead == 0x7F;
+}
+
+static void put_harmless(kiln_buffer *text, const char *name)
+{
+    for (kiln_span rest = kiln_span_trim(kiln_span_of(name)); rest.size;) {
+        size_t length = kiln_span_is(rest, "\\") ? 1 : control_length(rest);
+        kiln_put_char(text, (char)(length ? '_' : rest.data[0]));
+        rest = kiln_span_from(rest, length ? length : 1);
+    }
 }
 
 void kiln_obj_put_name(kiln_buffer *text, const char *keyword, const char *name)
 {
     kiln_put_text(text, keyword);
     kiln_put_char(text, ' ');
-    for (; *name; name++) {
-        kiln_put_char(text, harmless(name));
-    }
+    put_harmless(text, name);
     kiln_put_char(text, '\n');
+}
+
+void kiln_obj_put_file_name(kiln_buffer *text, const char *keyword, const char *name)
+{
+    kiln_put_text(text, keyword);
+    kiln_put_text(text, strchr("-#\" ", name[0]) ? " ./" : " ");
+    kiln_put_text(text, name);
+    kiln_put_char(text, '\n');
+}
+
+/* The companions are named after the output, and a changed name would lead nowhere. */
+static bool check_file_name(kiln_context *ctx, const char *name)
+{
+    for (kiln_span rest = kiln_span_of(name); rest.size; rest = kiln_span_from(rest, 1)) {
+        if (control_length(rest)) {
+            return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                             "OBJ cannot refer to a material library whose name has a control "
+                             "character; choose another name for the output");
+        }
+    }
+    return true;
 }
 
 static void put_option(kiln_buffer *text, const char *keyword, const float *values, size_t count)
@@ -98,7 +132,7 @@ static bool put_map(library_writer *mtl, const char *keyword, const kiln_texture
     }
     kiln_put_text(&mtl->text, keyword);
     put_map_options(mtl, map);
-    kiln_obj_put_name(&mtl->text, "", *file);
+    kiln_obj_put_file_name(&mtl->text, "", *file);
     return true;
 }
 
@@ -134,10 +168,10 @@ static bool put_material(library_writer *mtl, const kiln_material *material, con
 
 static const char *distinct_name(kiln_arena *arena, kiln_table *taken, const char *name)
 {
-    char *copy = kiln_span_copy(arena, kiln_span_trim(kiln_span_of(name)));
-    for (char *at = copy; at && *at; at++) {
-        *at = harmless(at);
-    }
+    kiln_buffer text = {.arena = arena};
+    put_harmless(&text, name);
+    kiln_put_char(&text, '\0');
+    const char *copy = text.failed ? NULL : text.bytes.items;
     return copy ? kiln_unique_name(arena, taken, *copy ? copy : "material") : NULL;
 }
 
@@ -156,7 +190,7 @@ bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const c
     kiln_table taken = {0};
     *names = kiln_alloc(scratch, scene->material_count, sizeof **names);
     *file_name = kiln_output_companion_name(writer->out, kiln_span_of(""), "mtl");
-    bool ok = mtl.image_files && *names && *file_name &&
+    bool ok = mtl.image_files && *names && *file_name && check_file_name(writer->ctx, *file_name) &&
               kiln_unique_name(scratch, &taken, OBJ_NO_MATERIAL);
     kiln_put_text(&mtl.text, "# meshkiln\n");
     for (uint32_t i = 0; ok && i < scene->material_count; i++) {
