@@ -7,16 +7,6 @@ typedef struct address {
     kiln_span member; /* with its dot or brackets */
 } address;
 
-static xml_element *find_sid(const xml_element *top, kiln_span sid)
-{
-    for (xml_element *child = top->first_child; child; child = child->next) {
-        if (kiln_span_is(sid, kiln_xml_attribute(child, "sid"))) {
-            return child;
-        }
-    }
-    return NULL;
-}
-
 /* `top` is NULL for an id. */
 static xml_element *find_part(dae_reader *dae, const xml_element *top, kiln_span name)
 {
@@ -24,12 +14,7 @@ static xml_element *find_part(dae_reader *dae, const xml_element *top, kiln_span
         xml_element *node = kiln_dae_find(dae, name, "node", NULL);
         return node ? node : kiln_dae_find(dae, name, NULL, NULL);
     }
-    xml_element *found = find_sid(top, name);
-    for (const xml_element *below = top->first_child; !found && below;
-         below = kiln_xml_walk(below, top)) {
-        found = find_sid(below, name);
-    }
-    return found;
+    return kiln_dae_find_sid(dae, top, name);
 }
 
 static address resolve(dae_reader *dae, kiln_span target)
@@ -87,14 +72,16 @@ static bool aim(dae_reader *dae, address target, dae_channel *channel, uint32_t 
         *width = target.member.size ? 1 : UINT16_MAX;
     } else if (kiln_xml_is(parent, "node")) {
         dae_node *node = channel->node = kiln_dae_node(dae, parent);
-        for (size_t i = 0; node && i < node->steps.count; i++) {
+        if (!node || !kiln_dae_expand(dae, channel->element, 8.0 * (double)node->steps.count)) {
+            return false;
+        }
+        for (size_t i = 0; i < node->steps.count; i++) {
             const dae_step *step = &node->steps.items[i];
             if (step->element == target.element && channel->first < step->width) {
                 channel->step = i;
                 *width = target.member.size ? 1 : step->width;
             }
         }
-        return node != NULL;
     }
     return true;
 }
@@ -151,8 +138,11 @@ static bool read_channel(dae_reader *dae, xml_element *element)
 
 bool kiln_dae_read_channels(dae_reader *dae)
 {
-    for (xml_element *library = kiln_xml_child(dae->xml.root, "library_animations"); library;
-         library = kiln_xml_next(library)) {
+    xml_element *library = kiln_xml_child(dae->xml.root, "library_animations");
+    if (library && !kiln_dae_index_sids(dae)) {
+        return false;
+    }
+    for (; library; library = kiln_xml_next(library)) {
         for (xml_element *element = library; element; element = kiln_xml_walk(element, library)) {
             if (kiln_xml_is(element, "channel") && !read_channel(dae, element)) {
                 return false;

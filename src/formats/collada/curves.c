@@ -79,6 +79,11 @@ bool kiln_dae_read_curve(dae_reader *dae, const xml_element *sampler, uint32_t w
     }
     out->times.count = out->values.element ? out->times.count : 0;
     regroup(&out->values, out->times.count, width);
+    size_t weight = sampler->weight + (out->times.element ? out->times.element->weight : 0);
+    if (!kiln_dae_expand(dae, sampler,
+                         (double)weight + 8.0 * out->times.count * (out->values.width + 1))) {
+        return false;
+    }
     out->interpolations = kiln_alloc_zeroed(dae->scratch, out->times.count, 1);
     for (size_t key = 0; out->interpolations && names.count && key < out->times.count; key++) {
         kiln_span name = names.names[(key < names.count ? key : names.count - 1) * names.stride];
@@ -127,8 +132,7 @@ static void mix_matrices(const float *from, const float *to, double t, double *o
     }
 }
 
-/* The last key that has been passed, or the first. */
-static size_t find_key(const dae_curve *curve, double time, bool before)
+size_t kiln_dae_find_key(const dae_curve *curve, double time, bool before)
 {
     size_t low = 0;
     for (size_t high = curve->times.count; high - low > 1;) {
@@ -142,7 +146,7 @@ static size_t find_key(const dae_curve *curve, double time, bool before)
 void kiln_dae_evaluate(const dae_curve *curve, double time, bool before, bool is_matrix,
                        double *out)
 {
-    size_t key = find_key(curve, time, before);
+    size_t key = kiln_dae_find_key(curve, time, before);
     const float *from = element_of(&curve->values, key);
     double start = time_of(curve, key);
     dae_interpolation interpolation = curve->interpolations[key];

@@ -1,7 +1,9 @@
-/* Finding elements by id. */
+/* Finding elements by id and sid, and bounding what references make of them. */
 #include "formats/collada/reader.h"
 
-enum { LONGEST_KEY = 1024 };
+#include <stdlib.h>
+
+enum { LONGEST_KEY = 1024, WEIGHT_PER_NODE = 1024, USES_OF_EVERYTHING = 16 };
 
 kiln_place kiln_dae_place(const dae_reader *dae, const xml_element *element)
 {
@@ -114,6 +116,65 @@ xml_element *kiln_dae_follow(dae_reader *dae, const xml_element *from, const cha
             from->name, url, name);
     }
     return found;
+}
+
+static int compare_sids(const xml_element *element, kiln_span sid, const xml_element *parent)
+{
+    const char *own = kiln_xml_attribute(element, "sid");
+    int order = strncmp(own, sid.data, sid.size);
+    order = order ? order : own[sid.size] != '\0';
+    return order ? order
+                 : (element->parent->order > parent->order) -
+                       (element->parent->order < parent->order);
+}
+
+static int by_sid(const void *left, const void *right)
+{
+    const xml_element *a = *(xml_element *const *)left;
+    const xml_element *b = *(xml_element *const *)right;
+    int order = compare_sids(a, kiln_span_of(kiln_xml_attribute(b, "sid")), b->parent);
+    return order ? order : (a->order > b->order) - (a->order < b->order);
+}
+
+bool kiln_dae_index_sids(dae_reader *dae)
+{
+    for (xml_element *element = dae->xml.root->first_child; element;
+         element = kiln_xml_walk(element, dae->xml.root)) {
+        if (*kiln_xml_attribute(element, "sid") &&
+            !KILN_APPEND(dae->scratch, &dae->scoped, element)) {
+            return false;
+        }
+    }
+    if (dae->scoped.count) {
+        qsort(dae->scoped.items, dae->scoped.count, sizeof(xml_element *), by_sid);
+    }
+    return true;
+}
+
+xml_element *kiln_dae_find_sid(const dae_reader *dae, const xml_element *top, kiln_span sid)
+{
+    size_t low = 0;
+    for (size_t high = dae->scoped.count; low < high;) {
+        size_t middle = low + (high - low) / 2;
+        bool is_earlier = compare_sids(dae->scoped.items[middle], sid, top) < 0;
+        low = is_earlier ? middle + 1 : low;
+        high = is_earlier ? high : middle;
+    }
+    xml_element *found = low < dae->scoped.count ? dae->scoped.items[low] : NULL;
+    bool is_below = found && found->parent->order - top->order < top->weight;
+    return is_below && compare_sids(found, sid, found->parent) == 0 ? found : NULL;
+}
+
+bool kiln_dae_expand(dae_reader *dae, const xml_element *user, double weight)
+{
+    uint32_t nodes = dae->ctx->limits.nodes;
+    dae->expansion += weight;
+    return dae->expansion <= (double)nodes * WEIGHT_PER_NODE +
+                                 (double)dae->xml.root->weight * USES_OF_EVERYTHING ||
+           kiln_fail(dae->ctx, KILN_ERROR_LIMIT, kiln_dae_place(dae, user),
+                     "at this <%.50s>, instances, references and curves expand past what the limit "
+                     "of %u nodes allows, at 1 KiB each",
+                     user->name, nodes);
 }
 
 const char *kiln_dae_name(const xml_element *element)

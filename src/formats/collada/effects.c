@@ -126,6 +126,9 @@ static const dae_effect *read_effect(dae_reader *dae, xml_element *material)
     effect->instance = kiln_xml_child(material, "instance_effect");
     const xml_element *element =
         effect->instance ? kiln_dae_follow(dae, effect->instance, "url", "effect") : NULL;
+    if (element && !kiln_dae_expand(dae, material, (double)element->weight)) {
+        return NULL;
+    }
     effect->technique = kiln_xml_child(element, "profile_COMMON/technique");
     const xml_element *shader = kiln_xml_find(effect->technique, "phong blinn lambert constant");
     if (element && !shader) {

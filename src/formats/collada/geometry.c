@@ -80,7 +80,10 @@ static bool use_vertices(part_reader *r, uint32_t slot)
     if (!r->shortest[slot].element || r->geometry->positions.count < r->shortest[slot].count) {
         r->shortest[slot] = r->geometry->positions;
     }
-    for (const xml_element *input = kiln_xml_child(r->primitive->parent, "vertices/input"); input;
+    if (!kiln_dae_expand(r->dae, r->primitive, (double)r->geometry->vertices->weight)) {
+        return false;
+    }
+    for (const xml_element *input = kiln_xml_child(r->geometry->vertices, "input"); input;
          input = kiln_xml_next(input)) {
         if (!use_input(r, input, slot)) {
             return false;
@@ -179,9 +182,7 @@ static bool read_part(dae_reader *dae, dae_geometry *geometry, const xml_element
             "the mesh \"%.200s\" has no positions: its <vertices> refer to \"%.200s\", which is "
             "no <source> in the file",
             kiln_dae_name(geometry->element),
-            kiln_xml_attribute(
-                kiln_dae_input(kiln_xml_child(primitive->parent, "vertices"), "POSITION"),
-                "source"));
+            kiln_xml_attribute(kiln_dae_input(geometry->vertices, "POSITION"), "source"));
     }
     dae_part part = {.symbol = kiln_xml_attribute(primitive, "material")};
     memset(part.uv_sets, 0xFF, sizeof part.uv_sets);
@@ -197,12 +198,13 @@ const dae_geometry *kiln_dae_geometry(dae_reader *dae, xml_element *element)
     }
     dae_geometry *geometry = kiln_dae_remember(dae, element, sizeof *geometry);
     const xml_element *mesh = kiln_xml_child(element, "mesh");
+    const xml_element *vertices = kiln_xml_child(mesh, "vertices");
     if (!geometry ||
-        !kiln_dae_source(dae, kiln_dae_input(kiln_xml_child(mesh, "vertices"), "POSITION"), 3,
-                         &geometry->positions)) {
+        !kiln_dae_source(dae, kiln_dae_input(vertices, "POSITION"), 3, &geometry->positions)) {
         return NULL;
     }
     geometry->element = element;
+    geometry->vertices = vertices;
     geometry->double_sided =
         kiln_dae_setting(dae, kiln_xml_find(kiln_xml_child(element, "extra"), "double_sided"), 0) !=
         0;

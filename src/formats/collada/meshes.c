@@ -2,6 +2,8 @@
 #include "formats/collada/reader.h"
 #include "scene/mesh/transform.h"
 
+enum { PART_WEIGHT = 256, CORNER_WEIGHT = 32, JOINT_WEIGHT = 160 }; /* for kiln_dae_expand() */
+
 /* What an instance shows. It is the instance's memo. */
 typedef struct dae_use {
     xml_element *geometry;
@@ -56,6 +58,10 @@ static bool follow_controllers(dae_reader *dae, const xml_element *instance, dae
         }
         *slot = controller;
         kiln_span url = kiln_span_of(kiln_xml_attribute(kind, "source"));
+        if (!kiln_dae_expand(dae, instance,
+                             (double)(controller->weight - kind->weight + url.size))) {
+            return false;
+        }
         use->geometry = kiln_dae_find(dae, url, "geometry", NULL);
         controller = use->geometry ? NULL : kiln_dae_find(dae, url, "controller", NULL);
         if (!controller && !use->geometry) {
@@ -66,16 +72,16 @@ static bool follow_controllers(dae_reader *dae, const xml_element *instance, dae
     return true;
 }
 
-static bool index_bindings(dae_reader *dae, const xml_element *instance, kiln_table *by_symbol,
+static bool index_bindings(kiln_arena *arena, const xml_element *instance, kiln_table *by_symbol,
                            const xml_element ***bindings)
 {
     KILN_LIST(const xml_element *) list = {0};
     for (const xml_element *binding =
              kiln_xml_child(instance, "bind_material/technique_common/instance_material");
          binding; binding = kiln_xml_next(binding)) {
-        uint32_t *index = kiln_table_at(dae->scratch, by_symbol,
-                                        kiln_span_of(kiln_xml_attribute(binding, "symbol")));
-        if (!index || !KILN_APPEND(dae->scratch, &list, binding)) {
+        uint32_t *index =
+            kiln_table_at(arena, by_symbol, kiln_span_of(kiln_xml_attribute(binding, "symbol")));
+        if (!index || !KILN_APPEND(arena, &list, binding)) {
             return false;
         }
         *index = *index == KILN_NONE ? (uint32_t)list.count - 1 : *index;
@@ -85,13 +91,13 @@ static bool index_bindings(dae_reader *dae, const xml_element *instance, kiln_ta
 }
 
 /* Returns the builder's parts, with the instance's materials; or NULL. */
-static kiln_part *bind_parts(dae_reader *dae, const xml_element *instance,
+static kiln_part *bind_parts(dae_reader *dae, kiln_arena *arena, const xml_element *instance,
                              const dae_geometry *geometry)
 {
     kiln_table by_symbol = {0};
     const xml_element **bindings = NULL;
-    kiln_part *parts = kiln_alloc(dae->scratch, geometry->parts.count, sizeof *parts);
-    if (!parts || !index_bindings(dae, instance, &by_symbol, &bindings)) {
+    kiln_part *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
+    if (!parts || !index_bindings(arena, instance, &by_symbol, &bindings)) {
         return NULL;
     }
     for (size_t i = 0; i < geometry->parts.count; i++) {
@@ -102,8 +108,10 @@ static kiln_part *bind_parts(dae_reader *dae, const xml_element *instance,
         parts[i] = part->part;
         parts[i].runs = &part->run;
         parts[i].run_count = 1;
-        if (!kiln_dae_material(dae, bindings && index != KILN_NONE ? bindings[index] : NULL,
-                               geometry, part, &parts[i].material)) {
+        const xml_element *binding = bindings && index != KILN_NONE ? bindings[index] : NULL;
+        size_t weight = PART_WEIGHT + strlen(part->symbol) + (binding ? binding->weight : 0);
+        if (!kiln_dae_expand(dae, instance ? instance : geometry->element, (double)weight) ||
+            !kiln_dae_material(dae, binding, geometry, part, &parts[i].material)) {
             return NULL;
         }
     }
@@ -126,7 +134,13 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_part
         .morph_count = use->morph ? (uint32_t)use->morph->targets.count : 0,
         .uvs_point_up = true,
     };
-    if (!kiln_build_mesh(&dae->reader->builder, &recipe, &use->mesh)) {
+    double copies = 1.0 + recipe.morph_count + recipe.influences.width / 4.0;
+    double weight = copies * (double)geometry->element->weight;
+    for (size_t i = 0; i < geometry->parts.count; i++) {
+        weight += (double)geometry->parts.items[i].corner_count * CORNER_WEIGHT;
+    }
+    if (!kiln_dae_expand(dae, geometry->element, weight) ||
+        !kiln_build_mesh(&dae->reader->builder, &recipe, &use->mesh)) {
         return false;
     }
     if (use->skin && use->mesh != KILN_NONE) {
@@ -135,13 +149,13 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_part
     return true;
 }
 
-static bool find_mesh(dae_reader *dae, const xml_element *instance, const dae_geometry *geometry,
-                      dae_use *use)
+static bool find_mesh(dae_reader *dae, kiln_arena *arena, const xml_element *instance,
+                      const dae_geometry *geometry, dae_use *use)
 {
     enum { ADDRESS_COUNT = 3 };
     size_t key_size = ADDRESS_COUNT + geometry->parts.count;
-    const kiln_part *parts = bind_parts(dae, instance, geometry);
-    uintptr_t *key = kiln_alloc(dae->scratch, key_size, sizeof *key);
+    const kiln_part *parts = bind_parts(dae, arena, instance, geometry);
+    uintptr_t *key = kiln_alloc(arena, key_size, sizeof *key);
     if (!parts || !key) {
         return false;
     }
@@ -151,8 +165,8 @@ static bool find_mesh(dae_reader *dae, const xml_element *instance, const dae_ge
     for (size_t i = 0; i < geometry->parts.count; i++) {
         key[ADDRESS_COUNT + i] = parts[i].material;
     }
-    uint32_t *mesh = kiln_table_at(dae->scratch, &dae->meshes_by_use,
-                                   (kiln_span){(const char *)key, key_size * sizeof *key});
+    uint32_t *mesh = kiln_table_at_copy(dae->scratch, &dae->meshes_by_use,
+                                        (kiln_span){(const char *)key, key_size * sizeof *key});
     use->mesh = mesh ? *mesh : KILN_NONE;
     if (!mesh || (*mesh == KILN_NONE && !build(dae, geometry, parts, use))) {
         return false;
@@ -177,17 +191,25 @@ static bool complete_use(dae_reader *dae, const xml_element *instance, dae_use *
         use->skin = kiln_dae_skin(dae, use->skin_controller, geometry->positions.count);
         geometry = use->skin ? geometry : NULL;
     }
-    return geometry && find_mesh(dae, instance, geometry, use);
+    kiln_arena arena = {.budget = dae->scratch->budget};
+    bool ok = geometry && find_mesh(dae, &arena, instance, geometry, use);
+    kiln_arena_free(&arena);
+    return ok;
 }
 
 static bool place_use(dae_reader *dae, const xml_element *instance, const dae_use *use,
                       uint32_t node)
 {
     dae->scene->nodes[node].mesh = use->mesh;
-    return use->mesh == KILN_NONE ||
-           ((!use->morph || KILN_APPEND(dae->scratch, &use->morph->nodes, node)) &&
-            (!use->skin || KILN_APPEND(dae->scratch, &dae->skin_uses,
-                                       (dae_skin_use){node, instance, use->skin})));
+    if (use->mesh == KILN_NONE) {
+        return true;
+    }
+    if (use->morph && !KILN_APPEND(dae->scratch, &use->morph->nodes, node)) {
+        return false;
+    }
+    return !use->skin ||
+           (kiln_dae_expand(dae, instance, (double)use->skin->joints.count * JOINT_WEIGHT) &&
+            KILN_APPEND(dae->scratch, &dae->skin_uses, (dae_skin_use){node, instance, use->skin}));
 }
 
 bool kiln_dae_place_mesh(dae_reader *dae, xml_element *instance, uint32_t node)

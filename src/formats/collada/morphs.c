@@ -54,9 +54,12 @@ static bool read_target(dae_reader *dae, const xml_element *element, const dae_g
     xml_element *found = kiln_dae_find(dae, id, "geometry", NULL);
     const dae_geometry *target = found ? kiln_dae_geometry(dae, found) : base;
     const dae_source *from = &base->positions;
+    if (!target || !kiln_dae_expand(dae, element, (double)(id.size + target->element->weight))) {
+        return false;
+    }
     morph->name = kiln_scene_text(dae->scene, found ? kiln_span_of(kiln_dae_name(found)) : id);
     morph->position_deltas = kiln_alloc_zeroed(dae->scratch, from->count, 3 * sizeof(float));
-    if (!target || !morph->name || !morph->position_deltas) {
+    if (!morph->name || !morph->position_deltas) {
         return false;
     }
     const dae_source *to = &target->positions;
@@ -86,7 +89,9 @@ dae_morph *kiln_dae_morph(dae_reader *dae, xml_element *controller, const dae_ge
     dae_source targets;
     dae_source weights;
     if (!morph || !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_TARGET"), 0, &targets) ||
-        !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_WEIGHT"), 1, &weights)) {
+        !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_WEIGHT"), 1, &weights) ||
+        !kiln_dae_expand(dae, element,
+                         3.0 * sizeof(float) * targets.count * base->positions.count)) {
         return NULL;
     }
     for (size_t i = 0; i < targets.count; i++) {

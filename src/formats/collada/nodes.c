@@ -116,7 +116,8 @@ static bool place_node(dae_reader *dae, xml_element *element, uint32_t parent, u
     dae_node *node = kiln_dae_node(dae, element);
     uint32_t first = dae->scene->node_count;
     uint32_t index = KILN_NONE;
-    if (!node || !add_transformed(dae, element, node, parent, &index) ||
+    if (!node || !kiln_dae_expand(dae, element, (double)node->weight) ||
+        !add_transformed(dae, element, node, parent, &index) ||
         !KILN_APPEND(dae->scratch, &node->instances, index) ||
         !note_name(dae, &dae->by_sid, kiln_xml_attribute(element, "sid"), index) ||
         !note_name(dae, &dae->by_node_id, kiln_xml_attribute(element, "id"), index) ||

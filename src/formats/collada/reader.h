@@ -6,6 +6,7 @@
 #include "base/number_list.h"
 #include "formats/collada/xml.h"
 #include "formats/format.h"
+#include "process/tracks.h"
 
 typedef KILN_LIST(uint32_t) dae_indices;
 
@@ -32,6 +33,8 @@ typedef struct dae_reader {
     KILN_LIST(xml_element *) identified;
     kiln_table by_id;
     kiln_table shadowed; /* those whose id is taken, by it and their parent or their name */
+    KILN_LIST(xml_element *) scoped;    /* those with a sid, sorted by it and by their parent */
+    double expansion;                   /* see kiln_dae_expand() */
     const xml_element *broken_instance; /* the first that was to place a model */
     bool has_joints;
 
@@ -58,6 +61,16 @@ xml_element *kiln_dae_find(dae_reader *dae, kiln_span url, const char *name,
 xml_element *kiln_dae_follow(dae_reader *dae, const xml_element *from, const char *attribute,
                              const char *name);
 
+bool kiln_dae_index_sids(dae_reader *dae);
+
+/* The child of `top` with this sid, or else the first further below; or NULL. */
+xml_element *kiln_dae_find_sid(const dae_reader *dae, const xml_element *top, kiln_span sid);
+
+/* References let a small file repeat anything, a number of times that multiplies at each level.
+ * Whatever is done or stored anew for `user` first passes here, as about the bytes that it would
+ * take if the file spelled it out. Fails once those come to more than the node limit allows. */
+bool kiln_dae_expand(dae_reader *dae, const xml_element *user, double weight);
+
 /* Its name, or else its id or sid. */
 const char *kiln_dae_name(const xml_element *element);
 
@@ -76,6 +89,10 @@ bool kiln_dae_numbers(dae_reader *dae, const xml_element *element, size_t fewest
 
 /* The number that an element holds, or `otherwise`: for settings that cannot make a file wrong. */
 double kiln_dae_setting(dae_reader *dae, const xml_element *element, double otherwise);
+
+/* The same for a piece of the element's text, or one of its attributes. */
+double kiln_dae_number_in(dae_reader *dae, const xml_element *element, kiln_span text,
+                          double otherwise);
 
 /* Leaves `out` as it is without the attribute. */
 bool kiln_dae_count(dae_reader *dae, const xml_element *element, const char *attribute,
@@ -108,6 +125,7 @@ typedef struct dae_part {
 
 typedef struct dae_geometry {
     xml_element *element;
+    const xml_element *vertices;
     dae_source positions;
     KILN_LIST(dae_part) parts;
     bool double_sided;
@@ -124,6 +142,7 @@ typedef struct dae_skin {
     const xml_element *controller;
     kiln_matrix bind_shape;
     dae_source joints;
+    bool names_are_ids;
     dae_source inverse_binds;
     kiln_influence_table influences;
 } dae_skin;
@@ -191,6 +210,7 @@ typedef struct dae_step {
 typedef struct dae_node {
     KILN_LIST(dae_step) steps;
     dae_indices instances;
+    size_t weight; /* of one instance, without the nodes in it */
     bool is_animated;
     bool is_open; /* its subtree is being placed */
 } dae_node;
@@ -208,7 +228,7 @@ bool kiln_dae_place_scene(dae_reader *dae);
 /* The nodes with this name, or NULL. */
 const dae_indices *kiln_dae_nodes_named(const dae_node_lists *lists, kiln_span name);
 
-/* channels.c, curves.c and clips.c */
+/* channels.c, curves.c, movers.c and clips.c */
 
 typedef enum dae_interpolation { DAE_LINEAR, DAE_STEP, DAE_BEZIER, DAE_HERMITE } dae_interpolation;
 
@@ -230,8 +250,21 @@ typedef struct dae_channel {
 
 bool kiln_dae_read_curve(dae_reader *dae, const xml_element *sampler, uint32_t width,
                          dae_curve *out);
+
+/* The last key that has been passed, or the first. With `before`, a key at `time` has not. */
+size_t kiln_dae_find_key(const dae_curve *curve, double time, bool before);
 void kiln_dae_evaluate(const dae_curve *curve, double time, bool before, bool is_matrix,
                        double *out);
+
+/* The scene nodes that a channel moves. */
+const dae_indices *kiln_dae_moved_nodes(const dae_channel *channel);
+
+/* Passes the tracks that the channel will give in one clip to kiln_dae_expand(). */
+bool kiln_dae_weigh_channel(dae_reader *dae, const dae_channel *channel, kiln_clip_span span);
+
+/* The channels all move the same nodes, of which there is at least one. */
+bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *const *channels,
+                         size_t count);
 
 /* Comes before the scene is placed, which needs to know what moves. */
 bool kiln_dae_read_channels(dae_reader *dae);

@@ -99,8 +99,14 @@ const dae_skin *kiln_dae_skin(dae_reader *dae, xml_element *controller, uint32_t
         return NULL;
     }
     skin->controller = controller;
+    skin->names_are_ids = kiln_xml_child(skin->joints.element, "IDREF_array");
     skin->bind_shape = kiln_matrix_of_rows(rows);
-    return read_influences(dae, element, position_count, skin) ? skin : NULL;
+    size_t weight =
+        32 * (size_t)position_count + (skin->joints.element ? skin->joints.element->weight : 0);
+    return kiln_dae_expand(dae, element, (double)weight) &&
+                   read_influences(dae, element, position_count, skin)
+               ? skin
+               : NULL;
 }
 
 static uint32_t first_below(const dae_reader *dae, const dae_indices *nodes, uint32_t top)
@@ -128,17 +134,21 @@ static uint32_t nearest(const dae_reader *dae, const dae_indices *nodes, uint32_
     return nodes ? nodes->items[0] : KILN_NONE;
 }
 
-/* A name is a sid below a <skeleton>; but exporters also mean ids and names, anywhere. */
-static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span name)
+/* A name is a sid below a <skeleton>; but exporters also mean ids and names, anywhere. Adds what
+ * it looks through to `weight`. */
+static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span name, size_t *weight)
 {
-    bool is_id = kiln_xml_child(use->skin->joints.element, "IDREF_array");
     const dae_indices *by_sid = kiln_dae_nodes_named(&dae->by_sid, name);
     const dae_indices *by_id = kiln_dae_nodes_named(&dae->by_node_id, name);
-    if (by_id && (is_id || !by_sid)) {
+    if (by_id && (use->skin->names_are_ids || !by_sid)) {
         return nearest(dae, by_id, use->node);
     }
-    for (const xml_element *skeleton = kiln_xml_child(use->instance, "skeleton");
-         skeleton && by_sid && by_sid->count > 1; skeleton = kiln_xml_next(skeleton)) {
+    const xml_element *skeleton = by_sid && by_sid->count > 1 ? use->instance->first_child : NULL;
+    for (; skeleton; skeleton = skeleton->next) {
+        *weight += skeleton->weight;
+        if (!kiln_xml_is(skeleton, "skeleton")) {
+            continue;
+        }
         kiln_span id = kiln_xml_text(skeleton);
         id = kiln_span_from(id, kiln_span_starts(id, "#"));
         uint32_t root = nearest(dae, kiln_dae_nodes_named(&dae->by_node_id, id), use->node);
@@ -151,18 +161,22 @@ static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span n
                    use->node);
 }
 
-static bool bind_skin(dae_reader *dae, const dae_skin_use *use)
+static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *joints)
 {
     const dae_skin *skin = use->skin;
     uint32_t count = skin->joints.count;
-    kiln_joint *joints = kiln_alloc(dae->scratch, count, sizeof *joints);
-    for (size_t i = 0; joints && i < count; i++) {
+    for (size_t i = 0; i < count; i++) {
         kiln_span name = skin->joints.names[i * skin->joints.stride];
         double rows[12];
         for (size_t k = 0; k < KILN_COUNT_OF(rows); k++) {
             rows[k] = skin->inverse_binds.floats[i * skin->inverse_binds.stride + k];
         }
-        joints[i] = (kiln_joint){find_joint(dae, use, name), kiln_matrix_of_rows(rows), name};
+        size_t weight = name.size;
+        joints[i] =
+            (kiln_joint){find_joint(dae, use, name, &weight), kiln_matrix_of_rows(rows), name};
+        if (!kiln_dae_expand(dae, use->instance, (double)weight)) {
+            return false;
+        }
         if (joints[i].node == KILN_NONE) {
             kiln_warn(
                 dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, use->instance),
@@ -174,13 +188,20 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use)
     kiln_matrix world = kiln_rest_matrix(dae->scene, use->node);
     kiln_skin_recipe recipe = {kiln_dae_name(skin->controller), joints, count,
                                kiln_matrix_inverse(&world)};
-    return joints && kiln_give_skin(dae->ctx, dae->scene, use->node, &recipe);
+    const kiln_mesh *mesh = &dae->scene->meshes[dae->scene->nodes[use->node].mesh];
+    double weight =
+        (double)mesh->vertex_count * mesh->influence_count + (double)strlen(recipe.name);
+    return kiln_dae_expand(dae, use->instance, weight) &&
+           kiln_give_skin(dae->ctx, dae->scene, use->node, &recipe);
 }
 
 bool kiln_dae_bind_skins(dae_reader *dae)
 {
+    KILN_LIST(kiln_joint) room = {0};
     for (size_t i = 0; i < dae->skin_uses.count; i++) {
-        if (!bind_skin(dae, &dae->skin_uses.items[i])) {
+        const dae_skin_use *use = &dae->skin_uses.items[i];
+        if (!KILN_RESERVE(dae->scratch, &room, use->skin->joints.count + 1) ||
+            !bind_skin(dae, use, room.items)) {
             return false;
         }
     }

@@ -2,6 +2,8 @@
 #include "base/maths.h"
 #include "formats/collada/reader.h"
 
+enum { NAME_COPIES = 8 }; /* each instance checks, stores and indexes its name */
+
 static const struct {
     const char *name;
     uint32_t width;
@@ -15,7 +17,12 @@ dae_node *kiln_dae_node(dae_reader *dae, xml_element *element)
         return element->memo;
     }
     dae_node *node = kiln_dae_remember(dae, element, sizeof *node);
-    for (const xml_element *child = element->first_child; node && child; child = child->next) {
+    if (!node) {
+        return NULL;
+    }
+    node->weight = element->weight + NAME_COPIES * strlen(kiln_dae_name(element));
+    for (const xml_element *child = element->first_child; child; child = child->next) {
+        node->weight -= kiln_xml_is(child, "node") ? child->weight : 0;
         for (size_t kind = 0; kind < DAE_STEP_KIND_COUNT; kind++) {
             if (!kiln_xml_is(child, KINDS[kind].name)) {
                 continue;

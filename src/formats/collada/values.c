@@ -60,20 +60,13 @@ bool kiln_dae_numbers(dae_reader *dae, const xml_element *element, size_t fewest
                      "<%.50s> has %zu numbers, but needs %zu", element->name, count, most);
 }
 
-double kiln_dae_setting(dae_reader *dae, const xml_element *element, double otherwise)
+double kiln_dae_number_in(dae_reader *dae, const xml_element *element, kiln_span text,
+                          double otherwise)
 {
-    if (!element) {
-        return otherwise;
-    }
-    const xml_element *holder = element->first_child ? element->first_child : element;
-    kiln_span text = kiln_xml_text(holder);
     double value = 0;
     bool had_comma = false;
-    if (kiln_is_among(text, "true false")) {
-        return kiln_span_is_loosely(text, "true");
-    }
     if (kiln_word_to_double(text, &value, &had_comma) && isfinite((float)value)) {
-        warn_of_comma(dae, holder, had_comma);
+        warn_of_comma(dae, element, had_comma);
         return value;
     }
     if (text.size) {
@@ -82,6 +75,16 @@ double kiln_dae_setting(dae_reader *dae, const xml_element *element, double othe
                   KILN_SHOW(text));
     }
     return otherwise;
+}
+
+double kiln_dae_setting(dae_reader *dae, const xml_element *element, double otherwise)
+{
+    if (!element) {
+        return otherwise;
+    }
+    kiln_span text = kiln_xml_text(element->first_child ? element->first_child : element);
+    return kiln_is_among(text, "true false") ? kiln_span_is_loosely(text, "true")
+                                             : kiln_dae_number_in(dae, element, text, otherwise);
 }
 
 bool kiln_dae_count(dae_reader *dae, const xml_element *element, const char *attribute,
@@ -165,6 +168,9 @@ static bool pick_named(dae_reader *dae, const xml_element *accessor, dae_source 
     if (!named || named == column) {
         return true;
     }
+    if (!kiln_dae_expand(dae, accessor, 8.0 * source->count * named)) {
+        return false;
+    }
     float *picked = kiln_alloc(dae->scratch, source->count, named * sizeof *picked);
     for (size_t i = 0; picked && i < (size_t)source->count * named; i++) {
         picked[i] = source->floats[i / named * source->stride + columns[i % named]];
@@ -198,6 +204,39 @@ static bool apply_accessor(dae_reader *dae, const xml_element *accessor, size_t 
     return !width || pick_named(dae, accessor, out);
 }
 
+/* A source's memo: how it reads for each width that has been asked of it. */
+typedef struct source_view {
+    uint32_t width;
+    dae_source source;
+    const struct source_view *next;
+} source_view;
+
+static const dae_source *view_source(dae_reader *dae, xml_element *source, uint32_t width)
+{
+    const source_view *known = source->memo;
+    for (const source_view *view = known; view; view = view->next) {
+        if (view->width == width) {
+            return &view->source;
+        }
+    }
+    source_view *view = kiln_dae_remember(dae, source, sizeof *view);
+    if (!view) {
+        return NULL;
+    }
+    *view = (source_view){.width = width, .next = known};
+    const xml_element *accessor = kiln_xml_child(source, "technique_common/accessor");
+    xml_element *array = find_array(dae, source, accessor);
+    if (!array || holds_names(array) != !width) {
+        return &view->source;
+    }
+    const kiln_number_list *list = read_array(dae, array);
+    if (!list) {
+        return NULL;
+    }
+    view->source = (dae_source){.element = source, .floats = list->values, .names = list->values};
+    return apply_accessor(dae, accessor, list->count, width, &view->source) ? &view->source : NULL;
+}
+
 bool kiln_dae_source(dae_reader *dae, const xml_element *input, uint32_t width, dae_source *out)
 {
     *out = (dae_source){0};
@@ -205,26 +244,18 @@ bool kiln_dae_source(dae_reader *dae, const xml_element *input, uint32_t width, 
         return true;
     }
     const char *url = kiln_xml_attribute(input, "source");
-    const xml_element *source =
-        kiln_dae_find(dae, kiln_span_of(url), "source", input->parent->parent);
-    const xml_element *accessor = kiln_xml_child(source, "technique_common/accessor");
-    xml_element *array = source ? find_array(dae, source, accessor) : NULL;
-    if (!array || holds_names(array) != !width) {
-        kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, input),
-                  "<input> refers to \"%.200s\", but the file has no such <source> of %s", url,
-                  width ? "numbers" : "names");
-        return true;
-    }
-    const kiln_number_list *list = read_array(dae, array);
-    if (!list) {
+    xml_element *source = kiln_dae_find(dae, kiln_span_of(url), "source", input->parent->parent);
+    const dae_source *view = source ? view_source(dae, source, width) : out;
+    if (!view) {
         return false;
     }
-    *out = (dae_source){.element = source, .floats = list->values, .names = list->values};
-    if (!apply_accessor(dae, accessor, list->count, width, out)) {
-        return false;
-    }
+    *out = *view;
+    kiln_warn_about(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, input), NULL,
+                    !out->element,
+                    "<input> refers to \"%.200s\", but the file has no such <source> of %s", url,
+                    width ? "numbers" : "names");
     return out->width >= width || !out->count ||
-           kiln_fail(dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(dae, source),
+           kiln_fail(dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(dae, input),
                      "the source \"%.200s\" has %u numbers to an element, but %.50s needs %u", url,
                      out->width, kiln_xml_attribute(input, "semantic"), width);
 }

@@ -12,7 +12,9 @@ typedef struct xml_element {
     struct xml_element *parent;
     struct xml_element *first_child;
     struct xml_element *next;
-    void *memo; /* what the reader has made of it */
+    void *memo;    /* what the reader has made of it */
+    size_t weight; /* about its size in bytes, with all that it holds and entities expanded */
+    size_t order;  /* the weight of all that starts before it */
 } xml_element;
 
 typedef struct xml_document {

@@ -8,6 +8,9 @@
 
 enum { FEED_SIZE = 1 << 20, SEARCH_SIZE = 1 << 15, SHORTEST_SKIPPED = 256 };
 
+/* Finding an attribute takes a walk along them. COLLADA's elements have up to nine. */
+enum { MOST_ATTRIBUTES = 64, TAG_WEIGHT = 32 };
+
 typedef struct tree_builder {
     kiln_context *ctx;
     xml_document *document;
@@ -15,6 +18,7 @@ typedef struct tree_builder {
     const char *fed;     /* the source up to here has been fed or skipped */
     size_t skipped;      /* bytes */
     const char *tag_end; /* of the newest start tag */
+    size_t weight;       /* so far */
     xml_element *open;
     xml_element *closed; /* the open element's newest child */
     uint32_t depth;
@@ -42,15 +46,21 @@ static void give_up(tree_builder *tree)
 }
 
 /* One allocation holds the element, its list of attributes and all their text. */
-static xml_element *copy_element(kiln_arena *arena, const char *name, const char **attributes)
+static xml_element *copy_element(tree_builder *tree, const char *name, const char **attributes)
 {
     size_t count = 0;
     size_t text_size = strlen(name) + 1;
     for (; attributes[count]; count++) {
         text_size += strlen(attributes[count]) + 1;
     }
-    xml_element *element =
-        kiln_alloc(arena, sizeof *element + (count + 1) * sizeof *attributes + text_size, 1);
+    if (count / 2 > MOST_ATTRIBUTES) {
+        kiln_set_error(tree->ctx, KILN_ERROR_MALFORMED, current_place(tree),
+                       "<%.50s> has %zu attributes, but at most %d are read", name, count / 2,
+                       MOST_ATTRIBUTES);
+        return NULL;
+    }
+    xml_element *element = kiln_alloc(
+        &tree->ctx->scratch, sizeof *element + (count + 1) * sizeof *attributes + text_size, 1);
     if (!element) {
         return NULL;
     }
@@ -62,7 +72,9 @@ static xml_element *copy_element(kiln_arena *arena, const char *name, const char
         list[i] = memcpy(text, original, size);
         text += size;
     }
-    *element = (xml_element){.name = list[count], .attributes = list, .text = {"", 0}};
+    *element = (xml_element){
+        .name = list[count], .attributes = list, .text = {"", 0}, .order = tree->weight};
+    tree->weight += TAG_WEIGHT + text_size;
     list[count] = NULL;
     return element;
 }
@@ -71,7 +83,7 @@ static void open_element(void *user, const char *name, const char **attributes)
 {
     tree_builder *tree = user;
     const char *colon = strchr(name, ':');
-    xml_element *element = copy_element(&tree->ctx->scratch, colon ? colon + 1 : name, attributes);
+    xml_element *element = copy_element(tree, colon ? colon + 1 : name, attributes);
     if (++tree->depth > tree->ctx->limits.depth) {
         kiln_set_error(tree->ctx, KILN_ERROR_LIMIT, current_place(tree),
                        "elements are nested past the depth limit of %u", tree->ctx->limits.depth);
@@ -118,6 +130,8 @@ static void close_element(void *user, const char *name)
         element->text.size = tree->text.bytes.count;
     }
     tree->text.bytes.count = 0;
+    tree->weight += element->text.size;
+    element->weight = tree->weight - element->order;
     tree->closed = element;
     tree->open = element->parent;
     tree->tag_end = NULL;
@@ -143,6 +157,20 @@ static int skip_external_entity(XML_Parser expat, const char *context, const cha
     (void)public_id;
     skip_entity(XML_GetUserData(expat), system_id, false);
     return XML_STATUS_OK;
+}
+
+/* A default value would be copied into any number of elements. */
+static void refuse_attribute_list(void *user, const char *element, const char *name,
+                                  const char *type, const char *value, int is_required)
+{
+    (void)name;
+    (void)type;
+    (void)value;
+    (void)is_required;
+    tree_builder *tree = user;
+    kiln_set_error(tree->ctx, KILN_ERROR_UNSUPPORTED, current_place(tree),
+                   "<!ATTLIST %.50s> has no use in COLLADA, and is not read; remove it", element);
+    give_up(tree);
 }
 
 static bool is_complete(const tree_builder *tree)
@@ -213,6 +241,10 @@ static bool report(const tree_builder *tree, enum XML_Error error)
                          "the file is cut short: it ends before </%.100s>",
                          tree->open ? tree->open->name : "COLLADA");
     }
+    if (error == XML_ERROR_AMPLIFICATION_LIMIT_BREACH) {
+        return kiln_fail(tree->ctx, KILN_ERROR_LIMIT, current_place(tree),
+                         "XML entities expand past the limit of 100 times the text before them");
+    }
     if (!tree->document->root) {
         return kiln_fail(tree->ctx, KILN_ERROR_FORMAT, current_place(tree),
                          "is not XML, so it is no COLLADA model: %s", XML_ErrorString(error));
@@ -244,6 +276,7 @@ static bool build_tree(kiln_context *ctx, xml_document *document, bool *may_be_l
     XML_SetUserData(tree.expat, &tree);
     XML_SetElementHandler(tree.expat, open_element, close_element);
     XML_SetCharacterDataHandler(tree.expat, take_text);
+    XML_SetAttlistDeclHandler(tree.expat, refuse_attribute_list);
     XML_SetSkippedEntityHandler(tree.expat, skip_entity);
     XML_SetExternalEntityRefHandler(tree.expat, skip_external_entity);
 
@@ -287,7 +320,10 @@ bool kiln_xml_parse(kiln_context *ctx, const char *name, kiln_span bytes, xml_do
      */
     kiln_span declared = declared_encoding(out->source);
     if (declared.size && !kiln_span_starts_loosely(declared, "utf") && !kiln_is_utf8(out->source)) {
-        const char *encoding = kiln_span_copy(&ctx->scratch, declared);
+        /* As on the web: what calls itself Latin-1 or ASCII has Windows' quotes and euro sign. */
+        const char *encoding = kiln_is_among(declared, "ISO-8859-1 latin1 US-ASCII ASCII")
+                                   ? "WINDOWS-1252"
+                                   : kiln_span_copy(&ctx->scratch, declared);
         if (!encoding || !kiln_transcode(ctx, name, encoding, &out->source)) {
             return false;
         }
