@@ -1,32 +1,13 @@
 /* The XML and the archives that COLLADA comes in. */
 #include "support/support.h"
 
-#include <minizip/zip.h>
-
-static const char *with_doctype(const char *declarations, const char *nodes)
-{
-    return replaced(dae_document("", nodes), "<COLLADA ",
-                    text_of("<!DOCTYPE COLLADA [%s]>\n<COLLADA ", declarations));
-}
-
 TEST(xml_entities_and_character_references_are_expanded)
 {
-    const kiln_scene *scene = load_text(
-        with_doctype("<!ENTITY up '0 2 0'>", "<node name='R&amp;D &lt;caf&#xE9;&gt;'>"
-                                             "<translate>&up;</translate>" DAE_TRIANGLE "</node>"));
+    const kiln_scene *scene = load_text(dae_with_doctype(
+        "<!ENTITY up '0 2 0'>", "<node name='R&amp;D &lt;caf&#xE9;&gt;'>"
+                                "<translate>&up;</translate>" DAE_TRIANGLE "</node>"));
     assert_string_equal(scene->nodes->name, "R&D <café>");
     expect_bounds(shape_at_rest(scene), 0, 2, 0, 1, 3, 0);
-}
-
-TEST(an_xml_entity_never_reads_another_file)
-{
-    write_text("other.txt", "<node name='outsider'/>");
-    const kiln_scene *scene =
-        load_path(write_text("a.dae", with_doctype("<!ENTITY other SYSTEM 'other.txt'>",
-                                                   DAE_TRIANGLE_NODE "&other;")),
-                  NULL);
-    assert_int_equal(scene->node_count, 1);
-    expect_warning(scene, KILN_WARNING_DROPPED, "other.txt");
 }
 
 TEST(a_declared_legacy_encoding_is_honoured)
@@ -101,41 +82,12 @@ TEST(a_list_of_many_pieces_gives_the_same_bytes_on_any_number_of_threads)
     expect_same_bytes(read_blob("one.glb"), read_blob("four.glb"));
 }
 
-typedef struct member {
-    const char *path;
-    blob content;
-} member;
-
-static const char *write_zip(const char *path, const member *members, size_t count)
-{
-    zipFile zip = zipOpen(path, APPEND_STATUS_CREATE);
-    assert_non_null(zip);
-    for (const member *m = members; m < members + count; m++) {
-        assert_int_equal(zipOpenNewFileInZip(zip, m->path, NULL, NULL, 0, NULL, 0, NULL, Z_DEFLATED,
-                                             Z_DEFAULT_COMPRESSION),
-                         ZIP_OK);
-        assert_int_equal(zipWriteInFileInZip(zip, m->content.data, (unsigned)m->content.size),
-                         ZIP_OK);
-        assert_int_equal(zipCloseFileInZip(zip), ZIP_OK);
-    }
-    assert_int_equal(zipClose(zip, NULL), ZIP_OK);
-    return path;
-}
-
-static blob textured_model(const char *image_path)
-{
-    const char *material =
-        dae_material("", "<lambert><diffuse><texture texture='i'/></diffuse></lambert>");
-    return blob_of(
-        dae_document(text_of("%s%s", dae_image("i", image_path), material), DAE_PAINTED_NODE));
-}
-
 TEST(a_zae_opens_the_model_that_its_manifest_names)
 {
-    const member members[] = {
+    const zip_member members[] = {
         {"decoy.dae", blob_of(dae_document("", "<node id='decoy'/>"))},
         {"manifest.xml", blob_of("<dae_root>./the%20model/a.dae#stage</dae_root>")},
-        {"the model/a.dae", textured_model("skin.png")},
+        {"the model/a.dae", blob_of(dae_textured("skin.png"))},
         {"skin.png", png_of_color(RED)},
         {"the model/skin.png", png_of_color(GREEN)},
     };
@@ -147,9 +99,9 @@ TEST(a_zae_opens_the_model_that_its_manifest_names)
 
 TEST(a_kmz_gives_its_model_and_textures_even_from_memory)
 {
-    const member members[] = {
+    const zip_member members[] = {
         {"doc.kml", blob_of("<kml/>")},
-        {"models/house.dae", textured_model("../images/Wall.png")},
+        {"models/house.dae", blob_of(dae_textured("../images/Wall.png"))},
         {"images/wall.png", png_of_color(BLUE)},
     };
     blob archive = read_blob(write_zip("a.kmz", members, COUNT_OF(members)));
@@ -160,9 +112,10 @@ TEST(a_kmz_gives_its_model_and_textures_even_from_memory)
 TEST(an_archive_that_is_cut_or_holds_no_model_is_refused)
 {
     expect_error(
-        refusal_of_path(write_zip("a.kmz", &(member){"doc.kml", blob_of("<kml/>")}, 1), NULL),
+        refusal_of_path(write_zip("a.kmz", &(zip_member){"doc.kml", blob_of("<kml/>")}, 1), NULL),
         KILN_ERROR_FORMAT, "no .dae");
-    blob whole = read_blob(write_zip("a.zae", &(member){"a.dae", textured_model("a.png")}, 1));
+    blob whole =
+        read_blob(write_zip("a.zae", &(zip_member){"a.dae", blob_of(dae_textured("a.png"))}, 1));
 
     /* A cut in the last six bytes may lose only zeros, which minizip does without. */
     for (size_t size = 4; size < whole.size - 6; size++) {

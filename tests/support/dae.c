@@ -1,6 +1,8 @@
 #include "support/dae.h"
 
 #include <ctype.h>
+#include <minizip/zip.h>
+#include <sys/stat.h>
 
 static size_t count_words(const char *text)
 {
@@ -25,6 +27,19 @@ const char *dae_document(const char *libraries, const char *nodes)
 const char *dae_with_asset(const char *document, const char *asset)
 {
     return replaced(document, "<asset/>", text_of("<asset>%s</asset>", asset));
+}
+
+const char *dae_with_doctype(const char *declarations, const char *nodes)
+{
+    return replaced(dae_document("", nodes), "<COLLADA ",
+                    text_of("<!DOCTYPE COLLADA [%s]>\n<COLLADA ", declarations));
+}
+
+const char *dae_textured(const char *image_path)
+{
+    const char *material =
+        dae_material("", "<lambert><diffuse><texture texture='i'/></diffuse></lambert>");
+    return dae_document(text_of("%s%s", dae_image("i", image_path), material), DAE_PAINTED_NODE);
 }
 
 const char *dae_source(const char *id, size_t stride, const char *values)
@@ -117,4 +132,36 @@ const char *dae_morph(const char *method, const char *targets, const char *weigh
                    "</morph></controller></library_controllers>",
                    method, replaced(dae_source("targets", 0, targets), "Name_array", "IDREF_array"),
                    dae_source("weights", 1, weights));
+}
+
+static const char *write_members(const char *path, const zip_member *members, size_t count,
+                                 mode_t last_kind)
+{
+    enum { MADE_ON_UNIX = 3 << 8 };
+    zipFile zip = zipOpen(path, APPEND_STATUS_CREATE);
+    assert_non_null(zip);
+    for (size_t i = 0; i < count; i++) {
+        const zip_fileinfo info = {.external_fa =
+                                       (uLong)((i + 1 < count ? S_IFREG : last_kind) | 0644) << 16};
+        assert_int_equal(zipOpenNewFileInZip4(zip, members[i].path, &info, NULL, 0, NULL, 0, NULL,
+                                              Z_DEFLATED, Z_DEFAULT_COMPRESSION, 0, -MAX_WBITS,
+                                              DEF_MEM_LEVEL, Z_DEFAULT_STRATEGY, NULL, 0,
+                                              MADE_ON_UNIX, 0),
+                         ZIP_OK);
+        blob content = members[i].content;
+        assert_int_equal(zipWriteInFileInZip(zip, content.data, (unsigned)content.size), ZIP_OK);
+        assert_int_equal(zipCloseFileInZip(zip), ZIP_OK);
+    }
+    assert_int_equal(zipClose(zip, NULL), ZIP_OK);
+    return path;
+}
+
+const char *write_zip(const char *path, const zip_member *members, size_t count)
+{
+    return write_members(path, members, count, S_IFREG);
+}
+
+const char *write_zip_with_link(const char *path, const zip_member *members, size_t count)
+{
+    return write_members(path, members, count, S_IFLNK);
 }

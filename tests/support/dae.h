@@ -2,7 +2,7 @@
 #ifndef KILN_TESTS_DAE_H
 #define KILN_TESTS_DAE_H
 
-#include "support/harness.h"
+#include "support/files.h"
 
 /* Every document has the geometry "tri": (0, 0, 0), (1, 0, 0) and (0, 1, 0), with the symbol "m".
  */
@@ -20,6 +20,10 @@
 /* In metres with Y up, until dae_with_asset() says otherwise. */
 const char *dae_document(const char *libraries, const char *nodes);
 const char *dae_with_asset(const char *document, const char *asset);
+const char *dae_with_doctype(const char *declarations, const char *nodes);
+
+/* A whole document: DAE_PAINTED_NODE with this diffuse image. */
+const char *dae_textured(const char *image_path);
 
 /* A stride of 0 makes a source of names. */
 const char *dae_source(const char *id, size_t stride, const char *values);
@@ -58,5 +62,14 @@ const char *dae_skin(dae_binding binding);
 
 /* The controller "morph" of "tri", whose weights are the source "weights". */
 const char *dae_morph(const char *method, const char *targets, const char *weights);
+
+typedef struct zip_member {
+    const char *path;
+    blob content;
+} zip_member;
+
+/* These return the path. In the second, the last member is a symbolic link to what it holds. */
+const char *write_zip(const char *path, const zip_member *members, size_t count);
+const char *write_zip_with_link(const char *path, const zip_member *members, size_t count);
 
 #endif

@@ -1,0 +1,209 @@
+/* Many of a thing take linear time, and a small file that asks for too much is soon refused. */
+#include "support/support.h"
+
+/* Quadratic work on this many runs into the caps, and linear work stays far below them. */
+enum { MANY = 30000 };
+
+#ifdef KILN_SANITIZED
+#define CAPS "ulimit -t 100"
+#else
+#define CAPS "ulimit -t 10; ulimit -v 2000000"
+#endif
+
+#define run_capped(...)                                                                            \
+    run_program((run_setup){0},                                                                    \
+                (const char *const[]){"/bin/sh", "-ec", (CAPS "; exec \"$@\""), "sh",              \
+                                      MESHKILN_COMMAND, __VA_ARGS__, "--jobs", "1", NULL})
+
+#define STEP "<translate sid='t'>0 0 0</translate>"
+#define TRIANGLES_WITH(inputs)                                                                     \
+    "<triangles material='m'><input semantic='VERTEX' source='#g-v'/>" inputs                      \
+    "<p>0 1 2</p></triangles>"
+#define CORNERS "0 0 0 1 0 0 0 1 0"
+#define MESH_NODE "<node><instance_geometry url='#g'/></node>"
+
+/* Copies of `text` with their number for '@', and the next one's for '^'. */
+static const char *numbered(const char *text, size_t count)
+{
+    char *result = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&result, &size);
+    assert_non_null(stream);
+    for (size_t i = 0; i < count; i++) {
+        for (const char *at = text; *at;) {
+            at += fwrite(at, 1, strcspn(at, "@^"), stream);
+            if (*at) {
+                fprintf(stream, "%zu", i + (*at++ == '^'));
+            }
+        }
+    }
+    assert_int_equal(fclose(stream), 0);
+    return keep(result, free);
+}
+
+static void expect_converted(const char *model, const char *words)
+{
+    expect_exit(run_capped("convert", write_text("model", model), "-o", "a.glb"), 0, words);
+}
+
+static size_t converted_count(const char *path)
+{
+    return length_at(parse_glb(read_blob("a.glb")).json, path);
+}
+
+TEST(many_obj_groups_of_one_name_take_linear_time)
+{
+    expect_converted(text_of(OBJ_CORNERS "%s", numbered("o a\ng a\ns @\nf 1 2 3\n", MANY)), "");
+    assert_int_equal(converted_count("nodes"), MANY);
+}
+
+TEST(many_missing_files_and_warnings_take_linear_time)
+{
+    write_text("a.mtl", numbered("newmtl m@\nmap_Kd art/t@.png\nunknown@ 1\n", MANY));
+    expect_converted(text_of("mtllib a.mtl\n" OBJ_CORNERS "%s",
+                             numbered("mtllib l@.mtl\nusemtl m@\nf 1 2 3\n", MANY)),
+                     "\"l0.mtl\" was not found");
+}
+
+static const char *sliding(const char *id, const char *target, const char *times)
+{
+    return dae_animation(id, (dae_keys){.target = target, .times = times, .values = times});
+}
+
+TEST(many_primitives_on_one_source_take_linear_time)
+{
+    const char *normals = replaced(dae_source("s", 4, repeated("9 0 0 1 ", MANY)), "stride='4'/>",
+                                   "stride='4'><param/><param name='X'/><param name='Y'/>"
+                                   "<param name='Z'/></accessor>");
+    const char *mesh =
+        dae_mesh("g", CORNERS, text_of("%s%s", normals, numbered("<source id='s@'/>", MANY)),
+                 repeated(TRIANGLES_WITH("<input semantic='NORMAL' source='#s'/>"), MANY));
+    expect_converted(dae_document(mesh, MESH_NODE), "");
+}
+
+TEST(many_channels_find_their_sids_in_linear_time)
+{
+    const char *channels = numbered("<channel source='#a-s' target='root/n@/t.X'/>"
+                                    "<channel source='#a-s' target='root/absent@'/>",
+                                    MANY);
+    const char *library = replaced(sliding("a", "root/n0/t.Y", "0 1"), "</animation>",
+                                   text_of("%s</animation>", channels));
+    const char *nodes = numbered("<node id='same' sid='n@'>" STEP "</node>", MANY);
+    expect_converted(dae_document(library, text_of("<node id='root'>%s</node>", nodes)), "absent0");
+    assert_int_equal(converted_count("animations/0/channels"), MANY);
+}
+
+static const char *clips_of_one_timeline(const char *attributes)
+{
+    const char *clip =
+        text_of("<animation_clip %s><instance_animation url='#a'/></animation_clip>", attributes);
+    return dae_document(text_of("%s<library_animation_clips>%s</library_animation_clips>",
+                                sliding("a", "n/t.X", numbered("@ ", MANY + 1)),
+                                numbered(clip, MANY)),
+                        "<node id='n'>" STEP "</node>");
+}
+
+TEST(many_clips_of_one_timeline_take_linear_time)
+{
+    expect_converted(clips_of_one_timeline("start='@' end='^'"), "");
+    assert_int_equal(converted_count("animations"), MANY);
+}
+
+/* Two to the power of `levels` instances of the node "n<levels>". */
+static const char *doubling(size_t levels, const char *libraries, const char *content)
+{
+    const char *nodes = numbered(
+        "<node id='n@'><instance_node url='#n^'/><instance_node url='#n^'/></node>", levels);
+    return dae_document(text_of("%s<library_nodes>%s<node id='n%zu'>%s</node></library_nodes>",
+                                libraries, nodes, levels, content),
+                        "<node><instance_node url='#n0'/></node>");
+}
+
+TEST(whatever_collada_multiplies_meets_the_node_limit)
+{
+    enum { SOME = 3000 };
+    const char *painted = replaced(DAE_PAINTED_NODE, "paint", "m@");
+    const char *materials =
+        numbered("<material id='m@'><instance_effect url='#effect'/></material>", SOME);
+    const char *large = replaced(TRIANGLES_WITH(""), "0 1 2", repeated("0 1 2 ", SOME));
+    const char *skin = dae_skin((dae_binding){
+        "tri", numbered("j@ ", SOME), repeated(DAE_IDENTITY, SOME), "1", "1 1 1", "0 0 0 0 0 0"});
+    const dae_keys spin = {.target = "n/r.ANGLE",
+                           .times = numbered("@00 ", SOME),
+                           .values = repeated("0 1e7 ", SOME / 2)};
+    const char *const documents[] = {
+        doubling(40, "", DAE_TRIANGLE),
+        doubling(12, "", repeated("<extra/>", SOME)),
+        doubling(12, "", text_of("<node name='%s'/>", repeated("a", SOME))),
+        doubling(12, sliding("a", "n12/t.X", numbered("@ ", SOME)), STEP),
+        doubling(12, skin, "<instance_controller url='#skin'/>"),
+        clips_of_one_timeline(""),
+        dae_document(dae_mesh("g", CORNERS, "", repeated(TRIANGLES_WITH(""), SOME)),
+                     repeated(MESH_NODE, SOME)),
+        dae_document(text_of("%s%s", dae_mesh("g", CORNERS, "", large), materials),
+                     numbered(replaced(painted, "#tri", "#g"), SOME)),
+        dae_document(
+            text_of("%s%s", dae_material(numbered("<newparam sid='p@'/>", SOME), ""), materials),
+            numbered(painted, SOME)),
+        replaced(
+            dae_document(dae_morph("RELATIVE", repeated("tri ", SOME), "0"), DAE_TRIANGLE_NODE),
+            CORNERS, repeated(CORNERS " ", SOME)),
+        dae_document(numbered(replaced(sliding("a@", "n/t.X", "70 71"), "70 71", "@ ^"), SOME),
+                     "<node id='n'>" STEP "</node>"),
+        dae_document(dae_animation("a", spin),
+                     "<node id='n'><rotate sid='r'>0 0 1 0</rotate></node>"),
+    };
+    for (size_t i = 0; i < COUNT_OF(documents); i++) {
+        expect_exit(run_capped("convert", write_text("a.dae", documents[i]), "-o", "a.glb",
+                               "--limit", "nodes=20000"),
+                    1, "limit of 20000 nodes");
+    }
+}
+
+TEST(xml_that_expands_or_nests_without_end_is_refused)
+{
+    const char *laughs = text_of("%s<!ENTITY e40 'ha'>", numbered("<!ENTITY e@ '&e^;&e^;'>", 40));
+    const char *defaults = text_of("<!ATTLIST node name CDATA '%s'>", repeated("a", MANY));
+    const char *const documents[][2] = {
+        {dae_with_doctype(laughs, "<node name='&e0;'/>"), "entities expand past the limit"},
+        {dae_with_doctype(defaults, repeated("<node/>", MANY)), "<!ATTLIST node>"},
+        {dae_document("", repeated("<node>", MANY)), "depth limit of 2048"},
+        {dae_document("", text_of("<node %s/>", numbered("a@='' ", MANY))), "30000 attributes"},
+    };
+    for (size_t i = 0; i < COUNT_OF(documents); i++) {
+        expect_exit(run_capped("convert", write_text("a.dae", documents[i][0]), "-o", "a.glb"), 1,
+                    documents[i][1]);
+    }
+}
+
+TEST(an_archive_that_inflates_implausibly_needs_a_higher_memory_limit)
+{
+    const zip_member model = {"a.dae",
+                              blob_of(dae_document(repeated("    ", 1 << 20), DAE_TRIANGLE_NODE))};
+    write_zip("a.zae", &model, 1);
+    expect_exit(run_capped("convert", "a.zae", "-o", "a.glb", "--limit", "memory=1000"), 1,
+                "over 100 times its size");
+    expect_success(run_capped("convert", "a.zae", "-o", "a.glb", "--limit", "memory=2000"));
+}
+
+TEST(archive_entries_may_not_share_their_bytes)
+{
+    enum { HEADER_SIZE = 46 };
+    const zip_member members[] = {{"a.dae", blob_of(dae_document("", DAE_TRIANGLE_NODE))},
+                                  {"b.dae", blob_of("")}};
+    blob archive = read_blob(write_zip("a.zae", members, COUNT_OF(members)));
+    char *first = memmem(archive.data, archive.size, "PK\1\2", 4);
+    assert_non_null(first);
+    memcpy(first + HEADER_SIZE + strlen("a.dae"), first, HEADER_SIZE);
+    expect_contains(refusal_of_blob(archive, NULL)->message, "damaged");
+}
+
+TEST(obj_output_refuses_instances_that_would_fill_the_disk)
+{
+    const char *large = replaced(TRIANGLES_WITH(""), "0 1 2", repeated("0 1 2 ", MANY));
+    write_text("a.dae", doubling(12, dae_mesh("g", CORNERS, "", large), MESH_NODE));
+    expect_success(run_capped("convert", "a.dae", "-o", "a.glb", "--limit", "memory=500"));
+    expect_exit(run_capped("convert", "a.dae", "-o", "a.obj", "--limit", "memory=500"), 1,
+                "every instance");
+    assert_false(file_exists("a.obj"));
+}
