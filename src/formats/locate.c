@@ -188,6 +188,7 @@ static bool descend(kiln_locator *locator, path_text *path, kiln_span name, bool
             return false;
         }
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): note_spelling() fails without one */
     const char *spelled = locator->spelling.items[*index];
     return spelled && end_with(path, folder_size, kiln_span_of(spelled)) &&
            extend(path, kiln_span_of("/"));

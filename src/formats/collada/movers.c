@@ -132,6 +132,9 @@ bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *cons
 {
     const dae_node *node = channels[0]->node;
     const dae_indices *nodes = kiln_dae_moved_nodes(channels[0]);
+    if (!nodes->count) {
+        return true;
+    }
     const kiln_node *placed = &dae->scene->nodes[nodes->items[0]];
     kiln_arena arena = {.budget = dae->scratch->budget};
     mover m = {.dae = dae, .channels = channels, .count = count};

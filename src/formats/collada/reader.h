@@ -262,7 +262,7 @@ const dae_indices *kiln_dae_moved_nodes(const dae_channel *channel);
 /* Passes the tracks that the channel will give in one clip to kiln_dae_expand(). */
 bool kiln_dae_weigh_channel(dae_reader *dae, const dae_channel *channel, kiln_clip_span span);
 
-/* The channels all move the same nodes, of which there is at least one. */
+/* The channels all move the same nodes. */
 bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *const *channels,
                          size_t count);
 
