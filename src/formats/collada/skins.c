@@ -4,6 +4,8 @@
 #include "scene/skinning.h"
 #include "scene/store.h"
 
+enum { POSITION_WEIGHT = 32 }; /* for kiln_dae_expand() */
+
 typedef struct weight_lists {
     const xml_element *element;
     dae_source weights;
@@ -101,12 +103,11 @@ const dae_skin *kiln_dae_skin(dae_reader *dae, xml_element *controller, uint32_t
     skin->controller = controller;
     skin->names_are_ids = kiln_xml_child(skin->joints.element, "IDREF_array");
     skin->bind_shape = kiln_matrix_of_rows(rows);
-    size_t weight =
-        32 * (size_t)position_count + (skin->joints.element ? skin->joints.element->weight : 0);
-    return kiln_dae_expand(dae, element, (double)weight) &&
-                   read_influences(dae, element, position_count, skin)
-               ? skin
-               : NULL;
+    size_t weight = (size_t)position_count * POSITION_WEIGHT +
+                    (skin->joints.element ? skin->joints.element->weight : 0);
+    bool ok = kiln_dae_expand(dae, element, (double)weight) &&
+              read_influences(dae, element, position_count, skin);
+    return ok ? skin : NULL;
 }
 
 static uint32_t first_below(const dae_reader *dae, const dae_indices *nodes, uint32_t top)

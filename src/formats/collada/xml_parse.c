@@ -9,7 +9,9 @@
 enum { FEED_SIZE = 1 << 20, SEARCH_SIZE = 1 << 15, SHORTEST_SKIPPED = 256 };
 
 /* Finding an attribute takes a walk along them. COLLADA's elements have up to nine. */
-enum { MOST_ATTRIBUTES = 64, TAG_WEIGHT = 32 };
+enum { MOST_ATTRIBUTES = 64 };
+
+enum { TAG_WEIGHT = 32 }; /* beside its name and attributes */
 
 typedef struct tree_builder {
     kiln_context *ctx;
