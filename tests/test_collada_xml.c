@@ -10,6 +10,14 @@ TEST(xml_entities_and_character_references_are_expanded)
     expect_bounds(shape_at_rest(scene), 0, 2, 0, 1, 3, 0);
 }
 
+TEST(padding_may_follow_the_last_tag_but_no_more_xml)
+{
+    const char *document = dae_document("", DAE_TRIANGLE_NODE);
+    expect_no_warnings(load_text(text_of("%s\n\x1A\x1A", document)));
+    expect_error(refusal_of_text(text_of("%s\n<COLLADA/>", document)), KILN_ERROR_MALFORMED,
+                 ":10: more XML follows </COLLADA>");
+}
+
 TEST(a_declared_legacy_encoding_is_honoured)
 {
     const char *document = dae_document("", "<node name='caf\xE9'>" DAE_TRIANGLE "</node>");

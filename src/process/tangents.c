@@ -174,7 +174,8 @@ static bool rebuild(const tangent_maker *t, kiln_scene *scene)
 bool kiln_add_tangents(kiln_scene *scene, bool only_for_normal_maps)
 {
     bool ok = true;
-    for (kiln_mesh *mesh = scene->meshes; ok && mesh < scene->meshes + scene->mesh_count; mesh++) {
+    for (uint32_t m = 0; ok && m < scene->mesh_count; m++) {
+        kiln_mesh *mesh = &scene->meshes[m];
         bool is_wanted = !only_for_normal_maps;
         for (uint32_t i = 0; i < mesh->primitive_count; i++) {
             is_wanted = is_wanted || normal_map_of(scene, &mesh->primitives[i]);

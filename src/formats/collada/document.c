@@ -100,6 +100,9 @@ xml_element *kiln_dae_find(dae_reader *dae, kiln_span url, const char *name,
     if (!found && kiln_span_find(url, "%")) {
         const char *decoded = kiln_percent_decode(dae->scratch, url);
         found = decoded ? find_id(dae, kiln_span_of(decoded), name, scope) : NULL;
+        if (!decoded) {
+            kiln_report_no_memory(dae->ctx->name, dae->ctx->limits.memory, &dae->ctx->error);
+        }
     }
     return found;
 }

@@ -188,7 +188,7 @@ static bool read_part(dae_reader *dae, dae_geometry *geometry, const xml_element
     memset(part.uv_sets, 0xFF, sizeof part.uv_sets);
     part_reader r = {.dae = dae, .geometry = geometry, .primitive = primitive, .part = &part};
     return read_inputs(&r) && kiln_dae_read_corners(dae, primitive, &part) && check_indices(&r) &&
-           KILN_APPEND(dae->scratch, &geometry->parts, part);
+           (!part.run.corners || KILN_APPEND(dae->scratch, &geometry->parts, part));
 }
 
 const dae_geometry *kiln_dae_geometry(dae_reader *dae, xml_element *element)

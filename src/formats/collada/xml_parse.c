@@ -251,6 +251,11 @@ static bool report(const tree_builder *tree, enum XML_Error error)
         return kiln_fail(tree->ctx, KILN_ERROR_FORMAT, current_place(tree),
                          "is not XML, so it is no COLLADA model: %s", XML_ErrorString(error));
     }
+    if (!tree->open) {
+        return kiln_fail(tree->ctx, KILN_ERROR_MALFORMED, current_place(tree),
+                         "more XML follows </%.100s>, where the file should end",
+                         tree->document->root->name);
+    }
     return kiln_fail(tree->ctx, KILN_ERROR_MALFORMED, current_place(tree),
                      "the XML in <%.100s> is broken: %s", tree->open->name, XML_ErrorString(error));
 }
