@@ -8,7 +8,7 @@ MAKEFLAGS += --no-print-directory
 
 SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
-PYTHON_SOURCES = tools bench
+PYTHON_SOURCES = tools bench addons
 
 # The sanitizers need it on newer kernels, and it makes hashes, and so fuzzing, repeatable.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -16,7 +16,7 @@ CHECK_FLAGS = -DMESHKILN_TESTS=ON -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS) --log-l
 COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZED
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
-.PHONY: sanitize lint format bench clean
+.PHONY: addon-test sanitize lint format bench clean
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -49,6 +49,7 @@ test:
 	@$(MAKE) corpus-test
 	@$(MAKE) unit-test
 	@$(MAKE) window-test
+	@$(MAKE) addon-test
 
 unit-test:
 	@tools/install-packages build test
@@ -58,7 +59,11 @@ unit-test:
 
 window-test: all
 	@tools/install-packages test
-	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B tests/window/test_window.py
+	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B -m unittest discover tests/window
+
+addon-test: all
+	@tools/install-packages blender
+	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_addon.py
 
 corpus-test: all
 	@tests/corpus/run $(BUILD)/meshkiln
@@ -106,6 +111,7 @@ lint:
 	@clang-format --dry-run --Werror $(SOURCES)
 	@printf '%s\n' $(filter-out %.h,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) \
 		--extra-arg=-fno-caret-diagnostics
+	python3 -B tools/check_includes.py
 	flake8 $(PYTHON_SOURCES) tests
 	mypy $(PYTHON_SOURCES)
 
@@ -124,5 +130,4 @@ ifndef ONLY
 endif
 
 clean:
-	rm -rf build build-sanitize
-	rm -rf build-fuzz build-threads build-coverage
+	rm -rf build build-sanitize build-fuzz build-threads build-coverage

@@ -64,6 +64,7 @@ if(MESHKILN_RENDERER)
     install(TARGETS meshkiln_view)
     install(FILES packaging/meshkiln.thumbnailer DESTINATION ${data}/thumbnailers)
 endif()
+install(FILES addons/overkill_export.py DESTINATION ${data}/meshkiln)
 
 install(FILES packaging/copyright LICENSE README.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

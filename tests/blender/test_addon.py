@@ -1,4 +1,4 @@
-"""The Blender add-on, in a real Blender. BLENDER names one that is not on the path."""
+"""The Blender add-on, in a real Blender. MESHKILN names our command, and BLENDER may name that."""
 
 import json
 import math
@@ -133,6 +133,12 @@ class AddonTest(unittest.TestCase):
     def test_menu_entry_comes_and_goes_with_the_addon(self):
         self.assertIn("overkill_export", self.facts["menu when enabled"])
         self.assertNotIn("overkill_export", self.facts["menu when disabled"])
+
+    def test_meshkiln_reads_every_triangle(self):
+        info = subprocess.check_output(
+            [os.environ["MESHKILN"], "info", "--json", self.work / "tower/models/model.yml"])
+        counts = json.loads(info)["counts"]
+        self.assertEqual((counts["triangles"], counts["materials"]), (20, 2))
 
     def test_no_triangle_is_missing(self):
         tower = self.model("tower")
