@@ -1,4 +1,4 @@
-add_library(meshkiln_trial STATIC trial.c targets.c)
+add_library(meshkiln_trial STATIC trial.c targets.c small_parsers.c)
 target_include_directories(meshkiln_trial PUBLIC . ../src)
 target_link_libraries(meshkiln_trial PUBLIC meshkiln)
 target_sources(meshkiln_trial PRIVATE command_parsers.c

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "meshkiln/joint_map.h"
 #include "obj2jgr/plot.h"
+#include "trial.h"
 
 #include <stdlib.h>
 
@@ -46,20 +47,6 @@ static bool try_joint_map(kiln_context *ctx, kiln_span input)
         require(is_name(map.items[i].from) && is_name(map.items[i].to), "a pair has two names");
     }
     return ok;
-}
-
-static void try_parser(bool (*parse)(kiln_context *ctx, kiln_span input), kiln_span input)
-{
-    kiln_budget budget = {.limit = 64 << 20};
-    kiln_context ctx;
-    kiln_error err;
-    kiln_context_start(&ctx, "input", (kiln_limits){.memory = budget.limit}, &budget);
-    if (!kiln_context_finish(&ctx, parse(&ctx, input), &err)) {
-        kiln_error printable = err;
-        kiln_make_printable(printable.message);
-        require(err.status != KILN_ERROR_LIMIT && strcmp(err.message, printable.message) == 0,
-                "a refusal says why, in printable text");
-    }
 }
 
 void try_command_parsers(kiln_span input)

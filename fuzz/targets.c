@@ -1,10 +1,18 @@
 #include "command_parsers.h"
+#include "small_parsers.h"
 #include "trial.h"
 
 static const trial_target TARGETS[] = {
-    {"obj", "a.obj", KILN_FORMAT_OBJ, NULL},        {"collada", "a.dae", KILN_FORMAT_COLLADA, NULL},
-    {"fbx-binary", "a.fbx", KILN_FORMAT_FBX, NULL}, {"fbx-ascii", "a.fbx", KILN_FORMAT_FBX, NULL},
-    {"md5", "a.md5mesh", KILN_FORMAT_MD5, NULL},    {"gltf", "a.gltf", KILN_FORMAT_GLTF, NULL},
+    {"obj", "a.obj", KILN_FORMAT_OBJ, NULL},
+    {"collada", "a.dae", KILN_FORMAT_COLLADA, NULL},
+    {"fbx-binary", "a.fbx", KILN_FORMAT_FBX, NULL},
+    {"fbx-ascii", "a.fbx", KILN_FORMAT_FBX, NULL},
+    {"md5", "a.md5mesh", KILN_FORMAT_MD5, NULL},
+    {"gltf", "a.gltf", KILN_FORMAT_GLTF, NULL},
+    {"overkill", "assets/scenes/a.yml", KILN_FORMAT_OVERKILL, NULL},
+    {"scene", "a.yaml", KILN_FORMAT_SCENE, NULL},
+    {"shader", .parse = try_shader},
+    {"image", .parse = try_image},
     {"obj2jgr", .parse = try_command_parsers},
 };
 

@@ -33,6 +33,17 @@ void check_refusal(const kiln_error *err)
                   &printable);
 }
 
+void try_parser(bool (*parse)(kiln_context *, kiln_span), kiln_span input)
+{
+    kiln_budget budget = {.limit = trial_limits.memory};
+    kiln_context ctx;
+    kiln_error err;
+    kiln_context_start(&ctx, "input", trial_limits, &budget);
+    if (!kiln_context_finish(&ctx, parse(&ctx, input), &err)) {
+        check_refusal(&err);
+    }
+}
+
 static void write_file(const char *folder, kiln_span name, kiln_span content)
 {
     char path[FILENAME_MAX];
@@ -150,7 +161,7 @@ bool run_trial(const trial_target *target, kiln_span input)
     static const kiln_format other_writers[] = {KILN_FORMAT_OBJ,         KILN_FORMAT_GLTF,
                                                 KILN_FORMAT_RAW_SKIN,    KILN_FORMAT_RAW_ANIM_TEXT,
                                                 KILN_FORMAT_BUNDLE_CBOR, KILN_FORMAT_BUNDLE_JSON,
-                                                KILN_FORMAT_GLB};
+                                                KILN_FORMAT_GLB,         KILN_FORMAT_OVERKILL};
     if (target->parse) {
         target->parse(input);
         return true;

@@ -4,7 +4,7 @@
 #ifndef MESHKILN_FUZZ_TRIAL_H
 #define MESHKILN_FUZZ_TRIAL_H
 
-#include "base/span.h"
+#include "base/context.h"
 
 #include <meshkiln/meshkiln.h>
 
@@ -43,5 +43,8 @@ void remove_trial_folder(const char *folder);
 
 void trial_require(bool holds, const char *rule, const kiln_error *err);
 void check_refusal(const kiln_error *err);
+
+/* For a target with `parse`: supplies the context, and checks a refusal. */
+void try_parser(bool (*parse)(kiln_context *ctx, kiln_span input), kiln_span input);
 
 #endif

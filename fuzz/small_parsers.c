@@ -1,0 +1,51 @@
+#include "small_parsers.h"
+
+#include "formats/shader_file.h"
+#include "image/image.h"
+#include "trial.h"
+
+static size_t count_lines(const char *text)
+{
+    size_t count = 0;
+    for (; *text; text++) {
+        count += *text == '\n';
+    }
+    return count;
+}
+
+static bool parse_shader(kiln_context *ctx, kiln_span input)
+{
+    kiln_shader shader = {.name = ctx->name, .is_overkills = input.size % 2};
+    if (!kiln_parse_shader(ctx, &ctx->scratch, input, &shader)) {
+        return false;
+    }
+    trial_require(count_lines(shader.stages[KILN_VERTEX_STAGE]) ==
+                      count_lines(shader.stages[KILN_FRAGMENT_STAGE]),
+                  "every stage keeps the file's line numbers", &ctx->error);
+    trial_require(shader.factors[0] < KILN_FACTOR_COUNT && shader.factors[1] < KILN_FACTOR_COUNT,
+                  "blend factors are known ones", &ctx->error);
+    return true;
+}
+
+void try_shader(kiln_span input)
+{
+    try_parser(parse_shader, input);
+}
+
+static bool recode_image(kiln_context *ctx, kiln_span input)
+{
+    kiln_image image = {.name = ctx->name, .data = (const uint8_t *)input.data, .size = input.size};
+    kiln_pixels pixels = {0};
+    kiln_span png;
+    if (!kiln_image_identify(input, &image)) {
+        return true;
+    }
+    trial_require(image.width && image.height, "an image has a size", &ctx->error);
+    return kiln_image_decode(ctx, &image, &pixels) &&
+           (!pixels.rgba || kiln_encode_png(&ctx->scratch, &pixels, &png));
+}
+
+void try_image(kiln_span input)
+{
+    try_parser(recode_image, input);
+}
