@@ -96,16 +96,17 @@ TEST(many_fbx_skins_may_share_a_bone_that_has_many_children)
 
 TEST(a_chain_of_fbx_nodes_may_be_as_deep_as_the_limit_allows)
 {
-    FILE *file = fopen(write_many(MANY, START(7400), NODE, LINKS), "a");
+    enum { DEPTH = 10000 };
+    FILE *file = fopen(write_many(DEPTH, START(7400), NODE, LINKS), "a");
     assert_non_null(file);
-    for (int i = 1100001; i < 1100000 + MANY; i++) {
+    for (int i = 1100001; i < 1100000 + DEPTH; i++) {
         fprintf(file, "C: \"OO\",%d,%d\n", i, i - 1);
     }
     fputs("}", file);
     assert_int_equal(fclose(file), 0);
     expect_error(refusal_of_path("many.fbx", NULL), KILN_ERROR_LIMIT, "depth limit of 2048");
-    const kiln_scene *scene = load_path("many.fbx", &(kiln_load_opts){.limits.depth = MANY});
-    assert_int_equal(scene->nodes[MANY - 1].parent, MANY - 2);
+    const kiln_scene *scene = load_path("many.fbx", &(kiln_load_opts){.limits.depth = DEPTH});
+    assert_int_equal(scene->nodes[DEPTH - 1].parent, DEPTH - 2);
 }
 
 TEST(fbx_records_cannot_nest_deeper_than_the_stack_whatever_the_limit)

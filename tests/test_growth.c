@@ -122,13 +122,18 @@ TEST(many_gltf_skins_share_a_large_mesh)
     assert_int_equal(load_path("a.glb", NULL)->skin_count, COUNT);
 }
 
-TEST(a_gltf_chain_of_nodes_may_be_as_deep_as_the_limit_is_set)
+static const char *gltf_chain(size_t length)
 {
-    enum { COUNT = 50000 };
-    const char *members = text_of("'nodes':[{},%s]", numbered(COUNT, "{'children':[#]}", ","));
-    const kiln_scene *scene = load_text_with(gltf_text(gltf_start(), members),
-                                             &(kiln_load_opts){.limits.depth = COUNT + 1});
-    assert_int_equal(scene->nodes[COUNT].parent, COUNT - 1);
+    return gltf_text(gltf_start(),
+                     text_of("'nodes':[{},%s]", numbered(length - 1, "{'children':[#]}", ",")));
+}
+
+TEST(the_depth_limit_can_be_raised_to_ten_thousand_and_no_further)
+{
+    const kiln_load_opts deep = {.limits.depth = UINT32_MAX};
+    assert_int_equal(load_text_with(gltf_chain(10000), &deep)->nodes[9999].parent, 9998);
+    expect_error(refusal_of_blob(blob_of(gltf_chain(10001)), &deep), KILN_ERROR_LIMIT,
+                 "depth limit of 10000");
 }
 
 TEST(a_raw_mesh_of_too_many_instances_is_refused_beforehand)

@@ -7,9 +7,6 @@
 
 enum { LONGEST_SIDE = 8192 };
 
-/* Readers recurse, and must stay within the usual stack of 8 MiB. */
-enum { GREATEST_DEPTH = 10000 };
-
 const char *set_flag(const char *value, void *field)
 {
     (void)value;
@@ -104,7 +101,7 @@ const char *set_limit(const char *value, void *field)
     for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
         if (kiln_span_is(name, names[i]) && !set_count(rest.data, fields[i])) {
             limits->memory = mebibytes ? (size_t)mebibytes << 20 : limits->memory;
-            return limits->depth <= GREATEST_DEPTH ? NULL : "a depth of at most 10000";
+            return limits->depth <= KILN_GREATEST_DEPTH ? NULL : "a depth of at most 10000";
         }
     }
     return "memory (in MiB), depth, nodes, keys or pixels, then = and a number";

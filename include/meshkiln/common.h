@@ -48,7 +48,7 @@ typedef struct kiln_warning {
 /* Zero selects the default in every field. */
 typedef struct kiln_limits {
     size_t memory;   /* bytes, scene plus scratch; 0: three quarters of the machine's memory */
-    uint32_t depth;  /* nesting of elements, nodes and references; 0: 2,048 */
+    uint32_t depth;  /* nesting of elements, nodes and references; 0: 2,048. At most 10,000 */
     uint32_t nodes;  /* with instances expanded; 0: 2 million */
     uint32_t keys;   /* animation keys, with curves resampled; 0: 100 million */
     uint32_t pixels; /* of one image that must be decoded; 0: 16,384 squared */

@@ -18,9 +18,10 @@ enum {
 kiln_limits kiln_limits_with_defaults(const kiln_limits *limits)
 {
     kiln_limits given = limits ? *limits : (kiln_limits){0};
+    uint32_t depth = given.depth ? given.depth : DEFAULT_DEPTH;
     return (kiln_limits){
         .memory = given.memory ? given.memory : kiln_os_memory_size() / 4 * 3,
-        .depth = given.depth ? given.depth : DEFAULT_DEPTH,
+        .depth = depth < KILN_GREATEST_DEPTH ? depth : KILN_GREATEST_DEPTH,
         .nodes = given.nodes ? given.nodes : DEFAULT_NODES,
         .keys = given.keys ? given.keys : DEFAULT_KEYS,
         .pixels = given.pixels ? given.pixels : DEFAULT_PIXELS,

@@ -32,6 +32,9 @@ typedef struct kiln_context {
     KILN_LIST(kiln_noted_warning) warnings;
 } kiln_context;
 
+/* Some readers recurse, and this many levels fit the usual stack of 8 MiB. */
+enum { KILN_GREATEST_DEPTH = 10000 };
+
 kiln_limits kiln_limits_with_defaults(const kiln_limits *limits);
 
 /* `limits` must have its defaults filled in. The context starts with one job. */
