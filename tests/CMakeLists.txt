@@ -7,7 +7,7 @@ endif()
 
 file(GLOB test_sources CONFIGURE_DEPENDS *.c support/*.c)
 if(NOT MESHKILN_RENDERER)
-    list(FILTER test_sources EXCLUDE REGEX "/(test_render[^/]*|test_viewer[^/]*|support/rendering)\\.c$")
+    list(FILTER test_sources EXCLUDE REGEX "/(test_render[^/]*|test_viewer[^/]*|support/rendering[^/]*)\\.c$")
 endif()
 add_executable(meshkiln_tests ${test_sources})
 if(MESHKILN_RENDERER)

@@ -193,7 +193,7 @@ TEST(an_export_asks_before_it_replaces_a_file)
 {
     start();
     open_model(write_text("b.obj", OBJ_TRIANGLE));
-    assert_false(export_world(&seen, write_text("w.glb", "yesterday's")));
+    assert_false(export_world(&seen, write_text("w.glb", "yesterday's"), NULL));
     assert_non_null(strstr(seen.notice, "export again"));
     assert_string_equal(read_text("w.glb"), "yesterday's");
     assert_true(export_world(&seen, "w.glb", NULL));
@@ -235,5 +235,52 @@ TEST(the_viewer_waits_for_a_folder_with_a_name_of_one_letter)
     write_text("m/a.obj", OBJ_TRIANGLE);
     await(model->scene);
     assert_string_equal(seen.notice, "");
+    stop_world(&seen);
+}
+
+TEST(a_saved_world_stands_and_plays_as_it_did)
+{
+    start();
+    actor *model = open_model(EMBER_DAE);
+    open_model(write_text("art/null: #1 \"\xC3\xA9\".obj", OBJ_TRIANGLE));
+    add_shape(&seen, KILN_TORUS);
+    await(true);
+    model->place = (placing){{-3, 1, 0}, {20, 90, 10}, {2, 1, 2}};
+    choose_clip(model, kiln_find_clip(model->scene, "walk"));
+    advance_actor(model, 0.3);
+    assert_true(edit_node(model, 1, (placing){.degrees = {0, 0, 40}, .scale = {1, 1, 1}}));
+    write_text("saved/notes", "");
+    assert_true(
+        export_world(&seen, "saved/w.yaml", &(kiln_matrix){{1, [5] = 1, [10] = 1, [14] = 9, 1}}));
+    expect_contains(read_text("saved/w.yaml"), "model: \"../art/");
+
+    advance_actor(model, 0.25);
+    kiln_box shown = kiln_empty_box();
+    for (size_t i = 0; i < seen.actors.count; i++) {
+        shown = kiln_join_boxes(shown, actor_bounds(seen.actors.items[i]));
+    }
+    stop_world(&seen);
+    const kiln_scene *scene = load_path("saved/w.yaml", NULL);
+    expect_no_warnings(scene);
+    expect_numbers(scene->nodes[node_named(scene, "camera")].transform.translation, 0, 0, 9);
+    expect_bounds(shape_at(scene, 0, 0.25), shown.min.x, shown.min.y, shown.min.z, shown.max.x,
+                  shown.max.y, shown.max.z);
+}
+
+TEST(a_scene_reads_again_only_the_model_that_was_saved)
+{
+    start();
+    set_time(write_text("a.obj", OBJ_TRIANGLE), 1000);
+    set_time(write_text("b.obj", OBJ_TRIANGLE), 1000);
+    const char *text = "meshkiln: 1\nentities:\n- model: a.obj\n- model: b.obj\n- model: a.obj\n";
+    actor *scene = open_model(write_text("s.yaml", text));
+    assert_int_equal(scene->read_count, 2);
+    write_text("s.yaml", text_of("%s- model: b.obj\n", text));
+    await(scene->scene->node_count == 4);
+    assert_int_equal(scene->read_count, 2);
+    set_time(write_text("new", OBJ_TRIANGLE "f 3 2 1\n"), 2000);
+    assert_int_equal(rename("new", "b.obj"), 0);
+    await(scene->scene->meshes[1].index_count == 6);
+    assert_int_equal(scene->read_count, 3);
     stop_world(&seen);
 }

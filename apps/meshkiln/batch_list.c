@@ -22,14 +22,15 @@ static bool add_task(batch *self, const char *input, const char *mirrored)
     return item.name && KILN_APPEND(scratch, &self->tasks, item);
 }
 
-/* An .md5anim beside its .md5mesh is part of that model. A file that would be its own output was
- * made by an earlier run into the same folder. */
+/* Most YAML is no model, and an .md5anim beside its .md5mesh is part of that model. A file that
+ * would be its own output was made by an earlier run into the same folder. */
 static bool is_own_model(const walk *at, const char *path)
 {
     const kiln_format_entry *format = kiln_format_entry_of(kiln_format_from_path(path));
     kiln_span extension = kiln_path_extension(kiln_span_of(path));
     char other[FILENAME_MAX];
-    if (!format || !format->read) {
+    if (!format || !format->read ||
+        (kiln_is_among(extension, "yml yaml") && !kiln_is_recognised(path))) {
         return false;
     }
     if (kiln_span_is_loosely(extension, "md5anim")) {

@@ -94,9 +94,10 @@ const command convert_command = {
         "clips\n"
         "to its skeleton, or if their joints do not match, themselves. IN may be - for standard "
         "input.\n"
-        "  Reads:  FBX, COLLADA (.dae, .zae, .kmz), OBJ, MD5, glTF\n"
+        "  Reads:  FBX, COLLADA (.dae, .zae, .kmz), OBJ, MD5, glTF, scenes (.yaml), Overkill "
+        "(.yml)\n"
         "  Writes: glb, gltf, obj, cbor and json (three.js clips), raw, raw-text, raw-skin,\n"
-        "          raw-skin-text, raw-anim, raw-anim-text",
+        "          raw-skin-text, raw-anim, raw-anim-text, overkill",
     .examples = "  meshkiln convert hero.dae -o hero.glb\n"
                 "  meshkiln convert hero.fbx clips/*.fbx -o hero.glb --root-motion in-place\n"
                 "  meshkiln convert scan.obj -o scan.glb --up z --scale 0.001 --normals\n"

@@ -21,8 +21,9 @@ static size_t edit_distance(const char *a, size_t a_size, const char *b, size_t 
                 cost[i][k] = i + k;
                 continue;
             }
-            cost[i][k] = smaller(smaller(cost[i - 1][k], cost[i][k - 1]) + 1,
-                                 cost[i - 1][k - 1] + (kiln_lower(a[i - 1]) != b[k - 1]));
+            cost[i][k] =
+                smaller(smaller(cost[i - 1][k], cost[i][k - 1]) + 1,
+                        cost[i - 1][k - 1] + (kiln_lower(a[i - 1]) != kiln_lower(b[k - 1])));
             if (i > 1 && k > 1 && a[i - 1] == b[k - 2] && a[i - 2] == b[k - 1]) {
                 cost[i][k] = smaller(cost[i][k], cost[i - 2][k - 2] + 1);
             }

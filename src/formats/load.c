@@ -73,6 +73,17 @@ static kiln_format sniff(kiln_span bytes)
     return kiln_format_from_content(kiln_without_byte_order_mark(bytes));
 }
 
+bool kiln_is_recognised(const char *path)
+{
+    char start[SNIFFED_SIZE];
+    FILE *file = kiln_os_is_special(path) ? NULL : fopen(path, "rb");
+    bool is_known = !file || sniff((kiln_span){start, fread(start, 1, sizeof start, file)});
+    if (file) {
+        fclose(file);
+    }
+    return is_known;
+}
+
 static bool choose_format(kiln_reader *reader, kiln_format format)
 {
     kiln_context *ctx = reader->ctx;

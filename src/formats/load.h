@@ -20,6 +20,10 @@ typedef struct kiln_origin {
     const struct kiln_origin *outer; /* the scene that names it; may be NULL */
 } kiln_origin;
 
+/* Whether the file starts as one of our formats does; or cannot be read, which a load will report.
+ */
+bool kiln_is_recognised(const char *path);
+
 kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err);
 
 /* Fills `scenes`, in parallel; or frees them all and gives the error of the first that failed. */

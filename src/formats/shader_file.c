@@ -157,7 +157,7 @@ static void put_code(shader_parser *p, kiln_span line)
     kiln_span first = kiln_take_word(&rest);
     if (!p->version && kiln_span_is(first, "#version") &&
         kiln_word_to_integer(kiln_take_word(&rest), &p->version) && p->version < 330 &&
-        code->bytes.count > 1 && code->bytes.items[code->bytes.count - 2] == '\n') {
+        (code->bytes.count == 1 || code->bytes.items[code->bytes.count - 2] == '\n')) {
         code->bytes.count--;
         kiln_put_bytes(code, line.data, line.size);
         kiln_put_text(code, "\n#extension GL_ARB_explicit_attrib_location : enable");

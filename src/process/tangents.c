@@ -157,9 +157,12 @@ static bool rebuild(const tangent_maker *t, kiln_scene *scene)
              copy_stream(t, scene, &mesh->morphs[i].normal_deltas, vector);
     }
     mesh->vertex_count = (uint32_t)t->origins.count;
-    memcpy(mesh->indices, t->groups_by_index, mesh->index_count * sizeof *mesh->indices);
-    mesh->tangents =
-        ok ? kiln_alloc(kiln_scene_arena(scene), mesh->vertex_count, 4 * sizeof(float)) : NULL;
+    /* Not in place, since the meshes of a scene file may share their indices. */
+    mesh->indices = kiln_duplicate(kiln_scene_arena(scene), t->groups_by_index, mesh->index_count,
+                                   sizeof *mesh->indices);
+    mesh->tangents = ok && mesh->indices ? kiln_alloc(kiln_scene_arena(scene), mesh->vertex_count,
+                                                      4 * sizeof(float))
+                                         : NULL;
     for (size_t v = 0; mesh->tangents && v < mesh->vertex_count; v++) {
         uint32_t index = t->groups_by_vertex.items[v];
         group found = index == KILN_NONE ? (group){0} : t->groups.items[index];
