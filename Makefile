@@ -16,7 +16,7 @@ CHECK_FLAGS = -DMESHKILN_TESTS=ON -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS) --log-l
 COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZED
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
-.PHONY: addon-test sanitize lint format bench clean
+.PHONY: addon-test manual-test sanitize lint format bench clean
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -50,6 +50,7 @@ test:
 	@$(MAKE) unit-test
 	@$(MAKE) window-test
 	@$(MAKE) addon-test
+	@$(MAKE) manual-test
 
 unit-test:
 	@tools/install-packages build test
@@ -64,6 +65,10 @@ window-test: all
 addon-test: all
 	@tools/install-packages blender
 	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_addon.py
+
+manual-test: all
+	@tools/install-packages test
+	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B tests/manual/test_manual.py
 
 corpus-test: all
 	@tests/corpus/run $(BUILD)/meshkiln

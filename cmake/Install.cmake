@@ -18,7 +18,7 @@ add_dependencies(meshkiln_installed meshkiln_command obj2jgr meshkiln_shared mes
 install(EXPORT meshkiln NAMESPACE meshkiln:: FILE meshkilnConfig.cmake
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/meshkiln)
 write_basic_package_version_file(${generated}/meshkilnConfigVersion.cmake
-    COMPATIBILITY SameMinorVersion)
+    COMPATIBILITY AnyNewerVersion)
 install(FILES ${generated}/meshkilnConfigVersion.cmake
     DESTINATION ${CMAKE_INSTALL_LIBDIR}/cmake/meshkiln)
 

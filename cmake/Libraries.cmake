@@ -46,7 +46,7 @@ foreach(kind shared static)
         ${meshkiln_modules_LINK_LIBRARIES} ${MESHKILN_MESHOPTIMIZER} -pthread m)
 endforeach()
 
-# Before 1.0, each minor version may change the structs.
+# A minor version may add fields to the structs.
 set_target_properties(meshkiln_shared PROPERTIES EXPORT_NAME meshkiln
     VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
 set_target_properties(meshkiln_static PROPERTIES EXPORT_NAME static)
