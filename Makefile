@@ -16,7 +16,7 @@ CHECK_FLAGS = -DMESHKILN_TESTS=ON -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS) --log-l
 COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZED
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
-.PHONY: addon-test manual-test sanitize lint format bench clean
+.PHONY: addon-test manual-test sanitize lint format bench scaling clean
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -133,6 +133,10 @@ ifndef ONLY
 	PYTHONPATH=tools /usr/bin/python3 -B bench/viewer.py $(BUILD)/meshkiln
 	if [ -d ../shared ]; then node bench/sizes.mjs $(BUILD)/meshkiln ../shared/corpus/mixamo; fi
 endif
+
+scaling: all
+	@tools/install-packages bench
+	/usr/bin/python3 -B bench/scaling.py $(BUILD)/meshkiln $(BUILD)/scaling $(ONLY)
 
 clean:
 	rm -rf build build-sanitize build-fuzz build-threads build-coverage

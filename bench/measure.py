@@ -8,7 +8,6 @@ from pathlib import Path
 
 FEWEST_RUNS = 3
 MOST_RUNS = 30
-SECONDS_PER_COMMAND = 2.0
 
 
 @dataclass
@@ -26,14 +25,15 @@ def run(command: list[str]) -> float:
     return elapsed
 
 
-def measure(command: list[str], folder: Path) -> Cost:
-    """The median time. The first run warms the caches, and gives the peak resident memory.
+def measure(command: list[str], folder: Path, patience: float = 2) -> Cost:
+    """The median time of as many runs as fit in `patience` seconds, within bounds.
 
-    That comes from GNU time, since a child of this process would count the parent's own.
+    The first run warms the caches, and gives the peak resident memory. That comes from GNU time,
+    since a child of this process would count the parent's own.
     """
     report = folder / "memory.txt"
     run(["time", "-f", "%M", "-o", str(report), *command])
     times: list[float] = []
-    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < SECONDS_PER_COMMAND):
+    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < patience):
         times.append(run(command))
     return Cost(statistics.median(times), int(report.read_text()) / 1024)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import workloads
-from measure import measure
+from measure import measure, run
 
 HERE = Path(__file__).resolve().parent
 CORPUS = HERE.parent.parent / "shared" / "corpus"
@@ -77,6 +77,14 @@ def many_files_row(meshkiln: str, folder: Path) -> Row:
     return Row("`batch` of 10,000 cubes", batch(10_000), {"100 cubes": batch(100)})
 
 
+def overkill_row(meshkiln: str, folder: Path) -> Row:
+    """No other tool reads the format, so assimp gets the same mesh as OBJ."""
+    model, twin = str(workloads.written(folder, workloads.overkill_yml)), str(folder / "twin.obj")
+    run([meshkiln, "convert", model, "-o", twin])
+    return Row("`info` of an Overkill model", [meshkiln, "info", model],
+               {"assimp, on it as OBJ": ["assimp", "info", twin, "--raw"]})
+
+
 def print_row(row: Row, folder: Path) -> None:
     own = measure(row.own, folder)
     start = f"| {row.title} | {1000 * own.seconds:.1f} | {own.mebibytes:.0f} "
@@ -92,10 +100,10 @@ def main() -> None:
     if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
     meshkiln, folder = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
-    workloads.write_missing(folder)
-    names = ("scan.obj", "textured.obj", "textured.dae", "cube.obj")
-    rows = [conversion(meshkiln, folder / name, folder) for name in names]
-    rows.append(many_files_row(meshkiln, folder))
+    makers = (workloads.scan_obj, workloads.textured_obj, workloads.textured_dae,
+              workloads.cube_obj)
+    rows = [conversion(meshkiln, workloads.written(folder, make), folder) for make in makers]
+    rows += [overkill_row(meshkiln, folder), many_files_row(meshkiln, folder)]
     if CORPUS.is_dir():
         rows += corpus_rows(meshkiln, folder) + batch_rows(meshkiln, folder)
     else:

@@ -1,4 +1,7 @@
-"""Measures the viewer's reloads and its rest: viewer.py MESHKILN, with tools/ on the path."""
+"""Measures the viewer's reloads, its rest and a crowd: viewer.py MESHKILN.
+
+tools/ must be on the path.
+"""
 
 import os
 import statistics
@@ -7,12 +10,15 @@ import tempfile
 import time
 from pathlib import Path
 
+from crowds import scene_entities
 from viewer_driver import Viewer, own_display
 
 EMBER = Path(__file__).resolve().parent.parent / "examples" / "ember"
 RELOADS = 500
 WARM_UP = 20
 REST_SECONDS = 3
+CROWD = 10_000
+CROWD_FRAMES = 30
 
 
 def process_facts(viewer: Viewer) -> tuple[float, float]:
@@ -32,7 +38,7 @@ def time_reload(viewer: Viewer, model: Path, content: bytes) -> float:
     return elapsed
 
 
-def measure(viewer: Viewer, model: Path) -> None:
+def measure_reloads(viewer: Viewer, model: Path) -> None:
     content = model.read_bytes()
     viewer.wait_until(lambda state: state["models"] and state["models"][0]["loads"])
     viewer.send("mousemove", 700, 300, "key", "p")
@@ -52,6 +58,15 @@ def measure(viewer: Viewer, model: Path) -> None:
     print(f"| CPU for a still scene | {(process_facts(viewer)[0] - busy) / REST_SECONDS:.1%} |")
 
 
+def measure_crowd(viewer: Viewer, _scene: Path) -> None:
+    viewer.wait_until(lambda state: state["draws"])
+    start = time.perf_counter()
+    state = viewer.wait_frames(CROWD_FRAMES)
+    frame = (time.perf_counter() - start) / CROWD_FRAMES
+    print(f"| {CROWD:,} spinning cubes of one prefab | meshes {state['meshes_made']}, "
+          f"draw calls {state['draws']}, {1000 * frame:.0f} ms a frame |")
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -59,11 +74,13 @@ def main() -> None:
         folder = Path(name)
         for file in ("ember.dae", "ember.png"):
             (folder / file).write_bytes((EMBER / file).read_bytes())
-        viewer = Viewer(str(Path(sys.argv[1]).resolve()), display, folder, ["ember.dae"])
-        try:
-            measure(viewer, folder / "ember.dae")
-        finally:
-            viewer.close()
+        (folder / "crowd.yaml").write_text(scene_entities(CROWD))
+        for file, measure in (("ember.dae", measure_reloads), ("crowd.yaml", measure_crowd)):
+            viewer = Viewer(str(Path(sys.argv[1]).resolve()), display, folder, [file])
+            try:
+                measure(viewer, folder / file)
+            finally:
+                viewer.close()
 
 
 if __name__ == "__main__":

@@ -1,5 +1,9 @@
-"""The benchmark's large inputs: a rippled tube with noise, as OBJ and as COLLADA."""
+"""The benchmark's large inputs: a rippled tube with noise, in several formats.
 
+`size` multiplies the number of faces.
+"""
+
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -33,7 +37,8 @@ def make_tube(quad_count: int) -> Tube:
 
 
 def lines(pattern: str, table: Floats | Integers) -> str:
-    return pattern * len(table) % tuple(table.ravel().tolist())
+    parts = np.array_split(table, len(table) // 100_000 + 1)  # to spare memory
+    return "".join(pattern * len(part) % tuple(part.ravel().tolist()) for part in parts)
 
 
 def separate_corners(tube: Tube) -> tuple[Floats, Floats, Integers]:
@@ -43,14 +48,14 @@ def separate_corners(tube: Tube) -> tuple[Floats, Floats, Integers]:
     return np.roll(tube.uvs, count // 2, axis=0), tube.normals[::-1], corners.reshape(-1, 12)
 
 
-def scan_obj() -> str:
-    tube = make_tube(1_000_000)
+def scan_obj(size: int) -> str:
+    tube = make_tube(size * 1_000_000)
     triangles = np.hstack([tube.quads[:, :3], tube.quads[:, [0, 2, 3]]]).reshape(-1, 3)
     return lines("v %f %f %f\n", tube.positions) + lines("f %d %d %d\n", triangles + 1)
 
 
-def textured_obj() -> str:
-    tube = make_tube(500_000)
+def textured_obj(size: int) -> str:
+    tube = make_tube(size * 500_000)
     uvs, normals, corners = separate_corners(tube)
     return (lines("v %f %f %f\n", tube.positions) + lines("vt %f %f\n", uvs)
             + lines("vn %.4f %.4f %.4f\n", normals)
@@ -65,8 +70,8 @@ def dae_source(name: str, table: Floats, params: str) -> str:
             + "</accessor></technique_common></source>\n")
 
 
-def textured_dae() -> str:
-    tube = make_tube(500_000)
+def textured_dae(size: int) -> str:
+    tube = make_tube(size * 500_000)
     uvs, normals, corners = separate_corners(tube)
     return f"""<?xml version="1.0" encoding="utf-8"?>
 <COLLADA xmlns="http://www.collada.org/2005/11/COLLADASchema" version="1.4.1">
@@ -85,19 +90,39 @@ def textured_dae() -> str:
 """
 
 
-def cube_obj() -> str:
+def overkill_yml(size: int) -> str:
+    """70,000 vertices and 144,000 indices, as in the largest model that Overkill came with."""
+    tube = make_tube(size * 70_000)
+    white = np.full((len(tube.positions), 4), 255)
+    vertices = np.hstack([tube.positions, tube.normals, tube.uvs, white])[:size * 70_000]
+    triangles = tube.quads[np.linspace(0, size * 69_000, size * 48_000, dtype=np.int64), :3]
+    return (f"vertices: {len(vertices)}\n"
+            + lines("v: %f %f %f  %f %f %f  %f %f  %d %d %d %d\n", vertices)
+            + "meshes: 1\nmesh: tube\nmaterial: standard\nshader: standard\n"
+            + f"triangles: {len(triangles)}\n" + lines("t: %d %d %d\n", triangles))
+
+
+def cube_obj(_size: int) -> str:
     corners = "".join(f"v {x} {y} {z}\n" for x in (0, 1) for y in (0, 1) for z in (0, 1))
     return corners + "f 1 2 4 3\nf 5 7 8 6\nf 1 5 6 2\nf 3 4 8 7\nf 1 3 7 5\nf 2 6 8 4\n"
 
 
-def write_missing(folder: Path) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
-    for make in (scan_obj, textured_obj, textured_dae, cube_obj):
-        path = folder / make.__name__.replace("_", ".")
-        if not path.exists():
-            partial = path.with_suffix(".part")
-            partial.write_text(make())
-            partial.rename(path)
+LARGE = (scan_obj, textured_obj, textured_dae, overkill_yml)
+
+
+def name_of(make: Callable[[int], str]) -> str:
+    return make.__name__.replace("_", ".")
+
+
+def written(folder: Path, make: Callable[[int], str], size: int = 1) -> Path:
+    """A file that is already there is kept."""
+    path = folder / name_of(make)
+    if not path.exists():
+        folder.mkdir(parents=True, exist_ok=True)
+        partial = path.with_suffix(".part")
+        partial.write_text(make(size))
+        partial.rename(path)
+    return path
 
 
 def copies_of(model: Path, count: int) -> Path:
