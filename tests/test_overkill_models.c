@@ -90,3 +90,33 @@ TEST(a_scene_of_lines_cannot_be_an_overkill_model)
     expect_exit(run_meshkiln("convert", "a.obj", "-o", "a.yml"), 1, "no visible triangle");
     assert_false(file_exists("a.yml"));
 }
+
+static const char *long_model(size_t count)
+{
+    char *text = allocate(count + 2, 64);
+    char *end = text + sprintf(text, "vertices: %zu\n", count);
+    for (size_t i = 0; i < count; i++) {
+        end += sprintf(end, "v: %zu 0.5 -1.25  0 0 1  0 1  255 255 255 255\n", i);
+    }
+    sprintf(end, "meshes: 1\nmesh: a\nmaterial: standard\nshader: base\ntriangles: 1\nt: 0 1 2\n");
+    return text;
+}
+
+TEST(a_long_overkill_model_is_read_alike_on_threads)
+{
+    enum { COUNT = 30000 };
+    const kiln_load_opts threads = {.jobs = 4};
+    const char *plain = long_model(COUNT);
+    const char *const texts[] = {plain, replaced(plain, "v: 9000 ", "# v: note\n\nv: 9e3 "),
+                                 replaced(plain, "\n", "\r")};
+    for (size_t i = 0; i < COUNT_OF(texts); i++) {
+        const kiln_mesh *mesh = load_text_with(texts[i], &threads)->meshes;
+        for (size_t v = 0; v < COUNT; v++) {
+            expect_numbers(mesh->positions + 3 * v, (double)v, 0.5, -1.25);
+        }
+    }
+    expect_error(refusal_of_blob(blob_of(replaced(plain, "v: 17000 ", "v: ")), &threads),
+                 KILN_ERROR_MALFORMED, ":17002: ");
+    expect_error(refusal_of_blob(blob_of(replaced(plain, "s: 30000", "s: 12000")), &threads),
+                 KILN_ERROR_MALFORMED, "is 12000, but more follow");
+}

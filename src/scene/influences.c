@@ -25,6 +25,24 @@ static int strongest_first(const void *left, const void *right)
     return a->order < b->order ? -1 : 1;
 }
 
+/* Nearly every list is so short that calling qsort() would cost more than sorting it. */
+static void sort_by_weight(ranked_joint *list, uint32_t count)
+{
+    enum { LONGEST_SHORT_LIST = 16 };
+    if (count > LONGEST_SHORT_LIST) {
+        qsort(list, count, sizeof *list, strongest_first);
+        return;
+    }
+    for (uint32_t i = 1; i < count; i++) {
+        const ranked_joint moved = list[i];
+        uint32_t place = i;
+        for (; place && list[place - 1].weight < moved.weight; place--) {
+            list[place] = list[place - 1];
+        }
+        list[place] = moved;
+    }
+}
+
 /* Returns how many joints are left. `slots` has an entry per joint, of any content. */
 static uint32_t merge_and_rank(ranked_joint *list, size_t count, uint32_t *slots)
 {
@@ -39,9 +57,7 @@ static uint32_t merge_and_rank(ranked_joint *list, size_t count, uint32_t *slots
             kept++;
         }
     }
-    if (kept > 1) {
-        qsort(list, kept, sizeof *list, strongest_first);
-    }
+    sort_by_weight(list, kept);
     return kept;
 }
 

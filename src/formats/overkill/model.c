@@ -3,7 +3,21 @@
 #include "formats/overkill/reader.h"
 #include "scene/store.h"
 
-enum { VERTEX_WIDTH = 12, SHORTEST_VERTEX = 2 * VERTEX_WIDTH };
+/* Most models have no colours, and that is a third of their numbers. */
+static const char WHITE[] = "255 255 255 255";
+
+enum {
+    FIRST_COLOR = 8,
+    VERTEX_WIDTH = 12,
+    WHITE_SIZE = sizeof WHITE - 1,
+    SHORTEST_VERTEX = 2 * VERTEX_WIDTH,
+    SLICE_SIZE = 256 << 10
+};
+
+typedef struct vertex_tally {
+    size_t bad_normal_count;
+    bool has_colors;
+} vertex_tally;
 
 typedef struct model_reader {
     overkill_text *text;
@@ -11,8 +25,7 @@ typedef struct model_reader {
     kiln_mesh mesh;
     KILN_LIST(uint32_t) indices;
     KILN_LIST(kiln_primitive) primitives;
-    size_t bad_normal_count;
-    bool has_colors;
+    vertex_tally tally;
 } model_reader;
 
 static inline const char *skip_blanks(const char *at, const char *end)
@@ -51,23 +64,98 @@ static bool read_vertex_quickly(overkill_text *text, float values[VERTEX_WIDTH])
     bool is_odd = false;
     for (size_t i = 0; at && i < VERTEX_WIDTH; i++) {
         const char *start = skip_blanks(at, end);
+        if (i == FIRST_COLOR && start > at && end - start >= WHITE_SIZE &&
+            memcmp(start, WHITE, WHITE_SIZE) == 0) {
+            values[i] = values[i + 1] = values[i + 2] = values[i + 3] = UINT8_MAX;
+            at = start + WHITE_SIZE;
+            break;
+        }
         at = start > at ? kiln_parse_float(start, end, &values[i], &is_odd) : NULL;
         is_odd |= at && !isfinite(values[i]);
     }
     return !is_odd && finish_quickly(text, at);
 }
 
-static void store_vertex(model_reader *m, size_t v, const float values[VERTEX_WIDTH])
+static void store_vertex(const kiln_mesh *mesh, size_t v, const float values[VERTEX_WIDTH],
+                         vertex_tally *tally)
 {
     kiln_vec3 normal = kiln_vec3_of_floats(values + 3);
-    m->bad_normal_count += kiln_dot(normal, normal) == 0;
-    memcpy(m->mesh.positions + 3 * v, values, 3 * sizeof *values);
-    kiln_vec3_store_floats(kiln_normalized(normal, (kiln_vec3){0, 1, 0}), m->mesh.normals + 3 * v);
-    memcpy(m->mesh.uvs[0] + 2 * v, values + 6, 2 * sizeof *values);
+    tally->bad_normal_count += kiln_dot(normal, normal) == 0;
+    memcpy(mesh->positions + 3 * v, values, 3 * sizeof *values);
+    kiln_vec3_store_floats(kiln_normalized(normal, (kiln_vec3){0, 1, 0}), mesh->normals + 3 * v);
+    memcpy(mesh->uvs[0] + 2 * v, values + 6, 2 * sizeof *values);
     for (size_t i = 0; i < 4; i++) {
-        m->has_colors |= values[8 + i] < UINT8_MAX;
-        m->mesh.colors[4 * v + i] = kiln_unit_clamp(values[8 + i] / UINT8_MAX);
+        tally->has_colors |= values[FIRST_COLOR + i] < UINT8_MAX;
+        mesh->colors[4 * v + i] = kiln_unit_clamp(values[FIRST_COLOR + i] / UINT8_MAX);
     }
+}
+
+/* Whole lines of a long list, for one thread. */
+typedef struct slice {
+    kiln_span text;
+    size_t first, count; /* by its colons */
+    size_t read_count;   /* of the lines before any that is not plain */
+    vertex_tally tally;
+} slice;
+
+typedef struct slicing {
+    const kiln_mesh *mesh;
+    KILN_LIST(slice) slices;
+} slicing;
+
+static void count_slice(void *shared, size_t index)
+{
+    slice *own = &((slicing *)shared)->slices.items[index];
+    const char *end = kiln_span_end(own->text);
+    for (const char *at = own->text.data; (at = memchr(at, ':', (size_t)(end - at))); at++) {
+        own->count++;
+    }
+}
+
+static void read_slice(void *shared, size_t index)
+{
+    const slicing *job = shared;
+    slice own = job->slices.items[index];
+    overkill_text text = {.rest = own.text};
+    float values[VERTEX_WIDTH];
+    while (own.first + own.read_count < job->mesh->vertex_count &&
+           read_vertex_quickly(&text, values)) {
+        store_vertex(job->mesh, own.first + own.read_count++, values, &own.tally);
+    }
+    own.text = text.rest;
+    job->slices.items[index] = own;
+}
+
+/* Reads in parallel as far as every line is a plain vertex, and gives how many those are. */
+static bool read_plain_vertices(model_reader *m, uint32_t *count)
+{
+    kiln_context *ctx = m->text->ctx;
+    slicing job = {.mesh = &m->mesh};
+    for (kiln_span rest = m->text->rest; rest.size > SLICE_SIZE;) {
+        const char *start = rest.data;
+        rest = kiln_span_from(rest, SLICE_SIZE);
+        kiln_take_line(&rest);
+        if (!KILN_APPEND(&ctx->scratch, &job.slices,
+                         (slice){.text = kiln_span_between(start, rest.data)})) {
+            return false;
+        }
+    }
+    kiln_run_tasks(ctx, "reading", job.slices.count, count_slice, &job);
+    for (size_t i = 1; i < job.slices.count; i++) {
+        job.slices.items[i].first = job.slices.items[i - 1].first + job.slices.items[i - 1].count;
+    }
+    kiln_run_tasks(ctx, "reading", job.slices.count, read_slice, &job);
+    for (size_t i = 0; i < job.slices.count; i++) {
+        const slice *each = &job.slices.items[i];
+        *count += (uint32_t)each->read_count;
+        m->tally.bad_normal_count += each->tally.bad_normal_count;
+        m->tally.has_colors |= each->tally.has_colors;
+        m->text->rest = kiln_span_between(each->text.data, kiln_span_end(m->text->rest));
+        if (kiln_span_trim(each->text).size) {
+            break;
+        }
+    }
+    return true;
 }
 
 static bool read_vertices(model_reader *m)
@@ -90,14 +178,18 @@ static bool read_vertices(model_reader *m)
     if (!m->mesh.positions || !m->mesh.normals || !m->mesh.colors || !m->mesh.uvs[0]) {
         return false;
     }
-    for (uint32_t v = 0; v < list.value; v++) {
+    uint32_t v = 0;
+    if (room == list.value && !read_plain_vertices(m, &v)) {
+        return false;
+    }
+    for (; v < list.value; v++) {
         float values[VERTEX_WIDTH];
         if (!read_vertex_quickly(text, values) &&
             !(kiln_overkill_record(text, &list, v, "meshes") &&
               kiln_overkill_value_as_numbers(text, values, VERTEX_WIDTH))) {
             return false;
         }
-        store_vertex(m, v, values);
+        store_vertex(&m->mesh, v, values, &m->tally);
     }
     text->finished = list;
     return true;
@@ -196,8 +288,8 @@ bool kiln_overkill_read_model(overkill_text *text, kiln_scene *scene)
     }
     kiln_overkill_end(text);
     kiln_warn_about(text->ctx, KILN_WARNING_REPAIRED, kiln_in_file(text->file), NULL,
-                    m.bad_normal_count, "a normal has no length, and is made to point up");
-    m.mesh.colors = m.has_colors ? m.mesh.colors : NULL;
+                    m.tally.bad_normal_count, "a normal has no length, and is made to point up");
+    m.mesh.colors = m.tally.has_colors ? m.mesh.colors : NULL;
     m.mesh.indices = m.indices.items;
     m.mesh.index_count = (uint32_t)m.indices.count;
     m.mesh.primitives = m.primitives.items;
