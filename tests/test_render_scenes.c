@@ -32,7 +32,7 @@ TEST(built_in_shaders_add_ambient_diffuse_and_specular_light)
     expect_grey(row.cells[2], 0.25 * (0.6 + 1 + 0.5));
     expect_grey(row.cells[3], 0.25 * (0.9 + 1));
     expect_grey(row.cells[4], 0.25 * (0.2 + 1));
-    expect_grey(row.cells[5], 0.25 * 0.2 * (0.2 + 1) * 3);
+    expect_grey(row.cells[5], 0.25 * (0.2 + 1) * 3);
     assert_string_equal(row.messages, "");
 
     row = render_row(cells, .shared = SUN_FROM("0, 1.7320508, 1"));
@@ -54,7 +54,7 @@ TEST(built_in_shaders_show_texture_specular_and_normal_maps)
     write_blob("up.png", png_of_color(0x80DADAFF));
     write_blob("down.png", png_of_color(0x8025DAFF));
     write_blob("right.png", png_of_color(0xDA80DAFF));
-    const char *bright = "intensity: 5, " NO_SCATTER;
+    const char *bright = NO_SCATTER;
     rendered_row row = render_row(WORDS(square_of("base", bright, "mainTex: red.png"),
                                         square_of("objshader", "", "map_ambient: red.png"),
                                         square_of("base", bright, "specTex: black.png"),
@@ -85,7 +85,7 @@ TEST(light_from_behind_scatters_through_a_surface)
                          square_of("subsurfaceScatter",
                                    "distortion: 0, scatterScale: 4, scatterThickness: 0.5", ""),
                          square_of("subsurfaceScatter", "distortion: 0.5, scatterPower: 2", ""),
-                         square_of("base", "distortion: 0, intensity: 5", "")),
+                         square_of("base", "distortion: 0", "")),
                    "shadows: false", SUN_FROM("0, 0, -1"));
     expect_grey(row.cells[0], 0.25 * 0.6);
     expect_grey(row.cells[1], 0.25 * (0.2 + 1));
@@ -130,7 +130,6 @@ static void expect_stand_ins(const picture *cells)
                 !shows_magenta((picture){cells[3].width, 4, cells[3].pixels}));
 }
 
-/* A sky box is placed from the camera. */
 TEST(whatever_a_scene_lacks_has_a_stand_in_and_a_message)
 {
     rendered_row row = render_row(WORDS("{model: square.obj, material: gone}",
@@ -250,4 +249,58 @@ TEST(an_overkill_project_gives_the_size_and_the_background)
         decode_png(expect_success(run_meshkiln("render", OVERKILL_SCENE, "-o", "-")).out);
     assert_true(image.width == 50 && image.height == 30);
     expect_color(middle_of(image), 0xFF8000FF, 1);
+}
+
+TEST(a_missing_texture_shows_at_full_strength_under_a_shader_too)
+{
+    rendered_row row = render_row(WORDS(square_of("base", "intensity: 0", "mainTex: gone.png")));
+    assert_true(count_color(row.cells[0], BLACK) > 20 &&
+                count_color(row.cells[0], 0xFF00FFFF) > 20);
+}
+
+TEST(built_in_shaders_honour_opacity_and_tiles)
+{
+    const uint32_t halves[] = {RED, RED, RED, RED, BLUE, BLUE, BLUE, BLUE};
+    write_blob("halves.png", png_of((picture){8, 1, halves}));
+    rendered_row row = render_row(
+        WORDS("{model: square.obj, material: {shader: standard, color: black, opacity: 0.25}}",
+              "{model: square.obj, material: {shader: objshader, texture: halves.png, tiles: 2}}"),
+        "background: white\nshadows: false", SUN_FROM("0, 0, 1"));
+    expect_grey(row.cells[0], 0.75);
+    assert_int_equal(channel_of(pixel_at(row.cells[1], 0.37, 0.5), 0), 0);
+    assert_int_equal(channel_of(pixel_at(row.cells[1], 0.62, 0.5), 2), 0);
+}
+
+TEST(the_nearest_shader_wins_and_takes_a_materials_values)
+{
+    write_text("red.glsl",
+               replaced(flat_shader(""), "pixel = base_color", "pixel = vec4(1, 0, 0, 1)"));
+    write_text("flat.glsl", flat_shader(""));
+    rendered_row row =
+        render_row(WORDS("{prefab: red, material: {shader: flat, color: blue}}",
+                         "{prefab: red, material: {color: blue}}", "{prefab: blue, shader: red}",
+                         "{prefab: red, shader: flat, material: {values: {base_color: green}}}"),
+                   "prefabs: {red: {model: square.obj, shader: red},\n"
+                   "          blue: {model: square.obj, material: {shader: flat, color: blue}}}");
+    const uint32_t colors[] = {BLUE, RED, RED, GREEN};
+    for (size_t i = 0; i < COUNT_OF(colors); i++) {
+        expect_color(middle_of(row.cells[i]), colors[i], 0);
+    }
+    assert_string_equal(row.messages, "");
+}
+
+TEST(a_sky_box_hides_nothing_from_a_camera_that_stands_outside_it)
+{
+    write_text("a.yaml",
+               "meshkiln: 1\nentities:\n- {shape: cube, material: {shader: skybox, color: blue}}\n"
+               "- {shape: sphere, scale: 50, material: {color: red, unlit: true}}\n");
+    picture image = rendered("a.yaml", "--clip", "scene");
+    expect_color(middle_of(image), RED, 1);
+    expect_color(pixel_at(image, 0.02, 0.02), BLUE, 1);
+    write_text("a.yaml", replaced(read_text("a.yaml"), "cube,", "cube, scale: 900,"));
+    blob drawn = expect_success(run_meshkiln("draw", "a.yaml", "-o", "-")).out;
+    write_text("a.yaml", replaced(read_text("a.yaml"), "cube,", "cube, hidden: true,"));
+    expect_same_bytes(drawn, expect_success(run_meshkiln("draw", "a.yaml", "-o", "-")).out);
+    expect_success(run_meshkiln("render", write_overkill_square("a", "standard", "skybox"), "-o",
+                                "alone.png"));
 }

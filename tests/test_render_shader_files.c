@@ -304,7 +304,11 @@ TEST(a_broken_shader_shows_as_an_error_and_its_line_is_cited)
         {"\n#shader vertex", "#prop Blend One SrcAlpa\n#shader vertex",
          "did you mean \"SrcAlpha\"?"},
         {"\n#shader vertex", "float x;\n#shader vertex", "only comments and #prop lines"},
-        {"OK_Matrices", "Matrices", "the block \"Matrices\" is neither"},
+        {"\n#shader vertex", "#prop Cull none\n#shader vertex", "\"none\" is not on, off, back"},
+        {"vertex\n#version 410", "vertex", "the vertex stage has no #version line"},
+        {"position;\nuniform",
+         "place;\nin vec4 texCoord;\n#define position (place + texCoord)\nuniform",
+         "the attribute \"texCoord\" has no location"},
         {"layout(location = 0) in vec4 position;", "in vec4 place;\n#define position place",
          "the attribute \"place\" has no location"},
     };
@@ -343,4 +347,28 @@ TEST(a_shader_that_knows_no_skin_follows_a_skinned_models_pose)
     write_text("a.yaml", replaced(scene, "unlit: true", "shader: flat"));
     assert_true(agreement_of(plain, rendered("a.yaml", "--time", "0.8"), 2) > 0.98);
     assert_true(agreement_of(plain, rendered("a.yaml", "--time", "0"), 2) < 0.95);
+}
+
+TEST(remarks_and_odd_declarations_leave_a_shader_whole)
+{
+    const char *old = replaced(flat_shader(""), "#version 410", "// remark\n#version 140");
+    rendered_row row = render_row(
+        WORDS(with_props("#prop Blend on # why\n#prop Cull back; /* so */", "red", ""),
+              shaded(replaced(old, "out vec4", "in vec4 gl_FragCoord; out vec4"), "red", ""),
+              shaded(replaced(old, "void main() { pixel = base_color",
+                              "uniform Extra { vec4 e; };\nvoid main() { pixel = base_color + e"),
+                     "red", "")));
+    for (size_t i = 0; i < 3; i++) {
+        expect_color(middle_of(row.cells[i]), RED, 0);
+    }
+    expect_contains(row.messages, "the block \"Extra\" is neither");
+}
+
+TEST(an_input_that_no_stage_writes_is_named)
+{
+    const char *source =
+        replaced(passing("330", "in vec4 position;", "position"),
+                 "out vec4 passed;\nvoid main() { passed", "out vec4 past;\nvoid main() { past");
+    expect_contains(render_row(WORDS(shaded(source, "red", ""))).messages,
+                    ".glsl:10: warning: the fragment stage reads \"passed\"");
 }

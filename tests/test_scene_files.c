@@ -198,7 +198,9 @@ TEST(a_fault_in_a_scene_gets_its_line_and_a_suggestion)
         {"entities: [{camera: {fov: 200}}]", "a number from 1 to 179"},
         {"entities: {name: a}", "must be a list of entities"},
         {"background: #ff8800", "with its quotes"},
-        {"materials: {a: {values: {x: 1}}}", "the material has no \"shader\""},
+        {"entities: [{fov: 40}]", "it belongs under \"camera\""},
+        {"entities:\n- {material: {color: #f00}}\n- name: a", ":3: a colour needs quotes"},
+        {"prefabs: {unused: {children: [{positon: 3}]}}", "did you mean \"position\"?"},
         {"shadows: maybe", "true or false"},
         {"shadows: no\nshadows: no", ":3: the key \"shadows\" is given twice"},
         {"entities:\n\t- name: a", ":3: the line is indented with a tab"},
@@ -283,7 +285,59 @@ TEST(the_example_scenes_convert_with_only_their_shaders_and_sky_lost)
         assert_int_equal(scene->clip_count, 1);
         assert_true(scene->warning_count > 0);
         for (uint32_t k = 0; k < scene->warning_count; k++) {
-            expect_contains(scene->warnings[k].text, "only render and view");
+            expect_contains(scene->warnings[k].text, "converted or merged");
         }
+    }
+}
+
+TEST(a_nearer_material_wins_over_a_prefabs_materials)
+{
+    const kiln_scene *scene =
+        load_scene("prefabs: {a: {model: tri.obj, materials: {paint: {color: green}}}}\n"
+                   "entities: [{prefab: a, material: {color: red}}]");
+    expect_numbers(material_of(scene, "a")->base_color, 1, 0, 0);
+}
+
+TEST(likely_slips_in_a_scene_get_advice)
+{
+    const kiln_scene *scene =
+        load_scene("entities:\n- {model: cube}\n- {shape: cube, shader: standrad}\n"
+                   "- {shape: cube, material: {values: {a: 1}}}\n"
+                   "- {shape: cube, material: {shader: base, values: {bump: 1}}}\n"
+                   "- {shape: cube, offset: 1}\n");
+    expect_warning(scene, KILN_WARNING_MISSING_FILE,
+                   ":3: a built-in shape is written \"shape: cube\"");
+    expect_warning(scene, KILN_WARNING_MISSING_FILE, "did you mean \"standard\"?");
+    expect_warning(scene, KILN_WARNING_DROPPED, ":5: \"maps\" and \"values\" do nothing");
+    expect_warning(scene, KILN_WARNING_DROPPED, "has no uniform \"bump\"");
+    expect_warning(scene, KILN_WARNING_DROPPED, ":7: \"offset\" does nothing");
+    expect_error(refusal_of_text("meshkiln:1\nentities: []\n"), KILN_ERROR_MALFORMED,
+                 ":1: a colon needs a space");
+}
+
+TEST(a_scene_within_another_has_its_own_speed_and_offset)
+{
+    write_text("in.yaml",
+               text_of("meshkiln: 1\nentities:\n- {spin: [0, 50, 0], velocity: [1, 0, 0],\n"
+                       "   children: [{model: '%s', clip: wave, speed: 0.5, position: [2, 0, 0]}]}",
+                       EMBER_DAE));
+    shape wanted = shape_at(load_path("in.yaml", NULL), 0, 1.5);
+    shape moving =
+        shape_at(load_scene("entities: [{model: in.yaml, speed: 2, offset: 0.5}]"), 0, 0.5);
+    shape held = shape_at_rest(load_scene("entities: [{model: in.yaml, speed: 0, offset: 1.5}]"));
+    for (size_t i = 0; i < 6; i++) {
+        expect_within(moving.bounds[i], wanted.bounds[i], 2e-3);
+        expect_within(held.bounds[i], wanted.bounds[i], 2e-3);
+    }
+}
+
+TEST(a_scene_and_its_own_character_given_together_both_appear)
+{
+    write_text("a.yaml", text_of("meshkiln: 1\nentities: [{model: '%s', clip: wave}]", EMBER_DAE));
+    size_t count = shape_at_rest(load_path(EMBER_DAE, NULL)).count;
+    const char *const paths[] = {"a.yaml", EMBER_DAE, "a.yaml"};
+    for (size_t i = 0; i < 2; i++) {
+        const kiln_scene *both = keep_scene(kiln_load_files(paths + i, 2, NULL, NULL, NULL));
+        assert_int_equal(shape_at_rest(both).count, 2 * count);
     }
 }

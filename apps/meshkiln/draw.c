@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "job.h"
 #include "picture.h"
+#include "scene/staging.h"
 
 #include <math.h>
 
@@ -113,7 +114,7 @@ static bool take_pose(kiln_context *ctx, const draw_settings *given, kiln_pose *
     if (given->clip && !find_clip(ctx, pose->scene, given->clip, &clip)) {
         return false;
     }
-    if (has_time && clip == KILN_NONE) {
+    if (has_time && clip == KILN_NONE && !kiln_staging_of(pose->scene)) {
         kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
                   "has no animation, so --time changes nothing");
     }
@@ -202,6 +203,7 @@ static int run_draw(const command *self, settings *given)
                            kiln_is_among(implied, "png gif") ? "\"meshkiln render\" makes those"
                                                              : "name one with --to");
     }
+    given->shown_count = 1;
     return run_job(given, draw, KILN_FORMAT_UNKNOWN);
 }
 

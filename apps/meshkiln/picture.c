@@ -1,10 +1,15 @@
 #include "picture.h"
 
+#include "scene/staging.h"
+
 enum { MOST_NAMES_SHOWN = 12, USUAL_DIGITS = 4 };
 
 bool find_clip(kiln_context *ctx, const kiln_scene *scene, const char *name, uint32_t *clip)
 {
     *clip = kiln_find_clip(scene, name);
+    if (kiln_staging_of(scene) && strcmp(name, KILN_SCENE_CLIP) == 0) {
+        return true;
+    }
 
     /* Blender names a take "Armature|Walk". */
     for (uint32_t i = 0; *clip == KILN_NONE && i < scene->clip_count; i++) {
@@ -19,10 +24,12 @@ bool find_clip(kiln_context *ctx, const kiln_scene *scene, const char *name, uin
         names = kiln_format_text(&ctx->scratch, "%s%s\"%.60s\"", names, i ? ", " : "",
                                  scene->clips[i].name);
     }
+    const char *otherwise =
+        kiln_staging_of(scene) ? "a scene's entities choose their own" : "it has no animation";
     return *clip != KILN_NONE ||
            (names && kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                                "has no clip \"%.200s\"; %s%s", name,
-                               *names ? "there are " : "it has no animation", names));
+                               *names ? "there are " : otherwise, names));
 }
 
 const char *frame_path(kiln_arena *arena, const char *path, uint32_t number)

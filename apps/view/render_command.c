@@ -6,7 +6,7 @@
 
 static const option_spec OPTIONS[] = {
     {"--size", 0, FOR_PICTURES, "WxH", set_size, FIELD(size),
-     "in pixels; 512x512, or 256x256 for each picture of a sheet"},
+     "in pixels; 512x512, an Overkill project's, or 256x256 on a sheet"},
     {"--background", 0, FOR_PICTURES, "COLOUR", set_color, FIELD(background),
      "white, black, grey, transparent or #RRGGBB"},
     {"--clip", 0, FOR_PICTURES, "NAME", set_text, FIELD(clip), "the clip to show"},

@@ -91,6 +91,9 @@ static void draw_materials(const viewer *self, const actor *shown)
     const kiln_scene *scene = shown->scene;
     for (uint32_t i = 0; i < scene->material_count; i++) {
         const kiln_material *material = &scene->materials[i];
+        if (kiln_staging_of(scene) && !kiln_model_uses_material(shown->uploaded, i)) {
+            continue;
+        }
         ui_swatch(material->base_color);
         ui_same_line();
         ui_text(UI_PLAIN, "%s", material->name);
@@ -112,12 +115,18 @@ static void draw_materials(const viewer *self, const actor *shown)
     }
 }
 
+/* By node, because a scene file keeps meshes that its entities have replaced. */
 static void draw_counts(const kiln_scene *scene)
 {
+    size_t meshes = 0;
     size_t vertices = 0;
     size_t triangles = 0;
-    for (uint32_t m = 0; m < scene->mesh_count; m++) {
-        const kiln_mesh *mesh = &scene->meshes[m];
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        if (scene->nodes[n].mesh == KILN_NONE) {
+            continue;
+        }
+        const kiln_mesh *mesh = &scene->meshes[scene->nodes[n].mesh];
+        meshes++;
         vertices += mesh->vertex_count;
         for (uint32_t i = 0; i < mesh->primitive_count; i++) {
             triangles += mesh->primitives[i].topology == KILN_TRIANGLES
@@ -125,8 +134,8 @@ static void draw_counts(const kiln_scene *scene)
                              : 0;
         }
     }
-    ui_text(UI_FAINT, "%zu triangles, %zu vertices\nnodes %u, meshes %u, materials %u", triangles,
-            vertices, scene->node_count, scene->mesh_count, scene->material_count);
+    ui_text(UI_FAINT, "%zu triangles, %zu vertices\n%u nodes, %zu with a mesh", triangles, vertices,
+            scene->node_count, meshes);
 }
 
 void draw_inspector(viewer *self, actor *shown)

@@ -50,8 +50,10 @@ static void draw_models(viewer *self)
     }
     self->wants_path = false;
     if (ui_path_box("Export", self->export_path, sizeof self->export_path, false)) {
-        const kiln_matrix eye = camera_placement(&self->camera);
-        export_world(all, plain_path(self->export_path, path), self->scene_camera ? NULL : &eye);
+        /* A scene opens with its first camera by itself. */
+        export_world(all, plain_path(self->export_path, path),
+                     self->scene_camera == 1 && find_scene_file(all) ? NULL
+                                                                     : &self->view.placement);
     }
     for (kiln_shape shape = 0; shape < KILN_SHAPE_COUNT; shape++) {
         if (shape % 3) {

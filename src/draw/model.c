@@ -1,6 +1,7 @@
 #include "draw/model.h"
 
 #include "scene/pose.h"
+#include "scene/staging.h"
 #include "scene/store.h"
 
 /* Three sides a triangle, or two tree nodes for each of its two clipped halves, fit 32 bits. */
@@ -22,7 +23,9 @@ static const kiln_mesh *shown_mesh(const gatherer *self, uint32_t node)
 {
     const kiln_scene *scene = self->pose->scene;
     uint32_t mesh = scene->nodes[node].mesh;
-    return mesh == KILN_NONE || self->hidden[node] ? NULL : &scene->meshes[mesh];
+    return mesh == KILN_NONE || self->hidden[node] || kiln_is_sky_box(scene, mesh)
+               ? NULL
+               : &scene->meshes[mesh];
 }
 
 static bool make_room(gatherer *self)

@@ -38,6 +38,36 @@ typedef struct shader_parser {
     int64_t version;
 } shader_parser;
 
+static bool is_in_identifier(char letter)
+{
+    return letter == '_' || kiln_is_digit(letter) ||
+           (kiln_lower(letter) >= 'a' && kiln_lower(letter) <= 'z');
+}
+
+/* Skips to the next one, and is empty at the end. */
+static kiln_span take_identifier(kiln_span *rest)
+{
+    while (rest->size && !is_in_identifier(*rest->data)) {
+        *rest = kiln_span_from(*rest, 1);
+    }
+    kiln_span word = {rest->data, 0};
+    while (word.size < rest->size && is_in_identifier(word.data[word.size])) {
+        word.size++;
+    }
+    *rest = kiln_span_from(*rest, word.size);
+    return word;
+}
+
+size_t kiln_count_identifier(const char *text, kiln_span name)
+{
+    size_t count = 0;
+    name = take_identifier(&name);
+    for (kiln_span rest = kiln_span_of(text); name.size && rest.size && count < 2;) {
+        count += kiln_span_equal(take_identifier(&rest), name);
+    }
+    return count;
+}
+
 /* The index of `word` among `names`; or with an error, `count`. */
 static size_t choose(shader_parser *p, kiln_span word, const char *const *names, size_t count,
                      const char *what)
@@ -66,18 +96,27 @@ static bool turns_off(shader_parser *p, kiln_span word, const char *property)
     return is_off && !p->out->is_overkills;
 }
 
-static void read_cull(shader_parser *p, kiln_span rest)
+/* Overkill takes any other word for "on". */
+static bool read_cull(shader_parser *p, kiln_span rest)
 {
-    static const char *const sides[] = {"back", "front", "both"};
+    static const char *const words[] = {"back",  "front", "both", "on",      "off",     "true",
+                                        "false", "1",     "0",    "enabled", "disabled"};
     bool is_off = false;
     p->out->cull = KILN_CULL_BACK;
     for (kiln_span word = kiln_take_word(&rest); word.size; word = kiln_take_word(&rest)) {
-        is_off |= turns_off(p, word, "Cull");
-        for (size_t i = 0; i < KILN_COUNT_OF(sides); i++) {
-            p->out->cull = kiln_span_is_loosely(word, sides[i]) ? (kiln_cull)i : p->out->cull;
+        if (p->out->is_overkills && !kiln_is_among(word, "back front both")) {
+            turns_off(p, word, "Cull");
+            continue;
         }
+        size_t index = choose(p, word, words, KILN_COUNT_OF(words), "on, off, back, front or both");
+        if (index == KILN_COUNT_OF(words)) {
+            return false;
+        }
+        is_off |= turns_off(p, word, "Cull");
+        p->out->cull = index <= KILN_CULL_BOTH ? (kiln_cull)index : p->out->cull;
     }
     p->out->cull = is_off ? KILN_CULL_NONE : p->out->cull;
+    return true;
 }
 
 static bool read_blend(shader_parser *p, kiln_span rest)
@@ -112,13 +151,18 @@ static bool read_blend_color(shader_parser *p, kiln_span rest)
 static bool read_property(shader_parser *p, kiln_span rest)
 {
     static const char *const names[] = {"Cull", "ZTest", "Blend", "BlendColor"};
-    const char *remark = kiln_span_find(rest, "//");
-    rest = remark ? kiln_span_between(rest.data, remark) : rest;
-    switch (choose(p, kiln_take_word(&rest), names, KILN_COUNT_OF(names),
-                   "Cull, ZTest, Blend or BlendColor")) {
-    case 0:
-        read_cull(p, rest);
+    rest = kiln_take_until(&rest, '/');
+    rest = kiln_take_until(&rest, '#');
+    rest = kiln_take_until(&rest, ';');
+    kiln_span name = kiln_take_word(&rest);
+    if (p->out->is_overkills && !kiln_is_among(name, "Cull ZTest Blend BlendColor")) {
+        kiln_warn(p->ctx, KILN_WARNING_DROPPED, p->place,
+                  "\"%.*s\" is no property, and has no effect", KILN_SHOW(name));
         return true;
+    }
+    switch (choose(p, name, names, KILN_COUNT_OF(names), "Cull, ZTest, Blend or BlendColor")) {
+    case 0:
+        return read_cull(p, rest);
     case 1:
         p->out->ignores_depth = turns_off(p, kiln_take_word(&rest), "ZTest");
         return true;
@@ -149,22 +193,25 @@ static bool start_stage(shader_parser *p, kiln_span rest)
 }
 
 /* Some drivers let old versions declare gl_FragCoord and give locations, and shaders rely on it.
- * The line before the version is blank, so the version moves there to make room. */
+ * A stage's first line is blank, and makes room for the extension's. */
 static void put_code(shader_parser *p, kiln_span line)
 {
     kiln_buffer *code = &p->stages[p->stage];
     kiln_span rest = line;
     kiln_span first = kiln_take_word(&rest);
     if (!p->version && kiln_span_is(first, "#version") &&
-        kiln_word_to_integer(kiln_take_word(&rest), &p->version) && p->version < 330 &&
-        (code->bytes.count == 1 || code->bytes.items[code->bytes.count - 2] == '\n')) {
-        code->bytes.count--;
+        kiln_word_to_integer(kiln_take_word(&rest), &p->version) && p->version > 0 &&
+        p->version < 330 && !code->failed) {
+        memmove(code->bytes.items, code->bytes.items + 1, --code->bytes.count);
         kiln_put_bytes(code, line.data, line.size);
         kiln_put_text(code, "\n#extension GL_ARB_explicit_attrib_location : enable");
-    } else if (!(kiln_span_is(first, "in") && kiln_span_is(kiln_take_word(&rest), "vec4") &&
-                 kiln_span_starts(kiln_take_word(&rest), "gl_FragCoord"))) {
-        kiln_put_bytes(code, line.data, line.size);
+        return;
     }
+    if (kiln_span_is(first, "in") && kiln_span_is(kiln_take_word(&rest), "vec4") &&
+        kiln_span_starts(kiln_take_word(&rest), "gl_FragCoord")) {
+        kiln_take_until(&line, ';');
+    }
+    kiln_put_bytes(code, line.data, line.size);
 }
 
 static bool read_line(shader_parser *p, kiln_span line, bool *is_in_comment)
@@ -204,7 +251,38 @@ static bool keep_stage(shader_parser *p, kiln_arena *arena, size_t stage)
         copy[i] = (char)(copy[i] && (unsigned char)copy[i] < 0x7F ? copy[i] : '?');
     }
     p->out->stages[stage] = copy;
-    return copy != NULL;
+    return copy && (strstr(copy, "version") ||
+                    kiln_fail(p->ctx, KILN_ERROR_MALFORMED, kiln_in_file(p->out->name),
+                              "the %s stage has no #version line", STAGE_NAMES[stage]));
+}
+
+/* Mesa links a fragment stage that reads what no stage writes, and gives it rubbish. */
+static void warn_of_unwritten_inputs(const shader_parser *p)
+{
+    enum { MOST_INPUTS = 128 };
+    const char *const *stages = p->out->stages;
+    const char *before =
+        stages[stages[KILN_GEOMETRY_STAGE] ? KILN_GEOMETRY_STAGE : KILN_VERTEX_STAGE];
+    const kiln_span code = kiln_span_of(stages[KILN_FRAGMENT_STAGE]);
+    size_t count = 0;
+    for (kiln_span rest = code; rest.size && count < MOST_INPUTS;) {
+        kiln_span line = kiln_take_line(&rest);
+        kiln_span declaration = kiln_take_until(&line, ';');
+        if (line.data == kiln_span_end(declaration) || kiln_span_find(declaration, "{") ||
+            kiln_span_find(declaration, ")") || !kiln_span_is(kiln_take_word(&declaration), "in")) {
+            continue;
+        }
+        kiln_take_word(&declaration);
+        kiln_span name = take_identifier(&declaration);
+        kiln_warn_about(p->ctx, KILN_WARNING_BROKEN_REFERENCE,
+                        kiln_in_text(p->out->name, code, name.data), p->out->name,
+                        !kiln_span_starts(name, "gl_") &&
+                            kiln_count_identifier(code.data, name) > 1 &&
+                            !kiln_count_identifier(before, name),
+                        "the fragment stage reads \"%.*s\", which the stage before does not write",
+                        KILN_SHOW(name));
+        count++;
+    }
 }
 
 bool kiln_parse_shader(kiln_context *ctx, kiln_arena *arena, kiln_span text, kiln_shader *out)
@@ -229,6 +307,11 @@ bool kiln_parse_shader(kiln_context *ctx, kiln_arena *arena, kiln_span text, kil
         out->factors[0] = KILN_SOURCE_ALPHA;
         out->factors[1] = KILN_TARGET_ALPHA + 1;
     }
-    return ok && keep_stage(&p, arena, KILN_VERTEX_STAGE) &&
-           keep_stage(&p, arena, KILN_GEOMETRY_STAGE) && keep_stage(&p, arena, KILN_FRAGMENT_STAGE);
+    for (size_t i = 0; ok && i < KILN_STAGE_COUNT; i++) {
+        ok = keep_stage(&p, arena, i);
+    }
+    if (ok) {
+        warn_of_unwritten_inputs(&p);
+    }
+    return ok;
 }

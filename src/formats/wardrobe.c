@@ -5,7 +5,7 @@
 #include "scene/material.h"
 #include "scene/store.h"
 
-#define PHONG_UNIFORMS "base_color specularity"
+#define PHONG_UNIFORMS "base_color tiles specularity"
 #define SCATTER_UNIFORMS " distortion scatterPower scatterScale scatterThickness"
 
 static const struct {
@@ -40,9 +40,11 @@ const char *kiln_built_in_tag(kiln_built_in which)
 bool kiln_shader_mentions(const kiln_shader *shader, const char *name)
 {
     const char *known = BUILT_INS[shader->built_in].uniforms;
-    bool found = shader->built_in >= KILN_BROKEN_SHADER || (known && strstr(known, name));
+    bool found = shader->built_in >= KILN_BROKEN_SHADER ||
+                 (known && kiln_count_identifier(known, kiln_span_of(name)));
     for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
-        found = found || (shader->stages[i] && strstr(shader->stages[i], name));
+        found = found ||
+                (shader->stages[i] && kiln_count_identifier(shader->stages[i], kiln_span_of(name)));
     }
     return found;
 }
@@ -67,13 +69,14 @@ static bool remember_shader(kiln_wardrobe *wardrobe, kiln_span key, uint32_t ind
 /* Errors and skies show from both sides. */
 bool kiln_use_built_in(kiln_wardrobe *wardrobe, kiln_built_in which, uint32_t *out)
 {
-    const kiln_shader shader = {.name = BUILT_INS[which].tag,
-                                .built_in = which,
-                                .cull = which == KILN_SKYBOX_SHADER || which >= KILN_BROKEN_SHADER
-                                            ? KILN_CULL_NONE
-                                            : KILN_CULL_BACK,
-                                .blend = KILN_BLEND_OFF,
-                                .is_overkills = wardrobe->is_overkills};
+    const kiln_shader shader = {
+        .name = BUILT_INS[which].tag,
+        .built_in = which,
+        .cull = which == KILN_SKYBOX_SHADER || which >= KILN_BROKEN_SHADER ? KILN_CULL_NONE
+                                                                           : KILN_CULL_BACK,
+        .blend = which >= KILN_BROKEN_SHADER || wardrobe->is_overkills ? KILN_BLEND_OFF
+                                                                       : KILN_BLEND_UNSAID,
+        .is_overkills = wardrobe->is_overkills};
     *out = kiln_table_get(&wardrobe->shaders, KILN_KEY_OF(which));
     return *out != KILN_NONE || (add_shader(wardrobe, &shader, out) &&
                                  remember_shader(wardrobe, KILN_KEY_OF(which), *out));
@@ -142,8 +145,10 @@ bool kiln_shade_material(kiln_scene *scene, uint32_t material, kiln_shading shad
     if (!shading.uniforms) {
         return false;
     }
-    approximate(&scene->materials[material], &kiln_staging_of(scene)->shaders.items[shading.shader],
-                shading);
+    if (shading.shader != KILN_NONE) {
+        approximate(&scene->materials[material],
+                    &kiln_staging_of(scene)->shaders.items[shading.shader], shading);
+    }
     return kiln_set_shading(scene, material, shading);
 }
 

@@ -108,28 +108,45 @@ static const char *with_instances(kiln_arena *arena, const char *const *sources)
     return NULL;
 }
 
-static bool check_attributes(const char *source, render_shader *out)
+static bool is_known_attribute(const char *name)
 {
+    bool is_known = strncmp(name, "gl_", 3) == 0;
+    for (size_t i = 0; i < KILN_COUNT_OF(ATTRIBUTES); i++) {
+        is_known |= strcmp(name, ATTRIBUTES[i].name) == 0;
+    }
+    return is_known;
+}
+
+/* OpenGL does not say which attributes give their location, but those refuse to be moved. */
+static bool check_attributes(render_shader *out)
+{
+    enum { MOST = 16, SPARE_LOCATION = MOST - 1 };
+    char names[MOST][RENDER_NAME_SIZE] = {0};
     GLint count = 0;
     glGetProgramiv(out->program, GL_ACTIVE_ATTRIBUTES, &count);
-    for (GLuint i = 0; i < (GLuint)count && !strstr(source, "location"); i++) {
-        char name[RENDER_NAME_SIZE] = "";
-        glGetActiveAttrib(out->program, i, sizeof name, NULL, &(GLint){0}, &(GLenum){0}, name);
-        bool is_known = strncmp(name, "gl_", 3) == 0;
-        for (size_t k = 0; k < KILN_COUNT_OF(ATTRIBUTES); k++) {
-            is_known |= strcmp(name, ATTRIBUTES[k].name) == 0;
+    for (GLuint i = 0; i < (GLuint)count && i < MOST; i++) {
+        glGetActiveAttrib(out->program, i, RENDER_NAME_SIZE, NULL, &(GLint){0}, &(GLenum){0},
+                          names[i]);
+    }
+    for (size_t i = 0; i < (size_t)count && i < MOST; i++) {
+        if (is_known_attribute(names[i])) {
+            continue;
         }
-        if (!is_known) {
+        GLint location = glGetAttribLocation(out->program, names[i]);
+        glBindAttribLocation(out->program, SPARE_LOCATION, names[i]);
+        glLinkProgram(out->program);
+        if (glGetAttribLocation(out->program, names[i]) != location) {
+            glGetError(); /* the move may have spoilt the link */
             return complain(out,
-                            "the attribute \"%s\" has no location, and is not called position, "
+                            "the attribute \"%.100s\" has no location, and is not called position, "
                             "normal, uv, color or vertex_color",
-                            name);
+                            names[i]);
         }
     }
     return true;
 }
 
-static bool bind_blocks(render_shader *out)
+static void bind_blocks(render_shader *out)
 {
     static const char *const names[] = {
         [MATRIX_BLOCK] = "OK_Matrices", [LIGHT_BLOCK] = "OK_Lights"};
@@ -138,15 +155,18 @@ static bool bind_blocks(render_shader *out)
     for (GLuint i = 0; i < (GLuint)count; i++) {
         char name[RENDER_NAME_SIZE] = "";
         glGetActiveUniformBlockName(out->program, i, sizeof name, NULL, name);
-        GLuint block = strcmp(name, names[LIGHT_BLOCK]) == 0 ? LIGHT_BLOCK : MATRIX_BLOCK;
-        if (strcmp(name, names[block]) != 0) {
-            return complain(out, "the block \"%s\" is neither OK_Matrices nor OK_Lights", name);
+        GLuint block = 0;
+        GLint size = 0;
+        while (block < OTHER_BLOCKS && strcmp(name, names[block]) != 0) {
+            block++;
+        }
+        if (block == OTHER_BLOCKS) {
+            memcpy(out->other_block, name, sizeof name);
         }
         glUniformBlockBinding(out->program, i, block);
-        glGetActiveUniformBlockiv(out->program, i, GL_UNIFORM_BLOCK_DATA_SIZE,
-                                  &out->block_sizes[block]);
+        glGetActiveUniformBlockiv(out->program, i, GL_UNIFORM_BLOCK_DATA_SIZE, &size);
+        out->block_sizes[block] = size > out->block_sizes[block] ? size : out->block_sizes[block];
     }
-    return true;
 }
 
 static uint32_t width_of(GLenum type)
@@ -214,30 +234,34 @@ static bool compile_file(kiln_arena *arena, const kiln_shader *shader, render_sh
         glGetProgramiv(out->program, GL_GEOMETRY_INPUT_TYPE, &input);
         out->geometry_input = (GLenum)input + 1;
     }
-    return check_attributes(own[KILN_VERTEX_STAGE], out);
+    return check_attributes(out);
 }
 
-static bool compile_built_in(kiln_built_in which, render_shader *out)
+static bool compile_built_in(const kiln_shader *shader, render_shader *out)
 {
-#define VARIANT(name) "#version 330 core\n#define " name "\n"
-    static const char *const starts[] = {
-        [KILN_STANDARD_SHADER] = VARIANT("STANDARD"), [KILN_BASE_SHADER] = VARIANT("BASE"),
-        [KILN_OBJ_SHADER] = VARIANT("OBJ"),           [KILN_SKYBOX_SHADER] = VARIANT("SKYBOX"),
-        [KILN_SCATTER_SHADER] = VARIANT("SCATTER"),   [KILN_BROKEN_SHADER] = VARIANT("RINGS"),
-        [KILN_BROKEN_MATERIAL] = VARIANT("STRIPES")};
+    static const char *const variants[] = {
+        [KILN_STANDARD_SHADER] = "STANDARD", [KILN_BASE_SHADER] = "BASE",
+        [KILN_OBJ_SHADER] = "OBJ",           [KILN_SKYBOX_SHADER] = "SKYBOX",
+        [KILN_SCATTER_SHADER] = "SCATTER",   [KILN_BROKEN_SHADER] = "RINGS",
+        [KILN_BROKEN_MATERIAL] = "STRIPES",  [KILN_BROKEN_TEXTURE] = "CHECKS"};
+    const kiln_built_in which = shader->built_in;
+    char start[100];
+    snprintf(start, sizeof start, "#version 330 core\n#define %s\n%s", variants[which],
+             shader->is_overkills ? "#define OVERKILL\n" : "");
     const char *sources[] = {BUILT_IN_VERT, NULL, PHONG_FRAG};
     if (which == KILN_SKYBOX_SHADER || which >= KILN_BROKEN_SHADER) {
         sources[KILN_FRAGMENT_STAGE] = UNLIT_FRAG;
     }
-    return link_stages(starts[which], sources, out);
+    return link_stages(start, sources, out);
 }
 
 void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_shader *out)
 {
-    bool ok = (shader->built_in ? compile_built_in(shader->built_in, out)
-                                : compile_file(scratch, shader, out)) &&
-              bind_blocks(out) && list_uniforms(out);
+    bool ok =
+        (shader->built_in ? compile_built_in(shader, out) : compile_file(scratch, shader, out)) &&
+        list_uniforms(out);
     if (ok) {
+        bind_blocks(out);
         out->placement = glGetUniformLocation(out->program, "m2w");
     } else {
         glDeleteProgram(out->program);

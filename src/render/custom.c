@@ -35,7 +35,9 @@ static bool send_blocks(render_painter *p, const render_shader *shader)
     size_t light_size = (size_t)shader->block_sizes[LIGHT_BLOCK];
     size_t slots = light_size / sizeof(render_phong_light);
     size_t count = slots < p->point_lights.count ? slots : p->point_lights.count;
-    return send_block(p, MATRIX_BLOCK, matrix_size, matrices, MATRICES_SIZE, matrix_size) &&
+    size_t other_size = (size_t)shader->block_sizes[OTHER_BLOCKS];
+    return (!other_size || send_block(p, OTHER_BLOCKS, other_size, NULL, 0, other_size)) &&
+           send_block(p, MATRIX_BLOCK, matrix_size, matrices, MATRICES_SIZE, matrix_size) &&
            send_block(p, LIGHT_BLOCK, light_size, p->point_lights.items,
                       count * sizeof(render_phong_light), slots * sizeof(render_phong_light));
 }
@@ -91,6 +93,14 @@ static void set_state(const kiln_shader *shader)
     } else {
         glBlendFuncSeparate(GL_SRC_ALPHA, GL_ONE_MINUS_SRC_ALPHA, GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
     }
+}
+
+/* A sky box is only as large as its scene's own cameras need, and ours may stand far outside. */
+static void send_to_back(bool is_on)
+{
+    switch_state(GL_DEPTH_CLAMP, is_on);
+    glDepthRange(is_on, 1);
+    glDepthFunc(is_on ? GL_LEQUAL : GL_LESS);
 }
 
 /* The shader knows nothing of skins and morphs, so it gets vertices that ours has already moved. */
@@ -154,7 +164,10 @@ bool kiln_render_custom(render_painter *p, render_batch batch)
     }
     glGetError(); /* the shader may give those names other types, and then keeps its own values */
     set_state(material->shader);
+    bool is_sky = kiln_is_sky_shader(material->shader) && !p->view->is_overkills;
+    send_to_back(is_sky);
     kiln_render_draw_batch(p, batch);
+    send_to_back(false);
     if (item->is_deformed) {
         kiln_render_restore_vertices(item->figure->model->meshes[item->mesh].uploaded);
     }

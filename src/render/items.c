@@ -67,8 +67,9 @@ static render_layer layer_of(const render_item *item)
     if (shader && (shader->is_overkills || shader->ignores_depth)) {
         return shader->is_overkills ? ORDERED_LAYER : TOP_LAYER;
     }
-    if (shader ? shader->blend >= KILN_BLEND_ALPHA
-               : item->material->source->alpha_mode == KILN_ALPHA_BLEND) {
+    if (shader && shader->blend != KILN_BLEND_UNSAID
+            ? shader->blend >= KILN_BLEND_ALPHA
+            : item->material->source->alpha_mode == KILN_ALPHA_BLEND) {
         return CLEAR_LAYER;
     }
     return item->figure->model->meshes[item->mesh].node_count > 1 && !item->is_deformed

@@ -44,6 +44,7 @@ static bool upload_plain(kiln_model *model, render_material *out)
         if (!texture) {
             return false;
         }
+        out->lacks_texture |= texture->is_broken;
         out->textures[i] = texture->is_broken && i != RENDER_BASE ? 0 : texture->name;
         out->variant |= (uint32_t)(out->textures[i] != 0) << i;
         out->samplers[i] = kiln_render_sampler(model->renderer, map, true);
@@ -74,7 +75,7 @@ bool kiln_render_upload_materials(kiln_model *model)
 {
     const kiln_scene *scene = model->scene;
     const kiln_staging *staging = kiln_staging_of(scene);
-    const bool *is_used = find_used(model);
+    const bool *is_used = model->is_used = find_used(model);
     model->plain = kiln_material_default();
     model->plain.base_color[0] = model->plain.base_color[1] = model->plain.base_color[2] = 0.75F;
     model->plain.roughness = 0.6F;
@@ -88,9 +89,16 @@ bool kiln_render_upload_materials(kiln_model *model)
         out->source = i < scene->material_count ? &scene->materials[i] : &model->plain;
         ok = !is_used[i] ||
              (shading ? kiln_render_upload_shading(model, shading, out) : upload_plain(model, out));
+        ok =
+            ok && (!staging || !out->lacks_texture || kiln_render_show_lack_of_texture(model, out));
     }
     if (ok && staging && staging->setting.sky == KILN_PANORAMA_SKY) {
         ok = (model->sky = kiln_render_texture(model, staging->setting.sky_image, AS_DATA)) != NULL;
     }
     return ok && kiln_render_check(model->renderer, "hold a texture");
+}
+
+bool kiln_model_uses_material(const kiln_model *model, uint32_t material)
+{
+    return model->is_used[material];
 }

@@ -58,6 +58,8 @@ kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene,
                               const kiln_reuse *reuse);
 void kiln_model_free(kiln_model *model);
 
+bool kiln_model_uses_material(const kiln_model *model, uint32_t material);
+
 /* OpenGL's name for an image of the model; or 0. */
 unsigned kiln_model_texture(const kiln_model *model, uint32_t image);
 

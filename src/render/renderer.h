@@ -22,7 +22,7 @@ enum {
     RENDER_PLACEMENT = RENDER_SECOND_UV + RENDER_UV_SETS - 1
 };
 
-enum { MATRIX_BLOCK, LIGHT_BLOCK, BLOCK_COUNT };
+enum { MATRIX_BLOCK, LIGHT_BLOCK, OTHER_BLOCKS, BLOCK_COUNT };
 
 /* In the order of surface.glsl's maps, whose texture units they are. */
 typedef enum render_map {
@@ -89,6 +89,7 @@ typedef struct render_shader {
     size_t uniform_count;
     uint32_t fault_line; /* 0 if it is not known */
     char fault[300];
+    char other_block[RENDER_NAME_SIZE]; /* the name of one that we cannot fill, or empty */
 } render_shader;
 
 typedef struct render_asset {
@@ -112,6 +113,7 @@ typedef struct render_material {
     const kiln_shader *shader; /* NULL for a plain one, like the next two */
     const render_shader *program;
     render_uniform *uniforms;
+    bool lacks_texture;
 } render_material;
 
 typedef struct model_mesh {
@@ -134,6 +136,7 @@ struct kiln_model {
     const render_texture *(*textures)[USE_COUNT]; /* by image */
     const render_texture *sky;                    /* may be NULL */
     const bool *hidden;
+    const bool *is_used; /* by material */
 };
 
 typedef struct render_frame {
@@ -215,6 +218,7 @@ GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, boo
 bool kiln_render_upload_materials(kiln_model *model);
 bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
                                 render_material *out);
+bool kiln_render_show_lack_of_texture(kiln_model *model, render_material *out);
 
 /* compile.c */
 void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_shader *out);

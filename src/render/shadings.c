@@ -8,9 +8,14 @@ static const kiln_shader BROKEN = {.name = "the error shader",
                                    .cull = KILN_CULL_NONE,
                                    .blend = KILN_BLEND_OFF};
 
+static const kiln_shader CHECKS = {.name = "the error texture",
+                                   .built_in = KILN_BROKEN_TEXTURE,
+                                   .cull = KILN_CULL_NONE,
+                                   .blend = KILN_BLEND_OFF};
+
 static const render_shader *compiled(kiln_model *model, const kiln_shader *shader)
 {
-    uint64_t key = shader->built_in;
+    uint64_t key = 2 * (uint64_t)shader->built_in + shader->is_overkills;
     bool is_new = false;
     for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
         const char *source = shader->stages[i];
@@ -42,6 +47,12 @@ static bool choose_program(kiln_model *model, render_material *out)
     bool is_mismatched = program && program->geometry_input &&
                          program->geometry_input != GL_TRIANGLES + 1 &&
                          !has_other_than_triangles(model->scene);
+    if (program && *program->other_block) {
+        kiln_warn_about(
+            ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(out->shader->name), out->shader->name,
+            1, "the block \"%s\" is neither OK_Matrices nor OK_Lights, and holds only zeros",
+            program->other_block);
+    }
     if (!program || (program->program && !is_mismatched)) {
         return program != NULL;
     }
@@ -61,9 +72,10 @@ static bool choose_program(kiln_model *model, render_material *out)
 }
 
 /* A map that the material omits is neutral. For Overkill's own shaders it is black, as it was. */
-static bool set_map(kiln_model *model, const kiln_shader *shader, uint32_t image,
+static bool set_map(kiln_model *model, render_material *material, uint32_t image,
                     render_uniform *out)
 {
+    const kiln_shader *shader = material->shader;
     const kiln_wrap wrap = shader->is_overkills ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
     out->sampler = kiln_render_sampler(model->renderer, &(kiln_texture){.wrap = {wrap, wrap}},
                                        !shader->is_overkills);
@@ -78,6 +90,10 @@ static bool set_map(kiln_model *model, const kiln_shader *shader, uint32_t image
     const render_texture *texture =
         kiln_render_texture(model, image, is_opaque ? AS_OPAQUE_DATA : AS_DATA);
     out->texture = texture ? texture->name : 0;
+
+    /* A sky box must stay one, and Overkill's shaders show a checker as any other texture. */
+    material->lacks_texture |=
+        texture && texture->is_broken && !shader->is_overkills && !kiln_is_sky_shader(shader);
     return texture != NULL;
 }
 
@@ -117,7 +133,18 @@ bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
         if (given) {
             set_values(model, out->shader, given, each);
         }
-        ok = each->width || set_map(model, out->shader, given ? given->image : KILN_NONE, each);
+        ok = each->width || set_map(model, out, given ? given->image : KILN_NONE, each);
     }
     return ok;
+}
+
+/* A checker as a map would be lost in a dark tint or a dim light. */
+bool kiln_render_show_lack_of_texture(kiln_model *model, render_material *out)
+{
+    *out = (render_material){.source = out->source, .shader = &CHECKS};
+    if (!choose_program(model, out)) {
+        return false;
+    }
+    out->uniforms = out->program->uniforms;
+    return true;
 }

@@ -49,7 +49,8 @@ bool kiln_is_sky_shader(const kiln_shader *shader)
 bool kiln_is_sky_box(const kiln_scene *scene, uint32_t mesh)
 {
     const kiln_shading *shading = kiln_shading_of(scene, scene->meshes[mesh].primitives->material);
-    return shading && kiln_is_sky_shader(&kiln_staging_of(scene)->shaders.items[shading->shader]);
+    return shading && scene->mesh_count > 1 &&
+           kiln_is_sky_shader(&kiln_staging_of(scene)->shaders.items[shading->shader]);
 }
 
 bool kiln_set_shading(kiln_scene *scene, uint32_t material, kiln_shading shading)
@@ -133,6 +134,19 @@ kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest
     kiln_vec3_store(mover->kind == KILN_ORBITS ? kiln_quat_turn(turn, position) : position,
                     out.translation);
     return out;
+}
+
+void kiln_retime_mover(kiln_mover *mover, kiln_transform *rest, double speed, double offset)
+{
+    kiln_transform start = kiln_mover_at(mover, rest, offset);
+    memcpy(start.scale, rest->scale, sizeof start.scale);
+    *rest = start;
+    mover->position = kiln_add(mover->position, kiln_scaled(mover->velocity, offset));
+    if (mover->kind != KILN_SPINS) {
+        mover->degrees = kiln_add(mover->degrees, kiln_scaled(mover->spin, offset));
+    }
+    mover->velocity = kiln_scaled(mover->velocity, speed);
+    mover->spin = kiln_scaled(mover->spin, speed);
 }
 
 double kiln_play_time(const kiln_play *play, double seconds)

@@ -8,6 +8,9 @@
 
 #include <meshkiln/scene.h>
 
+/* What the clip is called that a scene's motion is baked into. */
+#define KILN_SCENE_CLIP "scene"
+
 /* How a mover's numbers give its node's rotation. All but the first are Overkill's. */
 typedef enum kiln_mover_kind {
     KILN_SPINS,        /* from its rest, about its own axes; `degrees` is unused */
@@ -42,7 +45,8 @@ typedef enum kiln_built_in {
     KILN_SKYBOX_SHADER,
     KILN_SCATTER_SHADER,
     KILN_BROKEN_SHADER,
-    KILN_BROKEN_MATERIAL
+    KILN_BROKEN_MATERIAL,
+    KILN_BROKEN_TEXTURE
 } kiln_built_in;
 
 enum { KILN_VERTEX_STAGE, KILN_GEOMETRY_STAGE, KILN_FRAGMENT_STAGE, KILN_STAGE_COUNT };
@@ -55,7 +59,7 @@ typedef enum kiln_cull {
 } kiln_cull;
 
 typedef enum kiln_blend {
-    KILN_BLEND_UNSAID, /* by alpha, but drawn among what is solid */
+    KILN_BLEND_UNSAID, /* by alpha; drawn among what is solid unless its material is see-through */
     KILN_BLEND_OFF,
     KILN_BLEND_ALPHA,
     KILN_BLEND_FACTORS
@@ -157,7 +161,8 @@ const kiln_shading *kiln_shading_of(const kiln_scene *scene, uint32_t material);
 kiln_falloff kiln_falloff_of(const kiln_scene *scene, uint32_t light);
 uint32_t kiln_rank_of(const kiln_scene *scene, uint32_t node);
 
-/* A sky box lies around all else, and so counts for neither framing nor shadows. */
+/* A sky box lies around all else, and so counts for neither framing nor shadows. One that is a
+ * file's only mesh is what there is to see. */
 bool kiln_is_sky_shader(const kiln_shader *shader);
 bool kiln_is_sky_box(const kiln_scene *scene, uint32_t mesh);
 
@@ -171,6 +176,9 @@ kiln_quat kiln_quat_of_degrees(kiln_vec3 degrees);
 
 /* `rest` is the node's own transform. */
 kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds);
+
+/* Makes it start `offset` seconds in, and go on at `speed`. */
+void kiln_retime_mover(kiln_mover *mover, kiln_transform *rest, double speed, double offset);
 double kiln_play_time(const kiln_play *play, double seconds);
 
 /* Of the clip; or for KILN_NONE, of the scene's own motion. */

@@ -73,10 +73,27 @@ static bool save_whole(world *self, kiln_context *ctx, kiln_scene *whole)
     return ok && kiln_save_file(whole, ctx->name, &opts, &ctx->error);
 }
 
+static bool is_in_use(const world *self, const char *path)
+{
+    for (size_t i = 0; i < self->actors.count; i++) {
+        const actor *each = self->actors.items[i];
+        for (size_t k = 0; k < each->files.count; k++) {
+            if (kiln_os_same_file(path, each->files.items[k].path)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 bool export_world(world *self, const char *path, const kiln_matrix *eye)
 {
     kiln_error err;
     kiln_context ctx;
+    if (is_in_use(self, path)) {
+        post_notice(self, "%s: the world is made from it, so the export needs another name", path);
+        return false;
+    }
     bool asks = kiln_os_is_file(path) && strcmp(path, self->replaceable) != 0;
     snprintf(self->replaceable, sizeof self->replaceable, "%s", path);
     if (asks) {

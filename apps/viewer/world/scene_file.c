@@ -149,14 +149,16 @@ static void put_source(pen *p, const actor *each)
 
 static void put_playing(pen *p, const actor *each)
 {
-    put_word(p, "clip");
-    put_text(p, each->scene->clips[each->clip].name);
     put_word(p, "speed");
     put_number(p, each->is_playing ? each->speed : 0);
     put_word(p, "offset");
     put_number(p, each->time);
-    put_word(p, "loop");
-    put_word(p, each->loops && each->is_playing ? "true" : "false");
+    if (each->clip != KILN_NONE) {
+        put_word(p, "clip");
+        put_text(p, each->scene->clips[each->clip].name);
+        put_word(p, "loop");
+        put_word(p, each->loops && each->is_playing ? "true" : "false");
+    }
 }
 
 /* A file finds a node by its name, so of those that share one only the first can be set. */
@@ -187,7 +189,7 @@ static void put_actor(pen *p, const world *all, const actor *each)
     put_text(p, each->name);
     put_source(p, each);
     put_placing(p, &each->place, true);
-    if (each->scene && each->clip != KILN_NONE) {
+    if (each->scene && (each->clip != KILN_NONE || runs_endlessly(each))) {
         put_playing(p, each);
     }
     if (each->scene && each->edits.count) {
@@ -250,15 +252,9 @@ bool save_as_scene(kiln_context *ctx, const world *self, const kiln_matrix *eye)
     yaml_emitter_set_width(&p.emitter, -1);
     put_world(&p, self, eye);
     yaml_emitter_delete(&p.emitter);
-    bool ok = !p.failed && !p.text.failed;
-    for (size_t i = 0; ok && i < self->actors.count; i++) {
-        const actor *each = self->actors.items[i];
-        for (size_t k = 0; ok && k < each->files.count; k++) {
-            ok = KILN_APPEND(&ctx->scratch, &out.inputs, each->files.items[k].path);
-        }
-    }
-    ok = ok && kiln_output_file_of(&out, NULL, kiln_buffer_span(&p.text)) &&
-         kiln_output_commit(&out);
+    bool ok = !p.failed && !p.text.failed &&
+              kiln_output_file_of(&out, NULL, kiln_buffer_span(&p.text)) &&
+              kiln_output_commit(&out);
     kiln_output_release(&out);
     return ok;
 }

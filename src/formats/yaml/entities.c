@@ -18,14 +18,54 @@ typedef struct chain {
     tree_entry children[LONGEST_CHAIN];
 } chain;
 
+static bool pick_keys(scene_reader *r, tree_entry source, const char *what, tree_entry *out)
+{
+    static const char *const homes[][2] = {
+        {"color", "material\" or \"light"},
+        {"opacity metallic roughness emissive unlit texture normal_map tiles maps values",
+         "material"},
+        {"fov near far", "camera"},
+        {"intensity reach angle", "light"}};
+    for (size_t i = 0; i < kiln_tree_size(source.value) * KILN_COUNT_OF(homes); i++) {
+        const tree_node *key = kiln_tree_entry(source.value, i / KILN_COUNT_OF(homes)).key;
+        const char *const *home = homes[i % KILN_COUNT_OF(homes)];
+        if (kiln_is_among(kiln_span_of(key->text), home[0])) {
+            return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, kiln_tree_place(&r->file, key),
+                             "\"%s\" is no key of %s; it belongs under \"%s\"", key->text, what,
+                             home[1]);
+        }
+    }
+    return kiln_tree_pick(&r->file, source, what, KEYS, out);
+}
+
+/* So that a misspelt key shows before its prefab is used. Aliases may repeat an entity. */
 bool kiln_yaml_check_prefabs(scene_reader *r)
 {
-    tree_entry keys[ENTITY_KEY_COUNT];
+    kiln_arena *scratch = &r->ctx->scratch;
+    KILN_LIST(tree_entry) waiting = {0};
+    kiln_table seen = {0};
     size_t count = kiln_tree_size(r->prefabs.map);
-    r->is_open = kiln_alloc_zeroed(&r->ctx->scratch, count, sizeof *r->is_open);
+    r->is_open = kiln_alloc_zeroed(scratch, count, sizeof *r->is_open);
     bool ok = r->is_open != NULL;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = kiln_tree_pick(&r->file, kiln_tree_entry(r->prefabs.map, i), "a prefab", KEYS, keys);
+    for (size_t i = 0; ok && i < count + waiting.count; i++) {
+        tree_entry keys[ENTITY_KEY_COUNT] = {0};
+        ok = pick_keys(r, i < count ? kiln_tree_entry(r->prefabs.map, i) : waiting.items[i - count],
+                       "a prefab", keys);
+        const tree_entry children = keys[ENTITY_CHILDREN];
+        uintptr_t list = (uintptr_t)children.value;
+        if (!ok || !children.value || children.value->kind != TREE_LIST) {
+            continue;
+        }
+        uint32_t *mark = kiln_table_at_copy(scratch, &seen, KILN_KEY_OF(list));
+        for (size_t k = 0; ok && mark && *mark == KILN_NONE && k < children.value->items.count;
+             k++) {
+            ok = KILN_APPEND(scratch, &waiting,
+                             (tree_entry){children.key, children.value->items.items[k]});
+        }
+        if (!mark) {
+            return false;
+        }
+        *mark = 0;
     }
     return ok;
 }
@@ -56,8 +96,9 @@ static bool find_prefab(scene_reader *r, tree_entry entry, const chain *so_far, 
 }
 
 /* Of a pair of keys that exclude each other, the nearer one wins. */
-static bool inherit(scene_reader *r, tree_entry *own, tree_entry *out)
+static bool inherit(scene_reader *r, tree_entry *own, scene_entity *entity)
 {
+    tree_entry *out = entity->keys;
     static const entity_key rivals[][2] = {{ENTITY_MODEL, ENTITY_SHAPE},
                                            {ENTITY_ROTATION, ENTITY_LOOK_AT}};
     for (size_t i = 0; i < KILN_COUNT_OF(rivals); i++) {
@@ -71,17 +112,22 @@ static bool inherit(scene_reader *r, tree_entry *own, tree_entry *out)
             *a = *b = (tree_entry){0};
         }
     }
+    if (out[ENTITY_MATERIAL].value) {
+        own[ENTITY_MATERIALS] = (tree_entry){0};
+    }
+    entity->shader_yields |=
+        !out[ENTITY_SHADER].value && (out[ENTITY_MATERIAL].value || out[ENTITY_MATERIALS].value);
     for (size_t i = 0; i < ENTITY_KEY_COUNT; i++) {
         out[i] = out[i].value ? out[i] : own[i];
     }
     return true;
 }
 
-static bool gather_keys(scene_reader *r, tree_entry source, tree_entry *out, chain *links)
+static bool gather_keys(scene_reader *r, tree_entry source, scene_entity *out, chain *links)
 {
     for (uint32_t prefab = KILN_NONE;; source = kiln_tree_entry(r->prefabs.map, prefab)) {
         tree_entry own[ENTITY_KEY_COUNT] = {0};
-        if (!kiln_tree_pick(&r->file, source, "an entity", KEYS, own) || !inherit(r, own, out)) {
+        if (!pick_keys(r, source, "an entity", own) || !inherit(r, own, out)) {
             return false;
         }
         links->prefabs[links->count] = prefab;
@@ -153,8 +199,8 @@ static void warn_of_idle_keys(scene_reader *r, const tree_entry *keys)
     static const entity_key needs[][2] = {
         {ENTITY_MATERIAL, ENTITY_MODEL}, {ENTITY_MATERIALS, ENTITY_MODEL},
         {ENTITY_SHADER, ENTITY_MODEL},   {ENTITY_CLIP, ENTITY_MODEL},
-        {ENTITY_NODES, ENTITY_MODEL},    {ENTITY_SPEED, ENTITY_CLIP},
-        {ENTITY_OFFSET, ENTITY_CLIP},    {ENTITY_LOOP, ENTITY_CLIP}};
+        {ENTITY_NODES, ENTITY_MODEL},    {ENTITY_SPEED, ENTITY_MODEL},
+        {ENTITY_OFFSET, ENTITY_MODEL},   {ENTITY_LOOP, ENTITY_CLIP}};
     for (size_t i = 0; i < KILN_COUNT_OF(needs); i++) {
         const tree_node *key = keys[needs[i][0]].key;
         bool is_met =
@@ -173,7 +219,7 @@ __attribute__((noinline)) static bool add_entity(scene_reader *r, tree_entry sou
 {
     scene_entity entity = {.depth = depth};
     const tree_entry *keys = entity.keys;
-    if (!gather_keys(r, source, entity.keys, links) ||
+    if (!gather_keys(r, source, &entity, links) ||
         !kiln_tree_is(&r->file, keys[ENTITY_NAME], TREE_TEXT, "a word") ||
         !kiln_append_node(r->ctx, r->scene, name_of(keys), *node, &entity.node)) {
         return false;

@@ -1,4 +1,5 @@
 /* Materials, shaders, and which of them an entity's meshes get. */
+#include "base/suggest.h"
 #include "formats/yaml/reader.h"
 #include "scene/material.h"
 #include "scene/store.h"
@@ -24,6 +25,17 @@ static const char *const KEYS[] = {"color", "opacity", "metallic",   "roughness"
 
 typedef KILN_LIST(kiln_uniform) uniform_list;
 
+static void warn_of_unknown_tag(scene_reader *r, const tree_node *name)
+{
+    kiln_suggestion best = {.typed = name->text};
+    for (kiln_built_in each = KILN_STANDARD_SHADER; each < KILN_BROKEN_SHADER; each++) {
+        kiln_offer(&best, kiln_built_in_tag(each));
+    }
+    kiln_warn_about(r->ctx, KILN_WARNING_MISSING_FILE, kiln_tree_place(&r->file, name), name->text,
+                    1, "an error shader stands in, because there is no \"%.200s.glsl\"%s",
+                    name->text, best.text);
+}
+
 /* A built-in shader gives way to a file of its name. */
 static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
 {
@@ -42,7 +54,9 @@ static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
             return false;
         }
     }
-    if (!path && !built_in && !kiln_yaml_find_file(r, name, "shader", &path)) {
+    if (!path && !built_in && is_tag) {
+        warn_of_unknown_tag(r, name);
+    } else if (!path && !built_in && !kiln_yaml_find_file(r, name, "shader", &path)) {
         return false;
     }
     return path ? kiln_use_shader_file(&r->wardrobe, path, out)
@@ -71,11 +85,16 @@ static bool offer_plain(scene_reader *r, const kiln_material *plain, uniform_lis
                 {"skyTexture", KILN_MAP_BASE_COLOR},
                 {"bumpTex", KILN_MAP_NORMAL},
                 {"specTex", KILN_MAP_SPECULAR}};
-    kiln_uniform color = {"base_color", KILN_NONE, 4, {[3] = plain->base_color[3]}};
+    kiln_uniform color = {"base_color",
+                          KILN_NONE,
+                          4,
+                          {[3] = plain->alpha_mode == KILN_ALPHA_BLEND ? plain->base_color[3] : 1}};
+    const kiln_uniform tiles = {"tiles", KILN_NONE, 1, {plain->maps[KILN_MAP_BASE_COLOR].scale[0]}};
     for (size_t i = 0; i < 3; i++) {
         color.values[i] = (float)kiln_to_srgb(plain->base_color[i]);
     }
-    bool ok = KILN_APPEND(&r->ctx->scratch, out, color);
+    bool ok = KILN_APPEND(&r->ctx->scratch, out, color) &&
+              (tiles.values[0] == 1 || KILN_APPEND(&r->ctx->scratch, out, tiles));
     for (size_t i = 0; ok && i < KILN_COUNT_OF(maps); i++) {
         const kiln_uniform map = {.name = maps[i].name, .image = plain->maps[maps[i].map].image};
         ok = map.image == KILN_NONE || KILN_APPEND(&r->ctx->scratch, out, map);
@@ -89,13 +108,14 @@ static bool read_uniforms(scene_reader *r, tree_entry map, bool are_maps, uint32
     bool ok = kiln_tree_is(&r->file, map, TREE_MAP, "a map, with a uniform's name before each");
     for (size_t i = 0; ok && i < kiln_tree_size(map.value); i++) {
         tree_entry entry = kiln_tree_entry(map.value, i);
-        const kiln_shader *used = &r->staging->shaders.items[shader];
         kiln_uniform uniform = {.name = kiln_scene_text(r->scene, kiln_span_of(entry.key->text)),
                                 .image = KILN_NONE};
-        kiln_warn_about(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, entry.key),
-                        entry.key->text, !kiln_shader_mentions(used, entry.key->text),
-                        "the shader \"%.200s\" has no uniform \"%.100s\"", used->name,
-                        entry.key->text);
+        const kiln_shader *used = shader == KILN_NONE ? NULL : &r->staging->shaders.items[shader];
+        if (used && !kiln_shader_mentions(used, entry.key->text)) {
+            kiln_warn_about(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, entry.key),
+                            entry.key->text, 1, "the shader \"%.200s\" has no uniform \"%.100s\"",
+                            used->name, entry.key->text);
+        }
         ok = uniform.name &&
              (are_maps ? kiln_yaml_read_image(r, entry, &uniform.image)
                        : kiln_tree_values(&r->file, entry, uniform.values, &uniform.count)) &&
@@ -145,21 +165,18 @@ static bool make_material(scene_reader *r, tree_entry entry, const char *name, u
     tree_entry keys[KILN_COUNT_OF(KEYS)] = {0};
     kiln_material plain = kiln_material_default();
     uniform_list uniforms = {0};
-    uint32_t shader = 0;
+    uint32_t shader = KILN_NONE;
     plain.name = name;
     if (!kiln_tree_pick(&r->file, entry, "a material", KEYS, keys) ||
         !read_plain(r, keys, &plain) ||
         (*out = kiln_copy_material(r->scene, &plain)) == KILN_NONE) {
         return false;
     }
-    if (!keys[SHADER].value) {
-        tree_entry stray = keys[MAPS].value ? keys[MAPS] : keys[VALUES];
-        return !stray.value ||
-               kiln_fail(r->ctx, KILN_ERROR_MALFORMED, kiln_tree_place(&r->file, stray.key),
-                         "\"%s\" sets a shader's uniforms, but the material has no \"shader\"",
-                         stray.key->text);
+    if (!keys[SHADER].value && !keys[MAPS].value && !keys[VALUES].value) {
+        return true;
     }
-    return read_shader(r, keys[SHADER], &shader) && offer_plain(r, &plain, &uniforms) &&
+    return (!keys[SHADER].value || read_shader(r, keys[SHADER], &shader)) &&
+           offer_plain(r, &plain, &uniforms) &&
            read_uniforms(r, keys[MAPS], true, shader, &uniforms) &&
            read_uniforms(r, keys[VALUES], false, shader, &uniforms) &&
            shade(r, *out, shader, uniforms);
@@ -192,10 +209,19 @@ bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name
     return ok;
 }
 
-/* A material that has a shader keeps its uniforms for the new one. */
+/* NULL if it has none. A material may leave the shader for them to its entities. */
+static const kiln_shading *uniforms_of(const scene_reader *r, uint32_t material)
+{
+    return material < r->staging->shadings.count &&
+                   r->staging->shadings.items[material].uniform_count
+               ? &r->staging->shadings.items[material]
+               : NULL;
+}
+
+/* A material keeps its uniforms for the new shader. */
 static bool make_shaded(scene_reader *r, uint32_t material, uint32_t shader, uint32_t *out)
 {
-    const kiln_shading *old = kiln_shading_of(r->scene, material);
+    const kiln_shading *old = uniforms_of(r, material);
     kiln_material plain =
         material == KILN_NONE ? kiln_material_default() : r->scene->materials[material];
     uniform_list uniforms = {old ? old->uniforms : NULL, old ? old->uniform_count : 0, 0};
@@ -236,10 +262,21 @@ static bool choose_material(void *user, uint32_t *material)
         tree_entry entry = kiln_tree_entry(by_name, i);
         chosen = strcmp(entry.key->text, own) == 0 ? entry : chosen;
     }
-    return (!chosen.value ||
-            kiln_yaml_read_material(r, chosen, r->scene->nodes[entity->node].name, material)) &&
-           (!entity->keys[ENTITY_SHADER].value ||
-            apply_shader(r, entity->keys[ENTITY_SHADER], material));
+    if (chosen.value &&
+        !kiln_yaml_read_material(r, chosen, r->scene->nodes[entity->node].name, material)) {
+        return false;
+    }
+    bool has_shader = kiln_shading_of(r->scene, *material) != NULL;
+    if (entity->keys[ENTITY_SHADER].value) {
+        return (chosen.value && has_shader && entity->shader_yields) ||
+               apply_shader(r, entity->keys[ENTITY_SHADER], material);
+    }
+    if (chosen.value && !has_shader && uniforms_of(r, *material)) {
+        kiln_warn(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, chosen.key),
+                  "\"maps\" and \"values\" do nothing, since neither the material nor its entity "
+                  "has a \"shader\"");
+    }
+    return true;
 }
 
 bool kiln_yaml_dress(scene_reader *r, const scene_entity *entity, uint32_t *mesh)

@@ -43,6 +43,11 @@ static bool load_model(scene_reader *r, const scene_entity *entity, const kiln_s
                                  &paths[order.count]);
         order.count += ok && paths[order.count];
     }
+    for (kiln_shape each = 0; !order.count && each < KILN_SHAPE_COUNT; each++) {
+        kiln_warn_about(r->ctx, KILN_WARNING_MISSING_FILE, order.place, NULL,
+                        strcmp(entry.value->text, kiln_shape_name(each)) == 0,
+                        "a built-in shape is written \"shape: %s\"", entry.value->text);
+    }
     return ok && (!order.count || kiln_load_part(r->reader, order, out));
 }
 
@@ -173,14 +178,37 @@ static bool read_play(scene_reader *r, const tree_entry *keys, kiln_stock *stock
         !kiln_tree_flag(&r->file, keys[ENTITY_LOOP], &out->loops)) {
         return false;
     }
-    uint32_t index = keys[ENTITY_CLIP].value ? FIND_NAMED(r, keys[ENTITY_CLIP].value, "clip",
-                                                          model->clips, model->clip_count)
-                                             : KILN_NONE;
+    const tree_node *name = keys[ENTITY_CLIP].value;
+    const tree_node *timing = keys[keys[ENTITY_SPEED].key ? ENTITY_SPEED : ENTITY_OFFSET].key;
+    if (kiln_staging_of(model) && (!name || strcmp(name->text, KILN_SCENE_CLIP) == 0)) {
+        return true;
+    }
+    if (timing && !name) {
+        kiln_warn(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, timing),
+                  "\"%s\" does nothing on an entity without a \"clip\"", timing->text);
+    }
+    uint32_t index =
+        name ? FIND_NAMED(r, name, "clip", model->clips, model->clip_count) : KILN_NONE;
     const kiln_clip *clip =
         index == KILN_NONE ? &out->clip : kiln_stock_clip(r->scene, stock, index);
     out->clip = clip ? *clip : out->clip;
     out->length = kiln_clip_duration(&out->clip);
     return clip != NULL;
+}
+
+/* The entity's speed and offset are those of all that a scene has brought along. */
+static void retime(scene_reader *r, const kiln_play *timing, size_t first_mover, size_t first_play)
+{
+    for (size_t i = first_mover; i < r->staging->movers.count; i++) {
+        kiln_mover *mover = &r->staging->movers.items[i];
+        kiln_retime_mover(mover, &r->scene->nodes[mover->node].transform, timing->speed,
+                          timing->offset);
+    }
+    for (size_t i = first_play; i < r->staging->plays.count; i++) {
+        kiln_play *play = &r->staging->plays.items[i];
+        play->offset += play->speed * timing->offset;
+        play->speed *= timing->speed;
+    }
 }
 
 static bool dress_nodes(scene_reader *r, const scene_entity *entity, const kiln_scene *model,
@@ -205,6 +233,7 @@ bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity)
     const tree_entry *keys = entity->keys;
     kiln_play play = {.speed = 1, .loops = true};
     size_t first_mover = r->staging->movers.count;
+    size_t first_play = r->staging->plays.count;
     uint32_t parent = entity->node;
     if (!keys[ENTITY_MODEL].value && !keys[ENTITY_SHAPE].value) {
         return true;
@@ -218,10 +247,13 @@ bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity)
         !kiln_append_node(r->ctx, r->scene, stock->model->nodes->name, parent, &parent)) {
         return false;
     }
-    return kiln_place_stock(r->ctx, r->scene, stock, parent, &play.first_node) &&
-           dress_nodes(r, entity, stock->model, play.first_node) &&
-           read_play(r, keys, stock, &play) &&
-           pin_nodes(r, keys[ENTITY_NODES], stock->model, &play, first_mover) &&
+    if (!kiln_place_stock(r->ctx, r->scene, stock, parent, &play.first_node) ||
+        !dress_nodes(r, entity, stock->model, play.first_node) ||
+        !read_play(r, keys, stock, &play)) {
+        return false;
+    }
+    retime(r, &play, first_mover, first_play);
+    return pin_nodes(r, keys[ENTITY_NODES], stock->model, &play, first_mover) &&
            (!play.clip.track_count ||
             KILN_APPEND(kiln_scene_arena(r->scene), &r->staging->plays, play));
 }

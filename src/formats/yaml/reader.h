@@ -39,6 +39,7 @@ typedef struct scene_entity {
     tree_entry keys[ENTITY_KEY_COUNT];
     uint32_t node;
     uint32_t depth;
+    bool shader_yields; /* it is a prefab's, and a nearer material may have its own */
 } scene_entity;
 
 /* The top-level "materials" or "prefabs". */

@@ -1,6 +1,7 @@
 #include "formats/yaml/tree.h"
 
 #include "base/encoding.h"
+#include "base/numbers.h"
 #include "base/table.h"
 
 #include <yaml.h>
@@ -151,6 +152,26 @@ static bool take_event(tree_builder *b, const yaml_event_t *event)
     return true;
 }
 
+/* These two mistakes break the syntax only lines later. Returns where one is, or NULL. */
+static const char *find_usual_mistake(kiln_span text, const char **advice)
+{
+    const char *version = kiln_span_find(text, "meshkiln:");
+    if (version && kiln_is_digit(version[strlen("meshkiln:")])) {
+        *advice = "a colon needs a space after it";
+        return version;
+    }
+    while (text.size) {
+        kiln_span line = kiln_take_line(&text);
+        kiln_span code = kiln_span_trim(kiln_take_until(&line, '#'));
+        if (code.size && code.data[code.size - 1] == ':' && kiln_span_find(code, "{") &&
+            line.size && kiln_hex_digit(*line.data) >= 0) {
+            *advice = "a colour needs quotes, as in \"#ff8800\", since # starts a comment";
+            return code.data;
+        }
+    }
+    return NULL;
+}
+
 static bool report_syntax(const tree_builder *b, const yaml_parser_t *parser)
 {
     const tree_file *file = b->file;
@@ -164,6 +185,11 @@ static bool report_syntax(const tree_builder *b, const yaml_parser_t *parser)
     if (at[strspn(at, " ")] == '\t') {
         return kiln_fail(file->ctx, KILN_ERROR_MALFORMED, place,
                          "the line is indented with a tab, and YAML allows only spaces");
+    }
+    const char *advice = NULL;
+    const char *mistake = find_usual_mistake(file->text, &advice);
+    if (mistake && mistake <= at) {
+        return refuse(b, mistake, "%s", advice);
     }
     if (!parser->context) {
         return kiln_fail(file->ctx, KILN_ERROR_MALFORMED, place, "is not valid YAML: %s",

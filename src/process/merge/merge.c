@@ -54,6 +54,19 @@ static bool moves_a_viewpoint(const kiln_scene *scene, bool *is_moved)
     return false;
 }
 
+static bool is_scene_file(const kiln_scene *scene)
+{
+    return scene->source_format == KILN_FORMAT_SCENE ||
+           scene->source_format == KILN_FORMAT_OVERKILL;
+}
+
+/* A scene may hold a character that comes with it as well, and is no file of clips for that. */
+static bool stands_alone(const kiln_merger *m)
+{
+    return is_scene_file(m->source.scene) ||
+           (is_scene_file(m->target.scene) && m->source.scene->mesh_count);
+}
+
 static bool merge(kiln_merger *m)
 {
     kiln_context *ctx = m->ctx;
@@ -64,7 +77,7 @@ static bool merge(kiln_merger *m)
         !kiln_change_space(ctx, source,
                            source->space.metres_per_unit / target->space.metres_per_unit,
                            target->space) ||
-        !name_clips(m) || !kiln_match_joints(m, &matches)) {
+        !name_clips(m) || !(stands_alone(m) || kiln_match_joints(m, &matches))) {
         return false;
     }
     if (matches) {

@@ -120,7 +120,7 @@ static bool bake_motion(kiln_context *ctx, kiln_scene *scene, const kiln_staging
     baker b = {.ctx = ctx,
                .scene = scene,
                .duration = staging->duration,
-               .clip = kiln_add_clip(scene, "scene")};
+               .clip = kiln_add_clip(scene, KILN_SCENE_CLIP)};
     bool ok = b.clip != KILN_NONE;
     for (size_t i = 0; ok && i < staging->movers.count; i++) {
         ok = bake_mover(&b, &staging->movers.items[i]);
@@ -150,13 +150,14 @@ static void warn_of_losses(kiln_context *ctx, const kiln_staging *staging)
 {
     for (size_t i = 0; i < staging->shaders.count; i++) {
         const kiln_shader *shader = &staging->shaders.items[i];
-        kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(shader->name), NULL,
-                        shader->built_in == KILN_FROM_FILE,
-                        "only render and view run shaders, so a plain material stands in");
+        kiln_warn_about(
+            ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(shader->name), NULL,
+            shader->built_in == KILN_FROM_FILE,
+            "the scene is converted or merged, so a plain material stands in for this shader");
     }
     kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), NULL,
                     staging->setting.sky != KILN_NO_SKY,
-                    "only render and view show the sky, so it is left out");
+                    "the scene is converted or merged, so its sky is left out");
 }
 
 bool kiln_bake_staging(kiln_context *ctx, kiln_scene *scene)

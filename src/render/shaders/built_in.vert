@@ -4,6 +4,8 @@ in vec3 normal;
 in vec2 uv;
 in mat4 m2w;
 
+uniform float tiles = 1.0;
+
 layout(std140) uniform OK_Matrices {
     mat4 projection;
     mat4 view;
@@ -25,7 +27,7 @@ void main()
     surface.position = world.xyz;
     surface.normal = normalize(sign(dot(axes[0], cofactors[0]) + 1e-30) * (cofactors * normal));
     surface.to_eye = view_position.xyz - world.xyz;
-    surface.uv = uv;
+    surface.uv = tiles * uv;
 #ifdef SKYBOX
     gl_Position = projection * vec4(mat3(view) * world.xyz, 1);
 #else

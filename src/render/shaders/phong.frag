@@ -7,10 +7,10 @@ const float POINT_AMBIENT = 0.1;
 const float SUN_AMBIENT = 0.6, SUN_SHARE = 1.0;
 #elif defined(OBJ)
 const float SUN_AMBIENT = 0.9, SUN_SHARE = 1.0;
-#elif defined(SCATTER)
-const float SUN_AMBIENT = 0.2, SUN_SHARE = 1.0;
-#else
+#elif defined(BASE) && defined(OVERKILL)
 const float SUN_AMBIENT = 0.2, SUN_SHARE = 0.2;
+#else
+const float SUN_AMBIENT = 0.2, SUN_SHARE = 1.0;
 #endif
 
 in Surface {
@@ -102,5 +102,5 @@ void main()
         float weakening = dot(points[i].falloff.xyz, vec3(1, length(way), dot(way, way))) + 1e-16;
         light += points[i].intensities.rgb * (POINT_AMBIENT + response(unit(way), normal, to_eye, shine)) / weakening;
     }
-    pixel = vec4(light * color, 1);
+    pixel = vec4(light * color, base_color.a);
 }
