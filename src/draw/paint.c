@@ -1,6 +1,7 @@
 #include "draw/paint.h"
 
 #include "base/maths.h"
+#include "scene/material.h"
 
 #include <stdlib.h>
 
@@ -18,9 +19,7 @@ typedef struct kiln_decoded_image {
 
 static uint32_t byte_of_linear(double value)
 {
-    value = kiln_clamp(value, 0, 1);
-    double encoded = value <= 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1 / 2.4) - 0.055;
-    return (uint32_t)lround(encoded * UINT8_MAX);
+    return (uint32_t)lround(kiln_to_srgb(kiln_clamp(value, 0, 1)) * UINT8_MAX);
 }
 
 uint32_t kiln_color_in_light(const kiln_tint *tint, double light)
@@ -40,9 +39,7 @@ kiln_palette *kiln_create_palette(kiln_context *ctx, const kiln_scene *scene, bo
     }
     *palette = (kiln_palette){.ctx = ctx, .scene = scene, .grey = grey};
     for (size_t i = 0; i <= UINT8_MAX; i++) {
-        double value = (double)i / UINT8_MAX;
-        palette->linear_of_byte[i] =
-            (float)(value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4));
+        palette->linear_of_byte[i] = (float)kiln_to_linear((double)i / UINT8_MAX);
     }
     palette->images = kiln_alloc_zeroed(&ctx->scratch, scene->image_count, sizeof *palette->images);
     return palette->images ? palette : NULL;
