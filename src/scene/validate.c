@@ -1,6 +1,7 @@
 #include "scene/validate.h"
 
 #include "base/maths.h"
+#include "scene/influences.h"
 #include "scene/store.h"
 
 #include <float.h>
@@ -164,15 +165,6 @@ static const char *mesh_fault(const kiln_context *ctx, const kiln_scene *scene,
         }
     }
     return NULL;
-}
-
-static uint32_t joints_needed(const kiln_mesh *mesh)
-{
-    uint16_t highest = 0;
-    for (size_t i = 0; i < (size_t)mesh->vertex_count * mesh->influence_count; i++) {
-        highest = mesh->joints[i] > highest ? mesh->joints[i] : highest;
-    }
-    return mesh->influence_count ? highest + 1U : 0;
 }
 
 static const char *node_fault(const kiln_scene *scene, uint32_t index, const uint32_t *mesh_joints)
@@ -344,7 +336,7 @@ bool kiln_check_scene(kiln_context *ctx, const kiln_scene *scene, kiln_status st
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
         const kiln_mesh *mesh = &scene->meshes[i];
         ok = passes(check, "mesh", i, mesh->name, mesh_fault(ctx, scene, mesh));
-        mesh_joints[i] = ok ? joints_needed(mesh) : 0;
+        mesh_joints[i] = ok ? kiln_joints_used(mesh) : 0;
     }
     for (uint32_t i = 0; ok && i < scene->node_count; i++) {
         ok = passes(check, "node", i, scene->nodes[i].name, node_fault(scene, i, mesh_joints));
