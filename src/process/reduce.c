@@ -7,8 +7,6 @@
 #include "scene/keys.h"
 #include "scene/store.h"
 
-#include <stdlib.h>
-
 static const double SHELL_RADIUS = 0.03; /* metres */
 
 enum { SEARCH_STEPS = 7, MOST_GRID_FRAMES = 1 << 20 };
@@ -28,12 +26,6 @@ typedef struct reducer {
     uint32_t *pending;
 } reducer;
 
-static int earliest_first(const void *left, const void *right)
-{
-    return (*(const float *)left > *(const float *)right) -
-           (*(const float *)left < *(const float *)right);
-}
-
 static bool list_times(reducer *r)
 {
     kiln_frames frames = kiln_find_frames(r->source);
@@ -52,7 +44,7 @@ static bool list_times(reducer *r)
                          (float)(frames.start + (double)frame / frames.rate));
     }
     if (ok && r->times.count) {
-        qsort(r->times.items, r->times.count, sizeof(float), earliest_first);
+        kiln_sort_times(r->times.items, r->times.count);
         size_t kept = 1;
         for (size_t i = 1; i < r->times.count; i++) {
             r->times.items[kept] = r->times.items[i];

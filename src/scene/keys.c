@@ -2,6 +2,19 @@
 
 #include "base/maths.h"
 
+#include <stdlib.h>
+
+static int earliest_first(const void *left, const void *right)
+{
+    return (*(const float *)left > *(const float *)right) -
+           (*(const float *)left < *(const float *)right);
+}
+
+void kiln_sort_times(float *times, size_t count)
+{
+    qsort(times, count, sizeof *times, earliest_first);
+}
+
 uint32_t kiln_find_key(const kiln_track *track, double seconds)
 {
     uint32_t low = 0;

@@ -6,6 +6,8 @@
 
 #include <meshkiln/scene.h>
 
+void kiln_sort_times(float *times, size_t count);
+
 /* The last key at or before `seconds`, or the first. */
 uint32_t kiln_find_key(const kiln_track *track, double seconds);
 

@@ -6,8 +6,6 @@
 #include "scene/keys.h"
 #include "scene/store.h"
 
-#include <stdlib.h>
-
 /* Rough sizes in the file, in bytes. */
 static const double ACCESSOR_COST = 110;
 static const double TIME_COST = 3;
@@ -15,12 +13,6 @@ static const double DENSE_NUMBER_COST = 0.4;
 static const double SPARSE_NUMBER_COST = 0.8;
 
 enum { COMMON_SHARE = 3 }; /* a time is common if one moving track in this many has it */
-
-static int earliest_first(const void *left, const void *right)
-{
-    return (*(const float *)left > *(const float *)right) -
-           (*(const float *)left < *(const float *)right);
-}
 
 /* The first and last of the sorted times, and those that occur at least `least` times. */
 static gltf_times pick_times(gltf_writer *gltf, const float *sorted, size_t count, size_t least)
@@ -53,7 +45,7 @@ gltf_time_sets kiln_gltf_find_time_sets(gltf_writer *gltf, const kiln_clip *clip
     for (size_t i = 0, done = 0; i < clip->track_count; done += clip->tracks[i++].key_count) {
         memcpy(times + done, clip->tracks[i].times, clip->tracks[i].key_count * sizeof *times);
     }
-    qsort(times, count, sizeof *times, earliest_first);
+    kiln_sort_times(times, count);
     gltf_time_sets sets = {{pick_times(gltf, times, count, SIZE_MAX),
                             pick_times(gltf, times, count, moving / COMMON_SHARE + 1),
                             pick_times(gltf, times, count, 1)}};
