@@ -2,7 +2,7 @@
 
 #include "base/maths.h"
 
-void kiln_reverse_triangles(const kiln_mesh *mesh)
+static void reverse_triangles(const kiln_mesh *mesh)
 {
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         const kiln_primitive *primitive = &mesh->primitives[p];
@@ -57,7 +57,7 @@ void kiln_transform_mesh(const kiln_mesh *mesh, const kiln_matrix *matrix)
         apply_to_deltas(&turn, mesh->morphs[i].normal_deltas, count);
     }
     if (kiln_matrix_determinant(matrix) < 0) {
-        kiln_reverse_triangles(mesh);
+        reverse_triangles(mesh);
         for (size_t v = 0; mesh->tangents && v < count; v++) {
             mesh->tangents[4 * v + 3] *= -1;
         }

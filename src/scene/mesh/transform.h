@@ -6,6 +6,4 @@
 /* Bakes a matrix into the vertices and morphs. Faces stay facing outwards through a mirror. */
 void kiln_transform_mesh(const kiln_mesh *mesh, const kiln_matrix *matrix);
 
-void kiln_reverse_triangles(const kiln_mesh *mesh);
-
 #endif
