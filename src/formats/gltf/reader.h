@@ -103,13 +103,15 @@ bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, doubl
 double kiln_gltf_number(gltf_item item, const char *key, double otherwise);
 const char *kiln_gltf_text(gltf_item item, const char *key); /* or "" */
 
-/* read_data.c */
+/* read_buffers.c */
 
 /* Decodes a data URI into scratch memory. */
 bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out);
 bool kiln_gltf_stored_bytes(gltf_reader *gltf, gltf_item range, kiln_span *out);
 bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out);
 void kiln_gltf_close_buffers(gltf_reader *gltf);
+
+/* read_accessors.c */
 
 /* Checks that the accessor has `width` components, or if that is 0 gives its width. */
 bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count);

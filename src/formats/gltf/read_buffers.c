@@ -1,0 +1,110 @@
+/* Buffers, from a data URI, a file or the binary chunk, and the views into them. */
+#include "base/encoding.h"
+#include "formats/gltf/reader.h"
+
+bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
+{
+    kiln_span rest = kiln_span_of(kiln_gltf_text(item, "uri"));
+    kiln_span header = kiln_take_until(&rest, ',');
+    if (kiln_span_find(rest, "%") && !kiln_percent_decode_bytes(gltf->scratch, &rest)) {
+        return false;
+    }
+    bool is_base64 = false;
+    while (header.size) {
+        is_base64 = kiln_span_is_loosely(kiln_take_until(&header, ';'), "base64");
+    }
+    kiln_buffer decoded = {.arena = gltf->scratch};
+    if (is_base64 && !kiln_put_decoded_base64(&decoded, rest)) {
+        return kiln_gltf_fail(gltf, item, "has a data URI that is not base64");
+    }
+    *out = is_base64 ? kiln_buffer_span(&decoded) : rest;
+    return !decoded.failed;
+}
+
+/* Unlike an image, a buffer can be any file at all, so it must lie with the model. */
+static bool open_file(gltf_reader *gltf, gltf_item buffer, kiln_input *out)
+{
+    kiln_locator *locator = &gltf->reader->companions.locator;
+    const char *uri = kiln_gltf_text(buffer, "uri");
+    const char *decoded = kiln_percent_decode(gltf->scratch, kiln_span_of(uri));
+    const char *name =
+        decoded ? kiln_path_with_slashes(gltf->scratch, kiln_span_of(decoded)) : NULL;
+    const char *path = name && locator->folder
+                           ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
+                           : NULL;
+    /* A name in an old encoding is most likely UTF-8 on this disk. */
+    if (!path && name && locator->folder && !kiln_is_utf8(kiln_span_of(name))) {
+        name = kiln_copy_as_utf8(gltf->scratch, kiln_span_of(name));
+        path = name ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name)) : NULL;
+    }
+    if (!name || locator->failed) {
+        return false;
+    }
+    if (!path || !kiln_os_is_inside(path, *locator->folder ? locator->folder : ".")) {
+        return kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(gltf->ctx->name),
+                         "the buffer \"%.200s\" is no file in or below the model's folder", uri);
+    }
+    return kiln_open_companion(&gltf->reader->companions, path, out) &&
+           (out->bytes.data ||
+            kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(path), "cannot be read"));
+}
+
+static bool open_buffer(gltf_reader *gltf, gltf_item buffer, kiln_span *out)
+{
+    const char *uri = kiln_gltf_text(buffer, "uri");
+    kiln_input *input = &gltf->buffers[buffer.index];
+    size_t size = 0;
+    bool is_data = kiln_span_starts_loosely(kiln_span_of(uri), "data:");
+    if (!kiln_gltf_size(gltf, buffer, "byteLength", &size) ||
+        (*uri && !input->bytes.data &&
+         !(is_data ? kiln_gltf_decode_uri(gltf, buffer, &input->bytes)
+                   : open_file(gltf, buffer, input)))) {
+        return false;
+    }
+    *out = *uri ? input->bytes : gltf->binary_chunk;
+    return out->size >= size ||
+           kiln_fail(gltf->ctx, KILN_ERROR_TRUNCATED, kiln_in_file(gltf->ctx->name),
+                     "buffers[%u] \"%.200s\" is cut short: it has %zu of its %zu bytes",
+                     buffer.index, is_data ? "data:" : uri, out->size, size);
+}
+
+void kiln_gltf_close_buffers(gltf_reader *gltf)
+{
+    for (size_t i = 0; gltf->buffers && i < kiln_gltf_count(gltf, GLTF_BUFFERS); i++) {
+        if (gltf->buffers[i].mapped) {
+            kiln_input_close(gltf->ctx, &gltf->buffers[i]);
+        }
+    }
+}
+
+bool kiln_gltf_stored_bytes(gltf_reader *gltf, gltf_item range, kiln_span *out)
+{
+    gltf_item buffer;
+    size_t offset = 0;
+    size_t size = 0;
+    kiln_span bytes = kiln_span_of("");
+    if (!kiln_gltf_follow(gltf, range, "buffer", GLTF_BUFFERS, &buffer) ||
+        !kiln_gltf_size(gltf, range, "byteOffset", &offset) ||
+        !kiln_gltf_size(gltf, range, "byteLength", &size) ||
+        (buffer.json && !open_buffer(gltf, buffer, &bytes))) {
+        return false;
+    }
+    if (offset + size > bytes.size) {
+        return kiln_gltf_fail(gltf, range, "reaches to byte %zu, but its buffer has only %zu",
+                              offset + size, bytes.size);
+    }
+    *out = (kiln_span){bytes.data + offset, size};
+    return true;
+}
+
+bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out)
+{
+    gltf_item packed = kiln_gltf_extension(view, kiln_gltf_extensions[GLTF_MESHOPT]);
+    if (!packed.json) {
+        return kiln_gltf_stored_bytes(gltf, view, out);
+    }
+    kiln_span *decoded = &gltf->decoded_views[view.index];
+    bool ok = decoded->data || kiln_gltf_decompress(gltf, packed, decoded);
+    *out = *decoded;
+    return ok;
+}
