@@ -135,3 +135,39 @@ void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name)
     }
     kiln_put_char(json, '"');
 }
+
+uint32_t kiln_gltf_add_vertex_view(gltf_writer *gltf, gltf_array array, size_t count, size_t stride)
+{
+    uint32_t view =
+        kiln_gltf_add_view(gltf, array.data, count * array.stride, stride, GLTF_VERTEX_BUFFER);
+    kiln_gltf_set_packing(gltf, view,
+                          (gltf_packing){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+    return view;
+}
+
+/* Twelve floats at a time, which the compiler turns into vector instructions. */
+void kiln_gltf_find_bounds(const float *points, size_t count, float bounds[6])
+{
+    enum { LANES = 12 };
+    float low[LANES];
+    float high[LANES];
+    for (size_t k = 0; k < LANES; k++) {
+        low[k] = high[k] = points[k % 3];
+    }
+    size_t done = 0;
+    for (; done + LANES <= 3 * count; done += LANES) {
+#pragma GCC unroll 1
+        for (size_t k = 0; k < LANES; k++) {
+            low[k] = points[done + k] < low[k] ? points[done + k] : low[k];
+            high[k] = points[done + k] > high[k] ? points[done + k] : high[k];
+        }
+    }
+    for (size_t k = 0; done + k < 3 * count; k++) {
+        low[k] = points[done + k] < low[k] ? points[done + k] : low[k];
+        high[k] = points[done + k] > high[k] ? points[done + k] : high[k];
+    }
+    for (size_t k = 0; k < LANES; k++) {
+        bounds[k % 3] = k < 3 || low[k] < bounds[k % 3] ? low[k] : bounds[k % 3];
+        bounds[3 + k % 3] = k < 3 || high[k] > bounds[3 + k % 3] ? high[k] : bounds[3 + k % 3];
+    }
+}

@@ -18,21 +18,12 @@ typedef struct mesh_writer {
     size_t count;
 } mesh_writer;
 
-static uint32_t add_vertex_view(gltf_writer *gltf, gltf_array array, size_t count, size_t stride)
-{
-    uint32_t view =
-        kiln_gltf_add_view(gltf, array.data, count * array.stride, stride, GLTF_VERTEX_BUFFER);
-    kiln_gltf_set_packing(gltf, view,
-                          (gltf_packing){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
-    return view;
-}
-
 static void add_stream(mesh_writer *w, const char *semantic, uint32_t set, gltf_array array)
 {
     stream added = {.array = array};
     snprintf(added.semantic, sizeof added.semantic, set == KILN_NONE ? "%s" : "%s_%u", semantic,
              set);
-    added.view = add_vertex_view(w->gltf, array, w->mesh->vertex_count, array.stride);
+    added.view = kiln_gltf_add_vertex_view(w->gltf, array, w->mesh->vertex_count, array.stride);
     w->gltf->failed |= !KILN_APPEND(w->gltf->scratch, &w->streams, added);
 }
 
@@ -154,33 +145,6 @@ static void add_streams(mesh_writer *w)
     }
 }
 
-/* Twelve floats at a time, which the compiler turns into vector instructions. */
-static void find_bounds(const float *points, size_t count, float bounds[6])
-{
-    enum { LANES = 12 };
-    float low[LANES];
-    float high[LANES];
-    for (size_t k = 0; k < LANES; k++) {
-        low[k] = high[k] = points[k % 3];
-    }
-    size_t done = 0;
-    for (; done + LANES <= 3 * count; done += LANES) {
-#pragma GCC unroll 1
-        for (size_t k = 0; k < LANES; k++) {
-            low[k] = points[done + k] < low[k] ? points[done + k] : low[k];
-            high[k] = points[done + k] > high[k] ? points[done + k] : high[k];
-        }
-    }
-    for (size_t k = 0; done + k < 3 * count; k++) {
-        low[k] = points[done + k] < low[k] ? points[done + k] : low[k];
-        high[k] = points[done + k] > high[k] ? points[done + k] : high[k];
-    }
-    for (size_t k = 0; k < LANES; k++) {
-        bounds[k % 3] = k < 3 || low[k] < bounds[k % 3] ? low[k] : bounds[k % 3];
-        bounds[3 + k % 3] = k < 3 || high[k] > bounds[3 + k % 3] ? high[k] : bounds[3 + k % 3];
-    }
-}
-
 static void put_stream(mesh_writer *w, const stream *source, const float *bounds)
 {
     const gltf_array *array = &source->array;
@@ -199,8 +163,8 @@ static void put_missing_uvs(mesh_writer *w, uint32_t needed)
             size_t size = (size_t)mesh->vertex_count * 2 * sizeof(float);
             const void *uvs = set ? mesh->uvs[0] : kiln_alloc_zeroed(w->gltf->scratch, size, 1);
             w->gltf->failed |= !uvs;
-            w->spare_uv_view = add_vertex_view(w->gltf, kiln_gltf_float_array(uvs, 2),
-                                               mesh->vertex_count, 2 * sizeof(float));
+            w->spare_uv_view = kiln_gltf_add_vertex_view(w->gltf, kiln_gltf_float_array(uvs, 2),
+                                                         mesh->vertex_count, 2 * sizeof(float));
             kiln_warn(w->gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(w->gltf->ctx->name),
                       "the mesh \"%.200s\" lacks the UVs that its texture needs", mesh->name);
         }
@@ -230,87 +194,6 @@ static uint32_t add_indices(mesh_writer *w, const uint32_t *indices, size_t coun
                                  count, NULL, false});
 }
 
-static bool is_zero(const float v[3])
-{
-    return v[0] == 0 && v[1] == 0 && v[2] == 0;
-}
-
-static void put_sparse_part(gltf_writer *gltf, const char *key, const void *data, size_t size)
-{
-    size_t offset = kiln_gltf_add_to_pool(gltf, GLTF_SPARSE_POOL, data, size);
-    kiln_json_object(&gltf->accessors.json, key);
-    kiln_json_integer(&gltf->accessors.json, "bufferView", gltf->pools[GLTF_SPARSE_POOL]);
-    kiln_json_integer(&gltf->accessors.json, "byteOffset", offset);
-}
-
-/* `moved` counts the vertices to list, and is at least 1: not every loader takes an empty one. */
-static void put_sparse(gltf_writer *gltf, const float *deltas, size_t count, size_t moved)
-{
-    kiln_buffer *json = &gltf->accessors.json;
-    uint32_t *indices = kiln_gltf_alloc(gltf, moved, sizeof *indices);
-    float *values = kiln_gltf_alloc(gltf, 3 * moved, sizeof *values);
-    for (size_t v = 0, next = 0; indices && values && next < moved; v++) {
-        if (!is_zero(deltas + 3 * v) || v + 1 == count) {
-            indices[next] = (uint32_t)v;
-            memcpy(values + 3 * next++, deltas + 3 * v, 3 * sizeof *values);
-        }
-    }
-    kiln_json_object(json, "sparse");
-    kiln_json_integer(json, "count", moved);
-    put_sparse_part(gltf, "indices", indices, moved * sizeof *indices);
-    kiln_json_integer(json, "componentType", GLTF_UNSIGNED_INT);
-    kiln_json_end_object(json);
-    put_sparse_part(gltf, "values", values, 3 * moved * sizeof *values);
-    kiln_json_end_object(json);
-    kiln_json_end_object(json);
-}
-
-/* Most morphs move a small part of their mesh, and are then stored sparsely. Compression does
- * better than that on all but the emptiest. */
-static uint32_t add_deltas(mesh_writer *w, const float *deltas, gltf_quantity quantity)
-{
-    float bounds[6];
-    size_t moved = 0;
-    deltas += 3 * w->first;
-    for (size_t v = 0; v < w->count; v++) {
-        moved += !is_zero(deltas + 3 * v);
-    }
-    find_bounds(deltas, w->count, bounds);
-    gltf_accessor accessor = {
-        KILN_NONE, 0, GLTF_FLOAT, 3, w->count, quantity == GLTF_GRID_DELTAS ? bounds : NULL, false};
-    if (2 * moved + 16 > w->count || (w->gltf->compresses && 64 * moved > w->count)) {
-        gltf_array array = kiln_gltf_vertex_array(w->gltf, quantity, deltas, w->count);
-        accessor.component = array.component;
-        accessor.normalized = array.normalized;
-        accessor.view = add_vertex_view(w->gltf, array, w->count,
-                                        array.component == GLTF_FLOAT ? 0 : array.stride);
-    }
-    uint32_t index = kiln_gltf_begin_accessor(w->gltf, accessor);
-    if (accessor.view == KILN_NONE) {
-        put_sparse(w->gltf, deltas, w->count, moved ? moved : 1);
-    }
-    kiln_json_end_object(&w->gltf->accessors.json);
-    return index;
-}
-
-static void put_targets(mesh_writer *w, bool with_normals)
-{
-    kiln_buffer *json = &w->gltf->json;
-    kiln_json_array(json, "targets");
-    for (uint32_t i = 0; i < w->mesh->morph_count; i++) {
-        const kiln_morph *morph = &w->mesh->morphs[i];
-        kiln_json_object(json, NULL);
-        kiln_json_integer(json, "POSITION",
-                          add_deltas(w, morph->position_deltas, GLTF_GRID_DELTAS));
-        if (with_normals && morph->normal_deltas) {
-            kiln_json_integer(json, "NORMAL",
-                              add_deltas(w, morph->normal_deltas, GLTF_NORMAL_DELTAS));
-        }
-        kiln_json_end_object(json);
-    }
-    kiln_json_end_optional(json, ']');
-}
-
 /* A mesh's only primitive is given all its vertices, which saves a pass over the indices. */
 static void choose_vertices(mesh_writer *w, const uint32_t *indices, size_t count)
 {
@@ -333,7 +216,7 @@ static void put_primitive(mesh_writer *w, const kiln_primitive *primitive)
     const uint32_t *indices = w->mesh->indices + primitive->first_index;
     float bounds[6];
     choose_vertices(w, indices, primitive->index_count);
-    find_bounds(w->mesh->positions + 3 * w->first, w->count, bounds);
+    kiln_gltf_find_bounds(w->mesh->positions + 3 * w->first, w->count, bounds);
 
     /* Among faces, the normals of lines and points only fill their place in the stream. */
     bool with_normals =
@@ -360,23 +243,7 @@ static void put_primitive(mesh_writer *w, const kiln_primitive *primitive)
         kiln_json_integer(json, "mode",
                           primitive->topology == KILN_LINES ? GLTF_LINES : GLTF_POINTS);
     }
-    put_targets(w, with_normals);
-    kiln_json_end_object(json);
-}
-
-static void put_morph_list(kiln_buffer *json, const kiln_mesh *mesh)
-{
-    kiln_json_array(json, "weights");
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        kiln_json_float(json, NULL, mesh->morphs[i].weight);
-    }
-    kiln_json_end_array(json);
-    kiln_json_object(json, "extras");
-    kiln_json_array(json, "targetNames");
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        kiln_json_string(json, NULL, mesh->morphs[i].name);
-    }
-    kiln_json_end_array(json);
+    kiln_gltf_put_targets(w->gltf, w->mesh, w->first, w->count, with_normals);
     kiln_json_end_object(json);
 }
 
@@ -402,7 +269,7 @@ void kiln_gltf_write_meshes(gltf_writer *gltf)
         }
         kiln_json_end_array(json);
         if (mesh->morph_count) {
-            put_morph_list(json, mesh);
+            kiln_gltf_put_morph_list(json, mesh);
         }
         kiln_json_end_object(json);
     }

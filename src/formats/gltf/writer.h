@@ -96,6 +96,13 @@ size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data
 void kiln_gltf_set_packing(gltf_writer *gltf, uint32_t view, gltf_packing packing);
 gltf_array kiln_gltf_float_array(const float *values, size_t width);
 
+/* `stride` is the one that the file states, and may be 0. */
+uint32_t kiln_gltf_add_vertex_view(gltf_writer *gltf, gltf_array array, size_t count,
+                                   size_t stride);
+
+/* The minima, then the maxima, of at least one point. */
+void kiln_gltf_find_bounds(const float *points, size_t count, float bounds[6]);
+
 /* Leaves the accessor's object open in `accessors`. */
 uint32_t kiln_gltf_begin_accessor(gltf_writer *gltf, gltf_accessor accessor);
 uint32_t kiln_gltf_add_accessor(gltf_writer *gltf, gltf_accessor accessor);
@@ -139,6 +146,15 @@ double kiln_gltf_key_step(const gltf_writer *gltf, const kiln_track *track);
 
 /* `influence_count` weights for each vertex that add up to 255; or NULL, with `failed` set. */
 uint8_t *kiln_gltf_byte_weights(gltf_writer *gltf, const kiln_mesh *mesh);
+
+/* write_morphs.c */
+
+/* The targets of a primitive that uses `count` of the mesh's vertices, from `first` on. */
+void kiln_gltf_put_targets(gltf_writer *gltf, const kiln_mesh *mesh, size_t first, size_t count,
+                           bool with_normals);
+
+/* The weights and names of a mesh's morphs. */
+void kiln_gltf_put_morph_list(kiln_buffer *json, const kiln_mesh *mesh);
 
 /* write_times.c */
 
