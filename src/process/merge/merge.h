@@ -75,6 +75,11 @@ double kiln_world_size(const kiln_rig *rig, uint32_t node);
 /* retarget.c: appends the source's clips to the target. */
 bool kiln_retarget_clips(kiln_merger *m);
 
+/* morphs.c: adds one of the source's tracks to a clip of the target. `is_taken` marks the target's
+ * nodes that already have morph weights in that clip. */
+bool kiln_retarget_morphs(const kiln_merger *m, kiln_arena *arena, uint32_t clip,
+                          const kiln_track *given, bool *is_taken);
+
 /* append.c */
 
 /* Moves all of `other` into `scene` as it is, with no regard to units, axes or names. */
