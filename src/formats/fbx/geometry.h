@@ -80,7 +80,24 @@ bool kiln_fbx_read_shapes(fbx_reader *fbx, fbx_geometry *geometry);
 /* Sets the weights of a channel's morphs, among those of the mesh. */
 void kiln_fbx_weigh_morphs(const fbx_blend *blend, double percent, double *weights);
 
-/* materials.c and textures.c */
+/* materials.c */
+
+/* A material's memo. */
+typedef struct fbx_material {
+    kiln_material factors;
+    fbx_object *textures[KILN_MAP_COUNT];
+    bool is_glossiness; /* what the roughness map holds */
+    double base_factor; /* these two also apply to maps */
+    double glow;
+} fbx_material;
+
+const fbx_material *kiln_fbx_read_material(fbx_reader *fbx, fbx_object *object);
+bool kiln_fbx_is_texture(const fbx_object *object);
+
+/* Adjusts the factors and the alpha mode, once the maps are attached. */
+void kiln_fbx_replace_factors(const kiln_scene *scene, fbx_material *bound);
+
+/* palette.c */
 
 /* What is connected to a model, for its faces to choose from. */
 typedef struct fbx_palette {
@@ -93,6 +110,8 @@ bool kiln_fbx_list_palette(kiln_arena *arena, const fbx_object *model, fbx_palet
 /* Gives the scene's material for a part of a mesh, or KILN_NONE. */
 bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_part *part,
                        const fbx_palette *palette, uint32_t *material);
+
+/* textures.c */
 
 typedef struct fbx_texture {
     kiln_texture map;

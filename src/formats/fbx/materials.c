@@ -2,45 +2,33 @@
  * properties such as "Maya|baseColor", whose last parts tell what they are in every tool. */
 #include "formats/fbx/geometry.h"
 #include "scene/material.h"
-#include "scene/store.h"
 
 static const struct {
     const char *physical;
     const char *classic;
-    const char *layer;  /* of the mesh, which chooses the texture before version 7 */
     const char *toggle; /* of Maya's Stingray material */
 } MAP_NAMES[KILN_MAP_COUNT] = {
     [KILN_MAP_BASE_COLOR] = {"baseColor base_color_map baseColorMap TEX_color_map", "DiffuseColor",
-                             "LayerElementTexture", "use_color_map"},
+                             "use_color_map"},
     [KILN_MAP_OPACITY] =
         {"opacity opacity_map cutout_map AlphaMap geometry_opacity_map geometryOpacity",
-         "TransparentColor TransparencyFactor", "LayerElementTransparentTextures", ""},
+         "TransparentColor TransparencyFactor", ""},
     [KILN_MAP_METALLIC] =
         {"metalness metalness_map metalnessMap base_metalness_map baseMetalness TEX_metallic_map",
-         "", "", "use_metallic_map"},
+         "", "use_metallic_map"},
     [KILN_MAP_ROUGHNESS] = {"specularRoughness roughness_map roughnessMap specular_roughness_map "
                             "glossiness_map TEX_roughness_map",
-                            "", "", "use_roughness_map"},
-    [KILN_MAP_NORMAL] = {"norm_map normalMap TEX_normal_map", "NormalMap",
-                         "LayerElementNormalMapTextures", "use_normal_map"},
-    [KILN_MAP_BUMP] = {"normalCamera bump_map", "Bump", "LayerElementBumpTextures", ""},
-    [KILN_MAP_OCCLUSION] = {"ao_map ambientOcclusionMap TEX_ao_map", "", "", "use_ao_map"},
+                            "", "use_roughness_map"},
+    [KILN_MAP_NORMAL] = {"norm_map normalMap TEX_normal_map", "NormalMap", "use_normal_map"},
+    [KILN_MAP_BUMP] = {"normalCamera bump_map", "Bump", ""},
+    [KILN_MAP_OCCLUSION] = {"ao_map ambientOcclusionMap TEX_ao_map", "", "use_ao_map"},
     [KILN_MAP_EMISSIVE] =
         {"emissionColor emit_color_map emissionMap emission_color_map TEX_emissive_map",
-         "EmissiveColor EmissiveFactor", "LayerElementEmissiveTextures", "use_emissive_map"},
+         "EmissiveColor EmissiveFactor", "use_emissive_map"},
     [KILN_MAP_SPECULAR] =
         {"specularColor specular_color_map refl_color_map specularColorMap specular_map",
-         "SpecularColor", "LayerElementSpecularTextures", ""},
+         "SpecularColor", ""},
 };
-
-/* A material's memo. */
-typedef struct fbx_material {
-    kiln_material factors;
-    fbx_object *textures[KILN_MAP_COUNT];
-    bool is_glossiness; /* what the roughness map holds */
-    double base_factor; /* these two also apply to maps */
-    double glow;
-} fbx_material;
 
 typedef struct material_reader {
     fbx_reader *fbx;
@@ -202,7 +190,7 @@ static bool is_switched_off(const material_reader *r, kiln_span name, kiln_map m
     return physical(r, toggle, 1) == 0 || physical(r, MAP_NAMES[map].toggle, 1) == 0;
 }
 
-static bool is_texture(const fbx_object *object)
+bool kiln_fbx_is_texture(const fbx_object *object)
 {
     return kiln_fbx_is(object, "Texture", NULL) || kiln_fbx_is(object, "LayeredTexture", NULL);
 }
@@ -234,7 +222,7 @@ static void choose_texture(const material_reader *r, const fbx_link *link, bool 
     }
 }
 
-static const fbx_material *read_material(fbx_reader *fbx, fbx_object *object)
+const fbx_material *kiln_fbx_read_material(fbx_reader *fbx, fbx_object *object)
 {
     if (object->memo) {
         return object->memo;
@@ -253,7 +241,7 @@ static const fbx_material *read_material(fbx_reader *fbx, fbx_object *object)
     }
     size_t property_count = kiln_fbx_child_count(object->properties);
     for (size_t i = 0; i < object->parts.count; i++) {
-        if (is_texture(object->parts.items[i].object)) {
+        if (kiln_fbx_is_texture(object->parts.items[i].object)) {
             if (!kiln_fbx_follow(fbx, object, property_count)) {
                 return NULL;
             }
@@ -263,61 +251,8 @@ static const fbx_material *read_material(fbx_reader *fbx, fbx_object *object)
     return r.out;
 }
 
-bool kiln_fbx_list_palette(kiln_arena *arena, const fbx_object *model, fbx_palette *out)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < model->parts.count; i++) {
-        fbx_object *part = model->parts.items[i].object;
-        if (kiln_fbx_is(part, "Material", NULL)) {
-            ok = KILN_APPEND(arena, &out->materials, part);
-        } else if (is_texture(part)) {
-            ok = KILN_APPEND(arena, &out->textures, part);
-        }
-    }
-    return ok;
-}
-
-/* Before version 7, textures are connected to the model, and a layer gives each face one. */
-static bool add_textures_of_face(fbx_reader *fbx, const fbx_geometry *geometry, size_t face,
-                                 const fbx_palette *palette, fbx_material *bound)
-{
-    for (size_t i = 0; palette->textures.count && i < KILN_MAP_COUNT; i++) {
-        const fbx_record *layer =
-            bound->textures[i] ? NULL
-                               : kiln_fbx_child(geometry->object->record, MAP_NAMES[i].layer);
-        fbx_array ids;
-        if (!kiln_fbx_array(&fbx->tree, layer, "TextureId", FBX_INTEGERS, &ids)) {
-            return false;
-        }
-        uint32_t id =
-            ids.count ? ((const uint32_t *)ids.values)[face < ids.count ? face : 0] : KILN_NONE;
-        if (id < palette->textures.count) {
-            bound->textures[i] = palette->textures.items[id];
-        }
-    }
-    return true;
-}
-
-static bool attach_maps(fbx_reader *fbx, const fbx_geometry *geometry, fbx_material *bound)
-{
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        const fbx_texture *texture =
-            bound->textures[i] ? kiln_fbx_texture(fbx, bound->textures[i]) : NULL;
-        if (bound->textures[i] && !texture) {
-            return false;
-        }
-        kiln_texture *map = &bound->factors.maps[i];
-        *map = texture ? texture->map : *map;
-        for (uint32_t set = KILN_MAX_UV_SETS; texture && texture->uv_name.size && set-- > 0;) {
-            map->uv_set =
-                kiln_span_equal(geometry->uv_names[set], texture->uv_name) ? set : map->uv_set;
-        }
-    }
-    return true;
-}
-
 /* In every tool that writes FBX, a map takes the place of its value. */
-static void replace_factors(const kiln_scene *scene, fbx_material *bound)
+void kiln_fbx_replace_factors(const kiln_scene *scene, fbx_material *bound)
 {
     const double white[] = {1, 1, 1};
     kiln_material *material = &bound->factors;
@@ -338,35 +273,4 @@ static void replace_factors(const kiln_scene *scene, fbx_material *bound)
         (has_opacity || material->base_color[3] < 0.999F)) {
         material->alpha_mode = KILN_ALPHA_BLEND;
     }
-}
-
-bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_part *part,
-                       const fbx_palette *palette, uint32_t *material)
-{
-    size_t slot = part->material_slot < palette->materials.count ? part->material_slot : 0;
-    fbx_object *object = palette->materials.count ? palette->materials.items[slot] : NULL;
-    const fbx_material plain = {.factors = kiln_material_default(), .base_factor = 1, .glow = 1};
-    const fbx_material *given = object ? read_material(fbx, object) : &plain;
-    fbx_material bound = given ? *given : plain;
-    *material = KILN_NONE;
-    if (!given || !add_textures_of_face(fbx, geometry, part->first_face, palette, &bound) ||
-        !attach_maps(fbx, geometry, &bound)) {
-        return false;
-    }
-    if (!object && !bound.textures[KILN_MAP_BASE_COLOR]) {
-        return true;
-    }
-    uintptr_t key[1 + 2 * KILN_MAP_COUNT] = {(uintptr_t)object};
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        key[1 + 2 * i] = (uintptr_t)bound.textures[i];
-        key[2 + 2 * i] = bound.factors.maps[i].uv_set;
-    }
-    uint32_t *index = kiln_table_at_copy(fbx->scratch, &fbx->materials_by_use, KILN_KEY_OF(key));
-    if (index && *index == KILN_NONE) {
-        replace_factors(fbx->scene, &bound);
-        bound.factors.name = kiln_fbx_name(fbx, object ? object->name : kiln_span_of(""));
-        *index = bound.factors.name ? kiln_copy_material(fbx->scene, &bound.factors) : KILN_NONE;
-    }
-    *material = index ? *index : KILN_NONE;
-    return *material != KILN_NONE;
 }
