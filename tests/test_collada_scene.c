@@ -7,29 +7,24 @@ static const kiln_scene *load_transformed(const char *transforms)
         dae_document("", text_of("<node id='n'>%s" DAE_TRIANGLE "</node>", transforms)));
 }
 
-static const float *corners_of(const kiln_scene *scene)
-{
-    return posed_positions(pose_at(scene, KILN_NONE, 0), node_named(scene, "n"));
-}
-
 TEST(transforms_apply_from_the_last_to_the_first)
 {
     const kiln_scene *scene = load_transformed(
         "<translate>1 2 3</translate><rotate>0 0 2 90</rotate><scale>2 -3 1</scale>");
-    expect_numbers(corners_of(scene), 1, 2, 3, 1, 4, 3, 4, 2, 3);
+    expect_numbers(rest_positions(scene), 1, 2, 3, 1, 4, 3, 4, 2, 3);
     assert_int_equal(scene->node_count, 1);
 }
 
 TEST(lookat_points_negative_z_at_its_target)
 {
     const kiln_scene *scene = load_transformed("<lookat>5 0 0  1 0 0  0 3 0</lookat>");
-    expect_numbers(corners_of(scene), 5, 0, 0, 5, 0, -1, 5, 1, 0);
+    expect_numbers(rest_positions(scene), 5, 0, 0, 5, 0, -1, 5, 1, 0);
 }
 
 TEST(skew_leans_one_axis_towards_another)
 {
-    expect_numbers(corners_of(load_transformed("<skew>45  0 1 0  1 0 0</skew>")), 0, 0, 0, 1, 0, 0,
-                   1, 1, 0);
+    expect_numbers(rest_positions(load_transformed("<skew>45  0 1 0  1 0 0</skew>")), 0, 0, 0, 1, 0,
+                   0, 1, 1, 0);
 }
 
 TEST(a_static_shear_is_kept_exactly_and_reaches_the_children)
@@ -37,7 +32,7 @@ TEST(a_static_shear_is_kept_exactly_and_reaches_the_children)
     const kiln_scene *scene = load_text(
         dae_document("", "<node><matrix>1 2 0 1  0 1 3 0  0 0 -1 0  0 0 0 1</matrix><node id='n'>"
                          "<translate>0 0 1</translate>" DAE_TRIANGLE "</node></node>"));
-    expect_numbers(corners_of(scene), 1, 3, -1, 2, 3, -1, 3, 4, -1);
+    expect_numbers(rest_positions(scene), 1, 3, -1, 2, 3, -1, 3, 4, -1);
     expect_no_warnings(scene);
 }
 
@@ -45,8 +40,8 @@ TEST(x_up_becomes_y_up)
 {
     /* With X up, the specification has -Y to the right. */
     const char *document = dae_document("", DAE_TRIANGLE_NODE);
-    expect_numbers(corners_of(load_text(dae_with_asset(document, "<up_axis>X_UP</up_axis>"))), 0, 0,
-                   0, 0, 1, 0, -1, 0, 0);
+    expect_numbers(rest_positions(load_text(dae_with_asset(document, "<up_axis>X_UP</up_axis>"))),
+                   0, 0, 0, 0, 1, 0, -1, 0, 0);
 }
 
 TEST(a_hidden_node_is_kept_and_marked)
@@ -84,7 +79,7 @@ TEST(an_accessor_skips_its_offset_and_unnamed_values)
                  "stride='3'/>",
                  "stride='4' offset='4'><param name='X'/><param/><param name='Y'/><param "
                  "name='Z'/></accessor>");
-    expect_numbers(corners_of(load_text(document)), 0, 0, 1, 2, 0, 1, 0, 3, 1);
+    expect_numbers(rest_positions(load_text(document)), 0, 0, 1, 2, 0, 1, 0, 3, 1);
 }
 
 static const kiln_camera *camera_of(const char *optics, const char *asset)

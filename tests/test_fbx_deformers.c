@@ -24,11 +24,6 @@ static const char *skinned_document(const char *properties, const char *links, c
         fbx_object("Deformer", 4, "skin", "Skin", "", "SkinningType: 'Linear'"), bones);
 }
 
-static const float *rest_positions(const kiln_scene *scene)
-{
-    return posed_positions(pose_at(scene, KILN_NONE, 0), node_named(scene, "n"));
-}
-
 TEST(fbx_clusters_blend_their_bones_from_where_they_were_bound)
 {
     const kiln_scene *scene =

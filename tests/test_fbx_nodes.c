@@ -2,18 +2,13 @@
 #include "support/fbx.h"
 #include "support/support.h"
 
-static const double *world_of(const kiln_scene *scene, const char *name)
-{
-    return pose_at(scene, KILN_NONE, 0)->world[node_named(scene, name)].m;
-}
-
 /* Where a node with these properties takes the point (1, 2, 3). */
 static const double *carried_by(const char *properties)
 {
     const kiln_scene *scene = load_text(fbx_document(
         "3>1", fbx_model(1, "n", properties), fbx_model(3, "point", "Lcl Translation=1,2,3")));
     assert_int_equal(scene->node_count, 2);
-    return world_of(scene, "point") + 12;
+    return world_at_rest(scene, "point") + 12;
 }
 
 TEST(every_fbx_rotation_order_turns_about_its_axes_in_turn)
@@ -60,14 +55,14 @@ static const kiln_scene *load_heir(const char *parent_scale, int mode, int degre
 
 TEST(the_three_fbx_inherit_modes_each_pass_on_scale_their_own_way)
 {
-    expect_numbers(world_of(load_heir("2,3,1", 0, 90), "heir"), 0, 2, 0, 0, -3, 0, 0, 0, 0, 0, 1, 0,
-                   2, 3, 0);
-    expect_numbers(world_of(load_heir("2,3,1", 1, 90), "heir"), 0, 3, 0, 0, -2, 0, 0, 0, 0, 0, 1, 0,
-                   2, 3, 0);
-    expect_numbers(world_of(load_heir("2,3,1", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0,
-                   2, 3, 0);
-    expect_numbers(world_of(load_heir("2,2,2", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0, 0, 0, 0, 1, 0,
-                   2, 2, 0);
+    expect_numbers(world_at_rest(load_heir("2,3,1", 0, 90), "heir"), 0, 2, 0, 0, -3, 0, 0, 0, 0, 0,
+                   1, 0, 2, 3, 0);
+    expect_numbers(world_at_rest(load_heir("2,3,1", 1, 90), "heir"), 0, 3, 0, 0, -2, 0, 0, 0, 0, 0,
+                   1, 0, 2, 3, 0);
+    expect_numbers(world_at_rest(load_heir("2,3,1", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0, 0, 0, 0,
+                   1, 0, 2, 3, 0);
+    expect_numbers(world_at_rest(load_heir("2,2,2", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0, 0, 0, 0,
+                   1, 0, 2, 2, 0);
 }
 
 TEST(an_fbx_node_gets_a_helper_only_to_turn_below_an_uneven_scale)
@@ -191,7 +186,7 @@ TEST(the_children_of_an_fbx_camera_do_not_turn_with_its_aim)
 {
     const kiln_scene *scene = load_text(optics_document("Camera", "", "3>1"));
     expect_numbers(axes_of_optics(scene), 0, 1, 0, 0, -1, 0, 0);
-    expect_numbers(world_of(scene, "other") + 12, 0, 0, 7);
+    expect_numbers(world_at_rest(scene, "other") + 12, 0, 0, 7);
 }
 
 TEST(an_fbx_camera_with_a_target_looks_at_it)

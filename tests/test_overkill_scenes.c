@@ -8,13 +8,6 @@ static kiln_scene *load_project(const char *scene)
     return load_path(write_text(OVERKILL_SCENE, scene), NULL);
 }
 
-static const double *world_of(const kiln_scene *scene, const char *name, double seconds)
-{
-    return pose_at(scene, scene->clip_count ? 0 : KILN_NONE, seconds)
-        ->world[node_named(scene, name)]
-        .m;
-}
-
 static const char *two_entities(const char *relations)
 {
     return overkill_scene(.entities = text_of("%s%s", overkill_entity("base", "NULL", "1 0 0"),
@@ -27,7 +20,7 @@ TEST(an_overkill_entity_turns_about_z_then_y_then_x_and_is_scaled_last)
     const kiln_scene *scene =
         load_project(overkill_scene(.entities = overkill_entity("a", NULL, "10 0 0", "90 0 90",
                                                                 .scale = "2 3 4")));
-    expect_numbers(world_of(scene, "a", 0), 0, 0, 4, 0, -2, 0, 0, 0, 0, -3, 0, 0, 10, 0, 0);
+    expect_numbers(world_at(scene, "a", 0), 0, 0, 4, 0, -2, 0, 0, 0, 0, -3, 0, 0, 10, 0, 0);
     expect_bounds(shape_at_rest(scene), 8, 0, -4, 12, 0, 4);
     expect_no_warnings(scene);
 }
@@ -40,8 +33,8 @@ TEST(an_overkill_entity_moves_and_carries_its_children)
                            overkill_entity("hub", "_", .velocity = "0 1 0", .spin = "0 45 0")),
                        .relations = "hub: 1\nmoon\nmoon: 0\n"));
     assert_int_equal(scene->mesh_count, 1);
-    expect_numbers(world_of(scene, "moon", 2) + 12, 0, 2, -3);
-    expect_within(world_of(scene, "moon", 0.7)[12], 3 * cos(0.7 * M_PI / 4), 1e-3);
+    expect_numbers(world_at(scene, "moon", 2) + 12, 0, 2, -3);
+    expect_within(world_at(scene, "moon", 0.7)[12], 3 * cos(0.7 * M_PI / 4), 1e-3);
 }
 
 TEST(overkill_cameras_negate_z_and_ignore_their_velocity)
@@ -52,8 +45,8 @@ TEST(overkill_cameras_negate_z_and_ignore_their_velocity)
                            overkill_camera("freelook", "free", NULL, "1 0 -5", "0 90 0",
                                            .velocity = "9 9 9"),
                            overkill_camera("orbital", "round", NULL, "0 0 -5", .spin = "0 45 0"))));
-    expect_numbers(world_of(scene, "free", 2) + 8, 1, 0, 0, 0, 1, 0, 5);
-    expect_numbers(world_of(scene, "round", 2) + 8, 1, 0, 0, 0, 5, 0, 0);
+    expect_numbers(world_at(scene, "free", 2) + 8, 1, 0, 0, 0, 1, 0, 5);
+    expect_numbers(world_at(scene, "round", 2) + 8, 1, 0, 0, 0, 5, 0, 0);
     expect_near(scene->cameras->aspect, 1.25);
     expect_near(scene->cameras->vertical_fov, M_PI / 2);
 }
@@ -72,9 +65,9 @@ TEST(an_overkill_point_light_sits_on_its_parent_and_the_sun_has_none)
                        .lamps = OVERKILL_LAMP("held", "2 1 0", "1 0 1")
                            OVERKILL_LAMP("loose", "1 1 1", "1 0 1"),
                        .sun = OVERKILL_SUN("0 0 0", "1 1 1"), .relations = "post: 2\nheld\nsun\n"));
-    expect_numbers(world_of(scene, "held", 3) + 12, 1, 2, 3);
-    expect_numbers(world_of(scene, "loose", 3) + 12, 0, 0, 0);
-    expect_numbers(world_of(scene, "sun", 0) + 8, -1, 0, 0);
+    expect_numbers(world_at(scene, "held", 3) + 12, 1, 2, 3);
+    expect_numbers(world_at(scene, "loose", 3) + 12, 0, 0, 0);
+    expect_numbers(world_at(scene, "sun", 0) + 8, -1, 0, 0);
     expect_numbers(scene->lights->color, 1, 0.5, 0);
 }
 
@@ -91,14 +84,14 @@ TEST(an_overkill_scene_is_the_same_however_it_was_saved)
         text_of("\xEF\xBB\xBF%.*s", (int)strlen(plain) - 1, plain),
     };
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
-        expect_numbers(world_of(load_project(variants[i]), "top", 0) + 12, 1, 2, 0);
+        expect_numbers(world_at(load_project(variants[i]), "top", 0) + 12, 1, 2, 0);
     }
     char *wide = allocate(strlen(plain) + 1, 2);
     memcpy(wide, "\xFF\xFE", 2);
     for (size_t i = 0; plain[i]; i++) {
         wide[2 + 2 * i] = plain[i];
     }
-    expect_numbers(world_of(load_blob(((blob){wide, 2 * strlen(plain) + 2}), NULL), "top", 0) + 12,
+    expect_numbers(world_at(load_blob(((blob){wide, 2 * strlen(plain) + 2}), NULL), "top", 0) + 12,
                    1, 2, 0);
     node_named(load_project(replaced(plain, "top", "t\xF6p")), "t\xC3\xB6p");
 }

@@ -13,13 +13,6 @@ static const kiln_error *refusal_of_scene(const char *body)
     return refusal_of_path(write_text("a.yaml", text_of("meshkiln: 1\n%s", body)), NULL);
 }
 
-static const double *world_of(const kiln_scene *scene, const char *name, double seconds)
-{
-    return pose_at(scene, scene->clip_count ? 0 : KILN_NONE, seconds)
-        ->world[node_named(scene, name)]
-        .m;
-}
-
 static const kiln_material *material_of(const kiln_scene *scene, const char *name)
 {
     return &scene->materials[mesh_of(scene, name)->primitives->material];
@@ -32,7 +25,7 @@ TEST(an_entity_is_scaled_then_turned_about_x_y_and_z_below_its_parent)
                    "  - children:\n"
                    "      - {scale: [2, 3, 4], name: a, rotation: [90, 0, 90]}\n"
                    "    position: [1, 2, 3]\n");
-    expect_numbers(world_of(scene, "a", 0), 0, 2, 0, 0, 0, 0, 3, 0, 4, 0, 0, 0, 1, 2, 3);
+    expect_numbers(world_at(scene, "a", 0), 0, 2, 0, 0, 0, 0, 3, 0, 4, 0, 0, 0, 1, 2, 3);
     assert_int_equal(scene->clip_count, 0);
     expect_no_warnings(scene);
 }
@@ -51,11 +44,11 @@ TEST(motion_becomes_a_clip_that_lasts_one_turn_or_as_long_as_the_file_says)
                        "  - {spin: [0, 90, 0], children: [{name: moon, position: [2, 0, 0]}]}\n";
     const kiln_scene *scene = load_scene(body);
     expect_near(kiln_clip_duration(scene->clips), 4);
-    expect_numbers(world_of(scene, "moon", 1) + 12, 0, 0, -2);
-    expect_numbers(world_of(scene, "moon", 3) + 12, 0, 0, 2);
+    expect_numbers(world_at(scene, "moon", 1) + 12, 0, 0, -2);
+    expect_numbers(world_at(scene, "moon", 3) + 12, 0, 0, 2);
     scene = load_scene(text_of("duration: 30\n%s  - {name: b, velocity: [1, 0, 0]}\n", body));
-    expect_numbers(world_of(scene, "b", 25) + 12, 25, 0, 0);
-    expect_within(world_of(scene, "moon", 26)[12], -2, 1e-3);
+    expect_numbers(world_at(scene, "b", 25) + 12, 25, 0, 0);
+    expect_within(world_at(scene, "moon", 26)[12], -2, 1e-3);
 }
 
 TEST(a_prefab_gives_what_an_entity_does_not_say)
@@ -74,8 +67,8 @@ TEST(a_prefab_gives_what_an_entity_does_not_say)
     expect_no_warnings(scene);
     assert_ptr_equal(mesh_of(scene, "a"), mesh_of(scene, "b"));
     assert_int_equal(scene->node_count, 11);
-    expect_numbers(world_of(scene, "knob", 0) + 12, 3, 0, 0);
-    expect_numbers(world_of(scene, "c", 0) + 4, 0, 5, 0, 0, 0, 0, 1, 0, 0, 0, 1);
+    expect_numbers(world_at(scene, "knob", 0) + 12, 3, 0, 0);
+    expect_numbers(world_at(scene, "c", 0) + 4, 0, 5, 0, 0, 0, 0, 1, 0, 0, 0, 1);
     expect_numbers(material_of(scene, "a")->base_color, 0, 0, 1);
     expect_numbers(material_of(scene, "c")->base_color, 1, 0, 0);
     expect_numbers(material_of(scene, "d")->base_color, 0, 1, 0);
@@ -118,9 +111,9 @@ TEST(cameras_and_lights_look_where_they_are_told)
         "  - {name: plan, camera: {height: 6}, position: [0, 9, 0], look_at: [0, 0, 0]}\n"
         "  - {light: sun, position: [0, 0, -3]}\n"
         "  - {name: spot, light: {type: spot, angle: 40, color: red}}\n");
-    expect_numbers(world_of(scene, "camera", 0) + 4, 0, 1, 0, 0, 1, 0, 0);
-    expect_numbers(world_of(scene, "plan", 0) + 4, 0, 0, -1, 0, 0, 1, 0);
-    expect_numbers(world_of(scene, "light", 0) + 8, 0, 0, -1);
+    expect_numbers(world_at(scene, "camera", 0) + 4, 0, 1, 0, 0, 1, 0, 0);
+    expect_numbers(world_at(scene, "plan", 0) + 4, 0, 0, -1, 0, 0, 1, 0);
+    expect_numbers(world_at(scene, "light", 0) + 8, 0, 0, -1);
     expect_near(scene->cameras[0].vertical_fov, M_PI / 3);
     expect_near(scene->cameras[1].half_height, 3);
     assert_int_equal(scene->lights[0].kind, KILN_LIGHT_DIRECTIONAL);
@@ -157,7 +150,7 @@ TEST(a_model_takes_clips_from_further_files_and_lets_a_node_be_held)
                 case_path("md5_root_motion.md5mesh"), case_path("md5_root_motion.md5anim"));
     assert_int_equal(load_scene(start)->clip_count, 1);
     const kiln_scene *held = load_scene(text_of("%s  nodes: {root: {position: [7, 8, 9]}}", start));
-    expect_numbers(world_of(held, "root", 0.5) + 12, 7, 8, 9);
+    expect_numbers(world_at(held, "root", 0.5) + 12, 7, 8, 9);
 }
 
 TEST(a_scene_can_be_the_model_of_another_but_not_of_itself)
@@ -169,7 +162,7 @@ TEST(a_scene_can_be_the_model_of_another_but_not_of_itself)
     const kiln_scene *scene = load_scene("entities: [{model: parts/orbit.yaml, scale: 2},\n"
                                          "           {model: parts/orbit.yaml, hidden: true}]");
     assert_int_equal(scene->mesh_count, 1);
-    expect_numbers(world_of(scene, "m", 1) + 12, 0, 0, -2);
+    expect_numbers(world_at(scene, "m", 1) + 12, 0, 0, -2);
     expect_error(refusal_of_scene("entities: [{model: a.yaml}]"), KILN_ERROR_MALFORMED,
                  "a.yaml:2: \"a.yaml\" would contain itself");
 }

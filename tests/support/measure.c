@@ -1,5 +1,7 @@
 #include "support/measure.h"
 
+#include "support/scenes.h"
+
 #include <math.h>
 
 static void release_pose(void *pose)
@@ -22,6 +24,23 @@ const float *posed_positions(const kiln_pose *pose, uint32_t node)
     float *positions = allocate(mesh->vertex_count, 3 * sizeof *positions);
     assert_true(kiln_pose_vertices(pose, node, positions, NULL));
     return positions;
+}
+
+const double *world_at(const kiln_scene *scene, const char *name, double seconds)
+{
+    return pose_at(scene, scene->clip_count ? 0 : KILN_NONE, seconds)
+        ->world[node_named(scene, name)]
+        .m;
+}
+
+const double *world_at_rest(const kiln_scene *scene, const char *name)
+{
+    return pose_at(scene, KILN_NONE, 0)->world[node_named(scene, name)].m;
+}
+
+const float *rest_positions(const kiln_scene *scene)
+{
+    return posed_positions(pose_at(scene, KILN_NONE, 0), node_named(scene, "n"));
 }
 
 static bool mirrors(const double m[16])

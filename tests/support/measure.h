@@ -30,6 +30,13 @@ shape shape_at(const kiln_scene *scene, uint32_t clip, double seconds);
 kiln_pose *pose_at(const kiln_scene *scene, uint32_t clip, double seconds);
 const float *posed_positions(const kiln_pose *pose, uint32_t node);
 
+/* A node's world matrix: in the first clip, if there is one; and at rest. */
+const double *world_at(const kiln_scene *scene, const char *name, double seconds);
+const double *world_at_rest(const kiln_scene *scene, const char *name);
+
+/* The world-space vertices of the node "n". */
+const float *rest_positions(const kiln_scene *scene);
+
 /* The first triangle that covers a point when seen along Z. */
 const placed_triangle *triangle_over(shape whole, double x, double y);
 
