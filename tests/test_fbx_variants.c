@@ -35,33 +35,22 @@ static blob converted(blob file)
     return read_blob("out.glb");
 }
 
-static blob utf16_of(const char *latin1, bool is_big_endian, bool has_mark)
-{
-    size_t count = strlen(latin1) + has_mark;
-    char *wide = allocate(count + 1, 2);
-    for (size_t i = 0; i < count; i++) {
-        unsigned unit = has_mark && !i ? 0xFEFF : (unsigned char)latin1[i - has_mark];
-        wide[2 * i + is_big_endian] = (char)unit;
-        wide[2 * i + !is_big_endian] = (char)(unit >> 8);
-    }
-    return (blob){wide, 2 * count};
-}
-
 TEST(ascii_fbx_gives_the_same_bytes_in_any_encoding_line_ends_and_spacing)
 {
     const char *documents[] = {new_document("n"), plain_old_document()};
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
         const char *text = documents[i];
+        const char *marked = text_of("\uFEFF%s", text);
         const blob variants[] = {
-            blob_of(text_of("\xEF\xBB\xBF%s", text)),
+            blob_of(marked),
             blob_of(replaced(text, "\n", "\r\n")),
             blob_of(replaced(text, "\n", "\r")),
             blob_of(replaced(replaced(text, ": ", ":\t"), "\n", "\t\n\t")),
             blob_of(text_of("\n\n%s\x1A", text)),
-            utf16_of(text, false, true),
-            utf16_of(text, false, false),
-            utf16_of(text, true, true),
-            utf16_of(text, true, false),
+            encoded(marked, "UTF-16LE"),
+            encoded(text, "UTF-16LE"),
+            encoded(marked, "UTF-16BE"),
+            encoded(text, "UTF-16BE"),
         };
         blob clean = converted(blob_of(text));
         for (size_t k = 0; k < COUNT_OF(variants); k++) {
@@ -75,8 +64,8 @@ TEST(fbx_names_in_windows_1252_or_utf16_become_utf8)
     const char *old = new_document("caf\xE9 \x80");
     node_named(load_text(old), "café €");
     node_named(load_blob(fbx_binary(old, (fbx_encoding){.version = 7400}), NULL), "café €");
-    assert_string_equal(
-        load_blob(utf16_of(new_document("caf\xE9"), false, true), NULL)->nodes->name, "café");
+    blob wide = encoded(text_of("\uFEFF%s", new_document("café")), "UTF-16LE");
+    assert_string_equal(load_blob(wide, NULL)->nodes->name, "café");
 }
 
 TEST(an_fbx_texture_is_found_despite_capitals_backslashes_and_an_old_encoding)

@@ -1,8 +1,6 @@
 /* However an editor or exporter saved a model, it gives the bytes of the clean one. */
 #include "support/support.h"
 
-#include <iconv.h>
-
 typedef struct saving {
     const char *encoding;
     const char *start;
@@ -38,15 +36,7 @@ static const saving SAVINGS[] = {
 static const char *save_as_text(const char *path, const char *text, const saving *how)
 {
     text = how->old && strstr(text, how->old) ? replaced(text, how->old, how->replacement) : text;
-    char *in = text_of("%s%s", how->start, text);
-    size_t left = strlen(in);
-    size_t room = 2 * left;
-    char *bytes = allocate(room, 1);
-    char *out = bytes;
-    iconv_t converter = iconv_open(how->encoding, "UTF-8");
-    assert_int_equal(iconv(converter, &in, &left, &out, &room), 0);
-    iconv_close(converter);
-    return write_blob(path, (blob){bytes, (size_t)(out - bytes)});
+    return write_blob(path, encoded(text_of("%s%s", how->start, text), how->encoding));
 }
 
 static const char *save_obj(const saving *how)

@@ -142,24 +142,12 @@ TEST(lines_may_end_in_lf_crlf_or_cr)
     }
 }
 
-static blob utf16_of_latin1(const char *text, bool is_big_endian)
-{
-    size_t size = 2 + 2 * strlen(text);
-    char *wide = allocate(size + 1, 1);
-    wide[is_big_endian] = '\xFF';
-    wide[!is_big_endian] = '\xFE';
-    for (size_t i = 0; text[i]; i++) {
-        wide[2 + 2 * i + is_big_endian] = text[i];
-    }
-    return (blob){wide, size};
-}
-
 TEST(names_become_utf8_from_any_usual_encoding)
 {
-    const char *latin1 = "o caf\xE9\n" OBJ_TRIANGLE;
-    const blob files[] = {blob_of("o café\n" OBJ_TRIANGLE),
-                          blob_of("\xEF\xBB\xBFo café\n" OBJ_TRIANGLE), blob_of(latin1),
-                          utf16_of_latin1(latin1, false), utf16_of_latin1(latin1, true)};
+    const char *text = "o café\n" OBJ_TRIANGLE;
+    const char *marked = text_of("\uFEFF%s", text);
+    const blob files[] = {blob_of(text), blob_of(marked), encoded(text, "ISO-8859-1"),
+                          encoded(marked, "UTF-16LE"), encoded(marked, "UTF-16BE")};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         assert_int_equal(mesh_of(load_blob(files[i], NULL), "café")->index_count, 3);
     }

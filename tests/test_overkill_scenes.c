@@ -86,13 +86,8 @@ TEST(an_overkill_scene_is_the_same_however_it_was_saved)
     for (size_t i = 0; i < COUNT_OF(variants); i++) {
         expect_numbers(world_at(load_project(variants[i]), "top", 0) + 12, 1, 2, 0);
     }
-    char *wide = allocate(strlen(plain) + 1, 2);
-    memcpy(wide, "\xFF\xFE", 2);
-    for (size_t i = 0; plain[i]; i++) {
-        wide[2 + 2 * i] = plain[i];
-    }
-    expect_numbers(world_at(load_blob(((blob){wide, 2 * strlen(plain) + 2}), NULL), "top", 0) + 12,
-                   1, 2, 0);
+    blob wide = encoded(text_of("\uFEFF%s", plain), "UTF-16LE");
+    expect_numbers(world_at(load_blob(wide, NULL), "top", 0) + 12, 1, 2, 0);
     node_named(load_project(replaced(plain, "top", "t\xF6p")), "t\xC3\xB6p");
 }
 

@@ -2,21 +2,6 @@
 #include "support/gltf.h"
 #include "support/support.h"
 
-#include <iconv.h>
-
-static blob encoded(const char *text, const char *encoding)
-{
-    size_t left = strlen(text);
-    size_t room = 2 * left + 2;
-    char *in = (char *)text;
-    char *start = allocate(room, 1);
-    char *out = start;
-    iconv_t converter = iconv_open(encoding, "UTF-8");
-    assert_int_equal(iconv(converter, &in, &left, &out, &room), 0);
-    iconv_close(converter);
-    return (blob){start, (size_t)(out - start)};
-}
-
 static blob as_glb(const char *path, blob content)
 {
     save_scene(load_path(write_blob(path, content), NULL), "out.glb");

@@ -2,6 +2,7 @@
 
 #include <dirent.h>
 #include <errno.h>
+#include <iconv.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,6 +14,19 @@
 blob blob_of(const char *text)
 {
     return (blob){text, strlen(text)};
+}
+
+blob encoded(const char *text, const char *encoding)
+{
+    size_t left = strlen(text);
+    size_t room = 2 * left + 2;
+    char *in = (char *)text;
+    char *start = allocate(room, 1);
+    char *out = start;
+    iconv_t converter = iconv_open(encoding, "UTF-8");
+    assert_int_equal(iconv(converter, &in, &left, &out, &room), 0);
+    iconv_close(converter);
+    return (blob){start, (size_t)(out - start)};
 }
 
 const char *write_blob(const char *path, blob content)

@@ -12,6 +12,9 @@ typedef struct blob {
 
 blob blob_of(const char *text);
 
+/* UTF-8 text in an encoding that iconv knows. For a byte order mark, start it with "\uFEFF". */
+blob encoded(const char *text, const char *encoding);
+
 /* These make the folders that the path needs, and return the path. */
 const char *write_blob(const char *path, blob content);
 const char *write_text(const char *path, const char *text);
