@@ -170,3 +170,16 @@ TEST(keys_out_of_order_are_refused)
     expect_error(refusal_of_text(moving(STACK, dae_animation("a", keys))), KILN_ERROR_MALFORMED,
                  "key 2");
 }
+
+TEST(a_collada_clip_whose_span_is_no_plain_number_says_so)
+{
+    const char *document = dae_document(
+        text_of("%s<library_animation_clips><animation_clip start='0' end='END'>"
+                "<instance_animation url='#a'/></animation_clip></library_animation_clips>",
+                dae_animation("a", (dae_keys){.target = "n/t.X", .times = "0 1", .values = "0 1"})),
+        "<node id='n'><translate sid='t'>0 0 0</translate></node>");
+    const kiln_scene *comma = load_text(replaced(document, "END", "0,5"));
+    expect_near(kiln_clip_duration(comma->clips), 0.5);
+    expect_warning(comma, KILN_WARNING_REPAIRED, "decimal comma");
+    expect_warning(load_text(replaced(document, "END", "1.#INF")), KILN_WARNING_DROPPED, "1.#INF");
+}

@@ -130,3 +130,11 @@ TEST(an_archive_that_is_cut_or_holds_no_model_is_refused)
         expect_contains(refusal_of_blob(((blob){whole.data, size}), NULL)->message, "damaged");
     }
 }
+
+TEST(an_archive_may_name_its_entries_in_windows_1252_with_backslashes)
+{
+    const zip_member members[] = {{"a.dae", blob_of(dae_textured("bäume/grün.png"))},
+                                  {"b\xE4ume\\gr\xFCn.PNG", png_of_color(GREEN)}};
+    const kiln_scene *scene = load_path(write_zip("A.KMZ", members, COUNT_OF(members)), NULL);
+    expect_same_bytes(read_image(glb_of(scene), 0), members[1].content);
+}

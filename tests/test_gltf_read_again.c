@@ -199,3 +199,18 @@ TEST(whatever_the_gltf_reader_drops_is_reported)
         load_material("'extensions':{'KHR_materials_sheen':{'sheenColorFactor':[1,0,0]}}"),
         KILN_WARNING_APPROXIMATED, "sheen");
 }
+
+TEST(a_gltf_index_of_refraction_of_zero_means_a_very_high_one)
+{
+    const char *text = gltf_text(
+        gltf_start(),
+        GLTF_SHOWING(
+            GLTF_CORNERS
+            ",'material':0") ",'materials':[{'extensions':{'KHR_materials_ior':{'ior':0}}}]");
+    const kiln_scene *scene = load_text(text);
+    expect_near(scene->materials[0].ior, 1000);
+    expect_warning(scene, KILN_WARNING_APPROXIMATED, "of 0, for infinity, which becomes 1000");
+    scene = load_text(replaced(text, "ior\":0", "ior\":0.5"));
+    expect_near(scene->materials[0].ior, 1);
+    expect_warning(scene, KILN_WARNING_APPROXIMATED, "below 1");
+}

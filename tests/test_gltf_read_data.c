@@ -253,3 +253,18 @@ TEST(a_small_user_of_a_shared_gltf_accessor_gets_its_own_dense_and_sparse_values
                           expected[i / 3][i % 3], 3);
     }
 }
+
+TEST(a_gltf_data_uri_may_be_percent_encoded)
+{
+    gltf_draft *draft = gltf_start();
+    const char *zeros = repeated("%00", 12);
+    const char *const uris[] = {
+        text_of("data:application/octet-stream,%s%%00%%00%%80?%s%%00%%00%%80%%3f%%00%%00%%00%%00",
+                zeros, zeros),
+        replaced(replaced(data_uri_of(gltf_buffer(draft)), "AAAA", "%41AAA"), "base64", "BASE64"),
+    };
+    for (size_t i = 0; i < COUNT_OF(uris); i++) {
+        expect_bounds(shape_at_rest(load_text(gltf_text_with_uri(draft, uris[i], GLTF_TRIANGLE))),
+                      0, 0, 0, 1, 1, 0);
+    }
+}

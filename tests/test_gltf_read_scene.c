@@ -285,3 +285,20 @@ TEST(gltf_lights_keep_their_kind_colour_and_cone)
     expect_numbers(numbers, 20, 0.2, 0.6, 1);
     expect_warning(scene, KILN_WARNING_DROPPED, "range");
 }
+
+TEST(a_gltf_clip_with_keys_before_zero_is_moved_as_a_whole)
+{
+    gltf_draft *draft = gltf_start();
+    gltf_add_floats(draft, "SCALAR", 0, 1, 2);
+    gltf_add_floats(draft, "SCALAR", -0.5, -0.25, 1);
+    const kiln_scene *scene = load_text(gltf_text(
+        draft,
+        "'nodes':[{}],'animations':[{'samplers':[{'input':1,'output':0},{'input':2,'output':0}],"
+        "'channels':[{'sampler':0,'target':{'node':0,'path':'translation'}},"
+        "{'sampler':1,'target':{'node':0,'path':'scale'}}]},{'samplers':[{'input':1,'output':0}],"
+        "'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}]}]"));
+    expect_numbers(scene->clips[0].tracks[0].times, 0.5, 1.5, 2.5);
+    expect_numbers(scene->clips[0].tracks[1].times, 0, 0.25, 1.5);
+    expect_numbers(scene->clips[1].tracks[0].times, 0, 1, 2);
+    expect_warning(scene, KILN_WARNING_REPAIRED, "animations[0] has keys before 0 s");
+}

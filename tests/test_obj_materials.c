@@ -138,3 +138,14 @@ TEST(a_statement_with_no_counterpart_is_named_with_its_line)
     expect_warning(load_painted("Kd 1 1 1\ndisp a.png"), KILN_WARNING_DROPPED,
                    "paint.mtl:3: \"disp\"");
 }
+
+TEST(an_mtl_colour_with_a_bad_number_is_not_taken_for_a_grey)
+{
+    static const char *const words[] = {"1.#QNAN0", "0.25,", "nan"};
+    for (size_t i = 0; i < COUNT_OF(words); i++) {
+        const kiln_scene *scene = load_painted(text_of("Kd 0.5 %s 1", words[i]));
+        expect_warning(scene, KILN_WARNING_DROPPED, text_of(":2: \"Kd\" has \"%s\"", words[i]));
+        expect_numbers(scene->materials->base_color, 1, 1, 1);
+    }
+    expect_no_warnings(load_painted("Kd 0.5 # grey"));
+}

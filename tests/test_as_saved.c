@@ -1,6 +1,91 @@
-/* glTF and MD5 as editors, exporters and Windows save them. */
+/* However an editor or exporter saved a model, it gives the bytes of the clean one. */
 #include "support/gltf.h"
 #include "support/support.h"
+
+typedef struct saving {
+    const char *encoding;
+    const char *start;
+    const char *old; /* replaced in the files that have it */
+    const char *replacement;
+    const char *warning; /* NULL: there is none */
+} saving;
+
+static const saving SAVINGS[] = {
+    {"UTF-8", "\uFEFF", NULL, NULL, NULL},
+    {"UTF-16LE", "\uFEFF", "\n", "\r\n", NULL},
+    {"UTF-16BE", "\uFEFF", NULL, NULL, NULL},
+    {"UTF-16LE", "", "utf-8", "UTF-16", NULL},
+    {"WINDOWS-1252", "", "utf-8", "windows-1252", NULL},
+    {"WINDOWS-1252", "", "utf-8", "ISO-8859-1", NULL},
+    {"UTF-8", "", "utf-8", "ISO-8859-1", NULL},
+    {"UTF-8", "\n\n", NULL, NULL, NULL},
+    {"UTF-8", "", "\n", "\r\n", NULL},
+    {"UTF-8", "", "\n", "\r", NULL},
+    {"UTF-8", "", "\n", " \t\n\n\t", NULL},
+    {"UTF-8", "", " ", "\t", NULL},
+    {"UTF-8", "", "0.5", "+5.0E-001", NULL},
+    {"UTF-8", "", "0.5", "0,5", "decimal comma"},
+    {"UTF-8", "", "0.0", "1.#QNAN0", "not a number"},
+    {"UTF-8", "", "0.0", "-1.#IND00", "not a number"},
+    {"UTF-8", "", ".png", ".PNG", NULL},
+    {"UTF-8", "", ".mtl", ".MTL", NULL},
+    {"UTF-8", "", "bäume/holz", "BäUME\\Holz", NULL},
+    {"UTF-8", "", "bäume/", ".\\x\\..\\bäume\\\\", NULL},
+    {"UTF-8", "", "bäume/", "C:\\Users\\Zoë\\bäume\\", NULL},
+};
+
+static const char *save_as_text(const char *path, const char *text, const saving *how)
+{
+    text = how->old && strstr(text, how->old) ? replaced(text, how->old, how->replacement) : text;
+    return write_blob(path, encoded(text_of("%s%s", how->start, text), how->encoding));
+}
+
+static const char *save_obj(const saving *how)
+{
+    save_as_text("模型/grün.mtl", "newmtl grün€\nKd 0.5 1 0\nmap_Kd -s 0.5 2 bäume/holz.png\n",
+                 how);
+    return save_as_text("模型/A.OBJ",
+                        "mtllib grün.mtl\no café€\nv 0.0 0 0\nv 0.5 0 0\nv 0 1 0\nvt 0.5 0\n"
+                        "usemtl grün€\nf 1/1 2/1 3/1\n",
+                        how);
+}
+
+static const char *save_collada(const saving *how)
+{
+    const char *text = dae_with_asset(dae_textured("bäume/holz.png"), "<unit meter='0.5'/>");
+    text = replaced(text, "<node id='n'>", "<node name='café€'><scale>1\n0.5 1</scale>");
+    return save_as_text("模型/A.DAE", replaced(text, "0 0 0 1 0 0", "0.0 0 0\n0.5 0 0"), how);
+}
+
+static void expect_clean_results(const char *(*save)(const saving *how))
+{
+    write_blob("模型/bäume/holz.png", png_of_color(RED));
+    const kiln_scene *clean = load_path(save(&(saving){.encoding = "UTF-8", .start = ""}), NULL);
+    expect_no_warnings(clean);
+    assert_string_equal(clean->nodes->name, "café€");
+    assert_int_equal(clean->images->format, KILN_IMAGE_PNG);
+    save_scene(clean, "clean.glb");
+    for (const saving *how = SAVINGS; how < SAVINGS + COUNT_OF(SAVINGS); how++) {
+        const kiln_scene *scene = load_path(save(how), NULL);
+        if (how->warning) {
+            expect_warning(scene, KILN_WARNING_REPAIRED, how->warning);
+        } else {
+            expect_no_warnings(scene);
+        }
+        save_scene(scene, "a.glb");
+        expect_same_bytes(read_blob("a.glb"), read_blob("clean.glb"));
+    }
+}
+
+TEST(obj_and_mtl_give_one_result_however_they_were_saved)
+{
+    expect_clean_results(save_obj);
+}
+
+TEST(collada_gives_one_result_however_it_was_saved)
+{
+    expect_clean_results(save_collada);
+}
 
 static blob as_glb(const char *path, blob content)
 {
@@ -86,51 +171,4 @@ TEST(the_usual_mistakes_in_the_json_of_gltf_are_named)
         expect_error(refusal_of_text(replaced(text, faults[i][0], faults[i][1])),
                      KILN_ERROR_MALFORMED, faults[i][2]);
     }
-}
-
-TEST(a_gltf_data_uri_may_be_percent_encoded)
-{
-    gltf_draft *draft = gltf_start();
-    const char *zeros = repeated("%00", 12);
-    const char *const uris[] = {
-        text_of("data:application/octet-stream,%s%%00%%00%%80?%s%%00%%00%%80%%3f%%00%%00%%00%%00",
-                zeros, zeros),
-        replaced(replaced(data_uri_of(gltf_buffer(draft)), "AAAA", "%41AAA"), "base64", "BASE64"),
-    };
-    for (size_t i = 0; i < COUNT_OF(uris); i++) {
-        expect_bounds(shape_at_rest(load_text(gltf_text_with_uri(draft, uris[i], GLTF_TRIANGLE))),
-                      0, 0, 0, 1, 1, 0);
-    }
-}
-
-TEST(a_gltf_clip_with_keys_before_zero_is_moved_as_a_whole)
-{
-    gltf_draft *draft = gltf_start();
-    gltf_add_floats(draft, "SCALAR", 0, 1, 2);
-    gltf_add_floats(draft, "SCALAR", -0.5, -0.25, 1);
-    const kiln_scene *scene = load_text(gltf_text(
-        draft,
-        "'nodes':[{}],'animations':[{'samplers':[{'input':1,'output':0},{'input':2,'output':0}],"
-        "'channels':[{'sampler':0,'target':{'node':0,'path':'translation'}},"
-        "{'sampler':1,'target':{'node':0,'path':'scale'}}]},{'samplers':[{'input':1,'output':0}],"
-        "'channels':[{'sampler':0,'target':{'node':0,'path':'scale'}}]}]"));
-    expect_numbers(scene->clips[0].tracks[0].times, 0.5, 1.5, 2.5);
-    expect_numbers(scene->clips[0].tracks[1].times, 0, 0.25, 1.5);
-    expect_numbers(scene->clips[1].tracks[0].times, 0, 1, 2);
-    expect_warning(scene, KILN_WARNING_REPAIRED, "animations[0] has keys before 0 s");
-}
-
-TEST(a_gltf_index_of_refraction_of_zero_means_a_very_high_one)
-{
-    const char *text = gltf_text(
-        gltf_start(),
-        GLTF_SHOWING(
-            GLTF_CORNERS
-            ",'material':0") ",'materials':[{'extensions':{'KHR_materials_ior':{'ior':0}}}]");
-    const kiln_scene *scene = load_text(text);
-    expect_near(scene->materials[0].ior, 1000);
-    expect_warning(scene, KILN_WARNING_APPROXIMATED, "of 0, for infinity, which becomes 1000");
-    scene = load_text(replaced(text, "ior\":0", "ior\":0.5"));
-    expect_near(scene->materials[0].ior, 1);
-    expect_warning(scene, KILN_WARNING_APPROXIMATED, "below 1");
 }
