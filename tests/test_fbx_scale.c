@@ -39,11 +39,9 @@ static const char *write_pieces(size_t count, const char *const *pieces)
     return "many.fbx";
 }
 
-static run_result capped_info(const char *arguments)
+static run_result capped_info(const char *path)
 {
-    const char *script = text_of("ulimit -t 10; exec \"$0\" info %s", arguments);
-    return run_program((run_setup){0},
-                       (const char *const[]){"/bin/sh", "-c", script, MESHKILN_COMMAND, NULL});
+    return run_meshkiln_with((run_setup){.cpu_limit = 10}, "info", path);
 }
 
 static void expect_many(const char *path, const char *things)

@@ -4,42 +4,12 @@
 /* Quadratic work on this many runs into the caps, and linear work stays far below them. */
 enum { MANY = 30000 };
 
-#ifdef KILN_SANITIZED
-#define CAPS "ulimit -t 100"
-#else
-#define CAPS "ulimit -t 10; ulimit -v 2000000"
-#endif
-
-#define run_capped(...)                                                                            \
-    run_program((run_setup){0},                                                                    \
-                (const char *const[]){"/bin/sh", "-ec", (CAPS "; exec \"$@\""), "sh",              \
-                                      MESHKILN_COMMAND, __VA_ARGS__, "--jobs", "1", NULL})
-
 #define STEP "<translate sid='t'>0 0 0</translate>"
 #define TRIANGLES_WITH(inputs)                                                                     \
     "<triangles material='m'><input semantic='VERTEX' source='#g-v'/>" inputs                      \
     "<p>0 1 2</p></triangles>"
 #define CORNERS "0 0 0 1 0 0 0 1 0"
 #define MESH_NODE "<node><instance_geometry url='#g'/></node>"
-
-/* Copies of `text` with their number for '@', and the next one's for '^'. */
-static const char *numbered(const char *text, size_t count)
-{
-    char *result = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&result, &size);
-    assert_non_null(stream);
-    for (size_t i = 0; i < count; i++) {
-        for (const char *at = text; *at;) {
-            at += fwrite(at, 1, strcspn(at, "@^"), stream);
-            if (*at) {
-                fprintf(stream, "%zu", i + (*at++ == '^'));
-            }
-        }
-    }
-    assert_int_equal(fclose(stream), 0);
-    return keep(result, free);
-}
 
 static void expect_converted(const char *model, const char *words)
 {

@@ -26,6 +26,11 @@ run_result run_program(run_setup setup, const char *const *arguments);
     run_program(setup, (const char *const[]){MESHKILN_COMMAND, __VA_ARGS__, NULL})
 #define run_meshkiln(...) run_meshkiln_with((run_setup){0}, __VA_ARGS__)
 
+/* On one thread, under caps that linear work stays far below and quadratic work runs into. */
+#define run_capped(...)                                                                            \
+    run_meshkiln_with(((run_setup){.memory_limit = 1950, .cpu_limit = 10}), __VA_ARGS__, "--jobs", \
+                      "1")
+
 /* With meshkiln on the path, and no options from a Make that runs the tests. */
 #define run_shell_with(setup, script)                                                              \
     run_program(setup, (const char *const[]){                                                      \

@@ -156,3 +156,27 @@ char *repeated(const char *text, size_t count)
     }
     return result;
 }
+
+char *numbered(const char *text, size_t count)
+{
+    char *result = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&result, &size);
+    assert_non_null(stream);
+    for (size_t i = 0; i < count; i++) {
+        for (const char *at = text; *at;) {
+            at += fwrite(at, 1, strcspn(at, "@^"), stream);
+            if (*at) {
+                fprintf(stream, "%zu", i + (*at++ == '^'));
+            }
+        }
+    }
+    assert_int_equal(fclose(stream), 0);
+    return keep(result, free);
+}
+
+char *numbered_list(const char *text, size_t count)
+{
+    char *list = numbered(text_of(",%s", text), count);
+    return count ? list + 1 : list;
+}

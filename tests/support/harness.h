@@ -57,4 +57,9 @@ __attribute__((format(printf, 1, 2))) char *text_of(const char *format, ...);
 char *replaced(const char *text, const char *old, const char *replacement);
 char *repeated(const char *text, size_t count);
 
+/* Copies of `text` with their number for '@', and the next one's for '^'. The second puts commas
+ * between them. */
+char *numbered(const char *text, size_t count);
+char *numbered_list(const char *text, size_t count);
+
 #endif
