@@ -1,4 +1,5 @@
-/* Many of a thing take linear time, and a small file that asks for too much is soon refused. */
+/* In COLLADA, many of a thing take linear time, and a small file that asks for too much is soon
+ * refused. */
 #include "support/support.h"
 
 /* Quadratic work on this many runs into the caps, and linear work stays far below them. */
@@ -19,20 +20,6 @@ static void expect_converted(const char *model, const char *words)
 static size_t converted_count(const char *path)
 {
     return length_at(parse_glb(read_blob("a.glb")).json, path);
-}
-
-TEST(many_obj_groups_of_one_name_take_linear_time)
-{
-    expect_converted(text_of(OBJ_CORNERS "%s", numbered("o a\ng a\ns @\nf 1 2 3\n", MANY)), "");
-    assert_int_equal(converted_count("nodes"), MANY);
-}
-
-TEST(many_missing_files_and_warnings_take_linear_time)
-{
-    write_text("a.mtl", numbered("newmtl m@\nmap_Kd art/t@.png\nunknown@ 1\n", MANY));
-    expect_converted(text_of("mtllib a.mtl\n" OBJ_CORNERS "%s",
-                             numbered("mtllib l@.mtl\nusemtl m@\nf 1 2 3\n", MANY)),
-                     "\"l0.mtl\" was not found");
 }
 
 static const char *sliding(const char *id, const char *target, const char *times)
