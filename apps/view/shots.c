@@ -1,3 +1,4 @@
+/* From the options to a shot: its camera, its clip and its frames. */
 #include "base/numbers.h"
 #include "picture.h"
 #include "render_command.h"

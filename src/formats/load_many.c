@@ -1,3 +1,4 @@
+/* Loading several inputs at once, and merging them into the first. */
 #include "base/context.h"
 #include "base/os.h"
 #include "formats/load.h"

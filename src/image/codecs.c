@@ -1,3 +1,4 @@
+/* Pixels, and the libraries that decode and encode them. */
 #include "image/image.h"
 
 #include <limits.h>

@@ -1,3 +1,4 @@
+/* Telling an image's format and size without decoding it. */
 #include "image/image.h"
 
 static uint32_t big_endian(const uint8_t *bytes, size_t size)

@@ -1,3 +1,4 @@
+/* Removing hidden nodes, unused elements and the weakest skin weights. */
 #include "process/process.h"
 #include "scene/influences.h"
 #include "scene/pose.h"

@@ -1,3 +1,4 @@
+/* Finding an object's properties, and reading their numbers. */
 #include "formats/fbx/reader.h"
 
 kiln_span kiln_fbx_split_property(const fbx_reader *fbx, const fbx_record *property,

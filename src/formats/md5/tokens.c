@@ -1,3 +1,4 @@
+/* The words, numbers and strings that meshes and animations are both written in. */
 #include "base/encoding.h"
 #include "base/numbers.h"
 #include "formats/md5/reader.h"

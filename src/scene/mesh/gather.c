@@ -1,3 +1,4 @@
+/* Filling the streams of welded vertices from the reader's arrays. */
 #include "scene/mesh/steps.h"
 
 #include <float.h>
