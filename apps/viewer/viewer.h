@@ -76,7 +76,6 @@ bool apply_held_keys(viewer *self, double seconds);
 
 /* viewpoint.c */
 kiln_view view_of(viewer *self, const uint32_t size[2]);
-void frame_box(viewer *self, kiln_box bounds);
 void frame_selection(viewer *self);
 void greet_arrivals(viewer *self);
 void next_camera(viewer *self);

@@ -40,6 +40,13 @@ void leave_scene_camera(viewer *self)
     self->scene_camera = 0;
 }
 
+static void frame_box(viewer *self, kiln_box bounds)
+{
+    self->scene_camera = 0;
+    frame_sphere(&self->camera, kiln_box_centre(bounds), MARGIN * kiln_box_radius(bounds),
+                 fmax((double)self->size[0] - self->panel_width, 1) / fmax(self->size[1], 1));
+}
+
 static void fit_window(viewer *self, const kiln_setting *setting)
 {
     if (setting->title) {
@@ -106,13 +113,6 @@ kiln_view view_of(viewer *self, const uint32_t size[2])
     view.local_eye =
         find_steering(owner, number) ? steered_mover(owner, number).position : view.local_eye;
     return view;
-}
-
-void frame_box(viewer *self, kiln_box bounds)
-{
-    self->scene_camera = 0;
-    frame_sphere(&self->camera, kiln_box_centre(bounds), MARGIN * kiln_box_radius(bounds),
-                 fmax((double)self->size[0] - self->panel_width, 1) / fmax(self->size[1], 1));
 }
 
 void frame_selection(viewer *self)
