@@ -11,6 +11,7 @@ enum {
     VERTEX_WIDTH = 12,
     WHITE_SIZE = sizeof WHITE - 1,
     SHORTEST_VERTEX = 2 * VERTEX_WIDTH,
+    SHORTEST_TRIANGLE = sizeof "t:0 0 0" - 1,
     SLICE_SIZE = 256 << 10
 };
 
@@ -85,8 +86,10 @@ static void store_vertex(const kiln_mesh *mesh, size_t v, const float values[VER
     kiln_vec3_store_floats(kiln_normalized(normal, (kiln_vec3){0, 1, 0}), mesh->normals + 3 * v);
     memcpy(mesh->uvs[0] + 2 * v, values + 6, 2 * sizeof *values);
     for (size_t i = 0; i < 4; i++) {
-        tally->has_colors |= values[FIRST_COLOR + i] < UINT8_MAX;
-        mesh->colors[4 * v + i] = kiln_unit_clamp(values[FIRST_COLOR + i] / UINT8_MAX);
+        bool is_full = values[FIRST_COLOR + i] >= UINT8_MAX;
+        tally->has_colors |= !is_full;
+        mesh->colors[4 * v + i] =
+            is_full ? 1 : kiln_unit_clamp(values[FIRST_COLOR + i] / UINT8_MAX);
     }
 }
 
@@ -253,10 +256,11 @@ static bool read_mesh(model_reader *m)
         !kiln_overkill_count(text, "triangles", "t", &list)) {
         return false;
     }
+    size_t room = text->rest.size / SHORTEST_TRIANGLE + 1;
+    if (!KILN_RESERVE(arena, &m->indices, 3 * (room < list.value ? room : list.value))) {
+        return false;
+    }
     for (uint32_t i = 0; i < list.value; i++, m->indices.count += 3) {
-        if (!KILN_RESERVE(arena, &m->indices, 3)) {
-            return false;
-        }
         uint32_t *corners = m->indices.items + m->indices.count;
         if (!read_triangle_quickly(text, m->mesh.vertex_count, corners) &&
             !(kiln_overkill_record(text, &list, i, "mesh") &&
