@@ -4,6 +4,8 @@
 #include "formats/overkill/reader.h"
 #include "scene/store.h"
 
+#include <errno.h>
+
 enum { HIGHEST_ROOT = 4, LARGEST_WINDOW = 16384 };
 
 static const double FRAMES_A_SECOND = 60;
@@ -107,9 +109,12 @@ static bool try_root(overkill_project *project, const char *root, bool *found)
     const char *path = kiln_format_text(&project->ctx->scratch, "%sconfig.yml", root);
     kiln_input input;
     overkill_text text;
-    if (!path || !kiln_os_is_file(path) || !is_allowed(project, path) ||
-        kiln_input_open(project->ctx, path, true, &input)) {
+    if (!path || !kiln_os_is_file(path) || !is_allowed(project, path)) {
         return path != NULL;
+    }
+    int failure = kiln_input_open(project->ctx, path, true, &input);
+    if (failure) {
+        return failure != ENOMEM;
     }
     bool ok = kiln_overkill_start(project->ctx, path, input.bytes, &text);
     *found = ok && kiln_span_find(text.whole, "GLVersionMajor");

@@ -50,7 +50,7 @@ static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
         path = whole ? kiln_locate_as_written(locator, locator->folder,
                                               kiln_span_of(whole + strlen(locator->folder)))
                      : NULL;
-        if (!whole || (!path && !kiln_note_file(r->scene, whole, false))) {
+        if (!whole || locator->failed || (!path && !kiln_note_file(r->scene, whole, false))) {
             return false;
         }
     }
