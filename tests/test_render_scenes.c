@@ -132,9 +132,9 @@ static void expect_stand_ins(const picture *cells)
 
 TEST(whatever_a_scene_lacks_has_a_stand_in_and_a_message)
 {
-    rendered_row row = render_row(WORDS("{model: square.obj, material: gone}",
-                                        "{model: square.obj, material: {shader: skybox, texture: "
-                                        "gone.png}, position: [-3, 0, -9]}",
+    const char *untextured =
+        "{model: square.obj, material: {shader: skybox, texture: gone.png}, position: [-3, 0, -9]}";
+    rendered_row row = render_row(WORDS("{model: square.obj, material: gone}", untextured,
                                         "{model: square.obj, shader: gone.glsl}",
                                         "{model: gone.obj, scale: 0.6}"));
     expect_contains(row.messages, "an error material stands in");

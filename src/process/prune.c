@@ -119,6 +119,7 @@ bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene)
     return true;
 }
 
+/* NOLINTNEXTLINE(readability-non-const-parameter): it is an index_visitor */
 static void keep_at(renumbering numbers, uint32_t *index)
 {
     keep(numbers, *index);

@@ -15,10 +15,6 @@ static bool list_deformation(kiln_arena *arena, texel_list *texels, render_item 
     const kiln_node *node = &pose->scene->nodes[out->node];
     const kiln_mesh *mesh = &pose->scene->meshes[node->mesh];
     const kiln_skin *skin = node->skin == KILN_NONE ? NULL : &pose->scene->skins[node->skin];
-    if (!KILN_RESERVE(arena, texels,
-                      (skin ? 3 * (size_t)skin->joint_count : 0) + mesh->morph_count)) {
-        return false;
-    }
     out->is_deformed = skin || mesh->morph_count;
     out->deformation[0] = (GLint)texels->count;
     out->deformation[1] = (GLint)mesh->influence_count;
@@ -26,14 +22,18 @@ static bool list_deformation(kiln_arena *arena, texel_list *texels, render_item 
         kiln_matrix matrix =
             kiln_matrix_multiply(&pose->world[skin->joints[i]], &skin->inverse_binds[i]);
         for (const double *row = matrix.m; row < matrix.m + 3; row++) {
-            texels->items[texels->count++] =
-                (texel){{(float)row[0], (float)row[4], (float)row[8], (float)row[12]}};
+            const texel part = {{(float)row[0], (float)row[4], (float)row[8], (float)row[12]}};
+            if (!KILN_APPEND(arena, texels, part)) {
+                return false;
+            }
         }
     }
     out->deformation[2] = (GLint)texels->count;
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        texels->items[texels->count] = (texel){{(float)i, pose->morph_weights[out->node][i]}};
-        texels->count += pose->morph_weights[out->node][i] != 0;
+        float weight = pose->morph_weights[out->node][i];
+        if (weight != 0 && !KILN_APPEND(arena, texels, (texel){{(float)i, weight}})) {
+            return false;
+        }
     }
     out->deformation[3] = (GLint)texels->count - out->deformation[2];
     return true;

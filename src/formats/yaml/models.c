@@ -99,19 +99,25 @@ static kiln_stock *find_stock(scene_reader *r, const scene_entity *entity)
 }
 
 /* `names` is the first name of an array of elements that are `stride` bytes apart. */
+static const char *name_at(const void *names, size_t stride, uint32_t index)
+{
+    const char *name = NULL;
+    memcpy(&name, (const char *)names + index * stride, sizeof name);
+    return name;
+}
+
 static uint32_t find_named(scene_reader *r, const tree_node *name, const char *what,
                            const void *names, size_t stride, uint32_t count)
 {
     enum { MOST_OFFERED = 1000 };
-    kiln_suggestion best = {.typed = name->text};
-    for (uint32_t i = 0; i < 2 * count && i < count + MOST_OFFERED; i++) {
-        const char *each = NULL;
-        memcpy(&each, (const char *)names + i % count * stride, sizeof each);
-        if (i >= count) {
-            kiln_offer(&best, each);
-        } else if (strcmp(each, name->text) == 0) {
+    for (uint32_t i = 0; i < count; i++) {
+        if (strcmp(name_at(names, stride, i), name->text) == 0) {
             return i;
         }
+    }
+    kiln_suggestion best = {.typed = name->text};
+    for (uint32_t i = 0; i < count && i < MOST_OFFERED; i++) {
+        kiln_offer(&best, name_at(names, stride, i));
     }
     kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
                     name->text, 1, "the model has no %s \"%.200s\"%s", what, name->text, best.text);

@@ -41,19 +41,22 @@ static bool bake_mover(baker *b, const kiln_mover *mover)
     if (rate == 0 && kiln_length(mover->velocity) == 0) {
         return true;
     }
-    if (!has_room(b, steps) || !KILN_RESERVE(&b->ctx->scratch, &b->moments, (size_t)steps + 1)) {
+    if (!has_room(b, steps)) {
         return false;
     }
+    b->moments.count = 0;
     for (size_t i = 0; i <= (size_t)steps; i++) {
-        b->moments.items[i] =
-            (kiln_moment){.time = b->duration * (double)i / steps, .bends = rate > 0};
+        const kiln_moment moment = {.time = b->duration * (double)i / steps, .bends = rate > 0};
+        if (!KILN_APPEND(&b->ctx->scratch, &b->moments, moment)) {
+            return false;
+        }
     }
     b->mover = mover;
     const kiln_motion motion = {.node = mover->node,
                                 .evaluate = evaluate_mover,
                                 .source = b,
                                 .moments = b->moments.items,
-                                .moment_count = (size_t)steps + 1};
+                                .moment_count = b->moments.count};
     return kiln_add_motion(b->ctx, b->scene, (kiln_clip_span){b->clip, 0, b->duration}, &motion);
 }
 

@@ -30,9 +30,10 @@ kiln_scene *kiln_make_error_word(void)
     for (size_t y = 0; y < KILN_COUNT_OF(ROWS); y++) {
         for (size_t x = strspn(ROWS[y], " "); ROWS[y][x]; x += strspn(ROWS[y] + x, " "), count++) {
             size_t width = strspn(ROWS[y] + x, "#");
+            size_t rows_below = KILN_COUNT_OF(ROWS) - 1 - y;
             for (size_t i = 0; i < 8; i++) {
                 corners[count][i][0] = CELL * ((float)(x + (i & 1) * width) - 14.5F);
-                corners[count][i][1] = CELL * (float)(KILN_COUNT_OF(ROWS) - 1 - y + (i >> 1 & 1));
+                corners[count][i][1] = CELL * (float)(rows_below + (i >> 1 & 1));
                 corners[count][i][2] = i >> 2 ? CELL : -CELL;
             }
             for (size_t i = 0; i < KILN_COUNT_OF(sides); i++) {
