@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-FEWEST_RUNS = 3
-MOST_RUNS = 30
+MOST_RUNS_IN_A_TURN = 10
+SECONDS_IN_A_TURN = 0.5
 
 
 @dataclass
@@ -25,15 +25,28 @@ def run(command: list[str]) -> float:
     return elapsed
 
 
-def measure(command: list[str], folder: Path, patience: float = 2) -> Cost:
-    """The median time of as many runs as fit in `patience` seconds, within bounds.
-
-    The first run warms the caches, and gives the peak resident memory. That comes from GNU time,
-    since a child of this process would count the parent's own.
-    """
+def peak_mebibytes(command: list[str], folder: Path) -> float:
+    """Asks GNU time, since a child of this process would count the parent's own memory."""
     report = folder / "memory.txt"
     run(["time", "-f", "%M", "-o", str(report), *command])
-    times: list[float] = []
-    while len(times) < FEWEST_RUNS or (len(times) < MOST_RUNS and sum(times) < patience):
+    return int(report.read_text()) / 1024
+
+
+def take_turn(command: list[str]) -> list[float]:
+    times = [run(command)]
+    while len(times) < MOST_RUNS_IN_A_TURN and sum(times) < SECONDS_IN_A_TURN:
         times.append(run(command))
-    return Cost(statistics.median(times), int(report.read_text()) / 1024)
+    return times
+
+
+def measure(commands: list[list[str]], folder: Path, turns: int = 5) -> list[Cost]:
+    """The median time of each command, after a run that warms the caches and gives its memory.
+
+    They take turns, so that a shared machine's slow spells fall on all of them.
+    """
+    peaks = [peak_mebibytes(command, folder) for command in commands]
+    times: list[list[float]] = [[] for _ in commands]
+    for _ in range(turns):
+        for command, its_times in zip(commands, times):
+            its_times += take_turn(command)
+    return [Cost(statistics.median(each), peak) for each, peak in zip(times, peaks)]

@@ -86,10 +86,9 @@ def overkill_row(meshkiln: str, folder: Path) -> Row:
 
 
 def print_row(row: Row, folder: Path) -> None:
-    own = measure(row.own, folder)
+    own, *peers = measure([row.own, *row.peers.values()], folder)
     start = f"| {row.title} | {1000 * own.seconds:.1f} | {own.mebibytes:.0f} "
-    for name, command in row.peers.items():
-        peer = measure(command, folder)
+    for name, peer in zip(row.peers, peers):
         print(f"{start}| {name} | {1000 * peer.seconds:.0f} | {peer.mebibytes:.0f} "
               f"| {peer.seconds / own.seconds:.3g}x | {own.mebibytes / peer.mebibytes:.2f} |",
               flush=True)

@@ -6,38 +6,32 @@ Inputs are generated in FOLDER. WORD chooses the rows that have it.
 import json
 import subprocess
 import sys
-from collections.abc import Callable
 from pathlib import Path
 
 import crowds
 import workloads
-from measure import Cost, measure
+from measure import measure
 
 FEW = 10_000
 
 
-def cost_of(meshkiln: str, model: Path) -> Cost:
-    output = model.with_name("out.glb")
-    return measure([meshkiln, "convert", str(model), "-o", str(output)], model.parent, patience=0)
-
-
-def print_row(title: str, small: Cost, large: Cost) -> None:
+def print_row(title: str, meshkiln: str, models: list[Path]) -> None:
+    folder = models[0].parent
+    commands = [[meshkiln, "convert", str(each), "-o", str(folder / "out.glb")] for each in models]
+    small, large = measure(commands, folder, turns=3)
     print(f"| {title} | {1000 * small.seconds:,.0f} | {1000 * large.seconds:,.0f} "
           f"| {large.seconds / small.seconds:.1f}x | {small.mebibytes:,.0f} "
           f"| {large.mebibytes:,.0f} |", flush=True)
 
 
-def crowd_cost(meshkiln: str, model: Path, kind: str, count: int) -> Cost:
+def written_crowd(meshkiln: str, folder: Path, kind: str, count: int) -> Path:
     make, counted = crowds.KINDS[kind]
+    model = folder / f"crowd-{count}"
     model.write_text(make(count))
     info = subprocess.run([meshkiln, "info", "--json", model], capture_output=True, check=True)
     if json.loads(info.stdout)["counts"][counted] < count:
         sys.exit(f"{kind}: fewer than {count} {counted} arrived")
-    return cost_of(meshkiln, model)
-
-
-def mesh_cost(meshkiln: str, folder: Path, make: Callable[[int], str], size: int) -> Cost:
-    return cost_of(meshkiln, workloads.written(folder / f"{size}x", make, size))
+    return model
 
 
 def main() -> None:
@@ -50,11 +44,12 @@ def main() -> None:
     for make in workloads.LARGE:
         title = f"`{workloads.name_of(make)}`"
         if word in title:
-            print_row(title, *(mesh_cost(meshkiln, folder, make, size) for size in (1, 10)))
+            print_row(title, meshkiln,
+                      [workloads.written(folder / f"{size}x", make, size) for size in (1, 10)])
     for kind in crowds.KINDS:
         if word in kind:
-            print_row(kind, *(crowd_cost(meshkiln, folder / "crowd", kind, count)
-                              for count in (FEW, 10 * FEW)))
+            print_row(kind, meshkiln,
+                      [written_crowd(meshkiln, folder, kind, count) for count in (FEW, 10 * FEW)])
 
 
 if __name__ == "__main__":
