@@ -102,15 +102,34 @@ static kiln_transform way_back(const grid *from)
     return transform;
 }
 
-static void rebind(gltf_writer *gltf, kiln_skin *skin, const grid *from)
+static kiln_matrix matrix_back(const grid *from)
 {
     kiln_transform transform = way_back(from);
-    kiln_matrix back = kiln_matrix_of_transform(&transform);
+    return kiln_matrix_of_transform(&transform);
+}
+
+static bool fits_floats(const gltf_writer *gltf, const kiln_matrix *matrix, const char *kind,
+                        const char *name)
+{
+    return kiln_matrix_is_finite(matrix) ||
+           kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
+                     "the %s \"%.200s\" reaches further than a float can hold, so it cannot be "
+                     "quantized",
+                     kind, name);
+}
+
+static bool rebind(gltf_writer *gltf, kiln_skin *skin, const grid *from)
+{
+    kiln_matrix back = matrix_back(from);
     kiln_matrix *binds = kiln_gltf_alloc(gltf, skin->joint_count, sizeof *binds);
     for (uint32_t i = 0; binds && i < skin->joint_count; i++) {
         binds[i] = kiln_matrix_multiply(&skin->inverse_binds[i], &back);
+        if (!fits_floats(gltf, &binds[i], "skin", skin->name)) {
+            return false;
+        }
     }
     skin->inverse_binds = binds;
+    return binds != NULL;
 }
 
 /* Morph weights belong to the node with the mesh, so their tracks move down with it. */
@@ -162,11 +181,16 @@ bool kiln_gltf_snap_to_grids(gltf_writer *gltf)
         fit_grid(&scene->meshes[i], WANTED_STEP / scene->space.metres_per_unit, grid_of(grids, i));
     }
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        kiln_matrix back = matrix_back(grid_of(grids, i));
+        if (!fits_floats(gltf, &back, "mesh", scene->meshes[i].name)) {
+            return false;
+        }
         snap_mesh(gltf, &scene->meshes[i], grid_of(grids, i));
     }
     for (uint32_t i = 0; i < scene->skin_count; i++) {
-        if (skin_meshes[i] != KILN_NONE) {
-            rebind(gltf, &scene->skins[i], grid_of(grids, skin_meshes[i]));
+        if (skin_meshes[i] != KILN_NONE &&
+            !rebind(gltf, &scene->skins[i], grid_of(grids, skin_meshes[i]))) {
+            return false;
         }
     }
     move_meshes_down(gltf, scene, grids, holders);
