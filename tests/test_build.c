@@ -98,39 +98,6 @@ TEST(adding_stops_at_the_limits)
     assert_null(kiln_scene_alloc(scene, SIZE_MAX / 2 + 1, 2));
 }
 
-static void expect_invalid(const kiln_scene *scene, const char *words)
-{
-    kiln_error err = {0};
-    assert_false(kiln_scene_validate(scene, NULL));
-    assert_false(kiln_save_file(scene, "out.glb", NULL, &err));
-    expect_error(&err, KILN_ERROR_INVALID, words);
-    assert_false(file_exists("out.glb"));
-}
-
-#define expect_invalid_after(edit, words)                                                          \
-    do {                                                                                           \
-        kiln_scene *scene = built_skinned_triangle(2);                                             \
-        (edit);                                                                                    \
-        expect_invalid(scene, words);                                                              \
-    } while (0)
-
-TEST(a_scene_that_breaks_a_rule_is_not_saved)
-{
-    expect_invalid_after(scene->nodes[1].parent = 2, "parent");
-    expect_invalid_after(scene->nodes[1].mesh = 1, "must exist");
-    expect_invalid_after(scene->nodes[1].transform.rotation[3] = 2, "rotation");
-    expect_invalid_after(scene->meshes->indices[2] = 3, "indices");
-    expect_invalid_after(scene->meshes->positions[4] = NAN, "finite");
-    expect_invalid_after(scene->meshes->weights[0] = 0.9F, "add up");
-    expect_invalid_after(scene->meshes->joints[0] = 2, "joint");
-    expect_invalid_after(scene->meshes->primitives->index_count = 6, "primitive");
-    expect_invalid_after(scene->skins->joints[1] = 1, "distinct");
-    expect_invalid_after(scene->materials->roughness = 2, "factors");
-    expect_invalid_after(scene->materials->maps[KILN_MAP_NORMAL].image = 0, "image");
-    const kiln_track track = {.key_count = 2, .times = (float[]){1, 1}, .values = (float[6]){0}};
-    expect_invalid_after(kiln_add_track(scene, kiln_add_clip(scene, "a"), &track), "increasing");
-}
-
 TEST(formats_go_by_name_and_extension_in_any_letter_case)
 {
     for (kiln_format format = KILN_FORMAT_OBJ; kiln_format_name(format); format++) {

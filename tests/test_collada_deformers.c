@@ -170,6 +170,14 @@ TEST(a_skin_whose_indices_do_not_fit_is_refused)
     }
 }
 
+TEST(a_skin_with_too_few_inverse_binds_is_refused)
+{
+    const char *skin =
+        dae_skin((dae_binding){"tri", "bone other", DAE_IDENTITY, "1", "1 1 1", "0 0 0 0 0 0"});
+    expect_error(refusal_of_text(dae_document(skin, LIFTED_BONE SKINNED_NODE)),
+                 KILN_ERROR_MALFORMED, "2 joint names, but only 1 inverse bind");
+}
+
 TEST(a_controller_that_is_its_own_source_is_refused)
 {
     expect_error(refusal_of_text(dae_document(one_joint_skin("skin"), LIFTED_BONE SKINNED_NODE)),

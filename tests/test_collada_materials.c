@@ -58,6 +58,43 @@ TEST(all_four_transparency_modes_follow_the_specification)
     }
 }
 
+TEST(exporters_that_invert_transparency_are_known_by_name)
+{
+    static const struct {
+        const char *tool;
+        double alpha;
+    } cases[] = {{"Google SketchUp 6.4.112", 0.75},
+                 {"Google SketchUp 7.0.8657", 0.75},
+                 {"Google SketchUp 7.1.6860", 0.25},
+                 {"SketchUp 17.2.2555", 0.25},
+                 {"SketchUp Pro", 0.25},
+                 {"FBX COLLADA exporter", 0.75}};
+    const char *document =
+        dae_document(dae_material("", "<lambert><transparent><color>1 1 1 1</color></transparent>"
+                                      "<transparency><float>0.25</float></transparency></lambert>"),
+                     DAE_PAINTED_NODE);
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const char *asset = text_of(
+            "<contributor><authoring_tool>%s</authoring_tool></contributor>", cases[i].tool);
+        const kiln_scene *scene = load_text(dae_with_asset(document, asset));
+        expect_near(material_named(scene, "paint")->base_color[3], cases[i].alpha);
+    }
+}
+
+TEST(one_float_is_a_grey)
+{
+    expect_numbers(
+        paint_of("", "<lambert><emission><float>0.5</float></emission></lambert>")->emissive, 0.5,
+        0.5, 0.5);
+}
+
+TEST(a_texture_that_leads_to_no_image_is_left_out)
+{
+    const kiln_scene *scene = load_text(dae_document(dae_material("", TEXTURED), DAE_PAINTED_NODE));
+    expect_warning(scene, KILN_WARNING_BROKEN_REFERENCE, "\"sampler\" leads to no <image>");
+    assert_int_equal(scene->materials->maps[KILN_MAP_BASE_COLOR].image, KILN_NONE);
+}
+
 TEST(a_sampler_gives_its_image_and_wrapping)
 {
     write_blob("a b.png", png_of_color(RED));

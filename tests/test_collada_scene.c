@@ -169,3 +169,35 @@ TEST(a_file_of_joints_alone_converts)
     assert_string_equal(string_at(file.json, "nodes/0/name"), "hip");
     assert_null(find_json(file.json, "meshes"));
 }
+
+TEST(a_mesh_whose_inputs_do_not_fit_is_refused)
+{
+    static const char *const faults[][3] = {
+        {"semantic='VERTEX'", "semantic='VERTICES'", "no <input> with the semantic VERTEX"},
+        {"offset='0'", "offset='4000'", "has the offset 4000"},
+        {"source='#tri-p'", "source='#gone'", "has no positions"},
+        {"<p>0 1 2</p>", "<p>0 1 2 0</p>", "needs a multiple of 3"},
+    };
+    for (size_t i = 0; i < COUNT_OF(faults); i++) {
+        const char *text =
+            replaced(dae_document("", DAE_TRIANGLE_NODE), faults[i][0], faults[i][1]);
+        expect_error(refusal_of_text(text), KILN_ERROR_MALFORMED, faults[i][2]);
+    }
+}
+
+TEST(a_count_of_triangles_that_is_too_high_gets_a_warning)
+{
+    const kiln_scene *scene = load_text(replaced(dae_document("", DAE_TRIANGLE_NODE),
+                                                 "<triangles count='1'", "<triangles count='5'"));
+    expect_warning(scene, KILN_WARNING_REPAIRED, "count=\"5\", but the indices of only 1");
+    assert_int_equal(scene->meshes->index_count, 3);
+}
+
+TEST(a_spline_is_left_out_with_a_warning)
+{
+    const kiln_scene *scene = load_text(dae_document(
+        "<library_geometries><geometry id='path'><spline/></geometry></library_geometries>",
+        DAE_TRIANGLE_NODE "<node><instance_geometry url='#path'/></node>"));
+    expect_warning(scene, KILN_WARNING_DROPPED, "\"path\" is no <mesh>");
+    assert_int_equal(scene->mesh_count, 1);
+}

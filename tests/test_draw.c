@@ -259,6 +259,39 @@ TEST(draw_sees_through_a_nearly_clear_face_and_says_so)
     assert_false(file_exists("out.svg"));
 }
 
+/* What shows where a textured card lies in front of a red square. */
+static char hue_of_card(const char *statements, uint32_t texel)
+{
+    write_blob("card.png", png_of_color(texel));
+    write_text("card.mtl", text_of("newmtl red\nKd 1 0 0\nnewmtl card\nKd 0 0 1\n%s", statements));
+    const char *obj = "mtllib card.mtl\n" CUBE_CORNERS "vt 0.5 0.5\nusemtl red\nf 1 2 3 4\n"
+                      "usemtl card\nf 5/1 6/1 7/1 8/1\n";
+    return hue_at(picture_of(obj, HEAD_ON), 0.5, 0.5);
+}
+
+TEST(draw_reads_opacity_from_a_map)
+{
+    assert_int_equal(hue_of_card("map_d card.png", WHITE), 'b');
+    assert_int_equal(hue_of_card("map_d card.png", 0x101010FF), 'r');
+    assert_int_equal(hue_of_card("map_d card.png", 0xFFFFFF10), 'r');
+    assert_int_equal(hue_of_card("map_d -imfchan g card.png", GREEN), 'b');
+    assert_int_equal(hue_of_card("map_d -imfchan r card.png", GREEN), 'r');
+}
+
+TEST(draw_leaves_out_a_mask_below_its_cutoff)
+{
+    for (int is_kept = 0; is_kept < 2; is_kept++) {
+        kiln_scene *scene =
+            load_text(painted(CUBE_CORNERS "usemtl red\nf 1 2 3 4\nusemtl glass\nf 5 6 7 8\n"));
+        kiln_material *glass = &scene->materials[material_named(scene, "glass") - scene->materials];
+        glass->alpha_mode = KILN_ALPHA_MASK;
+        glass->alpha_cutoff = is_kept ? 0.05F : 0.15F;
+        save_scene(scene, "in.glb");
+        assert_int_equal(hue_at(raster_of(svg_of_path("in.glb", HEAD_ON)), 0.5, 0.5),
+                         is_kept ? 'b' : 'r');
+    }
+}
+
 TEST(draw_takes_the_pose_of_a_clip_at_a_time)
 {
     kiln_scene *scene = built_triangle();

@@ -45,6 +45,14 @@ TEST(dissolve_outranks_transparency)
     assert_int_equal(paint_of("d 1")->alpha_mode, KILN_ALPHA_OPAQUE);
 }
 
+TEST(a_transparency_of_one_is_read_as_older_exporters_mean_it)
+{
+    const kiln_scene *scene = load_painted("Tr 1\n");
+    expect_near(material_named(scene, "paint")->base_color[3], 1);
+    expect_warning(scene, KILN_WARNING_REPAIRED, "\"Tr 1\" would hide");
+    expect_near(paint_of("Tr 1\nd 0")->base_color[3], 0);
+}
+
 TEST(each_map_statement_fills_its_own_slot)
 {
     static const char *const keywords[KILN_MAP_COUNT] = {

@@ -139,6 +139,19 @@ TEST(a_load_from_memory_opens_no_file_unless_given_a_folder)
     }
 }
 
+TEST(a_load_from_a_stream_starts_where_the_stream_stands)
+{
+    FILE *stream = fopen(write_text("in.bin", "\x01\x02" OBJ_CORNERS "f 1 2 3\n"), "rb");
+    assert_non_null(stream);
+    assert_int_equal(fseek(stream, 2, SEEK_SET), 0);
+    const kiln_scene *scene = keep_scene(kiln_load_stream(stream, NULL, NULL));
+    assert_int_equal(scene->meshes->index_count, 3);
+    kiln_error err;
+    assert_null(kiln_load_stream(stream, NULL, &err));
+    expect_error(&err, KILN_ERROR_FORMAT, "<stream>");
+    assert_int_equal(fclose(stream), 0);
+}
+
 TEST(confine_forbids_every_way_out_of_its_folder)
 {
     write_blob("pack-two/a.png", png_of_color(RED));

@@ -199,6 +199,7 @@ TEST(a_fault_in_a_scene_gets_its_line_and_a_suggestion)
         {"entities:\n\t- name: a", ":3: the line is indented with a tab"},
         {"entities: [{name: a}", "is not valid YAML"},
         {"entities: &a [{children: *a}]", "no anchor \"&a\" has ended"},
+        {"[a]: 1", ":2: a key must be a word"},
         {"---\nentities: []", ":3: a second document"},
     };
     for (size_t i = 0; i < COUNT_OF(faults); i++) {

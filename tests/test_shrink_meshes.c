@@ -48,6 +48,21 @@ TEST(shrink_optimizing_welds_what_only_unused_uvs_split)
     expect_near(shape_at_rest(scene).area, area);
 }
 
+TEST(shrink_optimizing_merges_meshes_only_if_their_morphs_agree)
+{
+    for (uint32_t lift = 1; lift <= 2; lift++) {
+        kiln_scene *scene = built_triangle();
+        add_morph(scene)[2] = 1;
+        save_scene(scene, "a.glb");
+        scene->meshes->morphs->position_deltas[2] = (float)lift;
+        save_scene(scene, "b.glb");
+        scene = load_path("a.glb", NULL);
+        assert_true(kiln_merge(scene, kiln_load_file("b.glb", NULL, NULL), NULL, NULL));
+        optimize(scene);
+        assert_int_equal(scene->mesh_count, lift);
+    }
+}
+
 TEST(shrink_optimizing_merges_repeats_and_drops_what_is_unused)
 {
     write_blob("a.png", png_of_color(RED));
