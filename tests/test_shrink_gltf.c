@@ -107,21 +107,23 @@ TEST(shrink_quantized_morphs_play_whether_dense_sparse_or_huge)
     }
 }
 
+static void expect_too_large_to_quantize(const kiln_scene *scene)
+{
+    kiln_error err;
+    save_scene(scene, "plain.glb");
+    assert_false(kiln_save_file(scene, "out.glb", &(kiln_save_opts){.quantize = true}, &err));
+    expect_error(&err, KILN_ERROR_LIMIT, "cannot be quantized");
+}
+
 TEST(shrink_refuses_to_quantize_what_floats_could_not_restore)
 {
     kiln_scene *skinned = built_skinned_triangle(1);
     skinned->meshes[0].positions[0] = -1e30F;
     skinned->skins[0].inverse_binds[0].m[0] = 1e30;
+    expect_too_large_to_quantize(skinned);
     kiln_scene *morphing = morphing_grid(1, -3e38F);
     morphing->meshes[0].positions[2] = -3e38F;
-    const kiln_scene *scenes[] = {skinned, morphing};
-    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
-        kiln_error err;
-        assert_true(kiln_save_file(scenes[i], "plain.glb", NULL, &err));
-        assert_false(
-            kiln_save_file(scenes[i], "out.glb", &(kiln_save_opts){.quantize = true}, &err));
-        expect_error(&err, KILN_ERROR_LIMIT, "cannot be quantized");
-    }
+    expect_too_large_to_quantize(morphing);
 }
 
 TEST(shrink_quantized_weights_add_up_and_keep_every_joint)
