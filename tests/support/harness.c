@@ -6,6 +6,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct kept {
@@ -43,7 +44,11 @@ static int enter_folder(void **state)
     const char *parent = getenv("TMPDIR");
     snprintf(test_folder, sizeof test_folder, "%s/meshkiln-test-XXXXXX",
              parent && *parent == '/' ? parent : "/tmp");
-    return mkdtemp(test_folder) ? chdir(test_folder) : -1;
+    if (!mkdtemp(test_folder) || chdir(test_folder) != 0) {
+        return -1;
+    }
+    /* Textures are sought up to two folders above a model, where other programs' files lie. */
+    return mkdir("a", 0700) || mkdir("a/b", 0700) ? -1 : chdir("a/b");
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *place)
@@ -129,10 +134,20 @@ char *text_of(const char *format, ...)
     return keep(size < 0 ? NULL : text, free);
 }
 
+/* AddressSanitizer's strstr() measures the whole text at each call, which is quadratic. */
+static const char *find_word(const char *text, const char *word)
+{
+    size_t size = strlen(word);
+    while (*text && (*text != *word || strncmp(text, word, size) != 0)) {
+        text++;
+    }
+    return *text ? text : NULL;
+}
+
 char *replaced(const char *text, const char *old, const char *replacement)
 {
     size_t count = 0;
-    for (const char *at = strstr(text, old); at; at = strstr(at + strlen(old), old)) {
+    for (const char *at = find_word(text, old); at; at = find_word(at + strlen(old), old)) {
         count++;
     }
     if (!count) {
@@ -140,7 +155,7 @@ char *replaced(const char *text, const char *old, const char *replacement)
     }
     char *result = allocate(strlen(text) + count * strlen(replacement) + 1, 1);
     char *end = result;
-    for (const char *at = strstr(text, old); at; at = strstr(text, old)) {
+    for (const char *at = find_word(text, old); at; at = find_word(text, old)) {
         end = stpcpy(mempcpy(end, text, (size_t)(at - text)), replacement);
         text = at + strlen(old);
     }
