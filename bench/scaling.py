@@ -16,9 +16,9 @@ FEW = 10_000
 
 
 def print_row(title: str, meshkiln: str, models: list[Path]) -> None:
-    folder = models[0].parent
-    commands = [[meshkiln, "convert", str(each), "-o", str(folder / "out.glb")] for each in models]
-    small, large = measure(commands, folder, turns=3)
+    """Each has its own output, or the small one would pay for replacing the large one's."""
+    commands = [[meshkiln, "convert", str(each), "-o", f"{each}.glb"] for each in models]
+    small, large = measure(commands, models[0].parent, turns=3)
     print(f"| {title} | {1000 * small.seconds:,.0f} | {1000 * large.seconds:,.0f} "
           f"| {large.seconds / small.seconds:.1f}x | {small.mebibytes:,.0f} "
           f"| {large.mebibytes:,.0f} |", flush=True)
