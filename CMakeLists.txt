@@ -39,32 +39,23 @@ endif()
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 
-# The internal archive, for our own programs and tests. Libraries.cmake makes the public libraries
-# from it, so it is position-independent; ruling out interposition keeps its calls inlined.
-file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(render/[^/]*|image/gif)\\.c$")
-add_library(meshkiln STATIC ${library_sources})
-target_include_directories(meshkiln PUBLIC include include/meshkiln/compat PRIVATE src)
-target_link_libraries(meshkiln PRIVATE meshkiln_dependencies)
-target_compile_options(meshkiln PRIVATE -fPIC -fno-semantic-interposition)
-configure_file(cmake/meshkiln-uninstalled.pc.in meshkiln-uninstalled.pc @ONLY)
+include(cmake/Libraries.cmake)
 
-# The commands lie in an archive, from which each program takes what it uses.
-file(GLOB shell_sources CONFIGURE_DEPENDS apps/meshkiln/*.c)
-list(FILTER shell_sources EXCLUDE REGEX "/main\\.c$")
-add_library(meshkiln_shell STATIC ${shell_sources})
-target_include_directories(meshkiln_shell PUBLIC src apps/meshkiln)
-target_link_libraries(meshkiln_shell PUBLIC meshkiln)
+# What the programs share. Each takes from the archive only what it uses.
+file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS apps/common/*.c apps/cli/*.c)
+list(FILTER common_sources EXCLUDE REGEX "/main\\.c$")
+add_library(meshkiln_common STATIC ${common_sources})
+target_include_directories(meshkiln_common PUBLIC src apps)
+target_link_libraries(meshkiln_common PUBLIC meshkiln_static)
 
-add_executable(meshkiln_command apps/meshkiln/main.c)
+add_executable(meshkiln_command apps/cli/main.c)
 set_target_properties(meshkiln_command PROPERTIES OUTPUT_NAME meshkiln)
-target_link_libraries(meshkiln_command PRIVATE meshkiln_shell)
+target_link_libraries(meshkiln_command PRIVATE meshkiln_common)
 add_executable(meshkiln::command ALIAS meshkiln_command)
 
 file(GLOB obj2jgr_sources CONFIGURE_DEPENDS apps/obj2jgr/*.c)
 add_executable(obj2jgr ${obj2jgr_sources})
-target_include_directories(obj2jgr PRIVATE src)
-target_link_libraries(obj2jgr PRIVATE meshkiln)
+target_link_libraries(obj2jgr PRIVATE meshkiln_common)
 
 if(MESHKILN_RENDERER)
     include(cmake/Renderer.cmake)
@@ -72,7 +63,6 @@ if(MESHKILN_RENDERER)
 endif()
 
 include(cmake/Version.cmake)
-include(cmake/Libraries.cmake)
 
 if(is_top_level AND NOT MESHKILN_SANITIZE)
     include(cmake/Install.cmake)

@@ -16,3 +16,7 @@ add_library(meshkiln_dependencies INTERFACE)
 target_link_libraries(meshkiln_dependencies INTERFACE
     PkgConfig::meshkiln_modules ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER}
     FastFloat::fast_float dragonbox::dragonbox Threads::Threads m)
+
+# The same as files rather than imported targets, so that the CMake package has nothing to look for.
+set(MESHKILN_LINKED
+    ${meshkiln_modules_LINK_LIBRARIES} ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER} -pthread m)

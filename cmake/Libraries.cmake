@@ -1,55 +1,42 @@
-# The public libraries, meshkiln::meshkiln (shared) and meshkiln::static. Both hold one object: the
-# internal archive and GLU's tessellator linked together, with all but the public API made local.
+# The library, as meshkiln::static and meshkiln::meshkiln (shared). Our programs link the first.
 include(GNUInstallDirs)
 
-# The API is whatever functions the public headers declare.
-file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS include/meshkiln/*.h)
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${public_headers})
-set(public_symbols "")
-foreach(header ${public_headers})
-    file(READ ${header} text)
-    string(REGEX MATCHALL "\n[a-z][a-z0-9_ *]*\\(" declarations "${text}")
-    list(FILTER declarations EXCLUDE REGEX "^\n(inline|static|typedef) ")
-    list(TRANSFORM declarations REPLACE "^(.*[\n *])([a-z0-9_]+)\\($" "\\2")
-    list(APPEND public_symbols ${declarations})
-endforeach()
-list(JOIN public_symbols "\n" public_symbols)
-set(symbol_file ${PROJECT_BINARY_DIR}/generated/public_symbols.txt)
-file(CONFIGURE OUTPUT ${symbol_file} CONTENT "${public_symbols}\n")
+# Builds NAME_objects from the sources, and links them as NAME_static and NAME_shared.
+function(add_meshkiln_library name file_name)
+    add_library(${name}_objects OBJECT ${ARGN})
+    target_include_directories(${name}_objects PRIVATE include include/meshkiln/compat src)
+    target_link_libraries(${name}_objects PRIVATE meshkiln_dependencies)
+    # Ruling out interposition lets exported functions be inlined.
+    target_compile_options(${name}_objects PRIVATE -fno-semantic-interposition)
+    set_target_properties(${name}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
+        C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 
-# C++ templates leave section groups, which a user's link would merge with its own, and "unique"
-# symbols, which objcopy can make local only once they are weak.
-set(public_object ${PROJECT_BINARY_DIR}/generated/meshkiln.o)
-add_custom_command(OUTPUT ${public_object}
-    COMMAND ${CMAKE_LINKER} -r --force-group-allocation -o ${public_object}
-        --whole-archive $<TARGET_FILE:meshkiln> --no-whole-archive ${MESHKILN_GLU}
-    COMMAND ${CMAKE_OBJCOPY} --wildcard --weaken-symbol=_Z* ${public_object}
-    COMMAND ${CMAKE_OBJCOPY} --keep-global-symbols=${symbol_file} ${public_object}
-    DEPENDS meshkiln ${symbol_file}
-    VERBATIM)
-add_custom_target(meshkiln_object DEPENDS ${public_object})
+    add_library(${name}_static STATIC $<TARGET_OBJECTS:${name}_objects>)
+    add_library(${name}_shared SHARED EXCLUDE_FROM_ALL $<TARGET_OBJECTS:${name}_objects>)
+    foreach(target ${name}_static ${name}_shared)
+        set_target_properties(${target} PROPERTIES OUTPUT_NAME ${file_name} LINKER_LANGUAGE C)
+        target_include_directories(${target} INTERFACE
+            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+            $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/meshkiln/compat>
+            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/meshkiln/compat>)
+    endforeach()
+    # A minor version may add fields to the structs. The shared library is in a folder of its own,
+    # so that -lmeshkiln finds the static one in the build folder.
+    set_target_properties(${name}_shared PROPERTIES
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
+        VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+    target_link_options(${name}_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+endfunction()
 
-foreach(kind shared static)
-    string(TOUPPER ${kind} type)
-    add_library(meshkiln_${kind} ${type} EXCLUDE_FROM_ALL ${public_object})
-    add_dependencies(meshkiln_${kind} meshkiln_object)
-    set_target_properties(meshkiln_${kind} PROPERTIES OUTPUT_NAME meshkiln LINKER_LANGUAGE C
-        ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
-        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
-    target_include_directories(meshkiln_${kind} INTERFACE
-        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
-        $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include/meshkiln/compat>
-        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-        $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/meshkiln/compat>)
-    # Files rather than imported targets, so that the CMake package has nothing to look for.
-    target_link_libraries(meshkiln_${kind} PRIVATE
-        ${meshkiln_modules_LINK_LIBRARIES} ${MESHKILN_MESHOPTIMIZER} -pthread m)
-endforeach()
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
+list(FILTER library_sources EXCLUDE REGEX "/src/(render/.*|image/gif\\.c)$")
+add_meshkiln_library(meshkiln meshkiln ${library_sources})
+target_link_libraries(meshkiln_static PRIVATE ${MESHKILN_LINKED})
+target_link_libraries(meshkiln_shared PRIVATE ${MESHKILN_LINKED})
 
-# A minor version may add fields to the structs.
-set_target_properties(meshkiln_shared PROPERTIES EXPORT_NAME meshkiln
-    VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+set_target_properties(meshkiln_shared PROPERTIES EXPORT_NAME meshkiln)
 set_target_properties(meshkiln_static PROPERTIES EXPORT_NAME static)
-target_link_options(meshkiln_shared PRIVATE LINKER:-Bsymbolic-functions)
 add_library(meshkiln::meshkiln ALIAS meshkiln_shared)
 add_library(meshkiln::static ALIAS meshkiln_static)
+configure_file(cmake/meshkiln-uninstalled.pc.in meshkiln-uninstalled.pc @ONLY)

@@ -1,4 +1,4 @@
-# The renderer, and the program that `meshkiln render` hands over to.
+# The render library, and the program that `meshkiln render` and `meshkiln view` execute.
 pkg_check_modules(gl_modules REQUIRED IMPORTED_TARGET epoxy cgif)
 
 # Each shader becomes a string that is named after its file.
@@ -15,9 +15,23 @@ foreach(shader ${shaders})
 endforeach()
 file(CONFIGURE OUTPUT generated/shader_sources.h CONTENT "${shader_sources}")
 
-file(GLOB view_sources CONFIGURE_DEPENDS src/render/*.c apps/view/*.c)
-add_executable(meshkiln_view ${view_sources} src/image/gif.c)
+file(GLOB_RECURSE render_sources CONFIGURE_DEPENDS src/render/*.c)
+add_meshkiln_library(meshkiln_render meshkiln-render ${render_sources} src/image/gif.c)
+target_include_directories(meshkiln_render_objects PRIVATE ${PROJECT_BINARY_DIR}/generated)
+target_link_libraries(meshkiln_render_objects PRIVATE PkgConfig::gl_modules)
+target_link_libraries(meshkiln_render_static
+    PUBLIC meshkiln_static PRIVATE ${gl_modules_LINK_LIBRARIES} ${CMAKE_DL_LIBS})
+# The renderer calls functions that libmeshkiln.so hides, so it has its own copy of those.
+target_link_libraries(meshkiln_render_shared
+    PRIVATE meshkiln_static ${gl_modules_LINK_LIBRARIES} ${CMAKE_DL_LIBS}
+    INTERFACE meshkiln_shared)
+set_target_properties(meshkiln_render_shared PROPERTIES EXPORT_NAME render)
+set_target_properties(meshkiln_render_static PROPERTIES EXPORT_NAME render_static)
+add_library(meshkiln::render ALIAS meshkiln_render_shared)
+add_library(meshkiln::render_static ALIAS meshkiln_render_static)
+
+file(GLOB view_sources CONFIGURE_DEPENDS apps/render/*.c)
+add_executable(meshkiln_view ${view_sources})
 set_target_properties(meshkiln_view PROPERTIES OUTPUT_NAME meshkiln-view)
-target_include_directories(meshkiln_view PRIVATE ${PROJECT_BINARY_DIR}/generated)
-target_link_libraries(meshkiln_view PRIVATE meshkiln_shell PkgConfig::gl_modules ${CMAKE_DL_LIBS})
+target_link_libraries(meshkiln_view PRIVATE meshkiln_common meshkiln_render_static)
 add_dependencies(meshkiln_command meshkiln_view)

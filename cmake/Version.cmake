@@ -4,6 +4,6 @@ foreach(module ${MESHKILN_MODULES})
     string(STRIP "${module} ${meshkiln_modules_${module}_VERSION}" entry)
     string(APPEND built_with "${entry}, ")
 endforeach()
-set_property(SOURCE apps/meshkiln/version.c PROPERTY COMPILE_DEFINITIONS
+set_property(SOURCE apps/cli/version.c PROPERTY COMPILE_DEFINITIONS
     MESHKILN_HAS_RENDERER=$<BOOL:${MESHKILN_RENDERER}>
     MESHKILN_BUILT_WITH="${built_with}meshoptimizer, GLU, fast_float, dragonbox")

@@ -1,9 +1,8 @@
 add_library(meshkiln_trial STATIC trial.c targets.c small_parsers.c)
 target_include_directories(meshkiln_trial PUBLIC . ../src)
-target_link_libraries(meshkiln_trial PUBLIC meshkiln)
+target_link_libraries(meshkiln_trial PUBLIC meshkiln_common)
 target_sources(meshkiln_trial PRIVATE command_parsers.c
-    ../apps/meshkiln/joint_map.c ../apps/obj2jgr/plot.c ../apps/obj2jgr/wireframe.c)
-target_include_directories(meshkiln_trial PRIVATE ../apps)
+    ../apps/obj2jgr/plot.c ../apps/obj2jgr/wireframe.c)
 
 add_executable(meshkiln_fuzzer EXCLUDE_FROM_ALL fuzzer.c)
 target_link_libraries(meshkiln_fuzzer PRIVATE meshkiln_trial)

@@ -1,7 +1,7 @@
 #include "command_parsers.h"
 
 #include "base/encoding.h"
-#include "meshkiln/joint_map.h"
+#include "common/joint_map.h"
 #include "obj2jgr/plot.h"
 #include "trial.h"
 

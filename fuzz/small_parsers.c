@@ -1,6 +1,6 @@
 #include "small_parsers.h"
 
-#include "formats/shader_file.h"
+#include "compose/shader_file.h"
 #include "image/image.h"
 #include "trial.h"
 

@@ -3,7 +3,7 @@
 #include "shortage.h"
 #include "trial.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/table.h"
 #include "formats/format.h"
 

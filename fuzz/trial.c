@@ -1,7 +1,7 @@
 #include "trial.h"
 
 #include "base/encoding.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <errno.h>
 #include <ftw.h>

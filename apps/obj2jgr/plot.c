@@ -20,7 +20,7 @@ static void place_before_eye(wireframe *model, viewpoint view)
     const kiln_vec3 z = {-cos(a) * sin(b), -sin(a), cos(a) * cos(b)};
     kiln_matrix placement = kiln_matrix_of_columns(x, y, z, (kiln_vec3){0, 0, view.distance});
     for (size_t i = 0; i < model->vertices.count; i++) {
-        model->vertices.items[i] = kiln_apply_to_point(&placement, model->vertices.items[i]);
+        model->vertices.items[i] = kiln_transform_point(&placement, model->vertices.items[i]);
     }
 }
 

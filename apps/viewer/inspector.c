@@ -1,5 +1,5 @@
 /* The panel's sections on the selected model. */
-#include "scene/family.h"
+#include "scene/hierarchy.h"
 #include "viewer.h"
 
 static const float PREVIEW_SIDE = 96;
@@ -60,14 +60,15 @@ static bool draw_transform(viewer *self, actor *shown)
     return changed || is_reset;
 }
 
-static void draw_branches(world *all, const kiln_family *families, uint32_t parent)
+static void draw_branches(world *all, const kiln_hierarchy *hierarchy, uint32_t parent)
 {
-    for (uint32_t n = families[parent].first_child; n != KILN_NONE; n = families[n].next_sibling) {
+    for (uint32_t n = hierarchy[parent].first_child; n != KILN_NONE;
+         n = hierarchy[n].next_sibling) {
         const kiln_node *node = &all->selected->scene->nodes[n];
         bool is_chosen = all->selected_node == n;
         if (ui_begin_branch(n, *node->name ? node->name : "(no name)",
-                            families[n].first_child != KILN_NONE, &is_chosen)) {
-            draw_branches(all, families, n);
+                            hierarchy[n].first_child != KILN_NONE, &is_chosen)) {
+            draw_branches(all, hierarchy, n);
             ui_end_branch();
         }
         if (is_chosen) {
@@ -79,9 +80,9 @@ static void draw_branches(world *all, const kiln_family *families, uint32_t pare
 static void draw_tree(world *all)
 {
     kiln_arena arena = {.budget = &all->budget};
-    const kiln_family *families = kiln_find_families(&arena, all->selected->scene);
-    if (families) {
-        draw_branches(all, families, all->selected->scene->node_count);
+    const kiln_hierarchy *hierarchy = kiln_build_hierarchy(&arena, all->selected->scene);
+    if (hierarchy) {
+        draw_branches(all, hierarchy, all->selected->scene->node_count);
     }
     kiln_arena_free(&arena);
 }
@@ -91,7 +92,7 @@ static void draw_materials(const viewer *self, const actor *shown)
     const kiln_scene *scene = shown->scene;
     for (uint32_t i = 0; i < scene->material_count; i++) {
         const kiln_material *material = &scene->materials[i];
-        if (kiln_staging_of(scene) && !kiln_model_uses_material(shown->uploaded, i)) {
+        if (kiln_runtime_of(scene) && !kiln_gpu_scene_uses_material(shown->uploaded, i)) {
             continue;
         }
         ui_swatch(material->base_color);
@@ -106,7 +107,7 @@ static void draw_materials(const viewer *self, const actor *shown)
             ui_text(UI_WARNING, "%s: missing", image->name);
             continue;
         }
-        unsigned texture = kiln_model_texture(shown->uploaded, i);
+        unsigned texture = kiln_gpu_scene_texture(shown->uploaded, i);
         float zoom = PREVIEW_SIDE * self->scale / fmaxf((float)image->width, (float)image->height);
         ui_text(UI_PLAIN, "%s: %u x %u", image->name, image->width, image->height);
         if (texture) {

@@ -1,5 +1,5 @@
 /* The grid, wireframes, normals, skeletons and the selection's mark. */
-#include "scene/pose.h"
+#include "scene/hierarchy.h"
 #include "viewer.h"
 
 enum { GRID_REACH = 20 };
@@ -32,7 +32,7 @@ static void stroke(pen *p, kiln_lines style)
 /* Its squares are a power of ten metres wide. */
 static void draw_grid(pen *p)
 {
-    const kiln_view *view = &p->viewer->view;
+    const kiln_render_view *view = &p->viewer->view;
     double step = pow(10, floor(log10(view->radius * 1.5)));
     double reach = step * fmin(ceil(3 * view->radius / step), GRID_REACH);
     kiln_vec3 middle = {step * nearbyint(view->centre.x / step), 0,
@@ -112,15 +112,15 @@ static void mark_selection(pen *p, const world *all)
             stroke(p, style);
         }
     } else if (all->actors.count > 1) {
-        kiln_box b = actor_reach(all->selected);
+        kiln_aabb b = actor_reach(all->selected);
         const kiln_vec3 corners[] = {b.min,
                                      {b.max.x, b.min.y, b.min.z},
                                      {b.max.x, b.min.y, b.max.z},
                                      {b.min.x, b.min.y, b.max.z}};
-        for (size_t i = 0; !kiln_box_is_empty(b) && i < 4; i++) {
+        for (size_t i = 0; !kiln_aabb_is_empty(b) && i < 4; i++) {
             add_line(p, corners[i], corners[(i + 1) % 4]);
             add_line(p, corners[i],
-                     kiln_add(corners[i], (kiln_vec3){0, kiln_box_radius(b) / 8, 0}));
+                     kiln_add(corners[i], (kiln_vec3){0, kiln_aabb_radius(b) / 8, 0}));
         }
         stroke(p, (kiln_lines){.color = {1, 0.65F, 0.15F, 1}});
     }
@@ -143,7 +143,7 @@ bool draw_overlays(viewer *self)
             }
         }
         if (each->scene &&
-            (self->look.skeleton || !(each->scene->mesh_count || kiln_staging_of(each->scene)))) {
+            (self->look.skeleton || !(each->scene->mesh_count || kiln_runtime_of(each->scene)))) {
             draw_skeleton(&p, each);
         }
     }

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SHOWN_FAULTS = 3 };
+enum { MAX_SHOWN_FAULTS = 3 };
 
 static const char HELP[] = "Left drag         orbit\n"
                            "Shift + left drag pan\n"
@@ -55,7 +55,7 @@ static void draw_models(viewer *self)
                      self->scene_camera == 1 && find_scene_file(all) ? NULL
                                                                      : &self->view.placement);
     }
-    for (kiln_shape shape = 0; shape < KILN_SHAPE_COUNT; shape++) {
+    for (kiln_shape_kind shape = 0; shape < KILN_SHAPE_COUNT; shape++) {
         if (shape % 3) {
             ui_same_line();
         }
@@ -100,7 +100,7 @@ static void draw_messages(const viewer *self, ui_area area)
         }
         for (uint32_t k = 0, shown = 0; each->scene && k < each->scene->warning_count; k++) {
             const kiln_warning *warning = &each->scene->warnings[k];
-            if (is_fault(each->scene, warning) && shown++ < MOST_SHOWN_FAULTS) {
+            if (is_fault(each->scene, warning) && shown++ < MAX_SHOWN_FAULTS) {
                 ui_text(UI_ERROR, "%s: %s", warning->place, warning->text);
             }
         }

@@ -16,9 +16,9 @@ void *upload_scene(void *user, const actor *owner, kiln_scene *scene, kiln_error
                               {[KILN_MESH_ASSET] = owner->renewing.models,
                                [KILN_TEXTURE_ASSET] = owner->renewing.materials,
                                [KILN_SHADER_ASSET] = owner->renewing.shaders}};
-    kiln_model *model = kiln_model_create(self->renderer, scene, &reuse);
+    kiln_gpu_scene *model = kiln_gpu_scene_create(self->renderer, scene, &reuse);
     if (!kiln_context_finish(&self->ctx, model && kiln_keep_warnings(scene, &self->ctx), err)) {
-        kiln_model_free(model);
+        kiln_gpu_scene_free(model);
         return NULL;
     }
     return model;
@@ -26,19 +26,19 @@ void *upload_scene(void *user, const actor *owner, kiln_scene *scene, kiln_error
 
 static bool draw_picture(viewer *self)
 {
-    kiln_figure *figures =
-        kiln_alloc(&self->ctx.scratch, self->world.actors.count + 1, sizeof *figures);
+    kiln_instance *instances =
+        kiln_alloc(&self->ctx.scratch, self->world.actors.count + 1, sizeof *instances);
     size_t count = 0;
-    for (size_t i = 0; figures && i < self->world.actors.count; i++) {
+    for (size_t i = 0; instances && i < self->world.actors.count; i++) {
         const actor *each = self->world.actors.items[i];
-        figures[count] = (kiln_figure){each->uploaded, each->pose, each->time};
+        instances[count] = (kiln_instance){each->uploaded, each->pose, each->time};
         count += each->scene != NULL;
     }
-    return figures && kiln_render(self->renderer, figures, count, &self->view) &&
+    return instances && kiln_render(self->renderer, instances, count, &self->view) &&
            draw_overlays(self);
 }
 
-static bool is_unchanged(const viewer *self, const kiln_view *view)
+static bool is_unchanged(const viewer *self, const kiln_render_view *view)
 {
     const look *a = &self->look;
     const look *b = &self->shown_look;
@@ -60,7 +60,7 @@ void show_picture(viewer *self)
     kiln_error err;
     glfwGetFramebufferSize(self->window, &pixels[0], &pixels[1]);
     int left = (int)(self->panel_width * (double)pixels[0] / fmax(self->size[0], 1));
-    kiln_view view = view_of(
+    kiln_render_view view = view_of(
         self, (uint32_t[]){(uint32_t)fmax(pixels[0] - left, 1), (uint32_t)fmax(pixels[1], 1)});
     bool is_new = !is_unchanged(self, &view);
     if (is_new) {

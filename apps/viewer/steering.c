@@ -5,14 +5,14 @@ typedef struct helm {
     actor *owner;
     uint32_t camera;
     steering *steering;
-    const kiln_setting *setting;
+    const kiln_environment *environment;
 } helm;
 
 static bool take_helm(viewer *self, helm *out)
 {
     out->owner = find_camera(self, &out->camera);
     out->steering = out->owner ? find_steering(out->owner, out->camera) : NULL;
-    out->setting = out->steering ? &kiln_staging_of(out->owner->scene)->setting : NULL;
+    out->environment = out->steering ? &kiln_runtime_of(out->owner->scene)->environment : NULL;
     return out->steering != NULL;
 }
 
@@ -29,8 +29,8 @@ bool turn_overkill_camera(viewer *self, double right, double down)
     if (!take_helm(self, &at)) {
         return false;
     }
-    at.steering->degrees.y -= right * at.setting->turn_speed;
-    at.steering->degrees.x -= down * at.setting->turn_speed;
+    at.steering->degrees.y -= right * at.environment->turn_speed;
+    at.steering->degrees.x -= down * at.environment->turn_speed;
     return follow(self, &at);
 }
 
@@ -44,10 +44,10 @@ bool move_overkill_camera(viewer *self, kiln_vec3 way, double seconds)
     kiln_mover mover = steered_mover(at.owner, at.camera);
     kiln_quat turn = kiln_quat_of(at.owner->pose->local[mover.node].rotation);
     kiln_vec3 move = {way.x, 0, -way.z};
-    move = mover.kind == KILN_ORBITS ? move : kiln_quat_turn(turn, move);
+    move = mover.kind == KILN_ORBITS ? move : kiln_quat_rotate(turn, move);
     move.y += way.y;
     at.steering->position =
-        kiln_add(at.steering->position, kiln_scaled(move, seconds * at.setting->travel_speed));
+        kiln_add(at.steering->position, kiln_scaled(move, seconds * at.environment->travel_speed));
     return follow(self, &at);
 }
 

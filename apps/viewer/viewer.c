@@ -1,7 +1,7 @@
 /* The view command: its window, and a loop that sleeps unless something changes. */
 #include "viewer.h"
 
-#include "console.h"
+#include "common/console.h"
 
 #ifdef __SANITIZE_ADDRESS__
 #include <sanitizer/lsan_interface.h>
@@ -20,7 +20,7 @@ static void wake_window(void)
 
 static void release_model(void *uploaded)
 {
-    kiln_model_free(uploaded);
+    kiln_gpu_scene_free(uploaded);
 }
 
 static bool open_window(viewer *self)

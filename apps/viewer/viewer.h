@@ -2,7 +2,7 @@
 #ifndef MESHKILN_VIEWER_VIEWER_H
 #define MESHKILN_VIEWER_VIEWER_H
 
-#include "options.h"
+#include "common/options.h"
 #include "render/render.h"
 #include "ui.h"
 #include "world/camera.h"
@@ -42,7 +42,7 @@ typedef struct viewer {
     kiln_renderer *renderer;
     world world;
     look look;
-    kiln_view view; /* of the last picture */
+    kiln_render_view view; /* of the last picture */
     look shown_look;
     uint64_t shown_revision;
 
@@ -75,7 +75,7 @@ void set_paused(viewer *self, bool is_paused);
 bool apply_held_keys(viewer *self, double seconds);
 
 /* viewpoint.c */
-kiln_view view_of(viewer *self, const uint32_t size[2]);
+kiln_render_view view_of(viewer *self, const uint32_t size[2]);
 void frame_selection(viewer *self);
 void greet_arrivals(viewer *self);
 void next_camera(viewer *self);

@@ -1,5 +1,5 @@
 /* Which camera is looked through, and what it sees. */
-#include "framing.h"
+#include "render/framing.h"
 #include "viewer.h"
 
 /* Keeps feet clear of the messages at the bottom. */
@@ -40,14 +40,14 @@ void leave_scene_camera(viewer *self)
     self->scene_camera = 0;
 }
 
-static void frame_box(viewer *self, kiln_box bounds)
+static void frame_box(viewer *self, kiln_aabb bounds)
 {
     self->scene_camera = 0;
-    frame_sphere(&self->camera, kiln_box_centre(bounds), MARGIN * kiln_box_radius(bounds),
+    frame_sphere(&self->camera, kiln_aabb_centre(bounds), MARGIN * kiln_aabb_radius(bounds),
                  fmax((double)self->size[0] - self->panel_width, 1) / fmax(self->size[1], 1));
 }
 
-static void fit_window(viewer *self, const kiln_setting *setting)
+static void fit_window(viewer *self, const kiln_environment *setting)
 {
     if (setting->title) {
         glfwSetWindowTitle(self->window, setting->title);
@@ -75,18 +75,18 @@ void greet_arrivals(viewer *self)
         do {
             next_camera(self);
         } while (self->scene_camera && find_camera(self, &(uint32_t){0}) != scene);
-        fit_window(self, &kiln_staging_of(scene->scene)->setting);
+        fit_window(self, &kiln_runtime_of(scene->scene)->environment);
     }
     self->has_met_scene = scene != NULL;
 }
 
-kiln_view view_of(viewer *self, const uint32_t size[2])
+kiln_render_view view_of(viewer *self, const uint32_t size[2])
 {
-    kiln_box reach = world_reach(&self->world);
-    kiln_view view = {
+    kiln_aabb reach = world_reach(&self->world);
+    kiln_render_view view = {
         .placement = camera_placement(&self->camera),
-        .centre = kiln_box_centre(reach),
-        .radius = 1.1 * kiln_box_radius(reach),
+        .centre = kiln_aabb_centre(reach),
+        .radius = 1.1 * kiln_aabb_radius(reach),
         .size = {size[0], size[1]},
         .ambient = self->look.has_ambient ? self->look.ambient : 0,
     };
@@ -97,7 +97,7 @@ kiln_view view_of(viewer *self, const uint32_t size[2])
                               .far_plane = (float)far};
     memcpy(view.background, USUAL_BACKGROUND, sizeof view.background);
     const actor *scene = find_scene_file(&self->world);
-    const kiln_setting *setting = scene ? &kiln_staging_of(scene->scene)->setting : NULL;
+    const kiln_environment *setting = scene ? &kiln_runtime_of(scene->scene)->environment : NULL;
     if (setting && setting->has_background) {
         memcpy(view.background, setting->background, sizeof setting->background);
     }
@@ -128,7 +128,7 @@ void frame_selection(viewer *self)
 
 void select_at(viewer *self, const double pointer[2])
 {
-    const kiln_view *view = &self->view;
+    const kiln_render_view *view = &self->view;
     double half = self->size[1] / 2.0;
     double spread =
         view->lens.orthographic ? view->lens.half_height : tan(view->lens.vertical_fov / 2.0);
@@ -137,6 +137,6 @@ void select_at(viewer *self, const double pointer[2])
                        (1 - pointer[1] / half) * spread, 0};
     kiln_vec3 origin = view->lens.orthographic ? aside : (kiln_vec3){0};
     kiln_vec3 way = kiln_add(kiln_subtract(aside, origin), (kiln_vec3){0, 0, -1});
-    select_along(&self->world, kiln_apply_to_point(&view->placement, origin),
-                 kiln_apply_to_vector(&view->placement, way));
+    select_along(&self->world, kiln_transform_point(&view->placement, origin),
+                 kiln_transform_vector(&view->placement, way));
 }

@@ -14,25 +14,26 @@ extern "C" {
 #endif
 
 /* An empty scene in metres, Y up, or NULL without memory. `limits` may be NULL. */
-kiln_scene *kiln_scene_create(const kiln_limits *limits);
+KILN_API kiln_scene *kiln_scene_create(const kiln_limits *limits);
 
 /* Zeroed memory that lives as long as the scene, for streams that the caller adds; or NULL. */
-void *kiln_scene_alloc(kiln_scene *scene, size_t count, size_t size);
+KILN_API void *kiln_scene_alloc(kiln_scene *scene, size_t count, size_t size);
 
-uint32_t kiln_add_node(kiln_scene *scene, const char *name, uint32_t parent);
-uint32_t kiln_add_material(kiln_scene *scene, const char *name);
-uint32_t kiln_add_camera(kiln_scene *scene, const char *name);
-uint32_t kiln_add_light(kiln_scene *scene, const char *name);
-uint32_t kiln_add_clip(kiln_scene *scene, const char *name);
+KILN_API uint32_t kiln_add_node(kiln_scene *scene, const char *name, uint32_t parent);
+KILN_API uint32_t kiln_add_material(kiln_scene *scene, const char *name);
+KILN_API uint32_t kiln_add_camera(kiln_scene *scene, const char *name);
+KILN_API uint32_t kiln_add_light(kiln_scene *scene, const char *name);
+KILN_API uint32_t kiln_add_clip(kiln_scene *scene, const char *name);
 
 /* The skin's inverse bind matrices start as identities; the caller fills in its joints. */
-uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count);
+KILN_API uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count);
 
 /* Copies `track` and its keys into a clip. For morph weights, give the node its mesh first. */
-uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *track);
+KILN_API uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *track);
 
 /* Takes the bytes of a PNG, JPEG, TGA or BMP file. Anything else becomes KILN_IMAGE_MISSING. */
-uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, size_t size);
+KILN_API uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data,
+                                 size_t size);
 
 /* Counter-clockwise faces, which may be concave. Only positions and indices are required. */
 typedef struct kiln_polygons {
@@ -53,8 +54,8 @@ typedef struct kiln_polygons {
 
 /* Triangulates the faces into a mesh of one primitive, whose material may be KILN_NONE. Vertices
  * that no face uses are left out. Returns KILN_NONE and fills `err` on failure. */
-uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_t material,
-                       kiln_error *err);
+KILN_API uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_t material,
+                                kiln_error *err);
 
 #ifdef __cplusplus
 }

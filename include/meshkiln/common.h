@@ -2,6 +2,8 @@
 #ifndef MESHKILN_COMMON_H
 #define MESHKILN_COMMON_H
 
+#include <meshkiln/export.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -39,15 +39,16 @@ typedef struct kiln_load_opts {
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no
  * pointer to the arguments. Release it with kiln_scene_free(). On failure they return NULL and
  * fill `err`. */
-kiln_scene *kiln_load_file(const char *path, const kiln_load_opts *opts, kiln_error *err);
-kiln_scene *kiln_load_memory(const void *data, size_t size, const kiln_load_opts *opts,
-                             kiln_error *err);
-kiln_scene *kiln_load_stream(FILE *stream, const kiln_load_opts *opts, kiln_error *err);
+KILN_API kiln_scene *kiln_load_file(const char *path, const kiln_load_opts *opts, kiln_error *err);
+KILN_API kiln_scene *kiln_load_memory(const void *data, size_t size, const kiln_load_opts *opts,
+                                      kiln_error *err);
+KILN_API kiln_scene *kiln_load_stream(FILE *stream, const kiln_load_opts *opts, kiln_error *err);
 
 /* Loads the files in parallel, and joins each later one to the first as kiln_merge() does. A file's
  * only clip is named after it. Of `merge`, which may be NULL, only the map counts. */
-kiln_scene *kiln_load_files(const char *const *paths, size_t count, const kiln_load_opts *opts,
-                            const kiln_merge_opts *merge, kiln_error *err);
+KILN_API kiln_scene *kiln_load_files(const char *const *paths, size_t count,
+                                     const kiln_load_opts *opts, const kiln_merge_opts *merge,
+                                     kiln_error *err);
 
 typedef struct kiln_save_opts {
     kiln_format format; /* 0: from the path's extension, or GLB for a stream */
@@ -72,17 +73,17 @@ typedef struct kiln_save_opts {
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.
  * All are put in place only once all are complete, so a failure leaves earlier files as they
  * were. A file that the scene was loaded from is never overwritten. */
-bool kiln_save_file(const kiln_scene *scene, const char *path, const kiln_save_opts *opts,
-                    kiln_error *err);
+KILN_API bool kiln_save_file(const kiln_scene *scene, const char *path, const kiln_save_opts *opts,
+                             kiln_error *err);
 
 /* A stream has no companions: .gltf embeds its data, and .obj goes without materials. */
-bool kiln_save_stream(const kiln_scene *scene, FILE *stream, const kiln_save_opts *opts,
-                      kiln_error *err);
+KILN_API bool kiln_save_stream(const kiln_scene *scene, FILE *stream, const kiln_save_opts *opts,
+                               kiln_error *err);
 
 /* Names are those of the command's --to, in any letter case. */
-kiln_format kiln_format_from_name(const char *name);
-kiln_format kiln_format_from_path(const char *path);
-const char *kiln_format_name(kiln_format format); /* NULL if it is no format */
+KILN_API kiln_format kiln_format_from_name(const char *name);
+KILN_API kiln_format kiln_format_from_path(const char *path);
+KILN_API const char *kiln_format_name(kiln_format format); /* NULL if it is no format */
 
 #ifdef __cplusplus
 }

@@ -7,6 +7,7 @@
 #include <meshkiln/common.h>
 #include <meshkiln/edit.h>
 #include <meshkiln/io.h>
+#include <meshkiln/merge.h>
 #include <meshkiln/optimize.h>
 #include <meshkiln/pose.h>
 #include <meshkiln/scene.h>

@@ -18,11 +18,11 @@ typedef enum kiln_order {
 /* Reorders triangles and vertices, and removes what repeats or cannot be seen: vertices, keys of
  * constant tracks, UVs and tangents that no material needs, and meshes, materials and images, whose
  * indices therefore change. Nodes, skins and clips keep theirs. */
-bool kiln_optimize(kiln_scene *scene, kiln_order order, kiln_error *err);
+KILN_API bool kiln_optimize(kiln_scene *scene, kiln_order order, kiln_error *err);
 
 /* Keeps about `ratio` of the triangles, which is above 0 and at most 1; or more, where seams or the
  * shape need them. No vertex moves. */
-bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err);
+KILN_API bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err);
 
 #ifdef __cplusplus
 }

@@ -278,17 +278,17 @@ typedef struct kiln_scene {
 } kiln_scene;
 
 /* Releases the scene and all that it holds. NULL is allowed. */
-void kiln_scene_free(kiln_scene *scene);
+KILN_API void kiln_scene_free(kiln_scene *scene);
 
 /* Checks the rules that this header states. Loading and saving do so by themselves. */
-bool kiln_scene_validate(const kiln_scene *scene, kiln_error *err);
+KILN_API bool kiln_scene_validate(const kiln_scene *scene, kiln_error *err);
 
 /* These return the first match, or KILN_NONE. */
-uint32_t kiln_find_node(const kiln_scene *scene, const char *name);
-uint32_t kiln_find_clip(const kiln_scene *scene, const char *name);
+KILN_API uint32_t kiln_find_node(const kiln_scene *scene, const char *name);
+KILN_API uint32_t kiln_find_clip(const kiln_scene *scene, const char *name);
 
 /* The time of the clip's last key, in seconds. */
-double kiln_clip_duration(const kiln_clip *clip);
+KILN_API double kiln_clip_duration(const kiln_clip *clip);
 
 #ifdef __cplusplus
 }

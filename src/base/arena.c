@@ -1,6 +1,6 @@
 #include "base/arena.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <stdalign.h>
 #include <stdint.h>

@@ -10,7 +10,7 @@ static double cubic(double a, double b, double c, double d, double t)
  * points are held between the ends, so that time never runs backwards. */
 double kiln_bezier_at(const kiln_curve_point points[4], double time)
 {
-    enum { MOST_STEPS = 40 };
+    enum { MAX_STEPS = 40 };
     double length = points[3].time - points[0].time;
     double b = kiln_clamp((points[1].time - points[0].time) / length, 0, 1);
     double c = kiln_clamp((points[2].time - points[0].time) / length, 0, 1);
@@ -18,7 +18,7 @@ double kiln_bezier_at(const kiln_curve_point points[4], double time)
     double low = 0;
     double high = 1;
     double t = wanted;
-    for (int step = 0; step < MOST_STEPS; step++) {
+    for (int step = 0; step < MAX_STEPS; step++) {
         double error = cubic(0, b, c, 1, t) - wanted;
         if (fabs(error) < 1e-9) {
             break;

@@ -1,7 +1,7 @@
 #include "base/context.h"
 
 #include "base/encoding.h"
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <stdio.h>
 
@@ -21,7 +21,7 @@ kiln_limits kiln_limits_with_defaults(const kiln_limits *limits)
     uint32_t depth = given.depth ? given.depth : DEFAULT_DEPTH;
     return (kiln_limits){
         .memory = given.memory ? given.memory : kiln_os_memory_size() / 4 * 3,
-        .depth = depth < KILN_GREATEST_DEPTH ? depth : KILN_GREATEST_DEPTH,
+        .depth = depth < KILN_MAX_DEPTH ? depth : KILN_MAX_DEPTH,
         .nodes = given.nodes ? given.nodes : DEFAULT_NODES,
         .keys = given.keys ? given.keys : DEFAULT_KEYS,
         .pixels = given.pixels ? given.pixels : DEFAULT_PIXELS,

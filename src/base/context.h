@@ -33,7 +33,7 @@ typedef struct kiln_context {
 } kiln_context;
 
 /* Some readers recurse, and this many levels fit the usual stack of 8 MiB. */
-enum { KILN_GREATEST_DEPTH = 10000 };
+enum { KILN_MAX_DEPTH = 10000 };
 
 kiln_limits kiln_limits_with_defaults(const kiln_limits *limits);
 

@@ -1,6 +1,6 @@
 #include "base/input.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <errno.h>
 

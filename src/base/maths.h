@@ -123,39 +123,39 @@ double kiln_quat_dot(kiln_quat a, kiln_quat b);
 kiln_quat kiln_quat_normalized(kiln_quat q);
 kiln_quat kiln_quat_inverse(kiln_quat q);
 kiln_quat kiln_quat_multiply(kiln_quat a, kiln_quat b);
-kiln_vec3 kiln_quat_turn(kiln_quat q, kiln_vec3 v);
-kiln_quat kiln_quat_about(kiln_vec3 axis, double radians);
+kiln_vec3 kiln_quat_rotate(kiln_quat q, kiln_vec3 v);
+kiln_quat kiln_quat_from_axis_angle(kiln_vec3 axis, double radians);
 kiln_quat kiln_quat_slerp(kiln_quat a, kiln_quat b, double t); /* the short way round */
 double kiln_quat_angle_between(kiln_quat a, kiln_quat b);
 
 kiln_transform kiln_transform_identity(void);
-kiln_transform kiln_transform_mix(const kiln_transform *a, const kiln_transform *b, double t);
+kiln_transform kiln_transform_lerp(const kiln_transform *a, const kiln_transform *b, double t);
 
 /* Makes `outer` apply `inner` first. Returns false, and leaves it spoilt, if that would shear. */
-bool kiln_transform_join(kiln_transform *outer, const kiln_transform *inner);
+bool kiln_transform_compose(kiln_transform *outer, const kiln_transform *inner);
 
 static inline kiln_vec3 kiln_column(const kiln_matrix *matrix, size_t index)
 {
     return kiln_vec3_of(matrix->m + 4 * index);
 }
 
-static inline kiln_vec3 kiln_apply_to_vector(const kiln_matrix *matrix, kiln_vec3 v)
+static inline kiln_vec3 kiln_transform_vector(const kiln_matrix *matrix, kiln_vec3 v)
 {
     return kiln_add(kiln_add(kiln_scaled(kiln_column(matrix, 0), v.x),
                              kiln_scaled(kiln_column(matrix, 1), v.y)),
                     kiln_scaled(kiln_column(matrix, 2), v.z));
 }
 
-static inline kiln_vec3 kiln_apply_to_point(const kiln_matrix *matrix, kiln_vec3 point)
+static inline kiln_vec3 kiln_transform_point(const kiln_matrix *matrix, kiln_vec3 point)
 {
-    return kiln_add(kiln_apply_to_vector(matrix, point), kiln_column(matrix, 3));
+    return kiln_add(kiln_transform_vector(matrix, point), kiln_column(matrix, 3));
 }
 
 kiln_matrix kiln_matrix_identity(void);
 kiln_matrix kiln_matrix_of_columns(kiln_vec3 x, kiln_vec3 y, kiln_vec3 z, kiln_vec3 translation);
 kiln_matrix kiln_matrix_of_rows(const double rows[12]);
 kiln_matrix kiln_matrix_of_transform(const kiln_transform *transform);
-kiln_matrix kiln_matrix_looking(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up); /* along its -Z */
+kiln_matrix kiln_matrix_look_at(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up); /* along its -Z */
 kiln_matrix kiln_matrix_multiply(const kiln_matrix *a, const kiln_matrix *b);
 double kiln_matrix_determinant(const kiln_matrix *matrix);
 bool kiln_matrix_is_identity(const kiln_matrix *matrix);
@@ -165,15 +165,15 @@ bool kiln_matrix_is_finite(const kiln_matrix *matrix);
 kiln_matrix kiln_matrix_inverse(const kiln_matrix *matrix);
 
 /* Turns normals as `matrix` turns surfaces, keeping them on the same side; not their length. */
-kiln_matrix kiln_matrix_for_normals(const kiln_matrix *matrix);
+kiln_matrix kiln_normal_matrix(const kiln_matrix *matrix);
 
 /* Splits a matrix, even one with a zero scale. A mirror goes to the axis that leaves the least
  * rotation. Returns false if the matrix is sheared, so that `out` only approximates it. */
-bool kiln_matrix_split(const kiln_matrix *matrix, kiln_transform *out);
+bool kiln_matrix_decompose(const kiln_matrix *matrix, kiln_transform *out);
 
 /* Splits any matrix exactly, as `outer` applied after `inner`, which only rotates. */
-void kiln_matrix_split_sheared(const kiln_matrix *matrix, kiln_transform *outer,
-                               kiln_transform *inner);
+void kiln_matrix_decompose_sheared(const kiln_matrix *matrix, kiln_transform *outer,
+                                   kiln_transform *inner);
 
 /* Rewrites a transform, with the same effect, to have the signs of `scale` if that is possible. */
 void kiln_transform_match_signs(kiln_transform *transform, const double scale[3]);

@@ -9,7 +9,7 @@ kiln_transform kiln_transform_identity(void)
     return (kiln_transform){.rotation = {0, 0, 0, 1}, .scale = {1, 1, 1}};
 }
 
-kiln_transform kiln_transform_mix(const kiln_transform *a, const kiln_transform *b, double t)
+kiln_transform kiln_transform_lerp(const kiln_transform *a, const kiln_transform *b, double t)
 {
     kiln_transform mixed;
     for (size_t i = 0; i < 3; i++) {
@@ -21,14 +21,14 @@ kiln_transform kiln_transform_mix(const kiln_transform *a, const kiln_transform 
     return mixed;
 }
 
-bool kiln_transform_join(kiln_transform *outer, const kiln_transform *inner)
+bool kiln_transform_compose(kiln_transform *outer, const kiln_transform *inner)
 {
     const double *scale = outer->scale;
     kiln_quat turn = kiln_quat_of(inner->rotation);
     bool is_exact = (scale[0] == scale[1] && scale[1] == scale[2]) ||
                     (turn.x == 0 && turn.y == 0 && turn.z == 0);
     kiln_matrix matrix = kiln_matrix_of_transform(outer);
-    kiln_vec3_store(kiln_apply_to_point(&matrix, kiln_vec3_of(inner->translation)),
+    kiln_vec3_store(kiln_transform_point(&matrix, kiln_vec3_of(inner->translation)),
                     outer->translation);
     kiln_quat_store(kiln_quat_multiply(kiln_quat_of(outer->rotation), turn), outer->rotation);
     for (size_t i = 0; i < 3; i++) {
@@ -71,7 +71,7 @@ kiln_matrix kiln_matrix_of_transform(const kiln_transform *transform)
                                   kiln_scaled(z, scale[2]), kiln_vec3_of(transform->translation));
 }
 
-kiln_matrix kiln_matrix_looking(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up)
+kiln_matrix kiln_matrix_look_at(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up)
 {
     kiln_vec3 back = kiln_normalized(kiln_subtract(eye, target), (kiln_vec3){0, 0, 1});
     kiln_vec3 right = kiln_normalized(kiln_cross(up, back), kiln_perpendicular(back));
@@ -81,8 +81,8 @@ kiln_matrix kiln_matrix_looking(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up)
 kiln_matrix kiln_matrix_multiply(const kiln_matrix *a, const kiln_matrix *b)
 {
     return kiln_matrix_of_columns(
-        kiln_apply_to_vector(a, kiln_column(b, 0)), kiln_apply_to_vector(a, kiln_column(b, 1)),
-        kiln_apply_to_vector(a, kiln_column(b, 2)), kiln_apply_to_point(a, kiln_column(b, 3)));
+        kiln_transform_vector(a, kiln_column(b, 0)), kiln_transform_vector(a, kiln_column(b, 1)),
+        kiln_transform_vector(a, kiln_column(b, 2)), kiln_transform_point(a, kiln_column(b, 3)));
 }
 
 double kiln_matrix_determinant(const kiln_matrix *matrix)
@@ -121,7 +121,7 @@ static kiln_matrix scaled_cofactors(const kiln_matrix *matrix, double factor)
                                   kiln_scaled(kiln_cross(x, y), factor), (kiln_vec3){0});
 }
 
-kiln_matrix kiln_matrix_for_normals(const kiln_matrix *matrix)
+kiln_matrix kiln_normal_matrix(const kiln_matrix *matrix)
 {
     return scaled_cofactors(matrix, kiln_matrix_determinant(matrix) < 0 ? -1 : 1);
 }
@@ -134,7 +134,7 @@ kiln_matrix kiln_matrix_inverse(const kiln_matrix *matrix)
     }
     kiln_matrix transposed = scaled_cofactors(matrix, 1 / determinant);
     kiln_matrix inverse = kiln_matrix_of_rows(transposed.m);
-    kiln_vec3_store(kiln_scaled(kiln_apply_to_vector(&inverse, kiln_column(matrix, 3)), -1),
+    kiln_vec3_store(kiln_scaled(kiln_transform_vector(&inverse, kiln_column(matrix, 3)), -1),
                     inverse.m + 12);
     return inverse;
 }
@@ -183,7 +183,7 @@ static void fit_axes(const kiln_vec3 columns[3], kiln_vec3 axes[3])
     axes[third] = kiln_cross(axes[(third + 1) % 3], axes[(third + 2) % 3]);
 }
 
-bool kiln_matrix_split(const kiln_matrix *matrix, kiln_transform *out)
+bool kiln_matrix_decompose(const kiln_matrix *matrix, kiln_transform *out)
 {
     kiln_vec3 columns[3] = {kiln_column(matrix, 0), kiln_column(matrix, 1), kiln_column(matrix, 2)};
     size_t mirrored = 3;
@@ -224,8 +224,8 @@ static void turn_pair(kiln_vec3 *a, kiln_vec3 *b, double angle)
 
 /* A singular value decomposition by one-sided Jacobi sweeps: pairs of columns are turned until all
  * are perpendicular, and `inner` undoes those turns. */
-void kiln_matrix_split_sheared(const kiln_matrix *matrix, kiln_transform *outer,
-                               kiln_transform *inner)
+void kiln_matrix_decompose_sheared(const kiln_matrix *matrix, kiln_transform *outer,
+                                   kiln_transform *inner)
 {
     enum { SWEEPS = 12 };
     kiln_vec3 columns[3] = {kiln_column(matrix, 0), kiln_column(matrix, 1), kiln_column(matrix, 2)};
@@ -243,7 +243,7 @@ void kiln_matrix_split_sheared(const kiln_matrix *matrix, kiln_transform *outer,
     }
     kiln_matrix square =
         kiln_matrix_of_columns(columns[0], columns[1], columns[2], kiln_column(matrix, 3));
-    kiln_matrix_split(&square, outer);
+    kiln_matrix_decompose(&square, outer);
     *inner = kiln_transform_identity();
     kiln_quat_store(kiln_quat_inverse(rotation_of_axes(turns)), inner->rotation);
 }

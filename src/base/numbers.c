@@ -100,14 +100,14 @@ size_t kiln_print_integer(char *out, uint64_t value)
 /* Plain notation where it is not much longer, since not every OBJ reader knows exponents. */
 static size_t print_decimal(char *out, bool negative, kiln_decimal decimal)
 {
-    enum { MOST_LEADING_ZEROS = 8, MOST_WHOLE_DIGITS = 15 };
+    enum { MAX_LEADING_ZEROS = 8, MAX_WHOLE_DIGITS = 15 };
     char *at = out;
     if (negative) {
         *at++ = '-';
     }
     size_t count = kiln_print_integer(at, decimal.digits);
     int whole = (int)count + decimal.exponent;
-    if (whole < -MOST_LEADING_ZEROS || whole > MOST_WHOLE_DIGITS) {
+    if (whole < -MAX_LEADING_ZEROS || whole > MAX_WHOLE_DIGITS) {
         at += count;
         *at++ = 'e';
         if (decimal.exponent < 0) {

@@ -23,7 +23,7 @@ const char *kiln_output_companion_name(kiln_output *out, kiln_span label, const 
         safe && *safe ? kiln_unique_name(scratch, &out->companion_names, safe) : safe;
     kiln_span stem = kiln_path_stem(kiln_span_of(out->path));
     if (!label.size &&
-        kiln_span_is_loosely(kiln_path_extension(kiln_span_of(out->path)), extension)) {
+        kiln_span_is_nocase(kiln_path_extension(kiln_span_of(out->path)), extension)) {
         distinct = "data";
     }
     return distinct ? kiln_format_text(scratch, "%.*s%s%s.%s", (int)stem.size, stem.data,

@@ -4,7 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/context.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "base/table.h"
 
 #include <meshkiln/scene.h>

@@ -41,14 +41,14 @@ kiln_quat kiln_quat_multiply(kiln_quat a, kiln_quat b)
     };
 }
 
-kiln_vec3 kiln_quat_turn(kiln_quat q, kiln_vec3 v)
+kiln_vec3 kiln_quat_rotate(kiln_quat q, kiln_vec3 v)
 {
     kiln_vec3 axis = {q.x, q.y, q.z};
     kiln_vec3 twice = kiln_scaled(kiln_cross(axis, v), 2);
     return kiln_add(kiln_add(v, kiln_scaled(twice, q.w)), kiln_cross(axis, twice));
 }
 
-kiln_quat kiln_quat_about(kiln_vec3 axis, double radians)
+kiln_quat kiln_quat_from_axis_angle(kiln_vec3 axis, double radians)
 {
     kiln_vec3 v = kiln_scaled(kiln_normalized(axis, (kiln_vec3){0}), sin(radians / 2));
     return kiln_quat_normalized((kiln_quat){v.x, v.y, v.z, cos(radians / 2)});

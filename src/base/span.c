@@ -12,7 +12,7 @@ int kiln_hex_digit(char c)
     return kiln_is_digit(c) ? c - '0' : -1;
 }
 
-bool kiln_spans_equal_loosely(kiln_span a, kiln_span b)
+bool kiln_spans_equal_nocase(kiln_span a, kiln_span b)
 {
     for (size_t i = 0; a.size == b.size && i < a.size; i++) {
         if (kiln_lower(a.data[i]) != kiln_lower(b.data[i])) {
@@ -22,21 +22,21 @@ bool kiln_spans_equal_loosely(kiln_span a, kiln_span b)
     return a.size == b.size;
 }
 
-bool kiln_span_starts_loosely(kiln_span span, const char *prefix)
+bool kiln_span_starts_nocase(kiln_span span, const char *prefix)
 {
     size_t size = strlen(prefix);
-    return span.size >= size && kiln_span_is_loosely((kiln_span){span.data, size}, prefix);
+    return span.size >= size && kiln_span_is_nocase((kiln_span){span.data, size}, prefix);
 }
 
-bool kiln_span_is_loosely(kiln_span span, const char *text)
+bool kiln_span_is_nocase(kiln_span span, const char *text)
 {
-    return kiln_spans_equal_loosely(span, kiln_span_of(text));
+    return kiln_spans_equal_nocase(span, kiln_span_of(text));
 }
 
 bool kiln_is_among(kiln_span word, const char *choices)
 {
     for (kiln_span rest = kiln_span_of(choices); rest.size;) {
-        if (kiln_spans_equal_loosely(word, kiln_take_word(&rest))) {
+        if (kiln_spans_equal_nocase(word, kiln_take_word(&rest))) {
             return true;
         }
     }

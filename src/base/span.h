@@ -65,9 +65,9 @@ static inline char kiln_lower(char c)
 int kiln_hex_digit(char c);
 
 /* "Loosely" means in any ASCII letter case. */
-bool kiln_span_is_loosely(kiln_span span, const char *text);
-bool kiln_span_starts_loosely(kiln_span span, const char *prefix);
-bool kiln_spans_equal_loosely(kiln_span a, kiln_span b);
+bool kiln_span_is_nocase(kiln_span span, const char *text);
+bool kiln_span_starts_nocase(kiln_span span, const char *prefix);
+bool kiln_spans_equal_nocase(kiln_span a, kiln_span b);
 bool kiln_span_starts(kiln_span span, const char *prefix);
 const char *kiln_span_find(kiln_span span, const char *text);
 kiln_span kiln_span_trim(kiln_span span);

@@ -49,7 +49,7 @@ const char *kiln_format_name(kiln_format format)
 kiln_format kiln_format_from_name(const char *name)
 {
     for (size_t i = KILN_FORMAT_UNKNOWN + 1; i < KILN_COUNT_OF(FORMATS); i++) {
-        if (kiln_span_is_loosely(kiln_span_of(name), FORMATS[i].name)) {
+        if (kiln_span_is_nocase(kiln_span_of(name), FORMATS[i].name)) {
             return (kiln_format)i;
         }
     }

@@ -1,10 +1,12 @@
 /* Loading: find the format, read, validate, then bring the scene to what the caller asked for. */
 #include "formats/load.h"
 #include "base/encoding.h"
+#include "compose/compose.h"
+#include "compose/model_cache.h"
 #include "formats/format.h"
-#include "formats/parts.h"
-#include "process/process.h"
-#include "process/stage/stage.h"
+#include "mesh/tangents.h"
+#include "scene/prune.h"
+#include "scene/space.h"
 #include "scene/store.h"
 #include "scene/validate.h"
 
@@ -103,10 +105,10 @@ static bool choose_format(kiln_reader *reader, kiln_format format)
 static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *opts, bool is_shown)
 {
     scene->space = scene->source_space;
-    if (kiln_staging_of(scene) && is_shown) {
+    if (kiln_runtime_of(scene) && is_shown) {
         return true; /* its numbers must go on meaning what the file says */
     }
-    if (kiln_staging_of(scene) && !kiln_bake_staging(ctx, scene)) {
+    if (kiln_runtime_of(scene) && !kiln_bake_runtime(ctx, scene)) {
         return false;
     }
     if (opts->up && opts->up != scene->space.up) {
@@ -131,12 +133,22 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
     kiln_context *ctx = reader->ctx;
     return check_options(ctx, opts) && open_input(reader, from, opts) &&
            choose_format(reader, opts->format) &&
-           kiln_companions_start(&reader->companions, ctx, reader->scene, from.path, opts) &&
+           kiln_external_files_start(&reader->external_files, ctx, reader->scene, from.path,
+                                     opts) &&
            kiln_format_entry_of(reader->scene->source_format)->read(reader) &&
            adjust(ctx, reader->scene, opts, from.is_shown) &&
            kiln_check_scene(ctx, reader->scene, KILN_ERROR_MALFORMED) &&
-           (!opts->tangents || kiln_add_tangents(reader->scene, false)) &&
+           (!opts->tangents || kiln_build_tangents(reader->scene, false)) &&
            kiln_keep_warnings(reader->scene, ctx);
+}
+
+static kiln_scene *load_nested(const kiln_origin *origins, size_t count, const kiln_load_opts *opts,
+                               kiln_scene **scenes, kiln_error *err)
+{
+    if (!kiln_load_origins(origins, count, opts, scenes, err)) {
+        return NULL;
+    }
+    return kiln_merge_loaded(origins, count, scenes, NULL, err);
 }
 
 kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err)
@@ -153,21 +165,22 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     kiln_context_start_for(&ctx, name, scene);
     ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
     ctx.progress = opts->progress;
-    kiln_parts own_parts = {0};
+    kiln_model_cache own_parts = {0};
     from.parts = from.parts ? from.parts : &own_parts;
     kiln_reader reader = {
         .ctx = &ctx,
         .scene = scene,
         .origin = &from,
         .opts = opts,
+        .load_nested = load_nested,
         .is_alone = !from.has_company,
         .keeps_times = opts->keep_times,
         .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals || opts->tangents},
     };
     bool ok = read_scene(&reader, from, opts);
-    kiln_companions_finish(&reader.companions);
+    kiln_external_files_finish(&reader.external_files);
     kiln_reader_drop_input(&reader);
-    kiln_parts_free(&own_parts);
+    kiln_model_cache_free(&own_parts);
     if (!kiln_context_finish(&ctx, ok, err)) {
         kiln_scene_free(scene);
         return NULL;

@@ -2,23 +2,9 @@
 #ifndef KILN_FORMATS_LOAD_H
 #define KILN_FORMATS_LOAD_H
 
-#include "base/span.h"
+#include "io/reader.h"
 
 #include <meshkiln/io.h>
-
-/* One of `path`, `stream` and `memory` is set. */
-typedef struct kiln_origin {
-    const char *name;
-    const char *path;
-    FILE *stream;
-    kiln_span memory;
-    bool has_company; /* other inputs are given with it */
-    bool is_shown;    /* a scene file keeps its staging, which only the renderer understands */
-    bool is_bare;     /* an Overkill model only names its materials, as "MATERIAL.SHADER" */
-
-    struct kiln_parts *parts;        /* keeps a scene's models between loads; may be NULL */
-    const struct kiln_origin *outer; /* the scene that names it; may be NULL */
-} kiln_origin;
 
 /* Whether the file starts as one of our formats does; or cannot be read, which a load will report.
  */

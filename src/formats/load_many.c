@@ -1,8 +1,8 @@
 /* Loading several inputs at once, and merging them into the first. */
+#include "anim/retarget/merge.h"
 #include "base/context.h"
-#include "base/os.h"
+#include "base/os/os.h"
 #include "formats/load.h"
-#include "process/merge/merge.h"
 
 #include <stdlib.h>
 

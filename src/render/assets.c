@@ -4,13 +4,14 @@
 
 #include <stdlib.h>
 
-uint64_t kiln_render_key(const kiln_model *model, uint64_t key, const void *data, size_t size)
+uint64_t kiln_render_key(const kiln_gpu_scene *model, uint64_t key, const void *data, size_t size)
 {
     const uint64_t parts[] = {key, model->reuse && data ? kiln_hash(data, size) : (uintptr_t)data};
     return kiln_hash(parts, sizeof parts);
 }
 
-render_asset *kiln_render_asset(kiln_model *model, kiln_asset_kind kind, uint64_t key, bool *is_new)
+render_asset *kiln_render_asset(kiln_gpu_scene *model, kiln_asset_kind kind, uint64_t key,
+                                bool *is_new)
 {
     const uint64_t name[] = {kind, key};
     uint32_t *own = kiln_table_at_copy(&model->arena, &model->assets_by_key, KILN_KEY_OF(name));
@@ -37,7 +38,7 @@ render_asset *kiln_render_asset(kiln_model *model, kiln_asset_kind kind, uint64_
     return asset;
 }
 
-void kiln_render_release_assets(kiln_model *model)
+void kiln_render_release_assets(kiln_gpu_scene *model)
 {
     for (size_t i = 0; i < model->assets.count; i++) {
         render_asset *asset = model->assets.items[i];

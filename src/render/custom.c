@@ -23,7 +23,7 @@ static bool send_block(render_painter *p, GLuint block, size_t size, const void 
 /* Shaders choose their own number of point lights, and the sun follows those. */
 static bool send_blocks(render_painter *p, const render_shader *shader)
 {
-    const kiln_view *view = p->view;
+    const kiln_render_view *view = p->view;
     const kiln_matrix identity = kiln_matrix_identity();
     const kiln_matrix to_camera = kiln_matrix_inverse(&view->placement);
     float matrices[36] = {[35] = 1};
@@ -107,8 +107,8 @@ static void send_to_back(bool is_on)
 static bool deform(render_painter *p, render_batch batch)
 {
     const render_item *item = batch.first;
-    const kiln_matrix to_node = kiln_matrix_inverse(&item->figure->pose->world[item->node]);
-    const size_t vertex_count = item->figure->model->scene->meshes[item->mesh].vertex_count;
+    const kiln_matrix to_node = kiln_matrix_inverse(&item->instance->pose->world[item->node]);
+    const size_t vertex_count = item->instance->model->scene->meshes[item->mesh].vertex_count;
     const GLsizei stride = 6 * sizeof(float);
     float matrix[16];
     p->program =
@@ -153,9 +153,9 @@ bool kiln_render_custom(render_painter *p, render_batch batch)
         send_uniform(&material->uniforms[i]);
     }
     float placement[16];
-    kiln_render_floats(&item->figure->pose->world[item->node], placement);
+    kiln_render_floats(&item->instance->pose->world[item->node], placement);
     glUniformMatrix4fv(shader->placement, 1, GL_FALSE, placement);
-    glUniform1f(glGetUniformLocation(p->program, "time"), (float)item->figure->time);
+    glUniform1f(glGetUniformLocation(p->program, "time"), (float)item->instance->time);
     glUniform1f(glGetUniformLocation(p->program, "shadow_texel"), p->shadow_texel);
     glUniformMatrix4fv(glGetUniformLocation(p->program, "world_to_shadow"), 1, GL_FALSE,
                        p->world_to_shadow);
@@ -169,7 +169,7 @@ bool kiln_render_custom(render_painter *p, render_batch batch)
     kiln_render_draw_batch(p, batch);
     send_to_back(false);
     if (item->is_deformed) {
-        kiln_render_restore_vertices(item->figure->model->meshes[item->mesh].uploaded);
+        kiln_render_restore_vertices(item->instance->model->meshes[item->mesh].uploaded);
     }
     return true;
 }

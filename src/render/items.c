@@ -11,7 +11,7 @@ typedef KILN_LIST(texel) texel_list;
 
 static bool list_deformation(kiln_arena *arena, texel_list *texels, render_item *out)
 {
-    const kiln_pose *pose = out->figure->pose;
+    const kiln_pose *pose = out->instance->pose;
     const kiln_node *node = &pose->scene->nodes[out->node];
     const kiln_mesh *mesh = &pose->scene->meshes[node->mesh];
     const kiln_skin *skin = node->skin == KILN_NONE ? NULL : &pose->scene->skins[node->skin];
@@ -40,9 +40,9 @@ static bool list_deformation(kiln_arena *arena, texel_list *texels, render_item 
 }
 
 /* A skinned primitive is taken to lie where its first vertex's strongest joint puts its middle. */
-static double distance_of(const kiln_view *view, const render_item *item)
+static double distance_of(const kiln_render_view *view, const render_item *item)
 {
-    const kiln_pose *pose = item->figure->pose;
+    const kiln_pose *pose = item->instance->pose;
     const kiln_node *node = &pose->scene->nodes[item->node];
     const kiln_mesh *mesh = &pose->scene->meshes[item->mesh];
     kiln_matrix matrix = pose->world[item->node];
@@ -54,8 +54,8 @@ static double distance_of(const kiln_view *view, const render_item *item)
         matrix =
             kiln_matrix_multiply(&pose->world[skin->joints[joint]], &skin->inverse_binds[joint]);
     }
-    kiln_vec3 centre = kiln_apply_to_point(
-        &matrix, item->figure->model->meshes[item->mesh].centres[item->primitive]);
+    kiln_vec3 centre = kiln_transform_point(
+        &matrix, item->instance->model->meshes[item->mesh].centres[item->primitive]);
     double distance = kiln_dot(kiln_subtract(kiln_column(&view->placement, 3), centre),
                                kiln_column(&view->placement, 2));
     return isnan(distance) ? 0 : distance;
@@ -67,12 +67,12 @@ static render_layer layer_of(const render_item *item)
     if (shader && (shader->is_overkills || shader->ignores_depth)) {
         return shader->is_overkills ? ORDERED_LAYER : TOP_LAYER;
     }
-    if (shader && shader->blend != KILN_BLEND_UNSAID
+    if (shader && shader->blend != KILN_BLEND_DEFAULT
             ? shader->blend >= KILN_BLEND_ALPHA
             : item->material->source->alpha_mode == KILN_ALPHA_BLEND) {
-        return CLEAR_LAYER;
+        return TRANSPARENT_LAYER;
     }
-    return item->figure->model->meshes[item->mesh].node_count > 1 && !item->is_deformed
+    return item->instance->model->meshes[item->mesh].node_count > 1 && !item->is_deformed
                ? SHARED_LAYER
                : SINGLE_LAYER;
 }
@@ -81,7 +81,7 @@ static render_layer layer_of(const render_item *item)
 
 static int order_by_node(const render_item *a, const render_item *b)
 {
-    int order = ORDER(a->figure, b->figure);
+    int order = ORDER(a->instance, b->instance);
     order = order ? order : ORDER(a->rank, b->rank);
     order = order ? order : ORDER(a->node, b->node);
     return order ? order : ORDER(a->primitive, b->primitive);
@@ -90,7 +90,7 @@ static int order_by_node(const render_item *a, const render_item *b)
 /* 0 for items that can share a draw. */
 static int order_by_mesh(const render_item *a, const render_item *b)
 {
-    int order = ORDER(a->figure, b->figure);
+    int order = ORDER(a->instance, b->instance);
     order = order ? order : ORDER(a->mesh, b->mesh);
     order = order ? order : ORDER(a->primitive, b->primitive);
     return order ? order : ORDER(a->is_mirrored, b->is_mirrored);
@@ -107,18 +107,18 @@ static int drawing_order(const void *left, const void *right)
     }
     int furthest_first =
         a->distance != b->distance ? ORDER(b->distance, a->distance) : order_by_node(a, b);
-    return a->layer >= CLEAR_LAYER ? furthest_first : -furthest_first;
+    return a->layer >= TRANSPARENT_LAYER ? furthest_first : -furthest_first;
 }
 
-static bool list_figure(render_painter *p, texel_list *texels, const kiln_figure *figure)
+static bool list_figure(render_painter *p, texel_list *texels, const kiln_instance *instance)
 {
-    const kiln_scene *scene = figure->model->scene;
+    const kiln_scene *scene = instance->model->scene;
     for (uint32_t n = 0; n < scene->node_count; n++) {
-        if (scene->nodes[n].mesh == KILN_NONE || figure->model->hidden[n]) {
+        if (scene->nodes[n].mesh == KILN_NONE || instance->model->hidden[n]) {
             continue;
         }
-        render_item each = {figure, n, scene->nodes[n].mesh, .rank = kiln_rank_of(scene, n),
-                            .is_mirrored = kiln_matrix_determinant(&figure->pose->world[n]) < 0};
+        render_item each = {instance, n, scene->nodes[n].mesh, .rank = kiln_draw_order_of(scene, n),
+                            .is_mirrored = kiln_matrix_determinant(&instance->pose->world[n]) < 0};
         const kiln_mesh *mesh = &scene->meshes[each.mesh];
         if (!list_deformation(&p->arena, texels, &each) ||
             !KILN_RESERVE(&p->arena, &p->items, mesh->primitive_count)) {
@@ -127,7 +127,8 @@ static bool list_figure(render_painter *p, texel_list *texels, const kiln_figure
         for (; each.primitive < mesh->primitive_count; each.primitive++) {
             uint32_t material = mesh->primitives[each.primitive].material;
             each.material =
-                &figure->model->materials[material == KILN_NONE ? scene->material_count : material];
+                &instance->model
+                     ->materials[material == KILN_NONE ? scene->material_count : material];
             each.distance = distance_of(p->view, &each);
             each.layer = layer_of(&each);
             p->items.items[p->items.count++] = each;
@@ -141,7 +142,7 @@ static bool send_placements(render_painter *p)
     float(*matrices)[16] = kiln_alloc(&p->arena, p->items.count, sizeof *matrices);
     for (size_t i = 0; matrices && i < p->items.count; i++) {
         const render_item *each = &p->items.items[i];
-        kiln_render_floats(&each->figure->pose->world[each->node], matrices[i]);
+        kiln_render_floats(&each->instance->pose->world[each->node], matrices[i]);
     }
     kiln_render_fill_buffer(&p->renderer->placements, GL_ARRAY_BUFFER, matrices,
                             matrices ? p->items.count * sizeof *matrices : 0);
@@ -152,7 +153,7 @@ bool kiln_render_list_items(render_painter *p)
 {
     texel_list texels = {0};
     for (size_t i = 0; i < p->figure_count; i++) {
-        if (!list_figure(p, &texels, &p->figures[i])) {
+        if (!list_figure(p, &texels, &p->instances[i])) {
             return false;
         }
     }
@@ -171,8 +172,8 @@ render_batch kiln_render_batch_at(const render_painter *p, size_t index)
     render_batch batch = {&p->items.items[index], 1};
     const render_material *material = batch.first->material;
     bool can_share =
-        !batch.first->is_deformed &&
-        (material->shader ? material->program->placement < 0 : batch.first->layer != CLEAR_LAYER);
+        !batch.first->is_deformed && (material->shader ? material->program->placement < 0
+                                                       : batch.first->layer != TRANSPARENT_LAYER);
     while (can_share && index + batch.count < p->items.count &&
            !batch.first[batch.count].is_deformed &&
            order_by_mesh(batch.first, batch.first + batch.count) == 0) {
@@ -184,34 +185,34 @@ render_batch kiln_render_batch_at(const render_painter *p, size_t index)
 bool kiln_render_casts_shadow(const render_item *item)
 {
     const kiln_shader *shader = item->material->shader;
-    return !shader || (item->layer < CLEAR_LAYER && !kiln_is_sky_shader(shader));
+    return !shader || (item->layer < TRANSPARENT_LAYER && !kiln_is_sky_shader(shader));
 }
 
 /* A floor shades nothing, and is often so large that it would blur every shadow. */
-kiln_box kiln_render_shadow_box(const render_painter *p)
+kiln_aabb kiln_render_shadow_box(const render_painter *p)
 {
-    kiln_box solid = kiln_empty_box();
-    kiln_box floor = kiln_empty_box();
+    kiln_aabb solid = kiln_aabb_empty();
+    kiln_aabb floor = kiln_aabb_empty();
     for (size_t i = 0; i < p->items.count; i++) {
         const render_item *each = &p->items.items[i];
         if (!kiln_render_casts_shadow(each)) {
             continue;
         }
-        kiln_box box = kiln_posed_box(each->figure->pose, each->node,
-                                      each->figure->model->meshes[each->mesh].box);
+        kiln_aabb box = kiln_posed_aabb(each->instance->pose, each->node,
+                                        each->instance->model->meshes[each->mesh].box);
         if (box.max.y == box.min.y && box.min.y <= floor.min.y) {
-            solid = box.min.y < floor.min.y ? kiln_join_boxes(solid, floor) : solid;
-            floor = box.min.y < floor.min.y ? box : kiln_join_boxes(floor, box);
+            solid = box.min.y < floor.min.y ? kiln_aabb_union(solid, floor) : solid;
+            floor = box.min.y < floor.min.y ? box : kiln_aabb_union(floor, box);
         } else {
-            solid = kiln_join_boxes(solid, box);
+            solid = kiln_aabb_union(solid, box);
         }
     }
-    return floor.min.y < kiln_box_centre(solid).y ? solid : kiln_join_boxes(solid, floor);
+    return floor.min.y < kiln_aabb_centre(solid).y ? solid : kiln_aabb_union(solid, floor);
 }
 
 uint32_t kiln_render_deformation_variant(const render_item *item)
 {
-    const kiln_scene *scene = item->figure->model->scene;
+    const kiln_scene *scene = item->instance->model->scene;
     return (scene->nodes[item->node].skin == KILN_NONE ? 0U : WITH_SKIN) |
            (scene->meshes[item->mesh].morph_count ? WITH_MORPHS : 0U);
 }
@@ -219,7 +220,7 @@ uint32_t kiln_render_deformation_variant(const render_item *item)
 void kiln_render_bind_batch(const render_painter *p, render_batch batch)
 {
     const render_item *item = batch.first;
-    const render_mesh *mesh = item->figure->model->meshes[item->mesh].uploaded;
+    const render_mesh *mesh = item->instance->model->meshes[item->mesh].uploaded;
     const size_t column = 4 * sizeof(float);
     glBindVertexArray(mesh->layout);
     glBindBuffer(GL_ARRAY_BUFFER, p->renderer->placements);
@@ -233,7 +234,7 @@ void kiln_render_bind_batch(const render_painter *p, render_batch batch)
     if (item->is_deformed) {
         glUniform4iv(glGetUniformLocation(p->program, "deformation"), 1, item->deformation);
         glUniform1i(glGetUniformLocation(p->program, "vertex_count"),
-                    (GLint)item->figure->model->scene->meshes[item->mesh].vertex_count);
+                    (GLint)item->instance->model->scene->meshes[item->mesh].vertex_count);
         glActiveTexture(GL_TEXTURE0 + INFLUENCE_UNIT);
         glBindTexture(GL_TEXTURE_BUFFER, mesh->influences.texture);
         glActiveTexture(GL_TEXTURE0 + DELTA_UNIT);
@@ -246,7 +247,7 @@ void kiln_render_draw_batch(const render_painter *p, render_batch batch)
     static const GLenum modes[] = {GL_TRIANGLES, GL_LINES, GL_POINTS};
     const render_item *item = batch.first;
     const kiln_primitive *primitive =
-        &item->figure->model->scene->meshes[item->mesh].primitives[item->primitive];
+        &item->instance->model->scene->meshes[item->mesh].primitives[item->primitive];
     const render_shader *program = item->material->program;
     GLenum mode = modes[primitive->topology];
     if (program && program->program == p->program && program->geometry_input &&

@@ -17,7 +17,7 @@ static float *add_light(render_lighting *lighting, kiln_vec3 place, bool is_poin
     return light;
 }
 
-static render_lighting studio_lighting(const kiln_view *view)
+static render_lighting studio_lighting(const kiln_render_view *view)
 {
     static const kiln_vec3 ways[] = {{-0.5, 0.65, 0.7}, {0.85, 0.05, 0.5}, {0.3, 0.45, -0.85}};
     static const kiln_vec3 colors[] = {{2.25, 2.15, 2.0}, {0.5, 0.55, 0.62}, {1.1, 1.1, 1.15}};
@@ -25,14 +25,14 @@ static render_lighting studio_lighting(const kiln_view *view)
         .sky = {0.36F, 0.38F, 0.42F}, .ground = {0.17F, 0.16F, 0.15F}, .has_sun = true};
     kiln_vec3_store_floats(kiln_column(&view->placement, 1), lighting.up);
     for (size_t i = 0; i < KILN_COUNT_OF(ways); i++) {
-        add_light(&lighting, kiln_apply_to_vector(&view->placement, ways[i]), false, colors[i]);
+        add_light(&lighting, kiln_transform_vector(&view->placement, ways[i]), false, colors[i]);
     }
     return lighting;
 }
 
 /* Returns how brightly it shines on the middle of the scene. */
 static double add_scene_light(render_lighting *lighting, const kiln_light *source,
-                              const kiln_matrix *world, const kiln_view *view)
+                              const kiln_matrix *world, const kiln_render_view *view)
 {
     bool is_point = source->kind != KILN_LIGHT_DIRECTIONAL;
     kiln_vec3 color = kiln_scaled(kiln_vec3_of_floats(source->color), source->intensity);
@@ -53,8 +53,8 @@ static double add_scene_light(render_lighting *lighting, const kiln_light *sourc
 
 /* Files give brightness in all kinds of units, so the exposure follows from the lights together.
  * Directional lights go first, and the first of them casts shadows. */
-static render_lighting scene_lighting(kiln_context *ctx, const kiln_model *model,
-                                      const kiln_pose *pose, const kiln_view *view)
+static render_lighting scene_lighting(kiln_context *ctx, const kiln_gpu_scene *model,
+                                      const kiln_pose *pose, const kiln_render_view *view)
 {
     const double faint = 0.02;
     render_lighting lighting = {.up = {0, 1, 0}};
@@ -70,12 +70,12 @@ static render_lighting scene_lighting(kiln_context *ctx, const kiln_model *model
         if (light->kind == KILN_LIGHT_AMBIENT) {
             ambient = kiln_add(
                 ambient, kiln_scaled(kiln_vec3_of_floats(light->color), fmin(light->intensity, 1)));
-        } else if (lighting.count < RENDER_MOST_LIGHTS) {
+        } else if (lighting.count < RENDER_MAX_LIGHTS) {
             lighting.has_sun |= i == node;
             brightness += add_scene_light(&lighting, light, &pose->world[node], view);
         } else {
             kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
-                      "only %d lights shine at once", RENDER_MOST_LIGHTS);
+                      "only %d lights shine at once", RENDER_MAX_LIGHTS);
         }
     }
     for (int i = 0; brightness > 0 && i < lighting.count; i++) {
@@ -88,7 +88,7 @@ static render_lighting scene_lighting(kiln_context *ctx, const kiln_model *model
 }
 
 static bool add_phong_light(render_painter *p, const kiln_light *source, const kiln_matrix *world,
-                            kiln_falloff falloff)
+                            kiln_attenuation falloff)
 {
     bool is_sun = source->kind == KILN_LIGHT_DIRECTIONAL;
     render_phong_light light = {{[8] = falloff.terms[0], falloff.terms[1], falloff.terms[2]}};
@@ -99,23 +99,23 @@ static bool add_phong_light(render_painter *p, const kiln_light *source, const k
 }
 
 /* In a scene file, an intensity of 1 shows a white surface as white. */
-static bool add_staged_light(render_painter *p, const kiln_figure *figure, uint32_t node)
+static bool add_staged_light(render_painter *p, const kiln_instance *instance, uint32_t node)
 {
-    const kiln_scene *scene = figure->model->scene;
+    const kiln_scene *scene = instance->model->scene;
     const kiln_light *source = &scene->lights[scene->nodes[node].light];
-    const kiln_falloff falloff = kiln_falloff_of(scene, scene->nodes[node].light);
+    const kiln_attenuation falloff = kiln_attenuation_of(scene, scene->nodes[node].light);
     bool is_sun = source->kind == KILN_LIGHT_DIRECTIONAL;
-    if (!add_phong_light(p, source, &figure->pose->world[node], falloff)) {
+    if (!add_phong_light(p, source, &instance->pose->world[node], falloff)) {
         return false;
     }
-    if (p->lighting.count == RENDER_MOST_LIGHTS) {
+    if (p->lighting.count == RENDER_MAX_LIGHTS) {
         kiln_warn(p->renderer->ctx, KILN_WARNING_DROPPED, kiln_in_file(p->renderer->ctx->name),
-                  "only %d lights shine at once", RENDER_MOST_LIGHTS);
+                  "only %d lights shine at once", RENDER_MAX_LIGHTS);
         return true;
     }
     float *light = p->lighting.lights[p->lighting.count];
     double spread = is_sun ? 1 : kiln_square_term(falloff);
-    add_scene_light(&p->lighting, source, &figure->pose->world[node], p->view);
+    add_scene_light(&p->lighting, source, &instance->pose->world[node], p->view);
     set_color(light + 4, kiln_vec3_of_floats(light + 4), KILN_PI / spread);
     light[11] = is_sun ? 0 : (float)(falloff.terms[0] / spread);
     p->lighting.has_sun |= is_sun;
@@ -123,13 +123,13 @@ static bool add_staged_light(render_painter *p, const kiln_figure *figure, uint3
 }
 
 /* Suns go first. Lights come in their file's order, which is not that of the nodes. */
-static bool add_staged_lights(render_painter *p, const kiln_figure *figure, bool wants_suns)
+static bool add_staged_lights(render_painter *p, const kiln_instance *instance, bool wants_suns)
 {
-    const kiln_scene *scene = figure->model->scene;
-    uint32_t count = kiln_staging_of(scene) ? scene->light_count : 0;
+    const kiln_scene *scene = instance->model->scene;
+    uint32_t count = kiln_runtime_of(scene) ? scene->light_count : 0;
     uint32_t *nodes = kiln_alloc_zeroed(&p->arena, count, sizeof *nodes); /* counted from 1 */
     for (uint32_t n = 0; nodes && count && n < scene->node_count; n++) {
-        if (scene->nodes[n].light != KILN_NONE && !figure->model->hidden[n]) {
+        if (scene->nodes[n].light != KILN_NONE && !instance->model->hidden[n]) {
             nodes[scene->nodes[n].light] = n + 1;
         }
     }
@@ -138,18 +138,18 @@ static bool add_staged_lights(render_painter *p, const kiln_figure *figure, bool
         kiln_light_kind kind = scene->lights[i].kind;
         ok = !nodes[i] || kind == KILN_LIGHT_AMBIENT ||
              (kind == KILN_LIGHT_DIRECTIONAL) != wants_suns ||
-             add_staged_light(p, figure, nodes[i] - 1);
+             add_staged_light(p, instance, nodes[i] - 1);
     }
     return ok;
 }
 
 static bool staged_lighting(render_painter *p)
 {
-    const kiln_setting *setting = &kiln_staging_of(p->host->model->scene)->setting;
+    const kiln_environment *setting = &kiln_runtime_of(p->host->model->scene)->environment;
     const render_lighting studio = studio_lighting(p->view);
     p->lighting = (render_lighting){.up = {0, 1, 0}};
     for (size_t i = 0; i < 2 * p->figure_count; i++) {
-        if (!add_staged_lights(p, &p->figures[i % p->figure_count], i < p->figure_count)) {
+        if (!add_staged_lights(p, &p->instances[i % p->figure_count], i < p->figure_count)) {
             return false;
         }
     }
@@ -168,8 +168,8 @@ static bool staged_lighting(render_painter *p)
 
 bool kiln_render_gather_lights(render_painter *p)
 {
-    const kiln_view *view = p->view;
-    const kiln_figure *first = p->figure_count ? p->figures : NULL;
+    const kiln_render_view *view = p->view;
+    const kiln_instance *first = p->figure_count ? p->instances : NULL;
     if (!p->host) {
         p->lighting = view->uses_scene_lights && first && first->model->scene->light_count
                           ? scene_lighting(p->renderer->ctx, first->model, first->pose, view)

@@ -21,7 +21,8 @@ static void send_lines(const kiln_lines *lines)
     glDisable(GL_POLYGON_OFFSET_LINE);
 }
 
-bool kiln_render_lines(kiln_renderer *renderer, const kiln_view *view, const kiln_lines *lines)
+bool kiln_render_lines(kiln_renderer *renderer, const kiln_render_view *view,
+                       const kiln_lines *lines)
 {
     GLuint program = kiln_render_program(renderer, FOR_LINES);
     if (!program) {

@@ -22,7 +22,7 @@ static void describe_map(const kiln_texture *map, bool prefers_alpha, float plac
     }
 }
 
-static bool upload_plain(kiln_model *model, render_material *out)
+static bool upload_plain(kiln_gpu_scene *model, render_material *out)
 {
     static const kiln_map sources[RENDER_MAP_COUNT] = {
         KILN_MAP_BASE_COLOR, KILN_MAP_OPACITY,   KILN_MAP_METALLIC, KILN_MAP_ROUGHNESS,
@@ -57,7 +57,7 @@ static bool upload_plain(kiln_model *model, render_material *out)
 }
 
 /* A scene file's models bring materials that its entities have replaced. */
-static bool *find_used(kiln_model *model)
+static bool *find_used(kiln_gpu_scene *model)
 {
     const kiln_scene *scene = model->scene;
     bool *is_used = kiln_alloc_zeroed(&model->arena, scene->material_count + 1U, sizeof *is_used);
@@ -71,10 +71,10 @@ static bool *find_used(kiln_model *model)
     return is_used;
 }
 
-bool kiln_render_upload_materials(kiln_model *model)
+bool kiln_render_upload_materials(kiln_gpu_scene *model)
 {
     const kiln_scene *scene = model->scene;
-    const kiln_staging *staging = kiln_staging_of(scene);
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
     const bool *is_used = model->is_used = find_used(model);
     model->plain = kiln_material_default();
     model->plain.base_color[0] = model->plain.base_color[1] = model->plain.base_color[2] = 0.75F;
@@ -90,15 +90,16 @@ bool kiln_render_upload_materials(kiln_model *model)
         ok = !is_used[i] ||
              (shading ? kiln_render_upload_shading(model, shading, out) : upload_plain(model, out));
         ok =
-            ok && (!staging || !out->lacks_texture || kiln_render_show_lack_of_texture(model, out));
+            ok && (!runtime || !out->lacks_texture || kiln_render_show_lack_of_texture(model, out));
     }
-    if (ok && staging && staging->setting.sky == KILN_PANORAMA_SKY) {
-        ok = (model->sky = kiln_render_texture(model, staging->setting.sky_image, AS_DATA)) != NULL;
+    if (ok && runtime && runtime->environment.sky == KILN_PANORAMA_SKY) {
+        ok = (model->sky = kiln_render_texture(model, runtime->environment.sky_image, AS_DATA)) !=
+             NULL;
     }
     return ok && kiln_render_check(model->renderer, "hold a texture");
 }
 
-bool kiln_model_uses_material(const kiln_model *model, uint32_t material)
+bool kiln_gpu_scene_uses_material(const kiln_gpu_scene *model, uint32_t material)
 {
     return model->is_used[material];
 }

@@ -171,7 +171,7 @@ static bool upload_mesh(kiln_renderer *renderer, const kiln_mesh *mesh, render_m
     return ok && kiln_render_check(renderer, "hold a mesh");
 }
 
-static uint64_t key_of(const kiln_model *model, const kiln_mesh *mesh)
+static uint64_t key_of(const kiln_gpu_scene *model, const kiln_mesh *mesh)
 {
     const size_t size = mesh->vertex_count * sizeof(float);
     uint64_t key = kiln_render_key(model, 0, mesh->indices, mesh->index_count * sizeof(uint32_t));
@@ -191,7 +191,7 @@ static uint64_t key_of(const kiln_model *model, const kiln_mesh *mesh)
     return key;
 }
 
-static bool prepare_mesh(kiln_model *model, const kiln_mesh *mesh, model_mesh *out)
+static bool prepare_mesh(kiln_gpu_scene *model, const kiln_mesh *mesh, model_mesh *out)
 {
     bool is_new = false;
     render_asset *asset = kiln_render_asset(model, KILN_MESH_ASSET, key_of(model, mesh), &is_new);
@@ -203,12 +203,12 @@ static bool prepare_mesh(kiln_model *model, const kiln_mesh *mesh, model_mesh *o
         out->centres[i] = centre_of(mesh, &mesh->primitives[i]);
     }
     out->uploaded = &asset->mesh;
-    out->box = kiln_mesh_box(mesh);
+    out->box = kiln_mesh_aabb(mesh);
     return !is_new || upload_mesh(model->renderer, mesh, &asset->mesh);
 }
 
 /* Meshes that share their positions differ only in their materials. */
-bool kiln_render_upload_meshes(kiln_model *model)
+bool kiln_render_upload_meshes(kiln_gpu_scene *model)
 {
     const kiln_scene *scene = model->scene;
     kiln_table by_positions = {0};

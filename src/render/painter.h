@@ -6,16 +6,16 @@
 
 /* In the order of drawing. */
 typedef enum render_layer {
-    SINGLE_LAYER,  /* from near to far */
-    SHARED_LAYER,  /* mesh by mesh, so that each is one draw */
-    ORDERED_LAYER, /* as an Overkill file has them */
-    CLEAR_LAYER,   /* this and the next from far to near */
+    SINGLE_LAYER,      /* from near to far */
+    SHARED_LAYER,      /* mesh by mesh, so that each is one draw */
+    ORDERED_LAYER,     /* as an Overkill file has them */
+    TRANSPARENT_LAYER, /* this and the next from far to near */
     TOP_LAYER
 } render_layer;
 
 /* One primitive of one node. */
 typedef struct render_item {
-    const kiln_figure *figure;
+    const kiln_instance *instance;
     uint32_t node, mesh, primitive;
     uint32_t rank;
     render_layer layer;
@@ -35,7 +35,7 @@ typedef struct render_batch {
 typedef struct render_lighting {
     float sky[3], ground[3], up[3];
     int count;
-    float lights[RENDER_MOST_LIGHTS][12];
+    float lights[RENDER_MAX_LIGHTS][12];
     bool has_sun; /* the first light is directional, and casts shadows */
 } render_lighting;
 
@@ -46,10 +46,10 @@ typedef struct render_phong_light {
 
 typedef struct render_painter {
     kiln_renderer *renderer;
-    kiln_figure *figures;
+    kiln_instance *instances;
     size_t figure_count;
-    const kiln_view *view;
-    const kiln_figure *host; /* the first with a staging, whose setting holds; may be NULL */
+    const kiln_render_view *view;
+    const kiln_instance *host; /* the first with a staging, whose setting holds; may be NULL */
     kiln_arena arena;
     KILN_LIST(render_item) items;
     render_lighting lighting;
@@ -65,7 +65,7 @@ typedef struct render_painter {
 bool kiln_render_list_items(render_painter *p);
 render_batch kiln_render_batch_at(const render_painter *p, size_t index);
 bool kiln_render_casts_shadow(const render_item *item);
-kiln_box kiln_render_shadow_box(const render_painter *p);
+kiln_aabb kiln_render_shadow_box(const render_painter *p);
 
 /* Binds the batch's vertices, placements and pose. */
 void kiln_render_bind_batch(const render_painter *p, render_batch batch);

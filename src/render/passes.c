@@ -76,7 +76,7 @@ static void use_material(const render_painter *p, const render_material *materia
 static uint32_t variant_of(const render_item *item, pass which)
 {
     const uint32_t for_coverage = 1U << RENDER_BASE | 1U << RENDER_OPACITY | WITH_ALPHA_TEST;
-    const kiln_mesh *mesh = &item->figure->model->scene->meshes[item->mesh];
+    const kiln_mesh *mesh = &item->instance->model->scene->meshes[item->mesh];
     uint32_t variant = item->material->variant & ~(mesh->tangents ? 0 : 1U << RENDER_NORMAL);
     variant |= mesh->normals ? WITH_NORMALS : 0U;
     variant |= mesh->primitives[item->primitive].topology == KILN_TRIANGLES ? 0U : WITHOUT_LIGHT;
@@ -102,7 +102,7 @@ static void draw_sides(const render_painter *p, render_batch batch, pass which)
 static bool draw_plain(render_painter *p, render_batch batch, pass which)
 {
     const render_item *item = batch.first;
-    const kiln_mesh *mesh = &item->figure->model->scene->meshes[item->mesh];
+    const kiln_mesh *mesh = &item->instance->model->scene->meshes[item->mesh];
     if (!use_program(p, variant_of(item, which))) {
         return false;
     }
@@ -133,7 +133,7 @@ static bool draw_pass(render_painter *p, pass which)
     set_state(which);
     for (size_t i = 0; ok && i < p->items.count;) {
         render_batch batch = kiln_render_batch_at(p, i);
-        bool is_clear = batch.first->layer >= CLEAR_LAYER;
+        bool is_clear = batch.first->layer >= TRANSPARENT_LAYER;
         if (which == SHADOW_PASS) {
             ok = !kiln_render_casts_shadow(batch.first) || draw_plain(p, batch, which);
         } else if (!batch.first->material->shader) {
@@ -150,13 +150,13 @@ static bool draw_pass(render_painter *p, pass which)
 /* A scene file's things move without end, so its shadows follow them. */
 static bool draw_shadows(render_painter *p)
 {
-    const kiln_view *view = p->view;
-    const kiln_box box = p->host ? kiln_render_shadow_box(p) : kiln_empty_box();
-    const kiln_vec3 centre = p->host ? kiln_box_centre(box) : view->centre;
-    const double radius = p->host ? kiln_box_radius(box) : view->radius;
+    const kiln_render_view *view = p->view;
+    const kiln_aabb box = p->host ? kiln_render_shadow_box(p) : kiln_aabb_empty();
+    const kiln_vec3 centre = p->host ? kiln_aabb_centre(box) : view->centre;
+    const double radius = p->host ? kiln_aabb_radius(box) : view->radius;
     GLsizei size = view->size[0] <= 640 && view->size[1] <= 640 ? 1024 : 2048;
     kiln_vec3 way = kiln_vec3_of_floats(p->lighting.lights[0]);
-    kiln_matrix sun = kiln_matrix_looking(kiln_add(centre, kiln_scaled(way, radius)), centre,
+    kiln_matrix sun = kiln_matrix_look_at(kiln_add(centre, kiln_scaled(way, radius)), centre,
                                           kiln_perpendicular(way));
     kiln_camera lens = {
         .orthographic = true, .half_height = (float)radius, .far_plane = (float)(2.1 * radius)};
@@ -179,7 +179,7 @@ static void make_opaque(void)
 
 static bool paint(render_painter *p)
 {
-    const kiln_view *view = p->view;
+    const kiln_render_view *view = p->view;
     const float *back = view->background;
     kiln_render_project(&view->placement, &view->lens, kiln_render_aspect(view), p->world_to_clip);
     set_state(SHADOW_PASS);
@@ -201,11 +201,11 @@ static bool paint(render_painter *p)
 /* Moves the origin to the middle of the view, because the GPU's floats are too coarse far from it,
  * as in a survey's coordinates. The shift is itself a float, so vertices take it exactly. A
  * scene file's shaders need the true world. */
-static bool recentre(render_painter *p, kiln_view *view)
+static bool recentre(render_painter *p, kiln_render_view *view)
 {
     const kiln_vec3 shift = {(float)view->centre.x, (float)view->centre.y, (float)view->centre.z};
     for (size_t i = 0; i < p->figure_count; i++) {
-        kiln_pose *pose = kiln_duplicate(&p->arena, p->figures[i].pose, 1, sizeof *pose);
+        kiln_pose *pose = kiln_duplicate(&p->arena, p->instances[i].pose, 1, sizeof *pose);
         kiln_matrix *world =
             pose ? kiln_alloc(&p->arena, pose->scene->node_count, sizeof *world) : NULL;
         if (!world) {
@@ -216,27 +216,27 @@ static bool recentre(render_painter *p, kiln_view *view)
             kiln_vec3_store(kiln_subtract(kiln_column(&world[n], 3), shift), world[n].m + 12);
         }
         pose->world = world;
-        p->figures[i].pose = pose;
+        p->instances[i].pose = pose;
     }
     kiln_vec3_store(kiln_subtract(kiln_column(&view->placement, 3), shift), view->placement.m + 12);
     view->centre = kiln_subtract(view->centre, shift);
     return true;
 }
 
-bool kiln_render(kiln_renderer *renderer, const kiln_figure *figures, size_t count,
-                 const kiln_view *view)
+bool kiln_render(kiln_renderer *renderer, const kiln_instance *instances, size_t count,
+                 const kiln_render_view *view)
 {
-    kiln_view near_view = *view;
+    kiln_render_view near_view = *view;
     render_painter p = {.renderer = renderer,
                         .figure_count = count,
                         .view = &near_view,
                         .arena = {.budget = renderer->ctx->scratch.budget}};
-    p.figures = kiln_duplicate(&p.arena, figures, count, sizeof *figures);
-    for (size_t i = count; p.figures && i-- > 0;) {
-        p.host = kiln_staging_of(figures[i].model->scene) ? &p.figures[i] : p.host;
+    p.instances = kiln_duplicate(&p.arena, instances, count, sizeof *instances);
+    for (size_t i = count; p.instances && i-- > 0;) {
+        p.host = kiln_runtime_of(instances[i].model->scene) ? &p.instances[i] : p.host;
     }
     renderer->work.draw_count = 0;
-    bool ok = p.figures && (p.host || recentre(&p, &near_view)) && paint(&p);
+    bool ok = p.instances && (p.host || recentre(&p, &near_view)) && paint(&p);
     glBindSampler(0, 0); /* the window's panels use that unit too */
     kiln_arena_free(&p.arena);
     return ok;

@@ -11,9 +11,9 @@
 typedef struct kiln_renderer kiln_renderer;
 
 /* A scene's meshes and textures on the GPU. The scene must outlive it, and gain nothing. */
-typedef struct kiln_model kiln_model;
+typedef struct kiln_gpu_scene kiln_gpu_scene;
 
-typedef struct kiln_view {
+typedef struct kiln_render_view {
     kiln_matrix placement; /* of the camera, which looks along its -Z */
     kiln_camera lens;
     kiln_vec3 centre; /* of a sphere around all that is drawn */
@@ -27,7 +27,7 @@ typedef struct kiln_view {
     /* Overkill's cameras keep the lens's aspect in any picture, and tell shaders a local place. */
     bool is_overkills;
     kiln_vec3 local_eye;
-} kiln_view;
+} kiln_render_view;
 
 /* Errors, warnings and memory go to `ctx`. */
 kiln_renderer *kiln_renderer_create(kiln_context *ctx);
@@ -49,29 +49,29 @@ kiln_work kiln_renderer_work(const kiln_renderer *renderer);
 
 /* For a model that is loaded again and again, and so is worth comparing with its last version. */
 typedef struct kiln_reuse {
-    const kiln_model *model;            /* NULL at first */
+    const kiln_gpu_scene *model;        /* NULL at first */
     bool renews[KILN_ASSET_KIND_COUNT]; /* these are made afresh, changed or not */
 } kiln_reuse;
 
 /* `reuse` may be NULL. A shader that does not compile gets a warning, and an error shader. */
-kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene,
-                              const kiln_reuse *reuse);
-void kiln_model_free(kiln_model *model);
+kiln_gpu_scene *kiln_gpu_scene_create(kiln_renderer *renderer, const kiln_scene *scene,
+                                      const kiln_reuse *reuse);
+void kiln_gpu_scene_free(kiln_gpu_scene *model);
 
-bool kiln_model_uses_material(const kiln_model *model, uint32_t material);
+bool kiln_gpu_scene_uses_material(const kiln_gpu_scene *model, uint32_t material);
 
 /* OpenGL's name for an image of the model; or 0. */
-unsigned kiln_model_texture(const kiln_model *model, uint32_t image);
+unsigned kiln_gpu_scene_texture(const kiln_gpu_scene *model, uint32_t image);
 
-typedef struct kiln_figure {
-    const kiln_model *model;
+typedef struct kiln_instance {
+    const kiln_gpu_scene *model;
     const kiln_pose *pose;
     double time; /* for its shaders */
-} kiln_figure;
+} kiln_instance;
 
 /* Draws into the renderer's own multisampled frame. */
-bool kiln_render(kiln_renderer *renderer, const kiln_figure *figures, size_t count,
-                 const kiln_view *view);
+bool kiln_render(kiln_renderer *renderer, const kiln_instance *instances, size_t count,
+                 const kiln_render_view *view);
 
 /* Pairs of points in the world; or with `triangles`, the edges of those. */
 typedef struct kiln_lines {
@@ -84,7 +84,8 @@ typedef struct kiln_lines {
 } kiln_lines;
 
 /* Adds to what kiln_render() has just drawn. */
-bool kiln_render_lines(kiln_renderer *renderer, const kiln_view *view, const kiln_lines *lines);
+bool kiln_render_lines(kiln_renderer *renderer, const kiln_render_view *view,
+                       const kiln_lines *lines);
 
 /* Copies the frame into the window, and leaves that bound. */
 void kiln_show_frame(kiln_renderer *renderer, int left, bool has_changed);

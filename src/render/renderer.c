@@ -1,7 +1,6 @@
 /* Making and freeing a renderer and its models. */
 #include "render/renderer.h"
-
-#include "scene/pose.h"
+#include "scene/hierarchy.h"
 
 #include <stdlib.h>
 
@@ -43,25 +42,26 @@ kiln_work kiln_renderer_work(const kiln_renderer *renderer)
     return renderer->work;
 }
 
-kiln_model *kiln_model_create(kiln_renderer *renderer, const kiln_scene *scene,
-                              const kiln_reuse *reuse)
+kiln_gpu_scene *kiln_gpu_scene_create(kiln_renderer *renderer, const kiln_scene *scene,
+                                      const kiln_reuse *reuse)
 {
-    kiln_model *model = calloc(1, sizeof *model);
+    kiln_gpu_scene *model = calloc(1, sizeof *model);
     if (!model) {
         return NULL;
     }
-    *model = (kiln_model){scene, renderer, reuse, .arena.budget = renderer->ctx->scratch.budget};
+    *model =
+        (kiln_gpu_scene){scene, renderer, reuse, .arena.budget = renderer->ctx->scratch.budget};
     model->hidden = kiln_hidden_nodes(&model->arena, scene);
     if (!model->hidden || !kiln_render_upload_meshes(model) ||
         !kiln_render_upload_materials(model)) {
-        kiln_model_free(model);
+        kiln_gpu_scene_free(model);
         return NULL;
     }
     model->reuse = NULL;
     return model;
 }
 
-void kiln_model_free(kiln_model *model)
+void kiln_gpu_scene_free(kiln_gpu_scene *model)
 {
     if (model) {
         kiln_render_release_assets(model);

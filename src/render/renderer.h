@@ -4,12 +4,12 @@
 
 #include "base/table.h"
 #include "render/render.h"
-#include "scene/box.h"
-#include "scene/staging.h"
+#include "scene/aabb.h"
+#include "scene/runtime.h"
 
 #include <epoxy/gl.h>
 
-enum { RENDER_UV_SETS = 4, RENDER_MOST_LIGHTS = 16, RENDER_NAME_SIZE = 128 };
+enum { RENDER_UV_SETS = 4, RENDER_MAX_LIGHTS = 16, RENDER_NAME_SIZE = 128 };
 
 /* The attributes' locations. The first four are those that scenes' shaders know. */
 enum {
@@ -119,11 +119,11 @@ typedef struct render_material {
 typedef struct model_mesh {
     const render_mesh *uploaded;
     kiln_vec3 *centres; /* by primitive, to sort by */
-    kiln_box box;
+    kiln_aabb box;
     uint32_t node_count;
 } model_mesh;
 
-struct kiln_model {
+struct kiln_gpu_scene {
     const kiln_scene *scene;
     kiln_renderer *renderer;
     const kiln_reuse *reuse; /* while it is being made */
@@ -171,7 +171,7 @@ static inline void kiln_render_floats(const kiln_matrix *matrix, float out[16])
     }
 }
 
-static inline double kiln_render_aspect(const kiln_view *view)
+static inline double kiln_render_aspect(const kiln_render_view *view)
 {
     return view->is_overkills ? view->lens.aspect : (double)view->size[0] / view->size[1];
 }
@@ -189,18 +189,18 @@ bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2]);
 bool kiln_render_bind_shadow_map(kiln_renderer *renderer, GLsizei size);
 
 /* assets.c: a key grows from the data that it stands for, which may be NULL. */
-uint64_t kiln_render_key(const kiln_model *model, uint64_t key, const void *data, size_t size);
+uint64_t kiln_render_key(const kiln_gpu_scene *model, uint64_t key, const void *data, size_t size);
 
 /* A new one is zeroed, for the caller to fill. NULL without memory. */
-render_asset *kiln_render_asset(kiln_model *model, kiln_asset_kind kind, uint64_t key,
+render_asset *kiln_render_asset(kiln_gpu_scene *model, kiln_asset_kind kind, uint64_t key,
                                 bool *is_new);
-void kiln_render_release_assets(kiln_model *model);
+void kiln_render_release_assets(kiln_gpu_scene *model);
 
 /* meshes.c. The buffer is made if it is 0, and stays bound. */
 void kiln_render_fill_buffer(GLuint *buffer, GLenum target, const void *data, size_t size);
 void kiln_render_fill_table(render_table *table, GLenum format, const void *data, size_t size);
 void kiln_render_free_table(render_table *table);
-bool kiln_render_upload_meshes(kiln_model *model);
+bool kiln_render_upload_meshes(kiln_gpu_scene *model);
 void kiln_render_free_mesh(render_mesh *mesh);
 
 /* Points the bound layout at the mesh's own positions and normals again. */
@@ -210,15 +210,15 @@ void kiln_render_restore_vertices(const render_mesh *mesh);
 GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color);
 
 /* textures.c: NULL with an error. */
-const render_texture *kiln_render_texture(kiln_model *model, uint32_t index, render_use use);
+const render_texture *kiln_render_texture(kiln_gpu_scene *model, uint32_t index, render_use use);
 GLuint kiln_render_blank_texture(kiln_renderer *renderer, bool is_normal_map);
 GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, bool has_levels);
 
 /* materials.c and shadings.c */
-bool kiln_render_upload_materials(kiln_model *model);
-bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
+bool kiln_render_upload_materials(kiln_gpu_scene *model);
+bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shading,
                                 render_material *out);
-bool kiln_render_show_lack_of_texture(kiln_model *model, render_material *out);
+bool kiln_render_show_lack_of_texture(kiln_gpu_scene *model, render_material *out);
 
 /* compile.c */
 void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_shader *out);

@@ -13,7 +13,7 @@ static const kiln_shader CHECKS = {.name = "the error texture",
                                    .cull = KILN_CULL_NONE,
                                    .blend = KILN_BLEND_OFF};
 
-static const render_shader *compiled(kiln_model *model, const kiln_shader *shader)
+static const render_shader *compiled(kiln_gpu_scene *model, const kiln_shader *shader)
 {
     uint64_t key = 2 * (uint64_t)shader->built_in + shader->is_overkills;
     bool is_new = false;
@@ -40,7 +40,7 @@ static bool has_other_than_triangles(const kiln_scene *scene)
     return false;
 }
 
-static bool choose_program(kiln_model *model, render_material *out)
+static bool choose_program(kiln_gpu_scene *model, render_material *out)
 {
     kiln_context *ctx = model->renderer->ctx;
     const render_shader *program = out->program = compiled(model, out->shader);
@@ -72,7 +72,7 @@ static bool choose_program(kiln_model *model, render_material *out)
 }
 
 /* A map that the material omits is neutral. For Overkill's own shaders it is black, as it was. */
-static bool set_map(kiln_model *model, render_material *material, uint32_t image,
+static bool set_map(kiln_gpu_scene *model, render_material *material, uint32_t image,
                     render_uniform *out)
 {
     const kiln_shader *shader = material->shader;
@@ -98,7 +98,7 @@ static bool set_map(kiln_model *model, render_material *material, uint32_t image
 }
 
 /* One number fills a vector, a colour loses its alpha or gains one, and other sizes must match. */
-static void set_values(kiln_model *model, const kiln_shader *shader, const kiln_uniform *given,
+static void set_values(kiln_gpu_scene *model, const kiln_shader *shader, const kiln_uniform *given,
                        render_uniform *out)
 {
     bool fits = given->count == out->width || (given->count == 1 && out->width) ||
@@ -112,10 +112,10 @@ static void set_values(kiln_model *model, const kiln_shader *shader, const kiln_
     }
 }
 
-bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
+bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shading,
                                 render_material *out)
 {
-    out->shader = &kiln_staging_of(model->scene)->shaders.items[shading->shader];
+    out->shader = &kiln_runtime_of(model->scene)->shaders.items[shading->shader];
     if (!choose_program(model, out)) {
         return false;
     }
@@ -139,7 +139,7 @@ bool kiln_render_upload_shading(kiln_model *model, const kiln_shading *shading,
 }
 
 /* A checker as a map would be lost in a dark tint or a dim light. */
-bool kiln_render_show_lack_of_texture(kiln_model *model, render_material *out)
+bool kiln_render_show_lack_of_texture(kiln_gpu_scene *model, render_material *out)
 {
     *out = (render_material){.source = out->source, .shader = &CHECKS};
     if (!choose_program(model, out)) {

@@ -3,9 +3,9 @@
 
 bool kiln_render_sky(render_painter *p)
 {
-    const kiln_view *view = p->view;
-    const kiln_model *model = p->host ? p->host->model : NULL;
-    const kiln_setting *setting = model ? &kiln_staging_of(model->scene)->setting : NULL;
+    const kiln_render_view *view = p->view;
+    const kiln_gpu_scene *model = p->host ? p->host->model : NULL;
+    const kiln_environment *setting = model ? &kiln_runtime_of(model->scene)->environment : NULL;
     if (!setting || !setting->sky || view->hides_sky) {
         return true;
     }

@@ -3,7 +3,7 @@
 #include "render/renderer.h"
 
 /* Larger images take longer to decode than a picture is worth. */
-enum { MOST_PIXELS = 8192 * 8192, PLACEHOLDER_SIDE = 96 };
+enum { MAX_PIXELS = 8192 * 8192, PLACEHOLDER_SIDE = 96 };
 
 /* A lit surface gets a pale one, on which its shape still shows. */
 static GLuint upload_placeholder(render_use use)
@@ -26,7 +26,7 @@ static bool decode(kiln_context *ctx, const kiln_image *image, kiln_pixels *out)
     GLint longest = 0;
     uint64_t count = (uint64_t)image->width * image->height;
     glGetIntegerv(GL_MAX_TEXTURE_SIZE, &longest);
-    if (count > MOST_PIXELS || count > ctx->limits.pixels || image->width > (uint32_t)longest ||
+    if (count > MAX_PIXELS || count > ctx->limits.pixels || image->width > (uint32_t)longest ||
         image->height > (uint32_t)longest) {
         kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
                   "the texture \"%.200s\" is %u by %u, which is too large to show", image->name,
@@ -65,7 +65,7 @@ static bool upload(kiln_context *ctx, const kiln_image *image, render_use use, r
 }
 
 /* A broken one is tried again for each model, so that each gets the warning. */
-const render_texture *kiln_render_texture(kiln_model *model, uint32_t index, render_use use)
+const render_texture *kiln_render_texture(kiln_gpu_scene *model, uint32_t index, render_use use)
 {
     const render_texture **known = &model->textures[index][use];
     const kiln_image *image = &model->scene->images[index];
@@ -107,7 +107,7 @@ GLuint kiln_render_blank_texture(kiln_renderer *renderer, bool is_normal_map)
                *texture ? *texture : kiln_render_upload_texture((kiln_pixels){1, 1, rgba}, false);
 }
 
-unsigned kiln_model_texture(const kiln_model *model, uint32_t image)
+unsigned kiln_gpu_scene_texture(const kiln_gpu_scene *model, uint32_t image)
 {
     for (size_t use = 0; use < USE_COUNT; use++) {
         if (model->textures[image][use]) {

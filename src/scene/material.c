@@ -24,8 +24,8 @@ kiln_material kiln_material_default(void)
 }
 
 /* Both conventions flip V as 1 - v, so the offset is where the top left corner goes. */
-void kiln_texture_set_upward_transform(kiln_texture *texture, const double offset[2],
-                                       const double scale[2], double radians)
+void kiln_texture_set_bottom_left_transform(kiln_texture *texture, const double offset[2],
+                                            const double scale[2], double radians)
 {
     texture->scale[0] = (float)scale[0];
     texture->scale[1] = (float)scale[1];
@@ -34,7 +34,7 @@ void kiln_texture_set_upward_transform(kiln_texture *texture, const double offse
     texture->offset[1] = (float)(1 - offset[1] - cos(radians) * scale[1]);
 }
 
-void kiln_texture_upward_offset(const kiln_texture *texture, double offset[2])
+void kiln_texture_bottom_left_offset(const kiln_texture *texture, double offset[2])
 {
     offset[0] = texture->offset[0] + sin((double)texture->rotation) * texture->scale[1];
     offset[1] = 1.0 - texture->offset[1] - cos((double)texture->rotation) * texture->scale[1];

@@ -9,9 +9,9 @@ kiln_material kiln_material_default(void);
 
 /* Sets a transform that was given for UVs with (0, 0) at the bottom left, and `radians`
  * counter-clockwise there. */
-void kiln_texture_set_upward_transform(kiln_texture *texture, const double offset[2],
-                                       const double scale[2], double radians);
-void kiln_texture_upward_offset(const kiln_texture *texture, double offset[2]);
+void kiln_texture_set_bottom_left_transform(kiln_texture *texture, const double offset[2],
+                                            const double scale[2], double radians);
+void kiln_texture_bottom_left_offset(const kiln_texture *texture, double offset[2]);
 
 /* Between a channel in sRGB and its linear light. */
 double kiln_to_linear(double encoded);

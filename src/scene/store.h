@@ -16,7 +16,7 @@ typedef struct kiln_scene_store {
         size_t nodes, meshes, skins, materials, images, cameras, lights, clips, warnings, files;
     } capacity;
     KILN_LIST(size_t) track_capacities; /* one per clip */
-    struct kiln_staging *staging;       /* may be NULL */
+    struct kiln_runtime *runtime;       /* may be NULL */
 } kiln_scene_store;
 
 static inline kiln_arena *kiln_scene_arena(const kiln_scene *scene)

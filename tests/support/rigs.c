@@ -164,7 +164,7 @@ double distance_between(const double *a, const double *b)
     return hypot(hypot(a[0] - b[0], a[1] - b[1]), a[2] - b[2]);
 }
 
-enum { MOST_FRAMES = 60 };
+enum { MAX_FRAMES = 60 };
 
 /* A wave for each number, with a little noise. */
 static void fill_values(generator *source, const kiln_track *track, double middle, double swing)
@@ -190,12 +190,12 @@ static void fill_values(generator *source, const kiln_track *track, double middl
 static void add_random_track(generator *source, kiln_scene *scene, uint32_t node,
                              kiln_property property)
 {
-    float times[MOST_FRAMES];
-    float values[4 * MOST_FRAMES];
+    float times[MAX_FRAMES];
+    float values[4 * MAX_FRAMES];
     kiln_track track = {node, property, random_below(source, 5) ? KILN_LINEAR : KILN_STEP,
                         0,    times,    values};
     uint32_t stride = random_below(source, 3) ? 1 : 7;
-    uint32_t end = random_below(source, 2) ? MOST_FRAMES : 5 + random_below(source, 50);
+    uint32_t end = random_below(source, 2) ? MAX_FRAMES : 5 + random_below(source, 50);
     for (uint32_t frame = random_below(source, 3) ? 0 : 4; frame < end;
          frame += 1 + random_below(source, stride)) {
         times[track.key_count++] = (float)frame / 30;

@@ -1,7 +1,7 @@
 #include "actor.h"
+#include "scene/hierarchy.h"
 
-#include "process/frames.h"
-#include "scene/pose.h"
+#include "anim/frames.h"
 
 enum { REACH_SAMPLES = 8, SCENE_FRAME_RATE = 30 };
 
@@ -10,18 +10,18 @@ kiln_transform transform_of(const placing *value)
     kiln_transform out;
     memcpy(out.translation, value->position, sizeof out.translation);
     memcpy(out.scale, value->scale, sizeof out.scale);
-    kiln_quat_store(kiln_quat_of_degrees(kiln_vec3_of(value->degrees)), out.rotation);
+    kiln_quat_store(kiln_quat_from_euler_degrees(kiln_vec3_of(value->degrees)), out.rotation);
     return out;
 }
 
 placing placing_of(const kiln_transform *transform)
 {
     kiln_quat turn = kiln_quat_of(transform->rotation);
-    kiln_vec3 x = kiln_quat_turn(turn, (kiln_vec3){1, 0, 0});
+    kiln_vec3 x = kiln_quat_rotate(turn, (kiln_vec3){1, 0, 0});
     double level = hypot(x.x, x.y);
     double about_z = level > 1e-6 ? atan2(x.y, x.x) : 0;
     kiln_vec3 y =
-        kiln_quat_turn(kiln_quat_inverse(turn), (kiln_vec3){-sin(about_z), cos(about_z), 0});
+        kiln_quat_rotate(kiln_quat_inverse(turn), (kiln_vec3){-sin(about_z), cos(about_z), 0});
     placing out;
     kiln_vec3_store(kiln_add(kiln_scaled((kiln_vec3){atan2(-y.z, y.y), atan2(-x.z, level), about_z},
                                          180 / KILN_PI),
@@ -40,9 +40,9 @@ static kiln_matrix place_matrix(const actor *self)
 
 static bool is_overkills(const actor *self, uint32_t camera)
 {
-    const kiln_staging *staging = kiln_staging_of(self->scene);
-    return staging && camera < staging->viewpoints.count &&
-           staging->viewpoints.items[camera].mover != KILN_NONE;
+    const kiln_runtime *runtime = kiln_runtime_of(self->scene);
+    return runtime && camera < runtime->viewpoints.count &&
+           runtime->viewpoints.items[camera].mover != KILN_NONE;
 }
 
 steering *find_steering(actor *self, uint32_t camera)
@@ -56,9 +56,9 @@ steering *find_steering(actor *self, uint32_t camera)
 
 kiln_mover steered_mover(const actor *self, uint32_t camera)
 {
-    const kiln_staging *staging = kiln_staging_of(self->scene);
+    const kiln_runtime *runtime = kiln_runtime_of(self->scene);
     const steering *by = &self->steerings.items[camera];
-    kiln_mover mover = staging->movers.items[staging->viewpoints.items[camera].mover];
+    kiln_mover mover = runtime->movers.items[runtime->viewpoints.items[camera].mover];
     mover.position = kiln_add(mover.position, by->position);
     mover.degrees = kiln_add(mover.degrees, by->degrees);
     mover.kind = (mover.kind == KILN_ORBITS) != by->swaps_mode ? KILN_ORBITS : KILN_LOOKS_FREELY;
@@ -96,39 +96,40 @@ void pose_actor(actor *self)
 }
 
 /* A scene file may place a mesh so many times that looking at each vertex would take seconds. */
-static kiln_box rough_bounds(const actor *self)
+static kiln_aabb rough_bounds(const actor *self)
 {
     const kiln_scene *scene = self->scene;
     kiln_arena arena = {.budget = self->arena.budget};
-    kiln_box *boxes = kiln_alloc(&arena, scene->mesh_count, sizeof *boxes);
+    kiln_aabb *boxes = kiln_alloc(&arena, scene->mesh_count, sizeof *boxes);
     const bool *hidden = kiln_hidden_nodes(&arena, scene);
-    kiln_box all = kiln_empty_box();
+    kiln_aabb all = kiln_aabb_empty();
     for (uint32_t m = 0; boxes && m < scene->mesh_count; m++) {
-        boxes[m] = kiln_is_sky_box(scene, m) ? kiln_empty_box() : kiln_mesh_box(&scene->meshes[m]);
+        boxes[m] =
+            kiln_is_sky_box(scene, m) ? kiln_aabb_empty() : kiln_mesh_aabb(&scene->meshes[m]);
     }
     for (uint32_t n = 0; boxes && hidden && n < scene->node_count; n++) {
         if (scene->nodes[n].mesh != KILN_NONE && !hidden[n]) {
-            all = kiln_join_boxes(all, kiln_posed_box(self->pose, n, boxes[scene->nodes[n].mesh]));
+            all = kiln_aabb_union(all, kiln_posed_aabb(self->pose, n, boxes[scene->nodes[n].mesh]));
         }
     }
     kiln_arena_free(&arena);
     return all;
 }
 
-kiln_box actor_bounds(const actor *self)
+kiln_aabb actor_bounds(const actor *self)
 {
     double min[3];
     double max[3];
-    if (kiln_staging_of(self->scene)) {
+    if (kiln_runtime_of(self->scene)) {
         return rough_bounds(self);
     }
     if (kiln_pose_bounds(self->pose, min, max)) {
-        return (kiln_box){kiln_vec3_of(min), kiln_vec3_of(max)};
+        return (kiln_aabb){kiln_vec3_of(min), kiln_vec3_of(max)};
     }
-    kiln_box joints = kiln_empty_box();
+    kiln_aabb joints = kiln_aabb_empty();
     for (uint32_t n = 0; n < self->scene->node_count; n++) {
         kiln_vec3 point = kiln_column(&self->pose->world[n], 3);
-        joints = kiln_join_boxes(joints, (kiln_box){point, point});
+        joints = kiln_aabb_union(joints, (kiln_aabb){point, point});
     }
     return joints;
 }
@@ -136,18 +137,18 @@ kiln_box actor_bounds(const actor *self)
 void measure_actor(actor *self)
 {
     double duration = actor_duration(self);
-    self->reach = kiln_empty_box();
+    self->reach = kiln_aabb_empty();
     for (int i = 0; i <= (duration > 0 ? REACH_SAMPLES : 0); i++) {
         pose_unplaced(self, duration * i / REACH_SAMPLES);
-        self->reach = kiln_join_boxes(self->reach, actor_bounds(self));
+        self->reach = kiln_aabb_union(self->reach, actor_bounds(self));
     }
     pose_actor(self);
 }
 
-kiln_box actor_reach(const actor *self)
+kiln_aabb actor_reach(const actor *self)
 {
     kiln_matrix place = place_matrix(self);
-    return kiln_moved_box(&place, self->reach);
+    return kiln_aabb_transform(&place, self->reach);
 }
 
 double actor_duration(const actor *self)

@@ -4,11 +4,11 @@
 
 #include "base/context.h"
 #include "base/maths.h"
-#include "base/os.h"
-#include "formats/parts.h"
-#include "process/shapes.h"
-#include "scene/box.h"
-#include "scene/staging.h"
+#include "base/os/os.h"
+#include "compose/model_cache.h"
+#include "mesh/shapes.h"
+#include "scene/aabb.h"
+#include "scene/runtime.h"
 
 #include <meshkiln/meshkiln.h>
 
@@ -45,12 +45,12 @@ typedef struct actor {
     const char *name;
     KILN_LIST(const char *) paths; /* the model, then its clips; none for a shape */
     size_t accepted_count;         /* of those, that have been loaded together */
-    kiln_shape shape;
+    kiln_shape_kind shape;
 
     kiln_scene *scene; /* the last good one; NULL before that */
     kiln_pose *pose;   /* in the world */
     void *uploaded;
-    kiln_box reach; /* of the whole clip, before `place` */
+    kiln_aabb reach; /* of the whole clip, before `place` */
     uint32_t load_count;
     uint32_t empty_count; /* of the files that `scene` was read from */
     kiln_error error;     /* of the last load */
@@ -59,7 +59,7 @@ typedef struct actor {
     KILN_LIST(watched_file) files;
     bool is_stale;
     bool is_removed;          /* during its load */
-    kiln_parts parts;         /* a load's own while it runs */
+    kiln_model_cache parts;   /* a load's own while it runs */
     size_t read_count;        /* of those, as the last load left it */
     renewal wanted, renewing; /* of the next load, and of the one that runs */
 
@@ -80,8 +80,8 @@ placing placing_of(const kiln_transform *transform);
 /* Makes `pose` follow the clip, the edits and the place. */
 void pose_actor(actor *self);
 void measure_actor(actor *self);
-kiln_box actor_reach(const actor *self);  /* in the world */
-kiln_box actor_bounds(const actor *self); /* of the present pose */
+kiln_aabb actor_reach(const actor *self);  /* in the world */
+kiln_aabb actor_bounds(const actor *self); /* of the present pose */
 
 double actor_duration(const actor *self);
 void choose_clip(actor *self, uint32_t clip);

@@ -24,7 +24,7 @@ static double seen_height(const camera *self)
 
 kiln_matrix camera_placement(const camera *self)
 {
-    return kiln_matrix_looking(kiln_add(self->target, to_eye(self)), self->target,
+    return kiln_matrix_look_at(kiln_add(self->target, to_eye(self)), self->target,
                                (kiln_vec3){0, 1, 0});
 }
 
@@ -50,14 +50,14 @@ void pan_camera(camera *self, double right, double down)
 {
     kiln_matrix placement = camera_placement(self);
     self->target = kiln_add(
-        self->target, kiln_apply_to_vector(&placement, kiln_scaled((kiln_vec3){-right, down, 0},
-                                                                   seen_height(self))));
+        self->target, kiln_transform_vector(&placement, kiln_scaled((kiln_vec3){-right, down, 0},
+                                                                    seen_height(self))));
 }
 
 void fly_camera(camera *self, kiln_vec3 way, double seconds)
 {
     kiln_matrix placement = camera_placement(self);
-    kiln_vec3 move = kiln_apply_to_vector(&placement, (kiln_vec3){way.x, 0, -way.z});
+    kiln_vec3 move = kiln_transform_vector(&placement, (kiln_vec3){way.x, 0, -way.z});
     move.y += way.y;
     self->target = kiln_add(
         self->target, kiln_scaled(kiln_normalized(move, (kiln_vec3){0}), seconds * self->distance));
@@ -85,7 +85,7 @@ void place_camera_at(camera *self, const kiln_matrix *placement)
 
 kiln_vec3 ground_move(const camera *self, kiln_vec3 way)
 {
-    kiln_vec3 move = kiln_quat_turn(kiln_quat_about((kiln_vec3){0, 1, 0}, self->yaw),
-                                    (kiln_vec3){way.x, way.y, -way.z});
+    kiln_vec3 move = kiln_quat_rotate(kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, self->yaw),
+                                      (kiln_vec3){way.x, way.y, -way.z});
     return kiln_scaled(move, seen_height(self));
 }

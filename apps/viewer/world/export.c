@@ -1,5 +1,6 @@
 /* Saving the world as one model. Joining scenes uses them up, so each is loaded afresh. */
-#include "process/merge/merge.h"
+#include "anim/retarget/merge.h"
+#include "scene/append.h"
 #include "scene/store.h"
 #include "world.h"
 

@@ -1,4 +1,4 @@
-#include "scene/pose.h"
+#include "scene/hierarchy.h"
 #include "world.h"
 
 typedef struct ray {

@@ -1,7 +1,7 @@
 /* Loading on a thread, one model at a time, and again whenever one of its files changes. */
 #include "base/buffer.h"
 #include "formats/load.h"
-#include "process/process.h"
+#include "mesh/tangents.h"
 #include "world.h"
 
 #include <stdlib.h>
@@ -24,7 +24,7 @@ typedef struct load {
     atomic_bool is_done;
 } load;
 
-kiln_scene *load_sources(const actor *owner, kiln_parts *parts, const kiln_load_opts *opts,
+kiln_scene *load_sources(const actor *owner, kiln_model_cache *parts, const kiln_load_opts *opts,
                          size_t *failed, kiln_error *err)
 {
     const char *const *paths = owner->paths.items;
@@ -65,7 +65,7 @@ static void run_load(void *user)
     } else {
         self->scene = load_sources(owner, &owner->parts, &opts, &self->failed, &self->error);
     }
-    if (self->scene && !kiln_add_tangents(self->scene, true)) {
+    if (self->scene && !kiln_build_tangents(self->scene, true)) {
         kiln_report_no_memory(owner->name, opts.limits.memory, &self->error);
         kiln_scene_free(self->scene);
         self->scene = NULL;
@@ -81,7 +81,7 @@ static void start_load(world *self, actor *owner)
     owner->is_stale = false;
     owner->renewing = owner->wanted;
     owner->wanted = (renewal){0};
-    kiln_parts_renew(&owner->parts, owner->renewing.models);
+    kiln_model_cache_evict(&owner->parts, owner->renewing.models);
     if (started) {
         *started = (load){.world = self, .owner = owner, .started = kiln_os_clock()};
     }
@@ -137,7 +137,7 @@ static void renew_watches(world *self)
 static bool attach_clips(world *self, actor *clips, const kiln_scene *scene)
 {
     actor *target = self->selected;
-    if (clips->load_count || scene->mesh_count || !scene->clip_count || kiln_staging_of(scene) ||
+    if (clips->load_count || scene->mesh_count || !scene->clip_count || kiln_runtime_of(scene) ||
         !target || !target->scene || !target->paths.count) {
         return false;
     }

@@ -201,7 +201,7 @@ static void put_actor(pen *p, const world *all, const actor *each)
 static void put_camera(pen *p, const kiln_matrix *eye, double reach)
 {
     kiln_transform transform;
-    kiln_matrix_split(eye, &transform);
+    kiln_matrix_decompose(eye, &transform);
     placing place = placing_of(&transform);
     place.scale[0] = place.scale[1] = place.scale[2] = 1;
     start_map(p);
@@ -227,7 +227,7 @@ static void put_world(pen *p, const world *all, const kiln_matrix *eye)
     put_number(p, KILN_SCENE_VERSION);
     start_list(p, "entities", YAML_BLOCK_SEQUENCE_STYLE);
     if (eye) {
-        put_camera(p, eye, kiln_box_radius(world_reach(all)));
+        put_camera(p, eye, kiln_aabb_radius(world_reach(all)));
     }
     for (size_t i = 0; i < all->actors.count; i++) {
         if (!all->actors.items[i]->is_removed) {

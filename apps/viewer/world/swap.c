@@ -106,23 +106,23 @@ static void play_first_from(actor *owner, uint32_t first)
 /* Two characters stand side by side, while a chair stays in its room. */
 static void make_room(const world *self, actor *added)
 {
-    kiln_box own = actor_reach(added);
-    kiln_box all = kiln_empty_box();
+    kiln_aabb own = actor_reach(added);
+    kiln_aabb all = kiln_aabb_empty();
     bool collides = false;
     for (size_t i = 0; i < self->actors.count; i++) {
         const actor *other = self->actors.items[i];
         if (other != added && other->scene) {
-            kiln_box reach = actor_reach(other);
-            double smaller = fmin(kiln_box_radius(own), kiln_box_radius(reach));
-            all = kiln_join_boxes(all, reach);
-            collides |= 4 * smaller > fmax(kiln_box_radius(own), kiln_box_radius(reach)) &&
-                        kiln_length(kiln_subtract(kiln_box_centre(own), kiln_box_centre(reach))) <
+            kiln_aabb reach = actor_reach(other);
+            double smaller = fmin(kiln_aabb_radius(own), kiln_aabb_radius(reach));
+            all = kiln_aabb_union(all, reach);
+            collides |= 4 * smaller > fmax(kiln_aabb_radius(own), kiln_aabb_radius(reach)) &&
+                        kiln_length(kiln_subtract(kiln_aabb_centre(own), kiln_aabb_centre(reach))) <
                             1.5 * smaller;
         }
     }
-    double shift = all.max.x - own.min.x + 0.2 * kiln_box_radius(own);
+    double shift = all.max.x - own.min.x + 0.2 * kiln_aabb_radius(own);
     added->place.position[0] =
-        collides && isfinite(shift) && !kiln_staging_of(added->scene) ? shift : 0;
+        collides && isfinite(shift) && !kiln_runtime_of(added->scene) ? shift : 0;
     pose_actor(added);
 }
 
@@ -154,7 +154,7 @@ static void print_news(const world *self, const actor *owner, const kiln_scene *
 
 bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
 {
-    const char *spoilt = owner->scene && !kiln_staging_of(scene) ? find_spoilt(owner, scene) : NULL;
+    const char *spoilt = owner->scene && !kiln_runtime_of(scene) ? find_spoilt(owner, scene) : NULL;
     kiln_pose *pose = spoilt ? NULL : kiln_pose_create(scene);
     void *uploaded =
         pose && self->hooks.upload ? self->hooks.upload(self->hooks.user, owner, scene, err) : NULL;
@@ -181,7 +181,7 @@ bool swap_scene(world *self, actor *owner, kiln_scene *scene, kiln_error *err)
     owner->uploaded = uploaded;
     owner->load_count++;
     owner->empty_count = count_empty_files(scene);
-    if (owner->renewing.scene && kiln_staging_of(scene)) {
+    if (owner->renewing.scene && kiln_runtime_of(scene)) {
         owner->time = 0;
         owner->steerings.count = 0;
     }

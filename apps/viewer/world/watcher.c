@@ -1,6 +1,6 @@
 #include "watcher.h"
 
-#include "base/os.h"
+#include "base/os/os.h"
 
 #include <stdlib.h>
 #include <uv.h>

@@ -69,7 +69,7 @@ void import_file(world *self, const char *path)
     }
 }
 
-void add_shape(world *self, kiln_shape shape)
+void add_shape(world *self, kiln_shape_kind shape)
 {
     actor *added = add_actor(self);
     if (added) {
@@ -95,7 +95,7 @@ void remove_actor(world *self, actor *gone)
         kept += self->actors.items[i] != gone;
     }
     self->actors.count = kept;
-    kiln_parts_free(&gone->parts);
+    kiln_model_cache_free(&gone->parts);
     kiln_arena_free(&gone->arena);
     kiln_arena_free(&gone->file_arena);
     free(gone);
@@ -122,7 +122,7 @@ void renew_world(world *self, renewal what)
 actor *find_scene_file(const world *self)
 {
     for (size_t i = 0; i < self->actors.count; i++) {
-        if (self->actors.items[i]->scene && kiln_staging_of(self->actors.items[i]->scene)) {
+        if (self->actors.items[i]->scene && kiln_runtime_of(self->actors.items[i]->scene)) {
             return self->actors.items[i];
         }
     }
@@ -131,7 +131,7 @@ actor *find_scene_file(const world *self)
 
 bool is_fault(const kiln_scene *scene, const kiln_warning *warning)
 {
-    return kiln_staging_of(scene) && warning->kind <= KILN_WARNING_BROKEN_REFERENCE;
+    return kiln_runtime_of(scene) && warning->kind <= KILN_WARNING_BROKEN_REFERENCE;
 }
 
 bool advance_world(world *self, double seconds)
@@ -148,12 +148,12 @@ bool advance_world(world *self, double seconds)
     return moves;
 }
 
-kiln_box world_reach(const world *self)
+kiln_aabb world_reach(const world *self)
 {
-    kiln_box all = kiln_empty_box();
+    kiln_aabb all = kiln_aabb_empty();
     for (size_t i = 0; i < self->actors.count; i++) {
         const actor *each = self->actors.items[i];
-        all = each->scene ? kiln_join_boxes(all, actor_reach(each)) : all;
+        all = each->scene ? kiln_aabb_union(all, actor_reach(each)) : all;
     }
     return all;
 }

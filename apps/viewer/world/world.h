@@ -39,7 +39,7 @@ void stop_world(world *self);
 
 /* The file becomes a model; or if it has only motion, clips of the model selected by then. */
 void import_file(world *self, const char *path);
-void add_shape(world *self, kiln_shape shape);
+void add_shape(world *self, kiln_shape_kind shape);
 void remove_actor(world *self, actor *gone);
 void select_actor(world *self, actor *chosen, uint32_t node);
 void post_notice(world *self, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -54,7 +54,7 @@ bool is_fault(const kiln_scene *scene, const kiln_warning *warning);
 
 /* Returns whether anything is playing. */
 bool advance_world(world *self, double seconds);
-kiln_box world_reach(const world *self);
+kiln_aabb world_reach(const world *self);
 
 /* reload.c: takes in finished loads and starts new ones. Returns the seconds after which it needs
  * calling even if nothing wakes it, or infinity. */
@@ -63,7 +63,7 @@ void finish_loading(world *self);
 
 /* Loads a model afresh. `failed` gets the index of the path that is at fault. With `parts`, a scene
  * file is loaded to be shown. */
-kiln_scene *load_sources(const actor *owner, kiln_parts *parts, const kiln_load_opts *opts,
+kiln_scene *load_sources(const actor *owner, kiln_model_cache *parts, const kiln_load_opts *opts,
                          size_t *failed, kiln_error *err);
 
 /* swap.c: shows `scene` if it is sound, and otherwise frees it and fills `err`. */

@@ -4,6 +4,8 @@
 #ifndef MESHKILN_COMPAT_COLLADA_CONVERTER_H
 #define MESHKILN_COMPAT_COLLADA_CONVERTER_H
 
+#include "../export.h"
+
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -11,15 +13,16 @@ extern "C" {
 #endif
 
 /* Writes the `raw` and `raw-text` layouts. */
-void convert_collada(const char *path, const char *binary_name, const char *text_name);
+KILN_API void convert_collada(const char *path, const char *binary_name, const char *text_name);
 
 /* Writes `raw-skin` and `raw-skin-text`, and `raw-anim-text` to "animations.txt" in the current
  * folder. */
-void convert_collada_anim(const char *path, const char *binary_name, const char *text_name);
+KILN_API void convert_collada_anim(const char *path, const char *binary_name,
+                                   const char *text_name);
 
 /* Writes `raw-skin`, `raw-skin-text` and `raw-anim`. C++ also has it under the name above. */
-void convert_collada_anim_to(const char *path, const char *binary_name, const char *text_name,
-                             const char *anim_name);
+KILN_API void convert_collada_anim_to(const char *path, const char *binary_name,
+                                      const char *text_name, const char *anim_name);
 
 #ifdef __cplusplus
 }

@@ -4,6 +4,8 @@
 #ifndef MESHKILN_COMPAT_WAVEFRONT_CONVERTER_H
 #define MESHKILN_COMPAT_WAVEFRONT_CONVERTER_H
 
+#include "../export.h"
+
 #include <stddef.h>
 
 #ifdef __cplusplus
@@ -11,7 +13,7 @@ extern "C" {
 #endif
 
 /* Writes the `raw` and `raw-text` layouts. */
-void convert_wavefront(const char *path, const char *binary_name, const char *text_name);
+KILN_API void convert_wavefront(const char *path, const char *binary_name, const char *text_name);
 
 #ifdef __cplusplus
 }

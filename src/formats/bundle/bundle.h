@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_BUNDLE_BUNDLE_H
 #define KILN_FORMATS_BUNDLE_BUNDLE_H
 
-#include "formats/format.h"
+#include "io/writer.h"
 
 bool kiln_bundle_write(kiln_writer *writer);
 

@@ -41,7 +41,7 @@ static uint32_t member_offset(kiln_span member)
 {
     static const char *const names[] = {".X", ".Y", ".Z", ".ANGLE"};
     for (uint32_t i = 0; i < KILN_COUNT_OF(names); i++) {
-        if (kiln_span_is_loosely(member, names[i])) {
+        if (kiln_span_is_nocase(member, names[i])) {
             return i;
         }
     }

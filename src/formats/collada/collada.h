@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_COLLADA_COLLADA_H
 #define KILN_FORMATS_COLLADA_COLLADA_H
 
-#include "formats/format.h"
+#include "io/reader.h"
 
 bool kiln_collada_recognises(kiln_span start);
 bool kiln_collada_read(kiln_reader *reader);

@@ -42,8 +42,8 @@ static bool has_tangents(const dae_curve *curve, const dae_source *tangents)
 static dae_interpolation interpolation_named(dae_reader *dae, const xml_element *sampler,
                                              const dae_curve *curve, kiln_span name)
 {
-    if (kiln_span_is_loosely(name, "LINEAR") || kiln_span_is_loosely(name, "STEP")) {
-        return kiln_span_is_loosely(name, "STEP") ? DAE_STEP : DAE_LINEAR;
+    if (kiln_span_is_nocase(name, "LINEAR") || kiln_span_is_nocase(name, "STEP")) {
+        return kiln_span_is_nocase(name, "STEP") ? DAE_STEP : DAE_LINEAR;
     }
     if (!kiln_is_among(name, "BEZIER HERMITE")) {
         kiln_warn(dae->ctx, KILN_WARNING_APPROXIMATED, kiln_dae_place(dae, sampler),
@@ -53,7 +53,7 @@ static dae_interpolation interpolation_named(dae_reader *dae, const xml_element 
     if (!has_tangents(curve, &curve->in_tangents) || !has_tangents(curve, &curve->out_tangents)) {
         return DAE_LINEAR;
     }
-    return kiln_span_is_loosely(name, "BEZIER") ? DAE_BEZIER : DAE_HERMITE;
+    return kiln_span_is_nocase(name, "BEZIER") ? DAE_BEZIER : DAE_HERMITE;
 }
 
 /* Some exporters describe a list of matrices as one of single numbers. */
@@ -122,10 +122,10 @@ static void mix_matrices(const float *from, const float *to, double t, double *o
             out[i] = (end ? to : from)[i];
         }
         kiln_matrix matrix = kiln_matrix_of_rows(out);
-        kiln_matrix_split(&matrix, &ends[end]);
+        kiln_matrix_decompose(&matrix, &ends[end]);
     }
     kiln_transform_match_signs(&ends[1], ends[0].scale);
-    kiln_transform mixed = kiln_transform_mix(&ends[0], &ends[1], t);
+    kiln_transform mixed = kiln_transform_lerp(&ends[0], &ends[1], t);
     kiln_matrix matrix = kiln_matrix_of_transform(&mixed);
     for (size_t i = 0; i < 16; i++) {
         out[i] = matrix.m[i % 4 * 4 + i / 4];

@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-enum { MOST_SLOTS = 64, CORNERS_PER_TASK = 1 << 17 };
+enum { MAX_SLOTS = 64, CORNERS_PER_TASK = 1 << 17 };
 
 typedef struct part_reader {
     dae_reader *dae;
@@ -11,7 +11,7 @@ typedef struct part_reader {
     const xml_element *primitive;
     dae_part *part;
     size_t uv_set_count;
-    dae_source shortest[MOST_SLOTS]; /* of the sources that each slot indexes */
+    dae_source shortest[MAX_SLOTS]; /* of the sources that each slot indexes */
 } part_reader;
 
 /* Keeps UV sets in the order of their numbers. NULL if there is no room. */
@@ -31,7 +31,7 @@ static kiln_source *place_uv_set(part_reader *r, uint32_t set)
 }
 
 /* Where an attribute goes, other than a UV set; or NULL if it is of no use. */
-static kiln_source *stream_for(kiln_part *part, kiln_span semantic)
+static kiln_source *stream_for(kiln_primitive_desc *part, kiln_span semantic)
 {
     if (kiln_is_among(semantic, "NORMAL COLOR")) {
         return kiln_is_among(semantic, "NORMAL") ? &part->normals : &part->colors;
@@ -94,7 +94,7 @@ static bool use_vertices(part_reader *r, uint32_t slot)
 
 static bool read_inputs(part_reader *r)
 {
-    kiln_part *part = &r->part->part;
+    kiln_primitive_desc *part = &r->part->part;
     const xml_element *vertex_input = kiln_dae_input(r->primitive, "VERTEX");
     if (!vertex_input) {
         return kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, r->primitive),
@@ -106,10 +106,9 @@ static bool read_inputs(part_reader *r)
         if (!kiln_dae_count(r->dae, input, "offset", &slot)) {
             return false;
         }
-        if (slot >= MOST_SLOTS) {
+        if (slot >= MAX_SLOTS) {
             return kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, input),
-                             "<input> has the offset %u, but at most %d are read", slot,
-                             MOST_SLOTS);
+                             "<input> has the offset %u, but at most %d are read", slot, MAX_SLOTS);
         }
         part->slot_count = slot < part->slot_count ? part->slot_count : slot + 1;
         if (!(input == vertex_input ? use_vertices(r, slot) : use_input(r, input, slot))) {

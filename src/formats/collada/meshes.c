@@ -1,6 +1,6 @@
 /* Instances of geometry: a mesh is built once for each set of controllers and materials. */
 #include "formats/collada/reader.h"
-#include "scene/mesh/transform.h"
+#include "scene/mesh_transform.h"
 
 enum { PART_WEIGHT = 256, CORNER_WEIGHT = 32, JOINT_WEIGHT = 160 }; /* for kiln_dae_expand() */
 
@@ -91,12 +91,12 @@ static bool index_bindings(kiln_arena *arena, const xml_element *instance, kiln_
 }
 
 /* Returns the builder's parts, with the instance's materials; or NULL. */
-static kiln_part *bind_parts(dae_reader *dae, kiln_arena *arena, const xml_element *instance,
-                             const dae_geometry *geometry)
+static kiln_primitive_desc *bind_parts(dae_reader *dae, kiln_arena *arena,
+                                       const xml_element *instance, const dae_geometry *geometry)
 {
     kiln_table by_symbol = {0};
     const xml_element **bindings = NULL;
-    kiln_part *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
+    kiln_primitive_desc *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
     if (!parts || !index_bindings(arena, instance, &by_symbol, &bindings)) {
         return NULL;
     }
@@ -118,10 +118,10 @@ static kiln_part *bind_parts(dae_reader *dae, kiln_arena *arena, const xml_eleme
     return parts;
 }
 
-static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_part *parts,
+static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_primitive_desc *parts,
                   dae_use *use)
 {
-    kiln_recipe recipe = {
+    kiln_mesh_desc desc = {
         .name = kiln_span_of(kiln_dae_name(geometry->element)),
         .place = kiln_dae_place(dae, geometry->element),
         .positions = geometry->positions.floats,
@@ -134,13 +134,13 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_part
         .morph_count = use->morph ? (uint32_t)use->morph->targets.count : 0,
         .uvs_point_up = true,
     };
-    double copies = 1.0 + recipe.morph_count + recipe.influences.width / 4.0;
+    double copies = 1.0 + desc.morph_count + desc.influences.width / 4.0;
     double weight = copies * (double)geometry->element->weight;
     for (size_t i = 0; i < geometry->parts.count; i++) {
         weight += (double)geometry->parts.items[i].corner_count * CORNER_WEIGHT;
     }
     if (!kiln_dae_expand(dae, geometry->element, weight) ||
-        !kiln_build_mesh(&dae->reader->builder, &recipe, &use->mesh)) {
+        !kiln_build_mesh(&dae->reader->builder, &desc, &use->mesh)) {
         return false;
     }
     if (use->skin && use->mesh != KILN_NONE) {
@@ -154,7 +154,7 @@ static bool find_mesh(dae_reader *dae, kiln_arena *arena, const xml_element *ins
 {
     enum { ADDRESS_COUNT = 3 };
     size_t key_size = ADDRESS_COUNT + geometry->parts.count;
-    const kiln_part *parts = bind_parts(dae, arena, instance, geometry);
+    const kiln_primitive_desc *parts = bind_parts(dae, arena, instance, geometry);
     uintptr_t *key = kiln_alloc(arena, key_size, sizeof *key);
     if (!parts || !key) {
         return false;

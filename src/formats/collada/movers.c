@@ -12,7 +12,7 @@ typedef struct mover {
     dae_reader *dae;
     dae_channel *const *channels;
     size_t count;
-    KILN_LIST(kiln_moment) moments;
+    KILN_LIST(kiln_key_time) key_times;
     dae_step *steps; /* a copy to write to */
     const dae_morph *morph;
     double signs[3];
@@ -119,8 +119,8 @@ static bool list_moments(kiln_arena *arena, mover *m, const dae_channel *channel
         bool jumps = key && (curve->interpolations[key - 1] == DAE_STEP ||
                              *time == *(time - curve->times.stride));
         bool is_curved = curve->interpolations[key] > DAE_STEP && !moves_matrix(channel);
-        if (!KILN_APPEND(arena, &m->moments,
-                         (kiln_moment){*time, jumps, !is_matrix || is_curved})) {
+        if (!KILN_APPEND(arena, &m->key_times,
+                         (kiln_key_time){*time, jumps, !is_matrix || is_curved})) {
             return false;
         }
     }
@@ -154,12 +154,12 @@ bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *cons
         .keeps_still_keys = true,
         .evaluate = node ? evaluate_node : evaluate_morph,
         .source = &m,
-        .moments = m.moments.items,
-        .moment_count = m.moments.count,
+        .key_times = m.key_times.items,
+        .key_time_count = m.key_times.count,
     };
     for (size_t i = 0; ok && i < nodes->count; i++) {
         motion.node = nodes->items[i];
-        m.paid_parts = m.moments.count * PARTS_PER_KEY;
+        m.paid_parts = m.key_times.count * PARTS_PER_KEY;
         ok = kiln_add_motion(dae->ctx, dae->scene, span, &motion) && !m.is_refused;
     }
     kiln_warn_about(

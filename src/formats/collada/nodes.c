@@ -43,7 +43,7 @@ static bool add_transformed(dae_reader *dae, const xml_element *element, const d
         if (!helper || !add_node(dae, helper, parent, &parent)) {
             return false;
         }
-        kiln_matrix_split_sheared(&matrix, &dae->scene->nodes[parent].transform, &transform);
+        kiln_matrix_decompose_sheared(&matrix, &dae->scene->nodes[parent].transform, &transform);
     }
     if (!add_node(dae, name, parent, out)) {
         return false;

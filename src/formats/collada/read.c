@@ -2,32 +2,32 @@
 #include "base/numbers.h"
 #include "formats/collada/collada.h"
 #include "formats/collada/reader.h"
-#include "process/process.h"
+#include "scene/space.h"
 
 #include <math.h>
 
 bool kiln_collada_recognises(kiln_span start)
 {
-    return kiln_is_archive(start) ||
+    return kiln_is_zip(start) ||
            (kiln_span_starts(kiln_span_trim(start), "<") && kiln_span_find(start, "<COLLADA"));
 }
 
 static bool is_model(const char *path)
 {
     kiln_span name = kiln_path_file_name(kiln_span_of(path));
-    return kiln_span_is_loosely(kiln_path_extension(name), "dae") && !kiln_span_starts(name, "._");
+    return kiln_span_is_nocase(kiln_path_extension(name), "dae") && !kiln_span_starts(name, "._");
 }
 
 /* Gives the file name that a .zae's manifest.xml has for its model; or "". */
 static bool read_manifest(kiln_reader *reader, kiln_span *name)
 {
-    kiln_archive *archive = &reader->companions.archive;
+    kiln_zip *archive = &reader->external_files.archive;
     *name = kiln_span_of("");
     for (size_t i = 0; i < archive->entries.count; i++) {
         kiln_span bytes;
         xml_document manifest;
-        if (kiln_span_is_loosely(kiln_span_of(archive->entries.items[i].path), "manifest.xml")) {
-            if (!kiln_archive_read(reader->ctx, archive, i, &bytes) ||
+        if (kiln_span_is_nocase(kiln_span_of(archive->entries.items[i].path), "manifest.xml")) {
+            if (!kiln_zip_read(reader->ctx, archive, i, &bytes) ||
                 !kiln_xml_parse(reader->ctx, reader->ctx->name, bytes, &manifest)) {
                 return false;
             }
@@ -44,9 +44,9 @@ static bool read_manifest(kiln_reader *reader, kiln_span *name)
 static bool unpack_model(kiln_reader *reader, const char **name, kiln_span *bytes)
 {
     kiln_context *ctx = reader->ctx;
-    kiln_archive *archive = &reader->companions.archive;
+    kiln_zip *archive = &reader->external_files.archive;
     kiln_span wanted;
-    if (!kiln_archive_open(ctx, reader->bytes, archive) || !read_manifest(reader, &wanted)) {
+    if (!kiln_zip_open(ctx, reader->bytes, archive) || !read_manifest(reader, &wanted)) {
         return false;
     }
     size_t model = SIZE_MAX;
@@ -54,7 +54,7 @@ static bool unpack_model(kiln_reader *reader, const char **name, kiln_span *byte
     bool is_named = false;
     for (size_t i = 0; !is_named && i < archive->entries.count; i++) {
         const char *path = archive->entries.items[i].path;
-        is_named = kiln_span_is_loosely(wanted, path);
+        is_named = kiln_span_is_nocase(wanted, path);
         model = is_named || (is_model(path) && model_count++ == 0) ? i : model;
     }
     if (model == SIZE_MAX) {
@@ -67,8 +67,8 @@ static bool unpack_model(kiln_reader *reader, const char **name, kiln_span *byte
                     is_named ? 0 : model_count - 1,
                     "only the archive's first model, \"%.200s\", is read, and another is left out",
                     archive->entries.items[model].path);
-    return *name && kiln_companions_use_archive(&reader->companions, model) &&
-           kiln_archive_read(ctx, archive, model, bytes);
+    return *name && kiln_external_files_use_zip(&reader->external_files, model) &&
+           kiln_zip_read(ctx, archive, model, bytes);
 }
 
 static kiln_space read_space(dae_reader *dae, const xml_element *asset, kiln_space space)
@@ -87,7 +87,7 @@ static kiln_space read_space(dae_reader *dae, const xml_element *asset, kiln_spa
     }
     static const char *const axes[] = {"X_UP", "Y_UP", "Z_UP"};
     for (size_t i = 0; i < KILN_COUNT_OF(axes); i++) {
-        if (kiln_span_is_loosely(kiln_xml_text(kiln_xml_child(asset, "up_axis")), axes[i])) {
+        if (kiln_span_is_nocase(kiln_xml_text(kiln_xml_child(asset, "up_axis")), axes[i])) {
             space = kiln_space_with_up(space, (kiln_axis)(KILN_AXIS_X + i));
         }
     }
@@ -137,7 +137,7 @@ bool kiln_collada_read(kiln_reader *reader)
                       .scene = reader->scene};
     const char *name = reader->ctx->name;
     kiln_span bytes = reader->bytes;
-    if ((kiln_is_archive(bytes) && !unpack_model(reader, &name, &bytes)) ||
+    if ((kiln_is_zip(bytes) && !unpack_model(reader, &name, &bytes)) ||
         !kiln_xml_parse(dae.ctx, name, bytes, &dae.xml)) {
         return false;
     }

@@ -3,10 +3,10 @@
 #ifndef KILN_FORMATS_COLLADA_READER_H
 #define KILN_FORMATS_COLLADA_READER_H
 
+#include "anim/sampler.h"
 #include "base/number_list.h"
-#include "formats/collada/xml.h"
-#include "formats/format.h"
-#include "process/tracks.h"
+#include "io/reader.h"
+#include "io/xml.h"
 
 typedef KILN_LIST(uint32_t) dae_indices;
 
@@ -118,7 +118,7 @@ xml_element *kiln_dae_input(const xml_element *parent, const char *semantic);
 typedef struct dae_part {
     const char *symbol;
     uint32_t uv_sets[KILN_MAX_UV_SETS]; /* the file's number for each, or KILN_NONE */
-    kiln_part part;
+    kiln_primitive_desc part;
     kiln_run run;
     size_t corner_count;
 } dae_part;

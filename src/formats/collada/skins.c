@@ -1,7 +1,7 @@
 /* A <skin> controller: its weights, and the scene nodes that its joint names mean. */
+#include "scene/skins.h"
 #include "base/maths.h"
 #include "formats/collada/reader.h"
-#include "scene/skinning.h"
 #include "scene/store.h"
 
 enum { POSITION_WEIGHT = 32 }; /* for kiln_dae_expand() */
@@ -187,13 +187,12 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *join
     }
     /* The bind shape is in world space. */
     kiln_matrix world = kiln_rest_matrix(dae->scene, use->node);
-    kiln_skin_recipe recipe = {kiln_dae_name(skin->controller), joints, count,
-                               kiln_matrix_inverse(&world)};
+    kiln_skin_desc desc = {kiln_dae_name(skin->controller), joints, count,
+                           kiln_matrix_inverse(&world)};
     const kiln_mesh *mesh = &dae->scene->meshes[dae->scene->nodes[use->node].mesh];
-    double weight =
-        (double)mesh->vertex_count * mesh->influence_count + (double)strlen(recipe.name);
+    double weight = (double)mesh->vertex_count * mesh->influence_count + (double)strlen(desc.name);
     return kiln_dae_expand(dae, use->instance, weight) &&
-           kiln_give_skin(dae->ctx, dae->scene, use->node, &recipe);
+           kiln_attach_skin(dae->ctx, dae->scene, use->node, &desc);
 }
 
 bool kiln_dae_bind_skins(dae_reader *dae)

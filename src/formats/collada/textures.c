@@ -35,7 +35,7 @@ static bool read_hex_image(dae_reader *dae, const xml_element *element, kiln_spa
             count++;
         }
     }
-    return bytes && kiln_embed_image(&dae->reader->companions, kiln_dae_place(dae, element),
+    return bytes && kiln_embed_image(&dae->reader->external_files, kiln_dae_place(dae, element),
                                      kiln_span_of(kiln_dae_name(element)),
                                      (kiln_span){bytes, count / 2}, image);
 }
@@ -50,14 +50,14 @@ static bool read_image(dae_reader *dae, xml_element *element, uint32_t *image)
     const xml_element *hex = kiln_xml_find(element, "data hex");
     const xml_element *ref = kiln_xml_child(element, "init_from/ref");
     kiln_span url = kiln_xml_text(ref ? ref : kiln_xml_child(element, "init_from"));
-    url = kiln_span_from(url, kiln_span_starts_loosely(url, "file:") ? strlen("file:") : 0);
+    url = kiln_span_from(url, kiln_span_starts_nocase(url, "file:") ? strlen("file:") : 0);
     url = kiln_span_from(url, kiln_span_starts(url, "//") ? 2 : 0);
     url = kiln_span_from(url, url.size > 2 && url.data[0] == '/' && url.data[2] == ':');
     const char *path = kiln_percent_decode(dae->scratch, url);
     *image = KILN_NONE;
     if (!memo || !path || (hex && !read_hex_image(dae, element, hex->text, image)) ||
         (!hex && *path &&
-         !kiln_find_image(&dae->reader->companions, kiln_dae_place(dae, element), NULL,
+         !kiln_find_image(&dae->reader->external_files, kiln_dae_place(dae, element), NULL,
                           kiln_span_of(path), image))) {
         return false;
     }
@@ -117,8 +117,8 @@ bool kiln_dae_texture(dae_reader *dae, dae_effect *effect, const xml_element *ho
     kiln_texture *out = &effect->material.maps[map];
     const double offset[] = {extra(dae, texture, "offsetU", 0), extra(dae, texture, "offsetV", 0)};
     const double scale[] = {extra(dae, texture, "repeatU", 1), extra(dae, texture, "repeatV", 1)};
-    kiln_texture_set_upward_transform(out, offset, scale,
-                                      kiln_radians(extra(dae, texture, "rotateUV", 0)));
+    kiln_texture_set_bottom_left_transform(out, offset, scale,
+                                           kiln_radians(extra(dae, texture, "rotateUV", 0)));
     out->wrap[0] = read_wrap(dae, texture, sampler, false);
     out->wrap[1] = read_wrap(dae, texture, sampler, true);
     effect->uv_names[map] = kiln_xml_attribute(texture, "texcoord");

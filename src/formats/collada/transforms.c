@@ -61,21 +61,22 @@ static bool evaluate_step(const dae_step *step, kiln_transform *out, kiln_matrix
         memcpy(out->translation, step->values, sizeof out->translation);
         break;
     case DAE_ROTATE:
-        kiln_quat_store(kiln_quat_about(kiln_vec3_of(step->values), kiln_radians(step->values[3])),
-                        out->rotation);
+        kiln_quat_store(
+            kiln_quat_from_axis_angle(kiln_vec3_of(step->values), kiln_radians(step->values[3])),
+            out->rotation);
         break;
     case DAE_SCALE:
         memcpy(out->scale, step->values, sizeof out->scale);
         break;
     case DAE_MATRIX:
         *matrix = kiln_matrix_of_rows(step->values);
-        return kiln_matrix_split(matrix, out);
+        return kiln_matrix_decompose(matrix, out);
     default:
         *matrix = step->kind == DAE_SKEW ? skew(step->values)
-                                         : kiln_matrix_looking(kiln_vec3_of(step->values),
+                                         : kiln_matrix_look_at(kiln_vec3_of(step->values),
                                                                kiln_vec3_of(step->values + 3),
                                                                kiln_vec3_of(step->values + 6));
-        return kiln_matrix_split(matrix, out);
+        return kiln_matrix_decompose(matrix, out);
     }
     *matrix = kiln_matrix_of_transform(out);
     return true;
@@ -90,8 +91,8 @@ bool kiln_dae_compose(const dae_step *steps, size_t count, kiln_transform *out, 
     for (size_t i = 0; i < count; i++) {
         kiln_transform part;
         kiln_matrix factor;
-        is_joined &= evaluate_step(&steps[i], &part, &factor) && kiln_transform_join(out, &part);
+        is_joined &= evaluate_step(&steps[i], &part, &factor) && kiln_transform_compose(out, &part);
         *matrix = kiln_matrix_multiply(matrix, &factor);
     }
-    return is_joined || kiln_matrix_split(matrix, out);
+    return is_joined || kiln_matrix_decompose(matrix, out);
 }

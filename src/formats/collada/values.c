@@ -83,7 +83,7 @@ double kiln_dae_setting(dae_reader *dae, const xml_element *element, double othe
         return otherwise;
     }
     kiln_span text = kiln_xml_text(element->first_child ? element->first_child : element);
-    return kiln_is_among(text, "true false") ? kiln_span_is_loosely(text, "true")
+    return kiln_is_among(text, "true false") ? kiln_span_is_nocase(text, "true")
                                              : kiln_dae_number_in(dae, element, text, otherwise);
 }
 

@@ -2,7 +2,7 @@
  * through indices. Each becomes one more index of the builder's corners. */
 #include "formats/fbx/geometry.h"
 
-enum { MOST_LAYERS = 4 + KILN_MAX_UV_SETS };
+enum { MAX_LAYERS = 4 + KILN_MAX_UV_SETS };
 
 typedef enum mapping { BY_CORNER, BY_POSITION, BY_FACE, ALL_SAME } mapping;
 
@@ -18,7 +18,7 @@ typedef struct layer {
 typedef struct layer_reader {
     fbx_reader *fbx;
     fbx_geometry *geometry;
-    layer layers[MOST_LAYERS];
+    layer layers[MAX_LAYERS];
     size_t count;
 } layer_reader;
 
@@ -77,7 +77,7 @@ static bool read_normals(layer_reader *r)
 {
     const fbx_record *mesh = r->geometry->object->record;
     const fbx_record *record = kiln_fbx_child(mesh, "LayerElementNormal");
-    kiln_part *part = &r->geometry->attributes;
+    kiln_primitive_desc *part = &r->geometry->attributes;
     const float *smoothed = NULL;
     if (!read_layer(r, record ? record : mesh, (layer_kind){"Normals", "NormalsIndex", 3},
                     &part->normals) ||
@@ -103,7 +103,7 @@ static bool read_uvs_and_colors(layer_reader *r)
 {
     const fbx_tree *tree = &r->fbx->tree;
     const fbx_record *mesh = r->geometry->object->record;
-    kiln_part *part = &r->geometry->attributes;
+    kiln_primitive_desc *part = &r->geometry->attributes;
     const fbx_record *uvs = kiln_fbx_child(mesh, "LayerElementUV");
     if (!uvs && !read_layer(r, kiln_fbx_child(mesh, "GeometryUVInfo"),
                             (layer_kind){"TextureUV", "TextureUVVerticeIndex", 2}, &part->uvs[0])) {

@@ -35,7 +35,7 @@ static bool is_nearly_straight(const fbx_reader *fbx, fbx_node *node, kiln_prope
     kiln_fbx_evaluate_node(node, end, true, &to, &unused);
     bool is_straight = true;
     for (size_t i = 0; is_straight && i < KILN_COUNT_OF(probes); i++) {
-        kiln_transform line = kiln_transform_mix(&from, &to, probes[i]);
+        kiln_transform line = kiln_transform_lerp(&from, &to, probes[i]);
         kiln_transform curve;
         kiln_fbx_evaluate_node(node, start + probes[i] * (end - start), false, &curve, &unused);
         is_straight = is_near(fbx, property, &curve, &line,
@@ -46,15 +46,15 @@ static bool is_nearly_straight(const fbx_reader *fbx, fbx_node *node, kiln_prope
 
 void kiln_fbx_ignore_slight_bends(fbx_moments *all, fbx_node *node, kiln_property property)
 {
-    kiln_moment *moments = all->list.items;
+    kiln_key_time *key_times = all->list.items;
     size_t count = all->list.count;
     for (size_t i = 0; i + 1 < count; i++) {
-        if (moments[i].bends &&
-            !is_nearly_straight(all->fbx, node, property, moments[i].time, moments[i + 1].time)) {
+        if (key_times[i].bends && !is_nearly_straight(all->fbx, node, property, key_times[i].time,
+                                                      key_times[i + 1].time)) {
             return;
         }
     }
     for (size_t i = 0; i < count; i++) {
-        moments[i].bends = false;
+        key_times[i].bends = false;
     }
 }

@@ -35,7 +35,7 @@ static void evaluate_morphs(void *source, double time, bool before, double *valu
 typedef struct clip_maker {
     fbx_reader *fbx;
     fbx_attachment attached;
-    fbx_moments moments;
+    fbx_moments key_times;
 } clip_maker;
 
 /* With `only_scale`, takes just the tracks that move the scale. */
@@ -43,7 +43,7 @@ static bool add_moments(clip_maker *m, const fbx_track *track, bool only_scale)
 {
     for (; track; track = track->next) {
         if ((!only_scale || track->channel == FBX_SCALING) &&
-            !kiln_fbx_add_moments(&m->moments, track)) {
+            !kiln_fbx_add_moments(&m->key_times, track)) {
             return false;
         }
     }
@@ -52,11 +52,11 @@ static bool add_moments(clip_maker *m, const fbx_track *track, bool only_scale)
 
 static bool add_motion(clip_maker *m, kiln_motion motion)
 {
-    const fbx_moments *moments = &m->moments;
-    motion.moments = moments->list.items;
-    motion.moment_count = moments->list.count;
+    const fbx_moments *key_times = &m->key_times;
+    motion.key_times = key_times->list.items;
+    motion.key_time_count = key_times->list.count;
     motion.frame_rate = m->fbx->frame_rate;
-    return kiln_add_motion(m->fbx->ctx, m->fbx->scene, moments->span, &motion);
+    return kiln_add_motion(m->fbx->ctx, m->fbx->scene, key_times->span, &motion);
 }
 
 static uint32_t properties_moved_by(const fbx_node *node, fbx_channel channel)
@@ -78,16 +78,16 @@ static bool add_own_keys(clip_maker *m, fbx_node *node)
     bool ok = true;
     for (kiln_property property = KILN_TRANSLATION; ok && property <= KILN_SCALE; property++) {
         uint32_t bit = 1U << property;
-        kiln_fbx_clear_moments(&m->moments);
+        kiln_fbx_clear_moments(&m->key_times);
         for (const fbx_track *track = node->tracks; ok && track; track = track->next) {
             ok = !(properties_moved_by(node, track->channel) & bit) ||
-                 kiln_fbx_add_moments(&m->moments, track);
+                 kiln_fbx_add_moments(&m->key_times, track);
         }
-        if (ok && m->moments.track_count) {
-            if (!kiln_fbx_settle_moments(&m->moments)) {
+        if (ok && m->key_times.track_count) {
+            if (!kiln_fbx_settle_moments(&m->key_times)) {
                 return false;
             }
-            kiln_fbx_ignore_slight_bends(&m->moments, node, property);
+            kiln_fbx_ignore_slight_bends(&m->key_times, node, property);
             ok = add_motion(m, (kiln_motion){.node = node->index,
                                              .properties = bit,
                                              .keeps_still_keys = true,
@@ -100,7 +100,7 @@ static bool add_own_keys(clip_maker *m, fbx_node *node)
 
 static bool add_node_motion(clip_maker *m, fbx_node *node)
 {
-    kiln_fbx_clear_moments(&m->moments);
+    kiln_fbx_clear_moments(&m->key_times);
     bool follows_scale =
         node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->scale_moves;
     follows_scale &= node->helper != KILN_NONE || node->inheritance == FBX_IGNORES_PARENT_SCALE;
@@ -116,7 +116,7 @@ static bool add_node_motion(clip_maker *m, fbx_node *node)
     if (!ok || (!node->tracks && !follows_scale)) {
         return ok;
     }
-    return kiln_fbx_settle_moments(&m->moments) &&
+    return kiln_fbx_settle_moments(&m->key_times) &&
            add_motion(
                m, (kiln_motion){.node = node->index, .evaluate = evaluate_own, .source = node}) &&
            (node->helper == KILN_NONE ||
@@ -128,7 +128,7 @@ static bool add_morph_motion(clip_maker *m, const fbx_node *node)
 {
     fbx_geometry *geometry = node->geometry;
     bool moves = false;
-    kiln_fbx_clear_moments(&m->moments);
+    kiln_fbx_clear_moments(&m->key_times);
     for (size_t i = 0; i < geometry->blends.count; i++) {
         fbx_blend *blend = &geometry->blends.items[i];
         if (!kiln_fbx_attach_blend(&m->attached, blend) || !add_moments(m, blend->tracks, false)) {
@@ -141,7 +141,7 @@ static bool add_morph_motion(clip_maker *m, const fbx_node *node)
     if (!moves || geometry->draws_nothing) {
         return kiln_fbx_follow(m->fbx, geometry->object, geometry->blends.count);
     }
-    return kiln_fbx_settle_moments(&m->moments) &&
+    return kiln_fbx_settle_moments(&m->key_times) &&
            add_motion(m, (kiln_motion){.node = node->index,
                                        .is_morph = true,
                                        .evaluate = evaluate_morphs,
@@ -193,7 +193,7 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
                            has_span ? take->end : INFINITY};
     clip_maker m = {
         fbx, {.fbx = fbx, .take = take}, {.fbx = fbx, .arena = &take->arena, .span = span}};
-    bool ok = span.clip != KILN_NONE && kiln_fbx_count_repeats(&m.moments, take) &&
+    bool ok = span.clip != KILN_NONE && kiln_fbx_count_repeats(&m.key_times, take) &&
               kiln_fbx_attach(&m.attached);
     for (size_t i = 0; ok && i < m.attached.moved.count; i++) {
         fbx_node *node = m.attached.moved.items[i];

@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_FBX_FBX_H
 #define KILN_FORMATS_FBX_FBX_H
 
-#include "formats/format.h"
+#include "io/reader.h"
 
 bool kiln_fbx_recognises(kiln_span start);
 bool kiln_fbx_read(kiln_reader *reader);

@@ -3,7 +3,7 @@
 #define KILN_FORMATS_FBX_GEOMETRY_H
 
 #include "formats/fbx/reader.h"
-#include "scene/skinning.h"
+#include "scene/skins.h"
 
 /* The faces that have one material slot, one topology and, before version 7, one texture. */
 typedef struct fbx_part {
@@ -32,7 +32,7 @@ typedef struct fbx_geometry {
     size_t corner_count;
     KILN_LIST(uint32_t) sizes;
 
-    kiln_part attributes; /* with no material or runs */
+    kiln_primitive_desc attributes; /* with no material or runs */
     uint32_t *corners;
     kiln_span uv_names[KILN_MAX_UV_SETS];
     KILN_LIST(fbx_part) parts;

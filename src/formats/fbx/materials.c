@@ -172,7 +172,7 @@ static void read_classic(const material_reader *r)
         classic_color(r, (const char *[]){"SpecularColor", "SpecularFactor", "Specular"}, specular);
     double exponent = kiln_fbx_scalar(fbx, r->object, "ShininessExponent",
                                       kiln_fbx_scalar(fbx, r->object, "Shininess", 20));
-    bool is_lambert = kiln_span_is_loosely(
+    bool is_lambert = kiln_span_is_nocase(
         kiln_fbx_text(&fbx->tree, r->object->record, "ShadingModel"), "lambert");
     if (fbx->has_principled_materials) {
         material->roughness = kiln_unit_clamp(1 - sqrt(fmax(exponent, 0)) / 10);

@@ -1,6 +1,6 @@
 /* Instances of geometry: a mesh is built once for each set of materials and geometric transform. */
 #include "formats/fbx/geometry.h"
-#include "scene/mesh/transform.h"
+#include "scene/mesh_transform.h"
 
 /* Moves the mesh but not the node's children, so it is baked into the vertices. */
 static kiln_matrix geometric_transform(const fbx_reader *fbx, const fbx_object *model)
@@ -69,7 +69,7 @@ static bool find_geometry(fbx_reader *fbx, fbx_node *node)
 }
 
 /* Returns the builder's parts, with the model's materials; or NULL. */
-static kiln_part *bind_parts(fbx_reader *fbx, kiln_arena *arena, const fbx_node *node)
+static kiln_primitive_desc *bind_parts(fbx_reader *fbx, kiln_arena *arena, const fbx_node *node)
 {
     const fbx_geometry *geometry = node->geometry;
     fbx_palette palette = {0};
@@ -77,7 +77,7 @@ static kiln_part *bind_parts(fbx_reader *fbx, kiln_arena *arena, const fbx_node 
         !kiln_fbx_list_palette(arena, node->object, &palette)) {
         return NULL;
     }
-    kiln_part *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
+    kiln_primitive_desc *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
     for (size_t i = 0; parts && i < geometry->parts.count; i++) {
         const fbx_part *part = &geometry->parts.items[i];
         parts[i] = geometry->attributes;
@@ -91,7 +91,7 @@ static kiln_part *bind_parts(fbx_reader *fbx, kiln_arena *arena, const fbx_node 
     return parts;
 }
 
-static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
+static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_desc *parts,
                   const kiln_matrix *matrix, uint32_t *mesh)
 {
     const fbx_geometry *geometry = node->geometry;
@@ -99,7 +99,7 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
     if (!name) {
         return false;
     }
-    kiln_recipe recipe = {
+    kiln_mesh_desc desc = {
         .name = kiln_span_of(*name ? name : fbx->scene->nodes[node->index].name),
         .place = kiln_fbx_place_of(fbx, geometry->object),
         .positions = geometry->positions,
@@ -113,7 +113,7 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
         .splits_quads_short = !fbx->is_from_blender,
         .uvs_point_up = true,
     };
-    if (!kiln_build_mesh(&fbx->reader->builder, &recipe, mesh)) {
+    if (!kiln_build_mesh(&fbx->reader->builder, &desc, mesh)) {
         return false;
     }
     if (*mesh != KILN_NONE) {
@@ -124,7 +124,7 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_part *parts,
 
 /* Returns where the index of the model's mesh is kept; or NULL. */
 static uint32_t *mesh_slot(fbx_reader *fbx, kiln_arena *arena, const fbx_geometry *geometry,
-                           const kiln_part *parts, const kiln_matrix *matrix)
+                           const kiln_primitive_desc *parts, const kiln_matrix *matrix)
 {
     kiln_buffer key = {.arena = arena};
     kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)geometry}, sizeof(uintptr_t));
@@ -142,7 +142,7 @@ static bool give_mesh(fbx_reader *fbx, const fbx_node *node)
     fbx_geometry *geometry = node->geometry;
     kiln_arena arena = {.budget = fbx->scratch->budget};
     kiln_matrix matrix = geometric_transform(fbx, node->object);
-    const kiln_part *parts = bind_parts(fbx, &arena, node);
+    const kiln_primitive_desc *parts = bind_parts(fbx, &arena, node);
     uint32_t *mesh = parts ? mesh_slot(fbx, &arena, geometry, parts, &matrix) : NULL;
     bool ok = mesh && (*mesh != KILN_NONE || geometry->draws_nothing ||
                        build(fbx, node, parts, &matrix, mesh));
@@ -168,7 +168,7 @@ bool kiln_fbx_place_mesh(fbx_reader *fbx, fbx_node *node)
     if (geometry->draws_nothing || !geometry->joints.count) {
         return true;
     }
-    kiln_skin_recipe skin = {kiln_fbx_name(fbx, geometry->skin_name), geometry->joints.items,
-                             (uint32_t)geometry->joints.count, kiln_matrix_identity()};
-    return skin.name && kiln_give_skin(fbx->ctx, fbx->scene, node->index, &skin);
+    kiln_skin_desc skin = {kiln_fbx_name(fbx, geometry->skin_name), geometry->joints.items,
+                           (uint32_t)geometry->joints.count, kiln_matrix_identity()};
+    return skin.name && kiln_attach_skin(fbx->ctx, fbx->scene, node->index, &skin);
 }

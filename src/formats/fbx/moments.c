@@ -1,6 +1,6 @@
 #include "formats/fbx/moments.h"
 
-enum { MOST_REPEATED_KEYS = 100000 };
+enum { MAX_REPEATED_KEYS = 100000 };
 
 static bool steps_at(const fbx_curve *curve, size_t key)
 {
@@ -11,7 +11,7 @@ static bool steps_at(const fbx_curve *curve, size_t key)
 
 /* Keys a frame apart are baked: a straight line serves between them, and is better than the spin
  * that a flip of Euler angles would give. A real turn of more than half a circle is kept. */
-static bool bends_after(const fbx_moments *moments, const fbx_curve *curve, size_t key,
+static bool bends_after(const fbx_moments *key_times, const fbx_curve *curve, size_t key,
                         bool is_angle)
 {
     const fbx_key *from = &curve->keys.items[key];
@@ -19,7 +19,7 @@ static bool bends_after(const fbx_moments *moments, const fbx_curve *curve, size
         return true;
     }
     double change = fabs(from[1].value - from->value);
-    return (from[1].time - from->time) * moments->fbx->frame_rate > 1.01 ||
+    return (from[1].time - from->time) * key_times->fbx->frame_rate > 1.01 ||
            (is_angle && change > 200 && fabs(change - 360) > 45);
 }
 
@@ -33,23 +33,23 @@ static bool shares_times(const fbx_curve *a, const fbx_curve *b)
     return same;
 }
 
-static bool add_keys(fbx_moments *moments, const fbx_curve *curve, bool is_angle)
+static bool add_keys(fbx_moments *key_times, const fbx_curve *curve, bool is_angle)
 {
-    if (!shares_times(moments->newest, curve)) {
-        if (!KILN_RESERVE(moments->arena, &moments->list, curve->keys.count)) {
+    if (!shares_times(key_times->newest, curve)) {
+        if (!KILN_RESERVE(key_times->arena, &key_times->list, curve->keys.count)) {
             return false;
         }
-        moments->newest = curve;
-        moments->newest_start = moments->list.count;
+        key_times->newest = curve;
+        key_times->newest_start = key_times->list.count;
         for (size_t i = 0; i < curve->keys.count; i++) {
-            moments->list.items[moments->list.count++] =
-                (kiln_moment){.time = curve->keys.items[i].time};
+            key_times->list.items[key_times->list.count++] =
+                (kiln_key_time){.time = curve->keys.items[i].time};
         }
     }
     for (size_t i = 0; i < curve->keys.count; i++) {
-        kiln_moment *moment = &moments->list.items[moments->newest_start + i];
+        kiln_key_time *moment = &key_times->list.items[key_times->newest_start + i];
         moment->jumps |= steps_at(curve, i);
-        moment->bends |= bends_after(moments, curve, i, is_angle);
+        moment->bends |= bends_after(key_times, curve, i, is_angle);
     }
     return true;
 }
@@ -79,80 +79,80 @@ static extension extension_of(const fbx_curve *curve, kiln_clip_span span, bool 
     e.distance = fmax(is_after ? e.edge - first - e.period : first - e.edge, 0);
     e.cycles =
         e.rule.mode == 'K' || !(e.period > 0) ? 0 : fmin(ceil(e.distance / e.period), e.rule.count);
-    e.is_cut = e.cycles * (double)count > MOST_REPEATED_KEYS;
-    e.cycles = e.is_cut ? floor(MOST_REPEATED_KEYS / (double)count) : e.cycles;
+    e.is_cut = e.cycles * (double)count > MAX_REPEATED_KEYS;
+    e.cycles = e.is_cut ? floor(MAX_REPEATED_KEYS / (double)count) : e.cycles;
     return e;
 }
 
-bool kiln_fbx_count_repeats(const fbx_moments *moments, const fbx_take *take)
+bool kiln_fbx_count_repeats(const fbx_moments *key_times, const fbx_take *take)
 {
     size_t count = 0;
     for (size_t i = 0; i < 3 * take->tracks.count; i++) {
         const fbx_curve *curve = &take->tracks.items[i / 3].curves[i % 3];
-        count += curve->keys.count * (size_t)(extension_of(curve, moments->span, false).cycles +
-                                              extension_of(curve, moments->span, true).cycles);
+        count += curve->keys.count * (size_t)(extension_of(curve, key_times->span, false).cycles +
+                                              extension_of(curve, key_times->span, true).cycles);
     }
-    return kiln_fbx_count_keys(moments->fbx, count, "repeating the curves");
+    return kiln_fbx_count_keys(key_times->fbx, count, "repeating the curves");
 }
 
-static bool add_extension(fbx_moments *moments, const fbx_curve *curve, bool is_after)
+static bool add_extension(fbx_moments *key_times, const fbx_curve *curve, bool is_after)
 {
-    extension e = extension_of(curve, moments->span, is_after);
+    extension e = extension_of(curve, key_times->span, is_after);
     double first = curve->keys.items[0].time;
     if (e.distance == 0) {
         return true;
     }
-    kiln_warn_about(moments->fbx->ctx, KILN_WARNING_APPROXIMATED,
-                    kiln_in_file(moments->fbx->ctx->name), NULL, e.is_cut,
+    kiln_warn_about(key_times->fbx->ctx, KILN_WARNING_APPROXIMATED,
+                    kiln_in_file(key_times->fbx->ctx->name), NULL, e.is_cut,
                     "a curve repeats past %d keys, and is followed only roughly from there on",
-                    MOST_REPEATED_KEYS);
+                    MAX_REPEATED_KEYS);
     for (size_t cycle = 1; (double)cycle <= e.cycles; cycle++) {
         for (size_t i = 0; i < curve->keys.count; i++) {
             double offset = curve->keys.items[i].time - first;
             offset = e.rule.mode == 'M' && cycle % 2 ? e.period - offset : offset;
-            kiln_moment moment = {first + e.direction * (double)cycle * e.period + offset, true,
-                                  true};
-            if (!KILN_APPEND(moments->arena, &moments->list, moment)) {
+            kiln_key_time moment = {first + e.direction * (double)cycle * e.period + offset, true,
+                                    true};
+            if (!KILN_APPEND(key_times->arena, &key_times->list, moment)) {
                 return false;
             }
         }
     }
     return (e.rule.mode != 'K' && e.cycles * e.period < e.distance && e.cycles == e.rule.count) ||
-           KILN_APPEND(moments->arena, &moments->list, (kiln_moment){e.edge, false, true});
+           KILN_APPEND(key_times->arena, &key_times->list, (kiln_key_time){e.edge, false, true});
 }
 
-static bool add_curve(fbx_moments *moments, const fbx_curve *curve, bool is_angle)
+static bool add_curve(fbx_moments *key_times, const fbx_curve *curve, bool is_angle)
 {
     return !curve->keys.count ||
-           (add_keys(moments, curve, is_angle) && add_extension(moments, curve, false) &&
-            add_extension(moments, curve, true));
+           (add_keys(key_times, curve, is_angle) && add_extension(key_times, curve, false) &&
+            add_extension(key_times, curve, true));
 }
 
-void kiln_fbx_clear_moments(fbx_moments *moments)
+void kiln_fbx_clear_moments(fbx_moments *key_times)
 {
-    moments->list.count = moments->track_count = 0;
-    moments->newest = NULL;
+    key_times->list.count = key_times->track_count = 0;
+    key_times->newest = NULL;
 }
 
-bool kiln_fbx_add_moments(fbx_moments *moments, const fbx_track *track)
+bool kiln_fbx_add_moments(fbx_moments *key_times, const fbx_track *track)
 {
-    moments->track_count++;
+    key_times->track_count++;
     for (size_t i = 0; i < 3; i++) {
-        if (!add_curve(moments, &track->curves[i], track->channel == FBX_ROTATION)) {
+        if (!add_curve(key_times, &track->curves[i], track->channel == FBX_ROTATION)) {
             return false;
         }
     }
-    return !track->layer || add_curve(moments, &track->layer->weight_curve, false);
+    return !track->layer || add_curve(key_times, &track->layer->weight_curve, false);
 }
 
-bool kiln_fbx_settle_moments(fbx_moments *moments)
+bool kiln_fbx_settle_moments(fbx_moments *key_times)
 {
     /* Values that differ from the rest pose with no key at all hold from the start. */
-    if (!moments->list.count &&
-        !KILN_APPEND(moments->arena, &moments->list, (kiln_moment){.time = moments->span.start})) {
+    if (!key_times->list.count && !KILN_APPEND(key_times->arena, &key_times->list,
+                                               (kiln_key_time){.time = key_times->span.start})) {
         return false;
     }
-    moments->list.count = kiln_merge_moments(moments->list.items, moments->list.count);
-    return kiln_fbx_count_keys(moments->fbx, moments->list.count * moments->track_count,
+    key_times->list.count = kiln_merge_key_times(key_times->list.items, key_times->list.count);
+    return kiln_fbx_count_keys(key_times->fbx, key_times->list.count * key_times->track_count,
                                "sampling the curves");
 }

@@ -5,7 +5,7 @@
 
 #include "base/maths.h"
 #include "formats/fbx/tree.h"
-#include "formats/format.h"
+#include "io/reader.h"
 
 typedef struct fbx_object fbx_object;
 

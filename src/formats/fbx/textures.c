@@ -52,7 +52,7 @@ static bool embed(fbx_reader *fbx, fbx_object *video, uint32_t *image)
     }
     kiln_span name = file_of(fbx, video);
     bool ok = memo && !decoded.failed &&
-              kiln_embed_image(&fbx->reader->companions, kiln_fbx_place_of(fbx, video),
+              kiln_embed_image(&fbx->reader->external_files, kiln_fbx_place_of(fbx, video),
                                name.size ? name : video->name, bytes, memo);
     *image = ok ? *memo : KILN_NONE;
     KILN_RELEASE_LIST(fbx->scratch, &decoded.bytes);
@@ -71,10 +71,10 @@ static bool find_image(fbx_reader *fbx, const fbx_object *texture, uint32_t *ima
     }
     const char *found = NULL;
     const char *found_absolute = NULL;
-    kiln_companions *companions = &fbx->reader->companions;
-    if ((relative.size && !kiln_find_companion(companions, NULL, relative, &found)) ||
+    kiln_external_files *companions = &fbx->reader->external_files;
+    if ((relative.size && !kiln_find_external_file(companions, NULL, relative, &found)) ||
         (!found && absolute.size &&
-         !kiln_find_companion(companions, NULL, absolute, &found_absolute))) {
+         !kiln_find_external_file(companions, NULL, absolute, &found_absolute))) {
         return false;
     }
     kiln_span path = relative.size && !found_absolute ? relative : absolute;
@@ -123,7 +123,7 @@ static void read_placement(fbx_reader *fbx, const fbx_object *object, kiln_textu
     }
     scale[0] = scale[0] != 0 ? scale[0] : 1;
     scale[1] = scale[1] != 0 ? scale[1] : 1;
-    kiln_texture_set_upward_transform(map, offset, scale, kiln_radians(degrees[2]));
+    kiln_texture_set_bottom_left_transform(map, offset, scale, kiln_radians(degrees[2]));
     map->wrap[0] =
         kiln_fbx_scalar(fbx, object, "WrapModeU", 0) == 1 ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
     map->wrap[1] =

@@ -145,7 +145,7 @@ static kiln_transform fold(const fbx_node *node, double values[FBX_CHANNEL_COUNT
     kiln_vec3 pivot = kiln_vec3_of(values[FBX_ROTATION_PIVOT]);
     kiln_vec3 origin = kiln_add(kiln_subtract(scale_pivot, times(scale_pivot, scale)),
                                 kiln_vec3_of(values[FBX_SCALING_OFFSET]));
-    origin = kiln_add(kiln_quat_turn(rotation, kiln_subtract(origin, pivot)), pivot);
+    origin = kiln_add(kiln_quat_rotate(rotation, kiln_subtract(origin, pivot)), pivot);
     origin = kiln_add(kiln_add(origin, kiln_vec3_of(values[FBX_ROTATION_OFFSET])),
                       kiln_vec3_of(values[FBX_TRANSLATION]));
 

@@ -2,7 +2,8 @@
 #ifndef KILN_FORMATS_GLTF_GLTF_H
 #define KILN_FORMATS_GLTF_GLTF_H
 
-#include "formats/format.h"
+#include "io/reader.h"
+#include "io/writer.h"
 
 bool kiln_glb_recognises(kiln_span start);
 bool kiln_gltf_recognises(kiln_span start);

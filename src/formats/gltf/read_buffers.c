@@ -11,7 +11,7 @@ bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
     }
     bool is_base64 = false;
     while (header.size) {
-        is_base64 = kiln_span_is_loosely(kiln_take_until(&header, ';'), "base64");
+        is_base64 = kiln_span_is_nocase(kiln_take_until(&header, ';'), "base64");
     }
     kiln_buffer decoded = {.arena = gltf->scratch};
     if (is_base64 && !kiln_put_decoded_base64(&decoded, rest)) {
@@ -24,27 +24,27 @@ bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
 /* Unlike an image, a buffer can be any file at all, so it must lie with the model. */
 static bool open_file(gltf_reader *gltf, gltf_item buffer, kiln_input *out)
 {
-    kiln_locator *locator = &gltf->reader->companions.locator;
+    kiln_path_search *search = &gltf->reader->external_files.search;
     const char *uri = kiln_gltf_text(buffer, "uri");
     const char *decoded = kiln_percent_decode(gltf->scratch, kiln_span_of(uri));
     const char *name =
         decoded ? kiln_path_with_slashes(gltf->scratch, kiln_span_of(decoded)) : NULL;
-    const char *path = name && locator->folder
-                           ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
+    const char *path = name && search->folder
+                           ? kiln_resolve_path(search, search->folder, kiln_span_of(name))
                            : NULL;
     /* A name in an old encoding is most likely UTF-8 on this disk. */
-    if (!path && name && locator->folder && !kiln_is_utf8(kiln_span_of(name))) {
+    if (!path && name && search->folder && !kiln_is_utf8(kiln_span_of(name))) {
         name = kiln_copy_as_utf8(gltf->scratch, kiln_span_of(name));
-        path = name ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name)) : NULL;
+        path = name ? kiln_resolve_path(search, search->folder, kiln_span_of(name)) : NULL;
     }
-    if (!name || locator->failed) {
+    if (!name || search->failed) {
         return false;
     }
-    if (!path || !kiln_os_is_inside(path, *locator->folder ? locator->folder : ".")) {
+    if (!path || !kiln_os_is_inside(path, *search->folder ? search->folder : ".")) {
         return kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(gltf->ctx->name),
                          "the buffer \"%.200s\" is no file in or below the model's folder", uri);
     }
-    return kiln_open_companion(&gltf->reader->companions, path, out) &&
+    return kiln_open_external_file(&gltf->reader->external_files, path, out) &&
            (out->bytes.data ||
             kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(path), "cannot be read"));
 }
@@ -54,7 +54,7 @@ static bool open_buffer(gltf_reader *gltf, gltf_item buffer, kiln_span *out)
     const char *uri = kiln_gltf_text(buffer, "uri");
     kiln_input *input = &gltf->buffers[buffer.index];
     size_t size = 0;
-    bool is_data = kiln_span_starts_loosely(kiln_span_of(uri), "data:");
+    bool is_data = kiln_span_starts_nocase(kiln_span_of(uri), "data:");
     if (!kiln_gltf_size(gltf, buffer, "byteLength", &size) ||
         (*uri && !input->bytes.data &&
          !(is_data ? kiln_gltf_decode_uri(gltf, buffer, &input->bytes)

@@ -1,8 +1,8 @@
 /* Animations. Linear and step keys are taken as they are, and cubic splines are sampled. */
+#include "anim/keys.h"
+#include "anim/sampler.h"
 #include "base/maths.h"
 #include "formats/gltf/reader.h"
-#include "process/tracks.h"
-#include "scene/keys.h"
 #include "scene/store.h"
 
 enum { SPLINE_RATE = 60, PROPERTY_COUNT = KILN_MORPH_WEIGHTS + 1 };
@@ -60,16 +60,16 @@ static bool add_spline(gltf_reader *gltf, kiln_arena *arena, uint32_t clip, cons
         .evaluate = evaluate_spline,
         .source = &curve,
         .frame_rate = SPLINE_RATE,
-        .moments = kiln_alloc(arena, track->key_count, sizeof *motion.moments),
-        .moment_count = track->key_count,
+        .key_times = kiln_alloc(arena, track->key_count, sizeof *motion.key_times),
+        .key_time_count = track->key_count,
         .is_morph = track->property == KILN_MORPH_WEIGHTS,
     };
-    for (size_t i = 0; motion.moments && i < track->key_count; i++) {
-        motion.moments[i] = (kiln_moment){track->times[i], false, true};
+    for (size_t i = 0; motion.key_times && i < track->key_count; i++) {
+        motion.key_times[i] = (kiln_key_time){track->times[i], false, true};
     }
     kiln_warn(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
               "a cubic spline becomes linear keys, %d a second where it bends", SPLINE_RATE);
-    return motion.moments &&
+    return motion.key_times &&
            kiln_add_motion(gltf->ctx, gltf->scene, (kiln_clip_span){clip, 0, INFINITY}, &motion);
 }
 

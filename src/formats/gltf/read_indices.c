@@ -118,7 +118,7 @@ static const uint32_t *unroll(kiln_arena *arena, const uint32_t *indices, size_t
 }
 
 bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
-                          const gltf_indices *indices, kiln_part *part)
+                          const gltf_indices *indices, kiln_primitive_desc *part)
 {
     size_t count = indices->count;
     size_t mode = GLTF_TRIANGLES;

@@ -18,10 +18,10 @@ static void drop_model_prefix(kiln_image *image, const char *label)
 
 static bool read_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
 {
-    kiln_companions *companions = &gltf->reader->companions;
+    kiln_external_files *companions = &gltf->reader->external_files;
     kiln_place place = kiln_in_file(gltf->ctx->name);
     kiln_span uri = kiln_span_of(kiln_gltf_text(image, "uri"));
-    if (uri.size && !kiln_span_starts_loosely(uri, "data:")) {
+    if (uri.size && !kiln_span_starts_nocase(uri, "data:")) {
         const char *path = kiln_percent_decode(gltf->scratch, uri);
         if (!path || !kiln_find_image(companions, place, NULL, kiln_span_of(path), out)) {
             return false;

@@ -10,7 +10,7 @@ typedef struct vertex_set {
     gltf_selection used;
     size_t first;
     size_t count;
-    kiln_part attributes;
+    kiln_primitive_desc attributes;
 } vertex_set;
 
 typedef struct drawing {
@@ -29,7 +29,7 @@ typedef struct mesh_reader {
     float *positions, *normals, *tangents, *bitangents, *colors, *uvs[KILN_MAX_UV_SETS];
     KILN_LIST(kiln_influence) influences;
     KILN_LIST(kiln_morph) morphs;
-    KILN_LIST(kiln_part) parts;
+    KILN_LIST(kiln_primitive_desc) parts;
 } mesh_reader;
 
 /* Unpacks an attribute, if the holder has it, into its set's range of a stream, which is made on
@@ -164,8 +164,8 @@ static void warn_of_others(const mesh_reader *r, json_t *attributes, bool is_tar
 static bool read_set(mesh_reader *r, vertex_set *set)
 {
     gltf_item attributes = kiln_gltf_inside(set->primitive, "attributes");
-    kiln_part *part = &set->attributes;
-    *part = (kiln_part){.slot_count = 1, .colors_have_alpha = true};
+    kiln_primitive_desc *part = &set->attributes;
+    *part = (kiln_primitive_desc){.slot_count = 1, .colors_have_alpha = true};
     bool ok = read_stream(r, set, attributes, "POSITION", 3, &r->positions, &(kiln_source){0}) &&
               read_stream(r, set, attributes, "NORMAL", 3, &r->normals, &part->normals) &&
               read_stream(r, set, attributes, "TANGENT", 4, &r->tangents, &part->tangents) &&
@@ -242,7 +242,7 @@ static bool add_drawing(mesh_reader *r, gltf_item primitive)
 static bool add_part(mesh_reader *r, const drawing *drawn)
 {
     const vertex_set *set = &r->sets.items[drawn->set];
-    kiln_part part = set->attributes;
+    kiln_primitive_desc part = set->attributes;
     gltf_item material;
     for (size_t i = 0; set->first && i < drawn->indices.count; i++) {
         drawn->indices.items[i] += (uint32_t)set->first;
@@ -284,7 +284,7 @@ static bool build(mesh_reader *r, uint32_t *out)
     for (size_t i = 0; ok && i < r->drawings.count; i++) {
         ok = add_part(r, &r->drawings.items[i]);
     }
-    kiln_recipe recipe = {
+    kiln_mesh_desc desc = {
         .name = kiln_span_of(kiln_gltf_text(r->mesh, "name")),
         .place = kiln_in_file(r->gltf->ctx->name),
         .positions = r->positions,
@@ -295,8 +295,8 @@ static bool build(mesh_reader *r, uint32_t *out)
         .morphs = r->morphs.items,
         .morph_count = (uint32_t)r->morphs.count,
     };
-    return ok && (!r->influences.count || tabulate(r, &recipe.influences)) &&
-           kiln_build_mesh(&r->gltf->reader->builder, &recipe, out);
+    return ok && (!r->influences.count || tabulate(r, &desc.influences)) &&
+           kiln_build_mesh(&r->gltf->reader->builder, &desc, out);
 }
 
 bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out)

@@ -2,7 +2,7 @@
 #include "base/maths.h"
 #include "formats/gltf/reader.h"
 #include "scene/influences.h"
-#include "scene/skinning.h"
+#include "scene/skins.h"
 #include "scene/store.h"
 
 static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, uint32_t *out)
@@ -13,12 +13,12 @@ static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, 
     if (!kiln_gltf_numbers(gltf, item, "matrix", matrix.m, 16)) {
         return false;
     }
-    if (!kiln_matrix_split(&matrix, &transform)) {
+    if (!kiln_matrix_decompose(&matrix, &transform)) {
         const char *helper = kiln_format_text(gltf->scratch, "%s shear", name);
         if (!helper || !kiln_append_node(gltf->ctx, gltf->scene, helper, parent, &parent)) {
             return false;
         }
-        kiln_matrix_split_sheared(&matrix, &gltf->scene->nodes[parent].transform, &transform);
+        kiln_matrix_decompose_sheared(&matrix, &gltf->scene->nodes[parent].transform, &transform);
     }
     if (!kiln_gltf_numbers(gltf, item, "translation", transform.translation, 3) ||
         !kiln_gltf_numbers(gltf, item, "rotation", transform.rotation, 4) ||
@@ -189,8 +189,8 @@ static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
             list[i].inverse_bind.m[k] = binds[16 * i + k];
         }
     }
-    kiln_skin_recipe recipe = {kiln_gltf_text(item, "name"), list, count, kiln_matrix_identity()};
-    return list && kiln_give_whole_skin(gltf->ctx, gltf->scene, node, &recipe);
+    kiln_skin_desc desc = {kiln_gltf_text(item, "name"), list, count, kiln_matrix_identity()};
+    return list && kiln_attach_complete_skin(gltf->ctx, gltf->scene, node, &desc);
 }
 
 static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item item)

@@ -2,8 +2,8 @@
 #ifndef KILN_FORMATS_GLTF_READER_H
 #define KILN_FORMATS_GLTF_READER_H
 
-#include "formats/format.h"
 #include "formats/gltf/terms.h"
+#include "io/reader.h"
 
 #include <jansson.h>
 
@@ -143,7 +143,7 @@ bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item prim
 
 /* Gives the part the topology and the run that the primitive's mode makes of the indices. */
 bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
-                          const gltf_indices *indices, kiln_part *part);
+                          const gltf_indices *indices, kiln_primitive_desc *part);
 
 /* read_meshopt.c. `packed` is a view's EXT_meshopt_compression. */
 bool kiln_gltf_decompress(gltf_reader *gltf, gltf_item packed, kiln_span *out);

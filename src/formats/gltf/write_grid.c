@@ -8,7 +8,7 @@
 
 static const double WANTED_STEP = 0.00025; /* metres */
 
-enum { FEWEST_STEPS = (1 << 14) - 1, MOST_STEPS = (1 << 16) - 1 };
+enum { FEWEST_STEPS = (1 << 14) - 1, MAX_STEPS = (1 << 16) - 1 };
 
 /* Meshes that share a skin must share a grid, which is then that of their leader. */
 typedef struct grid {
@@ -61,7 +61,7 @@ static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
     for (size_t k = 0; k < 3; k++) {
         extent = fmax(extent, fitted->high[k] - fitted->low[k]);
     }
-    float step = (float)kiln_clamp(wanted_step, extent / MOST_STEPS, extent / FEWEST_STEPS);
+    float step = (float)kiln_clamp(wanted_step, extent / MAX_STEPS, extent / FEWEST_STEPS);
     fitted->step = step >= FLT_MIN ? step : 1;
 }
 

@@ -13,11 +13,11 @@ typedef struct ingredient {
 } ingredient;
 
 /* How an image of the document is made. It has no padding, and so can be a table's key. */
-typedef struct recipe {
+typedef struct desc {
     uint32_t kind;
     uint32_t first_image; /* gives the name; and unless PACKED, the pixels */
     ingredient channels[4];
-} recipe;
+} desc;
 
 static bool add_image(gltf_writer *gltf, const char *name, bool is_jpeg, kiln_span file,
                       uint32_t *index)
@@ -95,9 +95,9 @@ static double pixel_count(const kiln_image *image)
 
 /* As wide as the widest part and as tall as the tallest, unless a row and a column would make a
  * vast image between them. */
-static kiln_image packed_size(const kiln_image *images, const recipe *how)
+static kiln_image packed_size(const kiln_image *images, const desc *how)
 {
-    enum { MOST_GROWTH = 4 };
+    enum { MAX_GROWTH = 4 };
     kiln_image around = {.name = images[how->first_image].name, .width = 1, .height = 1};
     kiln_image largest = around;
     for (size_t i = 0; i < 4; i++) {
@@ -109,10 +109,10 @@ static kiln_image packed_size(const kiln_image *images, const recipe *how)
             largest = pixel_count(part) > pixel_count(&largest) ? *part : largest;
         }
     }
-    return pixel_count(&around) > MOST_GROWTH * pixel_count(&largest) ? largest : around;
+    return pixel_count(&around) > MAX_GROWTH * pixel_count(&largest) ? largest : around;
 }
 
-static bool add_packed(gltf_writer *gltf, const recipe *how, uint32_t *index)
+static bool add_packed(gltf_writer *gltf, const desc *how, uint32_t *index)
 {
     const kiln_image *images = gltf->scene->images;
     kiln_image largest = packed_size(images, how);
@@ -143,7 +143,7 @@ static bool add_packed(gltf_writer *gltf, const recipe *how, uint32_t *index)
     return add_pixels(gltf, images[how->first_image].name, &packed, index);
 }
 
-static bool follow_recipe(gltf_writer *gltf, const recipe *how, uint32_t *index)
+static bool follow_recipe(gltf_writer *gltf, const desc *how, uint32_t *index)
 {
     uint32_t *known = kiln_table_at_copy(gltf->scratch, &gltf->images_by_recipe, KILN_KEY_OF(*how));
     bool ok = known != NULL;
@@ -191,7 +191,7 @@ static kiln_texture leader_of(gltf_writer *gltf, const kiln_material *material,
     return a->image != KILN_NONE ? *a : *b;
 }
 
-static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *material, recipe *how)
+static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *material, desc *how)
 {
     kiln_texture color = found_map(gltf, material, KILN_MAP_BASE_COLOR);
     kiln_texture opacity = found_map(gltf, material, KILN_MAP_OPACITY);
@@ -200,17 +200,17 @@ static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *mate
     if (opacity.image == KILN_NONE || is_own_alpha) {
         return color;
     }
-    *how = (recipe){PACKED,
-                    0,
-                    {{color.image, KILN_CHANNEL_RED, 0},
-                     {color.image, KILN_CHANNEL_GREEN, 0},
-                     {color.image, KILN_CHANNEL_BLUE, 0},
-                     ingredient_of(&opacity)}};
+    *how = (desc){PACKED,
+                  0,
+                  {{color.image, KILN_CHANNEL_RED, 0},
+                   {color.image, KILN_CHANNEL_GREEN, 0},
+                   {color.image, KILN_CHANNEL_BLUE, 0},
+                   ingredient_of(&opacity)}};
     return leader_of(gltf, material, &color, &opacity);
 }
 
 static kiln_texture plan_metallic_roughness(gltf_writer *gltf, const kiln_material *material,
-                                            recipe *how)
+                                            desc *how)
 {
     const ingredient white = {KILN_NONE, 0, 0};
     kiln_texture roughness = found_map(gltf, material, KILN_MAP_ROUGHNESS);
@@ -222,14 +222,14 @@ static kiln_texture plan_metallic_roughness(gltf_writer *gltf, const kiln_materi
                                                       (is_plain(&metallic, KILN_CHANNEL_BLUE) ||
                                                        is_plain(&metallic, KILN_CHANNEL_AUTO));
     if (!has_green || !has_blue) {
-        *how = (recipe){
-            PACKED, 0, {white, ingredient_of(&roughness), ingredient_of(&metallic), white}};
+        *how =
+            (desc){PACKED, 0, {white, ingredient_of(&roughness), ingredient_of(&metallic), white}};
     }
     return leader_of(gltf, material, &roughness, &metallic);
 }
 
 /* A name that says "normal" saves decoding the image to find out. */
-static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material, recipe *how)
+static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material, desc *how)
 {
     if (kiln_has_image(gltf->scene, material, KILN_MAP_NORMAL)) {
         return material->maps[KILN_MAP_NORMAL];
@@ -245,7 +245,7 @@ static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material
 bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_slot slot,
                          kiln_texture *out)
 {
-    recipe how = {.kind = AS_IT_IS};
+    desc how = {.kind = AS_IT_IS};
     switch (slot) {
     case GLTF_BASE_COLOR_SLOT:
         *out = plan_base_color(gltf, material, &how);

@@ -1,10 +1,10 @@
 /* The node tree, and what hangs on it. */
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
-#include "scene/family.h"
+#include "scene/hierarchy.h"
 
 /* glTF wants all joints of a skin in one tree. */
-static bool needs_common_root(const kiln_scene *scene, const kiln_family *links)
+static bool needs_common_root(const kiln_scene *scene, const kiln_hierarchy *links)
 {
     for (uint32_t i = 0; i < scene->skin_count; i++) {
         const kiln_skin *skin = &scene->skins[i];
@@ -17,7 +17,7 @@ static bool needs_common_root(const kiln_scene *scene, const kiln_family *links)
     return false;
 }
 
-static void put_children(kiln_buffer *json, const char *key, const kiln_family *links,
+static void put_children(kiln_buffer *json, const char *key, const kiln_hierarchy *links,
                          uint32_t node)
 {
     kiln_json_array(json, key);
@@ -51,7 +51,7 @@ static void put_transform(kiln_buffer *json, const kiln_transform *transform)
     }
 }
 
-static void put_node(gltf_writer *gltf, const kiln_family *links, uint32_t index,
+static void put_node(gltf_writer *gltf, const kiln_hierarchy *links, uint32_t index,
                      const uint32_t *lights)
 {
     kiln_buffer *json = &gltf->json;
@@ -78,7 +78,7 @@ static void put_node(gltf_writer *gltf, const kiln_family *links, uint32_t index
     kiln_json_end_object(json);
 }
 
-static void put_tree(gltf_writer *gltf, const kiln_family *links, const uint32_t *lights)
+static void put_tree(gltf_writer *gltf, const kiln_hierarchy *links, const uint32_t *lights)
 {
     kiln_buffer *json = &gltf->json;
     uint32_t count = gltf->scene->node_count;
@@ -199,7 +199,7 @@ static uint32_t *put_lights(gltf_writer *gltf)
 void kiln_gltf_write_nodes(gltf_writer *gltf)
 {
     const kiln_scene *scene = gltf->scene;
-    const kiln_family *links = kiln_find_families(gltf->scratch, scene);
+    const kiln_hierarchy *links = kiln_build_hierarchy(gltf->scratch, scene);
     const uint32_t *lights = put_lights(gltf);
     gltf->failed |= !links;
     if (links && lights) {

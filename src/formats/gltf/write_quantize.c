@@ -5,7 +5,7 @@
 
 #include <meshoptimizer.h>
 
-enum { RANGE_BITS = 14, MANTISSA_BITS = 22, MOST_EXPONENT = 100 };
+enum { RANGE_BITS = 14, MANTISSA_BITS = 22, MAX_EXPONENT = 100 };
 
 typedef struct integer_form {
     size_t width;
@@ -87,7 +87,7 @@ static int exponent_for(const float *values, size_t key_count, size_t width)
     }
     int exponent = 0;
     frexp(fmax(ldexp(range, -RANGE_BITS), ldexp(largest, -MANTISSA_BITS)), &exponent);
-    return (int)kiln_clamp(exponent - 1, -MOST_EXPONENT, MOST_EXPONENT);
+    return (int)kiln_clamp(exponent - 1, -MAX_EXPONENT, MAX_EXPONENT);
 }
 
 static gltf_array exponential_of(gltf_writer *gltf, const kiln_track *track, gltf_array floats)

@@ -1,9 +1,9 @@
 /* Baking and key reduction leave each track times of its own, whose accessor can cost more than its
  * compressed keys. So a track moves to a set of times that the clip shares, if that is cheaper and
  * changes its curve by no more than two steps of its quantization. */
+#include "anim/keys.h"
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
-#include "scene/keys.h"
 #include "scene/store.h"
 
 /* Rough sizes in the file, in bytes. */

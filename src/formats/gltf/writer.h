@@ -4,8 +4,8 @@
 #define KILN_FORMATS_GLTF_WRITER_H
 
 #include "base/json.h"
-#include "formats/format.h"
 #include "formats/gltf/terms.h"
+#include "io/writer.h"
 
 /* How a view is to be compressed. Its data has been through the filter already. */
 typedef struct gltf_packing {

@@ -1,7 +1,7 @@
 /* An .md5anim: a base pose, and frames that replace some of its numbers. */
+#include "anim/keys.h"
 #include "base/encoding.h"
 #include "formats/md5/reader.h"
-#include "scene/keys.h"
 #include "scene/store.h"
 
 enum { COMPONENT_COUNT = 6, POSITION_FLAGS = 7, ROTATION_FLAGS = 56 };

@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_MD5_MD5_H
 #define KILN_FORMATS_MD5_MD5_H
 
-#include "formats/format.h"
+#include "io/reader.h"
 
 bool kiln_md5_recognises(kiln_span start);
 bool kiln_md5_read(kiln_reader *reader);

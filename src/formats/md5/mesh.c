@@ -1,6 +1,6 @@
 /* An .md5mesh: joints in model space, and vertices that are sums of weights. */
 #include "formats/md5/reader.h"
-#include "scene/skinning.h"
+#include "scene/skins.h"
 #include "scene/store.h"
 
 typedef struct md5_vertex {
@@ -27,7 +27,7 @@ typedef struct mesh_reader {
     /* All of the file's meshes become one. */
     KILN_LIST(float) positions;
     KILN_LIST(kiln_influence) influences;
-    KILN_LIST(kiln_part) parts;
+    KILN_LIST(kiln_primitive_desc) parts;
     kiln_table materials_by_shader;
     size_t strained_count;
 } mesh_reader;
@@ -62,7 +62,7 @@ static bool read_joint(mesh_reader *r)
     kiln_matrix local = parent == KILN_NONE
                             ? bind
                             : kiln_matrix_multiply(&r->joints.items[parent].inverse_bind, &bind);
-    kiln_matrix_split(&local, &r->reader->scene->nodes[joint.node].transform);
+    kiln_matrix_decompose(&local, &r->reader->scene->nodes[joint.node].transform);
     joint.inverse_bind = kiln_matrix_inverse(&bind);
     return KILN_APPEND(r->scratch, &r->joints, joint) && KILN_APPEND(r->scratch, &r->binds, bind);
 }
@@ -138,7 +138,7 @@ static bool read_weights(mesh_reader *r, block *b)
         }
         weight->bias = (float)bias;
         kiln_vec3_store_floats(
-            kiln_apply_to_point(&r->binds.items[weight->joint], kiln_vec3_of(offset)),
+            kiln_transform_point(&r->binds.items[weight->joint], kiln_vec3_of(offset)),
             weight->point);
     }
     return b->weights != NULL;
@@ -242,11 +242,11 @@ static bool add_part(mesh_reader *r, const block *b)
         b->corners[2 * i] = positions[b->corners[2 * i + 1]];
     }
     return KILN_APPEND(r->scratch, &r->parts,
-                       (kiln_part){.material = *material,
-                                   .slot_count = 2,
-                                   .uvs = {{b->uvs, 2, 1}},
-                                   .runs = run,
-                                   .run_count = 1});
+                       (kiln_primitive_desc){.material = *material,
+                                             .slot_count = 2,
+                                             .uvs = {{b->uvs, 2, 1}},
+                                             .runs = run,
+                                             .run_count = 1});
 }
 
 static bool read_block(mesh_reader *r)
@@ -269,8 +269,8 @@ static bool build(mesh_reader *r)
 {
     kiln_context *ctx = r->tokens->ctx;
     kiln_scene *scene = r->reader->scene;
-    kiln_span stem = r->reader->companions.locator.stem;
-    kiln_recipe recipe = {
+    kiln_span stem = r->reader->external_files.search.stem;
+    kiln_mesh_desc desc = {
         .name = stem.size ? stem : kiln_span_of("mesh"),
         .place = kiln_in_file(ctx->name),
         .positions = r->positions.items,
@@ -280,14 +280,14 @@ static bool build(mesh_reader *r)
         .part_count = r->parts.count,
     };
     kiln_warn_about(
-        ctx, KILN_WARNING_APPROXIMATED, recipe.place, NULL, r->strained_count,
+        ctx, KILN_WARNING_APPROXIMATED, desc.place, NULL, r->strained_count,
         "the weights of a vertex do not meet in one point, so it moves a little differently");
     uint32_t mesh = KILN_NONE;
     uint32_t node = KILN_NONE;
     if (!kiln_tabulate_influences(r->scratch, r->influences.items, r->influences.count,
-                                  recipe.position_count, (uint16_t)r->joints.count,
-                                  &recipe.influences) ||
-        !kiln_build_mesh(&r->reader->builder, &recipe, &mesh)) {
+                                  desc.position_count, (uint16_t)r->joints.count,
+                                  &desc.influences) ||
+        !kiln_build_mesh(&r->reader->builder, &desc, &mesh)) {
         return false;
     }
     if (mesh == KILN_NONE) {
@@ -297,9 +297,9 @@ static bool build(mesh_reader *r)
         return false;
     }
     scene->nodes[node].mesh = mesh;
-    kiln_skin_recipe skin = {scene->nodes[node].name, r->joints.items, (uint32_t)r->joints.count,
-                             kiln_matrix_identity()};
-    return kiln_give_skin(ctx, scene, node, &skin);
+    kiln_skin_desc skin = {scene->nodes[node].name, r->joints.items, (uint32_t)r->joints.count,
+                           kiln_matrix_identity()};
+    return kiln_attach_skin(ctx, scene, node, &skin);
 }
 
 bool kiln_md5_read_mesh(kiln_reader *reader, md5_tokens *tokens)

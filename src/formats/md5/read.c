@@ -1,6 +1,6 @@
 #include "formats/md5/md5.h"
 #include "formats/md5/reader.h"
-#include "process/process.h"
+#include "scene/space.h"
 #include "scene/store.h"
 
 bool kiln_md5_recognises(kiln_span start)
@@ -34,22 +34,22 @@ static bool is_animation(md5_tokens tokens)
 
 static bool read_own_animation(kiln_reader *reader)
 {
-    kiln_locator *locator = &reader->companions.locator;
-    const char *name = kiln_format_text(locator->arena, "%.*s.md5anim", (int)locator->stem.size,
-                                        locator->stem.data);
-    const char *path = name && locator->stem.size
-                           ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(name))
+    kiln_path_search *search = &reader->external_files.search;
+    const char *name =
+        kiln_format_text(search->arena, "%.*s.md5anim", (int)search->stem.size, search->stem.data);
+    const char *path = name && search->stem.size
+                           ? kiln_resolve_path(search, search->folder, kiln_span_of(name))
                            : NULL;
-    if (!path && name && locator->stem.size && locator->folder) {
-        const char *missed = kiln_format_text(locator->arena, "%s%s", locator->folder, name);
-        return missed && !locator->failed && kiln_note_file(reader->scene, missed, false);
+    if (!path && name && search->stem.size && search->folder) {
+        const char *missed = kiln_format_text(search->arena, "%s%s", search->folder, name);
+        return missed && !search->failed && kiln_note_file(reader->scene, missed, false);
     }
     if (!path) {
-        return name && !locator->failed;
+        return name && !search->failed;
     }
     kiln_input input;
     md5_tokens tokens;
-    bool ok = kiln_open_companion(&reader->companions, path, &input) &&
+    bool ok = kiln_open_external_file(&reader->external_files, path, &input) &&
               (!input.bytes.data || (kiln_md5_start(reader->ctx, path, input.bytes, &tokens) &&
                                      kiln_md5_read_anim(reader->scene, &tokens)));
     kiln_input_close(reader->ctx, &input);

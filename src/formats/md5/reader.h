@@ -4,7 +4,7 @@
 #define KILN_FORMATS_MD5_READER_H
 
 #include "base/maths.h"
-#include "formats/format.h"
+#include "io/reader.h"
 
 typedef struct md5_tokens {
     kiln_context *ctx;

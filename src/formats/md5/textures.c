@@ -13,8 +13,8 @@ static bool find_named(kiln_reader *reader, kiln_span base, const char *suffixes
             const char *tried =
                 kiln_format_text(&reader->ctx->scratch, "%.*s%.*s.%s", (int)base.size, base.data,
                                  KILN_SHOW(suffix), extensions[i]);
-            if (!tried ||
-                !kiln_find_companion(&reader->companions, NULL, kiln_span_of(tried), &path)) {
+            if (!tried || !kiln_find_external_file(&reader->external_files, NULL,
+                                                   kiln_span_of(tried), &path)) {
                 return false;
             }
             *name = path ? tried : NULL;
@@ -25,7 +25,7 @@ static bool find_named(kiln_reader *reader, kiln_span base, const char *suffixes
 
 bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, uint32_t *material)
 {
-    kiln_companions *companions = &reader->companions;
+    kiln_external_files *companions = &reader->external_files;
     bool has_extension = kiln_is_among(kiln_path_extension(shader), "png tga jpg jpeg bmp dds");
     kiln_span base = has_extension
                          ? kiln_span_between(shader.data, kiln_span_end(kiln_path_stem(shader)))
@@ -33,12 +33,12 @@ bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, 
     const char *name = kiln_span_copy(&reader->ctx->scratch, shader);
     const char *color = NULL;
     const char *normal = NULL;
-    if (!name || (has_extension && !kiln_find_companion(companions, NULL, shader, &color))) {
+    if (!name || (has_extension && !kiln_find_external_file(companions, NULL, shader, &color))) {
         return false;
     }
     color = color ? name : NULL;
     if (!find_named(reader, base, ",_d", &color) || !find_named(reader, base, "_local", &normal) ||
-        !find_named(reader, companions->locator.stem, ",_d", &color)) {
+        !find_named(reader, companions->search.stem, ",_d", &color)) {
         return false;
     }
     *material = color || shader.size ? kiln_add_material(reader->scene, name) : KILN_NONE;

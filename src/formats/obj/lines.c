@@ -18,7 +18,7 @@ typedef enum line_kind {
     EMPTY_LINE
 } line_kind;
 
-enum { MOST_NUMBERS = 7 };
+enum { MAX_NUMBERS = 7 };
 
 static const char *const NOUNS[OBJ_ATTRIBUTE_COUNT] = {"vertex", "UV", "normal"};
 
@@ -163,7 +163,7 @@ static bool store_color(line_parser *parser, const float *numbers, size_t count)
         return false;
     }
     memcpy(file->colors + 4 * parser->counts[OBJ_POSITION], numbers + 3,
-           (count < MOST_NUMBERS ? 3 : 4) * sizeof *numbers);
+           (count < MAX_NUMBERS ? 3 : 4) * sizeof *numbers);
     return true;
 }
 
@@ -171,7 +171,7 @@ KILN_INLINED bool parse_vertex(line_parser *parser, obj_attribute attribute, con
                                const char *end)
 {
     const char *start = at;
-    float numbers[MOST_NUMBERS + 1];
+    float numbers[MAX_NUMBERS + 1];
     size_t count = 0;
     bool had_comma = false;
     numbers[1] = 0;
@@ -180,7 +180,7 @@ KILN_INLINED bool parse_vertex(line_parser *parser, obj_attribute attribute, con
         if (!stop || !ends_word(stop, end)) {
             return refuse_word(parser->chunk, at, end, "a number");
         }
-        count += count < MOST_NUMBERS;
+        count += count < MAX_NUMBERS;
         at = stop + (stop < end && *stop != '#');
     }
     size_t needed = attribute == OBJ_UV ? 1 : 3;

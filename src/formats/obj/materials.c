@@ -50,7 +50,7 @@ static bool index_definitions(obj_library *library, const char *path, kiln_span 
     obj_definition *open = NULL;
     for (kiln_span rest = text; rest.size;) {
         kiln_span line = kiln_take_line(&rest);
-        if (!kiln_span_is_loosely(kiln_take_word(&line), "newmtl")) {
+        if (!kiln_span_is_nocase(kiln_take_word(&line), "newmtl")) {
             if (open) {
                 open->statements = kiln_span_between(open->statements.data, rest.data);
             }
@@ -81,7 +81,7 @@ static bool open_file(obj_library *library, const char *path)
     }
     *opened = 0;
     kiln_input input;
-    if (!kiln_open_companion(&library->reader->companions, path, &input)) {
+    if (!kiln_open_external_file(&library->reader->external_files, path, &input)) {
         return false;
     }
     library->lacks_file |= !input.bytes.data;
@@ -95,8 +95,8 @@ static bool open_file(obj_library *library, const char *path)
 static bool try_name(obj_library *library, kiln_span name, bool *found)
 {
     const char *path = NULL;
-    if (!kiln_find_companion(&library->reader->companions, NULL, kiln_obj_without_quotes(name),
-                             &path)) {
+    if (!kiln_find_external_file(&library->reader->external_files, NULL,
+                                 kiln_obj_without_quotes(name), &path)) {
         return false;
     }
     *found |= path != NULL;
@@ -127,7 +127,7 @@ static bool try_each_name(obj_library *library, kiln_place place, kiln_span name
             bool is_there = false;
             if (!name || !try_name(library, kiln_span_of(name), &is_there) ||
                 (pass && !is_there &&
-                 !kiln_note_missing(&library->reader->companions, place, "material library",
+                 !kiln_note_missing(&library->reader->external_files, place, "material library",
                                     kiln_span_of(name)))) {
                 return false;
             }
@@ -140,7 +140,7 @@ static bool try_each_name(obj_library *library, kiln_place place, kiln_span name
 /* People rename a model and its library together, and the name inside stays. */
 static bool try_own_name(obj_library *library, bool *found)
 {
-    kiln_span stem = library->reader->companions.locator.stem;
+    kiln_span stem = library->reader->external_files.search.stem;
     const char *name =
         kiln_format_text(&library->reader->ctx->scratch, "%.*s.mtl", (int)stem.size, stem.data);
     return name && (!stem.size || try_name(library, kiln_span_of(name), found));
@@ -173,7 +173,7 @@ bool kiln_obj_open_libraries(obj_library *library, kiln_place place, kiln_span n
         return true;
     }
     library->lacks_file = true;
-    return kiln_note_missing(&library->reader->companions, place, "material library", names);
+    return kiln_note_missing(&library->reader->external_files, place, "material library", names);
 }
 
 bool kiln_obj_use_material(obj_library *library, kiln_place place, kiln_span name,

@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_OBJ_MATERIALS_H
 #define KILN_FORMATS_OBJ_MATERIALS_H
 
-#include "formats/format.h"
+#include "io/reader.h"
 
 typedef struct obj_definition {
     const char *path; /* of its library */

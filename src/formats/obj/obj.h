@@ -2,7 +2,8 @@
 #ifndef KILN_FORMATS_OBJ_OBJ_H
 #define KILN_FORMATS_OBJ_OBJ_H
 
-#include "formats/format.h"
+#include "io/reader.h"
+#include "io/writer.h"
 
 bool kiln_obj_recognises(kiln_span start);
 bool kiln_obj_read(kiln_reader *reader);

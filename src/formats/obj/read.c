@@ -162,14 +162,14 @@ static bool follow_statement(obj_reader *obj, kiln_span rest)
     kiln_place place = kiln_obj_place(&obj->file, rest.data);
     kiln_span keyword = kiln_take_word(&rest);
     rest = kiln_span_trim(rest);
-    if (kiln_span_is_loosely(keyword, "g")) {
+    if (kiln_span_is_nocase(keyword, "g")) {
         obj->group_name = rest;
         obj->group = KILN_NONE;
-    } else if (kiln_span_is_loosely(keyword, "usemtl")) {
+    } else if (kiln_span_is_nocase(keyword, "usemtl")) {
         obj->material_name = rest;
-    } else if (kiln_span_is_loosely(keyword, "s")) {
+    } else if (kiln_span_is_nocase(keyword, "s")) {
         return choose_smoothing(obj, rest);
-    } else if (kiln_span_is_loosely(keyword, "o")) {
+    } else if (kiln_span_is_nocase(keyword, "o")) {
         return start_object(obj, rest);
     } else if (kiln_span_is(keyword, "#MRGB")) {
         return paint_vertices(obj, rest);
@@ -192,7 +192,7 @@ static bool open_libraries(obj_reader *obj)
         for (size_t i = 0; i < chunk->items.count; i++) {
             kiln_span rest = chunk->items.items[i].text;
             if (!chunk->items.items[i].is_elements &&
-                kiln_span_is_loosely(kiln_take_word(&rest), "mtllib") &&
+                kiln_span_is_nocase(kiln_take_word(&rest), "mtllib") &&
                 !kiln_obj_open_libraries(&obj->library, kiln_obj_place(&obj->file, rest.data),
                                          kiln_span_trim(rest))) {
                 return false;
@@ -262,9 +262,9 @@ static void scale_colors(const obj_file *file)
     }
 }
 
-static kiln_part describe_part(const obj_file *file, const obj_part *part)
+static kiln_primitive_desc describe_part(const obj_file *file, const obj_part *part)
 {
-    return (kiln_part){
+    return (kiln_primitive_desc){
         .topology = part->topology,
         .material = part->material,
         .slot_count = file->slot_count,
@@ -288,11 +288,11 @@ static bool build_group(obj_reader *obj, const obj_group *group)
     const char *name = *object->name && !(is_child && *group->name) ? object->name : group->name;
     name = *name ? name : "default";
 
-    kiln_part *parts = kiln_alloc(obj->scratch, group->parts.count, sizeof *parts);
+    kiln_primitive_desc *parts = kiln_alloc(obj->scratch, group->parts.count, sizeof *parts);
     for (size_t i = 0; parts && i < group->parts.count; i++) {
         parts[i] = describe_part(&obj->file, &group->parts.items[i]);
     }
-    kiln_recipe recipe = {
+    kiln_mesh_desc desc = {
         .name = kiln_span_of(name),
         .place = kiln_in_file(ctx->name),
         .positions = obj->file.values[OBJ_POSITION],
@@ -304,7 +304,7 @@ static bool build_group(obj_reader *obj, const obj_group *group)
     };
     uint32_t mesh = KILN_NONE;
     uint32_t node = KILN_NONE;
-    if (!parts || !kiln_build_mesh(&obj->reader->builder, &recipe, &mesh) ||
+    if (!parts || !kiln_build_mesh(&obj->reader->builder, &desc, &mesh) ||
         (is_child && object->node == KILN_NONE &&
          !kiln_append_node(ctx, scene, object->name, KILN_NONE, &object->node)) ||
         !kiln_append_node(ctx, scene, name, object->node, &node)) {

@@ -97,7 +97,7 @@ static kiln_channel channel_named(kiln_span name)
 {
     static const char *const names[] = {"l", "r", "g", "b", "m"};
     for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
-        if (kiln_span_is_loosely(name, names[i])) {
+        if (kiln_span_is_nocase(name, names[i])) {
             return (kiln_channel)i;
         }
     }
@@ -148,18 +148,18 @@ static bool read_map(material_reader *mtl, kiln_map map, kiln_span rest)
     if (!name.size || kiln_span_is(name, ".")) { /* Blender's name for an image with no file */
         return true;
     }
-    kiln_texture_set_upward_transform(&options.texture, options.offset, options.scale, 0);
+    kiln_texture_set_bottom_left_transform(&options.texture, options.offset, options.scale, 0);
     mtl->material.maps[map] = options.texture;
     const char *folder = kiln_span_copy(&mtl->reader->ctx->scratch,
                                         kiln_path_folder(kiln_span_of(mtl->definition->path)));
-    return folder && kiln_find_image(&mtl->reader->companions, mtl->place, folder, name,
+    return folder && kiln_find_image(&mtl->reader->external_files, mtl->place, folder, name,
                                      &mtl->material.maps[map].image);
 }
 
 static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span rest)
 {
     for (size_t i = 0; i < FACTOR_COUNT; i++) {
-        if (kiln_span_is_loosely(keyword, FACTOR_KEYWORDS[i])) {
+        if (kiln_span_is_nocase(keyword, FACTOR_KEYWORDS[i])) {
             read_factor(mtl, (factor)i, rest);
             return true;
         }

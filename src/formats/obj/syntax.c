@@ -1,6 +1,6 @@
 #include "formats/obj/syntax.h"
 
-enum { CHUNK_SIZE = 1 << 20, MOST_EXPECTED_CORNERS = 4 };
+enum { CHUNK_SIZE = 1 << 20, MAX_EXPECTED_CORNERS = 4 };
 
 static const size_t WIDTHS[OBJ_ATTRIBUTE_COUNT] = {3, 2, 3};
 
@@ -60,7 +60,7 @@ static size_t expected_indices(const obj_file *file, const obj_chunk *chunk)
 {
     size_t corners = chunk->first_ring_size;
     return chunk->ring_count * file->slot_count *
-           (corners < MOST_EXPECTED_CORNERS ? corners : MOST_EXPECTED_CORNERS);
+           (corners < MAX_EXPECTED_CORNERS ? corners : MAX_EXPECTED_CORNERS);
 }
 
 /* Large blocks get huge pages, which many small ones would not. */

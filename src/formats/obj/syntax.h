@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_OBJ_SYNTAX_H
 #define KILN_FORMATS_OBJ_SYNTAX_H
 
-#include "scene/mesh/builder.h"
+#include "mesh/builder.h"
 
 typedef enum obj_attribute { OBJ_POSITION, OBJ_UV, OBJ_NORMAL, OBJ_ATTRIBUTE_COUNT } obj_attribute;
 

@@ -1,9 +1,10 @@
 /* Writing OBJ: the rest pose in world space, an object for each node that has a mesh. */
+#include "anim/pose.h"
 #include "base/buffer.h"
 #include "base/numbers.h"
 #include "formats/obj/obj.h"
 #include "formats/obj/write_library.h"
-#include "scene/pose.h"
+#include "scene/hierarchy.h"
 #include "scene/store.h"
 
 #include <math.h>

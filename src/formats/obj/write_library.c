@@ -97,7 +97,7 @@ static void put_map_options(library_writer *mtl, const kiln_texture *map)
                                            " -imfchan m"};
     kiln_buffer *text = &mtl->text;
     double offset[2];
-    kiln_texture_upward_offset(map, offset);
+    kiln_texture_bottom_left_offset(map, offset);
     if (offset[0] != 0 || offset[1] != 0) {
         put_option(text, " -o", (const float[]){(float)offset[0], (float)offset[1], 0}, 3);
     }

@@ -3,7 +3,7 @@
 #define KILN_FORMATS_OBJ_WRITE_LIBRARY_H
 
 #include "base/buffer.h"
-#include "formats/format.h"
+#include "io/writer.h"
 
 /* What "usemtl" is given for faces that have none. No material gets this name. */
 #define OBJ_NO_MATERIAL "(null)"

@@ -6,7 +6,7 @@ static const kiln_span DEFAULT_TAG = {"_default", sizeof "_default" - 1};
 
 static bool read_texture(overkill_project *project, kiln_span tag, kiln_place place, uint32_t *out)
 {
-    kiln_companions *companions = &project->reader->companions;
+    kiln_external_files *companions = &project->reader->external_files;
     const char *path = NULL;
     if (!kiln_overkill_find_asset(project, OVERKILL_TEXTURE, tag, &path)) {
         return false;
@@ -19,7 +19,7 @@ static bool read_texture(overkill_project *project, kiln_span tag, kiln_place pl
     }
     kiln_input input = {0};
     bool ok =
-        (!path || kiln_open_companion(companions, path, &input)) &&
+        (!path || kiln_open_external_file(companions, path, &input)) &&
         kiln_embed_image(companions, place, path ? kiln_span_of(path) : tag, input.bytes, out);
     kiln_input_close(project->ctx, &input);
     return ok;
@@ -44,8 +44,8 @@ bool kiln_overkill_use_shader(overkill_project *project, kiln_span tag, kiln_pla
     if (!path && !built_in) {
         kiln_overkill_warn_missing(project, OVERKILL_SHADER, tag, place);
     }
-    return path ? kiln_use_shader_file(&project->wardrobe, path, out)
-                : kiln_use_built_in(&project->wardrobe, built_in ? built_in : KILN_BROKEN_SHADER,
+    return path ? kiln_use_shader_file(&project->library, path, out)
+                : kiln_use_built_in(&project->library, built_in ? built_in : KILN_BROKEN_SHADER,
                                     out);
 }
 
@@ -82,14 +82,14 @@ static bool read_file(overkill_project *project, const char *path, overkill_unif
 {
     kiln_input input = {0};
     overkill_text text;
-    bool ok = kiln_open_companion(&project->reader->companions, path, &input);
+    bool ok = kiln_open_external_file(&project->reader->external_files, path, &input);
     *is_sound =
         ok && input.bytes.data && kiln_overkill_start(project->ctx, path, input.bytes, &text) &&
         read_uniforms(project, &text, true, out) && read_uniforms(project, &text, false, out);
     if (*is_sound) {
         kiln_overkill_end(&text);
     } else if (ok && input.bytes.data) {
-        ok = kiln_excuse_error(project->ctx, "material", path);
+        ok = kiln_downgrade_error(project->ctx, "material", path);
     }
     kiln_input_close(project->ctx, &input);
     return ok;
@@ -113,7 +113,7 @@ static bool make_material(overkill_project *project, kiln_place place, uint32_t 
         if (!path) {
             kiln_overkill_warn_missing(project, OVERKILL_MATERIAL, tag, place);
         }
-        return kiln_use_stand_in(&project->wardrobe, KILN_BROKEN_MATERIAL, material);
+        return kiln_use_placeholder(&project->library, KILN_BROKEN_MATERIAL, material);
     }
     shading.uniforms = uniforms.items;
     shading.uniform_count = (uint32_t)uniforms.count;

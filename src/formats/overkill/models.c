@@ -1,15 +1,15 @@
 /* The models that a scene names, each loaded once. */
+#include "compose/compose.h"
+#include "compose/model_cache.h"
 #include "formats/overkill/reader.h"
-#include "formats/parts.h"
-#include "process/stage/stage.h"
 #include "scene/store.h"
 
 /* A group has the material of its first face throughout. */
-static bool dress_obj(overkill_project *project, const kiln_stock *stock, kiln_place place)
+static bool dress_obj(overkill_project *project, const kiln_prototype *prototype, kiln_place place)
 {
     kiln_scene *scene = project->scene;
     uint32_t plain = kiln_add_material(scene, "");
-    for (uint32_t m = stock->first_mesh; m < scene->mesh_count; m++) {
+    for (uint32_t m = prototype->first_mesh; m < scene->mesh_count; m++) {
         kiln_primitive *primitives = scene->meshes[m].primitives;
         for (uint32_t i = 0; i < scene->meshes[m].primitive_count; i++) {
             primitives[i].material =
@@ -17,12 +17,13 @@ static bool dress_obj(overkill_project *project, const kiln_stock *stock, kiln_p
         }
     }
     return plain != KILN_NONE &&
-           kiln_overkill_shade_obj(project, stock->model, stock->first_material, place);
+           kiln_overkill_shade_obj(project, prototype->model, prototype->first_material, place);
 }
 
-static bool dress_model(overkill_project *project, const kiln_stock *stock, const char *path)
+static bool dress_model(overkill_project *project, const kiln_prototype *prototype,
+                        const char *path)
 {
-    const kiln_mesh *mesh = &project->scene->meshes[stock->first_mesh];
+    const kiln_mesh *mesh = &project->scene->meshes[prototype->first_mesh];
     bool ok = true;
     for (uint32_t i = 0; ok && i < mesh->primitive_count; i++) {
         ok = kiln_overkill_use_material(project, kiln_in_file(path), &mesh->primitives[i].material);
@@ -31,7 +32,8 @@ static bool dress_model(overkill_project *project, const kiln_stock *stock, cons
 }
 
 /* Leaves `out->model` NULL if the model is missing or broken. */
-static bool stock_model(overkill_project *project, kiln_span tag, kiln_place place, kiln_stock *out)
+static bool stock_model(overkill_project *project, kiln_span tag, kiln_place place,
+                        kiln_prototype *out)
 {
     overkill_kind kind = kiln_span_starts(tag, "obj/") ? OVERKILL_OBJ : OVERKILL_MODEL;
     const char *path = NULL;
@@ -46,30 +48,31 @@ static bool stock_model(overkill_project *project, kiln_span tag, kiln_place pla
         }
         return true;
     }
-    const kiln_part_order order = {&path, 1, .is_bare = true, .place = place};
-    if (!kiln_load_part(project->reader, order, &model)) {
+    const kiln_model_request order = {&path, 1, .is_bare = true, .place = place};
+    if (!kiln_load_cached_model(project->reader, order, &model)) {
         return false;
     }
-    if (model && (kiln_staging_of(model) ||
+    if (model && (kiln_runtime_of(model) ||
                   (kind == OVERKILL_MODEL && model->source_format != KILN_FORMAT_OVERKILL))) {
         kiln_warn_about(project->ctx, KILN_WARNING_BROKEN_REFERENCE, place, path, 1,
                         "an error model stands in, because %.200s is no Overkill model", path);
         return true;
     }
-    return !model || (kiln_stock_model(project->ctx, project->scene, model, out) &&
+    return !model || (kiln_add_prototype(project->ctx, project->scene, model, out) &&
                       (kind == OVERKILL_OBJ ? dress_obj(project, out, place)
                                             : dress_model(project, out, path)));
 }
 
-static bool find_model(overkill_project *project, kiln_span tag, kiln_place place, kiln_stock **out)
+static bool find_model(overkill_project *project, kiln_span tag, kiln_place place,
+                       kiln_prototype **out)
 {
     kiln_arena *scratch = &project->ctx->scratch;
     uint32_t *known = kiln_table_at(scratch, &project->models, tag);
     if (known && *known == KILN_NONE) {
-        kiln_stock stock = {0};
+        kiln_prototype prototype = {0};
         *known = (uint32_t)project->stocks.count;
-        known = stock_model(project, tag, place, &stock) &&
-                        KILN_APPEND(scratch, &project->stocks, stock)
+        known = stock_model(project, tag, place, &prototype) &&
+                        KILN_APPEND(scratch, &project->stocks, prototype)
                     ? known
                     : NULL;
     }
@@ -81,18 +84,18 @@ bool kiln_overkill_place_model(overkill_project *project, kiln_span tag, kiln_pl
                                uint32_t node)
 {
     kiln_scene *scene = project->scene;
-    kiln_stock *stock = NULL;
+    kiln_prototype *prototype = NULL;
     uint32_t first = node;
-    if (!find_model(project, tag, place, &stock) ||
-        (!stock->model && !find_model(project, kiln_span_of("_default"), place, &stock))) {
+    if (!find_model(project, tag, place, &prototype) ||
+        (!prototype->model && !find_model(project, kiln_span_of("_default"), place, &prototype))) {
         return false;
     }
-    if (!stock->model) {
-        return kiln_use_error_word(&project->wardrobe, &scene->nodes[node].mesh);
+    if (!prototype->model) {
+        return kiln_use_error_word(&project->library, &scene->nodes[node].mesh);
     }
-    bool ok = kiln_place_stock(project->ctx, scene, stock, node, &first);
+    bool ok = kiln_instantiate(project->ctx, scene, prototype, node, &first);
     for (uint32_t n = first; ok && first != node && n < scene->node_count; n++) {
-        ok = kiln_set_rank(scene, n, kiln_rank_of(scene, node));
+        ok = kiln_set_draw_order(scene, n, kiln_draw_order_of(scene, node));
     }
     return ok;
 }

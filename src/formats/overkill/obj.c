@@ -60,7 +60,7 @@ static bool read_statement(const library_reader *r, kiln_place place, kiln_span 
     const char *folder =
         kiln_span_copy(&r->project->ctx->scratch, kiln_path_folder(kiln_span_of(place.file)));
     return folder &&
-           kiln_find_image(&r->project->reader->companions, place, folder, file, &set[i].image);
+           kiln_find_image(&r->project->reader->external_files, place, folder, file, &set[i].image);
 }
 
 static bool read_library(const library_reader *r, const char *path)
@@ -68,7 +68,7 @@ static bool read_library(const library_reader *r, const char *path)
     kiln_context *ctx = r->project->ctx;
     kiln_input input = {0};
     uint32_t material = KILN_NONE;
-    bool ok = kiln_open_companion(&r->project->reader->companions, path, &input);
+    bool ok = kiln_open_external_file(&r->project->reader->external_files, path, &input);
     kiln_span text = input.bytes;
     ok = ok && (!text.size || kiln_decode_text(ctx, path, &text));
     for (kiln_span rest = text; ok && rest.size;) {
@@ -104,7 +104,7 @@ static void help_built_in(const kiln_material *plain, kiln_uniform *set)
 static bool shade(kiln_scene *scene, uint32_t material, uint32_t shader, kiln_uniform *set)
 {
     kiln_shading shading = {shader, 0, set};
-    if (kiln_staging_of(scene)->shaders.items[shader].built_in) {
+    if (kiln_runtime_of(scene)->shaders.items[shader].built_in) {
         help_built_in(&scene->materials[material], set);
     }
     for (size_t i = 0; i <= STATEMENT_COUNT; i++) {

@@ -2,7 +2,8 @@
 #ifndef KILN_FORMATS_OVERKILL_OVERKILL_H
 #define KILN_FORMATS_OVERKILL_OVERKILL_H
 
-#include "formats/format.h"
+#include "io/reader.h"
+#include "io/writer.h"
 
 bool kiln_overkill_recognises(kiln_span start);
 bool kiln_overkill_read(kiln_reader *reader);

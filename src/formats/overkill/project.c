@@ -55,7 +55,7 @@ static bool read_folder(overkill_project *project, const overkill_text *text, co
 /* Of the other keys, some never had an effect, and PythonPath names a command: it is never run. */
 static bool read_setting(overkill_project *project, overkill_text *text, const char *root)
 {
-    kiln_setting *setting = &project->setting;
+    kiln_environment *setting = &project->environment;
     kiln_span key = text->key;
     float values[4];
     if (kiln_span_is(key, "WinName") && text->value.size) {
@@ -144,15 +144,15 @@ static const char *parent_of(kiln_arena *arena, const char *folder)
 bool kiln_overkill_find_project(overkill_project *project)
 {
     kiln_arena *scratch = &project->ctx->scratch;
-    const char *own = project->reader->companions.locator.folder;
+    const char *own = project->reader->external_files.search.folder;
     project->most_lights = 8;
-    project->setting = (kiln_setting){.has_background = true,
-                                      .lacks_shadows = true,
-                                      .stays_dark = true,
-                                      .background = {0.05F, 0.06F, 0.075F},
-                                      .size = {1000, 800},
-                                      .turn_speed = 0.084,
-                                      .travel_speed = 0.3 * FRAMES_A_SECOND};
+    project->environment = (kiln_environment){.has_background = true,
+                                              .lacks_shadows = true,
+                                              .stays_dark = true,
+                                              .background = {0.05F, 0.06F, 0.075F},
+                                              .size = {1000, 800},
+                                              .turn_speed = 0.084,
+                                              .travel_speed = 0.3 * FRAMES_A_SECOND};
     bool found = !own;
     const char *root = own;
     for (size_t i = 0; !found && i < HIGHEST_ROOT; i++) {
@@ -232,10 +232,9 @@ bool kiln_overkill_find_asset(overkill_project *project, overkill_kind kind, kil
     if (kind == OVERKILL_OBJ) {
         const char *way = kiln_format_text(scratch, "%.*s/%.*s", KILN_SHOW(tag), KILN_SHOW(tag));
         const char *file = way ? kiln_format_text(scratch, "%s.obj", way) : NULL;
-        kiln_locator *locator = &project->reader->companions.locator;
-        *path = file ? kiln_locate_as_written(locator, folder->path, kiln_span_of(file)) : NULL;
-        return file && !locator->failed &&
-               (*path || note_absence(project, kind, kiln_span_of(way)));
+        kiln_path_search *search = &project->reader->external_files.search;
+        *path = file ? kiln_resolve_path(search, folder->path, kiln_span_of(file)) : NULL;
+        return file && !search->failed && (*path || note_absence(project, kind, kiln_span_of(way)));
     }
     if (!folder->is_listed && is_allowed(project, folder->path) &&
         !kiln_os_list_folder(folder->path, note_file,
@@ -254,14 +253,14 @@ bool kiln_overkill_find_asset(overkill_project *project, overkill_kind kind, kil
 void kiln_overkill_warn_missing(overkill_project *project, overkill_kind kind, kiln_span tag,
                                 kiln_place place)
 {
-    enum { MOST_OFFERED = 1000 };
+    enum { MAX_OFFERED = 1000 };
     const overkill_folder *folder = &project->folders[kind];
     char typed[256];
     char topic[300];
     snprintf(typed, sizeof typed, "%.*s", KILN_SHOW(tag));
     snprintf(topic, sizeof topic, "%s %s", KINDS[kind].key, typed);
     kiln_suggestion best = {.typed = typed};
-    for (size_t i = 0; folder->files.count <= MOST_OFFERED && i < folder->files.count; i++) {
+    for (size_t i = 0; folder->files.count <= MAX_OFFERED && i < folder->files.count; i++) {
         char other[64];
         const char *name = folder->files.items[i];
         snprintf(other, sizeof other, "%.*s", (int)strcspn(name, "."), name);

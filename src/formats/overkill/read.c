@@ -55,14 +55,15 @@ bool kiln_overkill_read(kiln_reader *reader)
     overkill_project project = {.reader = reader,
                                 .ctx = reader->ctx,
                                 .scene = reader->scene,
-                                .wardrobe = {.reader = reader, .is_overkills = true}};
-    kiln_staging *staging = kiln_start_staging(reader->scene);
-    if (!staging || !kiln_overkill_find_project(&project) ||
+                                .library = {.reader = reader, .is_overkills = true}};
+    kiln_runtime *runtime = kiln_start_runtime(reader->scene);
+    if (!runtime || !kiln_overkill_find_project(&project) ||
         !(is_model ? kiln_overkill_read_model(&text, reader->scene) && dress_lone_model(&project)
                    : kiln_overkill_read_scene(&project, &text))) {
         return false;
     }
-    staging->setting = is_model ? (kiln_setting){.lacks_shadows = true} : project.setting;
-    staging->duration = kiln_natural_duration(staging);
+    runtime->environment =
+        is_model ? (kiln_environment){.lacks_shadows = true} : project.environment;
+    runtime->duration = kiln_natural_duration(runtime);
     return true;
 }

@@ -2,9 +2,9 @@
 #ifndef KILN_FORMATS_OVERKILL_READER_H
 #define KILN_FORMATS_OVERKILL_READER_H
 
+#include "compose/compose.h"
+#include "compose/material_library.h"
 #include "formats/overkill/lines.h"
-#include "formats/wardrobe.h"
-#include "process/stage/stage.h"
 
 typedef enum overkill_kind {
     OVERKILL_TEXTURE,
@@ -28,12 +28,12 @@ typedef struct overkill_project {
     kiln_reader *reader;
     kiln_context *ctx;
     kiln_scene *scene;
-    kiln_wardrobe wardrobe;
+    kiln_material_library library;
     overkill_folder folders[OVERKILL_KIND_COUNT];
-    kiln_setting setting;
+    kiln_environment environment;
     uint32_t most_lights;
     kiln_table images, materials, models;
-    KILN_LIST(kiln_stock) stocks; /* one with no model is missing or broken */
+    KILN_LIST(kiln_prototype) stocks; /* one with no model is missing or broken */
 } overkill_project;
 
 /* project.c: finds the folders, and reads config.yml. */

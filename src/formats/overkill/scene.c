@@ -1,7 +1,7 @@
 /* What a scene's things mean, with the original's quirks, since those decide how it looks. */
 #include "formats/overkill/reader.h"
 #include "formats/overkill/things.h"
-#include "scene/optics.h"
+#include "scene/cameras_lights.h"
 #include "scene/store.h"
 
 static const double FIXED_ASPECT = 1.25;
@@ -11,7 +11,7 @@ typedef struct scene_maker {
     overkill_project *project;
     const overkill_text *text;
     kiln_scene *scene;
-    kiln_staging *staging;
+    kiln_runtime *runtime;
     overkill_things things;
     KILN_LIST(uint32_t) waiting; /* for their parents' nodes */
     uint32_t point_light_count;
@@ -34,7 +34,7 @@ static bool add_mover(scene_maker *m, kiln_mover mover)
     *rest = start;
     return (mover.kind == KILN_TUMBLES &&
             kiln_length(mover.velocity) + kiln_length(mover.spin) == 0) ||
-           KILN_APPEND(kiln_scene_arena(m->scene), &m->staging->movers, mover);
+           KILN_APPEND(kiln_scene_arena(m->scene), &m->runtime->movers, mover);
 }
 
 static kiln_mover mover_of(const overkill_thing *thing, uint32_t node, kiln_mover_kind kind)
@@ -79,8 +79,8 @@ static bool place_camera(scene_maker *m, overkill_thing *thing, uint32_t parent)
         mover_of(thing, thing->node, thing->is_orbital ? KILN_ORBITS : KILN_LOOKS_FREELY);
     mover.position.z = -mover.position.z;
     mover.velocity = (kiln_vec3){0};
-    m->staging->viewpoints.items[thing - m->things.all.items] =
-        (kiln_viewpoint){thing->node, (uint32_t)m->staging->movers.count};
+    m->runtime->viewpoints.items[thing - m->things.all.items] =
+        (kiln_viewpoint){thing->node, (uint32_t)m->runtime->movers.count};
     return add_mover(m, mover);
 }
 
@@ -117,9 +117,9 @@ static bool add_lens(scene_maker *m, const overkill_thing *thing)
     kiln_node *node = &m->scene->nodes[thing->node];
     node->camera = kiln_add_camera(m->scene, node->name);
     if (node->camera != KILN_NONE) {
-        kiln_set_view(&m->scene->cameras[node->camera], tan(kiln_radians(thing->lens[0]) / 2),
-                      FIXED_ASPECT, thing->lens[1],
-                      thing->lens[2] > 0 ? thing->lens[2] : NO_FAR_PLANE);
+        kiln_set_projection(&m->scene->cameras[node->camera], tan(kiln_radians(thing->lens[0]) / 2),
+                            FIXED_ASPECT, thing->lens[1],
+                            thing->lens[2] > 0 ? thing->lens[2] : NO_FAR_PLANE);
     }
     return node->camera != KILN_NONE;
 }
@@ -142,7 +142,7 @@ static bool add_light(scene_maker *m, const overkill_thing *thing)
         return false;
     }
     double color[3];
-    kiln_falloff falloff;
+    kiln_attenuation falloff;
     kiln_vec3_store(kiln_vec3_of_floats(thing->intensities), color);
     memcpy(falloff.terms, thing->falloff, sizeof falloff.terms);
     kiln_set_brightness(&m->scene->lights[light], color, 1);
@@ -152,7 +152,7 @@ static bool add_light(scene_maker *m, const overkill_thing *thing)
                     !is_sun && ++m->point_light_count > m->project->most_lights,
                     "shaders get only the first %u point lights", m->project->most_lights);
     return is_sun ? add_mover(m, mover_of(thing, node, KILN_AIMS_SUN))
-                  : kiln_set_falloff(m->scene, light, falloff);
+                  : kiln_set_attenuation(m->scene, light, falloff);
 }
 
 static bool add_thing(scene_maker *m, uint32_t index)
@@ -168,7 +168,7 @@ static bool add_thing(scene_maker *m, uint32_t index)
         return add_lens(m, thing);
     }
     return kiln_is_among(thing->model, "null none _") ||
-           (kiln_set_rank(m->scene, thing->node, index) &&
+           (kiln_set_draw_order(m->scene, thing->node, index) &&
             kiln_overkill_place_model(
                 m->project, thing->model,
                 kiln_in_text(m->text->file, m->text->whole, thing->model.data), thing->node));
@@ -179,11 +179,11 @@ bool kiln_overkill_read_scene(overkill_project *project, overkill_text *text)
     scene_maker m = {.project = project,
                      .text = text,
                      .scene = project->scene,
-                     .staging = kiln_staging_of(project->scene)};
+                     .runtime = kiln_runtime_of(project->scene)};
     bool ok = kiln_overkill_read_things(text, &m.things);
     for (size_t i = 0; ok && i < m.things.all.count; i++) {
         ok = m.things.all.items[i].role != OVERKILL_CAMERA ||
-             KILN_APPEND(kiln_scene_arena(m.scene), &m.staging->viewpoints, (kiln_viewpoint){0});
+             KILN_APPEND(kiln_scene_arena(m.scene), &m.runtime->viewpoints, (kiln_viewpoint){0});
     }
     for (uint32_t i = 0; ok && i < m.things.all.count; i++) {
         ok = add_thing(&m, i);

@@ -20,8 +20,8 @@ static bool read_camera(overkill_text *text, overkill_thing *thing)
         return false;
     }
     kiln_span mode = kiln_take_word(&text->value);
-    thing->is_orbital = kiln_span_is_loosely(mode, "orbital");
-    if (!thing->is_orbital && !kiln_span_is_loosely(mode, "freelook")) {
+    thing->is_orbital = kiln_span_is_nocase(mode, "orbital");
+    if (!thing->is_orbital && !kiln_span_is_nocase(mode, "freelook")) {
         return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
                          "the mode is \"%.*s\", but must be freelook or orbital", KILN_SHOW(mode));
     }

@@ -1,10 +1,11 @@
 /* Writing a model: the rest pose in world space, with a mesh for each primitive. The original
  * reads no exponents, so numbers have six decimals. */
+#include "anim/pose.h"
 #include "base/encoding.h"
 #include "base/maths.h"
 #include "base/numbers.h"
 #include "formats/overkill/overkill.h"
-#include "scene/pose.h"
+#include "scene/hierarchy.h"
 #include "scene/store.h"
 
 typedef struct model_writer {

@@ -1,7 +1,7 @@
 #include "formats/raw/bones.h"
+#include "scene/hierarchy.h"
 
 #include "base/maths.h"
-#include "scene/pose.h"
 
 #include <stdlib.h>
 

@@ -1,10 +1,10 @@
 /* One clip as a matrix for each bone at each frame, as text or binary. */
+#include "anim/frames.h"
 #include "base/encoding.h"
 #include "base/maths.h"
 #include "formats/raw/bones.h"
 #include "formats/raw/raw.h"
 #include "formats/raw/text.h"
-#include "process/frames.h"
 
 typedef struct clip_writer {
     kiln_writer *writer;

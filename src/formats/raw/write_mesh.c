@@ -1,11 +1,12 @@
 /* All of a scene's triangles as one mesh, with or without bones, as text or binary. */
+#include "anim/pose.h"
 #include "base/maths.h"
 #include "formats/raw/bones.h"
 #include "formats/raw/raw.h"
 #include "formats/raw/text.h"
+#include "scene/hierarchy.h"
 #include "scene/influences.h"
-#include "scene/mesh/transform.h"
-#include "scene/pose.h"
+#include "scene/mesh_transform.h"
 
 enum { INFLUENCES = 3 };
 

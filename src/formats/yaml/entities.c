@@ -158,11 +158,11 @@ bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_tran
     }
     if (keys[ENTITY_LOOK_AT].value) {
         bool is_upright = target.x == position.x && target.z == position.z;
-        kiln_matrix looking = kiln_matrix_looking(
+        kiln_matrix looking = kiln_matrix_look_at(
             position, target, is_upright ? (kiln_vec3){0, 0, -1} : (kiln_vec3){0, 1, 0});
-        kiln_matrix_split(&looking, out);
+        kiln_matrix_decompose(&looking, out);
     } else if (keys[ENTITY_ROTATION].value) {
-        kiln_quat_store(kiln_quat_of_degrees(degrees), out->rotation);
+        kiln_quat_store(kiln_quat_from_euler_degrees(degrees), out->rotation);
     }
     kiln_vec3_store(position, out->translation);
     kiln_vec3_store(is_even ? (kiln_vec3){scale.x, scale.x, scale.x} : scale, out->scale);
@@ -177,7 +177,7 @@ static bool read_motion(scene_reader *r, const scene_entity *entity)
     return kiln_tree_vector(&r->file, entity->keys[ENTITY_VELOCITY], &mover.velocity) &&
            kiln_tree_vector(&r->file, entity->keys[ENTITY_SPIN], &mover.spin) &&
            (kiln_length(mover.velocity) + kiln_length(mover.spin) == 0 ||
-            KILN_APPEND(kiln_scene_arena(r->scene), &r->staging->movers, mover));
+            KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->movers, mover));
 }
 
 static const char *name_of(const tree_entry *keys)

@@ -40,17 +40,17 @@ static void warn_of_unknown_tag(scene_reader *r, const tree_node *name)
 static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
 {
     static const char *const folders[] = {"", "shaders/"};
-    kiln_locator *locator = &r->reader->companions.locator;
+    kiln_path_search *search = &r->reader->external_files.search;
     kiln_built_in built_in = kiln_find_built_in(kiln_span_of(name->text));
     bool is_tag = !kiln_path_extension(kiln_span_of(name->text)).size;
     const char *path = NULL;
-    for (size_t i = 0; is_tag && locator->folder && !path && i < KILN_COUNT_OF(folders); i++) {
-        const char *whole = kiln_format_text(locator->arena, "%s%s%s.glsl", locator->folder,
-                                             folders[i], name->text);
-        path = whole ? kiln_locate_as_written(locator, locator->folder,
-                                              kiln_span_of(whole + strlen(locator->folder)))
+    for (size_t i = 0; is_tag && search->folder && !path && i < KILN_COUNT_OF(folders); i++) {
+        const char *whole =
+            kiln_format_text(search->arena, "%s%s%s.glsl", search->folder, folders[i], name->text);
+        path = whole ? kiln_resolve_path(search, search->folder,
+                                         kiln_span_of(whole + strlen(search->folder)))
                      : NULL;
-        if (!whole || locator->failed || (!path && !kiln_note_file(r->scene, whole, false))) {
+        if (!whole || search->failed || (!path && !kiln_note_file(r->scene, whole, false))) {
             return false;
         }
     }
@@ -59,8 +59,8 @@ static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
     } else if (!path && !built_in && !kiln_yaml_find_file(r, name, "shader", &path)) {
         return false;
     }
-    return path ? kiln_use_shader_file(&r->wardrobe, path, out)
-                : kiln_use_built_in(&r->wardrobe, built_in ? built_in : KILN_BROKEN_SHADER, out);
+    return path ? kiln_use_shader_file(&r->library, path, out)
+                : kiln_use_built_in(&r->library, built_in ? built_in : KILN_BROKEN_SHADER, out);
 }
 
 static bool read_shader(scene_reader *r, tree_entry entry, uint32_t *out)
@@ -110,7 +110,7 @@ static bool read_uniforms(scene_reader *r, tree_entry map, bool are_maps, uint32
         tree_entry entry = kiln_tree_entry(map.value, i);
         kiln_uniform uniform = {.name = kiln_scene_text(r->scene, kiln_span_of(entry.key->text)),
                                 .image = KILN_NONE};
-        const kiln_shader *used = shader == KILN_NONE ? NULL : &r->staging->shaders.items[shader];
+        const kiln_shader *used = shader == KILN_NONE ? NULL : &r->runtime->shaders.items[shader];
         if (used && !kiln_shader_mentions(used, entry.key->text)) {
             kiln_warn_about(r->ctx, KILN_WARNING_DROPPED, kiln_tree_place(&r->file, entry.key),
                             entry.key->text, 1, "the shader \"%.200s\" has no uniform \"%.100s\"",
@@ -195,7 +195,7 @@ static bool find_material(scene_reader *r, const tree_node *name, uint32_t *out)
     kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
                     name->text, 1, "an error material stands in, because there is no \"%.200s\"%s",
                     name->text, suggestion);
-    return kiln_use_stand_in(&r->wardrobe, KILN_BROKEN_MATERIAL, out);
+    return kiln_use_placeholder(&r->library, KILN_BROKEN_MATERIAL, out);
 }
 
 bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name, uint32_t *out)
@@ -212,9 +212,9 @@ bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name
 /* NULL if it has none. A material may leave the shader for them to its entities. */
 static const kiln_shading *uniforms_of(const scene_reader *r, uint32_t material)
 {
-    return material < r->staging->shadings.count &&
-                   r->staging->shadings.items[material].uniform_count
-               ? &r->staging->shadings.items[material]
+    return material < r->runtime->shadings.count &&
+                   r->runtime->shadings.items[material].uniform_count
+               ? &r->runtime->shadings.items[material]
                : NULL;
 }
 
@@ -234,7 +234,7 @@ static bool apply_shader(scene_reader *r, tree_entry entry, uint32_t *material)
 {
     const kiln_shading *old = kiln_shading_of(r->scene, *material);
     uint32_t key[2] = {*material};
-    if (old && r->staging->shaders.items[old->shader].built_in == KILN_BROKEN_MATERIAL) {
+    if (old && r->runtime->shaders.items[old->shader].built_in == KILN_BROKEN_MATERIAL) {
         return true;
     }
     uint32_t *known =
@@ -284,5 +284,5 @@ bool kiln_yaml_dress(scene_reader *r, const scene_entity *entity, uint32_t *mesh
     const tree_entry *keys = entity->keys;
     return !(keys[ENTITY_MATERIAL].value || keys[ENTITY_MATERIALS].value ||
              keys[ENTITY_SHADER].value) ||
-           kiln_dress_mesh(&r->wardrobe, mesh, choose_material, &(fitting){r, entity});
+           kiln_override_materials(&r->library, mesh, choose_material, &(fitting){r, entity});
 }

@@ -1,6 +1,6 @@
 /* An entity's model or shape, and the clip that it plays. */
 #include "base/suggest.h"
-#include "formats/parts.h"
+#include "compose/model_cache.h"
 #include "formats/yaml/reader.h"
 #include "scene/store.h"
 
@@ -8,14 +8,14 @@ static bool make_shape(scene_reader *r, tree_entry entry, const kiln_scene **out
 {
     const char *names[KILN_SHAPE_COUNT + 1] = {0};
     size_t shape = 0;
-    for (kiln_shape each = 0; each < KILN_SHAPE_COUNT; each++) {
+    for (kiln_shape_kind each = 0; each < KILN_SHAPE_COUNT; each++) {
         names[each] = kiln_shape_name(each);
     }
     if (!kiln_tree_choice(&r->file, entry, names, &shape)) {
         return false;
     }
     if (!r->shapes[shape]) {
-        r->shapes[shape] = kiln_make_shape((kiln_shape)shape, 1, 0, NULL);
+        r->shapes[shape] = kiln_make_shape((kiln_shape_kind)shape, 1, 0, NULL);
     }
     return (*out = r->shapes[shape]) != NULL;
 }
@@ -35,20 +35,20 @@ static bool load_model(scene_reader *r, const scene_entity *entity, const kiln_s
 {
     tree_entry entry = entity->keys[ENTITY_MODEL];
     const char **paths = kiln_alloc(&r->ctx->scratch, count_paths(entry.value), sizeof *paths);
-    kiln_part_order order = {paths, .depth = entity->depth,
-                             .place = kiln_tree_place(&r->file, entry.key)};
+    kiln_model_request order = {paths, .depth = entity->depth,
+                                .place = kiln_tree_place(&r->file, entry.key)};
     bool ok = paths != NULL;
     for (size_t i = 0; ok && i < count_paths(entry.value) && (!i || order.count); i++) {
         ok = kiln_yaml_find_file(r, path_at(entry.value, i), i ? "clip" : "model",
                                  &paths[order.count]);
         order.count += ok && paths[order.count];
     }
-    for (kiln_shape each = 0; !order.count && each < KILN_SHAPE_COUNT; each++) {
+    for (kiln_shape_kind each = 0; !order.count && each < KILN_SHAPE_COUNT; each++) {
         kiln_warn_about(r->ctx, KILN_WARNING_MISSING_FILE, order.place, NULL,
                         strcmp(entry.value->text, kiln_shape_name(each)) == 0,
                         "a built-in shape is written \"shape: %s\"", entry.value->text);
     }
-    return ok && (!order.count || kiln_load_part(r->reader, order, out));
+    return ok && (!order.count || kiln_load_cached_model(r->reader, order, out));
 }
 
 static bool name_model(scene_reader *r, const scene_entity *entity, kiln_buffer *name)
@@ -70,22 +70,23 @@ static bool name_model(scene_reader *r, const scene_entity *entity, kiln_buffer 
 static bool stock_model(scene_reader *r, const scene_entity *entity)
 {
     const kiln_scene *model = NULL;
-    kiln_stock stock = {0};
+    kiln_prototype prototype = {0};
     bool ok = entity->keys[ENTITY_SHAPE].value ? make_shape(r, entity->keys[ENTITY_SHAPE], &model)
                                                : load_model(r, entity, &model);
-    ok = ok && (!model || kiln_stock_model(r->ctx, r->scene, model, &stock));
-    if (ok && model && kiln_staging_of(model) && !r->has_inner_setting &&
-        (kiln_staging_of(model)->setting.has_background || kiln_staging_of(model)->setting.sky ||
-         kiln_staging_of(model)->setting.has_ambient || model->camera_count)) {
+    ok = ok && (!model || kiln_add_prototype(r->ctx, r->scene, model, &prototype));
+    if (ok && model && kiln_runtime_of(model) && !r->has_inner_setting &&
+        (kiln_runtime_of(model)->environment.has_background ||
+         kiln_runtime_of(model)->environment.sky ||
+         kiln_runtime_of(model)->environment.has_ambient || model->camera_count)) {
         r->has_inner_setting = true;
-        r->staging->setting = kiln_staging_of(model)->setting;
-        r->staging->setting.sky_image += stock.first_image;
-        r->staging->setting.title = NULL;
+        r->runtime->environment = kiln_runtime_of(model)->environment;
+        r->runtime->environment.sky_image += prototype.first_image;
+        r->runtime->environment.title = NULL;
     }
-    return ok && KILN_APPEND(&r->ctx->scratch, &r->stocks, stock);
+    return ok && KILN_APPEND(&r->ctx->scratch, &r->stocks, prototype);
 }
 
-static kiln_stock *find_stock(scene_reader *r, const scene_entity *entity)
+static kiln_prototype *find_stock(scene_reader *r, const scene_entity *entity)
 {
     kiln_buffer name = {.arena = &r->ctx->scratch};
     uint32_t *known = name_model(r, entity, &name)
@@ -109,14 +110,14 @@ static const char *name_at(const void *names, size_t stride, uint32_t index)
 static uint32_t find_named(scene_reader *r, const tree_node *name, const char *what,
                            const void *names, size_t stride, uint32_t count)
 {
-    enum { MOST_OFFERED = 1000 };
+    enum { MAX_OFFERED = 1000 };
     for (uint32_t i = 0; i < count; i++) {
         if (strcmp(name_at(names, stride, i), name->text) == 0) {
             return i;
         }
     }
     kiln_suggestion best = {.typed = name->text};
-    for (uint32_t i = 0; i < count && i < MOST_OFFERED; i++) {
+    for (uint32_t i = 0; i < count && i < MAX_OFFERED; i++) {
         kiln_offer(&best, name_at(names, stride, i));
     }
     kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
@@ -141,19 +142,19 @@ static bool leave_out_node(kiln_scene *scene, kiln_clip *clip, uint32_t node)
     return clip->tracks != NULL;
 }
 
-static void stop_mover(kiln_staging *staging, size_t first, uint32_t node, const kiln_transform *at)
+static void stop_mover(kiln_runtime *runtime, size_t first, uint32_t node, const kiln_transform *at)
 {
-    for (size_t i = first; i < staging->movers.count; i++) {
-        if (staging->movers.items[i].node == node) {
-            staging->movers.items[i] =
+    for (size_t i = first; i < runtime->movers.count; i++) {
+        if (runtime->movers.items[i].node == node) {
+            runtime->movers.items[i] =
                 (kiln_mover){node, KILN_SPINS, .position = kiln_vec3_of(at->translation)};
         }
     }
 }
 
 /* A node that is set here no longer follows the clip. */
-static bool pin_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model, kiln_play *play,
-                      size_t first_mover)
+static bool pin_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model,
+                      kiln_playback *play, size_t first_mover)
 {
     static const char *const names[] = {"position", "rotation", "scale", NULL};
     bool ok = kiln_tree_is(&r->file, nodes, TREE_MAP, "a map, with a node's name before each");
@@ -169,15 +170,16 @@ static bool pin_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model
             kiln_transform *own = &r->scene->nodes[play->first_node + node].transform;
             ok = kiln_yaml_read_transform(r, keys, own) &&
                  leave_out_node(r->scene, &play->clip, node);
-            stop_mover(r->staging, first_mover, play->first_node + node, own);
+            stop_mover(r->runtime, first_mover, play->first_node + node, own);
         }
     }
     return ok;
 }
 
-static bool read_play(scene_reader *r, const tree_entry *keys, kiln_stock *stock, kiln_play *out)
+static bool read_play(scene_reader *r, const tree_entry *keys, kiln_prototype *prototype,
+                      kiln_playback *out)
 {
-    const kiln_scene *model = stock->model;
+    const kiln_scene *model = prototype->model;
     if (!kiln_tree_is(&r->file, keys[ENTITY_CLIP], TREE_TEXT, "a clip's name") ||
         !kiln_tree_number(&r->file, keys[ENTITY_SPEED], 0, INFINITY, &out->speed) ||
         !kiln_tree_number(&r->file, keys[ENTITY_OFFSET], -INFINITY, INFINITY, &out->offset) ||
@@ -186,7 +188,7 @@ static bool read_play(scene_reader *r, const tree_entry *keys, kiln_stock *stock
     }
     const tree_node *name = keys[ENTITY_CLIP].value;
     const tree_node *timing = keys[keys[ENTITY_SPEED].key ? ENTITY_SPEED : ENTITY_OFFSET].key;
-    if (kiln_staging_of(model) && (!name || strcmp(name->text, KILN_SCENE_CLIP) == 0)) {
+    if (kiln_runtime_of(model) && (!name || strcmp(name->text, KILN_SCENE_CLIP) == 0)) {
         return true;
     }
     if (timing && !name) {
@@ -196,22 +198,23 @@ static bool read_play(scene_reader *r, const tree_entry *keys, kiln_stock *stock
     uint32_t index =
         name ? FIND_NAMED(r, name, "clip", model->clips, model->clip_count) : KILN_NONE;
     const kiln_clip *clip =
-        index == KILN_NONE ? &out->clip : kiln_stock_clip(r->scene, stock, index);
+        index == KILN_NONE ? &out->clip : kiln_prototype_clip(r->scene, prototype, index);
     out->clip = clip ? *clip : out->clip;
     out->length = kiln_clip_duration(&out->clip);
     return clip != NULL;
 }
 
 /* The entity's speed and offset are those of all that a scene has brought along. */
-static void retime(scene_reader *r, const kiln_play *timing, size_t first_mover, size_t first_play)
+static void retime(scene_reader *r, const kiln_playback *timing, size_t first_mover,
+                   size_t first_play)
 {
-    for (size_t i = first_mover; i < r->staging->movers.count; i++) {
-        kiln_mover *mover = &r->staging->movers.items[i];
+    for (size_t i = first_mover; i < r->runtime->movers.count; i++) {
+        kiln_mover *mover = &r->runtime->movers.items[i];
         kiln_retime_mover(mover, &r->scene->nodes[mover->node].transform, timing->speed,
                           timing->offset);
     }
-    for (size_t i = first_play; i < r->staging->plays.count; i++) {
-        kiln_play *play = &r->staging->plays.items[i];
+    for (size_t i = first_play; i < r->runtime->plays.count; i++) {
+        kiln_playback *play = &r->runtime->plays.items[i];
         play->offset += play->speed * timing->offset;
         play->speed *= timing->speed;
     }
@@ -237,29 +240,29 @@ static bool dress_nodes(scene_reader *r, const scene_entity *entity, const kiln_
 bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity)
 {
     const tree_entry *keys = entity->keys;
-    kiln_play play = {.speed = 1, .loops = true};
-    size_t first_mover = r->staging->movers.count;
-    size_t first_play = r->staging->plays.count;
+    kiln_playback play = {.speed = 1, .loops = true};
+    size_t first_mover = r->runtime->movers.count;
+    size_t first_play = r->runtime->plays.count;
     uint32_t parent = entity->node;
     if (!keys[ENTITY_MODEL].value && !keys[ENTITY_SHAPE].value) {
         return true;
     }
-    kiln_stock *stock = find_stock(r, entity);
-    if (!stock || !stock->model) {
-        return stock && kiln_use_error_word(&r->wardrobe, &r->scene->nodes[entity->node].mesh);
+    kiln_prototype *prototype = find_stock(r, entity);
+    if (!prototype || !prototype->model) {
+        return prototype && kiln_use_error_word(&r->library, &r->scene->nodes[entity->node].mesh);
     }
     /* Otherwise the model's only node could be the entity's, whose transform would be lost. */
-    if (keys[ENTITY_NODES].value && stock->model->node_count == 1 &&
-        !kiln_append_node(r->ctx, r->scene, stock->model->nodes->name, parent, &parent)) {
+    if (keys[ENTITY_NODES].value && prototype->model->node_count == 1 &&
+        !kiln_append_node(r->ctx, r->scene, prototype->model->nodes->name, parent, &parent)) {
         return false;
     }
-    if (!kiln_place_stock(r->ctx, r->scene, stock, parent, &play.first_node) ||
-        !dress_nodes(r, entity, stock->model, play.first_node) ||
-        !read_play(r, keys, stock, &play)) {
+    if (!kiln_instantiate(r->ctx, r->scene, prototype, parent, &play.first_node) ||
+        !dress_nodes(r, entity, prototype->model, play.first_node) ||
+        !read_play(r, keys, prototype, &play)) {
         return false;
     }
     retime(r, &play, first_mover, first_play);
-    return pin_nodes(r, keys[ENTITY_NODES], stock->model, &play, first_mover) &&
+    return pin_nodes(r, keys[ENTITY_NODES], prototype->model, &play, first_mover) &&
            (!play.clip.track_count ||
-            KILN_APPEND(kiln_scene_arena(r->scene), &r->staging->plays, play));
+            KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->plays, play));
 }

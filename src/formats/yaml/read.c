@@ -28,10 +28,10 @@ bool kiln_yaml_recognises(kiln_span start)
 
 uint32_t kiln_yaml_look_up(const scene_library *library, const char *name, char suggestion[96])
 {
-    enum { MOST_OFFERED = 1000 };
+    enum { MAX_OFFERED = 1000 };
     uint32_t index = kiln_table_get(&library->by_name, kiln_span_of(name));
     kiln_suggestion best = {.typed = name};
-    for (size_t i = 0; index == KILN_NONE && i < kiln_tree_size(library->map) && i < MOST_OFFERED;
+    for (size_t i = 0; index == KILN_NONE && i < kiln_tree_size(library->map) && i < MAX_OFFERED;
          i++) {
         kiln_offer(&best, kiln_tree_entry(library->map, i).key->text);
     }
@@ -42,13 +42,13 @@ uint32_t kiln_yaml_look_up(const scene_library *library, const char *name, char 
 bool kiln_yaml_find_file(scene_reader *r, const tree_node *name, const char *what,
                          const char **path)
 {
-    kiln_companions *companions = &r->reader->companions;
-    kiln_locator *locator = &companions->locator;
-    const char *written = kiln_path_with_slashes(locator->arena, kiln_span_of(name->text));
-    *path = written && locator->folder
-                ? kiln_locate_as_written(locator, locator->folder, kiln_span_of(written))
+    kiln_external_files *companions = &r->reader->external_files;
+    kiln_path_search *search = &companions->search;
+    const char *written = kiln_path_with_slashes(search->arena, kiln_span_of(name->text));
+    *path = written && search->folder
+                ? kiln_resolve_path(search, search->folder, kiln_span_of(written))
                 : NULL;
-    return written && !locator->failed &&
+    return written && !search->failed &&
            (*path || kiln_note_missing(companions, kiln_tree_place(&r->file, name), what,
                                        kiln_span_of(name->text)));
 }
@@ -57,7 +57,7 @@ bool kiln_yaml_read_image(scene_reader *r, tree_entry entry, uint32_t *out)
 {
     return !entry.value ||
            (kiln_tree_is(&r->file, entry, TREE_TEXT, "the path of an image") &&
-            kiln_find_image(&r->reader->companions, kiln_tree_place(&r->file, entry.key), NULL,
+            kiln_find_image(&r->reader->external_files, kiln_tree_place(&r->file, entry.key), NULL,
                             kiln_span_of(entry.value->text), out));
 }
 
@@ -75,7 +75,7 @@ static bool start_library(scene_reader *r, tree_entry entry, scene_library *out)
     return kiln_tree_is(&r->file, entry, TREE_MAP, "a map, with a name before each");
 }
 
-static bool read_sky(scene_reader *r, tree_entry entry, kiln_setting *out)
+static bool read_sky(scene_reader *r, tree_entry entry, kiln_environment *out)
 {
     static const char *const keys[] = {"top", "horizon", "bottom", NULL};
     float colors[3][4] = {{0.25F, 0.48F, 0.85F}, {0.8F, 0.88F, 0.95F}, {0.35F, 0.33F, 0.3F}};
@@ -93,7 +93,7 @@ static bool read_sky(scene_reader *r, tree_entry entry, kiln_setting *out)
     return ok;
 }
 
-static bool read_ambient(scene_reader *r, tree_entry entry, kiln_setting *out)
+static bool read_ambient(scene_reader *r, tree_entry entry, kiln_environment *out)
 {
     float color[4] = {0};
     double level = 0;
@@ -108,7 +108,7 @@ static bool read_ambient(scene_reader *r, tree_entry entry, kiln_setting *out)
 }
 
 /* What the file leaves unsaid stays as the first scene among its models has it. */
-static bool read_setting(scene_reader *r, const tree_entry *keys, kiln_setting *out)
+static bool read_setting(scene_reader *r, const tree_entry *keys, kiln_environment *out)
 {
     float background[4] = {out->background[0], out->background[1], out->background[2]};
     bool has_shadows = !out->lacks_shadows;
@@ -148,7 +148,7 @@ static bool read_scene(scene_reader *r)
 {
     tree_entry keys[KILN_COUNT_OF(KEYS)] = {0};
     bool ok =
-        r->staging && kiln_tree_parse(r->ctx, r->reader->bytes, &r->file) && check_version(r) &&
+        r->runtime && kiln_tree_parse(r->ctx, r->reader->bytes, &r->file) && check_version(r) &&
         kiln_tree_pick(&r->file, (tree_entry){r->file.root, r->file.root}, "a scene", KEYS, keys) &&
         start_library(r, keys[MATERIALS], &r->materials) &&
         start_library(r, keys[PREFABS], &r->prefabs) && kiln_yaml_check_prefabs(r);
@@ -160,9 +160,9 @@ static bool read_scene(scene_reader *r)
     if (!ok || !kiln_yaml_read_entities(r, keys[ENTITIES], KILN_NONE, 0)) {
         return false;
     }
-    r->staging->duration = kiln_natural_duration(r->staging);
-    return read_setting(r, keys, &r->staging->setting) &&
-           kiln_tree_number(&r->file, keys[DURATION], 0.1, 3600, &r->staging->duration);
+    r->runtime->duration = kiln_natural_duration(r->runtime);
+    return read_setting(r, keys, &r->runtime->environment) &&
+           kiln_tree_number(&r->file, keys[DURATION], 0.1, 3600, &r->runtime->duration);
 }
 
 bool kiln_yaml_read(kiln_reader *reader)
@@ -170,8 +170,8 @@ bool kiln_yaml_read(kiln_reader *reader)
     scene_reader r = {.reader = reader,
                       .ctx = reader->ctx,
                       .scene = reader->scene,
-                      .staging = kiln_start_staging(reader->scene),
-                      .wardrobe = {.reader = reader}};
+                      .runtime = kiln_start_runtime(reader->scene),
+                      .library = {.reader = reader}};
     bool ok = read_scene(&r);
     for (size_t i = 0; i < KILN_SHAPE_COUNT; i++) {
         kiln_scene_free(r.shapes[i]);

@@ -2,10 +2,10 @@
 #ifndef KILN_FORMATS_YAML_READER_H
 #define KILN_FORMATS_YAML_READER_H
 
-#include "formats/wardrobe.h"
+#include "compose/compose.h"
+#include "compose/material_library.h"
 #include "formats/yaml/tree.h"
-#include "process/shapes.h"
-#include "process/stage/stage.h"
+#include "mesh/shapes.h"
 
 /* In the order of entities.c's names for them. */
 typedef enum entity_key {
@@ -52,14 +52,14 @@ typedef struct scene_reader {
     kiln_reader *reader;
     kiln_context *ctx;
     kiln_scene *scene;
-    kiln_staging *staging;
+    kiln_runtime *runtime;
     tree_file file;
-    kiln_wardrobe wardrobe;
+    kiln_material_library library;
     scene_library materials, prefabs;
     bool *is_open; /* by prefab: its children are being read */
 
     kiln_table materials_by_node, shaders_by_name, shaded_materials, stocks_by_name;
-    KILN_LIST(kiln_stock) stocks; /* one with no model is missing or broken */
+    KILN_LIST(kiln_prototype) stocks; /* one with no model is missing or broken */
     kiln_scene *shapes[KILN_SHAPE_COUNT];
     bool has_inner_setting;
 } scene_reader;

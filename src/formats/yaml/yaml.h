@@ -2,7 +2,7 @@
 #ifndef KILN_FORMATS_YAML_YAML_H
 #define KILN_FORMATS_YAML_YAML_H
 
-#include "formats/format.h"
+#include "io/reader.h"
 
 enum { KILN_SCENE_VERSION = 1 };
 

@@ -1,13 +1,13 @@
 // Metallic-roughness shading as glTF defines it, under punctual lights and a sky.
 const float PI = 3.14159265;
-const int MOST_LIGHTS = 16;
+const int MAX_LIGHTS = 16;
 
 uniform vec3 factors; // metallic, roughness, and 1 if alpha blends
 uniform vec3 emissive;
 uniform vec4 eye; // a point, or with w = 0 the direction to it
 uniform vec3 sky, ground, sky_up;
 uniform int light_count;
-uniform vec4 lights[3 * MOST_LIGHTS]; // place as for the eye; colour and cone offset; axis times cone scale, and softening
+uniform vec4 lights[3 * MAX_LIGHTS]; // place as for the eye; colour and cone offset; axis times cone scale, and softening
 uniform sampler2DShadow shadow_map;   // of the first light
 uniform mat4 world_to_shadow;
 uniform float shadow_texel; // in the world; 0 without shadows

@@ -1,0 +1,106 @@
+#include "base/os/os.h"
+#include "base/span.h"
+#include "base/suggest.h"
+#include "commands.h"
+#include "common/job.h"
+#include "formats/format.h"
+
+static bool can_write(kiln_format format)
+{
+    return format && kiln_format_entry_of(format)->write;
+}
+
+static int refuse_format(const command *self, const settings *given)
+{
+    kiln_suggestion best = {.typed = given->format
+                                         ? given->format
+                                         : kiln_path_extension(kiln_span_of(given->output)).data};
+    for (kiln_format format = KILN_FORMAT_UNKNOWN + 1; kiln_format_name(format); format++) {
+        if (can_write(format)) {
+            kiln_offer(&best, kiln_format_name(format));
+        }
+    }
+    if (given->format) {
+        return usage_error(self, "\"%s\" is no format that can be written%s", given->format,
+                           best.text);
+    }
+    return usage_error(self, "the extension of \"%s\" is no format that can be written%s",
+                       given->output, *best.text ? best.text : "; name one with --to");
+}
+
+int choose_output_format(const command *self, const settings *given, kiln_format *format)
+{
+    bool is_stream = strcmp(given->output, "-") == 0;
+    *format = is_stream ? KILN_FORMAT_GLB : kiln_format_from_path(given->output);
+    *format = given->format ? kiln_format_from_name(given->format) : *format;
+    if (!can_write(*format)) {
+        return refuse_format(self, given);
+    }
+    if ((given->quantize || given->compress) && *format != KILN_FORMAT_GLB &&
+        *format != KILN_FORMAT_GLTF) {
+        return usage_error(self, "%s needs glb or gltf as the output, not %s",
+                           given->quantize ? "--quantize" : "--compress",
+                           kiln_format_name(*format));
+    }
+    bool is_binary =
+        kiln_is_among(kiln_span_of(kiln_format_name(*format)), "glb raw raw-skin raw-anim cbor");
+    if (is_stream && is_binary && kiln_os_is_terminal(stdout)) {
+        return usage_error(self, "%s is binary, and standard output is a terminal",
+                           kiln_format_name(*format));
+    }
+    return 0;
+}
+
+static int check_usage(const command *self, const settings *given, kiln_format *format)
+{
+    const word_list *inputs = &given->inputs;
+    if (!inputs->count) {
+        return usage_error(self, "convert needs an input file");
+    }
+    if (!given->output) {
+        return usage_error(self, "convert needs -o and an output file, as in \"-o %s\"",
+                           inputs->count > 1 ? inputs->words[inputs->count - 1] : "model.glb");
+    }
+    return choose_output_format(self, given, format);
+}
+
+static bool convert(job *self, kiln_format format)
+{
+    kiln_scene **scene = self->inputs.scenes;
+    return merge_inputs(&self->inputs, self->given) && check_patterns(&self->editor, scene, 1) &&
+           edit_motion(&self->editor, *scene) && edit_list(&self->editor, *scene) &&
+           shrink(*scene, self->given, &self->sizes, &self->ctx.error) &&
+           save_scene(self, *scene, format);
+}
+
+static int run_convert(const command *self, settings *given)
+{
+    kiln_format format = KILN_FORMAT_UNKNOWN;
+    int status = check_usage(self, given, &format);
+    if (!status && kiln_span_starts(kiln_span_of(kiln_format_name(format)), "raw")) {
+        keep_own_space(given);
+        given->load.normals = true;
+    }
+    return status ? status : run_job(given, convert, format);
+}
+
+const command convert_command = {
+    .name = "convert",
+    .mask = FOR_CONVERT,
+    .arguments = "IN... -o OUT",
+    .summary = "write a model, with clips from other files, in another format",
+    .description =
+        "Converts a model, to metres and +Y up unless the output is raw. Later inputs add their "
+        "clips\n"
+        "to its skeleton, or if their joints do not match, themselves. IN may be - for standard "
+        "input.\n"
+        "  Reads:  FBX, COLLADA (.dae, .zae, .kmz), OBJ, MD5, glTF, scenes (.yaml), Overkill "
+        "(.yml)\n"
+        "  Writes: glb, gltf, obj, cbor and json (three.js clips), raw, raw-text, raw-skin,\n"
+        "          raw-skin-text, raw-anim, raw-anim-text, overkill",
+    .examples = "  meshkiln convert hero.dae -o hero.glb\n"
+                "  meshkiln convert hero.fbx clips/*.fbx -o hero.glb --root-motion in-place\n"
+                "  meshkiln convert scan.obj -o scan.glb --up z --scale 0.001 --normals\n"
+                "  meshkiln convert hero.dae -o walk.bin --to raw-anim --clip walk\n",
+    .run = run_convert,
+};

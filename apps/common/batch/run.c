@@ -1,0 +1,255 @@
+/* Running a batch's tasks in worker processes, and reporting on them. */
+#include "base/encoding.h"
+#include "base/json.h"
+#include "base/output.h"
+#include "common/batch/batch.h"
+
+#include <errno.h>
+
+enum { LONGEST_MESSAGE = 4096 };
+
+/* For the time left: what a file costs whatever its size, in bytes that take as long. */
+static const double FIXED_COST = 100e3;
+
+typedef enum outcome { DONE, UP_TO_DATE, FAILED, OUTCOME_COUNT } outcome;
+
+typedef struct attempt {
+    const batch *batch;
+    const task *item;
+    int64_t started;
+} attempt;
+
+typedef struct run {
+    batch *batch;
+    console screen;
+    kiln_output report;
+    kiln_buffer line;
+    size_t counts[OUTCOME_COUNT];
+    size_t pending_count;
+    double total_cost;
+    double finished_cost;
+    double started;
+    bool is_misused;  /* every further file would get the same complaint */
+    uint32_t threads; /* for each file */
+    uint32_t worker_count;
+    uint32_t busy_count;
+    size_t last_worker;
+    kiln_os_worker workers[KILN_OS_MAX_WORKERS];
+    attempt attempts[KILN_OS_MAX_WORKERS]; /* by worker */
+} run;
+
+static bool stamp_output(job *done, const void *user)
+{
+    const attempt *at = user;
+    return write_stamp(at->batch, at->item, done, at->started);
+}
+
+/* In a worker, whose changes to the settings are its own. */
+static int make_file(void *user, size_t index)
+{
+    const run *r = user;
+    batch *self = r->batch;
+    const attempt at = {self, &self->tasks.items[index], kiln_os_clock()};
+    const char *input = at.item->input;
+    char output[FILENAME_MAX - sizeof ".meshkiln/.stamp"];
+    bool fits =
+        snprintf(output, sizeof output, "%s%s", self->folder, at.item->name) < (int)sizeof output;
+    settings *given = self->passed;
+    given->inputs = (word_list){&input, 1};
+    given->output = output;
+    given->format = self->maker.mask & FOR_CONVERT ? self->given->common.format : NULL;
+    given->load.jobs = r->threads;
+    given->after_success = stamp_output;
+    given->after_success_user = &at;
+    int failure = fits ? kiln_os_make_folders_for(output) : ENAMETOOLONG;
+    if (failure) {
+        print_line("%s: cannot write: %s", output, strerror(failure));
+        return EXIT_BAD_INPUT;
+    }
+    if (!claim_output(self, at.item)) {
+        print_line("%s: is beside its input, and batch did not make it; choose another folder with "
+                   "-o, or replace it with --force",
+                   given->output);
+        return EXIT_BAD_INPUT;
+    }
+    return self->make_one(&self->maker, given);
+}
+
+static void begin_record(run *r, const task *item, outcome result, double seconds)
+{
+    static const char *const names[] = {"done", "up-to-date", "failed"};
+    char output[FILENAME_MAX];
+    snprintf(output, sizeof output, "%s%s", r->batch->folder, item->name);
+    r->counts[result]++;
+    r->line.bytes.count = 0;
+    kiln_json_object(&r->line, NULL);
+    kiln_json_string(&r->line, "input", item->input);
+    kiln_json_string(&r->line, "output", output);
+    kiln_json_string(&r->line, "status", names[result]);
+    kiln_json_float(&r->line, "seconds", (float)seconds);
+    kiln_json_array(&r->line, "messages");
+}
+
+static bool end_record(run *r)
+{
+    kiln_json_end_array(&r->line);
+    kiln_json_end_object(&r->line);
+    kiln_put_char(&r->line, '\n');
+    return !r->batch->given->report || kiln_output_drain(&r->report, &r->line, true);
+}
+
+/* A line that names no file, such as one about the size saved, gets the input's name. */
+static void pass_on(run *r, const task *item, const char *message)
+{
+    bool is_named = r->is_misused || strstr(message, item->input) == message ||
+                    strstr(message, r->batch->folder) == message;
+    clear_progress(&r->screen);
+    print_line("%s%s%s", is_named ? "" : item->input, is_named ? "" : ": ", message);
+    kiln_json_string(&r->line, NULL, message);
+}
+
+static void show_time_left(run *r)
+{
+    char stage[96];
+    double fraction = r->finished_cost / r->total_cost;
+    long left = (long)((kiln_os_seconds() - r->started) * (1 - fraction) / fraction + 0.5);
+    snprintf(stage, sizeof stage, "%zu of %zu files, %ld:%02ld left",
+             r->counts[DONE] + r->counts[FAILED], r->pending_count, left / 60, left % 60);
+    kiln_progress progress = progress_on(&r->screen);
+    if (progress.report) {
+        progress.report(progress.user, stage, fraction < 1 ? fraction : 1);
+    }
+}
+
+static bool record_result(run *r, const attempt *at, FILE *messages, int status)
+{
+    char message[LONGEST_MESSAGE];
+    if (r->is_misused) {
+        return true;
+    }
+    r->is_misused = status == EXIT_USAGE;
+    begin_record(r, at->item, status ? FAILED : DONE,
+                 1e-9 * (double)(kiln_os_clock() - at->started));
+    while (fgets(message, sizeof message, messages)) {
+        message[strcspn(message, "\n")] = '\0';
+        pass_on(r, at->item, message);
+    }
+    if (status < 0) {
+        snprintf(message, sizeof message, "its process was ended by signal %d", -status);
+        pass_on(r, at->item, message);
+    }
+    r->finished_cost += at->item->cost;
+    show_time_left(r);
+    return end_record(r);
+}
+
+static bool finish_one(run *r)
+{
+    int status = 0;
+    int failure = kiln_os_wait_for_task(r->workers, r->worker_count, &r->last_worker, &status);
+    if (failure) {
+        r->busy_count = 0;
+        return kiln_fail_io(&r->batch->ctx, "meshkiln", "wait for a process", failure);
+    }
+    r->busy_count--;
+    size_t which = r->last_worker;
+    return record_result(r, &r->attempts[which], r->workers[which].messages, status);
+}
+
+static bool start_one(run *r, size_t index)
+{
+    const task *item = &r->batch->tasks.items[index];
+    size_t idle = 0;
+    while (r->workers[idle].is_busy) {
+        idle++;
+    }
+    r->attempts[idle] = (attempt){r->batch, item, kiln_os_clock()};
+    int failure = kiln_os_give_task(&r->workers[idle], index);
+    r->busy_count += !failure;
+    return !failure || kiln_fail_io(&r->batch->ctx, item->input, "start a process", failure);
+}
+
+/* Leaves at the list's start the tasks that need doing. */
+static bool skip_what_is_done(run *r)
+{
+    batch *self = r->batch;
+    bool ok = true;
+    for (size_t i = 0; ok && i < self->tasks.count; i++) {
+        task *item = &self->tasks.items[i];
+        if (!self->given->force && is_up_to_date(self, item)) {
+            begin_record(r, item, UP_TO_DATE, 0);
+            ok = end_record(r);
+        } else {
+            item->cost = FIXED_COST + (double)kiln_os_state_of(item->input).size;
+            r->total_cost += item->cost;
+            self->tasks.items[r->pending_count++] = *item;
+        }
+    }
+    return ok;
+}
+
+static bool work_through(run *r)
+{
+    uint32_t jobs = r->batch->given->common.load.jobs;
+    jobs = jobs ? jobs : kiln_os_core_count();
+    jobs = jobs < KILN_OS_MAX_WORKERS ? jobs : KILN_OS_MAX_WORKERS;
+    r->worker_count = r->pending_count < jobs ? (uint32_t)r->pending_count : jobs;
+    for (size_t i = 0; i < r->worker_count; i++) {
+        r->workers[i] = (kiln_os_worker){.work = make_file, .user = r};
+    }
+    r->threads = r->worker_count ? jobs / r->worker_count : 1;
+    bool ok = true;
+    for (size_t i = 0; ok && i < r->pending_count && !r->is_misused; i++) {
+        ok = start_one(r, i);
+        while (ok && r->busy_count == r->worker_count) {
+            ok = finish_one(r);
+        }
+    }
+    while (r->busy_count) {
+        ok = finish_one(r) && ok;
+    }
+    for (size_t i = 0; i < r->worker_count; i++) {
+        kiln_os_stop_worker(&r->workers[i]);
+    }
+    clear_progress(&r->screen);
+    return ok;
+}
+
+static bool begin_report(run *r)
+{
+    batch *self = r->batch;
+    bool ok = !self->given->files_from ||
+              KILN_APPEND(&self->ctx.scratch, &r->report.inputs, self->given->files_from);
+    for (size_t i = 0; ok && i < self->tasks.count; i++) {
+        ok = KILN_APPEND(&self->ctx.scratch, &r->report.inputs, self->tasks.items[i].input);
+    }
+    if (strcmp(self->given->report, "-") == 0) {
+        r->report.stream = stdout;
+        return ok;
+    }
+    r->report.path = self->given->report;
+    int failure = kiln_os_make_folders_for(r->report.path);
+    return ok && (failure ? kiln_fail_io(&self->ctx, r->report.path, "write", failure)
+                          : kiln_output_begin(&r->report, NULL, 0));
+}
+
+int run_tasks(batch *self)
+{
+    run r = {.batch = self,
+             .screen = start_console(),
+             .report = {.ctx = &self->ctx},
+             .line = {.arena = &self->ctx.scratch},
+             .started = kiln_os_seconds()};
+    bool ok = (!self->given->report || begin_report(&r)) && skip_what_is_done(&r) &&
+              work_through(&r) && !r.is_misused &&
+              (!r.report.path || (kiln_output_end(&r.report) && kiln_output_commit(&r.report)));
+    kiln_output_release(&r.report);
+    if (ok) {
+        fprintf(stderr, "%zu done, %zu up to date, %zu failed, in %.1f s\n", r.counts[DONE],
+                r.counts[UP_TO_DATE], r.counts[FAILED], kiln_os_seconds() - r.started);
+    }
+    if (r.is_misused) {
+        return EXIT_USAGE;
+    }
+    return ok && !r.counts[FAILED] ? 0 : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,32 @@
+/* The clip options of convert and bake. Their patterns go by the names that clips have before any
+ * is renamed, with or without a file's extension. */
+#ifndef MESHKILN_APP_CLIP_EDITS_H
+#define MESHKILN_APP_CLIP_EDITS_H
+
+#include "base/context.h"
+#include "common/options.h"
+
+/* Start one with `ctx` and `given`. Whatever fails leaves its error in `ctx`. */
+typedef struct clip_editor {
+    kiln_context *ctx;
+    const settings *given;
+    const char *const *reversible; /* more names to reverse if they are there; ends with NULL */
+    kiln_reduction reduction;
+} clip_editor;
+
+/* Fails if a pattern matches no clip of any scene. */
+bool check_patterns(clip_editor *editor, kiln_scene *const *scenes, size_t count);
+
+/* Trims, moves the root motion, resamples and reduces: the edits that need the scene's own units.
+ */
+bool edit_motion(clip_editor *editor, kiln_scene *scene);
+
+/* Adds reversed copies, then chooses, then renames. */
+bool edit_list(clip_editor *editor, kiln_scene *scene);
+
+void print_reduction(const clip_editor *editor);
+
+/* Splits "[PATTERN=]START:END". Returns false if it is not that. */
+bool parse_trim(const char *text, kiln_span *pattern, double span[2]);
+
+#endif

@@ -1,0 +1,83 @@
+#include "common/job.h"
+
+#include "common/depfile.h"
+
+int run_job(const settings *given, bool (*work)(job *self, kiln_format format), kiln_format format)
+{
+    job self = {.given = given,
+                .screen = start_console(),
+                .inputs = {.ctx = &self.ctx},
+                .editor = {.ctx = &self.ctx, .given = given}};
+    kiln_limits limits = kiln_limits_with_defaults(&given->load.limits);
+    kiln_budget budget = {.limit = limits.memory};
+    kiln_context_start(&self.ctx, given->inputs.words[0], limits, &budget);
+    self.ctx.progress = progress_on(&self.screen);
+    bool ok = load_inputs(&self.inputs, given, &self.screen) && work(&self, format) &&
+              (!given->after_success || given->after_success(&self, given->after_success_user));
+    free_inputs(&self.inputs);
+    clear_progress(&self.screen);
+    kiln_error err;
+    if (!kiln_context_finish(&self.ctx, ok, &err)) {
+        fprintf(stderr, "%s\n", err.message);
+        return EXIT_BAD_INPUT;
+    }
+    return 0;
+}
+
+static bool accept_count(job *self, size_t warning_count)
+{
+    return !self->given->strict || !warning_count ||
+           kiln_fail(&self->ctx, KILN_ERROR_STRICT, kiln_in_file("meshkiln"),
+                     "a warning counts as a failure with --strict");
+}
+
+bool accept_warnings(job *self, const kiln_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->warning_count; i++) {
+        print_warning(&self->screen, &scene->warnings[i]);
+    }
+    return accept_count(self, scene->warning_count);
+}
+
+bool accept_own_warnings(job *self, size_t first)
+{
+    for (size_t i = first; i < self->ctx.warnings.count; i++) {
+        print_warning(&self->screen, &self->ctx.warnings.items[i].warning);
+    }
+    return accept_count(self, self->ctx.warnings.count - first);
+}
+
+bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
+{
+    const settings *given = self->given;
+    bool is_stream = strcmp(given->output, "-") == 0;
+    const kiln_save_opts opts = {
+        .format = format,
+        .name = is_stream ? "<stdout>" : NULL,
+        .quantize = given->quantize,
+        .compress = given->compress,
+        .size = &self->sizes.file,
+        .warn = print_warning,
+        .warn_user = &self->screen,
+        .strict = given->strict,
+        .jobs = given->load.jobs,
+        .limits = given->load.limits,
+        .progress = progress_on(&self->screen),
+    };
+    kiln_error *err = &self->ctx.error;
+    bool ok = accept_warnings(self, scene) && (!given->depfile || write_depfile(self)) &&
+              (is_stream ? kiln_save_stream(scene, stdout, &opts, err)
+                         : kiln_save_file(scene, given->output, &opts, err));
+    clear_progress(&self->screen);
+    if (ok) {
+        print_reduction(&self->editor);
+        print_sizes(&self->sizes);
+    }
+    return ok;
+}
+
+void keep_own_space(settings *given)
+{
+    given->load.keep_units = true;
+    given->load.keep_axes |= !given->load.up;
+}

@@ -1,0 +1,79 @@
+#include "common/shrink.h"
+
+#include "scene/store.h"
+
+const char *set_ratio(const char *value, void *field)
+{
+    return set_positive(value, field) || *(double *)field > 1 ? "a number above 0 and at most 1"
+                                                              : NULL;
+}
+
+static size_t vertex_size(const kiln_mesh *mesh)
+{
+    size_t floats = 3U + (mesh->normals ? 3U : 0U) + (mesh->tangents ? 4U : 0U) +
+                    (mesh->colors ? 4U : 0U) + 2U * mesh->uv_set_count;
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        floats += mesh->morphs[i].normal_deltas ? 6 : 3;
+    }
+    return floats * sizeof(float) +
+           mesh->influence_count * (sizeof *mesh->joints + sizeof *mesh->weights);
+}
+
+static scene_size size_of(const kiln_scene *scene)
+{
+    scene_size size = {0};
+    for (uint32_t m = 0; m < scene->mesh_count; m++) {
+        const kiln_mesh *mesh = &scene->meshes[m];
+        size.vertices += mesh->vertex_count;
+        size.bytes +=
+            mesh->vertex_count * vertex_size(mesh) + mesh->index_count * sizeof *mesh->indices;
+        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+            const kiln_primitive *primitive = &mesh->primitives[i];
+            size.triangles +=
+                primitive->topology == KILN_TRIANGLES ? primitive->index_count / 3 : 0;
+        }
+    }
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
+            const kiln_track *track = &scene->clips[c].tracks[i];
+            size.bytes += track->key_count * sizeof(float) * (1 + kiln_track_width(scene, track));
+        }
+    }
+    for (uint32_t i = 0; i < scene->image_count; i++) {
+        size.bytes += scene->images[i].size;
+    }
+    return size;
+}
+
+bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_error *err)
+{
+    sizes->is_wanted = given->optimize || given->simplify > 0 || given->quantize || given->compress;
+    if (!sizes->is_wanted) {
+        return true;
+    }
+    sizes->before = size_of(scene);
+    kiln_order order = given->compress ? KILN_ORDER_FOR_COMPRESSION : KILN_ORDER_FOR_DRAWING;
+
+    /* Optimizing first removes seams that would hold simplification back. */
+    bool ok = !given->optimize || kiln_optimize(scene, order, err);
+    if (ok && given->simplify > 0) {
+        ok = kiln_simplify(scene, given->simplify, err) &&
+             (!given->optimize || kiln_optimize(scene, order, err));
+    }
+    sizes->after = size_of(scene);
+    return ok;
+}
+
+void print_sizes(const size_report *sizes)
+{
+    if (!sizes->is_wanted) {
+        return;
+    }
+    fprintf(stderr, "size: %zu -> %zu vertices, %zu -> %zu triangles, %zu -> %zu bytes in memory",
+            sizes->before.vertices, sizes->after.vertices, sizes->before.triangles,
+            sizes->after.triangles, sizes->before.bytes, sizes->after.bytes);
+    if (sizes->file) {
+        fprintf(stderr, "; %zu bytes as written", sizes->file);
+    }
+    fputc('\n', stderr);
+}

@@ -1,0 +1,25 @@
+/* --simplify and --optimize, and the sizes that they, --quantize and --compress print. */
+#ifndef MESHKILN_APP_SHRINK_H
+#define MESHKILN_APP_SHRINK_H
+
+#include "common/options.h"
+
+typedef struct scene_size {
+    size_t vertices;
+    size_t triangles;
+    size_t bytes; /* of vertices, indices, keys and images */
+} scene_size;
+
+typedef struct size_report {
+    bool is_wanted;
+    scene_size before;
+    scene_size after;
+    size_t file; /* 0 unless it is glTF */
+} size_report;
+
+value_parser set_ratio; /* double */
+
+bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_error *err);
+void print_sizes(const size_report *sizes);
+
+#endif

@@ -1,0 +1,201 @@
+/* Editing the list of clips, and the timing of one. */
+#include "anim/editing.h"
+#include "anim/keys.h"
+#include "scene/store.h"
+
+#include <math.h>
+
+/* A key this near to a cut or a frame counts as lying on it. That is above the rounding to four
+ * decimals, and below the gap between the two keys of a jump. */
+static const double NEARNESS = 6e-5;
+
+static void uncount_clip(kiln_scene *scene, uint32_t clip)
+{
+    for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
+        kiln_uncount_keys(scene, scene->clips[clip].tracks[i].key_count);
+    }
+}
+
+void kiln_remove_clip(kiln_scene *scene, uint32_t clip)
+{
+    if (clip < scene->clip_count) {
+        uncount_clip(scene, clip);
+        size_t later = --scene->clip_count - clip;
+        size_t *capacities = scene->store->track_capacities.items + clip;
+        memmove(scene->clips + clip, scene->clips + clip + 1, later * sizeof *scene->clips);
+        memmove(capacities, capacities + 1, later * sizeof *capacities);
+    }
+}
+
+void kiln_remove_clips(kiln_scene *scene, const bool *is_unwanted)
+{
+    size_t *capacities = scene->store->track_capacities.items;
+    uint32_t kept = 0;
+    for (uint32_t clip = 0; clip < scene->clip_count; clip++) {
+        if (is_unwanted[clip]) {
+            uncount_clip(scene, clip);
+        } else {
+            capacities[kept] = capacities[clip];
+            scene->clips[kept++] = scene->clips[clip];
+        }
+    }
+    scene->clip_count = kept;
+}
+
+bool kiln_rename_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err)
+{
+    kiln_context ctx;
+    const char *copy = kiln_start_edit(&ctx, scene, clip)
+                           ? kiln_scene_text(scene, kiln_span_of(name ? name : ""))
+                           : NULL;
+    if (copy) {
+        scene->clips[clip].name = copy;
+    }
+    return kiln_context_finish(&ctx, copy != NULL, err);
+}
+
+uint32_t kiln_copy_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err)
+{
+    kiln_context ctx;
+    uint32_t copy = kiln_start_edit(&ctx, scene, clip) ? kiln_add_clip(scene, name) : KILN_NONE;
+    bool ok = copy != KILN_NONE;
+    for (uint32_t i = 0; ok && i < scene->clips[clip].track_count; i++) {
+        ok = kiln_append_track(&ctx, scene, copy, &scene->clips[clip].tracks[i]);
+    }
+    kiln_remove_clip(scene, ok ? KILN_NONE : copy);
+    return kiln_context_finish(&ctx, ok, err) ? copy : KILN_NONE;
+}
+
+/* A span of a clip's timeline, and for resampling its frame rate. */
+typedef struct timing {
+    double start, end, rate;
+} timing;
+
+typedef bool track_edit(kiln_key_list *keys, const kiln_track *track, timing when);
+
+static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, track_edit *edit,
+                        timing when)
+{
+    for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
+        kiln_track *track = &scene->clips[clip].tracks[i];
+        kiln_key_list keys;
+        if (!kiln_start_keys(&keys, ctx, scene, track) || !edit(&keys, track, when) ||
+            !kiln_finish_keys(&keys, track)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool put_cut(kiln_key_list *keys, double time, const kiln_track *track, double cut)
+{
+    size_t key = kiln_find_key(track, cut + NEARNESS);
+    return fabs(track->times[key] - cut) <= NEARNESS
+               ? kiln_put_key(keys, time, track->values + key * keys->width)
+               : kiln_put_sample(keys, time, track, cut);
+}
+
+static bool trim_track(kiln_key_list *keys, const kiln_track *track, timing when)
+{
+    bool ok = put_cut(keys, 0, track, when.start);
+    for (size_t i = 0; ok && i < track->key_count && track->times[i] < when.end - NEARNESS; i++) {
+        ok = track->times[i] <= when.start + NEARNESS ||
+             kiln_put_key(keys, track->times[i] - when.start, track->values + i * keys->width);
+    }
+    return ok && (when.end <= when.start || put_cut(keys, when.end - when.start, track, when.end));
+}
+
+bool kiln_trim_clip(kiln_scene *scene, uint32_t clip, double start, double end, kiln_error *err)
+{
+    kiln_context ctx;
+    bool ok = kiln_start_edit(&ctx, scene, clip);
+    double duration = ok ? kiln_clip_duration(&scene->clips[clip]) : 0;
+    if (ok && !(start >= 0 && start <= end && start <= duration + NEARNESS)) {
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                       "the clip lasts %.4g s, so it has no part from %.4g s to %.4g s", duration,
+                       start, end);
+    }
+    return kiln_context_finish(
+        &ctx,
+        ok && edit_tracks(&ctx, scene, clip, trim_track, (timing){start, fmin(end, duration), 0}),
+        err);
+}
+
+/* A step holds its value after its key, and so must now start at the key that followed it. One at
+ * the very end lasts for a time so short that it vanishes again when it is taken from the end. */
+static bool reverse_steps(kiln_key_list *keys, const kiln_track *track, double end)
+{
+    size_t width = keys->width;
+    size_t last = track->key_count - 1;
+    const float *final = track->values + last * width;
+    last -= track->times[last] >= end && memcmp(final, final - width, width * sizeof *final) == 0;
+    bool ok = kiln_put_key(keys, 0, final);
+    for (size_t i = last; ok && i > 0; i--) {
+        ok = kiln_put_key(keys, fmax(end - track->times[i], end * 0x1p-26),
+                          track->values + (i - 1) * width);
+    }
+    return ok;
+}
+
+static bool reverse_track(kiln_key_list *keys, const kiln_track *track, timing when)
+{
+    if (track->interpolation == KILN_STEP && track->key_count > 1) {
+        return reverse_steps(keys, track, when.end);
+    }
+    bool ok = true;
+    for (size_t i = track->key_count; ok && i-- > 0;) {
+        ok = kiln_put_key(keys, when.end - track->times[i], track->values + i * keys->width);
+    }
+    return ok;
+}
+
+/* A clip that began with a pause now ends with one, which takes a key on one of its tracks. */
+static bool hold_until(kiln_context *ctx, kiln_scene *scene, const kiln_clip *clip, double end)
+{
+    if (kiln_clip_duration(clip) >= end) {
+        return true;
+    }
+    kiln_track *track = clip->tracks;
+    kiln_key_list keys;
+    bool ok = kiln_start_keys(&keys, ctx, scene, track);
+    for (size_t i = 0; ok && i < track->key_count; i++) {
+        ok = kiln_put_key(&keys, track->times[i], track->values + i * keys.width);
+    }
+    return ok && kiln_put_key(&keys, end, track->values + (track->key_count - 1) * keys.width) &&
+           kiln_finish_keys(&keys, track);
+}
+
+bool kiln_reverse_clip(kiln_scene *scene, uint32_t clip, kiln_error *err)
+{
+    kiln_context ctx;
+    bool ok = kiln_start_edit(&ctx, scene, clip);
+    timing when = {.end = ok ? kiln_clip_duration(&scene->clips[clip]) : 0};
+    ok = ok && edit_tracks(&ctx, scene, clip, reverse_track, when) &&
+         hold_until(&ctx, scene, &scene->clips[clip], when.end);
+    return kiln_context_finish(&ctx, ok, err);
+}
+
+static bool resample_track(kiln_key_list *keys, const kiln_track *track, timing when)
+{
+    double slack = track->interpolation == KILN_STEP ? NEARNESS : 0;
+    double count = fmax(ceil((when.end - NEARNESS) * when.rate), 0);
+    count = kiln_track_is_constant(keys->scene, track) ? fmin(count, 1) : count;
+    bool ok = kiln_check_key_limit(keys->ctx, keys->scene, (size_t)fmin(count, UINT32_MAX));
+    for (size_t frame = 0; ok && (double)frame < count; frame++) {
+        ok = kiln_put_sample(keys, (double)frame / when.rate, track,
+                             (double)frame / when.rate + slack);
+    }
+    return ok && kiln_put_sample(keys, when.end, track, when.end);
+}
+
+bool kiln_resample_clip(kiln_scene *scene, uint32_t clip, double frames_per_second, kiln_error *err)
+{
+    kiln_context ctx;
+    bool ok = kiln_start_edit(&ctx, scene, clip) &&
+              ((frames_per_second > 0 && isfinite(frames_per_second)) ||
+               kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                         "the frame rate must be above 0")) &&
+              edit_tracks(&ctx, scene, clip, resample_track,
+                          (timing){0, kiln_clip_duration(&scene->clips[clip]), frames_per_second});
+    return kiln_context_finish(&ctx, ok, err);
+}

@@ -1,0 +1,36 @@
+/* Reading a track's keys. */
+#ifndef KILN_ANIM_KEYS_H
+#define KILN_ANIM_KEYS_H
+
+#include "base/arena.h"
+
+#include <meshkiln/scene.h>
+
+void kiln_sort_times(float *times, size_t count);
+
+/* The last key at or before `seconds`, or the first. */
+uint32_t kiln_find_key(const kiln_track *track, double seconds);
+
+/* Writes the track's `width` values at a time. Its first and last keys hold outside it. */
+void kiln_sample_track(const kiln_track *track, size_t width, double seconds, double *out);
+
+/* The numbers of a transform that a property other than morph weights sets. */
+double *kiln_property_of(kiln_transform *transform, kiln_property property);
+
+/* Negates rotation keys so that each lies near the one before, for players that mix them blindly.
+ */
+void kiln_align_rotations(const kiln_track *track);
+
+/* A node's tracks in one clip, by property; NULL where it has none. */
+typedef struct kiln_node_tracks {
+    kiln_track *of[KILN_MORPH_WEIGHTS + 1];
+} kiln_node_tracks;
+
+/* An entry for each node; or NULL without memory. */
+kiln_node_tracks *kiln_index_tracks(kiln_arena *arena, const kiln_scene *scene,
+                                    const kiln_clip *clip);
+
+kiln_transform kiln_sample_node(const kiln_node *node, const kiln_node_tracks *tracks,
+                                double seconds);
+
+#endif

@@ -1,0 +1,289 @@
+/* Moving a clip to the target's joints. In the world, a joint turns as its partner does, times its
+ * frame. Between a joint and the matched one above it, either rig may have nodes of its own. */
+#include "anim/keys.h"
+#include "anim/retarget/merge.h"
+#include "anim/sampler.h"
+#include "anim/skeleton.h"
+#include "scene/space.h"
+#include "scene/store.h"
+
+typedef struct follower {
+    const kiln_merger *m;
+    const kiln_node_tracks *tracks; /* of the source */
+    uint32_t joint;
+    uint32_t partner;
+    uint32_t top; /* the source's node below which its way to the partner starts, or KILN_NONE */
+
+    /* From the space of `top` to that of the joint's parent. */
+    kiln_quat turn;
+    kiln_matrix placement;
+    size_t axes[3]; /* the partner's axis that lies along each of the joint's */
+    bool is_copy;   /* the partner's transforms serve as they are */
+} follower;
+
+static bool is_below(const kiln_scene *scene, uint32_t node, uint32_t top)
+{
+    while (node != KILN_NONE && node > top) {
+        node = scene->nodes[node].parent;
+    }
+    return node == top;
+}
+
+static kiln_matrix matrix_of_turn(kiln_quat turn, double size)
+{
+    kiln_transform transform = {.scale = {size, size, size}};
+    kiln_quat_store(turn, transform.rotation);
+    return kiln_matrix_of_transform(&transform);
+}
+
+/* Where the node above a rig stands on the ground. */
+static kiln_vec3 standing_point(const kiln_rig *rig, uint32_t node, kiln_vec3 up)
+{
+    uint32_t parent = rig->scene->nodes[node].parent;
+    kiln_vec3 point = parent == KILN_NONE ? (kiln_vec3){0} : kiln_column(&rig->worlds[parent], 3);
+    return kiln_subtract(point, kiln_scaled(up, kiln_dot(point, up)));
+}
+
+static void find_placement(follower *f, uint32_t above)
+{
+    const kiln_merger *m = f->m;
+    const kiln_rig *target = &m->target;
+    uint32_t parent = target->scene->nodes[f->joint].parent;
+    kiln_quat undo = {0, 0, 0, 1};
+    double size = m->travel_scale;
+    if (above != KILN_NONE) {
+        undo = kiln_quat_inverse(m->fits[above].frame);
+        size *= kiln_world_size(&m->source, f->top) / kiln_world_size(target, above);
+    }
+    f->turn = undo;
+    f->placement = matrix_of_turn(undo, size);
+    if (above == KILN_NONE) {
+        kiln_vec3 up = kiln_axis_vector(target->scene->space.up);
+        kiln_vec3 shift =
+            kiln_subtract(standing_point(target, f->joint, up),
+                          kiln_scaled(standing_point(&m->source, f->partner, up), size));
+        kiln_vec3_store(shift, f->placement.m + 12);
+    }
+    if (parent != above) {
+        kiln_matrix between = kiln_matrix_inverse(&target->worlds[parent]);
+        undo = kiln_quat_inverse(target->turns[parent]);
+        if (above != KILN_NONE) {
+            between = kiln_matrix_multiply(&between, &target->worlds[above]);
+            undo = kiln_quat_multiply(undo, target->turns[above]);
+        }
+        f->turn = kiln_quat_multiply(undo, f->turn);
+        f->placement = kiln_matrix_multiply(&between, &f->placement);
+    }
+}
+
+static follower start_follower(const kiln_merger *m, const kiln_node_tracks *tracks, uint32_t joint)
+{
+    follower f = {.m = m, .tracks = tracks, .joint = joint, .partner = m->target.partners[joint]};
+    uint32_t above = m->fits[joint].above;
+    f.top = above == KILN_NONE ? KILN_NONE : m->target.partners[above];
+    if (above != KILN_NONE && !is_below(m->source.scene, f.partner, f.top)) { /* the trees differ */
+        f.top = m->source.scene->nodes[f.partner].parent;
+        above = f.top == KILN_NONE ? KILN_NONE : above;
+    }
+    find_placement(&f, above);
+    f.is_copy = m->is_same_rig && m->target.scene->nodes[joint].parent == above &&
+                m->source.scene->nodes[f.partner].parent == f.top;
+    kiln_matrix frame = matrix_of_turn(m->fits[joint].frame, 1);
+    for (size_t i = 0; i < 3; i++) {
+        const double *axis = frame.m + 4 * i;
+        f.axes[i] = fabs(axis[1]) > fabs(axis[0]) ? 1 : 0;
+        f.axes[i] = fabs(axis[2]) > fabs(axis[f.axes[i]]) ? 2 : f.axes[i];
+    }
+    return f;
+}
+
+/* The joint's transform for one of its partner's, with the nodes between as they are at `time`. */
+static kiln_transform follow(const follower *f, kiln_transform given, double time)
+{
+    if (f->is_copy) {
+        return given;
+    }
+    const kiln_merger *m = f->m;
+    const kiln_node *nodes = m->source.scene->nodes;
+    const kiln_transform *rest = &m->target.scene->nodes[f->joint].transform;
+    kiln_vec3 position = kiln_vec3_of(given.translation);
+    kiln_quat turn = kiln_quat_multiply(kiln_quat_of(given.rotation), m->fits[f->joint].frame);
+    for (uint32_t n = nodes[f->partner].parent; n != f->top; n = nodes[n].parent) {
+        kiln_transform between = kiln_sample_node(&nodes[n], &f->tracks[n], time);
+        kiln_matrix matrix = kiln_matrix_of_transform(&between);
+        position = kiln_transform_point(&matrix, position);
+        turn = kiln_quat_multiply(kiln_quat_of(between.rotation), turn);
+    }
+    kiln_transform result = *rest;
+    if (m->is_same_body || m->fits[f->joint].is_trunk) {
+        kiln_vec3_store(kiln_transform_point(&f->placement, position), result.translation);
+    }
+    kiln_quat_store(kiln_quat_multiply(f->turn, turn), result.rotation);
+    for (size_t i = 0; i < 3; i++) {
+        double usual = nodes[f->partner].transform.scale[f->axes[i]];
+        result.scale[i] = given.scale[f->axes[i]] * (usual != 0 ? rest->scale[i] / usual : 1);
+    }
+    return result;
+}
+
+static void evaluate(void *source, double time, bool before, double *values)
+{
+    time = before ? nextafterf((float)time, -1) : time;
+    const follower *f = source;
+    kiln_transform result = follow(
+        f, kiln_sample_node(&f->m->source.scene->nodes[f->partner], &f->tracks[f->partner], time),
+        time);
+    kiln_transform_to_row(&result, values);
+}
+
+static bool has_transform_tracks(const kiln_node_tracks *tracks)
+{
+    return tracks->of[KILN_TRANSLATION] || tracks->of[KILN_ROTATION] || tracks->of[KILN_SCALE];
+}
+
+static bool moves_between(const follower *f)
+{
+    const kiln_node *nodes = f->m->source.scene->nodes;
+    uint32_t n = nodes[f->partner].parent;
+    while (n != f->top && !has_transform_tracks(&f->tracks[n])) {
+        n = nodes[n].parent;
+    }
+    return n != f->top;
+}
+
+/* The motion of the nodes between is folded into the joint's own. */
+static bool add_folded(follower *f, kiln_arena *arena, uint32_t clip)
+{
+    KILN_LIST(kiln_key_time) key_times = {0};
+    for (uint32_t n = f->partner; n != f->top; n = f->m->source.scene->nodes[n].parent) {
+        for (size_t property = 0; property <= KILN_SCALE; property++) {
+            const kiln_track *track = f->tracks[n].of[property];
+            for (size_t i = 0; track && i < track->key_count; i++) {
+                kiln_key_time moment = {track->times[i], track->interpolation == KILN_STEP, true};
+                if (!KILN_APPEND(arena, &key_times, moment)) {
+                    return false;
+                }
+            }
+        }
+    }
+    kiln_motion motion = {.node = f->joint,
+                          .evaluate = evaluate,
+                          .source = f,
+                          .key_times = key_times.items,
+                          .key_time_count = key_times.count};
+    return kiln_add_motion(f->m->ctx, f->m->target.scene, (kiln_clip_span){clip, 0, INFINITY},
+                           &motion);
+}
+
+static bool differs_from_rest(const follower *f, kiln_property property, kiln_transform *value)
+{
+    kiln_transform rest = f->m->target.scene->nodes[f->joint].transform;
+    if (property == KILN_ROTATION) {
+        return kiln_quat_angle_between(kiln_quat_of(rest.rotation), kiln_quat_of(value->rotation)) >
+               1e-5;
+    }
+    kiln_vec3 usual = kiln_vec3_of(kiln_property_of(&rest, property));
+    return kiln_length(kiln_subtract(usual, kiln_vec3_of(kiln_property_of(value, property)))) >
+           1e-4 * kiln_length(usual);
+}
+
+/* Exporters key every translation, with the noise of their matrices. */
+static bool slides(const kiln_merger *m, const kiln_track *track)
+{
+    const kiln_scene *source = m->source.scene;
+    double metres = kiln_world_size(&m->source, source->nodes[track->node].parent) *
+                    source->space.metres_per_unit;
+    double furthest = 0;
+    for (size_t key = 1; key < track->key_count; key++) {
+        furthest =
+            fmax(furthest, kiln_length(kiln_subtract(kiln_vec3_of_floats(track->values + 3 * key),
+                                                     kiln_vec3_of_floats(track->values))));
+    }
+    return furthest * metres > 1e-3;
+}
+
+/* What the clip leaves alone rests as in the source, which takes a key if the target differs. */
+static bool add_property(const follower *f, kiln_arena *arena, uint32_t clip,
+                         kiln_property property)
+{
+    const kiln_merger *m = f->m;
+    const kiln_track *given = f->tracks[f->partner].of[property];
+    kiln_transform rest = m->source.scene->nodes[f->partner].transform;
+    kiln_transform still = follow(f, rest, 0);
+    bool keeps_length =
+        property == KILN_TRANSLATION && !m->is_same_body && !m->fits[f->joint].is_trunk;
+    if (keeps_length && given && slides(m, given)) {
+        kiln_warn(
+            m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
+            "was made on another body, and the model keeps its own bone lengths, so \"%.200s\" "
+            "turns but does not slide",
+            m->source.scene->nodes[given->node].name);
+    }
+    if (keeps_length || (!given && !differs_from_rest(f, property, &still))) {
+        return true;
+    }
+    size_t width = property == KILN_ROTATION ? 4 : 3;
+    kiln_track track =
+        given ? *given : (kiln_track){.property = property, .key_count = 1, .times = &(float){0}};
+    track.node = f->joint;
+    track.values = kiln_alloc(arena, track.key_count, width * sizeof(float));
+    for (size_t key = 0; track.values && key < track.key_count; key++) {
+        for (size_t i = 0; given && i < width; i++) {
+            kiln_property_of(&rest, property)[i] = given->values[key * width + i];
+        }
+        kiln_transform result = follow(f, rest, 0);
+        for (size_t i = 0; i < width; i++) {
+            track.values[key * width + i] = (float)kiln_property_of(&result, property)[i];
+        }
+    }
+    return track.values && kiln_append_track(m->ctx, m->target.scene, clip, &track);
+}
+
+static bool add_joint(const kiln_merger *m, kiln_arena *arena, const kiln_node_tracks *tracks,
+                      uint32_t clip, uint32_t joint)
+{
+    follower f = start_follower(m, tracks, joint);
+    if (moves_between(&f)) {
+        return add_folded(&f, arena, clip);
+    }
+    /* A prop or a camera that the clip does not move stays where the model has it. */
+    const kiln_node *node = &m->target.scene->nodes[joint];
+    if (!has_transform_tracks(&tracks[f.partner]) &&
+        (node->mesh != KILN_NONE || node->camera != KILN_NONE || node->light != KILN_NONE)) {
+        return true;
+    }
+    return add_property(&f, arena, clip, KILN_TRANSLATION) &&
+           add_property(&f, arena, clip, KILN_ROTATION) &&
+           add_property(&f, arena, clip, KILN_SCALE);
+}
+
+bool kiln_retarget_clips(kiln_merger *m)
+{
+    const kiln_scene *source = m->source.scene;
+    kiln_scene *target = m->target.scene;
+    bool ok = true;
+    for (const kiln_clip *given = source->clips; ok && given < source->clips + source->clip_count;
+         given++) {
+        kiln_arena arena = {.budget = m->ctx->scratch.budget};
+        const kiln_node_tracks *tracks = kiln_index_tracks(&arena, source, given);
+        bool *has_morph_track =
+            kiln_alloc_zeroed(&arena, target->node_count, sizeof *has_morph_track);
+        uint32_t clip = kiln_add_clip(target, given->name);
+        ok = tracks && has_morph_track && clip != KILN_NONE;
+        for (uint32_t n = 0; ok && n < target->node_count; n++) {
+            ok = !m->target.is_matched[n] || add_joint(m, &arena, tracks, clip, n);
+        }
+        for (uint32_t i = 0; ok && i < given->track_count; i++) {
+            ok = given->tracks[i].property != KILN_MORPH_WEIGHTS ||
+                 kiln_retarget_morphs(m, &arena, clip, &given->tracks[i], has_morph_track);
+        }
+        if (ok && !target->clips[clip].track_count) {
+            kiln_warn(m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
+                      "the clip \"%.200s\" moves nothing that the model has, and is left out",
+                      given->name);
+            kiln_remove_clip(target, clip);
+        }
+        kiln_arena_free(&arena);
+    }
+    return ok;
+}

@@ -1,0 +1,47 @@
+/* Shaders and materials for the readers of scene files, with stand-ins for what is missing or
+ * broken. The reader's scene has a staging. */
+#ifndef KILN_COMPOSE_MATERIAL_LIBRARY_H
+#define KILN_COMPOSE_MATERIAL_LIBRARY_H
+
+#include "io/reader.h"
+#include "scene/runtime.h"
+
+/* Start one zeroed but for the first two fields. */
+typedef struct kiln_material_library {
+    kiln_reader *reader;
+    bool is_overkills;
+    kiln_table shaders;       /* by path, or by their kiln_built_in */
+    kiln_table meshes;        /* by the mesh that they share, and their materials */
+    uint32_t stand_ins[2];    /* materials, counted from 1 */
+    uint32_t error_word_mesh; /* likewise */
+    KILN_LIST(uint32_t) key;
+} kiln_material_library;
+
+/* KILN_FROM_FILE if no built-in shader has the tag. */
+kiln_built_in kiln_find_built_in(kiln_span tag);
+const char *kiln_built_in_tag(kiln_built_in which);
+bool kiln_shader_mentions(const kiln_shader *shader, const char *name);
+
+/* These give an index among the staging's shaders. A broken file gets a warning, and the error
+ * shader. */
+bool kiln_use_built_in(kiln_material_library *library, kiln_built_in which, uint32_t *out);
+bool kiln_use_shader_file(kiln_material_library *library, const char *path, uint32_t *out);
+
+/* Turns the context's error into a warning that `what` stands in. Fails for a limit's. */
+bool kiln_downgrade_error(kiln_context *ctx, const char *what, const char *path);
+
+/* Copies the uniforms. The plain material takes the maps that it understands, for converting. */
+bool kiln_shade_material(kiln_scene *scene, uint32_t material, kiln_shading shading);
+
+/* `which` is KILN_BROKEN_SHADER or KILN_BROKEN_MATERIAL. */
+bool kiln_use_placeholder(kiln_material_library *library, kiln_built_in which, uint32_t *material);
+bool kiln_use_error_word(kiln_material_library *library, uint32_t *mesh);
+
+/* Gives the material that a primitive is to have in place of `*material`. */
+typedef bool kiln_material_override(void *user, uint32_t *material);
+
+/* Makes `*mesh` one that shares its streams, and has the tailor's materials. */
+bool kiln_override_materials(kiln_material_library *library, uint32_t *mesh,
+                             kiln_material_override *override, void *user);
+
+#endif

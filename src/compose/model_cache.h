@@ -1,0 +1,42 @@
+/* The models that a scene file names. Each is loaded once, and a caller who loads the scene again
+ * can keep them, so that only those whose files have changed are read. */
+#ifndef KILN_COMPOSE_MODEL_CACHE_H
+#define KILN_COMPOSE_MODEL_CACHE_H
+
+#include "base/os/os.h"
+#include "base/table.h"
+#include "io/reader.h"
+
+/* Start one zeroed, and do not move it afterwards. */
+typedef struct kiln_model_cache {
+    kiln_budget budget;
+    kiln_arena arena;
+    kiln_table by_paths;
+    KILN_LIST(struct kiln_cached_model) entries;
+    uint32_t round;
+    size_t held_size;  /* the memory of all its models */
+    size_t read_count; /* of models, ever */
+} kiln_model_cache;
+
+/* Call it between loads: frees the models that the last one did not use, or all. */
+void kiln_model_cache_evict(kiln_model_cache *parts, bool frees_all);
+
+/* Leaves it zeroed. */
+void kiln_model_cache_free(kiln_model_cache *parts);
+
+/* Whether a file may have been saved after a time of kiln_os_clock(), and so while it was read. */
+bool kiln_changed_since(kiln_os_state state, int64_t time);
+
+typedef struct kiln_model_request {
+    const char *const *paths; /* a model, then its clips */
+    size_t count;
+    bool is_bare;   /* as in kiln_origin */
+    uint32_t depth; /* of the nesting that has led here */
+    kiln_place place;
+} kiln_model_request;
+
+/* Passes the model's files and warnings on to the reader's scene. One that is broken gets a warning
+ * and gives NULL. The model lasts until the load ends. */
+bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request order, const kiln_scene **out);
+
+#endif

@@ -1,0 +1,63 @@
+/* Cameras and lights. */
+#include "base/maths.h"
+#include "formats/gltf/reader.h"
+#include "scene/cameras_lights.h"
+
+#include <meshkiln/build.h>
+
+bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item item, uint32_t *out)
+{
+    const double endless = 1e9; /* the far plane of a camera that has none */
+    *out = item.json ? gltf->placed[GLTF_CAMERAS][item.index] : KILN_NONE;
+    if (!item.json || *out != KILN_NONE) {
+        return true;
+    }
+    *out = gltf->placed[GLTF_CAMERAS][item.index] =
+        kiln_add_camera(gltf->scene, kiln_gltf_text(item, "name"));
+    if (*out == KILN_NONE) {
+        return false;
+    }
+    kiln_camera *camera = &gltf->scene->cameras[*out];
+    camera->orthographic = strcmp(kiln_gltf_text(item, "type"), "orthographic") == 0;
+    gltf_item view = kiln_gltf_inside(item, camera->orthographic ? "orthographic" : "perspective");
+    double height = camera->orthographic ? fabs(kiln_gltf_number(view, "ymag", 0))
+                                         : tan(kiln_gltf_number(view, "yfov", 0) / 2);
+    double aspect = camera->orthographic && height > 0
+                        ? fabs(kiln_gltf_number(view, "xmag", 0)) / height
+                        : kiln_gltf_number(view, "aspectRatio", 0);
+    if (camera->orthographic) {
+        camera->near_plane =
+            0; /* allowed here, but kiln_set_projection() takes 0 for "not given" */
+    }
+    kiln_set_projection(camera, height, aspect, kiln_gltf_number(view, "znear", 0),
+                        kiln_gltf_number(view, "zfar", endless));
+    camera->far_plane = camera->far_plane > 0 ? camera->far_plane : (float)endless;
+    return true;
+}
+
+bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item item, uint32_t *out)
+{
+    double color[] = {1, 1, 1};
+    *out = item.json ? gltf->placed[GLTF_LIGHT_LIST][item.index] : KILN_NONE;
+    if (!item.json || *out != KILN_NONE) {
+        return true;
+    }
+    *out = gltf->placed[GLTF_LIGHT_LIST][item.index] =
+        kiln_add_light(gltf->scene, kiln_gltf_text(item, "name"));
+    if (*out == KILN_NONE || !kiln_gltf_numbers(gltf, item, "color", color, 3)) {
+        return false;
+    }
+    kiln_light *light = &gltf->scene->lights[*out];
+    for (size_t kind = 0; kind < KILN_COUNT_OF(kiln_gltf_light_types); kind++) {
+        light->kind = strcmp(kiln_gltf_text(item, "type"), kiln_gltf_light_types[kind]) == 0
+                          ? (kiln_light_kind)kind
+                          : light->kind;
+    }
+    gltf_item spot = kiln_gltf_inside(item, "spot");
+    kiln_set_brightness(light, color, kiln_gltf_number(item, "intensity", 1));
+    kiln_set_cone(light, kiln_gltf_number(spot, "innerConeAngle", 0),
+                  kiln_gltf_number(spot, "outerConeAngle", KILN_PI / 4));
+    kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
+                    kiln_gltf_number(item, "range", 0) > 0, "the range of a light is left out");
+    return true;
+}

@@ -1,0 +1,48 @@
+/* What a format's reader is given. */
+#ifndef KILN_IO_READER_H
+#define KILN_IO_READER_H
+
+#include "base/buffer.h"
+#include "base/input.h"
+#include "base/os/os.h"
+#include "io/external_files.h"
+#include "mesh/builder.h"
+
+#include <meshkiln/io.h>
+
+/* One of `path`, `stream` and `memory` is set. */
+typedef struct kiln_origin {
+    const char *name;
+    const char *path;
+    FILE *stream;
+    kiln_span memory;
+    bool has_company; /* other inputs are given with it */
+    bool is_shown;    /* a scene file keeps its staging, which only the renderer understands */
+    bool is_bare;     /* an Overkill model only names its materials, as "MATERIAL.SHADER" */
+
+    struct kiln_model_cache *parts;  /* keeps a scene's models between loads; may be NULL */
+    const struct kiln_origin *outer; /* the scene that names it; may be NULL */
+} kiln_origin;
+
+/* A reader fills the scene in the file's own units and axes, and sets `source_space` to them. */
+typedef struct kiln_reader {
+    kiln_context *ctx;
+    kiln_scene *scene;
+    kiln_builder builder;
+    kiln_external_files external_files;
+    const kiln_origin *origin; /* its `parts` are set */
+    const kiln_load_opts *opts;
+    kiln_input input;
+    kiln_span bytes;
+    bool is_alone;    /* no other input is given with it */
+    bool keeps_times; /* as kiln_load_opts.keep_times */
+
+    /* Loads a model that a scene file names, and merges the later origins' clips into it. */
+    kiln_scene *(*load_nested)(const kiln_origin *origins, size_t count, const kiln_load_opts *opts,
+                               kiln_scene **scenes, kiln_error *err);
+} kiln_reader;
+
+/* Frees the file's bytes, for a reader that has parsed them and is about to need the memory. */
+void kiln_reader_drop_input(kiln_reader *reader);
+
+#endif

@@ -1,0 +1,97 @@
+/* The one mesh builder: turns polygons with separately indexed attributes into a kiln_mesh.
+ * It reads a reader's arrays where they lie. The reader has checked that every index is in range.
+ */
+#ifndef KILN_MESH_BUILDER_H
+#define KILN_MESH_BUILDER_H
+
+#include "base/context.h"
+#include "scene/influences.h"
+
+/* In a ring's size: the ring is a hole in the polygon before it. */
+#define KILN_HOLE 0x80000000U
+
+/* Any other value is a smoothing group: its faces share normals where they meet. */
+#define KILN_SHADE_FLAT 0U
+#define KILN_SHADE_BY_ANGLE KILN_NONE /* the file does not say */
+
+typedef struct kiln_source {
+    const float *values; /* NULL if there is no such attribute */
+    uint32_t stride;     /* floats from one element to the next */
+    uint32_t slot;       /* which of a corner's indices picks the element; that may be KILN_NONE */
+} kiln_source;
+
+/* Consecutive polygons, polylines or points. Rings that are too short to be one are left out. */
+typedef struct kiln_run {
+    const uint32_t *corners; /* `slot_count` indices each */
+    const uint32_t *sizes;   /* corners of each ring; NULL if all have `ring_size` */
+    uint32_t ring_size;
+    size_t ring_count;
+    uint32_t shading;
+} kiln_run;
+
+/* What becomes one primitive. */
+typedef struct kiln_primitive_desc {
+    kiln_topology topology;
+    uint32_t material;
+    uint32_t slot_count;
+    uint32_t position_slot;
+    kiln_source normals;
+    kiln_source tangents; /* kept only with normals and bitangents, which give their sign */
+    kiln_source bitangents;
+    kiln_source colors;
+    bool colors_have_alpha;
+    kiln_source uvs[KILN_MAX_UV_SETS];
+    const kiln_run *runs;
+    size_t run_count;
+} kiln_primitive_desc;
+
+typedef struct kiln_mesh_desc {
+    kiln_span name;
+    kiln_place place;
+    const float *positions;
+    uint32_t position_stride;
+    uint32_t position_count;
+    const kiln_primitive_desc *parts;
+    size_t part_count;
+    kiln_influence_table influences; /* width 0 without a skin */
+    const kiln_morph *morphs;        /* with their deltas by position, and names in the scene */
+    uint32_t morph_count;
+    bool splits_quads_short; /* along the shorter diagonal, as Maya does; otherwise the first */
+    bool uvs_point_up;       /* (0, 0) is the image's bottom left */
+} kiln_mesh_desc;
+
+/* Start one zeroed but for the first three fields, and use it for all of a file's meshes. */
+typedef struct kiln_builder {
+    kiln_context *ctx;
+    kiln_scene *scene;
+    bool wants_normals;
+    uint32_t *by_position; /* a table for each step to use, all KILN_NONE between steps */
+    size_t position_capacity;
+} kiln_builder;
+
+/* Sets `*mesh` to KILN_NONE if the recipe has nothing to draw. Normals that it lacks are computed
+ * if it has other normals or smoothing groups, or if the builder wants them. */
+bool kiln_build_mesh(kiln_builder *builder, const kiln_mesh_desc *desc, uint32_t *mesh);
+
+extern const float kiln_absent_values[4];
+
+/* Zeros for an attribute that the corner lacks. */
+static inline const float *kiln_source_at(const kiln_source *source, const uint32_t *corner)
+{
+
+    uint32_t index = source->values ? corner[source->slot] : KILN_NONE;
+    return index == KILN_NONE ? kiln_absent_values
+                              : source->values + (size_t)index * source->stride;
+}
+
+static inline uint32_t kiln_ring_size(const kiln_run *run, size_t ring)
+{
+    return run->sizes ? run->sizes[ring] & ~KILN_HOLE : run->ring_size;
+}
+
+static inline bool kiln_ring_is_hole(const kiln_run *run, size_t ring)
+{
+    return run->sizes && ring < run->ring_count && (run->sizes[ring] & KILN_HOLE);
+}
+
+#endif

@@ -1,0 +1,207 @@
+#include "mesh/rebuild.h"
+
+#include "base/table.h"
+#include "scene/store.h"
+
+#include <math.h>
+
+static const float NORMAL_STEPS = 512; /* normals that round alike are within 0.2 degrees */
+
+/* Upper estimates of what meshoptimizer allocates, in bytes. */
+enum { VERTEX_COST = 128, INDEX_COST = 32 };
+
+typedef struct stream {
+    void *pointer; /* the address of the mesh's pointer */
+    size_t size;   /* of a vertex's part */
+} stream;
+
+typedef struct rebuilder {
+    kiln_context *ctx;
+    kiln_arena temporary;
+    kiln_mesh mesh; /* the new one, whose streams are the old ones until the end */
+    KILN_LIST(stream) streams;
+    uint32_t *firsts;          /* by old vertex: the first that equals it */
+    uint32_t *places;          /* by old vertex: KILN_NONE, except within renumber() */
+    KILN_LIST(uint32_t) order; /* the old vertex of each new one */
+} rebuilder;
+
+static const char *data_of(stream source)
+{
+    const char *data = NULL;
+    memcpy(&data, source.pointer, sizeof data);
+    return data;
+}
+
+static bool add_stream(rebuilder *r, void *pointer, size_t size)
+{
+    stream added = {pointer, size};
+    return !size || !data_of(added) || KILN_APPEND(&r->temporary, &r->streams, added);
+}
+
+static bool list_streams(rebuilder *r)
+{
+    kiln_mesh *mesh = &r->mesh;
+    bool ok = add_stream(r, &mesh->positions, sizeof(float[3])) &&
+              add_stream(r, &mesh->normals, sizeof(float[3])) &&
+              add_stream(r, &mesh->tangents, sizeof(float[4])) &&
+              add_stream(r, &mesh->colors, sizeof(float[4])) &&
+              add_stream(r, &mesh->joints, mesh->influence_count * sizeof *mesh->joints) &&
+              add_stream(r, &mesh->weights, mesh->influence_count * sizeof *mesh->weights);
+    for (uint32_t i = 0; ok && i < mesh->uv_set_count; i++) {
+        ok = add_stream(r, &mesh->uvs[i], sizeof(float[2]));
+    }
+    for (uint32_t i = 0; ok && i < mesh->morph_count; i++) {
+        ok = add_stream(r, &mesh->morphs[i].position_deltas, sizeof(float[3])) &&
+             add_stream(r, &mesh->morphs[i].normal_deltas, sizeof(float[3]));
+    }
+    return ok;
+}
+
+/* Exporters leave noise in normals that would keep one vertex in several. */
+static void round_normal(char *bytes)
+{
+    float normal[3];
+    memcpy(normal, bytes, sizeof normal);
+    for (size_t k = 0; k < 3; k++) {
+        normal[k] = (float)lroundf(normal[k] * NORMAL_STEPS);
+    }
+    memcpy(bytes, normal, sizeof normal);
+}
+
+/* meshoptimizer's own welding takes at most 16 streams, which a few morphs exceed. */
+static bool weld(rebuilder *r)
+{
+    kiln_arena arena = {.budget = r->temporary.budget};
+    kiln_table known = {0};
+    size_t size = 0;
+    for (size_t i = 0; i < r->streams.count; i++) {
+        size += r->streams.items[i].size;
+    }
+    char *row = kiln_alloc(&arena, r->mesh.vertex_count, size);
+    bool ok = row != NULL;
+    for (uint32_t v = 0; ok && v < r->mesh.vertex_count; v++) {
+        kiln_span key = {row, size};
+        for (size_t i = 0; i < r->streams.count; i++) {
+            stream source = r->streams.items[i];
+            memcpy(row, data_of(source) + v * source.size, source.size);
+            if (source.pointer == &r->mesh.normals) {
+                round_normal(row);
+            }
+            row += source.size;
+        }
+        uint32_t *first = kiln_table_at(&arena, &known, key);
+        ok = first != NULL;
+        if (ok) {
+            r->firsts[v] = *first = *first == KILN_NONE ? v : *first;
+        }
+    }
+    kiln_arena_free(&arena);
+    return ok;
+}
+
+/* Replaces each index by `base` plus its place in `used`, and returns how many are used. `meanings`
+ * gives the old vertex for an index. */
+static size_t renumber(const rebuilder *r, uint32_t *indices, size_t count,
+                       const uint32_t *meanings, uint32_t base, uint32_t *used)
+{
+    uint32_t used_count = 0;
+    for (size_t i = 0; i < count; i++) {
+        uint32_t vertex = meanings[indices[i]];
+        if (r->places[vertex] == KILN_NONE) {
+            r->places[vertex] = used_count;
+            used[used_count++] = vertex;
+        }
+        indices[i] = base + r->places[vertex];
+    }
+    for (size_t i = 0; i < used_count; i++) {
+        r->places[used[i]] = KILN_NONE;
+    }
+    return used_count;
+}
+
+/* meshoptimizer allocates by itself and cannot report a failure, so its need is tried first. */
+static bool has_room(const rebuilder *r, const kiln_patch *patch)
+{
+    kiln_arena trial = {.budget = r->temporary.budget};
+    bool ok =
+        kiln_alloc(&trial, patch->vertex_count * VERTEX_COST + patch->index_count * INDEX_COST,
+                   1) != NULL;
+    kiln_arena_free(&trial);
+    return ok;
+}
+
+static bool rebuild_primitives(rebuilder *r, const kiln_mesh *old, kiln_patch_edit *edit,
+                               const void *user)
+{
+    uint32_t *vertices = kiln_alloc(&r->temporary, old->vertex_count, sizeof *vertices);
+    r->mesh.index_count = 0;
+    for (uint32_t i = 0; vertices && i < old->primitive_count; i++) {
+        kiln_primitive *primitive = &r->mesh.primitives[i];
+        kiln_patch patch = {old, vertices, 0, r->mesh.indices + r->mesh.index_count,
+                            primitive->index_count};
+        memcpy(patch.indices, old->indices + primitive->first_index,
+               patch.index_count * sizeof *patch.indices);
+        patch.vertex_count = renumber(r, patch.indices, patch.index_count, r->firsts, 0, vertices);
+        if ((primitive->topology == KILN_TRIANGLES &&
+             !(has_room(r, &patch) && edit(r->ctx, &patch, user))) ||
+            !KILN_RESERVE(&r->temporary, &r->order, patch.vertex_count)) {
+            return false;
+        }
+        r->order.count += renumber(r, patch.indices, patch.index_count, vertices,
+                                   (uint32_t)r->order.count, r->order.items + r->order.count);
+        primitive->first_index = r->mesh.index_count;
+        primitive->index_count = (uint32_t)patch.index_count;
+        r->mesh.index_count += primitive->index_count;
+    }
+    return vertices != NULL;
+}
+
+static bool gather(rebuilder *r, kiln_arena *arena)
+{
+    for (size_t i = 0; i < r->streams.count; i++) {
+        stream source = r->streams.items[i];
+        const char *old = data_of(source);
+        char *data = kiln_alloc(arena, r->order.count, source.size);
+        if (!data) {
+            return false;
+        }
+        for (size_t v = 0; v < r->order.count; v++) {
+            memcpy(data + v * source.size, old + r->order.items[v] * source.size, source.size);
+        }
+        memcpy(source.pointer, &data, sizeof data);
+    }
+    r->mesh.vertex_count = (uint32_t)r->order.count;
+    return true;
+}
+
+bool kiln_rebuild_mesh(kiln_context *ctx, kiln_scene *scene, kiln_mesh *mesh, kiln_patch_edit *edit,
+                       const void *user)
+{
+    kiln_arena *arena = kiln_scene_arena(scene);
+    size_t index_count = 0; /* primitives may overlap */
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        index_count += mesh->primitives[i].index_count;
+    }
+    if (index_count >= UINT32_MAX) {
+        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                         "the mesh \"%.200s\" draws more than 4 billion indices", mesh->name);
+    }
+    rebuilder r = {.ctx = ctx, .temporary = {.budget = arena->budget}, .mesh = *mesh};
+    r.mesh.indices = kiln_alloc(arena, index_count, sizeof *mesh->indices);
+    r.mesh.primitives =
+        kiln_duplicate(arena, mesh->primitives, mesh->primitive_count, sizeof *mesh->primitives);
+    r.mesh.morphs = mesh->morph_count ? kiln_duplicate(arena, mesh->morphs, mesh->morph_count,
+                                                       sizeof *mesh->morphs)
+                                      : NULL;
+    r.firsts = kiln_alloc(&r.temporary, mesh->vertex_count, sizeof *r.firsts);
+    r.places = kiln_alloc(&r.temporary, mesh->vertex_count, sizeof *r.places);
+    bool ok = r.mesh.indices && r.mesh.primitives && (r.mesh.morphs || !mesh->morph_count) &&
+              r.firsts && r.places &&
+              memset(r.places, 0xFF, mesh->vertex_count * sizeof *r.places) && list_streams(&r) &&
+              weld(&r) && rebuild_primitives(&r, mesh, edit, user) && gather(&r, arena);
+    if (ok) {
+        *mesh = r.mesh;
+    }
+    kiln_arena_free(&r.temporary);
+    return ok;
+}

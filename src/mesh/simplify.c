@@ -1,0 +1,85 @@
+/* Simplification. meshoptimizer looks only at positions, and would flatten a straight elbow or a
+ * cheek that a morph puffs out. So it is shown the mesh with its joints and morphs astir. */
+#include "base/maths.h"
+#include "mesh/rebuild.h"
+#include "scene/store.h"
+
+#include <meshkiln/optimize.h>
+#include <meshoptimizer.h>
+
+/* As parts of a primitive's size. */
+static const float MAX_ERROR = 0.02F;
+static const double JOINT_SHIFT = 0.03;
+
+/* From -1 to 1, and far apart for near numbers: multiples of an irrational, modulo 1. */
+static double scattered(uint32_t number, size_t axis)
+{
+    static const double steps[] = {0.8191725134, 0.6710436067, 0.5497004779};
+    double multiple = (number + 1.0) * steps[axis];
+    return 2 * (multiple - floor(multiple)) - 1;
+}
+
+static void stir(const kiln_patch *patch, float *positions)
+{
+    const kiln_mesh *mesh = patch->mesh;
+    double shift =
+        JOINT_SHIFT * meshopt_simplifyScale(positions, patch->vertex_count, sizeof(float[3]));
+    for (size_t i = 0; i < 3 * patch->vertex_count; i++) {
+        size_t vertex = patch->vertices[i / 3];
+        double moved = positions[i];
+        for (size_t k = vertex * mesh->influence_count; k < (vertex + 1) * mesh->influence_count;
+             k++) {
+            moved += shift * mesh->weights[k] * scattered(mesh->joints[k], i % 3);
+        }
+        for (uint32_t m = 0; m < mesh->morph_count; m++) {
+            /* Unequal weights keep opposite morphs from cancelling. */
+            moved +=
+                (0.5 + scattered(m, 1) / 4) * mesh->morphs[m].position_deltas[3 * vertex + i % 3];
+        }
+        positions[i] = (float)moved;
+    }
+}
+
+static bool simplify_patch(kiln_context *ctx, kiln_patch *patch, const void *ratio)
+{
+    size_t position_bytes = patch->vertex_count * sizeof(float[3]);
+    size_t index_bytes = patch->index_count * sizeof(uint32_t);
+    float *positions = kiln_alloc(&ctx->scratch, position_bytes, 1);
+    uint32_t *kept = kiln_alloc(&ctx->scratch, index_bytes, 1);
+    if (!positions || !kept) {
+        return false;
+    }
+    for (size_t v = 0; v < patch->vertex_count; v++) {
+        memcpy(positions + 3 * v, patch->mesh->positions + 3 * (size_t)patch->vertices[v],
+               sizeof(float[3]));
+    }
+    stir(patch, positions);
+    size_t triangles = patch->index_count / 3;
+    size_t wanted = 3 * (size_t)ceil((double)triangles * *(const double *)ratio);
+
+    /* Where two materials meet, both must keep the same edges. */
+    unsigned options = patch->mesh->primitive_count > 1 ? meshopt_SimplifyLockBorder : 0;
+    size_t count =
+        meshopt_simplify(kept, patch->indices, patch->index_count, positions, patch->vertex_count,
+                         sizeof(float[3]), wanted, MAX_ERROR, options, NULL);
+    if (count) {
+        memcpy(patch->indices, kept, count * sizeof *kept);
+        patch->index_count = count;
+    }
+    kiln_release(&ctx->scratch, kept, index_bytes);
+    kiln_release(&ctx->scratch, positions, position_bytes);
+    return true;
+}
+
+bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err)
+{
+    kiln_context ctx;
+    kiln_context_start_for(&ctx, "<scene>", scene);
+    bool ok =
+        (ratio > 0 && ratio <= 1) || kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                                               "the ratio must be above 0 and at most 1");
+    for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
+        ok = kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], simplify_patch, &ratio);
+    }
+    return kiln_context_finish(&ctx, ok, err);
+}

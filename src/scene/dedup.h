@@ -1,0 +1,13 @@
+/* Removing whole elements that repeat, or that nothing uses. */
+#ifndef KILN_SCENE_DEDUP_H
+#define KILN_SCENE_DEDUP_H
+
+#include "base/context.h"
+
+#include <meshkiln/scene.h>
+
+/* Images and meshes repeat if their content does. Programs find materials by name, so those must
+ * have the same name too. */
+bool kiln_deduplicate(kiln_context *ctx, kiln_scene *scene);
+
+#endif

@@ -1,0 +1,196 @@
+#include "scene/runtime.h"
+
+#include "scene/store.h"
+
+static const double USUAL_DURATION = 10;
+static const double LONGEST_DURATION = 3600;
+static const kiln_attenuation INVERSE_SQUARE = {{0, 0, 1}};
+
+kiln_runtime *kiln_runtime_of(const kiln_scene *scene)
+{
+    return scene->store->runtime;
+}
+
+kiln_runtime *kiln_start_runtime(kiln_scene *scene)
+{
+    if (!scene->store->runtime) {
+        scene->store->runtime = kiln_scene_alloc(scene, 1, sizeof(kiln_runtime));
+    }
+    return scene->store->runtime;
+}
+
+const kiln_shading *kiln_shading_of(const kiln_scene *scene, uint32_t material)
+{
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    return runtime && material < runtime->shadings.count &&
+                   runtime->shadings.items[material].shader != KILN_NONE
+               ? &runtime->shadings.items[material]
+               : NULL;
+}
+
+kiln_attenuation kiln_attenuation_of(const kiln_scene *scene, uint32_t light)
+{
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    return runtime && light < runtime->attenuations.count ? runtime->attenuations.items[light]
+                                                          : INVERSE_SQUARE;
+}
+
+uint32_t kiln_draw_order_of(const kiln_scene *scene, uint32_t node)
+{
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    return runtime && node < runtime->ranks.count ? runtime->ranks.items[node] : 0;
+}
+
+bool kiln_is_sky_shader(const kiln_shader *shader)
+{
+    return kiln_span_is(kiln_path_stem(kiln_span_of(shader->name)), "skybox");
+}
+
+bool kiln_is_sky_box(const kiln_scene *scene, uint32_t mesh)
+{
+    const kiln_shading *shading = kiln_shading_of(scene, scene->meshes[mesh].primitives->material);
+    return shading && scene->mesh_count > 1 &&
+           kiln_is_sky_shader(&kiln_runtime_of(scene)->shaders.items[shading->shader]);
+}
+
+bool kiln_set_shading(kiln_scene *scene, uint32_t material, kiln_shading shading)
+{
+    kiln_runtime *runtime = kiln_runtime_of(scene);
+    while (runtime->shadings.count <= material) {
+        if (!KILN_APPEND(kiln_scene_arena(scene), &runtime->shadings,
+                         (kiln_shading){.shader = KILN_NONE})) {
+            return false;
+        }
+    }
+    runtime->shadings.items[material] = shading;
+    return true;
+}
+
+bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation falloff)
+{
+    kiln_runtime *runtime = kiln_runtime_of(scene);
+    while (runtime->attenuations.count <= light) {
+        if (!KILN_APPEND(kiln_scene_arena(scene), &runtime->attenuations, INVERSE_SQUARE)) {
+            return false;
+        }
+    }
+    runtime->attenuations.items[light] = falloff;
+    return true;
+}
+
+bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t rank)
+{
+    kiln_runtime *runtime = kiln_runtime_of(scene);
+    while (runtime->ranks.count <= node) {
+        if (!KILN_APPEND(kiln_scene_arena(scene), &runtime->ranks, 0)) {
+            return false;
+        }
+    }
+    runtime->ranks.items[node] = rank;
+    return true;
+}
+
+kiln_quat kiln_quat_from_euler_degrees(kiln_vec3 degrees)
+{
+    return kiln_quat_multiply(
+        kiln_quat_from_axis_angle((kiln_vec3){0, 0, 1}, kiln_radians(degrees.z)),
+        kiln_quat_multiply(
+            kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, kiln_radians(degrees.y)),
+            kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, kiln_radians(degrees.x))));
+}
+
+static kiln_transform aimed_sun(kiln_vec3 radians)
+{
+    kiln_vec3 way = {cos(radians.y) * cos(radians.x), sin(radians.y) * cos(radians.x),
+                     sin(radians.z)};
+    kiln_matrix looking = kiln_matrix_look_at((kiln_vec3){0}, way, (kiln_vec3){0, 1, 0});
+    kiln_transform out;
+    kiln_matrix_decompose(&looking, &out);
+    out.scale[0] = out.scale[1] = out.scale[2] = kiln_length(way);
+    return out;
+}
+
+kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds)
+{
+    kiln_vec3 position = kiln_add(mover->position, kiln_scaled(mover->velocity, seconds));
+    kiln_vec3 radians =
+        kiln_scaled(kiln_add(mover->degrees, kiln_scaled(mover->spin, seconds)), kiln_radians(1));
+    kiln_transform out = *rest;
+    kiln_quat turn;
+    if (mover->kind == KILN_AIMS_SUN) {
+        return aimed_sun(radians);
+    }
+    if (mover->kind == KILN_SPINS) {
+        turn = kiln_quat_multiply(
+            kiln_quat_of(rest->rotation),
+            kiln_quat_from_axis_angle(kiln_normalized(radians, (kiln_vec3){0, 1, 0}),
+                                      kiln_length(radians)));
+    } else {
+        kiln_quat x = kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, radians.x);
+        kiln_quat y = kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, radians.y);
+        turn = kiln_quat_multiply(mover->kind == KILN_TUMBLES ? kiln_quat_multiply(x, y)
+                                                              : kiln_quat_multiply(y, x),
+                                  kiln_quat_from_axis_angle((kiln_vec3){0, 0, 1}, radians.z));
+    }
+    kiln_quat_store(turn, out.rotation);
+    kiln_vec3_store(mover->kind == KILN_ORBITS ? kiln_quat_rotate(turn, position) : position,
+                    out.translation);
+    return out;
+}
+
+void kiln_retime_mover(kiln_mover *mover, kiln_transform *rest, double speed, double offset)
+{
+    kiln_transform start = kiln_mover_at(mover, rest, offset);
+    memcpy(start.scale, rest->scale, sizeof start.scale);
+    *rest = start;
+    mover->position = kiln_add(mover->position, kiln_scaled(mover->velocity, offset));
+    if (mover->kind != KILN_SPINS) {
+        mover->degrees = kiln_add(mover->degrees, kiln_scaled(mover->spin, offset));
+    }
+    mover->velocity = kiln_scaled(mover->velocity, speed);
+    mover->spin = kiln_scaled(mover->spin, speed);
+}
+
+double kiln_playback_time(const kiln_playback *play, double seconds)
+{
+    double time = play->offset + play->speed * seconds;
+    return play->loops && play->length > 0 ? time - play->length * floor(time / play->length)
+                                           : time;
+}
+
+double kiln_duration_of(const kiln_scene *scene, uint32_t clip)
+{
+    if (clip != KILN_NONE) {
+        return kiln_clip_duration(&scene->clips[clip]);
+    }
+    return kiln_runtime_of(scene) ? kiln_runtime_of(scene)->duration : 0;
+}
+
+static bool knows_time(const kiln_shader *shader)
+{
+    for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
+        if (shader->stages[i] && strstr(shader->stages[i], "time")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+double kiln_natural_duration(const kiln_runtime *runtime)
+{
+    double duration = 0;
+    for (size_t i = 0; i < runtime->plays.count; i++) {
+        const kiln_playback *play = &runtime->plays.items[i];
+        duration = fmax(duration, play->speed > 0 ? play->length / play->speed : 0);
+    }
+    for (size_t i = 0; i < runtime->movers.count; i++) {
+        const kiln_mover *mover = &runtime->movers.items[i];
+        double rate = kiln_length(mover->spin);
+        duration = fmax(duration, rate > 0 ? fmin(360 / rate, USUAL_DURATION) : 0);
+        duration = fmax(duration, kiln_length(mover->velocity) > 0 ? USUAL_DURATION : 0);
+    }
+    for (size_t i = 0; duration == 0 && i < runtime->shaders.count; i++) {
+        duration = knows_time(&runtime->shaders.items[i]) ? USUAL_DURATION : 0;
+    }
+    return fmin(duration, LONGEST_DURATION);
+}

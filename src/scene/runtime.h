@@ -1,0 +1,190 @@
+/* What a scene file adds to the model: endless motion, shaders, a sky. Only a scene that is loaded
+ * to be shown keeps it. Any other has it baked into a clip and plain materials. */
+#ifndef KILN_SCENE_RUNTIME_H
+#define KILN_SCENE_RUNTIME_H
+
+#include "base/arena.h"
+#include "base/maths.h"
+
+#include <meshkiln/scene.h>
+
+/* What the clip is called that a scene's motion is baked into. */
+#define KILN_SCENE_CLIP "scene"
+
+/* How a mover's numbers give its node's rotation. All but the first are Overkill's. */
+typedef enum kiln_mover_kind {
+    KILN_SPINS,        /* from its rest, about its own axes; `degrees` is unused */
+    KILN_TUMBLES,      /* Rx * Ry * Rz */
+    KILN_LOOKS_FREELY, /* Ry * Rx * Rz */
+    KILN_ORBITS,       /* the same, but it turns the position too */
+    KILN_AIMS_SUN      /* the node's -Z is the light's way, at whatever length */
+} kiln_mover_kind;
+
+typedef struct kiln_mover {
+    uint32_t node;
+    kiln_mover_kind kind;
+    kiln_vec3 position, velocity;
+    kiln_vec3 degrees, spin;
+} kiln_mover;
+
+/* One entity's playing of a clip, whose tracks count nodes from `first_node`. */
+typedef struct kiln_playback {
+    uint32_t first_node;
+    kiln_clip clip;
+    double length; /* of the clip */
+    double speed;  /* not negative */
+    double offset;
+    bool loops;
+} kiln_playback;
+
+typedef enum kiln_built_in {
+    KILN_FROM_FILE,
+    KILN_STANDARD_SHADER,
+    KILN_BASE_SHADER,
+    KILN_OBJ_SHADER,
+    KILN_SKYBOX_SHADER,
+    KILN_SCATTER_SHADER,
+    KILN_BROKEN_SHADER,
+    KILN_BROKEN_MATERIAL,
+    KILN_BROKEN_TEXTURE
+} kiln_built_in;
+
+enum { KILN_VERTEX_STAGE, KILN_GEOMETRY_STAGE, KILN_FRAGMENT_STAGE, KILN_STAGE_COUNT };
+
+typedef enum kiln_cull {
+    KILN_CULL_BACK,
+    KILN_CULL_FRONT,
+    KILN_CULL_BOTH,
+    KILN_CULL_NONE
+} kiln_cull;
+
+typedef enum kiln_blend {
+    KILN_BLEND_DEFAULT, /* by alpha; drawn among what is solid unless its material is see-through */
+    KILN_BLEND_OFF,
+    KILN_BLEND_ALPHA,
+    KILN_BLEND_FACTORS
+} kiln_blend;
+
+/* Each of the first seven is followed by 1 minus itself. */
+typedef enum kiln_factor {
+    KILN_ZERO = 0,
+    KILN_SOURCE_COLOR = 2,
+    KILN_TARGET_COLOR = 4,
+    KILN_SOURCE_ALPHA = 6,
+    KILN_TARGET_ALPHA = 8,
+    KILN_CONSTANT_COLOR = 10,
+    KILN_CONSTANT_ALPHA = 12,
+    KILN_SATURATED_ALPHA = 14,
+    KILN_FACTOR_COUNT
+} kiln_factor;
+
+typedef struct kiln_shader {
+    const char *name; /* a path, or a built-in one's tag */
+    kiln_built_in built_in;
+    const char *stages[KILN_STAGE_COUNT]; /* with the file's line numbers; NULL if it has none */
+    kiln_cull cull;
+    bool ignores_depth;
+    kiln_blend blend;
+    uint32_t factors[2];
+    float blend_color[4];
+    bool is_overkills; /* drawn in the file's order, with maps sampled as Overkill does */
+} kiln_shader;
+
+/* A map, or else 1 to 4 numbers. */
+typedef struct kiln_uniform {
+    const char *name;
+    uint32_t image;
+    uint32_t count;
+    float values[4];
+} kiln_uniform;
+
+typedef struct kiln_shading {
+    uint32_t shader; /* KILN_NONE for a plain material */
+    uint32_t uniform_count;
+    kiln_uniform *uniforms;
+} kiln_shading;
+
+/* At a distance d, a light is divided by the sum of these times 1, d and d squared. */
+typedef struct kiln_attenuation {
+    float terms[3];
+} kiln_attenuation;
+
+/* The last term, or a small one that stands for it where only inverse squares are known. */
+static inline double kiln_square_term(kiln_attenuation falloff)
+{
+    return fmax(falloff.terms[2], fmax(falloff.terms[1] / 10.0, 1e-4));
+}
+
+typedef struct kiln_viewpoint {
+    uint32_t node;
+    uint32_t mover; /* for a camera of Overkill's; otherwise KILN_NONE */
+} kiln_viewpoint;
+
+typedef enum kiln_sky_kind { KILN_NO_SKY, KILN_GRADIENT_SKY, KILN_PANORAMA_SKY } kiln_sky_kind;
+
+/* What holds for the whole picture. Colours are sRGB. */
+typedef struct kiln_environment {
+    bool has_background, has_ambient, lacks_shadows;
+    bool stays_dark; /* without lights of its own, it gets no others */
+    float background[3];
+    float ambient[3]; /* linear */
+    kiln_sky_kind sky;
+    float sky_colors[3][3]; /* top, horizon and bottom */
+    uint32_t sky_image;
+    uint32_t size[2];    /* of the picture; 0: any */
+    const char *title;   /* of the window; may be NULL */
+    double turn_speed;   /* of Overkill's cameras: degrees a pixel, */
+    double travel_speed; /* and units a second */
+} kiln_environment;
+
+/* A list by material, light or node may be shorter than the scene's array. */
+typedef struct kiln_runtime {
+    KILN_LIST(kiln_mover) movers;
+    KILN_LIST(kiln_playback) plays;
+    KILN_LIST(kiln_shader) shaders;
+    KILN_LIST(kiln_shading) shadings;         /* by material */
+    KILN_LIST(kiln_attenuation) attenuations; /* by light */
+    KILN_LIST(uint32_t) ranks;                /* by node: its place in an Overkill file */
+    KILN_LIST(kiln_viewpoint) viewpoints;
+    kiln_environment environment;
+    double duration; /* of a clip or film that shows it; 0 if nothing moves */
+} kiln_runtime;
+
+/* NULL for most scenes. */
+kiln_runtime *kiln_runtime_of(const kiln_scene *scene);
+
+/* Makes one if there is none; NULL without memory. */
+kiln_runtime *kiln_start_runtime(kiln_scene *scene);
+
+/* NULL unless the material, which may be KILN_NONE, has a shader. */
+const kiln_shading *kiln_shading_of(const kiln_scene *scene, uint32_t material);
+kiln_attenuation kiln_attenuation_of(const kiln_scene *scene, uint32_t light);
+uint32_t kiln_draw_order_of(const kiln_scene *scene, uint32_t node);
+
+/* A sky box lies around all else, and so counts for neither framing nor shadows. One that is a
+ * file's only mesh is what there is to see. */
+bool kiln_is_sky_shader(const kiln_shader *shader);
+bool kiln_is_sky_box(const kiln_scene *scene, uint32_t mesh);
+
+/* These keep pointers as they are, so those must be to the scene's memory. */
+bool kiln_set_shading(kiln_scene *scene, uint32_t material, kiln_shading shading);
+bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation falloff);
+bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t rank);
+
+/* Turns about X, then Y, then Z. */
+kiln_quat kiln_quat_from_euler_degrees(kiln_vec3 degrees);
+
+/* `rest` is the node's own transform. */
+kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds);
+
+/* Makes it start `offset` seconds in, and go on at `speed`. */
+void kiln_retime_mover(kiln_mover *mover, kiln_transform *rest, double speed, double offset);
+double kiln_playback_time(const kiln_playback *play, double seconds);
+
+/* Of the clip; or for KILN_NONE, of the scene's own motion. */
+double kiln_duration_of(const kiln_scene *scene, uint32_t clip);
+
+/* Long enough for every clip, and up to 10 s for every turn and for shaders that know the time. */
+double kiln_natural_duration(const kiln_runtime *runtime);
+
+#endif

@@ -1,0 +1,208 @@
+#include "vector/model.h"
+#include "scene/hierarchy.h"
+
+#include "anim/pose.h"
+#include "scene/runtime.h"
+#include "scene/store.h"
+
+/* Three sides a triangle, or two tree nodes for each of its two clipped halves, fit 32 bits. */
+enum { MAX_ITEMS = 1 << 29 };
+
+static const double MIN_BLENDED_OPACITY = 0.25;
+static const kiln_tint BONE_TINT = {.glow = {0.05F, 0.12F, 0.35F}};
+
+typedef struct gatherer {
+    kiln_context *ctx;
+    const kiln_pose *pose;
+    const bool *hidden;
+    kiln_palette *palette;
+    size_t translucent_count;
+    kiln_vector_model *model;
+} gatherer;
+
+static const kiln_mesh *shown_mesh(const gatherer *self, uint32_t node)
+{
+    const kiln_scene *scene = self->pose->scene;
+    uint32_t mesh = scene->nodes[node].mesh;
+    return mesh == KILN_NONE || self->hidden[node] || kiln_is_sky_box(scene, mesh)
+               ? NULL
+               : &scene->meshes[mesh];
+}
+
+static bool make_room(gatherer *self)
+{
+    size_t vertices = 0;
+    size_t indices = 0;
+    for (uint32_t node = 0; node < self->pose->scene->node_count; node++) {
+        const kiln_mesh *mesh = shown_mesh(self, node);
+        vertices += mesh ? mesh->vertex_count : 0;
+        indices += mesh ? mesh->index_count : 0;
+    }
+    vertices += self->pose->scene->node_count; /* in case bones are drawn */
+    if (vertices > MAX_ITEMS || indices > MAX_ITEMS) {
+        return kiln_fail(self->ctx, KILN_ERROR_LIMIT, kiln_in_file(self->ctx->name),
+                         "places %zu vertices and %zu corners, but a drawing takes %d of each",
+                         vertices, indices, MAX_ITEMS);
+    }
+    kiln_arena *scratch = &self->ctx->scratch;
+    kiln_vector_model *model = self->model;
+    model->positions = kiln_alloc(scratch, vertices, 3 * sizeof(float));
+    model->normals = kiln_alloc_zeroed(scratch, vertices, 3 * sizeof(float));
+    model->is_used = kiln_alloc_zeroed(scratch, vertices, sizeof(bool));
+    return model->positions && model->normals && model->is_used &&
+           KILN_RESERVE(scratch, &model->triangles, indices / 3);
+}
+
+static bool is_solid_enough(gatherer *self, const kiln_paint *paint, double opacity)
+{
+    const kiln_material *material = paint->material;
+    if (material && material->alpha_mode == KILN_ALPHA_MASK) {
+        /* A card of leaves is mostly holes, and should show all the same. */
+        bool has_holes = paint->base.texture || paint->opacity.texture;
+        self->translucent_count += has_holes && opacity < 0.99;
+        return opacity >= material->alpha_cutoff * (has_holes ? 0.5 : 1);
+    }
+    self->translucent_count += opacity < 0.99;
+    return opacity >= MIN_BLENDED_OPACITY;
+}
+
+/* Gives KILN_NONE for a paint that needs no coat. */
+static bool add_coat(gatherer *self, const kiln_paint *paint, uint32_t *coat)
+{
+    kiln_vector_model *model = self->model;
+    *coat = kiln_paint_varies(paint) ? (uint32_t)model->coats.count : KILN_NONE;
+    return *coat == KILN_NONE || KILN_APPEND(&self->ctx->scratch, &model->coats,
+                                             (kiln_coat){*paint, model->vertex_count});
+}
+
+static bool gather_primitive(gatherer *self, const kiln_mesh *mesh, const kiln_primitive *primitive,
+                             bool is_mirrored)
+{
+    kiln_vector_model *model = self->model;
+    kiln_arena *scratch = &self->ctx->scratch;
+    uint32_t corners = kiln_corners_per_element(primitive->topology);
+    kiln_paint paint;
+    uint32_t coat = KILN_NONE;
+    if (!kiln_mix_paint(self->palette, mesh, primitive, &paint) || !add_coat(self, &paint, &coat)) {
+        return false;
+    }
+    for (uint32_t i = 0; i < primitive->index_count; i += corners) {
+        const uint32_t *indices = mesh->indices + primitive->first_index + i;
+        kiln_element element = {
+            .vertices = {indices[0], indices[1 % corners], indices[2 % corners]}, .coat = coat};
+        if (is_mirrored && corners == 3) {
+            element.vertices[1] = indices[2];
+            element.vertices[2] = indices[1];
+        }
+        if (!is_solid_enough(self, &paint,
+                             kiln_mean_tint(&paint, element.vertices, &element.tint))) {
+            continue;
+        }
+        for (size_t k = 0; k < 3; k++) {
+            element.vertices[k] += model->vertex_count;
+            model->is_used[element.vertices[k]] = true;
+        }
+        if (corners == 3 ? !KILN_APPEND(scratch, &model->triangles, element)
+                         : !KILN_APPEND(scratch, &model->lines, element)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool gather_node(gatherer *self, uint32_t node, const kiln_mesh *mesh)
+{
+    kiln_vector_model *model = self->model;
+    size_t first = 3 * (size_t)model->vertex_count;
+    bool ok =
+        kiln_pose_vertices(self->pose, node, model->positions + first, model->normals + first) &&
+        kiln_check_placed(self->ctx, &self->pose->scene->nodes[node], model->positions + first,
+                          3 * (size_t)mesh->vertex_count);
+    bool is_mirrored = kiln_pose_is_mirrored(self->pose, node);
+    for (uint32_t i = 0; ok && i < mesh->primitive_count; i++) {
+        ok = gather_primitive(self, mesh, &mesh->primitives[i], is_mirrored);
+    }
+    model->vertex_count += mesh->vertex_count;
+    return ok;
+}
+
+/* For a file with nothing else to show, such as a clip: a line from each node to its parent.
+ * Rigs are often hidden, and are drawn all the same. */
+static bool gather_bones(gatherer *self)
+{
+    const kiln_scene *scene = self->pose->scene;
+    kiln_vector_model *model = self->model;
+    model->vertex_count = 0;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const kiln_node *node = &scene->nodes[i];
+        float *position = model->positions + 3 * (size_t)model->vertex_count++;
+        kiln_vec3_store_floats(kiln_column(&self->pose->world[i], 3), position);
+        if (!kiln_check_placed(self->ctx, node, position, 3)) {
+            return false;
+        }
+        if ((self->hidden[i] && scene->mesh_count) || node->parent == KILN_NONE ||
+            node->camera != KILN_NONE || node->light != KILN_NONE) {
+            continue;
+        }
+        kiln_element bone = {{node->parent, i, i}, KILN_NONE, BONE_TINT};
+        kiln_element joint = {{i, i, i}, KILN_NONE, BONE_TINT};
+        model->is_used[node->parent] = model->is_used[i] = true;
+        if (!KILN_APPEND(&self->ctx->scratch, &model->lines, bone) ||
+            !KILN_APPEND(&self->ctx->scratch, &model->lines, joint)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_empty(const kiln_vector_model *model)
+{
+    return !model->triangles.count && !model->lines.count;
+}
+
+static void measure(kiln_vector_model *model)
+{
+    double low[3] = {INFINITY, INFINITY, INFINITY};
+    double high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (size_t v = 0; v < model->vertex_count; v++) {
+        for (size_t axis = 0; model->is_used[v] && axis < 3; axis++) {
+            low[axis] = fmin(low[axis], model->positions[3 * v + axis]);
+            high[axis] = fmax(high[axis], model->positions[3 * v + axis]);
+        }
+    }
+    model->centre = kiln_scaled(kiln_add(kiln_vec3_of(low), kiln_vec3_of(high)), 0.5);
+    double radius = 0;
+    for (size_t v = 0; v < model->vertex_count; v++) {
+        kiln_vec3 offset = kiln_subtract(kiln_model_position(model, v), model->centre);
+        radius = model->is_used[v] ? fmax(radius, kiln_length(offset)) : radius;
+    }
+    model->radius = radius > 0 ? radius : 1;
+}
+
+bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_vector_model *out)
+{
+    *out = (kiln_vector_model){0};
+    gatherer self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene),
+                     kiln_create_palette(ctx, pose->scene, grey), .model = out};
+    if (!self.hidden || !self.palette || !make_room(&self)) {
+        return false;
+    }
+    for (uint32_t node = 0; node < pose->scene->node_count; node++) {
+        const kiln_mesh *mesh = shown_mesh(&self, node);
+        if (mesh && !gather_node(&self, node, mesh)) {
+            return false;
+        }
+    }
+    if (is_empty(out) && !gather_bones(&self)) {
+        return false;
+    }
+    kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL,
+                    self.translucent_count,
+                    "a translucent face is drawn opaque, or left out if it is nearly clear");
+    if (is_empty(out)) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "has nothing to draw: no visible face, line, point or bone");
+    }
+    measure(out);
+    return true;
+}

@@ -1,0 +1,47 @@
+/* A posed scene as one list of coloured elements in world space, which is the same in any view. */
+#ifndef KILN_VECTOR_MODEL_H
+#define KILN_VECTOR_MODEL_H
+
+#include "base/maths.h"
+#include "vector/draw.h"
+#include "vector/paint.h"
+
+/* A triangle, a line, or a point as a line whose ends are the same vertex. */
+typedef struct kiln_element {
+    uint32_t vertices[3];
+    uint32_t coat;  /* KILN_NONE if it has one colour all over */
+    kiln_tint tint; /* the mean */
+} kiln_element;
+
+/* A paint that varies, on one placing of its mesh. */
+typedef struct kiln_coat {
+    kiln_paint paint;
+    uint32_t first_vertex; /* the mesh's, in the model */
+} kiln_coat;
+
+typedef struct kiln_vector_model {
+    uint32_t vertex_count;
+    float *positions;
+    float *normals; /* zero where a mesh has none */
+    bool *is_used;
+    KILN_LIST(kiln_element) triangles;
+    KILN_LIST(kiln_element) lines;
+    KILN_LIST(kiln_coat) coats;
+    kiln_vec3 centre;
+    double radius; /* above 0 */
+} kiln_vector_model;
+
+/* Leaves out hidden nodes, and faces that are all but transparent. */
+bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_vector_model *out);
+
+static inline kiln_vec3 kiln_model_position(const kiln_vector_model *model, size_t vertex)
+{
+    return kiln_vec3_of_floats(model->positions + 3 * vertex);
+}
+
+static inline kiln_vec3 kiln_model_normal(const kiln_vector_model *model, size_t vertex)
+{
+    return kiln_vec3_of_floats(model->normals + 3 * vertex);
+}
+
+#endif

@@ -1,0 +1,53 @@
+/* Cutting convex polygons along lines. */
+#ifndef KILN_VECTOR_POLYGON_H
+#define KILN_VECTOR_POLYGON_H
+
+#include "vector/view.h"
+
+enum { KILN_MAX_CORNERS = 16 };
+
+typedef struct kiln_polygon {
+    uint32_t count;
+    kiln_point corners[KILN_MAX_CORNERS];
+} kiln_polygon;
+
+/* The points where the height is above 0. Within `slack` of 0 they lie on its border. */
+typedef struct kiln_half_plane {
+    kiln_point gradient;
+    double height_at_origin;
+    double slack;
+} kiln_half_plane;
+
+typedef enum kiln_side { KILN_OUTSIDE, KILN_INSIDE, KILN_ACROSS } kiln_side;
+
+static inline double kiln_height(const kiln_half_plane *half, kiln_point at)
+{
+    return half->gradient.x * at.x + half->gradient.y * at.y + half->height_at_origin;
+}
+
+/* A polygon that only touches the half plane is outside. */
+static inline kiln_side kiln_side_of(const kiln_polygon *polygon, const kiln_half_plane *half)
+{
+    double lowest = INFINITY;
+    double highest = -INFINITY;
+    for (size_t i = 0; i < polygon->count; i++) {
+        double height = kiln_height(half, polygon->corners[i]);
+        lowest = kiln_lesser(lowest, height);
+        highest = kiln_greater(highest, height);
+    }
+    if (highest <= half->slack) {
+        return KILN_OUTSIDE;
+    }
+    return lowest >= -half->slack ? KILN_INSIDE : KILN_ACROSS;
+}
+
+/* Splits a polygon that lies across the border. Each part has at most one corner more. */
+void kiln_split_polygon(const kiln_polygon *whole, const kiln_half_plane *half,
+                        kiln_polygon *inside, kiln_polygon *outside);
+
+/* Keeps the part inside, and returns false if there is none. */
+bool kiln_clip_polygon(kiln_polygon *polygon, const kiln_half_plane *half);
+
+double kiln_polygon_area(const kiln_polygon *polygon);
+
+#endif
