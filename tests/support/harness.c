@@ -1,6 +1,5 @@
 #include "support/harness.h"
 
-#include <fnmatch.h>
 #include <ftw.h>
 #include <limits.h>
 #include <stdio.h>
@@ -16,7 +15,7 @@ typedef struct kept {
 } kept;
 
 static test_entry *registered;
-static size_t registered_count;
+static bool body_returned;
 static kept *kept_things;
 static char test_folder[PATH_MAX];
 
@@ -35,7 +34,6 @@ void register_test(test_entry *entry)
     }
     entry->next = *link;
     *link = entry;
-    registered_count++;
 }
 
 static int enter_folder(void **state)
@@ -74,27 +72,22 @@ static int clean_up(void **state)
 static void run_body(void **state)
 {
     ((const test_entry *)*state)->body();
+    body_returned = true;
 }
 
-bool run_tests_matching(const char *pattern)
+test_entry *first_test(void)
 {
-    char wildcard[256];
-    snprintf(wildcard, sizeof wildcard, "*%s*", pattern);
-    struct CMUnitTest *tests = calloc(registered_count + 1, sizeof *tests);
-    size_t count = 0;
-    for (test_entry *entry = registered; tests && entry; entry = entry->next) {
-        if (fnmatch(wildcard, entry->name, 0) == 0 ||
-            fnmatch(wildcard, basename(entry->where.file), 0) == 0) {
-            tests[count++] =
-                (struct CMUnitTest){entry->name, run_body, enter_folder, clean_up, entry};
-        }
+    return registered;
+}
+
+test_outcome run_one_test(test_entry *entry)
+{
+    const struct CMUnitTest test = {entry->name, run_body, enter_folder, clean_up, entry};
+    body_returned = false;
+    if (_cmocka_run_group_tests("meshkiln", &test, 1, NULL, NULL) != 0) {
+        return TEST_FAILED;
     }
-    if (!count) {
-        fprintf(stderr, "no test matches \"%s\"\n", pattern);
-    }
-    bool passed = count && _cmocka_run_group_tests("meshkiln", tests, count, NULL, NULL) == 0;
-    free(tests);
-    return passed;
+    return body_returned ? TEST_PASSED : TEST_SKIPPED;
 }
 
 void fail_at(source_line where, const char *format, ...)

@@ -39,8 +39,12 @@ typedef struct test_entry {
 
 void register_test(test_entry *entry);
 
-/* Returns false if a test fails, or if none matches. */
-bool run_tests_matching(const char *pattern);
+/* The tests are linked in the order of their files and lines. */
+test_entry *first_test(void);
+
+typedef enum test_outcome { TEST_FAILED, TEST_PASSED, TEST_SKIPPED } test_outcome;
+
+test_outcome run_one_test(test_entry *entry);
 
 __attribute__((format(printf, 2, 3), noreturn)) void fail_at(source_line where, const char *format,
                                                              ...);
