@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 # A folder of src may include itself and those of a lower level.
-ORDER = ["base", "image", "scene", "anim", "mesh", "io", "compose", "formats vector render",
-         "compat"]
+ORDER = ["base", "image", "scene", "anim", "mesh", "io", "compose",
+         "formats vector render audio", "info compat"]
 LEVELS = {folder: level for level, folders in enumerate(ORDER) for folder in folders.split()}
 STANDARD_HEADERS = set(
     """assert complex ctype errno fenv float inttypes iso646 limits locale math setjmp signal
