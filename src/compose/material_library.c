@@ -74,9 +74,11 @@ bool kiln_use_built_in(kiln_material_library *library, kiln_built_in which, uint
         .built_in = which,
         .cull = which == KILN_SKYBOX_SHADER || which >= KILN_BROKEN_SHADER ? KILN_CULL_NONE
                                                                            : KILN_CULL_BACK,
-        .blend = which >= KILN_BROKEN_SHADER || library->is_overkills ? KILN_BLEND_OFF
-                                                                      : KILN_BLEND_DEFAULT,
-        .is_overkills = library->is_overkills};
+        .blend = which >= KILN_BROKEN_SHADER || library->quirks.target_alpha_blend
+                     ? KILN_BLEND_OFF
+                     : KILN_BLEND_DEFAULT,
+        .quirks = library->quirks,
+        .is_overkills = library->quirks.file_order};
     *out = kiln_table_get(&library->shaders, KILN_KEY_OF(which));
     return *out != KILN_NONE || (add_shader(library, &shader, out) &&
                                  remember_shader(library, KILN_KEY_OF(which), *out));
@@ -103,7 +105,8 @@ bool kiln_use_shader_file(kiln_material_library *library, const char *path, uint
         return true;
     }
     kiln_shader shader = {.name = kiln_span_copy(arena, kiln_span_of(path)),
-                          .is_overkills = library->is_overkills};
+                          .quirks = library->quirks,
+                          .is_overkills = library->quirks.file_order};
     kiln_input input = {0};
     bool ok = shader.name && kiln_open_external_file(&reader->external_files, shader.name, &input);
     if (ok && input.bytes.data && kiln_parse_shader(reader->ctx, arena, input.bytes, &shader)) {
@@ -133,7 +136,8 @@ static void approximate(kiln_material *plain, const kiln_shader *shader, kiln_sh
         kiln_texture *map = &plain->maps[is_color ? KILN_MAP_BASE_COLOR : KILN_MAP_NORMAL];
         if (map->image == KILN_NONE && (is_color || kiln_span_is(name, "bumpTex"))) {
             map->image = each->image;
-            map->wrap[0] = map->wrap[1] = shader->is_overkills ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
+            map->wrap[0] = map->wrap[1] =
+                shader->quirks.raw_sampling ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
         }
     }
 }

@@ -9,11 +9,11 @@
 /* Start one zeroed but for the first two fields. */
 typedef struct kiln_material_library {
     kiln_reader *reader;
-    bool is_overkills;
-    kiln_table shaders;       /* by path, or by their kiln_built_in */
-    kiln_table meshes;        /* by the mesh that they share, and their materials */
-    uint32_t stand_ins[2];    /* materials, counted from 1 */
-    uint32_t error_word_mesh; /* likewise */
+    kiln_shader_quirks quirks; /* of every shader */
+    kiln_table shaders;        /* by path, or by their kiln_built_in */
+    kiln_table meshes;         /* by the mesh that they share, and their materials */
+    uint32_t stand_ins[2];     /* materials, counted from 1 */
+    uint32_t error_word_mesh;  /* likewise */
     KILN_LIST(uint32_t) key;
 } kiln_material_library;
 

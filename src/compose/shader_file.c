@@ -86,17 +86,18 @@ static size_t choose(shader_parser *p, kiln_span word, const char *const *names,
     return count;
 }
 
-/* Overkill only ever switched state on, and its scenes have come to rely on that. */
+/* Lenient properties can only switch state on. */
 static bool turns_off(shader_parser *p, kiln_span word, const char *property)
 {
     bool is_off = kiln_is_among(word, OFF_WORDS);
-    kiln_warn_about(
-        p->ctx, KILN_WARNING_APPROXIMATED, p->place, p->out->name, is_off && p->out->is_overkills,
-        "\"%s off\" has no effect in an Overkill project, as in the original", property);
-    return is_off && !p->out->is_overkills;
+    kiln_warn_about(p->ctx, KILN_WARNING_APPROXIMATED, p->place, p->out->name,
+                    is_off && p->out->quirks.lenient_props,
+                    "\"%s off\" has no effect in an Overkill project, as in the original",
+                    property);
+    return is_off && !p->out->quirks.lenient_props;
 }
 
-/* Overkill takes any other word for "on". */
+/* Lenient properties take any other word for "on". */
 static bool read_cull(shader_parser *p, kiln_span rest)
 {
     static const char *const words[] = {"back",  "front", "both", "on",      "off",     "true",
@@ -104,7 +105,7 @@ static bool read_cull(shader_parser *p, kiln_span rest)
     bool is_off = false;
     p->out->cull = KILN_CULL_BACK;
     for (kiln_span word = kiln_take_word(&rest); word.size; word = kiln_take_word(&rest)) {
-        if (p->out->is_overkills && !kiln_is_among(word, "back front both")) {
+        if (p->out->quirks.lenient_props && !kiln_is_among(word, "back front both")) {
             turns_off(p, word, "Cull");
             continue;
         }
@@ -155,7 +156,7 @@ static bool read_property(shader_parser *p, kiln_span rest)
     rest = kiln_take_until(&rest, '#');
     rest = kiln_take_until(&rest, ';');
     kiln_span name = kiln_take_word(&rest);
-    if (p->out->is_overkills && !kiln_is_among(name, "Cull ZTest Blend BlendColor")) {
+    if (p->out->quirks.lenient_props && !kiln_is_among(name, "Cull ZTest Blend BlendColor")) {
         kiln_warn(p->ctx, KILN_WARNING_DROPPED, p->place,
                   "\"%.*s\" is no property, and has no effect", KILN_SHOW(name));
         return true;
@@ -302,7 +303,7 @@ bool kiln_parse_shader(kiln_context *ctx, kiln_arena *arena, kiln_span text, kil
             kiln_put_char(&p.stages[i], '\n');
         }
     }
-    if (out->is_overkills && out->blend != KILN_BLEND_FACTORS) {
+    if (out->quirks.target_alpha_blend && out->blend != KILN_BLEND_FACTORS) {
         out->blend = KILN_BLEND_FACTORS;
         out->factors[0] = KILN_SOURCE_ALPHA;
         out->factors[1] = KILN_TARGET_ALPHA + 1;

@@ -5,7 +5,7 @@
 #include "base/context.h"
 #include "scene/runtime.h"
 
-/* `out` comes with its name and `is_overkills`. The stages go into `arena`. */
+/* `out` comes with its name and quirks. The stages go into `arena`. */
 bool kiln_parse_shader(kiln_context *ctx, kiln_arena *arena, kiln_span text, kiln_shader *out);
 
 /* How often GLSL text has the name as a whole word, up to twice. */

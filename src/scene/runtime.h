@@ -78,6 +78,18 @@ typedef enum kiln_factor {
     KILN_FACTOR_COUNT
 } kiln_factor;
 
+/* Behaviour that the scenes of older tools rely on. All are off in our own scene files. */
+typedef struct kiln_shader_quirks {
+    bool file_order; /* its meshes are drawn in the file's order, not sorted */
+
+    /* Maps are clamped, have no mipmaps, and have alpha only with "RGBA" in their name. A map that
+     * the material omits is black, and a broken one is sampled like any other. */
+    bool raw_sampling;
+    bool dim_sun;            /* the built-in "base" shader gets a fifth of the sun */
+    bool lenient_props;      /* "#prop" lines cannot switch state off, and unknown ones only warn */
+    bool target_alpha_blend; /* files blend with SrcAlpha OneMinusDstAlpha, built-ins not at all */
+} kiln_shader_quirks;
+
 typedef struct kiln_shader {
     const char *name; /* a path, or a built-in one's tag */
     kiln_built_in built_in;
@@ -87,6 +99,7 @@ typedef struct kiln_shader {
     kiln_blend blend;
     uint32_t factors[2];
     float blend_color[4];
+    kiln_shader_quirks quirks;
     bool is_overkills; /* drawn in the file's order, with maps sampled as Overkill does */
 } kiln_shader;
 

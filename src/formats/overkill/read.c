@@ -2,6 +2,12 @@
 #include "formats/overkill/overkill.h"
 #include "formats/overkill/reader.h"
 
+static const kiln_shader_quirks QUIRKS = {.file_order = true,
+                                          .raw_sampling = true,
+                                          .dim_sun = true,
+                                          .lenient_props = true,
+                                          .target_alpha_blend = true};
+
 static kiln_span first_key(overkill_text text)
 {
     return kiln_overkill_next(&text) && text.value.data ? text.key : kiln_span_of("");
@@ -55,7 +61,7 @@ bool kiln_overkill_read(kiln_reader *reader)
     overkill_project project = {.reader = reader,
                                 .ctx = reader->ctx,
                                 .scene = reader->scene,
-                                .library = {.reader = reader, .is_overkills = true}};
+                                .library = {.reader = reader, .quirks = QUIRKS}};
     kiln_runtime *runtime = kiln_start_runtime(reader->scene);
     if (!runtime || !kiln_overkill_find_project(&project) ||
         !(is_model ? kiln_overkill_read_model(&text, reader->scene) && dress_lone_model(&project)
