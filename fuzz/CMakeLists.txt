@@ -2,7 +2,7 @@ add_library(meshkiln_trial STATIC trial.c targets.c small_parsers.c)
 target_include_directories(meshkiln_trial PUBLIC . ../src)
 target_link_libraries(meshkiln_trial PUBLIC meshkiln_common)
 target_sources(meshkiln_trial PRIVATE command_parsers.c
-    ../apps/obj2jgr/plot.c ../apps/obj2jgr/wireframe.c)
+    ../apps/obj2jgr/plot.c ../apps/obj2jgr/obj_reader.c)
 
 add_executable(meshkiln_fuzzer EXCLUDE_FROM_ALL fuzzer.c)
 target_link_libraries(meshkiln_fuzzer PRIVATE meshkiln_trial)

@@ -19,8 +19,8 @@ static void require(bool holds, const char *rule)
 static bool try_plot(kiln_context *ctx, kiln_span input)
 {
     static const viewpoint views[] = {{0, 0, 2}, {45, 45, 3}, {-90, 180, 0}, {1e30, 25, -1e30}};
-    wireframe model;
-    if (!read_wireframe(ctx, input, &model)) {
+    obj_model model;
+    if (!read_obj_model(ctx, input, &model)) {
         return false;
     }
     char *text = NULL;

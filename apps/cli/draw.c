@@ -1,22 +1,21 @@
-#include "vector/draw.h"
-
+#include "base/output.h"
 #include "commands.h"
 #include "common/job.h"
 #include "common/picture.h"
-#include "scene/runtime.h"
+
+#include <meshkiln/draw.h>
 
 #include <math.h>
 
 enum { MAX_FRAMES = 3600 };
 
-typedef bool drawing_writer(kiln_output *out, kiln_arena *arena, const kiln_drawing *drawing);
-
 typedef struct draw_settings {
     settings common;
     kiln_draw_opts picture;
+    double rotation[3];  /* the first is NaN if it was not given */
+    float background[4]; /* likewise */
     const char *clip;
     double time; /* NaN if it was not given */
-    drawing_writer *write;
 } draw_settings;
 
 static const char *set_direction(const char *value, void *field)
@@ -27,9 +26,9 @@ static const char *set_direction(const char *value, void *field)
                : "a direction of three numbers, such as -1,2,2";
 }
 
-static bool set_between(const char *value, double *field, double least, double most)
+static bool set_between(const char *value, double *field, double min, double max)
 {
-    return !set_number(value, field) && *field >= least && *field <= most;
+    return !set_number(value, field) && *field >= min && *field <= max;
 }
 
 static const char *set_factor(const char *value, void *field)
@@ -56,7 +55,9 @@ static const char *set_frames(const char *value, void *field)
 
 static const char *set_edges(const char *value, void *field)
 {
-    static const char *const names[] = {"none", "creases outlines", "all"};
+    static const char *const names[] = {[KILN_EDGES_CREASES] = "creases outlines",
+                                        [KILN_EDGES_NONE] = "none",
+                                        [KILN_EDGES_ALL] = "all"};
     for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
         if (kiln_is_among(kiln_span_of(value), names[i])) {
             *(kiln_edge_mode *)field = (kiln_edge_mode)i;
@@ -73,8 +74,8 @@ static const option_spec OPTIONS[] = {
      "svg or jgr, if the output's extension does not tell"},
     {"--size", 0, FOR_PICTURES, "WxH", set_size, FIELD(picture.size),
      "in pixels, at 96 to the inch; 800x800 by default"},
-    {"--rotate", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(picture.rotation),
-     "turn the model, in degrees; 0,0,0 is the front, and 18,-30,0 the default"},
+    {"--rotate", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(rotation),
+     "rotate the model, in degrees; 0,0,0 is the front, and 18,-30,0 the default"},
     {"--position", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(picture.position),
      "move the framed model right, up and nearer, in its own units"},
     {"--zoom", 0, FOR_PICTURES, "FACTOR", set_factor, FIELD(picture.zoom),
@@ -85,7 +86,7 @@ static const option_spec OPTIONS[] = {
      "draw without perspective"},
     {"--light", 0, FOR_PICTURES, "X,Y,Z", set_direction, FIELD(picture.light),
      "where the light is: to the right, up, and towards the viewer"},
-    {"--background", 0, FOR_PICTURES, "COLOR", set_color, FIELD(picture.background),
+    {"--background", 0, FOR_PICTURES, "COLOR", set_color, FIELD(background),
      "white by default; black, grey, transparent or #RRGGBB"},
     {"--grey", 0, FOR_PICTURES, NULL, set_flag, FIELD(picture.grey),
      "shade in grey, without the materials' colours"},
@@ -94,27 +95,27 @@ static const option_spec OPTIONS[] = {
     {"--edges", 0, FOR_PICTURES, "MODE", set_edges, FIELD(picture.edges),
      "none, creases (with outlines; the default) or all"},
     {"--crease", 0, FOR_PICTURES, "DEGREES", set_angle, FIELD(picture.crease_angle),
-     "the least bend that is a crease; 40 by default"},
+     "the smallest angle that is a crease; 40 by default"},
     {"--line-width", 0, FOR_PICTURES, "PIXELS", set_line_width, FIELD(picture.line_width),
      "of edges and lines; 1 by default"},
     {"--clip", 0, FOR_PICTURES, "NAME", set_text, FIELD(clip), "take the pose from this clip"},
     {"--time", 0, FOR_PICTURES, "SECONDS", set_number, FIELD(time),
-     "the moment in that clip, or in the first one"},
+     "the time in that clip, or in the first one"},
     {"--frames", 0, FOR_PICTURES, "N", set_frames, FIELD(picture.frames),
-     "write one spin as numbered files; ### in OUT places the number"},
+     "write a turntable as numbered files; ### in OUT places the number"},
     {"--effort", 0, FOR_PICTURES, "FACTOR", set_factor, FIELD(picture.effort),
-     "multiply the limit on the work of hiding faces"},
+     "multiply the limit on hidden-surface removal"},
     {0},
 };
 
-static bool take_pose(kiln_context *ctx, const draw_settings *given, kiln_pose *pose)
+static bool sample_pose(kiln_context *ctx, const draw_settings *given, kiln_pose *pose)
 {
     bool has_time = !isnan(given->time);
     uint32_t clip = has_time && pose->scene->clip_count ? 0 : KILN_NONE;
     if (given->clip && !find_clip(ctx, pose->scene, given->clip, &clip)) {
         return false;
     }
-    if (has_time && clip == KILN_NONE && !kiln_runtime_of(pose->scene)) {
+    if (has_time && clip == KILN_NONE && !is_scene_file(pose->scene)) {
         kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
                   "has no animation, so --time changes nothing");
     }
@@ -131,7 +132,7 @@ static bool begin_frame(kiln_output *out, const draw_settings *given, uint32_t f
     return path && kiln_output_begin(out, kiln_path_file_name(kiln_span_of(path)).data, 0);
 }
 
-static bool write_frames(job *self, const draw_settings *given, const kiln_vector_scene *prepared)
+static bool write_frames(job *self, const draw_settings *given, kiln_drawing *drawing)
 {
     kiln_context *ctx = &self->ctx;
     kiln_output out = {.ctx = ctx, .path = given->common.output};
@@ -141,43 +142,62 @@ static bool write_frames(job *self, const draw_settings *given, const kiln_vecto
     }
     bool ok = kiln_protect_inputs(&out, self->inputs.scenes[0]);
     for (uint32_t frame = 0; ok && (frame == 0 || frame < given->picture.frames); frame++) {
-        kiln_arena arena = {.budget = ctx->scratch.budget};
-        kiln_drawing drawing;
-        ok = begin_frame(&out, given, frame) && kiln_draw(ctx, &arena, prepared, frame, &drawing) &&
-             given->write(&out, &arena, &drawing) && kiln_output_end(&out);
-        kiln_arena_free(&arena);
+        const char *text =
+            begin_frame(&out, given, frame) ? kiln_draw_frame(drawing, frame, &ctx->error) : NULL;
+        ok = text && kiln_output_write(&out, text, strlen(text)) && kiln_output_end(&out);
     }
     ok = ok && kiln_output_commit(&out);
     kiln_output_release(&out);
     return ok;
 }
 
+/* Adds a warning of the drawing to the job's own, so that --strict counts it. */
+static void collect_warning(void *ctx, const kiln_warning *warning)
+{
+    kiln_warn_about(ctx, warning->kind, kiln_in_file(warning->place), warning->text, warning->count,
+                    "%s", warning->text);
+}
+
+static kiln_drawing *create_drawing(kiln_context *ctx, const draw_settings *given,
+                                    const kiln_scene *scene)
+{
+    kiln_draw_opts opts = given->picture;
+    opts.name = ctx->name;
+    opts.rotation = isnan(given->rotation[0]) ? NULL : given->rotation;
+    opts.background = isnan(given->background[0]) ? NULL : given->background;
+    opts.warn = collect_warning;
+    opts.warn_user = ctx;
+    opts.jobs = given->common.load.jobs;
+    opts.limits = ctx->limits;
+    opts.progress = ctx->progress;
+    kiln_drawing *drawing = NULL;
+    kiln_pose *pose = kiln_pose_create(scene);
+    if (pose && sample_pose(ctx, given, pose) && ctx->error.status == KILN_OK) {
+        drawing = kiln_drawing_create(pose, &opts, &ctx->error);
+    }
+    kiln_pose_free(pose);
+    return drawing;
+}
+
 static bool draw(job *self, kiln_format format)
 {
     (void)format;
     const draw_settings *given = (const draw_settings *)self->given;
-    kiln_context *ctx = &self->ctx;
-    ctx->jobs = self->given->load.jobs ? self->given->load.jobs : kiln_os_core_count();
     if (!merge_inputs(&self->inputs, self->given) ||
         !accept_warnings(self, self->inputs.scenes[0])) {
         return false;
     }
-    ctx->name = self->inputs.origins.items[0].name;
-    kiln_pose *pose = kiln_pose_create(self->inputs.scenes[0]);
-    const kiln_vector_scene *prepared = pose && take_pose(ctx, given, pose)
-                                            ? kiln_prepare_drawing(ctx, pose, &given->picture)
-                                            : NULL;
-    kiln_pose_free(pose);
-    return prepared && ctx->error.status == KILN_OK && accept_own_warnings(self, 0) &&
-           write_frames(self, given, prepared);
+    self->ctx.name = self->inputs.origins.items[0].name;
+    kiln_drawing *drawing = create_drawing(&self->ctx, given, self->inputs.scenes[0]);
+    bool ok = drawing && accept_own_warnings(self, 0) && write_frames(self, given, drawing);
+    kiln_drawing_free(drawing);
+    return ok;
 }
 
-static drawing_writer *writer_named(kiln_span name)
+static bool find_format(kiln_span name, kiln_draw_format *format)
 {
-    if (kiln_is_among(name, "jgr jgraph")) {
-        return kiln_write_jgraph;
-    }
-    return kiln_is_among(name, "svg") ? kiln_write_svg : NULL;
+    *format = kiln_is_among(name, "jgr jgraph") ? KILN_DRAW_JGRAPH : KILN_DRAW_SVG;
+    return *format == KILN_DRAW_JGRAPH || kiln_is_among(name, "svg");
 }
 
 static int run_draw(const command *self, settings *given)
@@ -194,11 +214,12 @@ static int run_draw(const command *self, settings *given)
         return usage_error(self, "--frames writes numbered files, so -o cannot be -");
     }
     kiln_span implied = kiln_path_extension(kiln_span_of(is_stream ? "-.svg" : given->output));
-    own->write = writer_named(given->format ? kiln_span_of(given->format) : implied);
-    if (!own->write && given->format) {
+    bool is_known =
+        find_format(given->format ? kiln_span_of(given->format) : implied, &own->picture.format);
+    if (!is_known && given->format) {
         return usage_error(self, "--to was given \"%s\", but takes svg or jgr", given->format);
     }
-    if (!own->write) {
+    if (!is_known) {
         return usage_error(self, "draw writes .svg or .jgr, which \"%s\" is not; %s", given->output,
                            kiln_is_among(implied, "png gif") ? "\"meshkiln render\" makes those"
                                                              : "name one with --to");
@@ -207,7 +228,7 @@ static int run_draw(const command *self, settings *given)
     return run_job(given, draw, KILN_FORMAT_UNKNOWN);
 }
 
-static const draw_settings DEFAULTS = {.picture = KILN_DRAW_DEFAULTS, .time = NAN};
+static const draw_settings DEFAULTS = {.rotation = {NAN}, .background = {NAN}, .time = NAN};
 
 const command draw_command = {
     .name = "draw",

@@ -6,6 +6,8 @@
 
 #include <meshkiln/scene.h>
 
+bool is_scene_file(const kiln_scene *scene);
+
 /* Gives the clip with this name, or fails with a list of those that there are. */
 bool find_clip(kiln_context *ctx, const kiln_scene *scene, const char *name, uint32_t *clip);
 

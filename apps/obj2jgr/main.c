@@ -1,4 +1,4 @@
-/* A drop-in for the original obj2jgr, whose numbers and order it keeps, quirks included. */
+/* A replacement for the original obj2jgr. It writes the same numbers in the same order. */
 #include "base/input.h"
 #include "base/numbers.h"
 #include "plot.h"
@@ -37,8 +37,8 @@ static bool convert(kiln_context *ctx, const double numbers[3])
     if (failure) {
         return kiln_fail_io(ctx, ctx->name, "read", failure);
     }
-    wireframe model;
-    if (!read_wireframe(ctx, input.bytes, &model)) {
+    obj_model model;
+    if (!read_obj_model(ctx, input.bytes, &model)) {
         return false;
     }
     ctx->name = "<stdout>";

@@ -3,30 +3,30 @@
 #include "base/numbers.h"
 
 /* The original's value, which shows in the fourth decimal of its output. */
-static const double ROUGH_PI = 3.14159;
+static const double ORIGINAL_PI = 3.14159;
 
 static const char HEADER[] = "newgraph\n\n"
                              "xaxis min 0 max 100 size 2 hash 0 nodraw\n"
                              "yaxis min 0 max 100 size 2 hash 0 nodraw\n\n"
                              "newline poly pfill 0 pts 0 0  100 0  100 100  0 100\n\n";
 
-/* The eye looks along +Z, and the turn about Y goes against the right-hand rule. */
-static void place_before_eye(wireframe *model, viewpoint view)
+/* The eye looks along +Z, and the rotation about Y is left-handed. */
+static void transform_to_eye_space(obj_model *model, viewpoint view)
 {
-    double a = view.x_degrees * ROUGH_PI / 180;
-    double b = view.y_degrees * ROUGH_PI / 180;
+    double a = view.x_degrees * ORIGINAL_PI / 180;
+    double b = view.y_degrees * ORIGINAL_PI / 180;
     const kiln_vec3 x = {cos(b), 0, sin(b)};
     const kiln_vec3 y = {-sin(a) * sin(b), cos(a), sin(a) * cos(b)};
     const kiln_vec3 z = {-cos(a) * sin(b), -sin(a), cos(a) * cos(b)};
-    kiln_matrix placement = kiln_matrix_of_columns(x, y, z, (kiln_vec3){0, 0, view.distance});
+    kiln_matrix view_matrix = kiln_matrix_of_columns(x, y, z, (kiln_vec3){0, 0, view.distance});
     for (size_t i = 0; i < model->vertices.count; i++) {
-        model->vertices.items[i] = kiln_transform_point(&placement, model->vertices.items[i]);
+        model->vertices.items[i] = kiln_transform_point(&view_matrix, model->vertices.items[i]);
     }
 }
 
 static float project(double across, double depth)
 {
-    double focal_length = 1 / tan(ROUGH_PI / 4);
+    double focal_length = 1 / tan(ORIGINAL_PI / 4);
     return (float)(50 * (1 + focal_length * across / (depth == 0 ? 1 : depth)));
 }
 
@@ -57,10 +57,10 @@ static void put_triangle(kiln_buffer *text, const kiln_vec3 *vertices, const tri
     kiln_put_text(text, "\n\n");
 }
 
-bool plot(kiln_output *out, wireframe *model, viewpoint view)
+bool plot(kiln_output *out, obj_model *model, viewpoint view)
 {
     kiln_buffer text = {.arena = &out->ctx->scratch};
-    place_before_eye(model, view);
+    transform_to_eye_space(model, view);
     kiln_put_text(&text, HEADER);
     for (size_t i = 0; i < model->triangles.count; i++) {
         put_triangle(&text, model->vertices.items, &model->triangles.items[i]);

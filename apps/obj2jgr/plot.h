@@ -3,14 +3,14 @@
 #define OBJ2JGR_PLOT_H
 
 #include "base/output.h"
-#include "wireframe.h"
+#include "obj_reader.h"
 
 typedef struct viewpoint {
     double x_degrees, y_degrees;
     double distance;
 } viewpoint;
 
-/* Leaves the model's vertices as the eye sees them. */
-bool plot(kiln_output *out, wireframe *model, viewpoint view);
+/* Transforms the model's vertices to eye space, in place. */
+bool plot(kiln_output *out, obj_model *model, viewpoint view);
 
 #endif

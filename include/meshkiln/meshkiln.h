@@ -5,6 +5,7 @@
 
 #include <meshkiln/build.h>
 #include <meshkiln/common.h>
+#include <meshkiln/draw.h>
 #include <meshkiln/edit.h>
 #include <meshkiln/io.h>
 #include <meshkiln/merge.h>

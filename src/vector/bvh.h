@@ -1,4 +1,4 @@
-/* A tree of boxes around a view's faces, to find those that may lie in front of something. */
+/* A bounding volume hierarchy of the projected faces, for finding occluders. */
 #ifndef KILN_VECTOR_BVH_H
 #define KILN_VECTOR_BVH_H
 
@@ -20,7 +20,8 @@ typedef struct kiln_bvh_node {
 /* The root comes first. */
 typedef KILN_LIST(kiln_bvh_node) kiln_bvh;
 
-/* What a search has yet to visit. A copy goes on from the same place, and may take a smaller box.
+/* The nodes that a traversal has yet to visit. A copy resumes from there, with the same or smaller
+ * bounds.
  */
 typedef struct kiln_bvh_traversal {
     uint32_t count;
@@ -29,10 +30,10 @@ typedef struct kiln_bvh_traversal {
 
 bool kiln_build_bvh(const kiln_vector_view *view, kiln_bvh *out);
 
-static inline void kiln_start_traversal(const kiln_bvh *tree, kiln_bvh_traversal *search)
+static inline void kiln_start_traversal(const kiln_bvh *bvh, kiln_bvh_traversal *traversal)
 {
-    search->count = tree->count > 0;
-    search->nodes[0] = 0;
+    traversal->count = bvh->count > 0;
+    traversal->nodes[0] = 0;
 }
 
 static inline bool kiln_may_hide(const kiln_bvh_bounds *node, const kiln_bvh_bounds *query)
@@ -46,33 +47,33 @@ static inline bool kiln_may_hide(const kiln_bvh_bounds *node, const kiln_bvh_bou
 
 /* The next face that may hide a part of `query`, nearer ones roughly first; or KILN_NONE. Adds the
  * boxes that it enters to `*steps`. */
-static inline uint32_t kiln_next_face(const kiln_bvh *tree, kiln_bvh_traversal *search,
+static inline uint32_t kiln_next_face(const kiln_bvh *bvh, kiln_bvh_traversal *traversal,
                                       const kiln_bvh_bounds *query, uint64_t *steps)
 {
-    uint32_t count = search->count;
+    uint32_t count = traversal->count;
     while (count) {
-        uint32_t at = search->nodes[--count];
-        const kiln_bvh_node *node = &tree->items[at];
+        uint32_t at = traversal->nodes[--count];
+        const kiln_bvh_node *node = &bvh->items[at];
         while (kiln_may_hide(&node->box, query)) {
             ++*steps;
             if (node->is_leaf) {
-                search->nodes[count] = at;
-                search->count = count;
+                traversal->nodes[count] = at;
+                traversal->count = count;
                 return node->index;
             }
-            search->nodes[count++] = node->index + 1U;
+            traversal->nodes[count++] = node->index + 1U;
             at = node->index;
-            node = &tree->items[at];
+            node = &bvh->items[at];
         }
     }
-    search->count = 0;
+    traversal->count = 0;
     return KILN_NONE;
 }
 
 /* Puts back the face that kiln_next_face() has just given. */
-static inline void kiln_repeat_face(kiln_bvh_traversal *search)
+static inline void kiln_repeat_face(kiln_bvh_traversal *traversal)
 {
-    search->count++;
+    traversal->count++;
 }
 
 #endif

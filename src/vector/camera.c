@@ -1,67 +1,68 @@
 #include "vector/camera.h"
 
-static const double FILLED_SHARE = 0.9;
+static const double FILLED_FRACTION = 0.9;
 
 /* Keeps the arithmetic finite, whatever the model's size and the options. */
-static const double FURTHEST_MOVE = 1e9;
+static const double MAX_OFFSET = 1e9;
 
-kiln_matrix kiln_turn_of_frame(const kiln_draw_opts *opts, uint32_t frame)
+kiln_matrix kiln_frame_rotation(const kiln_draw_opts *opts, uint32_t frame)
 {
-    double spin = opts->frames ? 360.0 * frame / opts->frames : 0;
+    double spin = 360.0 * frame / opts->frames;
     kiln_quat yaw =
         kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, kiln_radians(opts->rotation[1] + spin));
     kiln_quat pitch =
         kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, kiln_radians(opts->rotation[0]));
     kiln_quat roll =
         kiln_quat_from_axis_angle((kiln_vec3){0, 0, 1}, kiln_radians(opts->rotation[2]));
-    kiln_transform turn = kiln_transform_identity();
-    kiln_quat_store(kiln_quat_multiply(roll, kiln_quat_multiply(pitch, yaw)), turn.rotation);
-    return kiln_matrix_of_transform(&turn);
+    kiln_transform transform = kiln_transform_identity();
+    kiln_quat_store(kiln_quat_multiply(roll, kiln_quat_multiply(pitch, yaw)), transform.rotation);
+    return kiln_matrix_of_transform(&transform);
 }
 
-static kiln_vec3 turned(const kiln_vector_model *model, const kiln_matrix *turn, size_t vertex)
+static kiln_vec3 rotated_vertex(const kiln_vector_model *model, const kiln_matrix *rotation,
+                                size_t vertex)
 {
     kiln_vec3 offset = kiln_subtract(kiln_model_position(model, vertex), model->centre);
-    return kiln_transform_vector(turn, kiln_scaled(offset, 1 / model->radius));
+    return kiln_transform_vector(rotation, kiln_scaled(offset, 1 / model->radius));
 }
 
-kiln_lens kiln_frame_model(const kiln_vector_model *model, const kiln_draw_opts *opts)
+kiln_vector_camera kiln_frame_model(const kiln_vector_model *model, const kiln_draw_opts *opts)
 {
     double distance = fmax(1 / sin(kiln_radians(opts->field_of_view) / 2), 1 + 2 * KILN_NEAR_PLANE);
-    kiln_lens lens = {.opts = opts, .distance = distance, .scale = 1};
+    kiln_vector_camera camera = {.opts = opts, .distance = distance, .scale = 1};
     kiln_point low = {INFINITY, INFINITY};
     kiln_point high = {-INFINITY, -INFINITY};
-    for (uint32_t frame = 0; frame == 0 || frame < opts->frames; frame++) {
-        kiln_matrix turn = kiln_turn_of_frame(opts, frame);
+    for (uint32_t frame = 0; frame < opts->frames; frame++) {
+        kiln_matrix rotation = kiln_frame_rotation(opts, frame);
         for (size_t v = 0; v < model->vertex_count; v++) {
             if (model->is_used[v]) {
-                kiln_vec3 point = turned(model, &turn, v);
+                kiln_vec3 point = rotated_vertex(model, &rotation, v);
                 point.z -= distance;
-                point = kiln_project(&lens, point);
+                point = kiln_project(&camera, point);
                 low = (kiln_point){fmin(low.x, point.x), fmin(low.y, point.y)};
                 high = (kiln_point){fmax(high.x, point.x), fmax(high.y, point.y)};
             }
         }
     }
     double extent = fmax((high.x - low.x) / opts->size[0], (high.y - low.y) / opts->size[1]);
-    lens.scale = opts->zoom * FILLED_SHARE / fmax(extent, 1e-9);
-    lens.origin = (kiln_point){(opts->size[0] - lens.scale * (low.x + high.x)) / 2,
-                               (opts->size[1] - lens.scale * (low.y + high.y)) / 2};
-    return lens;
+    camera.scale = opts->zoom * FILLED_FRACTION / fmax(extent, 1e-9);
+    camera.origin = (kiln_point){(opts->size[0] - camera.scale * (low.x + high.x)) / 2,
+                                 (opts->size[1] - camera.scale * (low.y + high.y)) / 2};
+    return camera;
 }
 
 kiln_vec3 *kiln_eye_positions(kiln_arena *arena, const kiln_vector_model *model,
-                              const kiln_lens *lens, const kiln_matrix *turn)
+                              const kiln_vector_camera *camera, const kiln_matrix *rotation)
 {
     double move[3];
     for (size_t axis = 0; axis < 3; axis++) {
-        double radii = lens->opts->position[axis] / model->radius;
-        move[axis] = kiln_clamp(radii, -FURTHEST_MOVE, FURTHEST_MOVE);
+        double radii = camera->opts->position[axis] / model->radius;
+        move[axis] = kiln_clamp(radii, -MAX_OFFSET, MAX_OFFSET);
     }
-    move[2] = (lens->opts->orthographic ? 0 : move[2]) - lens->distance;
+    move[2] = (camera->opts->orthographic ? 0 : move[2]) - camera->distance;
     kiln_vec3 *positions = kiln_alloc(arena, model->vertex_count, sizeof *positions);
     for (size_t v = 0; positions && v < model->vertex_count; v++) {
-        positions[v] = kiln_add(turned(model, turn, v), kiln_vec3_of(move));
+        positions[v] = kiln_add(rotated_vertex(model, rotation, v), kiln_vec3_of(move));
     }
     return positions;
 }

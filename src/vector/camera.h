@@ -1,4 +1,4 @@
-/* Framing a model, and the way from world space to the picture.
+/* Framing a model, and projecting it onto the picture.
  * In eye space the eye is at the origin and looks along -Z, and the model's radius is 1. */
 #ifndef KILN_VECTOR_CAMERA_H
 #define KILN_VECTOR_CAMERA_H
@@ -8,49 +8,49 @@
 /* Nothing nearer to a perspective eye is drawn. */
 #define KILN_NEAR_PLANE 1e-3
 
-typedef struct kiln_lens {
+typedef struct kiln_vector_camera {
     const kiln_draw_opts *opts;
     double distance;   /* from the eye to the model's centre, before the model is moved */
-    double scale;      /* pixels to a radius at that distance */
+    double scale;      /* pixels per model radius at that distance */
     kiln_point origin; /* where the eye's axis meets the picture */
-} kiln_lens;
+} kiln_vector_camera;
 
-/* Fits all the frames of the spin. */
-kiln_lens kiln_frame_model(const kiln_vector_model *model, const kiln_draw_opts *opts);
+/* Fits the model into the picture in every frame of the turntable. */
+kiln_vector_camera kiln_frame_model(const kiln_vector_model *model, const kiln_draw_opts *opts);
 
-/* Turns directions into eye space. */
-kiln_matrix kiln_turn_of_frame(const kiln_draw_opts *opts, uint32_t frame);
+/* The rotation from world space to eye space. */
+kiln_matrix kiln_frame_rotation(const kiln_draw_opts *opts, uint32_t frame);
 
-/* Every vertex in eye space; or NULL. */
+/* Returns every vertex in eye space, or NULL without memory. */
 kiln_vec3 *kiln_eye_positions(kiln_arena *arena, const kiln_vector_model *model,
-                              const kiln_lens *lens, const kiln_matrix *turn);
+                              const kiln_vector_camera *camera, const kiln_matrix *rotation);
 
 /* Above 0 on the visible side of the near plane. */
-static inline double kiln_past_near_plane(const kiln_lens *lens, kiln_vec3 point)
+static inline double kiln_past_near_plane(const kiln_vector_camera *camera, kiln_vec3 point)
 {
-    return lens->opts->orthographic ? 1 : -point.z - KILN_NEAR_PLANE;
+    return camera->opts->orthographic ? 1 : -point.z - KILN_NEAR_PLANE;
 }
 
-static inline kiln_vec3 kiln_towards_eye(const kiln_lens *lens, kiln_vec3 point)
+static inline kiln_vec3 kiln_towards_eye(const kiln_vector_camera *camera, kiln_vec3 point)
 {
-    return lens->opts->orthographic ? (kiln_vec3){0, 0, 1} : kiln_scaled(point, -1);
+    return camera->opts->orthographic ? (kiln_vec3){0, 0, 1} : kiln_scaled(point, -1);
 }
 
 /* Gives x and y in pixels, and as z a depth that grows with distance. Planes stay planes, and
  * around the model's centre a unit of depth is as long as a pixel. */
-static inline kiln_vec3 kiln_project(const kiln_lens *lens, kiln_vec3 point)
+static inline kiln_vec3 kiln_project(const kiln_vector_camera *camera, kiln_vec3 point)
 {
-    double shrink = lens->opts->orthographic ? 1 : lens->distance / -point.z;
-    double scale = lens->scale * shrink;
-    return (kiln_vec3){lens->origin.x + scale * point.x, lens->origin.y + scale * point.y,
-                       scale * (-point.z - lens->distance)};
+    double shrink = camera->opts->orthographic ? 1 : camera->distance / -point.z;
+    double scale = camera->scale * shrink;
+    return (kiln_vec3){camera->origin.x + scale * point.x, camera->origin.y + scale * point.y,
+                       scale * (-point.z - camera->distance)};
 }
 
-/* A point in eye space that the picture shows at `at`. So is any along kiln_towards_eye() of it. */
-static inline kiln_vec3 kiln_unproject(const kiln_lens *lens, kiln_point at)
+/* Returns a point in eye space on the view ray through the pixel `at`. */
+static inline kiln_vec3 kiln_unproject(const kiln_vector_camera *camera, kiln_point at)
 {
-    return (kiln_vec3){(at.x - lens->origin.x) / lens->scale, (at.y - lens->origin.y) / lens->scale,
-                       -lens->distance};
+    return (kiln_vec3){(at.x - camera->origin.x) / camera->scale,
+                       (at.y - camera->origin.y) / camera->scale, -camera->distance};
 }
 
 #endif

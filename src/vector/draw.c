@@ -1,143 +1,167 @@
-/* The stages of a drawing, and the sharing of its work among threads. */
-#include "vector/edges.h"
-#include "vector/visible.h"
+/* The public interface of vector drawings. */
+#include "base/os/os.h"
+#include "vector/frame.h"
 
-enum { BATCH_SIZE = 2048 };
+#include <float.h>
+#include <stdlib.h>
 
-/* Where thousands of faces overlap the work is quadratic, so a frame gets only so many steps. */
-static const double STEPS_FOR_ANY_MODEL = 5e8;
-static const double STEPS_FOR_EACH_FACE = 1000;
-
-struct kiln_vector_scene {
-    const char *name;
-    kiln_vector_model model;
-    kiln_edges edges;
-    kiln_lens lens;
+struct kiln_drawing {
+    kiln_draw_opts opts; /* with the defaults filled in, and pointing into this struct */
+    double rotation[3];
+    float background[4];
+    kiln_budget budget;
+    kiln_arena arena;
+    kiln_arena text_arena;
+    kiln_vector_scene scene;
 };
 
-typedef struct task {
-    bool (*find)(kiln_batch *batch);
-    kiln_batch batch;
-    kiln_arena arena;
-    bool ok;
-} task;
-
-typedef KILN_LIST(task) task_list;
-
-kiln_vector_scene *kiln_prepare_drawing(kiln_context *ctx, const kiln_pose *pose,
-                                        const kiln_draw_opts *opts)
+static double or_default(double value, double fallback)
 {
-    kiln_vector_scene *prepared = kiln_alloc_zeroed(&ctx->scratch, 1, sizeof *prepared);
-    if (!prepared || !kiln_gather_model(ctx, pose, opts->grey, &prepared->model) ||
-        (opts->edges && !kiln_find_edges(&ctx->scratch, &prepared->model, &prepared->edges))) {
-        return NULL;
-    }
-    prepared->name = ctx->name;
-    prepared->lens = kiln_frame_model(&prepared->model, opts);
-    return prepared;
+    return value != 0 ? value : fallback;
 }
 
-static bool plan_tasks(kiln_batch pattern, size_t count, bool (*find)(kiln_batch *batch),
-                       task_list *tasks)
+static void fill_defaults(kiln_drawing *drawing)
 {
-    const kiln_vector_view *view = pattern.view;
-    for (size_t first = 0; first < count; first += BATCH_SIZE) {
-        task planned = {.find = find, .batch = pattern, .arena = {.budget = view->arena->budget}};
-        planned.batch.first = first;
-        planned.batch.count = count - first < BATCH_SIZE ? count - first : BATCH_SIZE;
-        if (!KILN_APPEND(view->arena, tasks, planned)) {
-            return false;
+    static const double rotation[] = {18, -30, 0};
+    static const double light[] = {-0.45, 0.7, 0.75};
+    static const float white[] = {1, 1, 1, 1};
+    kiln_draw_opts *opts = &drawing->opts;
+    opts->rotation =
+        memcpy(drawing->rotation, opts->rotation ? opts->rotation : rotation, sizeof rotation);
+    opts->background =
+        memcpy(drawing->background, opts->background ? opts->background : white, sizeof white);
+    if (kiln_length(kiln_vec3_of(opts->light)) == 0) {
+        memcpy(opts->light, light, sizeof light);
+    }
+    for (size_t axis = 0; axis < 2; axis++) {
+        opts->size[axis] = opts->size[axis] ? opts->size[axis] : 800;
+    }
+    opts->name = opts->name ? opts->name : "<scene>";
+    opts->frames = opts->frames ? opts->frames : 1;
+    opts->zoom = or_default(opts->zoom, 1);
+    opts->field_of_view = or_default(opts->field_of_view, 30);
+    opts->crease_angle = or_default(opts->crease_angle, 40);
+    opts->line_width = or_default(opts->line_width, 1);
+    opts->effort = or_default(opts->effort, 1);
+    opts->jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
+    opts->limits = kiln_limits_with_defaults(&opts->limits);
+}
+
+static bool check_options(kiln_context *ctx, const kiln_draw_opts *opts)
+{
+    const struct {
+        const char *name;
+        const double *values;
+        size_t count;
+        double min, max;
+    } ranges[] = {
+        {"rotation", opts->rotation, 3, -DBL_MAX, DBL_MAX},
+        {"position", opts->position, 3, -DBL_MAX, DBL_MAX},
+        {"light", opts->light, 3, -DBL_MAX, DBL_MAX},
+        {"zoom", &opts->zoom, 1, 0.001, 10000},
+        {"field of view", &opts->field_of_view, 1, 1, 179},
+        {"crease angle", &opts->crease_angle, 1, 1, 179},
+        {"line width", &opts->line_width, 1, 0.01, 100},
+        {"effort", &opts->effort, 1, 0.001, 10000},
+    };
+    for (size_t i = 0; i < KILN_COUNT_OF(ranges); i++) {
+        for (size_t k = 0; k < ranges[i].count; k++) {
+            double value = ranges[i].values[k];
+            if (!(value >= ranges[i].min && value <= ranges[i].max)) {
+                return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                                 "the drawing's %s is %g, but must be from %g to %g",
+                                 ranges[i].name, value, ranges[i].min, ranges[i].max);
+            }
         }
     }
     return true;
 }
 
-static void run_task(void *tasks, size_t index)
+static void start_context(kiln_context *ctx, kiln_drawing *drawing)
 {
-    task *self = (task *)tasks + index;
-    self->batch.arena = &self->arena;
-    self->ok = kiln_may_go_on(&self->batch, true) && self->find(&self->batch) &&
-               kiln_may_go_on(&self->batch, true);
+    kiln_context_start(ctx, drawing->opts.name, drawing->opts.limits, &drawing->budget);
+    ctx->jobs = drawing->opts.jobs;
+    ctx->progress = drawing->opts.progress;
 }
 
-static bool collect(kiln_arena *arena, const kiln_batch *batch, kiln_drawing *out)
+static bool prepare(kiln_context *ctx, kiln_drawing *drawing, const kiln_pose *pose)
 {
-    if (!batch->shapes.count) {
-        return true;
-    }
-    const kiln_point *points =
-        kiln_duplicate(arena, batch->points.items, batch->points.count, sizeof *points);
-    if (!points || !KILN_RESERVE(arena, &out->shapes, batch->shapes.count)) {
+    kiln_draw_opts *opts = &drawing->opts;
+    kiln_vector_scene *scene = &drawing->scene;
+    opts->name = kiln_span_copy(&ctx->scratch, kiln_span_of(opts->name));
+    if (!opts->name || !check_options(ctx, opts) ||
+        !kiln_flatten_scene(ctx, pose, opts->grey, &scene->model)) {
         return false;
     }
-    for (size_t i = 0; i < batch->shapes.count; i++) {
-        kiln_vector_shape shape = batch->shapes.items[i];
-        shape.points = points;
-        points += shape.point_count;
-        out->shapes.items[out->shapes.count++] = shape;
-    }
-    return true;
-}
-
-/* Polygons before lines and dots, and each from far to near. */
-static uint64_t painting_order(const kiln_vector_shape *shape)
-{
-    uint32_t bits = 0;
-    memcpy(&bits, &shape->depth, sizeof bits);
-    uint32_t nearness = signbit(shape->depth) ? bits : INT32_MAX - bits;
-    return (uint64_t)(shape->point_count < 3) << 32 | nearness;
-}
-
-/* The shapes are disjoint, but their strokes spill over, and there the nearer should win. */
-static bool sort_shapes(kiln_arena *arena, kiln_drawing *drawing)
-{
-    size_t count = drawing->shapes.count;
-    kiln_keyed *order = kiln_alloc(arena, count, sizeof *order);
-    kiln_vector_shape *sorted = kiln_alloc(arena, count, sizeof *sorted);
-    for (size_t i = 0; order && i < count; i++) {
-        order[i] = (kiln_keyed){painting_order(&drawing->shapes.items[i]), i};
-    }
-    if (!order || !sorted || !kiln_sort_keyed(arena, order, count)) {
+    if (opts->edges != KILN_EDGES_NONE &&
+        !kiln_find_edges(&ctx->scratch, &scene->model, &scene->edges)) {
         return false;
     }
-    for (size_t i = 0; i < count; i++) {
-        sorted[i] = drawing->shapes.items[order[i].index];
+    scene->camera = kiln_frame_model(&scene->model, opts);
+    for (size_t i = 0; opts->warn && i < ctx->warnings.count; i++) {
+        opts->warn(opts->warn_user, &ctx->warnings.items[i].warning);
     }
-    drawing->shapes.items = sorted;
-    drawing->shapes.capacity = count;
-    return true;
+    return kiln_arena_adopt(&drawing->arena, &ctx->scratch);
 }
 
-bool kiln_draw(kiln_context *ctx, kiln_arena *arena, const kiln_vector_scene *prepared,
-               uint32_t frame, kiln_drawing *out)
+kiln_drawing *kiln_drawing_create(const kiln_pose *pose, const kiln_draw_opts *opts,
+                                  kiln_error *err)
 {
-    *out = (kiln_drawing){.opts = prepared->lens.opts};
-    kiln_arena work = {.budget = arena->budget};
-    kiln_vector_view view;
-    kiln_bvh tree;
-    task_list tasks = {0};
-    size_t face_count = prepared->model.triangles.count;
-    kiln_effort effort = {
-        .limit = (uint64_t)(out->opts->effort *
-                            (STEPS_FOR_ANY_MODEL + STEPS_FOR_EACH_FACE * (double)face_count))};
-    const kiln_batch pattern = {&view, &tree, .effort = &effort};
-    bool ok = kiln_start_view(&work, &prepared->model, &prepared->lens, frame, &view) &&
-              kiln_stroke_edges(&view, &prepared->edges) && kiln_build_bvh(&view, &tree) &&
-              plan_tasks(pattern, view.faces.count, kiln_find_visible_faces, &tasks) &&
-              plan_tasks(pattern, view.strokes.count, kiln_find_visible_strokes, &tasks);
-    if (ok && tasks.count) {
-        kiln_run_tasks(ctx, "drawing", tasks.count, run_task, tasks.items);
+    kiln_drawing *drawing = calloc(1, sizeof *drawing);
+    if (!drawing) {
+        kiln_report_no_memory("<scene>", kiln_limits_with_defaults(NULL).memory, err);
+        return NULL;
     }
-    for (size_t i = 0; i < tasks.count; i++) {
-        ok = ok && tasks.items[i].ok && collect(arena, &tasks.items[i].batch, out);
-        kiln_arena_free(&tasks.items[i].arena);
+    drawing->opts = opts ? *opts : (kiln_draw_opts){0};
+    fill_defaults(drawing);
+    drawing->budget.limit = drawing->opts.limits.memory;
+    drawing->arena.budget = drawing->text_arena.budget = &drawing->budget;
+
+    kiln_context ctx;
+    start_context(&ctx, drawing);
+    if (!kiln_context_finish(&ctx, prepare(&ctx, drawing, pose), err)) {
+        kiln_drawing_free(drawing);
+        return NULL;
     }
-    kiln_arena_free(&work);
-    if (effort.steps > effort.limit) {
-        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(prepared->name),
-                         "too many of its %zu faces overlap to be drawn with an --effort of %g; "
-                         "raise that, simplify the model, or use \"meshkiln render\"",
-                         face_count, out->opts->effort);
+    return drawing;
+}
+
+static bool write_frame(kiln_context *ctx, const kiln_drawing *drawing, uint32_t frame,
+                        kiln_buffer *text)
+{
+    if (frame >= drawing->opts.frames) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "the drawing has no frame %u; it has %u, counted from 0", frame,
+                         drawing->opts.frames);
     }
-    return ok && sort_shapes(arena, out);
+    kiln_shape_list list;
+    if (!kiln_find_visible_shapes(ctx, &ctx->scratch, &drawing->scene, frame, &list)) {
+        return false;
+    }
+    if (drawing->opts.format == KILN_DRAW_JGRAPH) {
+        kiln_write_jgraph(text, &list);
+    } else {
+        kiln_write_svg(text, &list);
+    }
+    kiln_put_char(text, '\0');
+    return !text->failed;
+}
+
+const char *kiln_draw_frame(kiln_drawing *drawing, uint32_t frame, kiln_error *err)
+{
+    kiln_arena_free(&drawing->text_arena);
+    kiln_buffer text = {.arena = &drawing->text_arena};
+    kiln_context ctx;
+    start_context(&ctx, drawing);
+    bool ok = kiln_context_finish(&ctx, write_frame(&ctx, drawing, frame, &text), err);
+    return ok ? kiln_buffer_span(&text).data : NULL;
+}
+
+void kiln_drawing_free(kiln_drawing *drawing)
+{
+    if (drawing) {
+        kiln_arena_free(&drawing->text_arena);
+        kiln_arena_free(&drawing->arena);
+        free(drawing);
+    }
 }

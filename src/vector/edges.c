@@ -1,62 +1,62 @@
 #include "vector/edges.h"
 
-enum { PLACE_BITS = 21, MAX_FACES_COMPARED = 8, EDGE_COLOR = 0x202020 };
+enum { POSITION_BITS = 21, MAX_FACES_COMPARED = 8, EDGE_COLOR = 0x202020 };
 
-/* Normals closer than this, about 8 degrees, are meant to be the same. */
+/* Normals within about 8 degrees of each other count as equal. */
 static const double SAME_NORMAL = 0.99;
 
-/* A triangle as seen from one of its edges. Every wing of an edge has the ends in the same order,
+/* A triangle that is adjacent to an edge. All faces of an edge list its ends in the same order,
  * so that nothing depends on the winding. */
-typedef struct wing {
+typedef struct edge_face {
     uint32_t ends[2];
     kiln_vec3 normal;
     bool faces_eye;
-} wing;
+} edge_face;
 
 /* Rounded, because the two sides of a seam often differ in their last digits. */
-static uint64_t key_of_place(const kiln_vector_model *model, size_t vertex)
+static uint64_t position_key(const kiln_vector_model *model, size_t vertex)
 {
-    const double steps = (1 << (PLACE_BITS - 1)) - 1;
+    const double steps = (1 << (POSITION_BITS - 1)) - 1;
     double offset[3];
     kiln_vec3_store(kiln_subtract(kiln_model_position(model, vertex), model->centre), offset);
     uint64_t key = 0;
     for (size_t axis = 0; axis < 3; axis++) {
-        double share = kiln_clamp(offset[axis] / model->radius, -1, 1);
-        key = key << PLACE_BITS | (uint64_t)((share + 1) * steps + 0.5);
+        double fraction = kiln_clamp(offset[axis] / model->radius, -1, 1);
+        key = key << POSITION_BITS | (uint64_t)((fraction + 1) * steps + 0.5);
     }
     return key;
 }
 
-static uint32_t *number_places(kiln_arena *arena, const kiln_vector_model *model)
+static uint32_t *weld_positions(kiln_arena *arena, const kiln_vector_model *model)
 {
     size_t count = model->vertex_count;
-    uint32_t *places = kiln_alloc(arena, count, sizeof *places);
+    uint32_t *welded = kiln_alloc(arena, count, sizeof *welded);
     kiln_keyed *sorted = kiln_alloc(arena, count, sizeof *sorted);
     for (size_t v = 0; sorted && v < count; v++) {
-        sorted[v] = (kiln_keyed){key_of_place(model, v), v};
+        sorted[v] = (kiln_keyed){position_key(model, v), v};
     }
-    if (!places || !sorted || !kiln_sort_keyed(arena, sorted, count)) {
+    if (!welded || !sorted || !kiln_sort_keyed(arena, sorted, count)) {
         return NULL;
     }
     for (size_t i = 0, first = 0; i < count; i++) {
         first = sorted[i].key == sorted[first].key ? first : i;
-        places[sorted[i].index] = (uint32_t)sorted[first].index;
+        welded[sorted[i].index] = (uint32_t)sorted[first].index;
     }
     kiln_release(arena, sorted, count * sizeof *sorted);
-    return places;
+    return welded;
 }
 
 bool kiln_find_edges(kiln_arena *arena, const kiln_vector_model *model, kiln_edges *out)
 {
-    *out = (kiln_edges){.places = number_places(arena, model)};
+    *out = (kiln_edges){.welded = weld_positions(arena, model)};
     out->sides = kiln_alloc(arena, model->triangles.count, 3 * sizeof *out->sides);
-    if (!out->places || !out->sides) {
+    if (!out->welded || !out->sides) {
         return false;
     }
     for (size_t t = 0; t < model->triangles.count; t++) {
         const uint32_t *vertices = model->triangles.items[t].vertices;
-        const uint64_t at[3] = {out->places[vertices[0]], out->places[vertices[1]],
-                                out->places[vertices[2]]};
+        const uint64_t at[3] = {out->welded[vertices[0]], out->welded[vertices[1]],
+                                out->welded[vertices[2]]};
         bool has_area = at[0] != at[1] && at[1] != at[2] && at[2] != at[0];
         for (size_t i = 0; has_area && i < 3; i++) {
             uint64_t from = at[i];
@@ -68,22 +68,22 @@ bool kiln_find_edges(kiln_arena *arena, const kiln_vector_model *model, kiln_edg
     return kiln_sort_keyed(arena, out->sides, out->side_count);
 }
 
-static wing wing_of(const kiln_vector_view *view, const kiln_edges *edges, size_t side)
+static edge_face edge_face_of(const kiln_vector_view *view, const kiln_edges *edges, size_t side)
 {
     const uint32_t *vertices = view->model->triangles.items[side / 3].vertices;
     uint32_t from = vertices[side % 3];
     uint32_t to = vertices[(side + 1) % 3];
-    bool is_forward = edges->places[from] < edges->places[to];
-    wing result = {.ends = {is_forward ? from : to, is_forward ? to : from}};
+    bool is_forward = edges->welded[from] < edges->welded[to];
+    edge_face result = {.ends = {is_forward ? from : to, is_forward ? to : from}};
     const kiln_vec3 *at = view->eye_positions;
     kiln_vec3 normal =
         kiln_triangle_normal(at[result.ends[0]], at[result.ends[1]], at[vertices[(side + 2) % 3]]);
     result.normal = kiln_normalized(normal, (kiln_vec3){0});
-    result.faces_eye = kiln_dot(normal, kiln_towards_eye(view->lens, at[from])) > 0;
+    result.faces_eye = kiln_dot(normal, kiln_towards_eye(view->camera, at[from])) > 0;
     return result;
 }
 
-static bool share_normals(const kiln_vector_model *model, const wing *a, const wing *b)
+static bool share_normals(const kiln_vector_model *model, const edge_face *a, const edge_face *b)
 {
     for (size_t i = 0; i < 2; i++) {
         if (kiln_dot(kiln_model_normal(model, a->ends[i]), kiln_model_normal(model, b->ends[i])) <
@@ -94,8 +94,8 @@ static bool share_normals(const kiln_vector_model *model, const wing *a, const w
     return true;
 }
 
-/* Whether `b` goes on where `a` ends: on the other side in the picture, and with no sharp bend. */
-static bool continues(const kiln_vector_model *model, const wing *a, const wing *b,
+/* Whether the faces lie on opposite sides of their edge in the picture, with no crease between. */
+static bool continues(const kiln_vector_model *model, const edge_face *a, const edge_face *b,
                       double crease_cosine)
 {
     return a->faces_eye != b->faces_eye &&
@@ -108,15 +108,15 @@ static bool is_crease_or_outline(const kiln_vector_view *view, const kiln_edges 
     if (count > MAX_FACES_COMPARED) {
         return true;
     }
-    wing wings[MAX_FACES_COMPARED];
+    edge_face faces[MAX_FACES_COMPARED];
     for (size_t i = 0; i < count; i++) {
-        wings[i] = wing_of(view, edges, sides[i].index);
+        faces[i] = edge_face_of(view, edges, sides[i].index);
     }
 
-    /* One pair is enough, so that a wall inside a solid leaves no line on its skin. */
+    /* One pair is enough, so that a wall inside a solid leaves no line on its surface. */
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < i; k++) {
-            if (continues(view->model, &wings[i], &wings[k], crease_cosine)) {
+            if (continues(view->model, &faces[i], &faces[k], crease_cosine)) {
                 return false;
             }
         }
@@ -126,7 +126,7 @@ static bool is_crease_or_outline(const kiln_vector_view *view, const kiln_edges 
 
 bool kiln_stroke_edges(kiln_vector_view *view, const kiln_edges *edges)
 {
-    const kiln_draw_opts *opts = view->lens->opts;
+    const kiln_draw_opts *opts = view->camera->opts;
     double crease_cosine = cos(kiln_radians(opts->crease_angle));
     bool ok = true;
     for (size_t first = 0, count = 0; ok && first < edges->side_count; first += count) {

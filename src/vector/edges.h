@@ -5,9 +5,9 @@
 #include "vector/sort.h"
 #include "vector/view.h"
 
-/* The sides that make one edge follow each other with the same key. */
+/* Triangle sides, sorted so that those of one edge are adjacent and have the same key. */
 typedef struct kiln_edges {
-    uint32_t *places;  /* for each vertex, a number that it shares with those at the same place */
+    uint32_t *welded;  /* for each vertex, the first vertex at the same position */
     kiln_keyed *sides; /* the index is three times the triangle, plus the side's first corner */
     size_t side_count;
 } kiln_edges;

@@ -5,7 +5,7 @@
 #include "vector/polygon.h"
 #include "vector/visible.h"
 
-/* Adds a piece as one shape, or as a mosaic where its colour changes. The depth is left unset. */
+/* Adds a piece as one shape, or as tiles where its colour varies. The depth is left unset. */
 bool kiln_fill_piece(kiln_batch *batch, const kiln_face *face, const kiln_polygon *piece);
 
 #endif

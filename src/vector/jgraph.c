@@ -1,4 +1,4 @@
-#include "vector/pen.h"
+#include "vector/writer.h"
 
 /* As in SVG, so that both pictures print at the same size. */
 static const double PIXELS_PER_INCH = 96;
@@ -23,7 +23,7 @@ static void put_color(kiln_buffer *text, const char *keyword, uint32_t color)
     }
 }
 
-static void put_shape(kiln_buffer *text, const kiln_drawing *drawing,
+static void put_shape(kiln_buffer *text, const kiln_shape_list *list,
                       const kiln_vector_shape *shape)
 {
     kiln_put_text(text, "newline");
@@ -32,7 +32,7 @@ static void put_shape(kiln_buffer *text, const kiln_drawing *drawing,
     }
     put_color(text, " color", shape->color);
     kiln_put_text(text, " linethickness ");
-    kiln_put_rounded(text, kiln_pen_width(drawing, shape) * POINTS_PER_INCH / PIXELS_PER_INCH, 3);
+    kiln_put_rounded(text, kiln_stroke_width(list, shape) * POINTS_PER_INCH / PIXELS_PER_INCH, 3);
     kiln_put_text(text, " pts");
 
     /* A dot is a line of no length, which shows as its round caps. */
@@ -46,23 +46,17 @@ static void put_shape(kiln_buffer *text, const kiln_drawing *drawing,
     kiln_put_char(text, '\n');
 }
 
-bool kiln_write_jgraph(kiln_output *out, kiln_arena *arena, const kiln_drawing *drawing)
+void kiln_write_jgraph(kiln_buffer *text, const kiln_shape_list *list)
 {
-    const uint32_t *size = drawing->opts->size;
-    kiln_buffer text = {.arena = arena};
-    kiln_put_text(&text, "newgraph\n");
-    put_axis(&text, "xaxis", size[0]);
-    put_axis(&text, "yaxis", size[1]);
-    if (drawing->opts->background[3] > 0) {
+    const uint32_t *size = list->opts->size;
+    kiln_put_text(text, "newgraph\n");
+    put_axis(text, "xaxis", size[0]);
+    put_axis(text, "yaxis", size[1]);
+    if (list->opts->background[3] > 0) {
         const kiln_point page[] = {{0, 0}, {size[0], 0}, {size[0], size[1]}, {0, size[1]}};
-        put_shape(&text, drawing,
-                  &(kiln_vector_shape){page, 4, .color = kiln_background_color(drawing)});
+        put_shape(text, list, &(kiln_vector_shape){page, 4, .color = kiln_background_color(list)});
     }
-    for (size_t i = 0; i < drawing->shapes.count; i++) {
-        put_shape(&text, drawing, &drawing->shapes.items[i]);
-        if (!kiln_output_drain(out, &text, false)) {
-            return false;
-        }
+    for (size_t i = 0; i < list->shapes.count; i++) {
+        put_shape(text, list, &list->shapes.items[i]);
     }
-    return kiln_output_drain(out, &text, true);
 }

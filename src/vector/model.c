@@ -5,22 +5,22 @@
 #include "scene/runtime.h"
 #include "scene/store.h"
 
-/* Three sides a triangle, or two tree nodes for each of its two clipped halves, fit 32 bits. */
+/* Keeps the indices of triangle sides and BVH nodes within 32 bits. */
 enum { MAX_ITEMS = 1 << 29 };
 
 static const double MIN_BLENDED_OPACITY = 0.25;
-static const kiln_tint BONE_TINT = {.glow = {0.05F, 0.12F, 0.35F}};
+static const kiln_surface_color BONE_COLOR = {.emissive = {0.05F, 0.12F, 0.35F}};
 
-typedef struct gatherer {
+typedef struct flattener {
     kiln_context *ctx;
     const kiln_pose *pose;
     const bool *hidden;
-    kiln_palette *palette;
+    kiln_texture_cache *cache;
     size_t translucent_count;
     kiln_vector_model *model;
-} gatherer;
+} flattener;
 
-static const kiln_mesh *shown_mesh(const gatherer *self, uint32_t node)
+static const kiln_mesh *shown_mesh(const flattener *self, uint32_t node)
 {
     const kiln_scene *scene = self->pose->scene;
     uint32_t mesh = scene->nodes[node].mesh;
@@ -29,7 +29,7 @@ static const kiln_mesh *shown_mesh(const gatherer *self, uint32_t node)
                : &scene->meshes[mesh];
 }
 
-static bool make_room(gatherer *self)
+static bool allocate_model(flattener *self)
 {
     size_t vertices = 0;
     size_t indices = 0;
@@ -53,12 +53,12 @@ static bool make_room(gatherer *self)
            KILN_RESERVE(scratch, &model->triangles, indices / 3);
 }
 
-static bool is_solid_enough(gatherer *self, const kiln_paint *paint, double opacity)
+static bool is_opaque_enough(flattener *self, const kiln_surface *surface, double opacity)
 {
-    const kiln_material *material = paint->material;
+    const kiln_material *material = surface->material;
     if (material && material->alpha_mode == KILN_ALPHA_MASK) {
-        /* A card of leaves is mostly holes, and should show all the same. */
-        bool has_holes = paint->base.texture || paint->opacity.texture;
+        /* A foliage card is mostly transparent, but should still be drawn. */
+        bool has_holes = surface->base.texture || surface->opacity.texture;
         self->translucent_count += has_holes && opacity < 0.99;
         return opacity >= material->alpha_cutoff * (has_holes ? 0.5 : 1);
     }
@@ -66,36 +66,39 @@ static bool is_solid_enough(gatherer *self, const kiln_paint *paint, double opac
     return opacity >= MIN_BLENDED_OPACITY;
 }
 
-/* Gives KILN_NONE for a paint that needs no coat. */
-static bool add_coat(gatherer *self, const kiln_paint *paint, uint32_t *coat)
+/* Gives KILN_NONE for a surface of one colour. */
+static bool add_varying_surface(flattener *self, const kiln_surface *surface, uint32_t *varying)
 {
     kiln_vector_model *model = self->model;
-    *coat = kiln_paint_varies(paint) ? (uint32_t)model->coats.count : KILN_NONE;
-    return *coat == KILN_NONE || KILN_APPEND(&self->ctx->scratch, &model->coats,
-                                             (kiln_coat){*paint, model->vertex_count});
+    *varying = kiln_surface_varies(surface) ? (uint32_t)model->varying_surfaces.count : KILN_NONE;
+    return *varying == KILN_NONE ||
+           KILN_APPEND(&self->ctx->scratch, &model->varying_surfaces,
+                       (kiln_surface_instance){*surface, model->vertex_count});
 }
 
-static bool gather_primitive(gatherer *self, const kiln_mesh *mesh, const kiln_primitive *primitive,
-                             bool is_mirrored)
+static bool gather_primitive(flattener *self, const kiln_mesh *mesh,
+                             const kiln_primitive *primitive, bool is_mirrored)
 {
     kiln_vector_model *model = self->model;
     kiln_arena *scratch = &self->ctx->scratch;
     uint32_t corners = kiln_corners_per_element(primitive->topology);
-    kiln_paint paint;
-    uint32_t coat = KILN_NONE;
-    if (!kiln_mix_paint(self->palette, mesh, primitive, &paint) || !add_coat(self, &paint, &coat)) {
+    kiln_surface surface;
+    uint32_t varying = KILN_NONE;
+    if (!kiln_resolve_surface(self->cache, mesh, primitive, &surface) ||
+        !add_varying_surface(self, &surface, &varying)) {
         return false;
     }
     for (uint32_t i = 0; i < primitive->index_count; i += corners) {
         const uint32_t *indices = mesh->indices + primitive->first_index + i;
         kiln_element element = {
-            .vertices = {indices[0], indices[1 % corners], indices[2 % corners]}, .coat = coat};
+            .vertices = {indices[0], indices[1 % corners], indices[2 % corners]},
+            .varying = varying};
         if (is_mirrored && corners == 3) {
             element.vertices[1] = indices[2];
             element.vertices[2] = indices[1];
         }
-        if (!is_solid_enough(self, &paint,
-                             kiln_mean_tint(&paint, element.vertices, &element.tint))) {
+        if (!is_opaque_enough(self, &surface,
+                              kiln_mean_color(&surface, element.vertices, &element.unshaded))) {
             continue;
         }
         for (size_t k = 0; k < 3; k++) {
@@ -110,7 +113,7 @@ static bool gather_primitive(gatherer *self, const kiln_mesh *mesh, const kiln_p
     return true;
 }
 
-static bool gather_node(gatherer *self, uint32_t node, const kiln_mesh *mesh)
+static bool gather_node(flattener *self, uint32_t node, const kiln_mesh *mesh)
 {
     kiln_vector_model *model = self->model;
     size_t first = 3 * (size_t)model->vertex_count;
@@ -126,9 +129,9 @@ static bool gather_node(gatherer *self, uint32_t node, const kiln_mesh *mesh)
     return ok;
 }
 
-/* For a file with nothing else to show, such as a clip: a line from each node to its parent.
- * Rigs are often hidden, and are drawn all the same. */
-static bool gather_bones(gatherer *self)
+/* Draws a line from each node to its parent, for a file without meshes such as a clip. Rigs are
+ * often hidden, so hidden nodes are drawn too. */
+static bool gather_bones(flattener *self)
 {
     const kiln_scene *scene = self->pose->scene;
     kiln_vector_model *model = self->model;
@@ -144,8 +147,8 @@ static bool gather_bones(gatherer *self)
             node->camera != KILN_NONE || node->light != KILN_NONE) {
             continue;
         }
-        kiln_element bone = {{node->parent, i, i}, KILN_NONE, BONE_TINT};
-        kiln_element joint = {{i, i, i}, KILN_NONE, BONE_TINT};
+        kiln_element bone = {{node->parent, i, i}, KILN_NONE, BONE_COLOR};
+        kiln_element joint = {{i, i, i}, KILN_NONE, BONE_COLOR};
         model->is_used[node->parent] = model->is_used[i] = true;
         if (!KILN_APPEND(&self->ctx->scratch, &model->lines, bone) ||
             !KILN_APPEND(&self->ctx->scratch, &model->lines, joint)) {
@@ -179,12 +182,12 @@ static void measure(kiln_vector_model *model)
     model->radius = radius > 0 ? radius : 1;
 }
 
-bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_vector_model *out)
+bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_vector_model *out)
 {
     *out = (kiln_vector_model){0};
-    gatherer self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene),
-                     kiln_create_palette(ctx, pose->scene, grey), .model = out};
-    if (!self.hidden || !self.palette || !make_room(&self)) {
+    flattener self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene),
+                      kiln_create_texture_cache(ctx, pose->scene, grey), .model = out};
+    if (!self.hidden || !self.cache || !allocate_model(&self)) {
         return false;
     }
     for (uint32_t node = 0; node < pose->scene->node_count; node++) {

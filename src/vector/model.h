@@ -3,21 +3,21 @@
 #define KILN_VECTOR_MODEL_H
 
 #include "base/maths.h"
-#include "vector/draw.h"
-#include "vector/paint.h"
+#include "vector/shapes.h"
+#include "vector/surface.h"
 
 /* A triangle, a line, or a point as a line whose ends are the same vertex. */
 typedef struct kiln_element {
     uint32_t vertices[3];
-    uint32_t coat;  /* KILN_NONE if it has one colour all over */
-    kiln_tint tint; /* the mean */
+    uint32_t varying;            /* KILN_NONE if it has one colour */
+    kiln_surface_color unshaded; /* the mean */
 } kiln_element;
 
-/* A paint that varies, on one placing of its mesh. */
-typedef struct kiln_coat {
-    kiln_paint paint;
+/* A surface whose colour varies, on one instance of its mesh. */
+typedef struct kiln_surface_instance {
+    kiln_surface surface;
     uint32_t first_vertex; /* the mesh's, in the model */
-} kiln_coat;
+} kiln_surface_instance;
 
 typedef struct kiln_vector_model {
     uint32_t vertex_count;
@@ -26,13 +26,14 @@ typedef struct kiln_vector_model {
     bool *is_used;
     KILN_LIST(kiln_element) triangles;
     KILN_LIST(kiln_element) lines;
-    KILN_LIST(kiln_coat) coats;
+    KILN_LIST(kiln_surface_instance) varying_surfaces;
     kiln_vec3 centre;
     double radius; /* above 0 */
 } kiln_vector_model;
 
-/* Leaves out hidden nodes, and faces that are all but transparent. */
-bool kiln_gather_model(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_vector_model *out);
+/* Leaves out hidden nodes and nearly transparent faces. */
+bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, bool grey,
+                        kiln_vector_model *out);
 
 static inline kiln_vec3 kiln_model_position(const kiln_vector_model *model, size_t vertex)
 {

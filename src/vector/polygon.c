@@ -1,6 +1,7 @@
 #include "vector/polygon.h"
 
-/* Rounding can dent a polygon, so that a line seems to cross it more than twice. */
+/* Rounding can make a polygon slightly concave, so that a line seems to cross it more than twice.
+ */
 static void add_corner(kiln_polygon *polygon, kiln_point corner)
 {
     if (polygon->count < KILN_MAX_CORNERS) {
@@ -12,27 +13,28 @@ void kiln_split_polygon(const kiln_polygon *whole, const kiln_half_plane *half,
                         kiln_polygon *inside, kiln_polygon *outside)
 {
     inside->count = outside->count = 0;
-    double slack = half->slack;
+    double tolerance = half->tolerance;
     kiln_point from = whole->corners[whole->count - 1];
-    double from_height = kiln_height(half, from);
+    double from_distance = kiln_signed_distance(half, from);
     for (size_t i = 0; i < whole->count; i++) {
         kiln_point to = whole->corners[i];
-        double height = kiln_height(half, to);
-        if ((from_height > slack && height < -slack) || (from_height < -slack && height > slack)) {
-            double share = from_height / (from_height - height);
-            kiln_point crossing = {from.x + share * (to.x - from.x),
-                                   from.y + share * (to.y - from.y)};
+        double distance = kiln_signed_distance(half, to);
+        if ((from_distance > tolerance && distance < -tolerance) ||
+            (from_distance < -tolerance && distance > tolerance)) {
+            double fraction = from_distance / (from_distance - distance);
+            kiln_point crossing = {from.x + fraction * (to.x - from.x),
+                                   from.y + fraction * (to.y - from.y)};
             add_corner(inside, crossing);
             add_corner(outside, crossing);
         }
-        if (height >= -slack) {
+        if (distance >= -tolerance) {
             add_corner(inside, to);
         }
-        if (height <= slack) {
+        if (distance <= tolerance) {
             add_corner(outside, to);
         }
         from = to;
-        from_height = height;
+        from_distance = distance;
     }
 }
 

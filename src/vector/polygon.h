@@ -1,4 +1,4 @@
-/* Cutting convex polygons along lines. */
+/* Clipping and splitting convex polygons. */
 #ifndef KILN_VECTOR_POLYGON_H
 #define KILN_VECTOR_POLYGON_H
 
@@ -11,18 +11,19 @@ typedef struct kiln_polygon {
     kiln_point corners[KILN_MAX_CORNERS];
 } kiln_polygon;
 
-/* The points where the height is above 0. Within `slack` of 0 they lie on its border. */
+/* The points where a linear function is above 0. Those within `tolerance` of 0 lie on the border.
+ */
 typedef struct kiln_half_plane {
     kiln_point gradient;
-    double height_at_origin;
-    double slack;
+    double offset;
+    double tolerance;
 } kiln_half_plane;
 
 typedef enum kiln_side { KILN_OUTSIDE, KILN_INSIDE, KILN_ACROSS } kiln_side;
 
-static inline double kiln_height(const kiln_half_plane *half, kiln_point at)
+static inline double kiln_signed_distance(const kiln_half_plane *half, kiln_point at)
 {
-    return half->gradient.x * at.x + half->gradient.y * at.y + half->height_at_origin;
+    return half->gradient.x * at.x + half->gradient.y * at.y + half->offset;
 }
 
 /* A polygon that only touches the half plane is outside. */
@@ -31,14 +32,14 @@ static inline kiln_side kiln_side_of(const kiln_polygon *polygon, const kiln_hal
     double lowest = INFINITY;
     double highest = -INFINITY;
     for (size_t i = 0; i < polygon->count; i++) {
-        double height = kiln_height(half, polygon->corners[i]);
-        lowest = kiln_lesser(lowest, height);
-        highest = kiln_greater(highest, height);
+        double distance = kiln_signed_distance(half, polygon->corners[i]);
+        lowest = kiln_min(lowest, distance);
+        highest = kiln_max(highest, distance);
     }
-    if (highest <= half->slack) {
+    if (highest <= half->tolerance) {
         return KILN_OUTSIDE;
     }
-    return lowest >= -half->slack ? KILN_INSIDE : KILN_ACROSS;
+    return lowest >= -half->tolerance ? KILN_INSIDE : KILN_ACROSS;
 }
 
 /* Splits a polygon that lies across the border. Each part has at most one corner more. */

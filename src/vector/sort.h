@@ -1,4 +1,4 @@
-/* Sorting in linear time. */
+/* Radix sort. */
 #ifndef KILN_VECTOR_SORT_H
 #define KILN_VECTOR_SORT_H
 
@@ -11,7 +11,7 @@ typedef struct kiln_keyed {
     size_t index;
 } kiln_keyed;
 
-/* Puts the lowest key first, and keeps the order of equal ones. */
+/* A stable sort by ascending key. */
 bool kiln_sort_keyed(kiln_arena *arena, kiln_keyed *items, size_t count);
 
 #endif

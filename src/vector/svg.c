@@ -1,6 +1,6 @@
-#include "vector/pen.h"
+#include "vector/writer.h"
 
-/* Readers limit both the length of an attribute and the number of elements. */
+/* SVG readers limit both the length of an attribute and the number of elements. */
 enum { MAX_SHAPES_IN_PATH = 256 };
 
 static void put_color(kiln_buffer *svg, const char *attribute, uint32_t color)
@@ -21,9 +21,9 @@ static void put_number(kiln_buffer *svg, const char *attribute, double value)
     kiln_put_char(svg, '"');
 }
 
-static void put_header(kiln_buffer *svg, const kiln_drawing *drawing)
+static void put_header(kiln_buffer *svg, const kiln_shape_list *list)
 {
-    const kiln_draw_opts *opts = drawing->opts;
+    const kiln_draw_opts *opts = list->opts;
     kiln_put_text(svg, "<svg xmlns=\"http://www.w3.org/2000/svg\"");
     put_number(svg, " width", opts->size[0]);
     put_number(svg, " height", opts->size[1]);
@@ -36,7 +36,7 @@ static void put_header(kiln_buffer *svg, const kiln_drawing *drawing)
     if (opts->background[3] > 0) {
         put_number(svg, "<rect width", opts->size[0]);
         put_number(svg, " height", opts->size[1]);
-        put_color(svg, " fill", kiln_background_color(drawing));
+        put_color(svg, " fill", kiln_background_color(list));
         if (opts->background[3] < 1) {
             put_number(svg, " fill-opacity", opts->background[3]);
         }
@@ -58,17 +58,17 @@ static void put_outline(kiln_buffer *svg, const kiln_vector_shape *shape, double
     }
 }
 
-static bool look_alike(const kiln_vector_shape *a, const kiln_vector_shape *b)
+static bool have_same_style(const kiln_vector_shape *a, const kiln_vector_shape *b)
 {
     return a->color == b->color &&
            (a->point_count == b->point_count || (a->point_count > 2 && b->point_count > 2));
 }
 
-/* Takes the shapes from `first` on that look alike, and returns the index after them. */
-static size_t put_path(kiln_buffer *svg, const kiln_drawing *drawing, size_t first)
+/* Writes the shapes from `first` on that share a style as one path. Returns the next index. */
+static size_t put_path(kiln_buffer *svg, const kiln_shape_list *list, size_t first)
 {
-    const kiln_vector_shape *shapes = drawing->shapes.items;
-    double width = kiln_pen_width(drawing, &shapes[first]);
+    const kiln_vector_shape *shapes = list->shapes.items;
+    double width = kiln_stroke_width(list, &shapes[first]);
     kiln_put_text(svg, "<path");
     if (shapes[first].point_count > 2) {
         put_color(svg, " fill", shapes[first].color);
@@ -80,23 +80,18 @@ static size_t put_path(kiln_buffer *svg, const kiln_drawing *drawing, size_t fir
     kiln_put_text(svg, " d=\"");
     size_t next = first;
     do {
-        put_outline(svg, &shapes[next++], drawing->opts->size[1]);
-    } while (next < drawing->shapes.count && next - first < MAX_SHAPES_IN_PATH &&
-             look_alike(&shapes[first], &shapes[next]));
+        put_outline(svg, &shapes[next++], list->opts->size[1]);
+    } while (next < list->shapes.count && next - first < MAX_SHAPES_IN_PATH &&
+             have_same_style(&shapes[first], &shapes[next]));
     kiln_put_text(svg, "\"/>\n");
     return next;
 }
 
-bool kiln_write_svg(kiln_output *out, kiln_arena *arena, const kiln_drawing *drawing)
+void kiln_write_svg(kiln_buffer *svg, const kiln_shape_list *list)
 {
-    kiln_buffer svg = {.arena = arena};
-    put_header(&svg, drawing);
-    for (size_t next = 0; next < drawing->shapes.count;) {
-        next = put_path(&svg, drawing, next);
-        if (!kiln_output_drain(out, &svg, false)) {
-            return false;
-        }
+    put_header(svg, list);
+    for (size_t next = 0; next < list->shapes.count;) {
+        next = put_path(svg, list, next);
     }
-    kiln_put_text(&svg, "</svg>\n");
-    return kiln_output_drain(out, &svg, true);
+    kiln_put_text(svg, "</svg>\n");
 }

@@ -1,11 +1,11 @@
 #include "vector/view.h"
 
-/* In radii: some tens of times the rounding of a float. */
+/* In model radii. This is a few dozen times a float's rounding error. */
 static const double PLANE_THICKNESS = 4e-6;
 
 static bool misses_picture(const kiln_vector_view *view, const kiln_vec3 *points, size_t count)
 {
-    const uint32_t *size = view->lens->opts->size;
+    const uint32_t *size = view->camera->opts->size;
     unsigned shared_sides = ~0U;
     for (size_t i = 0; i < count; i++) {
         shared_sides &= (points[i].x < 0 ? 1U : 0) | (points[i].x > size[0] ? 2U : 0) |
@@ -38,31 +38,32 @@ static bool add_face(kiln_vector_view *view, uint32_t triangle, kiln_vec3 a, kil
 }
 
 /* Always from the visible end, so that the faces on both sides of an edge get the same point. */
-static kiln_vec3 near_plane_crossing(const kiln_lens *lens, kiln_vec3 visible, kiln_vec3 behind)
+static kiln_vec3 near_plane_crossing(const kiln_vector_camera *camera, kiln_vec3 visible,
+                                     kiln_vec3 behind)
 {
-    double past = kiln_past_near_plane(lens, visible);
-    double share = past / (past - kiln_past_near_plane(lens, behind));
-    kiln_vec3 crossing = kiln_add(visible, kiln_scaled(kiln_subtract(behind, visible), share));
+    double past = kiln_past_near_plane(camera, visible);
+    double fraction = past / (past - kiln_past_near_plane(camera, behind));
+    kiln_vec3 crossing = kiln_add(visible, kiln_scaled(kiln_subtract(behind, visible), fraction));
     crossing.z = -KILN_NEAR_PLANE;
     return crossing;
 }
 
 static bool add_triangle(kiln_vector_view *view, uint32_t triangle)
 {
-    const kiln_lens *lens = view->lens;
+    const kiln_vector_camera *camera = view->camera;
     const uint32_t *vertices = view->model->triangles.items[triangle].vertices;
     kiln_vec3 kept[4];
     size_t count = 0;
     for (size_t i = 0; i < 3; i++) {
         kiln_vec3 from = view->eye_positions[vertices[i]];
         kiln_vec3 to = view->eye_positions[vertices[(i + 1) % 3]];
-        bool is_visible = kiln_past_near_plane(lens, from) > 0;
+        bool is_visible = kiln_past_near_plane(camera, from) > 0;
         if (is_visible) {
-            kept[count++] = kiln_project(lens, from);
+            kept[count++] = kiln_project(camera, from);
         }
-        if (is_visible != (kiln_past_near_plane(lens, to) > 0)) {
-            kept[count++] = kiln_project(
-                lens, near_plane_crossing(lens, is_visible ? from : to, is_visible ? to : from));
+        if (is_visible != (kiln_past_near_plane(camera, to) > 0)) {
+            kept[count++] = kiln_project(camera, near_plane_crossing(camera, is_visible ? from : to,
+                                                                     is_visible ? to : from));
         }
     }
     return (count < 3 || add_face(view, triangle, kept[0], kept[1], kept[2])) &&
@@ -71,32 +72,32 @@ static bool add_triangle(kiln_vector_view *view, uint32_t triangle)
 
 bool kiln_add_stroke(kiln_vector_view *view, uint32_t from, uint32_t to, uint32_t color)
 {
-    const kiln_lens *lens = view->lens;
+    const kiln_vector_camera *camera = view->camera;
     const kiln_vec3 ends[2] = {view->eye_positions[from], view->eye_positions[to]};
     kiln_stroke stroke = {.color = color, .is_dot = from == to};
-    if (kiln_past_near_plane(lens, ends[0]) <= 0 && kiln_past_near_plane(lens, ends[1]) <= 0) {
+    if (kiln_past_near_plane(camera, ends[0]) <= 0 && kiln_past_near_plane(camera, ends[1]) <= 0) {
         return true;
     }
     for (size_t i = 0; i < 2; i++) {
-        bool is_visible = kiln_past_near_plane(lens, ends[i]) > 0;
-        stroke.ends[i] =
-            kiln_project(lens, is_visible ? ends[i] : near_plane_crossing(lens, ends[!i], ends[i]));
+        bool is_visible = kiln_past_near_plane(camera, ends[i]) > 0;
+        stroke.ends[i] = kiln_project(
+            camera, is_visible ? ends[i] : near_plane_crossing(camera, ends[!i], ends[i]));
     }
     return misses_picture(view, stroke.ends, 2) || KILN_APPEND(view->arena, &view->strokes, stroke);
 }
 
-/* The artist's normals where there are any, on the side of the face that is seen. */
+/* The mean vertex normal, or else the face normal, flipped towards the visible side. */
 static kiln_vec3 shading_normal(const kiln_vector_view *view, const uint32_t vertices[3])
 {
     const kiln_vec3 *at = view->eye_positions;
     kiln_vec3 flat = kiln_triangle_normal(at[vertices[0]], at[vertices[1]], at[vertices[2]]);
-    bool is_front = kiln_dot(flat, kiln_towards_eye(view->lens, at[vertices[0]])) > 0;
+    bool is_front = kiln_dot(flat, kiln_towards_eye(view->camera, at[vertices[0]])) > 0;
     flat = kiln_normalized(kiln_scaled(flat, is_front ? 1 : -1), (kiln_vec3){0, 0, 1});
     kiln_vec3 sum = {0};
     for (size_t i = 0; i < 3; i++) {
         sum = kiln_add(sum, kiln_model_normal(view->model, vertices[i]));
     }
-    kiln_vec3 smooth = kiln_normalized(kiln_transform_vector(&view->turn, sum), flat);
+    kiln_vec3 smooth = kiln_normalized(kiln_transform_vector(&view->rotation, sum), flat);
     return kiln_scaled(smooth, kiln_dot(smooth, flat) < 0 ? -1 : 1);
 }
 
@@ -104,22 +105,23 @@ double kiln_light_on(const kiln_vector_view *view, uint32_t triangle)
 {
     const kiln_element *element = &view->model->triangles.items[triangle];
     kiln_vec3 normal = shading_normal(view, element->vertices);
-    kiln_vec3 light = kiln_normalized(kiln_vec3_of(view->lens->opts->light), (kiln_vec3){0, 0, 1});
+    kiln_vec3 light =
+        kiln_normalized(kiln_vec3_of(view->camera->opts->light), (kiln_vec3){0, 0, 1});
 
-    /* The light wraps right round, so that faces turned away from it still differ. */
+    /* Half-Lambert shading, so that faces that point away from the light still differ. */
     double lit = (1 + kiln_dot(normal, light)) / 2;
     return 0.12 + 0.98 * lit * lit;
 }
 
-bool kiln_start_view(kiln_arena *arena, const kiln_vector_model *model, const kiln_lens *lens,
-                     uint32_t frame, kiln_vector_view *out)
+bool kiln_start_view(kiln_arena *arena, const kiln_vector_model *model,
+                     const kiln_vector_camera *camera, uint32_t frame, kiln_vector_view *out)
 {
     /* Floats are coarser far from the origin. */
     double coarseness = kiln_clamp(kiln_length(model->centre) / model->radius / 8, 1, 100);
-    *out = (kiln_vector_view){arena, model, lens, kiln_turn_of_frame(lens->opts, frame),
+    *out = (kiln_vector_view){arena, model, camera, kiln_frame_rotation(camera->opts, frame),
                               .thickness =
-                                  KILN_ON_LINE * 2 + PLANE_THICKNESS * coarseness * lens->scale};
-    out->eye_positions = kiln_eye_positions(arena, model, lens, &out->turn);
+                                  KILN_ON_LINE * 2 + PLANE_THICKNESS * coarseness * camera->scale};
+    out->eye_positions = kiln_eye_positions(arena, model, camera, &out->rotation);
     bool ok = out->eye_positions && KILN_RESERVE(arena, &out->faces, model->triangles.count);
     for (uint32_t i = 0; ok && i < model->triangles.count; i++) {
         ok = add_triangle(out, i);
@@ -127,7 +129,7 @@ bool kiln_start_view(kiln_arena *arena, const kiln_vector_model *model, const ki
     for (size_t i = 0; ok && i < model->lines.count; i++) {
         const kiln_element *line = &model->lines.items[i];
         ok = kiln_add_stroke(out, line->vertices[0], line->vertices[1],
-                             kiln_color_in_light(&line->tint, 1));
+                             kiln_shade(&line->unshaded, 1));
     }
     return ok;
 }

@@ -1,4 +1,4 @@
-/* One frame in the picture's space, before anything is hidden. */
+/* One frame in screen space, before hidden surfaces are removed. */
 #ifndef KILN_VECTOR_VIEW_H
 #define KILN_VECTOR_VIEW_H
 
@@ -25,8 +25,8 @@ typedef struct kiln_stroke {
 typedef struct kiln_vector_view {
     kiln_arena *arena;
     const kiln_vector_model *model;
-    const kiln_lens *lens;
-    kiln_matrix turn;
+    const kiln_vector_camera *camera;
+    kiln_matrix rotation;
     const kiln_vec3 *eye_positions;
     double thickness; /* of a plane, in pixels: rounding moves a vertex less than this */
     KILN_LIST(kiln_face) faces;
@@ -34,8 +34,8 @@ typedef struct kiln_vector_view {
 } kiln_vector_view;
 
 /* Projects the model's triangles, lines and points, clipped at the near plane. */
-bool kiln_start_view(kiln_arena *arena, const kiln_vector_model *model, const kiln_lens *lens,
-                     uint32_t frame, kiln_vector_view *out);
+bool kiln_start_view(kiln_arena *arena, const kiln_vector_model *model,
+                     const kiln_vector_camera *camera, uint32_t frame, kiln_vector_view *out);
 
 /* Between two vertices of the model. */
 bool kiln_add_stroke(kiln_vector_view *view, uint32_t from, uint32_t to, uint32_t color);
@@ -43,12 +43,12 @@ bool kiln_add_stroke(kiln_vector_view *view, uint32_t from, uint32_t to, uint32_
 /* The light that falls on one of the model's triangles, on the side that is seen. */
 double kiln_light_on(const kiln_vector_view *view, uint32_t triangle);
 
-static inline double kiln_lesser(double a, double b)
+static inline double kiln_min(double a, double b)
 {
     return a < b ? a : b;
 }
 
-static inline double kiln_greater(double a, double b)
+static inline double kiln_max(double a, double b)
 {
     return a > b ? a : b;
 }
@@ -67,8 +67,8 @@ static inline double kiln_inside_of(const kiln_face *face, size_t side, double x
     return (to->x - from->x) * (y - from->y) - (to->y - from->y) * (x - from->x);
 }
 
-/* How far in depth a point may be from a face's plane, and still lie in it. */
-static inline double kiln_depth_slack(const kiln_vector_view *view, const kiln_face *face)
+/* The depth tolerance within which a point lies in a face's plane. */
+static inline double kiln_depth_tolerance(const kiln_vector_view *view, const kiln_face *face)
 {
     return view->thickness * (1 + fabs(face->slope.x) + fabs(face->slope.y));
 }

@@ -1,10 +1,11 @@
-/* Removing what is hidden. Each face and stroke is worked out alone, so any thread can take it. */
+/* Hidden-surface and hidden-line removal. Faces and strokes are independent, so they run in
+ * parallel. */
 #ifndef KILN_VECTOR_VISIBLE_H
 #define KILN_VECTOR_VISIBLE_H
 
 #include "vector/bvh.h"
 
-/* The work on one frame, counted in boxes entered, by all threads. */
+/* The work on one frame, counted in BVH nodes visited by all threads. */
 typedef struct kiln_effort {
     uint64_t limit;
     atomic_uint_least64_t steps;
@@ -14,7 +15,7 @@ typedef struct kiln_effort {
  * one shape follow those of the last. */
 typedef struct kiln_batch {
     const kiln_vector_view *view;
-    const kiln_bvh *tree;
+    const kiln_bvh *bvh;
     kiln_effort *effort;
     size_t first, count;
     uint64_t steps; /* not yet added to `effort` */
@@ -26,8 +27,8 @@ typedef struct kiln_batch {
 bool kiln_find_visible_faces(kiln_batch *batch);
 bool kiln_find_visible_strokes(kiln_batch *batch);
 
-/* Returns false once the frame is past its limit. The count is shared only now and then. */
-static inline bool kiln_may_go_on(kiln_batch *batch, bool is_last)
+/* Returns false once the frame is past its limit. The shared count is updated only occasionally. */
+static inline bool kiln_within_effort(kiln_batch *batch, bool is_last)
 {
     if (batch->steps < 1 << 16 && !is_last) {
         return true;

@@ -6,8 +6,8 @@
 
 enum { MAX_BORDERS = 4 };
 
-/* Cuts run right across a piece, so one that dwarfs its occluder is halved first. Otherwise a floor
- * behind a fine mesh would shatter into long splinters, each to be cut again and again. */
+/* A cut crosses the whole piece, so a piece much larger than its occluder is halved first.
+ * Otherwise a floor behind a fine mesh would be split into many long slivers. */
 static const double MAX_SIZE_RATIO = 8;
 
 /* In pixels. A thinner leftover is a gap that rounding made between two nearer faces. */
@@ -15,36 +15,36 @@ static const double THINNEST_PIECE = 1e-3;
 
 typedef struct piece {
     kiln_polygon polygon;
-    kiln_bvh_traversal search;
+    kiln_bvh_traversal traversal;
 } piece;
 
-typedef struct carver {
+typedef struct clipper {
     kiln_batch *batch;
     const kiln_face *face;
     KILN_LIST(piece) waiting;
     double furthest; /* of the pieces kept */
     bool was_cut;
     bool failed;
-} carver;
+} clipper;
 
 typedef struct region {
     size_t count;
     kiln_half_plane borders[MAX_BORDERS];
 } region;
 
-static kiln_bvh_bounds box_of_piece(const carver *self, const kiln_polygon *polygon)
+static kiln_bvh_bounds box_of_piece(const clipper *self, const kiln_polygon *polygon)
 {
     kiln_point low = polygon->corners[0];
     kiln_point high = low;
     double furthest = -INFINITY;
     for (size_t i = 0; i < polygon->count; i++) {
         kiln_point at = polygon->corners[i];
-        low = (kiln_point){kiln_lesser(low.x, at.x), kiln_lesser(low.y, at.y)};
-        high = (kiln_point){kiln_greater(high.x, at.x), kiln_greater(high.y, at.y)};
-        furthest = kiln_greater(furthest, kiln_depth_at(self->face, at.x, at.y));
+        low = (kiln_point){kiln_min(low.x, at.x), kiln_min(low.y, at.y)};
+        high = (kiln_point){kiln_max(high.x, at.x), kiln_max(high.y, at.y)};
+        furthest = kiln_max(furthest, kiln_depth_at(self->face, at.x, at.y));
     }
 
-    /* Drawn in a little, to pass over the many neighbours that only touch it. */
+    /* The bounds are shrunk slightly, to skip the many neighbours that only touch the piece. */
     return (kiln_bvh_bounds){(float)(low.x + KILN_ON_LINE), (float)(low.y + KILN_ON_LINE),
                              (float)(high.x - KILN_ON_LINE), (float)(high.y - KILN_ON_LINE),
                              (float)(furthest + 2 * self->batch->view->thickness)};
@@ -66,15 +66,15 @@ static kiln_half_plane where_nearer(const kiln_face *other, const kiln_face *fac
                              KILN_ON_LINE * (fabs(gradient.x) + fabs(gradient.y)) / 2};
 }
 
-/* Gives the same answer in either order, so that two faces never both give way. */
+/* Gives the same answer in either order, so that two faces never hide each other. */
 static bool share_plane(const kiln_vector_view *view, const kiln_face *a, const kiln_face *b)
 {
     bool is_a_larger = a->area > b->area || (a->area == b->area && a < b);
     const kiln_face *larger = is_a_larger ? a : b;
     const kiln_vec3 *corners = (is_a_larger ? b : a)->corners;
-    double slack = kiln_depth_slack(view, larger);
+    double tolerance = kiln_depth_tolerance(view, larger);
     for (size_t i = 0; i < 3; i++) {
-        if (fabs(kiln_depth_at(larger, corners[i].x, corners[i].y) - corners[i].z) > slack) {
+        if (fabs(kiln_depth_at(larger, corners[i].x, corners[i].y) - corners[i].z) > tolerance) {
             return false;
         }
     }
@@ -87,7 +87,7 @@ static bool wins_tie(const kiln_face *a, const kiln_face *b)
     return a->is_front == b->is_front ? a > b : a->is_front;
 }
 
-/* Returns false if the border shuts the polygon out, and keeps it only if it cuts the polygon. */
+/* Returns false if the polygon is outside the border. Keeps only borders that cut the polygon. */
 static bool add_border(region *hidden, const kiln_polygon *polygon, kiln_half_plane border)
 {
     kiln_side side = kiln_side_of(polygon, &border);
@@ -96,8 +96,8 @@ static bool add_border(region *hidden, const kiln_polygon *polygon, kiln_half_pl
     return side != KILN_OUTSIDE;
 }
 
-/* Returns false if it is plain that `other` hides none of the polygon. */
-static bool find_region(const carver *self, const kiln_polygon *polygon, const kiln_face *other,
+/* Returns false if `other` clearly hides none of the polygon. */
+static bool find_region(const clipper *self, const kiln_polygon *polygon, const kiln_face *other,
                         region *hidden)
 {
     hidden->count = 0;
@@ -111,8 +111,8 @@ static bool find_region(const carver *self, const kiln_polygon *polygon, const k
                : add_border(hidden, polygon, where_nearer(other, self->face));
 }
 
-/* Room for as many pieces as one step can leave. They count once `waiting` says so. */
-static piece *room_for_pieces(carver *self)
+/* Reserves room for the pieces of one cut. The caller adds them to the count of `waiting`. */
+static piece *room_for_pieces(clipper *self)
 {
     self->failed |= !KILN_RESERVE(self->batch->arena, &self->waiting, MAX_BORDERS);
     return self->failed ? NULL : self->waiting.items + self->waiting.count;
@@ -137,9 +137,9 @@ static int subtract(const kiln_polygon *polygon, const region *hidden, piece *pa
     return count;
 }
 
-static bool dwarfs(const kiln_bvh_bounds *box, const kiln_face *other)
+static bool is_much_larger(const kiln_bvh_bounds *box, const kiln_face *other)
 {
-    double size = kiln_greater(box->right - box->left, box->top - box->bottom);
+    double size = kiln_max(box->right - box->left, box->top - box->bottom);
     double half_perimeter =
         (other->side_lengths[0] + other->side_lengths[1] + other->side_lengths[2]) / 2;
     return size > MAX_SIZE_RATIO * half_perimeter;
@@ -165,8 +165,8 @@ static void halve_by_corners(const kiln_polygon *polygon, piece *parts)
     }
 }
 
-/* Returns whether `other` hides any of the piece, and then leaves what is left of it waiting. */
-static bool cut(carver *self, piece *current, const kiln_bvh_bounds *box, const kiln_face *other)
+/* Returns whether `other` hides any of the piece, and if so queues the rest of it. */
+static bool cut(clipper *self, piece *current, const kiln_bvh_bounds *box, const kiln_face *other)
 {
     region hidden;
     if (other == self->face || !find_region(self, &current->polygon, other, &hidden)) {
@@ -177,41 +177,41 @@ static bool cut(carver *self, piece *current, const kiln_bvh_bounds *box, const 
     if (count < 0) {
         return false;
     }
-    bool is_crowded = current->polygon.count + MAX_BORDERS > KILN_MAX_CORNERS;
-    if (count && (is_crowded || dwarfs(box, other))) {
-        if (is_crowded) {
+    bool has_many_corners = current->polygon.count + MAX_BORDERS > KILN_MAX_CORNERS;
+    if (count && (has_many_corners || is_much_larger(box, other))) {
+        if (has_many_corners) {
             halve_by_corners(&current->polygon, parts);
         } else {
             halve_by_size(&current->polygon, box, parts);
         }
         count = 2;
-        kiln_repeat_face(&current->search);
+        kiln_repeat_face(&current->traversal);
     }
     for (int i = 0; i < count; i++) {
-        parts[i].search = current->search;
+        parts[i].traversal = current->traversal;
     }
     self->waiting.count += (size_t)count;
     self->was_cut = true;
     return true;
 }
 
-static void keep_piece(carver *self, const kiln_polygon *polygon, const kiln_bvh_bounds *box)
+static void keep_piece(clipper *self, const kiln_polygon *polygon, const kiln_bvh_bounds *box)
 {
-    double length = kiln_greater(box->right - box->left, box->top - box->bottom);
-    double least_area = kiln_greater(length, THINNEST_PIECE) * THINNEST_PIECE;
+    double length = kiln_max(box->right - box->left, box->top - box->bottom);
+    double least_area = kiln_max(length, THINNEST_PIECE) * THINNEST_PIECE;
     if (!self->was_cut || kiln_polygon_area(polygon) > least_area) {
         self->failed |= !kiln_fill_piece(self->batch, self->face, polygon);
-        self->furthest = kiln_greater(self->furthest, box->depth);
+        self->furthest = kiln_max(self->furthest, box->depth);
     }
 }
 
-static void carve(carver *self, piece *current)
+static void clip_piece(clipper *self, piece *current)
 {
     kiln_batch *batch = self->batch;
     kiln_bvh_bounds box = box_of_piece(self, &current->polygon);
-    self->failed |= !kiln_may_go_on(batch, false);
+    self->failed |= !kiln_within_effort(batch, false);
     for (;;) {
-        uint32_t other = kiln_next_face(batch->tree, &current->search, &box, &batch->steps);
+        uint32_t other = kiln_next_face(batch->bvh, &current->traversal, &box, &batch->steps);
         if (other == KILN_NONE) {
             keep_piece(self, &current->polygon, &box);
             return;
@@ -234,7 +234,7 @@ static bool clip_to_picture(kiln_polygon *polygon, const uint32_t size[2])
     return true;
 }
 
-static void carve_face(carver *self)
+static void clip_face(clipper *self)
 {
     kiln_batch *batch = self->batch;
     size_t first = batch->shapes.count;
@@ -243,16 +243,16 @@ static void carve_face(carver *self)
         current.polygon.corners[i] =
             (kiln_point){self->face->corners[i].x, self->face->corners[i].y};
     }
-    if (!clip_to_picture(&current.polygon, batch->view->lens->opts->size)) {
+    if (!clip_to_picture(&current.polygon, batch->view->camera->opts->size)) {
         return;
     }
-    kiln_start_traversal(batch->tree, &current.search);
+    kiln_start_traversal(batch->bvh, &current.traversal);
     self->was_cut = false;
     self->furthest = -INFINITY;
-    carve(self, &current);
+    clip_piece(self, &current);
     while (self->waiting.count && !self->failed) {
         current = self->waiting.items[--self->waiting.count];
-        carve(self, &current);
+        clip_piece(self, &current);
     }
 
     /* With one depth the pieces stay together, and can be written as one path. */
@@ -263,10 +263,10 @@ static void carve_face(carver *self)
 
 bool kiln_find_visible_faces(kiln_batch *batch)
 {
-    carver self = {.batch = batch};
+    clipper self = {.batch = batch};
     for (size_t i = 0; i < batch->count && !self.failed; i++) {
         self.face = &batch->view->faces.items[batch->first + i];
-        carve_face(&self);
+        clip_face(&self);
     }
     return !self.failed;
 }

@@ -33,7 +33,8 @@ static bool add_bone(bone_finder *f, const char *name, uint32_t node, kiln_matri
                        (raw_bone){name, node, KILN_NONE, inverse_bind, f->depths[node], order});
 }
 
-/* Skins may bind one joint in different spaces, so each is moved to agree with those before it. */
+/* Skins may bind one joint in different spaces, so each skin gets a correction into the space of
+ * the earlier ones. */
 static bool add_joints(bone_finder *f, uint32_t index)
 {
     const kiln_skin *skin = &f->scene->skins[index];
@@ -47,12 +48,12 @@ static bool add_joints(bone_finder *f, uint32_t index)
             break;
         }
     }
-    kiln_matrix undo = kiln_matrix_inverse(correction);
+    kiln_matrix inverse = kiln_matrix_inverse(correction);
     for (uint32_t i = 0; i < skin->joint_count; i++) {
         uint32_t node = skin->joints[i];
         const char *name = skin->joint_names ? skin->joint_names[i] : f->scene->nodes[node].name;
         if (f->out->by_node[node] == KILN_NONE &&
-            !add_bone(f, name, node, kiln_matrix_multiply(&skin->inverse_binds[i], &undo))) {
+            !add_bone(f, name, node, kiln_matrix_multiply(&skin->inverse_binds[i], &inverse))) {
             return false;
         }
     }
@@ -79,8 +80,8 @@ static void sort_bones(raw_skeleton *out)
     }
 }
 
-/* Parents come before their children, so the later of two nodes is never the common one. */
-static uint32_t common_parent(const kiln_scene *scene, const raw_skeleton *out)
+/* Parents come before their children, so the later of two nodes is never their common ancestor. */
+static uint32_t common_ancestor(const kiln_scene *scene, const raw_skeleton *out)
 {
     uint32_t common = out->bones.count ? scene->nodes[out->bones.items[0].node].parent : KILN_NONE;
     for (size_t i = 1; i < out->bones.count; i++) {
@@ -98,28 +99,29 @@ static bool add_rigid_bones(bone_finder *f)
 {
     const kiln_scene *scene = f->scene;
     raw_skeleton *out = f->out;
-    bool *is_loose = kiln_raw_moving_nodes(f->scratch, scene, KILN_NONE); /* from what carries it */
+    bool *moves_freely =
+        kiln_raw_moving_nodes(f->scratch, scene, KILN_NONE); /* relative to its bone */
     const bool *hidden = kiln_hidden_nodes(f->scratch, scene);
-    for (uint32_t i = 0; is_loose && hidden && i < scene->node_count; i++) {
+    for (uint32_t i = 0; moves_freely && hidden && i < scene->node_count; i++) {
         const kiln_node *node = &scene->nodes[i];
-        uint32_t above = node->parent == KILN_NONE ? KILN_NONE : out->by_node[node->parent];
+        uint32_t ancestor = node->parent == KILN_NONE ? KILN_NONE : out->by_node[node->parent];
         bool is_rigid = node->mesh != KILN_NONE && node->skin == KILN_NONE && !hidden[i];
-        is_loose[i] |= node->parent != KILN_NONE && is_loose[node->parent];
-        bool needs_bone =
-            is_rigid ? is_loose[i] || above == KILN_NONE : is_loose[i] && !scene->skin_count;
+        moves_freely[i] |= node->parent != KILN_NONE && moves_freely[node->parent];
+        bool needs_bone = is_rigid ? moves_freely[i] || ancestor == KILN_NONE
+                                   : moves_freely[i] && !scene->skin_count;
         if (out->by_node[i] == KILN_NONE && needs_bone &&
             !add_bone(f, node->name, i, kiln_matrix_inverse(&f->rest->world[i]))) {
             return false;
         }
         uint32_t own = out->by_node[i];
         if (own == KILN_NONE) {
-            out->by_node[i] = above;
+            out->by_node[i] = ancestor;
         } else {
-            out->bones.items[own].parent = above < own ? above : KILN_NONE;
-            is_loose[i] = false;
+            out->bones.items[own].parent = ancestor < own ? ancestor : KILN_NONE;
+            moves_freely[i] = false;
         }
     }
-    return is_loose && hidden;
+    return moves_freely && hidden;
 }
 
 bool kiln_raw_find_bones(kiln_context *ctx, const kiln_pose *rest, raw_skeleton *out)
@@ -145,6 +147,6 @@ bool kiln_raw_find_bones(kiln_context *ctx, const kiln_pose *rest, raw_skeleton 
         }
     }
     sort_bones(out);
-    out->origin = common_parent(scene, out);
+    out->origin = common_ancestor(scene, out);
     return add_rigid_bones(&f);
 }

@@ -47,24 +47,24 @@ static void store_rows(const kiln_matrix *matrix, float rows[16])
     }
 }
 
-static uint32_t node_above(const raw_skeleton *skeleton, const raw_bone *bone)
+static uint32_t parent_node(const raw_skeleton *skeleton, const raw_bone *bone)
 {
     return bone->parent == KILN_NONE ? skeleton->origin : skeleton->bones.items[bone->parent].node;
 }
 
 static kiln_matrix relative_matrix(const clip_writer *w, const raw_bone *bone)
 {
-    uint32_t above = node_above(&w->skeleton, bone);
-    if (above == w->pose->scene->nodes[bone->node].parent) {
+    uint32_t ancestor = parent_node(&w->skeleton, bone);
+    if (ancestor == w->pose->scene->nodes[bone->node].parent) {
         return kiln_matrix_of_transform(&w->pose->local[bone->node]);
     }
-    kiln_matrix undo =
-        above == KILN_NONE ? kiln_matrix_identity() : kiln_matrix_inverse(&w->pose->world[above]);
-    return kiln_matrix_multiply(&undo, &w->pose->world[bone->node]);
+    kiln_matrix inverse = ancestor == KILN_NONE ? kiln_matrix_identity()
+                                                : kiln_matrix_inverse(&w->pose->world[ancestor]);
+    return kiln_matrix_multiply(&inverse, &w->pose->world[bone->node]);
 }
 
-/* Files round their times, so a frame on a key takes the key's own: just before it, a value would
- * be slightly off, and a step a whole frame late. Returns NULL without memory. */
+/* Files round their times, so a frame on a key takes the key's exact time. Just before it, a value
+ * would be slightly off, and a step a whole frame late. Returns NULL without memory. */
 static double *frame_times(kiln_arena *arena, const kiln_clip *clip, kiln_frames frames)
 {
     size_t count = (size_t)frames.count;
@@ -143,12 +143,13 @@ static bool write_binary(clip_writer *w)
                              (size_t)bone_count * frame_count * 16 * sizeof(float));
 }
 
-static bool moves_below(const kiln_scene *scene, const bool *moving, uint32_t node, uint32_t above)
+static bool moves_below(const kiln_scene *scene, const bool *moving, uint32_t node,
+                        uint32_t ancestor)
 {
-    while (node != KILN_NONE && node != above && !moving[node]) {
+    while (node != KILN_NONE && node != ancestor && !moving[node]) {
         node = scene->nodes[node].parent;
     }
-    return node != KILN_NONE && node != above;
+    return node != KILN_NONE && node != ancestor;
 }
 
 static bool put_bone(clip_writer *w, size_t bone)
@@ -181,7 +182,7 @@ static bool write_text(clip_writer *w, const bool *moving)
     KILN_LIST(size_t) animated = {0};
     for (size_t b = 0; b < skeleton->bones.count; b++) {
         const raw_bone *bone = &skeleton->bones.items[b];
-        if (moves_below(w->pose->scene, moving, bone->node, node_above(skeleton, bone)) &&
+        if (moves_below(w->pose->scene, moving, bone->node, parent_node(skeleton, bone)) &&
             !KILN_APPEND(w->buffer.arena, &animated, b)) {
             return false;
         }
@@ -201,8 +202,10 @@ static bool write_clip(clip_writer *w)
 {
     kiln_context *ctx = w->writer->ctx;
     const kiln_scene *scene = w->writer->scene;
-    const bool *moving =
-        choose_clip(w) ? kiln_raw_moving_nodes(&ctx->scratch, scene, w->clip) : NULL;
+    if (!choose_clip(w)) {
+        return false;
+    }
+    const bool *moving = kiln_raw_moving_nodes(&ctx->scratch, scene, w->clip);
     if (!moving || !kiln_raw_find_bones(ctx, w->pose, &w->skeleton) || !sample_frames(w)) {
         return false;
     }

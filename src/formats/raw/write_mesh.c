@@ -28,28 +28,28 @@ typedef struct merger {
     size_t trimmed_count;
 } merger;
 
-/* One node's mesh, placed. */
-typedef struct piece {
+/* One node's mesh, transformed for the output. */
+typedef struct mesh_instance {
     kiln_arena arena;
     uint32_t node;
     kiln_mesh mesh;
     bool is_mirrored;
     uint32_t *merged; /* by the mesh's vertex */
     kiln_table by_value;
-} piece;
+} mesh_instance;
 
 /* Skinned meshes stay in their bind shape. The rest go to world space, or if they are to have a
  * bone, to where its inverse bind matrix expects them. */
-static bool place_piece(merger *m, piece *p)
+static bool transform_instance(merger *m, mesh_instance *p)
 {
     const kiln_node *node = &m->writer->scene->nodes[p->node];
     const kiln_mesh *mesh = &m->writer->scene->meshes[node->mesh];
     size_t count = 3 * (size_t)mesh->vertex_count;
-    kiln_mesh placed = {.vertex_count = mesh->vertex_count};
-    placed.positions = kiln_duplicate(&p->arena, mesh->positions, count, sizeof(float));
-    placed.normals =
+    kiln_mesh transformed = {.vertex_count = mesh->vertex_count};
+    transformed.positions = kiln_duplicate(&p->arena, mesh->positions, count, sizeof(float));
+    transformed.normals =
         mesh->normals ? kiln_duplicate(&p->arena, mesh->normals, count, sizeof(float)) : NULL;
-    if (!placed.positions || (mesh->normals && !placed.normals)) {
+    if (!transformed.positions || (mesh->normals && !transformed.normals)) {
         return false;
     }
     kiln_matrix matrix =
@@ -61,15 +61,15 @@ static bool place_piece(merger *m, piece *p)
         skinning = kiln_matrix_inverse(&skinning);
         matrix = kiln_matrix_multiply(&skinning, &matrix);
     }
-    kiln_transform_mesh(&placed, &matrix);
+    kiln_transform_mesh(&transformed, &matrix);
     p->is_mirrored = kiln_matrix_determinant(&matrix) < 0;
     p->mesh = *mesh;
-    p->mesh.positions = placed.positions;
-    p->mesh.normals = placed.normals;
-    return kiln_check_placed(m->writer->ctx, node, placed.positions, count);
+    p->mesh.positions = transformed.positions;
+    p->mesh.normals = transformed.normals;
+    return kiln_check_placed(m->writer->ctx, node, transformed.positions, count);
 }
 
-static void bind_vertex(merger *m, const piece *p, size_t index, raw_vertex *vertex)
+static void bind_vertex(merger *m, const mesh_instance *p, size_t index, raw_vertex *vertex)
 {
     const kiln_scene *scene = m->writer->scene;
     uint32_t skin = scene->nodes[p->node].skin;
@@ -90,7 +90,7 @@ static void bind_vertex(merger *m, const piece *p, size_t index, raw_vertex *ver
 }
 
 /* Vertices that differed only in what is not written become one. Returns KILN_NONE on failure. */
-static uint32_t merge_vertex(merger *m, piece *p, const uint32_t *triangle, size_t corner)
+static uint32_t merge_vertex(merger *m, mesh_instance *p, const uint32_t *triangle, size_t corner)
 {
     const kiln_mesh *mesh = &p->mesh;
     size_t index = triangle[corner];
@@ -120,7 +120,7 @@ static uint32_t merge_vertex(merger *m, piece *p, const uint32_t *triangle, size
     return merged ? *merged : KILN_NONE;
 }
 
-static bool merge_triangles(merger *m, piece *p, const kiln_primitive *primitive)
+static bool merge_triangles(merger *m, mesh_instance *p, const kiln_primitive *primitive)
 {
     for (size_t i = 0; i < primitive->index_count; i += 3) {
         const uint32_t *given = p->mesh.indices + primitive->first_index + i;
@@ -143,9 +143,10 @@ static bool merge_triangles(merger *m, piece *p, const kiln_primitive *primitive
 static bool merge_node(merger *m, uint32_t node)
 {
     kiln_context *ctx = m->writer->ctx;
-    piece p = {.arena = {.budget = m->scratch->budget}, .node = node};
-    p.merged =
-        place_piece(m, &p) ? kiln_alloc(&p.arena, p.mesh.vertex_count, sizeof *p.merged) : NULL;
+    mesh_instance p = {.arena = {.budget = m->scratch->budget}, .node = node};
+    if (transform_instance(m, &p)) {
+        p.merged = kiln_alloc(&p.arena, p.mesh.vertex_count, sizeof *p.merged);
+    }
     bool ok = p.merged != NULL;
     if (ok) {
         memset(p.merged, 0xFF, p.mesh.vertex_count * sizeof *p.merged);
@@ -162,7 +163,7 @@ static bool merge_node(merger *m, uint32_t node)
     return ok;
 }
 
-/* Instances multiply, so making room for all triangles first refuses too many before the work. */
+/* Reserves all indices first, so that too many instances are refused before any work is done. */
 static bool reserve_indices(merger *m, const bool *hidden)
 {
     kiln_context *ctx = m->writer->ctx;

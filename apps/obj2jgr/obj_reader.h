@@ -1,7 +1,7 @@
-/* The little of an OBJ file that obj2jgr reads. The library's reader would not do: it groups faces
+/* Reads the vertices and faces of an OBJ file. The library's reader is unsuitable: it groups faces
  * by material and triangulates them, where the original takes three corners in the file's order. */
-#ifndef OBJ2JGR_WIREFRAME_H
-#define OBJ2JGR_WIREFRAME_H
+#ifndef OBJ2JGR_OBJ_READER_H
+#define OBJ2JGR_OBJ_READER_H
 
 #include "base/context.h"
 #include "base/maths.h"
@@ -10,11 +10,11 @@ typedef struct triangle {
     size_t corners[3];
 } triangle;
 
-typedef struct wireframe {
+typedef struct obj_model {
     KILN_LIST(kiln_vec3) vertices;
     KILN_LIST(triangle) triangles;
-} wireframe;
+} obj_model;
 
-bool read_wireframe(kiln_context *ctx, kiln_span text, wireframe *out);
+bool read_obj_model(kiln_context *ctx, kiln_span text, obj_model *out);
 
 #endif

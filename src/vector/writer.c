@@ -1,13 +1,13 @@
-#include "vector/pen.h"
+#include "vector/writer.h"
 
 #include "base/maths.h"
 
-double kiln_pen_width(const kiln_drawing *drawing, const kiln_vector_shape *shape)
+double kiln_stroke_width(const kiln_shape_list *list, const kiln_vector_shape *shape)
 {
     if (shape->point_count > 2) {
         return KILN_SEAM_WIDTH;
     }
-    return drawing->opts->line_width * (shape->point_count == 1 ? KILN_DOT_WIDTH : 1);
+    return list->opts->line_width * (shape->point_count == 1 ? KILN_DOT_WIDTH : 1);
 }
 
 void kiln_put_rounded(kiln_buffer *text, double value, unsigned decimals)
@@ -30,11 +30,11 @@ void kiln_put_rounded(kiln_buffer *text, double value, unsigned decimals)
     kiln_put_bytes(text, at, (size_t)(room + sizeof room - at));
 }
 
-uint32_t kiln_background_color(const kiln_drawing *drawing)
+uint32_t kiln_background_color(const kiln_shape_list *list)
 {
     uint32_t color = 0;
     for (size_t i = 0; i < 3; i++) {
-        color = color << 8 | (uint32_t)lround(kiln_clamp(drawing->opts->background[i], 0, 1) * 255);
+        color = color << 8 | (uint32_t)lround(kiln_clamp(list->opts->background[i], 0, 1) * 255);
     }
     return color;
 }

@@ -1,4 +1,4 @@
-#include "wireframe.h"
+#include "obj_reader.h"
 
 #include "base/encoding.h"
 #include "base/numbers.h"
@@ -6,9 +6,9 @@
 typedef struct reader {
     kiln_context *ctx;
     kiln_span text;
-    kiln_span rest; /* after the line at hand */
+    kiln_span rest; /* after the current line */
     kiln_span line;
-    wireframe *model;
+    obj_model *model;
 } reader;
 
 static kiln_place place_of(const reader *self, kiln_span word)
@@ -16,7 +16,7 @@ static kiln_place place_of(const reader *self, kiln_span word)
     return kiln_in_text(self->ctx->name, self->text, word.data);
 }
 
-/* Empty at the end of a statement, which a backslash carries on to the next line. */
+/* Returns an empty word at the end of a statement. A backslash continues it on the next line. */
 static kiln_span next_word(reader *self)
 {
     kiln_span word = kiln_take_word(&self->line);
@@ -83,9 +83,9 @@ static bool read_face(reader *self)
     return count < 3 || KILN_APPEND(&self->ctx->scratch, &self->model->triangles, first);
 }
 
-bool read_wireframe(kiln_context *ctx, kiln_span text, wireframe *out)
+bool read_obj_model(kiln_context *ctx, kiln_span text, obj_model *out)
 {
-    *out = (wireframe){0};
+    *out = (obj_model){0};
     bool ok = kiln_decode_text(ctx, ctx->name, &text);
     reader self = {.ctx = ctx, .text = text, .rest = text, .model = out};
     while (ok && self.rest.size) {
