@@ -10,6 +10,29 @@
 extern "C" {
 #endif
 
+/* Replaces the disk for a load. Paths have forward slashes, and no "." or inner "..". The library
+ * tries many paths that do not exist. kiln_load_files() calls these from several threads. */
+typedef struct kiln_file_callbacks {
+    /* Returns whether there is a file at `path`, and if so sets its size in bytes. */
+    bool (*stat)(void *user, const char *path, size_t *size);
+
+    /* Fills `buffer` with the whole file, whose size `stat` gave. Returns false on failure. */
+    bool (*read)(void *user, const char *path, void *buffer, size_t size);
+
+    /* Calls `visit` with the name of each file and subfolder. `folder` has no final slash, and is
+     * "" for the top. May be NULL, but then only names that match exactly are found. */
+    void (*list)(void *user, const char *folder, void (*visit)(void *listing, const char *name),
+                 void *listing);
+    void *user;
+} kiln_file_callbacks;
+
+/* Remembers folder listings, so that many loads that lack a texture list each folder only once. It
+ * does not see later changes to a folder. Use it for one load at a time, always with the same
+ * `confine` and `files`. Creating one returns NULL without memory, and freeing accepts NULL. */
+typedef struct kiln_folder_cache kiln_folder_cache;
+KILN_API kiln_folder_cache *kiln_folder_cache_create(void);
+KILN_API void kiln_folder_cache_free(kiln_folder_cache *cache);
+
 typedef struct kiln_load_opts {
     kiln_format format; /* 0: from the content, then the extension */
     const char *name;   /* shown in messages; NULL: the path, or "<memory>" */
@@ -34,6 +57,19 @@ typedef struct kiln_load_opts {
     uint32_t jobs; /* threads; 0: one per core. The result does not depend on it. */
     kiln_limits limits;
     kiln_progress progress;
+
+    /* If not NULL, every file is read through these, and the disk is never touched. For memory or
+     * a stream, `folder` then defaults to "". */
+    const kiln_file_callbacks *files;
+    kiln_folder_cache *folder_cache; /* may be NULL; ignored with `one_of_several` */
+
+    /* A scene file keeps its shaders, sky and motion for the renderer, in its own units and axes.
+     * By default they are baked into a plain model. */
+    bool keep_runtime;
+
+    /* The caller loads other files to merge with this one, so an .md5mesh does not read the
+     * .md5anim beside it. */
+    bool one_of_several;
 } kiln_load_opts;
 
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no
@@ -49,6 +85,11 @@ KILN_API kiln_scene *kiln_load_stream(FILE *stream, const kiln_load_opts *opts, 
 KILN_API kiln_scene *kiln_load_files(const char *const *paths, size_t count,
                                      const kiln_load_opts *opts, const kiln_merge_opts *merge,
                                      kiln_error *err);
+
+/* Whether a load of the model would now find the file that it calls `reference`. Build tools use
+ * this to notice a texture that was missing and has appeared. Also true if memory runs out. */
+KILN_API bool kiln_can_find_file(const char *model_path, const char *reference,
+                                 const kiln_load_opts *opts);
 
 typedef struct kiln_save_opts {
     kiln_format format; /* 0: from the path's extension, or GLB for a stream */
@@ -79,6 +120,30 @@ KILN_API bool kiln_save_file(const kiln_scene *scene, const char *path, const ki
 /* A stream has no companions: .gltf embeds its data, and .obj goes without materials. */
 KILN_API bool kiln_save_stream(const kiln_scene *scene, FILE *stream, const kiln_save_opts *opts,
                                kiln_error *err);
+
+typedef struct kiln_format_info {
+    const char *name;       /* as the command's --to takes it */
+    const char *title;      /* for people, such as "COLLADA" */
+    const char *extensions; /* lower case, without dots, separated by spaces; may be "" */
+    const char *mime_types; /* one for each extension in turn; later ones may have none */
+    const char *note;       /* a few words for a list of formats; may be "" */
+    bool readable;
+    bool writable;
+    bool binary;        /* what is written is not text */
+    bool keeps_space;   /* its users expect the source's units and axes, so load with those kept */
+    bool needs_normals; /* it always stores normals, so load with `normals` */
+    bool can_quantize;  /* saving takes `quantize` and `compress` */
+    bool clips_only;    /* it holds the clips of a model, for three.js, and no meshes */
+    bool is_scene;      /* it places models from other files, and shares its extension with YAML */
+} kiln_format_info;
+
+/* Returns static data, or NULL if `format` is none. To list the formats, count up from
+ * KILN_FORMAT_UNKNOWN + 1 until it returns NULL. */
+KILN_API const kiln_format_info *kiln_get_format_info(kiln_format format);
+
+/* Recognises a regular file by its first bytes. Returns KILN_FORMAT_UNKNOWN with KILN_ERROR_FORMAT
+ * if it is in no readable format, and with KILN_ERROR_IO if it cannot be read. */
+KILN_API kiln_format kiln_format_from_file(const char *path, kiln_error *err);
 
 /* Names are those of the command's --to, in any letter case. */
 KILN_API kiln_format kiln_format_from_name(const char *name);

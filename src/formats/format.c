@@ -10,46 +10,149 @@
 #include "formats/raw/raw.h"
 #include "formats/yaml/yaml.h"
 
+#define NAMES(name_, title_, extensions_, mime_types_, note_)                                      \
+    .name = (name_), .title = (title_), .info.name = (name_), .info.title = (title_),              \
+    .info.extensions = (extensions_), .info.mime_types = (mime_types_), .info.note = (note_)
+#define READS(recognises_, read_)                                                                  \
+    .recognises = (recognises_), .read = (read_), .info.readable = true
+#define WRITES(write_) .write = (write_), .info.writable = true
+
+/* cmake/Desktop.cmake reads the NAMES of each row, to make the thumbnailer and the MIME types. */
 static const kiln_format_entry FORMATS[] = {
-    [KILN_FORMAT_OBJ] = {"obj", "OBJ", "obj", kiln_obj_recognises, kiln_obj_read, kiln_obj_write},
-    [KILN_FORMAT_COLLADA] = {"collada", "COLLADA", "dae zae kmz", kiln_collada_recognises,
-                             kiln_collada_read, NULL},
-    [KILN_FORMAT_FBX] = {"fbx", "FBX", "fbx", kiln_fbx_recognises, kiln_fbx_read, NULL},
-    [KILN_FORMAT_MD5] = {"md5", "MD5", "md5mesh md5anim", kiln_md5_recognises, kiln_md5_read, NULL},
-    [KILN_FORMAT_GLB] = {"glb", "GLB", "glb", kiln_glb_recognises, kiln_gltf_read, kiln_gltf_write},
-    [KILN_FORMAT_GLTF] = {"gltf", "glTF", "gltf", kiln_gltf_recognises, kiln_gltf_read,
-                          kiln_gltf_write},
-    [KILN_FORMAT_RAW] = {"raw", "raw", "raw", NULL, NULL, kiln_raw_write_mesh},
-    [KILN_FORMAT_RAW_TEXT] = {"raw-text", "raw", "", NULL, NULL, kiln_raw_write_mesh},
-    [KILN_FORMAT_RAW_SKIN] = {"raw-skin", "raw", "", NULL, NULL, kiln_raw_write_mesh},
-    [KILN_FORMAT_RAW_SKIN_TEXT] = {"raw-skin-text", "raw", "", NULL, NULL, kiln_raw_write_mesh},
-    [KILN_FORMAT_RAW_ANIM] = {"raw-anim", "raw", "", NULL, NULL, kiln_raw_write_clip},
-    [KILN_FORMAT_RAW_ANIM_TEXT] = {"raw-anim-text", "raw", "", NULL, NULL, kiln_raw_write_clip},
-    [KILN_FORMAT_BUNDLE_CBOR] = {"cbor", "CBOR", "cbor", NULL, NULL, kiln_bundle_write},
-    [KILN_FORMAT_BUNDLE_JSON] = {"json", "JSON", "json", NULL, NULL, kiln_bundle_write},
-    [KILN_FORMAT_OVERKILL] = {"overkill", "Overkill", "yml", kiln_overkill_recognises,
-                              kiln_overkill_read, kiln_overkill_write},
-    [KILN_FORMAT_SCENE] = {"scene", "meshkiln scenes", "yaml", kiln_yaml_recognises, kiln_yaml_read,
-                           NULL},
+    [KILN_FORMAT_OBJ] =
+        {
+            NAMES("obj", "OBJ", "obj", "model/obj", ""),
+            READS(kiln_obj_recognises, kiln_obj_read),
+            WRITES(kiln_obj_write),
+        },
+    [KILN_FORMAT_COLLADA] =
+        {
+            NAMES("collada", "COLLADA", "dae zae kmz", "model/vnd.collada+xml model/x-collada+zip",
+                  ""),
+            READS(kiln_collada_recognises, kiln_collada_read),
+        },
+    [KILN_FORMAT_FBX] =
+        {
+            NAMES("fbx", "FBX", "fbx", "model/x-fbx", ""),
+            READS(kiln_fbx_recognises, kiln_fbx_read),
+        },
+    [KILN_FORMAT_MD5] =
+        {
+            NAMES("md5", "MD5", "md5mesh md5anim", "model/x-md5mesh model/x-md5anim", ""),
+            READS(kiln_md5_recognises, kiln_md5_read),
+        },
+    [KILN_FORMAT_GLB] =
+        {
+            NAMES("glb", "GLB", "glb", "model/gltf-binary", ""),
+            READS(kiln_glb_recognises, kiln_gltf_read),
+            WRITES(kiln_gltf_write),
+            .info.binary = true,
+            .info.can_quantize = true,
+        },
+    [KILN_FORMAT_GLTF] =
+        {
+            NAMES("gltf", "glTF", "gltf", "model/gltf+json", ""),
+            READS(kiln_gltf_recognises, kiln_gltf_read),
+            WRITES(kiln_gltf_write),
+            .info.can_quantize = true,
+        },
+    [KILN_FORMAT_RAW] =
+        {
+            NAMES("raw", "raw", "raw", "", ""),
+            WRITES(kiln_raw_write_mesh),
+            .info.binary = true,
+            .info.keeps_space = true,
+            .info.needs_normals = true,
+        },
+    [KILN_FORMAT_RAW_TEXT] =
+        {
+            NAMES("raw-text", "raw", "", "", ""),
+            WRITES(kiln_raw_write_mesh),
+            .info.keeps_space = true,
+            .info.needs_normals = true,
+        },
+    [KILN_FORMAT_RAW_SKIN] =
+        {
+            NAMES("raw-skin", "raw", "", "", ""),
+            WRITES(kiln_raw_write_mesh),
+            .info.binary = true,
+            .info.keeps_space = true,
+            .info.needs_normals = true,
+        },
+    [KILN_FORMAT_RAW_SKIN_TEXT] =
+        {
+            NAMES("raw-skin-text", "raw", "", "", ""),
+            WRITES(kiln_raw_write_mesh),
+            .info.keeps_space = true,
+            .info.needs_normals = true,
+        },
+    [KILN_FORMAT_RAW_ANIM] =
+        {
+            NAMES("raw-anim", "raw", "", "", ""),
+            WRITES(kiln_raw_write_clip),
+            .info.binary = true,
+            .info.keeps_space = true,
+            .info.needs_normals = true,
+        },
+    [KILN_FORMAT_RAW_ANIM_TEXT] =
+        {
+            NAMES("raw-anim-text", "raw", "", "", ""),
+            WRITES(kiln_raw_write_clip),
+            .info.keeps_space = true,
+            .info.needs_normals = true,
+        },
+    [KILN_FORMAT_BUNDLE_CBOR] =
+        {
+            NAMES("cbor", "CBOR", "cbor", "", "three.js clips"),
+            WRITES(kiln_bundle_write),
+            .info.binary = true,
+            .info.clips_only = true,
+        },
+    [KILN_FORMAT_BUNDLE_JSON] =
+        {
+            NAMES("json", "JSON", "json", "", "three.js clips"),
+            WRITES(kiln_bundle_write),
+            .info.clips_only = true,
+        },
+    [KILN_FORMAT_OVERKILL] =
+        {
+            NAMES("overkill", "Overkill", "yml", "", ""),
+            READS(kiln_overkill_recognises, kiln_overkill_read),
+            WRITES(kiln_overkill_write),
+            .info.is_scene = true,
+        },
+    [KILN_FORMAT_SCENE] =
+        {
+            NAMES("scene", "meshkiln scenes", "yaml", "", ""),
+            READS(kiln_yaml_recognises, kiln_yaml_read),
+            .info.is_scene = true,
+        },
 };
 
 const kiln_format_entry *kiln_format_entry_of(kiln_format format)
 {
-    return format > KILN_FORMAT_UNKNOWN && (size_t)format < KILN_COUNT_OF(FORMATS)
-               ? &FORMATS[format]
-               : NULL;
+    if (format == KILN_FORMAT_UNKNOWN || (size_t)format >= KILN_COUNT_OF(FORMATS)) {
+        return NULL;
+    }
+    return &FORMATS[format];
+}
+
+const kiln_format_info *kiln_get_format_info(kiln_format format)
+{
+    const kiln_format_entry *entry = kiln_format_entry_of(format);
+    return entry ? &entry->info : NULL;
 }
 
 const char *kiln_format_name(kiln_format format)
 {
     const kiln_format_entry *entry = kiln_format_entry_of(format);
-    return entry ? entry->name : NULL;
+    return entry ? entry->info.name : NULL;
 }
 
 kiln_format kiln_format_from_name(const char *name)
 {
     for (size_t i = KILN_FORMAT_UNKNOWN + 1; i < KILN_COUNT_OF(FORMATS); i++) {
-        if (kiln_span_is_nocase(kiln_span_of(name), FORMATS[i].name)) {
+        if (kiln_span_is_nocase(kiln_span_of(name), FORMATS[i].info.name)) {
             return (kiln_format)i;
         }
     }
@@ -60,7 +163,7 @@ kiln_format kiln_format_from_path(const char *path)
 {
     kiln_span extension = kiln_path_extension(kiln_span_of(path));
     for (size_t i = KILN_FORMAT_UNKNOWN + 1; i < KILN_COUNT_OF(FORMATS); i++) {
-        if (kiln_is_among(extension, FORMATS[i].extensions)) {
+        if (kiln_is_among(extension, FORMATS[i].info.extensions)) {
             return (kiln_format)i;
         }
     }
@@ -83,7 +186,7 @@ const char *kiln_list_formats(kiln_arena *arena, bool written)
     for (size_t i = KILN_FORMAT_UNKNOWN + 1; list && i < KILN_COUNT_OF(FORMATS); i++) {
         if (written ? FORMATS[i].write != NULL : FORMATS[i].read != NULL) {
             list = kiln_format_text(arena, "%s%s%s", list, *list ? ", " : "",
-                                    written ? FORMATS[i].name : FORMATS[i].title);
+                                    written ? FORMATS[i].info.name : FORMATS[i].info.title);
         }
     }
     return list ? list : "";

@@ -8,9 +8,9 @@
 #include <meshkiln/io.h>
 
 typedef struct kiln_format_entry {
+    kiln_format_info info;
     const char *name;
-    const char *title;      /* for messages */
-    const char *extensions; /* with spaces between them */
+    const char *title;
     bool (*recognises)(kiln_span start);
     bool (*read)(kiln_reader *reader);
     bool (*write)(kiln_writer *writer);

@@ -29,7 +29,10 @@ static bool check_options(kiln_context *ctx, const kiln_load_opts *opts)
         return kiln_fail(ctx, KILN_ERROR_INVALID, place,
                          "the scale must be above 0, and the up axis one of kiln_axis");
     }
-    return !opts->confine || kiln_os_is_folder(opts->confine) ||
+    if (opts->files && (!opts->files->stat || !opts->files->read)) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, place, "file callbacks need `stat` and `read`");
+    }
+    return !opts->confine || kiln_fs_is_folder(opts->files, opts->confine) ||
            kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(opts->confine),
                      "is not a folder, so reading cannot be confined to it");
 }
@@ -38,13 +41,13 @@ static bool open_input(kiln_reader *reader, kiln_origin from, const kiln_load_op
 {
     kiln_context *ctx = reader->ctx;
     int failure = 0;
-    if (from.path && opts->confine && !kiln_os_is_inside(from.path, opts->confine)) {
+    if (from.path && opts->confine && !kiln_fs_is_inside(opts->files, from.path, opts->confine)) {
         return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(ctx->name),
                          "is not a file in \"%.200s\", to which reading is confined",
                          opts->confine);
     }
     if (from.path) {
-        failure = kiln_input_open(ctx, from.path, false, &reader->input);
+        failure = kiln_fs_open(opts->files, ctx, from.path, false, &reader->input);
     } else if (from.stream) {
         failure = kiln_input_read(ctx, from.stream, 0, &reader->input);
     }
@@ -75,15 +78,40 @@ static kiln_format sniff(kiln_span bytes)
     return kiln_format_from_content(kiln_without_byte_order_mark(bytes));
 }
 
-bool kiln_is_recognised(const char *path)
+static bool fail_format(kiln_context *ctx)
+{
+    return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
+                     "is in none of the formats that can be read: %s",
+                     kiln_list_formats(&ctx->scratch, false));
+}
+
+static bool sniff_file(kiln_context *ctx, kiln_format *format)
 {
     char start[SNIFFED_SIZE];
-    FILE *file = kiln_os_is_special(path) ? NULL : fopen(path, "rb");
-    bool is_known = !file || sniff((kiln_span){start, fread(start, 1, sizeof start, file)});
-    if (file) {
-        fclose(file);
+    kiln_os_input file;
+    int failure = kiln_os_open(ctx->name, true, &file);
+    if (failure) {
+        return kiln_fail_io(ctx, ctx->name, "read", failure);
     }
-    return is_known;
+    *format = sniff((kiln_span){start, fread(start, 1, sizeof start, file.stream)});
+    fclose(file.stream);
+    return *format || fail_format(ctx);
+}
+
+kiln_format kiln_format_from_file(const char *path, kiln_error *err)
+{
+    kiln_budget budget = {.limit = SIZE_MAX};
+    kiln_context ctx;
+    kiln_format format = KILN_FORMAT_UNKNOWN;
+    kiln_context_start(&ctx, path, (kiln_limits){.memory = SIZE_MAX}, &budget);
+    kiln_context_finish(&ctx, sniff_file(&ctx, &format), err);
+    return format;
+}
+
+bool kiln_is_recognised(const char *path)
+{
+    kiln_error err;
+    return kiln_format_from_file(path, &err) || err.status == KILN_ERROR_IO;
 }
 
 static bool choose_format(kiln_reader *reader, kiln_format format)
@@ -97,16 +125,15 @@ static bool choose_format(kiln_reader *reader, kiln_format format)
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
                          "is a Git LFS pointer, not the model; fetch it with \"git lfs pull\"");
     }
-    return (entry && entry->read) || kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
-                                               "is in none of the formats that can be read: %s",
-                                               kiln_list_formats(&ctx->scratch, false));
+    return (entry && entry->read) || fail_format(ctx);
 }
 
-static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *opts, bool is_shown)
+static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *opts,
+                   bool keep_runtime)
 {
     scene->space = scene->source_space;
-    if (kiln_runtime_of(scene) && is_shown) {
-        return true; /* its numbers must go on meaning what the file says */
+    if (kiln_runtime_of(scene) && keep_runtime) {
+        return true; /* the runtime's values are in the file's own units and axes */
     }
     if (kiln_runtime_of(scene) && !kiln_bake_runtime(ctx, scene)) {
         return false;
@@ -122,24 +149,32 @@ static bool adjust(kiln_context *ctx, kiln_scene *scene, const kiln_load_opts *o
     if (opts->max_weights) {
         kiln_limit_weights(scene, opts->max_weights);
     }
-    return (!opts->drop_hidden || kiln_drop_hidden(ctx, scene)) &&
-           kiln_change_space(ctx, scene, scale,
-                             opts->keep_axes ? scene->space
-                                             : kiln_space_with_up(scene->space, KILN_AXIS_Y));
+    if (opts->drop_hidden && !kiln_drop_hidden(ctx, scene)) {
+        return false;
+    }
+    kiln_space space =
+        opts->keep_axes ? scene->space : kiln_space_with_up(scene->space, KILN_AXIS_Y);
+    return kiln_change_space(ctx, scene, scale, space);
 }
 
 static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_opts *opts)
 {
     kiln_context *ctx = reader->ctx;
-    return check_options(ctx, opts) && open_input(reader, from, opts) &&
-           choose_format(reader, opts->format) &&
-           kiln_external_files_start(&reader->external_files, ctx, reader->scene, from.path,
-                                     opts) &&
-           kiln_format_entry_of(reader->scene->source_format)->read(reader) &&
-           adjust(ctx, reader->scene, opts, from.is_shown) &&
-           kiln_check_scene(ctx, reader->scene, KILN_ERROR_MALFORMED) &&
-           (!opts->tangents || kiln_build_tangents(reader->scene, false)) &&
-           kiln_keep_warnings(reader->scene, ctx);
+    kiln_scene *scene = reader->scene;
+    if (!check_options(ctx, opts) || !open_input(reader, from, opts) ||
+        !choose_format(reader, opts->format) ||
+        !kiln_external_files_start(&reader->external_files, ctx, scene, from.path, opts)) {
+        return false;
+    }
+    if (!kiln_format_entry_of(scene->source_format)->read(reader) ||
+        !adjust(ctx, scene, opts, from.is_shown) ||
+        !kiln_check_scene(ctx, scene, KILN_ERROR_MALFORMED)) {
+        return false;
+    }
+    if (opts->tangents && !kiln_build_tangents(scene, false)) {
+        return false;
+    }
+    return kiln_keep_warnings(scene, ctx);
 }
 
 static kiln_scene *load_nested(const kiln_origin *origins, size_t count, const kiln_load_opts *opts,
@@ -153,8 +188,13 @@ static kiln_scene *load_nested(const kiln_origin *origins, size_t count, const k
 
 kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err)
 {
-    static const kiln_load_opts defaults = {0};
-    opts = opts ? opts : &defaults;
+    kiln_load_opts own_opts = opts ? *opts : (kiln_load_opts){0};
+    opts = &own_opts;
+    from.is_shown |= opts->keep_runtime;
+    from.has_company |= opts->one_of_several;
+
+    /* Several files load in parallel, and the cache has no lock. */
+    own_opts.folder_cache = from.has_company ? NULL : opts->folder_cache;
     const char *name = opts->name ? opts->name : from.name;
     kiln_scene *scene = kiln_scene_create(&opts->limits);
     if (!scene) {
@@ -165,8 +205,8 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     kiln_context_start_for(&ctx, name, scene);
     ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
     ctx.progress = opts->progress;
-    kiln_model_cache own_parts = {0};
-    from.parts = from.parts ? from.parts : &own_parts;
+    kiln_model_cache own_cache = {0};
+    from.parts = from.parts ? from.parts : &own_cache;
     kiln_reader reader = {
         .ctx = &ctx,
         .scene = scene,
@@ -180,7 +220,7 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     bool ok = read_scene(&reader, from, opts);
     kiln_external_files_finish(&reader.external_files);
     kiln_reader_drop_input(&reader);
-    kiln_model_cache_free(&own_parts);
+    kiln_model_cache_free(&own_cache);
     if (!kiln_context_finish(&ctx, ok, err)) {
         kiln_scene_free(scene);
         return NULL;

@@ -6,8 +6,7 @@
 
 #include <meshkiln/io.h>
 
-/* Whether the file starts as one of our formats does; or cannot be read, which a load will report.
- */
+/* Whether the file starts like one of our formats, or cannot be read at all. */
 bool kiln_is_recognised(const char *path);
 
 kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err);

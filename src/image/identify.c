@@ -1,4 +1,4 @@
-/* Telling an image's format and size without decoding it. */
+/* Reads an image's format and size without decoding it. */
 #include "image/image.h"
 
 static uint32_t big_endian(const uint8_t *bytes, size_t size)
@@ -75,7 +75,7 @@ static bool identify_bmp(const uint8_t *bytes, size_t size, kiln_image *out)
 /* TGA has no signature, so every field must make sense, and the size must fit the pixels. */
 static bool identify_tga(const uint8_t *bytes, size_t size, kiln_image *out)
 {
-    enum { HEADER_SIZE = 18, RUN_LENGTH_FLAG = 8, LONGEST_RUN = 128 };
+    enum { HEADER_SIZE = 18, RUN_LENGTH_FLAG = 8, MAX_RUN = 128 };
     if (size <= HEADER_SIZE || bytes[1] > 1 || !is_one_of(bytes[2], "\x01\x02\x03\x09\x0A\x0B") ||
         !is_one_of(bytes[16], "\x08\x0F\x10\x18\x20")) {
         return false;
@@ -83,7 +83,7 @@ static bool identify_tga(const uint8_t *bytes, size_t size, kiln_image *out)
     out->width = little_endian(bytes + 12, 2);
     out->height = little_endian(bytes + 14, 2);
     uint64_t needed = (uint64_t)out->width * out->height * ((bytes[16] + 7U) / 8);
-    return size - HEADER_SIZE >= (bytes[2] & RUN_LENGTH_FLAG ? needed / LONGEST_RUN : needed);
+    return size - HEADER_SIZE >= (bytes[2] & RUN_LENGTH_FLAG ? needed / MAX_RUN : needed);
 }
 
 bool kiln_image_identify(kiln_span bytes, kiln_image *out)
@@ -126,5 +126,5 @@ bool kiln_image_can_be_whole(const kiln_image *image)
 const char *kiln_image_extension(kiln_image_format format)
 {
     static const char *const extensions[] = {"", "png", "jpg", "tga", "bmp"};
-    return extensions[format];
+    return (size_t)format < KILN_COUNT_OF(extensions) ? extensions[format] : "";
 }

@@ -37,7 +37,7 @@ bool kiln_looks_like_normals(const kiln_pixels *pixels)
     return blue > count / 8;
 }
 
-/* White stands a hundredth of the image's width above black, at any resolution. */
+/* White is a hundredth of the image's width above black, at any resolution. */
 void kiln_normals_from_heights(const kiln_pixels *heights, const kiln_pixels *to)
 {
     size_t width = heights->width;

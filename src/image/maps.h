@@ -1,4 +1,4 @@
-/* Making the maps that metallic-roughness shading needs from those that files have. */
+/* Converts a file's texture maps to those that metallic-roughness shading needs. */
 #ifndef KILN_IMAGE_MAPS_H
 #define KILN_IMAGE_MAPS_H
 

@@ -9,21 +9,8 @@
 bool kiln_external_files_start(kiln_external_files *files, kiln_context *ctx, kiln_scene *scene,
                                const char *path, const kiln_load_opts *opts)
 {
-    kiln_path_search search = {
-        .arena = &ctx->scratch,
-        .stem = kiln_path_stem(kiln_span_of(path ? path : "")),
-        .extra_folders = opts->texture_paths,
-        .extra_folder_count = opts->texture_path_count,
-        .confine = opts->confine,
-    };
-    if (opts->folder || path) {
-        kiln_span folder =
-            opts->folder ? kiln_span_of(opts->folder) : kiln_path_folder(kiln_span_of(path));
-        search.folder = kiln_as_folder(&ctx->scratch, folder);
-        search.failed = !search.folder;
-    }
-    *files = (kiln_external_files){.ctx = ctx, .scene = scene, .search = search};
-    return !search.failed;
+    *files = (kiln_external_files){.ctx = ctx, .scene = scene};
+    return kiln_path_search_start(&files->search, &ctx->scratch, path, opts);
 }
 
 void kiln_external_files_finish(kiln_external_files *files)
@@ -104,7 +91,7 @@ static bool note_once(kiln_external_files *files, const char *path, bool found)
 
 bool kiln_open_external_file(kiln_external_files *files, const char *path, kiln_input *out)
 {
-    int failure = kiln_input_open(files->ctx, path, true, out);
+    int failure = kiln_fs_open(files->search.files, files->ctx, path, true, out);
     if (failure) {
         kiln_warn_about(files->ctx, KILN_WARNING_MISSING_FILE, kiln_in_file(path), path, 1,
                         "cannot be read, and is left out: %s", strerror(failure));
@@ -127,7 +114,7 @@ bool kiln_note_missing(kiln_external_files *files, kiln_place place, const char 
     if (!search->folder) {
         return true;
     }
-    /* A path from another machine can only ever appear here by its file name. */
+    /* An absolute path from another machine can be found here only by its file name. */
     bool is_foreign = written[0] == '/' || (written[0] && written[1] == ':');
     const char *path =
         kiln_format_text(search->arena, "%s%s", search->folder,
@@ -150,7 +137,7 @@ bool kiln_embed_image(kiln_external_files *files, kiln_place place, kiln_span na
     return *image != KILN_NONE;
 }
 
-/* Where the image of a pair of texts is kept; or NULL. */
+/* Returns the cache slot for an image reference, or NULL without memory. */
 static uint32_t *image_slot(kiln_external_files *files, const char *kind, kiln_span text)
 {
     kiln_arena *scratch = &files->ctx->scratch;
@@ -165,15 +152,16 @@ static bool read_image(kiln_external_files *files, kiln_place place, const char 
     kiln_context *ctx = files->ctx;
     uint32_t *slot =
         image_slot(files, entry == KILN_NONE ? "\nfile" : "\nentry", kiln_span_of(path));
-    kiln_input input = {0};
-    bool ok = slot != NULL;
-    if (ok && *slot == KILN_NONE) {
-        ok = (entry == KILN_NONE ? kiln_open_external_file(files, path, &input)
-                                 : kiln_zip_read(ctx, &files->archive, entry, &input.bytes)) &&
-             kiln_embed_image(files, place, kiln_span_of(path), input.bytes, slot);
-        kiln_input_close(ctx, &input);
+    *image = slot ? *slot : KILN_NONE;
+    if (!slot || *image != KILN_NONE) {
+        return slot != NULL;
     }
-    *image = ok ? *slot : KILN_NONE;
+    kiln_input input = {0};
+    bool ok = entry == KILN_NONE ? kiln_open_external_file(files, path, &input)
+                                 : kiln_zip_read(ctx, &files->archive, entry, &input.bytes);
+    ok = ok && kiln_embed_image(files, place, kiln_span_of(path), input.bytes, slot);
+    kiln_input_close(ctx, &input);
+    *image = *slot;
     return ok;
 }
 
@@ -232,9 +220,10 @@ bool kiln_find_image(kiln_external_files *files, kiln_place place, const char *f
     if (!slot || *image != KILN_NONE) {
         return slot != NULL;
     }
-    slot = search_image(files, place, folder, reference, image)
-               ? image_slot(files, folder ? folder : "", reference)
-               : NULL;
+    if (!search_image(files, place, folder, reference, image)) {
+        return false;
+    }
+    slot = image_slot(files, folder ? folder : "", reference); /* the table may have grown */
     if (slot) {
         *slot = *image;
     }

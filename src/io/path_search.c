@@ -1,8 +1,8 @@
 #include "io/path_search.h"
 
-#include "base/os/os.h"
+#include <stdlib.h>
 
-enum { LONGEST_PATH = 4096, LONGEST_TAIL = 4 };
+enum { MAX_PATH_SIZE = 4096, MAX_TAIL_NAMES = 4 };
 
 static const char *const NEARBY_FOLDERS[] = {
     "textures/",
@@ -30,33 +30,60 @@ const char *kiln_as_folder(kiln_arena *arena, kiln_span path)
     return kiln_format_text(arena, "%.*s%s", (int)path.size, path.data, needs_slash ? "/" : "");
 }
 
-kiln_span kiln_normalize_path(char *path, size_t size)
+kiln_folder_cache *kiln_folder_cache_create(void)
 {
-    size_t root = size && path[0] == '/';
-    size_t kept = root;
-    size_t depth = 0;
-    for (kiln_span rest = {path, size}; rest.size;) {
-        kiln_span name = kiln_take_until(&rest, '/');
-        bool climbs = kiln_span_is(name, "..");
-        if (climbs && depth) {
-            depth--;
-            kept = kiln_path_folder((kiln_span){path, kept}).size;
-            kept -= kept > root;
-        } else if (name.size && !kiln_span_is(name, ".")) {
-            depth += !climbs;
-            if (kept > root) {
-                path[kept++] = '/';
-            }
-            memmove(path + kept, name.data, name.size);
-            kept += name.size;
-        }
+    kiln_folder_cache *cache = calloc(1, sizeof *cache);
+    if (cache) {
+        cache->budget.limit = SIZE_MAX;
+        cache->arena.budget = &cache->budget;
     }
-    return (kiln_span){path, kept};
+    return cache;
 }
 
-/* A path that is built without allocating, since most of those tried lead nowhere. */
+void kiln_folder_cache_free(kiln_folder_cache *cache)
+{
+    if (cache) {
+        kiln_arena_free(&cache->arena);
+        free(cache);
+    }
+}
+
+static kiln_folder_listings *cache_of(kiln_path_search *search)
+{
+    return search->shared ? &search->shared->listings : &search->listings;
+}
+
+static kiln_arena *cache_arena(kiln_path_search *search)
+{
+    return search->shared ? &search->shared->arena : search->arena;
+}
+
+bool kiln_path_search_start(kiln_path_search *search, kiln_arena *arena, const char *model_path,
+                            const kiln_load_opts *opts)
+{
+    *search = (kiln_path_search){
+        .arena = arena,
+        .stem = kiln_path_stem(kiln_span_of(model_path ? model_path : "")),
+        .extra_folders = opts->texture_paths,
+        .extra_folder_count = opts->texture_path_count,
+        .confine = opts->confine,
+        .files = opts->files,
+        .shared = opts->folder_cache,
+    };
+    if (opts->folder) {
+        search->folder = kiln_as_folder(arena, kiln_span_of(opts->folder));
+    } else if (model_path) {
+        search->folder = kiln_as_folder(arena, kiln_path_folder(kiln_span_of(model_path)));
+    } else {
+        search->folder = opts->files ? "" : NULL;
+        return true;
+    }
+    return search->folder != NULL;
+}
+
+/* A path that is built without allocating, because most candidates do not exist. */
 typedef struct path_text {
-    char text[LONGEST_PATH];
+    char text[MAX_PATH_SIZE];
     size_t size;
 } path_text;
 
@@ -94,12 +121,13 @@ static kiln_span make_key(path_text *path, size_t folder_size, kiln_span name)
 
 static bool note_spelling(kiln_path_search *search, uint32_t *index, const char *name)
 {
-    const char *copy = name ? kiln_span_copy(search->arena, kiln_span_of(name)) : NULL;
-    if (!index || (name && !copy) || !KILN_APPEND(search->arena, &search->spelling, copy)) {
+    const char *copy = name ? kiln_span_copy(cache_arena(search), kiln_span_of(name)) : NULL;
+    if (!index || (name && !copy) ||
+        !KILN_APPEND(cache_arena(search), &cache_of(search)->spellings, copy)) {
         search->failed = true;
         return false;
     }
-    *index = (uint32_t)search->spelling.count - 1;
+    *index = (uint32_t)cache_of(search)->spellings.count - 1;
     return true;
 }
 
@@ -115,44 +143,45 @@ static bool note_entry(void *user, const char *name)
     listing *list = user;
     kiln_path_search *search = list->search;
     kiln_span key = make_key(list->path, list->folder_size, kiln_span_of(name));
-    uint32_t *index = kiln_table_at_copy(search->arena, &search->entries, key);
+    uint32_t *index = kiln_table_at_copy(cache_arena(search), &cache_of(search)->entries, key);
     list->has_entries = true;
 
     /* Of names that differ only in case, the choice must not depend on the folder's order. */
-    return (index && *index != KILN_NONE && strcmp(search->spelling.items[*index], name) < 0) ||
+    return (index && *index != KILN_NONE &&
+            strcmp(cache_of(search)->spellings.items[*index], name) < 0) ||
            note_spelling(search, index, name);
 }
 
 static bool is_allowed(const kiln_path_search *search, const char *path)
 {
-    return !search->confine || kiln_os_is_inside(path, search->confine);
+    return !search->confine || kiln_fs_is_inside(search->files, path, search->confine);
 }
 
-/* What lies outside the confinement counts as absent, but for the folders on the way into it. */
+/* A path outside the confined folder counts as absent, unless it is a parent of that folder. */
 static bool exists(const kiln_path_search *search, const char *path, bool is_folder)
 {
     if (!is_folder) {
-        return kiln_os_is_file(path) && is_allowed(search, path);
+        return kiln_fs_is_file(search->files, path) && is_allowed(search, path);
     }
-    return kiln_os_is_folder(path) &&
-           (is_allowed(search, path) || kiln_os_is_inside(search->confine, path));
+    return kiln_fs_is_folder(search->files, path) &&
+           (is_allowed(search, path) || kiln_fs_is_inside(search->files, search->confine, path));
 }
 
 static void list_once(kiln_path_search *search, path_text *path, size_t folder_size)
 {
-    uint32_t *listed =
-        kiln_table_at_copy(search->arena, &search->listed, (kiln_span){path->text, folder_size});
+    uint32_t *listed = kiln_table_at_copy(cache_arena(search), &cache_of(search)->listed,
+                                          (kiln_span){path->text, folder_size});
     search->failed |= !listed;
     if (listed && *listed == KILN_NONE) {
         listing list = {search, path, folder_size, false};
         end_with(path, folder_size, kiln_span_of("."));
-        search->failed |=
-            is_allowed(search, path->text) && !kiln_os_list_folder(path->text, note_entry, &list);
+        search->failed |= is_allowed(search, path->text) &&
+                          !kiln_fs_list_folder(search->files, path->text, note_entry, &list);
         *listed = list.has_entries;
     }
 }
 
-/* Asks the disk. A folder is listed only once a name is not there as written. */
+/* A folder is listed only after a name is not found as written. */
 static bool look_up(kiln_path_search *search, path_text *path, size_t folder_size, kiln_span name,
                     bool is_folder)
 {
@@ -160,19 +189,20 @@ static bool look_up(kiln_path_search *search, path_text *path, size_t folder_siz
         return true;
     }
     list_once(search, path, folder_size);
-    uint32_t index = kiln_table_get(&search->entries, make_key(path, folder_size, name));
+    uint32_t index = kiln_table_get(&cache_of(search)->entries, make_key(path, folder_size, name));
     return index != KILN_NONE &&
-           end_with(path, folder_size, kiln_span_of(search->spelling.items[index])) &&
+           end_with(path, folder_size, kiln_span_of(cache_of(search)->spellings.items[index])) &&
            exists(search, path->text, is_folder);
 }
 
 /* Adds `name` to a folder's path, as the folder spells it. Returns false if it is not there. A
- * missing texture is sought in over a hundred ways, so those must not each cost a system call. */
+ * missing texture has over a hundred candidate paths, so each must not cost a system call. */
 static bool descend(kiln_path_search *search, path_text *path, kiln_span name, bool is_folder)
 {
     size_t folder_size = path->size;
-    if (kiln_table_get(&search->listed, text_of(path)) == true &&
-        kiln_table_get(&search->entries, make_key(path, folder_size, name)) == KILN_NONE) {
+    if (kiln_table_get(&cache_of(search)->listed, text_of(path)) == true &&
+        kiln_table_get(&cache_of(search)->entries, make_key(path, folder_size, name)) ==
+            KILN_NONE) {
         return false;
     }
     if (!is_folder) {
@@ -181,37 +211,41 @@ static bool descend(kiln_path_search *search, path_text *path, kiln_span name, b
     if (!end_with(path, folder_size, name)) {
         return false;
     }
-    uint32_t *index = kiln_table_at_copy(search->arena, &search->subfolders, text_of(path));
-    if (!index || *index == KILN_NONE) {
+    uint32_t *index =
+        kiln_table_at_copy(cache_arena(search), &cache_of(search)->subfolders, text_of(path));
+    if (!index) {
+        search->failed = true;
+        return false;
+    }
+    if (*index == KILN_NONE) {
         bool is_there = look_up(search, path, folder_size, name, true);
         if (!note_spelling(search, index, is_there ? path->text + folder_size : NULL)) {
             return false;
         }
     }
-    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): note_spelling() fails without one */
-    const char *spelled = search->spelling.items[*index];
+    const char *spelled = cache_of(search)->spellings.items[*index];
     return spelled && end_with(path, folder_size, kiln_span_of(spelled)) &&
            extend(path, kiln_span_of("/"));
 }
 
-/* Follows `way` from `path`. Whatever has a slash after it is a folder. */
-static bool walk(kiln_path_search *search, path_text *path, kiln_span way)
+/* Appends each name of `relative` to `path`. A name with a slash after it is a folder. */
+static bool walk(kiln_path_search *search, path_text *path, kiln_span relative)
 {
-    while (way.size) {
-        kiln_span name = kiln_take_until(&way, '/');
-        if (name.size && !descend(search, path, name, kiln_span_end(name) != way.data)) {
+    while (relative.size) {
+        kiln_span name = kiln_take_until(&relative, '/');
+        if (name.size && !descend(search, path, name, kiln_span_end(name) != relative.data)) {
             return false;
         }
     }
     return true;
 }
 
-static const char *locate_in(kiln_path_search *search, const char *folder, const char *subfolder,
-                             kiln_span way)
+static const char *find_in(kiln_path_search *search, const char *folder, const char *subfolder,
+                           kiln_span relative)
 {
     path_text path;
-    if (!kiln_path_file_name(way).size || !end_with(&path, 0, kiln_span_of(folder)) ||
-        !walk(search, &path, kiln_span_of(subfolder)) || !walk(search, &path, way)) {
+    if (!kiln_path_file_name(relative).size || !end_with(&path, 0, kiln_span_of(folder)) ||
+        !walk(search, &path, kiln_span_of(subfolder)) || !walk(search, &path, relative)) {
         return NULL;
     }
     const char *found = kiln_span_copy(search->arena, text_of(&path));
@@ -221,19 +255,21 @@ static const char *locate_in(kiln_path_search *search, const char *folder, const
 
 const char *kiln_resolve_path(kiln_path_search *search, const char *folder, kiln_span path)
 {
-    path_text way;
-    return end_with(&way, 0, path) ? locate_in(search, way.text[0] == '/' ? "/" : folder, "",
-                                               kiln_normalize_path(way.text, way.size))
-                                   : NULL;
+    path_text relative;
+    if (!end_with(&relative, 0, path)) {
+        return NULL;
+    }
+    const char *root = relative.text[0] == '/' ? "/" : folder;
+    return find_in(search, root, "", kiln_normalize_path(relative.text, relative.size));
 }
 
-/* Tries the longest ends of the path first, which tells apart files of one name. */
-static const char *locate_tails(kiln_path_search *search, const char *folder, const char *subfolder,
-                                kiln_span path)
+/* Tries the longest suffix of the path first, to tell apart files with the same name. */
+static const char *find_tails(kiln_path_search *search, const char *folder, const char *subfolder,
+                              kiln_span path)
 {
-    kiln_span tails[LONGEST_TAIL];
+    kiln_span tails[MAX_TAIL_NAMES];
     size_t count = 0;
-    for (kiln_span front = path; front.size && count < LONGEST_TAIL;) {
+    for (kiln_span front = path; front.size && count < MAX_TAIL_NAMES;) {
         kiln_span name = kiln_path_file_name(front);
         if (kiln_is_among(name, ". ..")) {
             break;
@@ -244,26 +280,26 @@ static const char *locate_tails(kiln_path_search *search, const char *folder, co
     }
     const char *found = NULL;
     while (!found && count) {
-        found = locate_in(search, folder, subfolder, tails[--count]);
+        found = find_in(search, folder, subfolder, tails[--count]);
     }
     return found;
 }
 
-static const char *locate_near(kiln_path_search *search, const char *folder, kiln_span path)
+static const char *find_near(kiln_path_search *search, const char *folder, kiln_span path)
 {
     const char *found = kiln_resolve_path(search, folder, path);
-    found = found ? found : locate_tails(search, folder, "", path);
+    found = found ? found : find_tails(search, folder, "", path);
 
     /* FBX exporters unpack textures to NAME.fbm, and SketchUp writes them to NAME. */
     static const char *const suffixes[] = {".fbm/", "/"};
     for (size_t i = 0; !found && search->stem.size && i < KILN_COUNT_OF(suffixes); i++) {
         path_text own;
         if (end_with(&own, 0, search->stem) && extend(&own, kiln_span_of(suffixes[i]))) {
-            found = locate_in(search, folder, own.text, kiln_path_file_name(path));
+            found = find_in(search, folder, own.text, kiln_path_file_name(path));
         }
     }
     for (size_t i = 0; !found && i < KILN_COUNT_OF(NEARBY_FOLDERS); i++) {
-        found = locate_tails(search, folder, NEARBY_FOLDERS[i], path);
+        found = find_tails(search, folder, NEARBY_FOLDERS[i], path);
     }
     return found;
 }
@@ -273,15 +309,28 @@ const char *kiln_search_path(kiln_path_search *search, const char *folder, kiln_
     const char *found = NULL;
     if (folder && (!search->folder || strcmp(folder, search->folder) != 0)) {
         found = kiln_resolve_path(search, folder, path);
-        found = found ? found : locate_tails(search, folder, "", path);
+        found = found ? found : find_tails(search, folder, "", path);
     }
     if (!found && search->folder) {
-        found = locate_near(search, search->folder, path);
+        found = find_near(search, search->folder, path);
     }
     for (size_t i = 0; !found && i < search->extra_folder_count; i++) {
         const char *extra = kiln_as_folder(search->arena, kiln_span_of(search->extra_folders[i]));
         search->failed |= !extra;
-        found = extra ? locate_tails(search, extra, "", path) : NULL;
+        found = extra ? find_tails(search, extra, "", path) : NULL;
     }
+    return found;
+}
+
+bool kiln_can_find_file(const char *model_path, const char *reference, const kiln_load_opts *opts)
+{
+    kiln_budget budget = {.limit = SIZE_MAX};
+    kiln_arena arena = {.budget = &budget};
+    kiln_path_search search;
+    const char *path = kiln_path_with_slashes(&arena, kiln_span_of(reference));
+    bool ok = path && kiln_path_search_start(&search, &arena, model_path,
+                                             opts ? opts : &(kiln_load_opts){0});
+    bool found = !ok || kiln_search_path(&search, NULL, kiln_span_of(path)) || search.failed;
+    kiln_arena_free(&arena);
     return found;
 }

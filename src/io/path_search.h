@@ -1,10 +1,24 @@
-/* Where a file that a model names really is. Models come from other machines, so their paths have
- * other roots, separators and letter cases. */
+/* Finds a file that a model names. Models come from other machines, so their paths have other
+ * roots, separators and letter cases. */
 #ifndef KILN_IO_PATH_SEARCH_H
 #define KILN_IO_PATH_SEARCH_H
 
 #include "base/context.h"
 #include "base/table.h"
+#include "io/file_system.h"
+
+typedef struct kiln_folder_listings {
+    kiln_table listed;                 /* by folder: whether it could be listed */
+    kiln_table entries;                /* by folder and lower-case name: an index of `spellings` */
+    kiln_table subfolders;             /* the same, by folder and the name that was asked for */
+    KILN_LIST(const char *) spellings; /* NULL for a subfolder that does not exist */
+} kiln_folder_listings;
+
+struct kiln_folder_cache {
+    kiln_budget budget;
+    kiln_arena arena;
+    kiln_folder_listings listings;
+};
 
 /* Folders end in a slash, or are "" for the current one. */
 typedef struct kiln_path_search {
@@ -13,29 +27,27 @@ typedef struct kiln_path_search {
     kiln_span stem;     /* of the model's file name */
     const char *const *extra_folders;
     size_t extra_folder_count;
-    const char *confine; /* may be NULL */
-
-    kiln_table listed;                /* folders that have been read */
-    kiln_table entries;               /* by folder and lower-case name */
-    kiln_table subfolders;            /* by folder and the name that was asked for */
-    KILN_LIST(const char *) spelling; /* of both; NULL for a subfolder that is not there */
-    bool failed;                      /* memory ran out */
+    const char *confine;              /* may be NULL */
+    const kiln_file_callbacks *files; /* NULL: the disk */
+    kiln_folder_cache *shared;        /* if not NULL, used in place of `listings` */
+    kiln_folder_listings listings;
+    bool failed; /* memory ran out */
 } kiln_path_search;
 
-/* These take a path with forward slashes, and return that of a regular file or NULL. */
+/* `model_path` may be NULL. */
+bool kiln_path_search_start(kiln_path_search *search, kiln_arena *arena, const char *model_path,
+                            const kiln_load_opts *opts);
 
-/* `path` from `folder`, in any letter case. */
+/* The next two take a path with forward slashes, and return that of a regular file or NULL. */
+
+/* Finds `path` from `folder`, in any letter case. */
 const char *kiln_resolve_path(kiln_path_search *search, const char *folder, kiln_span path);
 
-/* As written, then by the end of the path in the folders where exporters put such files. `folder`
- * is that of the file which names it, and may be NULL. */
+/* Tries the path as written, then its last names in the folders where exporters put such files.
+ * `folder` is that of the file which names it, and may be NULL. */
 const char *kiln_search_path(kiln_path_search *search, const char *folder, kiln_span path);
 
-/* Removes ".", empty names and each "name/.." in place, and returns what is left. As in a URL or on
- * Windows, the disk has no say in it, so such a detour cannot tell whether a folder exists. */
-kiln_span kiln_normalize_path(char *path, size_t size);
-
-/* `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
+/* Returns `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
 const char *kiln_as_folder(kiln_arena *arena, kiln_span path);
 
 #endif

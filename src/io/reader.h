@@ -17,7 +17,7 @@ typedef struct kiln_origin {
     FILE *stream;
     kiln_span memory;
     bool has_company; /* other inputs are given with it */
-    bool is_shown;    /* a scene file keeps its staging, which only the renderer understands */
+    bool is_shown;    /* a scene file keeps its runtime, which only the renderer understands */
     bool is_bare;     /* an Overkill model only names its materials, as "MATERIAL.SHADER" */
 
     struct kiln_model_cache *parts;  /* keeps a scene's models between loads; may be NULL */
@@ -30,7 +30,7 @@ typedef struct kiln_reader {
     kiln_scene *scene;
     kiln_builder builder;
     kiln_external_files external_files;
-    const kiln_origin *origin; /* its `parts` are set */
+    const kiln_origin *origin; /* its model cache is set */
     const kiln_load_opts *opts;
     kiln_input input;
     kiln_span bytes;

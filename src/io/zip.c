@@ -2,10 +2,10 @@
 
 #include <minizip/unzip.h>
 
-enum { LONGEST_PATH = 4096, DEFLATE_BEST_RATIO = 1032, READ_SIZE = 1 << 24 };
+enum { MAX_PATH_SIZE = 4096, DEFLATE_BEST_RATIO = 1032, READ_SIZE = 1 << 24 };
 
 /* Models shrink 3 to 30 times, and parsed text can take 20 times the memory of its bytes. */
-enum { PLAUSIBLE_RATIO = 100, SHARE_OF_MEMORY = 256 };
+enum { PLAUSIBLE_RATIO = 100, MEMORY_DIVISOR = 256 };
 
 static voidpf open_memory(voidpf archive, const void *name, int mode)
 {
@@ -44,7 +44,7 @@ static long seek_memory(voidpf user, voidpf stream, ZPOS64_T offset, int origin)
     return 0;
 }
 
-static int succeed(voidpf archive, voidpf stream)
+static int do_nothing(voidpf archive, voidpf stream)
 {
     (void)archive;
     (void)stream;
@@ -64,12 +64,12 @@ static bool fail_damaged(kiln_context *ctx)
 
 static bool list_entry(kiln_context *ctx, kiln_zip *archive)
 {
-    char path[LONGEST_PATH] = "";
+    char path[MAX_PATH_SIZE] = "";
     unz_file_info64 info;
-    unz64_file_pos place;
+    unz64_file_pos position;
     if (unzGetCurrentFileInfo64(archive->zip, &info, path, sizeof path - 1, NULL, 0, NULL, 0) !=
             UNZ_OK ||
-        unzGetFilePos64(archive->zip, &place) != UNZ_OK) {
+        unzGetFilePos64(archive->zip, &position) != UNZ_OK) {
         return fail_damaged(ctx);
     }
     if (!kiln_path_file_name(kiln_span_of(path)).size) {
@@ -82,15 +82,15 @@ static bool list_entry(kiln_context *ctx, kiln_zip *archive)
     archive->packed_size += info.compressed_size;
     kiln_zip_entry entry = {kiln_path_with_slashes(&ctx->scratch, kiln_span_of(path)),
                             info.uncompressed_size, info.compressed_size,
-                            place.pos_in_zip_directory, place.num_of_file};
+                            position.pos_in_zip_directory, position.num_of_file};
     return entry.path && KILN_APPEND(&ctx->scratch, &archive->entries, entry);
 }
 
 bool kiln_zip_open(kiln_context *ctx, kiln_span bytes, kiln_zip *out)
 {
     *out = (kiln_zip){.bytes = bytes};
-    zlib_filefunc64_def access = {open_memory, read_memory, NULL,    tell_memory,
-                                  seek_memory, succeed,     succeed, out};
+    zlib_filefunc64_def access = {open_memory, read_memory, NULL,       tell_memory,
+                                  seek_memory, do_nothing,  do_nothing, out};
     out->zip = unzOpen2_64("", &access);
     int status = out->zip ? unzGoToFirstFile(out->zip) : UNZ_BADZIPFILE;
     for (; status == UNZ_OK; status = unzGoToNextFile(out->zip)) {
@@ -118,11 +118,11 @@ static bool check_inflation(kiln_context *ctx, kiln_zip *archive, const kiln_zip
 {
     archive->unpacked_size += entry->size;
     return archive->unpacked_size / PLAUSIBLE_RATIO <= archive->bytes.size ||
-           archive->unpacked_size <= ctx->limits.memory / SHARE_OF_MEMORY ||
+           archive->unpacked_size <= ctx->limits.memory / MEMORY_DIVISOR ||
            kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
                      "with \"%.200s\", the archive unpacks to over %d times its size, and to over "
                      "a %dth of the memory limit of %zu MiB",
-                     entry->path, PLAUSIBLE_RATIO, SHARE_OF_MEMORY, ctx->limits.memory >> 20);
+                     entry->path, PLAUSIBLE_RATIO, MEMORY_DIVISOR, ctx->limits.memory >> 20);
 }
 
 bool kiln_zip_read(kiln_context *ctx, kiln_zip *archive, size_t index, kiln_span *out)
@@ -137,8 +137,8 @@ bool kiln_zip_read(kiln_context *ctx, kiln_zip *archive, size_t index, kiln_span
         return false;
     }
     *out = (kiln_span){data, entry->size};
-    unz64_file_pos place = {entry->directory_offset, entry->number};
-    return (data && unzGoToFilePos64(archive->zip, &place) == UNZ_OK &&
+    unz64_file_pos position = {entry->directory_offset, entry->number};
+    return (data && unzGoToFilePos64(archive->zip, &position) == UNZ_OK &&
             unpack(archive->zip, data, entry->size)) ||
            kiln_fail(ctx, KILN_ERROR_MALFORMED, kiln_in_file(ctx->name),
                      "\"%.200s\" in the archive is damaged, encrypted, or packed with something "

@@ -1,0 +1,52 @@
+/* Decoding and encoding images. Zero selects the default in every option. */
+#ifndef MESHKILN_IMAGE_H
+#define MESHKILN_IMAGE_H
+
+#include <meshkiln/scene.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Rows from the top, with no padding. A pixel is four bytes, and alpha is not premultiplied. */
+typedef struct kiln_pixels {
+    uint32_t width;
+    uint32_t height;
+    uint8_t *rgba;
+} kiln_pixels;
+
+typedef struct kiln_decode_opts {
+    const char *name;   /* shown in messages; NULL: "<image>" */
+    kiln_limits limits; /* only `memory` and `pixels` count */
+} kiln_decode_opts;
+
+/* Decodes an image file, such as a kiln_image's `data`. Values are as stored: no gamma or colour
+ * profile is applied. Release the result with kiln_pixels_free(). On failure returns NULL and fills
+ * `err`. */
+KILN_API kiln_pixels *kiln_decode_image(const void *data, size_t size, const kiln_decode_opts *opts,
+                                        kiln_error *err);
+KILN_API void kiln_pixels_free(kiln_pixels *pixels); /* NULL is allowed */
+
+typedef struct kiln_encode_opts {
+    kiln_image_format format; /* 0: PNG, which is the only one */
+} kiln_encode_opts;
+
+typedef struct kiln_encoded_image {
+    const uint8_t *data;
+    size_t size;
+} kiln_encoded_image;
+
+/* Returns the bytes of an image file, which has an alpha channel only if a pixel needs it. Release
+ * them with kiln_encoded_image_free(). On failure returns NULL and fills `err`. */
+KILN_API kiln_encoded_image *kiln_encode_image(const kiln_pixels *pixels,
+                                               const kiln_encode_opts *opts, kiln_error *err);
+KILN_API void kiln_encoded_image_free(kiln_encoded_image *image); /* NULL is allowed */
+
+/* The usual extension, without a dot; "" for KILN_IMAGE_MISSING. */
+KILN_API const char *kiln_image_extension(kiln_image_format format);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
