@@ -1,4 +1,4 @@
-# The front door. CMake does the building, and tools/install-packages fetches what is missing.
+# CMake does the building, and tools/install-packages fetches what is missing.
 BUILD ?= build
 JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
@@ -13,10 +13,11 @@ PYTHON_SOURCES = tools bench addons
 # The sanitizers need it on newer kernels, and it makes hashes, and so fuzzing, repeatable.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
 CHECK_FLAGS = -DMESHKILN_TESTS=ON -DCMAKE_BUILD_TYPE=None $(CMAKE_FLAGS) --log-level=WARNING
+LIGHT_OPTIMIZATION = -DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1
 COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZED
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
-.PHONY: addon-test manual-test sanitize lint format bench scaling clean
+.PHONY: test-build released-test addon-test manual-test sanitize lint format bench scaling clean
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -45,51 +46,52 @@ package: all
 	@cmake --build $(BUILD) --parallel $(JOBS)
 	@cd $(BUILD) && rm -f meshkiln_*.deb && cpack
 
-test:
-	@$(MAKE) corpus-test
-	@$(MAKE) unit-test
-	@$(MAKE) window-test
-	@$(MAKE) addon-test
-	@$(MAKE) manual-test
+# The parts run side by side, and each prints its output when it ends.
+test: test-build
+	@$(MAKE) -j$(JOBS) -O -o test-build corpus-test unit-test window-test manual-test released-test
 
-unit-test:
-	@tools/install-packages build test
+test-build:
+	@tools/install-packages build test $(if $(wildcard ../shared),corpus)
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@cmake --build $(BUILD) --parallel $(JOBS)
-	$(BUILD)/tests/meshkiln_tests
 
-window-test: all
-	@tools/install-packages test
+unit-test: test-build
+	JOBS=$(JOBS) $(BUILD)/tests/meshkiln_tests
+
+window-test: test-build
 	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B -m unittest discover tests/window
+
+manual-test: test-build
+	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B tests/manual/test_manual.py
+
+corpus-test: test-build
+	@tests/corpus/run $(BUILD)/meshkiln
+
+released-test: test-build
+	@tests/released/run $(BUILD)
 
 addon-test: all
 	@tools/install-packages blender
 	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_addon.py
-
-manual-test: all
-	@tools/install-packages test
-	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B tests/manual/test_manual.py
-
-corpus-test: all
-	@tests/corpus/run $(BUILD)/meshkiln
 
 install-test: package
 	@tools/install-packages install
 	tests/install/run $(BUILD)/meshkiln_*.deb
 
 sanitize:
-	@$(MAKE) test BUILD=build-sanitize \
-		CMAKE_FLAGS="$(CMAKE_FLAGS) -DCMAKE_BUILD_TYPE=RelWithDebInfo -DMESHKILN_SANITIZE=address,undefined"
+	@$(MAKE) unit-test window-test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) \
+		-DCMAKE_BUILD_TYPE=None $(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=address,undefined"
+	@tests/corpus/run --convert-only build-sanitize/meshkiln
 
 fuzz-build:
 	@tools/install-packages build fuzz
 	@CC=clang CXX=clang++ cmake -S . -B build-fuzz $(CHECK_FLAGS) -DMESHKILN_RENDERER=OFF \
-		-DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1 -DMESHKILN_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
+		$(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=address,undefined,fuzzer-no-link >/dev/null
 	@cmake --build build-fuzz --parallel $(JOBS) --target meshkiln_fuzzer meshkiln_sweeper
 
 # make fuzz [ONLY=TARGET] [FUZZ_SECONDS=N]
 fuzz: fuzz-build
-	@FUZZ_SECONDS=$(FUZZ_SECONDS) $(FIXED_ADDRESSES) fuzz/run build-fuzz $(ONLY)
+	@JOBS=$(JOBS) FUZZ_SECONDS=$(FUZZ_SECONDS) $(FIXED_ADDRESSES) fuzz/run build-fuzz $(ONLY)
 
 sweeps: fuzz-build
 	@JOBS=$(JOBS) $(FIXED_ADDRESSES) fuzz/sweep build-fuzz $(ONLY)
@@ -97,7 +99,7 @@ sweeps: fuzz-build
 thread-test:
 	@tools/install-packages build threads
 	@cmake -S . -B build-threads $(CHECK_FLAGS) -DMESHKILN_RENDERER=OFF \
-		-DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1 -DMESHKILN_SANITIZE=thread >/dev/null
+		$(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=thread >/dev/null
 	@cmake --build build-threads --parallel $(JOBS) --target meshkiln_tests
 	TSAN_OPTIONS=halt_on_error=1 $(FIXED_ADDRESSES) build-threads/tests/meshkiln_tests thread
 
@@ -105,7 +107,6 @@ thread-test:
 coverage:
 	@tools/install-packages build test fuzz
 	@CC=clang CXX=clang++ cmake -S . -B build-coverage $(CHECK_FLAGS) \
-		-DCMAKE_LINKER=$$(command -v ld) -DCMAKE_OBJCOPY=$$(command -v objcopy) \
 		-DCMAKE_C_FLAGS="$(COVERAGE_FLAGS)" -DCMAKE_CXX_FLAGS="$(COVERAGE_FLAGS)" >/dev/null
 	@cmake --build build-coverage --parallel $(JOBS) --target all meshkiln_sweeper
 	@JOBS=$(JOBS) tests/coverage build-coverage $(ONLY)

@@ -6,8 +6,8 @@ import time
 from dataclasses import dataclass
 from pathlib import Path
 
-MOST_RUNS_IN_A_TURN = 10
-SECONDS_IN_A_TURN = 0.5
+MAX_RUNS_PER_ROUND = 10
+SECONDS_PER_ROUND = 0.5
 
 
 @dataclass
@@ -32,21 +32,21 @@ def peak_mebibytes(command: list[str], folder: Path) -> float:
     return int(report.read_text()) / 1024
 
 
-def take_turn(command: list[str]) -> list[float]:
+def run_round(command: list[str]) -> list[float]:
     times = [run(command)]
-    while len(times) < MOST_RUNS_IN_A_TURN and sum(times) < SECONDS_IN_A_TURN:
+    while len(times) < MAX_RUNS_PER_ROUND and sum(times) < SECONDS_PER_ROUND:
         times.append(run(command))
     return times
 
 
-def measure(commands: list[list[str]], folder: Path, turns: int = 5) -> list[Cost]:
+def measure(commands: list[list[str]], folder: Path, rounds: int = 5) -> list[Cost]:
     """The median time of each command, after a run that warms the caches and gives its memory.
 
     They take turns, so that a shared machine's slow spells fall on all of them.
     """
     peaks = [peak_mebibytes(command, folder) for command in commands]
     times: list[list[float]] = [[] for _ in commands]
-    for _ in range(turns):
+    for _ in range(rounds):
         for command, its_times in zip(commands, times):
-            its_times += take_turn(command)
+            its_times += run_round(command)
     return [Cost(statistics.median(each), peak) for each, peak in zip(times, peaks)]

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-import crowds
+import stress_inputs
 import workloads
 from measure import measure
 
@@ -18,15 +18,15 @@ FEW = 10_000
 def print_row(title: str, meshkiln: str, models: list[Path]) -> None:
     """Each has its own output, or the small one would pay for replacing the large one's."""
     commands = [[meshkiln, "convert", str(each), "-o", f"{each}.glb"] for each in models]
-    small, large = measure(commands, models[0].parent, turns=3)
+    small, large = measure(commands, models[0].parent, rounds=3)
     print(f"| {title} | {1000 * small.seconds:,.0f} | {1000 * large.seconds:,.0f} "
           f"| {large.seconds / small.seconds:.1f}x | {small.mebibytes:,.0f} "
           f"| {large.mebibytes:,.0f} |", flush=True)
 
 
-def written_crowd(meshkiln: str, folder: Path, kind: str, count: int) -> Path:
-    make, counted = crowds.KINDS[kind]
-    model = folder / f"crowd-{count}"
+def written_input(meshkiln: str, folder: Path, kind: str, count: int) -> Path:
+    make, counted = stress_inputs.KINDS[kind]
+    model = folder / f"input-{count}"
     model.write_text(make(count))
     info = subprocess.run([meshkiln, "info", "--json", model], capture_output=True, check=True)
     if json.loads(info.stdout)["counts"][counted] < count:
@@ -46,10 +46,10 @@ def main() -> None:
         if word in title:
             print_row(title, meshkiln,
                       [workloads.written(folder / f"{size}x", make, size) for size in (1, 10)])
-    for kind in crowds.KINDS:
+    for kind in stress_inputs.KINDS:
         if word in kind:
             print_row(kind, meshkiln,
-                      [written_crowd(meshkiln, folder, kind, count) for count in (FEW, 10 * FEW)])
+                      [written_input(meshkiln, folder, kind, count) for count in (FEW, 10 * FEW)])
 
 
 if __name__ == "__main__":

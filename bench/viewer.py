@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from crowds import scene_entities
+from stress_inputs import scene_entities
 from viewer_driver import Viewer, own_display
 
 EMBER = Path(__file__).resolve().parent.parent / "examples" / "ember"

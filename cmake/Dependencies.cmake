@@ -6,7 +6,6 @@ find_package(dragonbox REQUIRED)
 
 set(MESHKILN_MODULES expat jansson libcbor libdeflate minizip libpng libturbojpeg stb yaml-0.1)
 pkg_check_modules(meshkiln_modules REQUIRED IMPORTED_TARGET ${MESHKILN_MODULES})
-list(JOIN MESHKILN_MODULES " " MESHKILN_MODULE_TEXT)
 
 # Only the tessellator is wanted: the shared library would load OpenGL and the C++ library.
 find_library(MESHKILN_GLU libGLU.a REQUIRED)
@@ -19,4 +18,4 @@ target_link_libraries(meshkiln_dependencies INTERFACE
 
 # The same as files rather than imported targets, so that the CMake package has nothing to look for.
 set(MESHKILN_LINKED
-    ${meshkiln_modules_LINK_LIBRARIES} ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER} -pthread m)
+    ${meshkiln_modules_LINK_LIBRARIES} ${MESHKILN_GLU} ${MESHKILN_MESHOPTIMIZER} -pthread -lm)

@@ -8,7 +8,7 @@ add_executable(meshkiln_fuzzer EXCLUDE_FROM_ALL fuzzer.c)
 target_link_libraries(meshkiln_fuzzer PRIVATE meshkiln_trial)
 target_link_options(meshkiln_fuzzer PRIVATE -fsanitize=fuzzer)
 
-add_executable(meshkiln_sweeper EXCLUDE_FROM_ALL sweeper.c shortage.c)
+add_executable(meshkiln_sweeper EXCLUDE_FROM_ALL sweeper.c allocation_failure.c)
 target_link_libraries(meshkiln_sweeper PRIVATE meshkiln_trial)
 set_target_properties(meshkiln_sweeper PROPERTIES LINKER_LANGUAGE CXX) # for clang's checks of the shims
 foreach(function kiln_os_alloc malloc calloc realloc strdup strndup gluNewTess gluDeleteTess)

@@ -1,6 +1,6 @@
 /* meshkiln_sweeper TARGET FILE: cuts the file at every byte, and fails each allocation in turn
  * while loading it and in every writer. With no arguments, lists the targets. */
-#include "shortage.h"
+#include "allocation_failure.h"
 #include "trial.h"
 
 #include "base/os/os.h"
@@ -9,12 +9,12 @@
 
 #include <stdlib.h>
 
-/* The time of cutting grows with the square of the size. */
-enum { LARGEST_CUT = 8 << 10 };
+/* Truncating at every byte takes time quadratic in the size. */
+enum { MAX_TRUNCATED_SIZE = 8 << 10 };
 
-/* What came of a load or a save. */
+/* The result of a load or a save. */
 typedef struct outcome {
-    bool was_short;  /* of memory */
+    bool ran_out;  /* of memory */
     uint64_t digest; /* of all output and warnings, in any order */
     kiln_error err;
 } outcome;
@@ -77,10 +77,10 @@ static outcome try_saving(void *user, size_t allowed)
     char *bytes = NULL;
     size_t size = 0;
     FILE *stream = job->to_files ? NULL : open_memstream(&bytes, &size);
-    plan_shortage(allowed);
+    fail_allocation_after(allowed);
     bool ok = stream ? kiln_save_stream(job->scene, stream, &opts, &result.err)
                      : kiln_save_file(job->scene, path, &opts, &result.err);
-    result.was_short = end_shortage();
+    result.ran_out = stop_failing_allocations();
     if (stream) {
         fclose(stream);
         job->digest += kiln_hash(bytes, size);
@@ -103,9 +103,9 @@ static outcome try_loading(void *user, size_t allowed)
 {
     const load_job *job = user;
     outcome result = {0};
-    plan_shortage(allowed);
+    fail_allocation_after(allowed);
     kiln_scene *scene = load_trial(&job->input, &result.err);
-    result.was_short = end_shortage();
+    result.ran_out = stop_failing_allocations();
     trial_require(!scene != !result.err.status, "a failure has a status", &result.err);
     if (scene) {
         job->as_glb->scene = scene;
@@ -121,13 +121,13 @@ static outcome try_loading(void *user, size_t allowed)
 /* Returns how many allocations there were. */
 static size_t fail_each_allocation(outcome (*attempt)(void *job, size_t allowed), void *job)
 {
-    const outcome usual = attempt(job, SIZE_MAX - 1);
+    const outcome expected = attempt(job, SIZE_MAX - 1);
     for (size_t allowed = 0;; allowed++) {
         outcome result = attempt(job, allowed);
-        bool is_usual =
-            result.digest == usual.digest && strcmp(result.err.message, usual.err.message) == 0;
-        if (!is_usual) {
-            bool says_why = result.was_short && (strstr(result.err.message, "more memory") ||
+        bool is_expected =
+            result.digest == expected.digest && strcmp(result.err.message, expected.err.message) == 0;
+        if (!is_expected) {
+            bool says_why = result.ran_out && (strstr(result.err.message, "more memory") ||
                                                  strstr(result.err.message, "allocate memory"));
             if (!says_why) {
                 fprintf(stderr, "when allocation %zu fails, ", allowed + 1);
@@ -135,7 +135,7 @@ static size_t fail_each_allocation(outcome (*attempt)(void *job, size_t allowed)
             trial_require(says_why, "the result is the usual one or a lack of memory", &result.err);
             check_refusal(&result.err);
         }
-        if (!result.was_short) {
+        if (!result.ran_out) {
             return allowed;
         }
     }
@@ -172,7 +172,7 @@ static size_t sweep_allocations(const trial_target *target, kiln_span input)
 }
 
 /* Each cut is a block of its own, so that a sanitizer sees any read past it. */
-static size_t sweep_cuts(const trial_target *target, kiln_span input)
+static size_t sweep_truncations(const trial_target *target, kiln_span input)
 {
     for (size_t size = 1; size <= input.size; size++) {
         char *cut = malloc(size);
@@ -201,7 +201,7 @@ int main(int count, char **arguments)
     size_t size = 0;
     char *bytes = read_file(arguments[2], &size);
     kiln_span input = {bytes, size};
-    size_t cuts = size <= LARGEST_CUT ? sweep_cuts(target, input) : 0;
+    size_t cuts = size <= MAX_TRUNCATED_SIZE ? sweep_truncations(target, input) : 0;
     size_t failures = target->parse ? 0 : sweep_allocations(target, input);
     printf("%s: %zu cuts, %zu failed allocations\n", arguments[2], cuts, failures);
     free(bytes);

@@ -133,7 +133,7 @@ kiln_scene *load_trial(const trial *from, kiln_error *err)
     return kiln_load_file(path, &opts, err);
 }
 
-/* What we write as glTF, we must be able to read. */
+/* Any glTF that is written must load again. */
 static void check_saving(const kiln_scene *scene, kiln_save_opts opts)
 {
     char *bytes = NULL;

@@ -1,4 +1,4 @@
-/* Putting one input through a parser and on through the writers. Aborts if a rule is broken.
+/* Runs one input through a parser and then the writers. Aborts if a check fails.
  *
  * An input is the main file, then any files that it names, each after a line "=== PATH". */
 #ifndef MESHKILN_FUZZ_TRIAL_H
@@ -12,7 +12,7 @@ typedef struct trial_target {
     const char *name;
     const char *path; /* of the main file */
     kiln_format format;
-    void (*parse)(kiln_span input); /* for a parser that is no format's; otherwise NULL */
+    void (*parse)(kiln_span input); /* for a parser that is not a format's reader; otherwise NULL */
 } trial_target;
 
 /* NULL past the last. */

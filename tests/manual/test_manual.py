@@ -21,8 +21,8 @@ BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.M | re.S)
 EXPECTED_WARNINGS = ("the scene is converted", "only a file's first clip is baked")
 
 
-def furnish(folder):
-    """Ember plays every model that the manual names."""
+def copy_examples(folder):
+    """Ember is used for every model that the manual names."""
     ember = PROJECT / "examples" / "ember"
     (folder / "examples").symlink_to(PROJECT / "examples")
     for name in ("hero.fbx", "hero.dae", "ember.png", "clips/stroll.fbx", "clips/ember.png",
@@ -79,7 +79,7 @@ class ManualTest(unittest.TestCase):
         counts = {}
         for page in PAGES:
             with tempfile.TemporaryDirectory() as name:
-                furnish(Path(name))
+                copy_examples(Path(name))
                 counts[page.name] = self.follow(Path(name), BLOCK.findall(page.read_text()))
         for name in ("README.md", "recipes.md", "scenes.md", "shaders.md"):
             self.assertTrue(counts[name], name)

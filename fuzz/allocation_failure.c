@@ -1,20 +1,20 @@
-#include "shortage.h"
+#include "allocation_failure.h"
 
 #include <errno.h>
 
-static size_t countdown; /* 0: no failure is to come */
+static size_t countdown; /* 0 if no failure is planned */
 static bool has_failed;
 
 /* GLU is linked statically, and leaks when its own malloc fails. */
 static unsigned malloc_exemptions;
 
-void plan_shortage(size_t count)
+void fail_allocation_after(size_t count)
 {
     countdown = count + 1;
     has_failed = false;
 }
 
-bool end_shortage(void)
+bool stop_failing_allocations(void)
 {
     countdown = 0;
     return has_failed;
