@@ -68,6 +68,7 @@ install(CODE "set(zsh_folder site-functions)
     endif()")
 install(FILES packaging/meshkiln.zsh RENAME _meshkiln DESTINATION "${data}/zsh/\${zsh_folder}")
 
+include(cmake/Desktop.cmake OPTIONAL)
 install(FILES packaging/mime-types.xml RENAME meshkiln.xml DESTINATION ${data}/mime/packages)
 if(MESHKILN_RENDERER)
     install(TARGETS meshkiln_view)

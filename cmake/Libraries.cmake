@@ -30,8 +30,12 @@ function(add_meshkiln_library name file_name)
 endfunction()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
-list(FILTER library_sources EXCLUDE REGEX "/src/(render/.*|image/gif\\.c)$")
+list(FILTER library_sources EXCLUDE REGEX "/src/(render/.*|audio/.*|formats/gltf/draco/.*|image/gif\\.c)$")
 add_meshkiln_library(meshkiln meshkiln ${library_sources})
+
+# These add sources and options to meshkiln_objects, and libraries to MESHKILN_LINKED.
+include(cmake/Images.cmake OPTIONAL)
+include(cmake/Gltf.cmake OPTIONAL)
 target_link_libraries(meshkiln_static PRIVATE ${MESHKILN_LINKED})
 target_link_libraries(meshkiln_shared PRIVATE ${MESHKILN_LINKED})
 

@@ -1,5 +1,5 @@
-/* Making one allocation of the library fail. The linker redirects the library's calls here, but not those of the
- * shared libraries that it uses. For one thread. */
+/* Making one allocation of the library fail. The linker redirects the library's calls here, but not
+ * those of the shared libraries that it uses. For one thread. */
 #ifndef MESHKILN_FUZZ_ALLOCATION_FAILURE_H
 #define MESHKILN_FUZZ_ALLOCATION_FAILURE_H
 

@@ -14,7 +14,7 @@ enum { MAX_TRUNCATED_SIZE = 8 << 10 };
 
 /* The result of a load or a save. */
 typedef struct outcome {
-    bool ran_out;  /* of memory */
+    bool ran_out;    /* of memory */
     uint64_t digest; /* of all output and warnings, in any order */
     kiln_error err;
 } outcome;
@@ -124,11 +124,11 @@ static size_t fail_each_allocation(outcome (*attempt)(void *job, size_t allowed)
     const outcome expected = attempt(job, SIZE_MAX - 1);
     for (size_t allowed = 0;; allowed++) {
         outcome result = attempt(job, allowed);
-        bool is_expected =
-            result.digest == expected.digest && strcmp(result.err.message, expected.err.message) == 0;
+        bool is_expected = result.digest == expected.digest &&
+                           strcmp(result.err.message, expected.err.message) == 0;
         if (!is_expected) {
             bool says_why = result.ran_out && (strstr(result.err.message, "more memory") ||
-                                                 strstr(result.err.message, "allocate memory"));
+                                               strstr(result.err.message, "allocate memory"));
             if (!says_why) {
                 fprintf(stderr, "when allocation %zu fails, ", allowed + 1);
             }

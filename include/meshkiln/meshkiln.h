@@ -7,6 +7,7 @@
 #include <meshkiln/common.h>
 #include <meshkiln/draw.h>
 #include <meshkiln/edit.h>
+#include <meshkiln/image.h>
 #include <meshkiln/io.h>
 #include <meshkiln/merge.h>
 #include <meshkiln/optimize.h>
