@@ -70,6 +70,8 @@ typedef struct kiln_load_opts {
     /* The caller loads other files to merge with this one, so an .md5mesh does not read the
      * .md5anim beside it. */
     bool one_of_several;
+
+    struct kiln_model_cache *model_cache; /* private: leave it NULL */
 } kiln_load_opts;
 
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no

@@ -192,6 +192,7 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     opts = &own_opts;
     from.is_shown |= opts->keep_runtime;
     from.has_company |= opts->one_of_several;
+    from.parts = from.parts ? from.parts : opts->model_cache;
 
     /* Several files load in parallel, and the cache has no lock. */
     own_opts.folder_cache = from.has_company ? NULL : opts->folder_cache;

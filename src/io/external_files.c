@@ -99,6 +99,38 @@ bool kiln_open_external_file(kiln_external_files *files, const char *path, kiln_
     return failure != ENOMEM && note_once(files, path, true);
 }
 
+static const char *resolve_buffer(kiln_path_search *search, const char *name)
+{
+    const char *path = kiln_resolve_path(search, search->folder, kiln_span_of(name));
+    if (path || kiln_is_utf8(kiln_span_of(name))) {
+        return path;
+    }
+    const char *converted = kiln_copy_as_utf8(search->arena, kiln_span_of(name));
+    search->failed |= !converted;
+    return converted ? kiln_resolve_path(search, search->folder, kiln_span_of(converted)) : NULL;
+}
+
+bool kiln_open_buffer_file(kiln_external_files *files, const char *uri, kiln_input *out)
+{
+    kiln_path_search *search = &files->search;
+    const char *decoded = kiln_percent_decode(search->arena, kiln_span_of(uri));
+    const char *name =
+        decoded ? kiln_path_with_slashes(search->arena, kiln_span_of(decoded)) : NULL;
+    const char *path = name && search->folder ? resolve_buffer(search, name) : NULL;
+    if (!name || search->failed) {
+        return false;
+    }
+    if (!path || !kiln_fs_is_inside(search->files, path, *search->folder ? search->folder : ".")) {
+        return kiln_fail(files->ctx, KILN_ERROR_IO, kiln_in_file(files->ctx->name),
+                         "the buffer \"%.200s\" is no file in or below the model's folder", uri);
+    }
+    if (!kiln_open_external_file(files, path, out)) {
+        return false;
+    }
+    return out->bytes.data ||
+           kiln_fail(files->ctx, KILN_ERROR_IO, kiln_in_file(path), "cannot be read");
+}
+
 bool kiln_note_missing(kiln_external_files *files, kiln_place place, const char *what,
                        kiln_span reference)
 {

@@ -37,6 +37,10 @@ bool kiln_find_external_file(kiln_external_files *files, const char *folder, kil
  * leaves `out->bytes.data` NULL. */
 bool kiln_open_external_file(kiln_external_files *files, const char *path, kiln_input *out);
 
+/* Opens the file of a glTF buffer. Unlike an image, a buffer can be any file at all, so it must be
+ * in or below the model's folder. Fails with a message that shows `uri` if it is not. */
+bool kiln_open_buffer_file(kiln_external_files *files, const char *uri, kiln_input *out);
+
 /* Warns, and adds the file to the scene's list. `what` is a noun such as "texture". */
 bool kiln_note_missing(kiln_external_files *files, kiln_place place, const char *what,
                        kiln_span reference);

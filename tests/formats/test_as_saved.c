@@ -2,15 +2,15 @@
 #include "support/gltf.h"
 #include "support/support.h"
 
-typedef struct saving {
+typedef struct text_variant {
     const char *encoding;
     const char *start;
     const char *old; /* replaced in the files that have it */
     const char *replacement;
     const char *warning; /* NULL: there is none */
-} saving;
+} text_variant;
 
-static const saving SAVINGS[] = {
+static const text_variant VARIANTS[] = {
     {"UTF-8", "\uFEFF", NULL, NULL, NULL},
     {"UTF-16LE", "\uFEFF", "\n", "\r\n", NULL},
     {"UTF-16BE", "\uFEFF", NULL, NULL, NULL},
@@ -34,41 +34,45 @@ static const saving SAVINGS[] = {
     {"UTF-8", "", "bäume/", "C:\\Users\\Zoë\\bäume\\", NULL},
 };
 
-static const char *save_as_text(const char *path, const char *text, const saving *how)
+static const char *save_as_text(const char *path, const char *text, const text_variant *variant)
 {
-    text = how->old && strstr(text, how->old) ? replaced(text, how->old, how->replacement) : text;
-    return write_blob(path, encoded(text_of("%s%s", how->start, text), how->encoding));
+    text = variant->old && strstr(text, variant->old)
+               ? replaced(text, variant->old, variant->replacement)
+               : text;
+    return write_blob(path, encoded(text_of("%s%s", variant->start, text), variant->encoding));
 }
 
-static const char *save_obj(const saving *how)
+static const char *save_obj(const text_variant *variant)
 {
     save_as_text("模型/grün.mtl", "newmtl grün€\nKd 0.5 1 0\nmap_Kd -s 0.5 2 bäume/holz.png\n",
-                 how);
+                 variant);
     return save_as_text("模型/A.OBJ",
                         "mtllib grün.mtl\no café€\nv 0.0 0 0\nv 0.5 0 0\nv 0 1 0\nvt 0.5 0\n"
                         "usemtl grün€\nf 1/1 2/1 3/1\n",
-                        how);
+                        variant);
 }
 
-static const char *save_collada(const saving *how)
+static const char *save_collada(const text_variant *variant)
 {
     const char *text = dae_with_asset(dae_textured("bäume/holz.png"), "<unit meter='0.5'/>");
     text = replaced(text, "<node id='n'>", "<node name='café€'><scale>1\n0.5 1</scale>");
-    return save_as_text("模型/A.DAE", replaced(text, "0 0 0 1 0 0", "0.0 0 0\n0.5 0 0"), how);
+    return save_as_text("模型/A.DAE", replaced(text, "0 0 0 1 0 0", "0.0 0 0\n0.5 0 0"), variant);
 }
 
-static void expect_clean_results(const char *(*save)(const saving *how))
+static void expect_clean_results(const char *(*save)(const text_variant *variant))
 {
     write_blob("模型/bäume/holz.png", png_of_color(RED));
-    const kiln_scene *clean = load_path(save(&(saving){.encoding = "UTF-8", .start = ""}), NULL);
+    const kiln_scene *clean =
+        load_path(save(&(text_variant){.encoding = "UTF-8", .start = ""}), NULL);
     expect_no_warnings(clean);
     assert_string_equal(clean->nodes->name, "café€");
     assert_int_equal(clean->images->format, KILN_IMAGE_PNG);
     save_scene(clean, "clean.glb");
-    for (const saving *how = SAVINGS; how < SAVINGS + COUNT_OF(SAVINGS); how++) {
-        const kiln_scene *scene = load_path(save(how), NULL);
-        if (how->warning) {
-            expect_warning(scene, KILN_WARNING_REPAIRED, how->warning);
+    for (const text_variant *variant = VARIANTS; variant < VARIANTS + COUNT_OF(VARIANTS);
+         variant++) {
+        const kiln_scene *scene = load_path(save(variant), NULL);
+        if (variant->warning) {
+            expect_warning(scene, KILN_WARNING_REPAIRED, variant->warning);
         } else {
             expect_no_warnings(scene);
         }
@@ -93,7 +97,7 @@ static blob as_glb(const char *path, blob content)
     return read_blob("out.glb");
 }
 
-static void expect_alike_however_saved(const char *path, const char *text)
+static void expect_the_same_however_saved(const char *path, const char *text)
 {
     const char *marked = text_of("\xEF\xBB\xBF%s", text);
     const blob variants[] = {
@@ -122,10 +126,10 @@ static const char MD5[] = "MD5Version 10\nnumJoints 1\nnumMeshes 1\n"
                           "numtris 1\ntri 0 0 2 1\nnumweights 3\nweight 0 0 1 ( 0 0 0 )\n"
                           "weight 1 0 1 ( 1.5 0 0 )\nweight 2 0 1 ( 0 0 1 )\n}\n";
 
-TEST(md5_is_alike_however_it_was_saved)
+TEST(md5_is_the_same_however_it_was_saved)
 {
     write_blob("模型/Töne/skin.png", png_of_color(RED));
-    expect_alike_however_saved("模型/A.MD5MESH", MD5);
+    expect_the_same_however_saved("模型/A.MD5MESH", MD5);
     const kiln_scene *scene = load_text(replaced(MD5, "1.5", "1,5"));
     expect_bounds(shape_at_rest(scene), 0, 0, 0, 1.5, 1, 0);
     expect_warning(scene, KILN_WARNING_REPAIRED, ":17: a decimal comma");
@@ -133,7 +137,7 @@ TEST(md5_is_alike_however_it_was_saved)
                  ":17: found \"1.#QNAN\", but expected a finite number");
 }
 
-static const char *painted_gltf(const char *buffer_uri)
+static const char *textured_gltf(const char *buffer_uri)
 {
     gltf_draft *draft = gltf_start();
     write_blob("模型/Töne/a.bin", gltf_buffer(draft));
@@ -145,13 +149,13 @@ static const char *painted_gltf(const char *buffer_uri)
         "'emissiveTexture':{'index':0}}]," GLTF_MESH(GLTF_CORNERS ",'material':0"));
 }
 
-TEST(gltf_is_alike_however_it_was_saved)
+TEST(gltf_is_the_same_however_it_was_saved)
 {
-    const char *text = painted_gltf("Töne\\\\A.BIN");
-    expect_alike_however_saved("模型/A.GLTF", text);
+    const char *text = textured_gltf("Töne\\\\A.BIN");
+    expect_the_same_however_saved("模型/A.GLTF", text);
     blob clean = as_glb("模型/A.GLTF", blob_of(text));
-    expect_same_bytes(as_glb("模型/A.GLTF", blob_of(painted_gltf("T%C3%B6ne/a.bin"))), clean);
-    expect_same_bytes(as_glb("模型/A.GLTF", blob_of(painted_gltf("T%F6ne/a.bin"))), clean);
+    expect_same_bytes(as_glb("模型/A.GLTF", blob_of(textured_gltf("T%C3%B6ne/a.bin"))), clean);
+    expect_same_bytes(as_glb("模型/A.GLTF", blob_of(textured_gltf("T%F6ne/a.bin"))), clean);
 }
 
 TEST(the_usual_mistakes_in_the_json_of_gltf_are_named)
@@ -166,7 +170,7 @@ TEST(the_usual_mistakes_in_the_json_of_gltf_are_named)
         {"1.5", "Infinity", "or infinity"},
         {"\\\\SKIN", "\\SKIN", "a backslash must be doubled"},
     };
-    const char *text = painted_gltf("a.bin");
+    const char *text = textured_gltf("a.bin");
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         expect_error(refusal_of_text(replaced(text, faults[i][0], faults[i][1])),
                      KILN_ERROR_MALFORMED, faults[i][2]);

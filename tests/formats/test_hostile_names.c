@@ -7,15 +7,15 @@
 #include <wchar.h>
 #include <wctype.h>
 
-typedef enum depfile_fate {
+typedef enum depfile_support {
     LEFT_OUT,
     FOR_MAKE, /* Ninja may split it, and then always rebuilds */
     FOR_BOTH
-} depfile_fate;
+} depfile_support;
 
 typedef struct hostile_name {
     const char *text;
-    depfile_fate fate;
+    depfile_support support;
     const char *in_json; /* NULL if it is the same */
 } hostile_name;
 
@@ -86,7 +86,7 @@ static run_result safe(run_result result, int status)
     return result;
 }
 
-/* A skinned, painted and animated triangle, whose file and every part have the name. */
+/* A skinned, textured and animated triangle, whose file and every part have the name. */
 static const char *write_model(const hostile_name *name)
 {
     json_t *string = json_string(json_form(name));
@@ -115,11 +115,11 @@ TEST(hostile_names_stay_text_in_info)
         const char *path = write_model(name);
         assert_int_equal(count_safe_lines(safe(run_meshkiln("info", "--", path), 0).out.data),
                          line_count);
-        json_t *facts = parse_json(safe(run_meshkiln("info", "--json", "--", path), 0).out.data);
+        json_t *info = parse_json(safe(run_meshkiln("info", "--json", "--", path), 0).out.data);
         static const char *const members[] = {"file",          "files/0/path",     "nodes/1/name",
                                               "meshes/0/name", "materials/0/name", "clips/0/name"};
         for (size_t i = 0; i < COUNT_OF(members); i++) {
-            assert_string_equal(string_at(facts, members[i]), json_form(name));
+            assert_string_equal(string_at(info, members[i]), json_form(name));
         }
     }
 }
@@ -222,13 +222,13 @@ TEST(make_and_ninja_see_a_hostile_name_as_one_file_or_not_at_all)
         run_result result =
             safe(run_meshkiln("convert", "-o", "a.glb", "--depfile", "d", "--", path), 0);
         assert_int_equal(strstr(result.err, "a depfile cannot name") != NULL,
-                         name->fate == LEFT_OUT);
+                         name->support == LEFT_OUT);
         set_time(path, 1000);
         set_time("a.glb", 2000);
         expect_success(run_shell("make -q"));
         const char *plan = expect_success(run_shell("ninja -n")).out.data;
-        assert_true(name->fate == FOR_MAKE || strstr(plan, "no work"));
-        if (name->fate != LEFT_OUT) {
+        assert_true(name->support == FOR_MAKE || strstr(plan, "no work"));
+        if (name->support != LEFT_OUT) {
             set_time(path, 3000);
             expect_exit(run_shell("make"), 2, "a.glb] Error 1");
             expect_lacks(expect_success(run_shell("ninja -n")).out.data, "no work");

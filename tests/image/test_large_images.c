@@ -13,15 +13,15 @@ static blob bmp_claiming(uint32_t width, uint32_t height, size_t size)
 
 TEST(an_image_too_short_for_the_size_that_it_claims_is_left_out)
 {
-    write_blob("vast.bmp", bmp_claiming(16000, 16000, 100));
-    write_text("paint.mtl", "newmtl paint\nmap_Kd vast.bmp\nmap_Pr vast.bmp\nmap_Pm vast.bmp\n"
-                            "map_bump vast.bmp\nmap_Ke vast.bmp\n");
+    write_blob("huge.bmp", bmp_claiming(16000, 16000, 100));
+    write_text("paint.mtl", "newmtl paint\nmap_Kd huge.bmp\nmap_Pr huge.bmp\nmap_Pm huge.bmp\n"
+                            "map_bump huge.bmp\nmap_Ke huge.bmp\n");
     expect_exit(run_capped("convert", write_text("a.obj", OBJ_PAINTED), "-o", "a.glb", "--limit",
                            "memory=64"),
-                0, "\"vast.bmp\" is damaged");
+                0, "\"huge.bmp\" is damaged");
 }
 
-TEST(a_row_and_a_column_are_not_packed_into_a_vast_image)
+TEST(a_row_and_a_column_are_not_packed_into_a_huge_image)
 {
     write_blob("row.bmp", bmp_claiming(16000, 1, 70000));
     write_blob("column.bmp", bmp_claiming(1, 15000, 70000));

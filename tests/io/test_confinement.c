@@ -8,7 +8,7 @@
 
 static const char MD5_MESH[] =
     MD5_START "numJoints 1\nnumMeshes 1\njoints {\n\"root\" -1 ( 0 0 0 ) ( 0 0 0 )\n}\n"
-              "mesh {\nshader \"WAY\"\nnumverts 3\n"
+              "mesh {\nshader \"SHADER\"\nnumverts 3\n"
               "vert 0 ( 0 0 ) 0 1\nvert 1 ( 1 0 ) 1 1\nvert 2 ( 0 1 ) 2 1\n"
               "numtris 1\ntri 0 0 2 1\nnumweights 3\n"
               "weight 0 0 1 ( 0 0 0 )\nweight 1 0 1 ( 1 0 0 )\nweight 2 0 1 ( 0 0 1 )\n}\n";
@@ -49,19 +49,19 @@ static void make_folders(void)
     write_text("pack-two/secret.dtd", "<!ENTITY e '<node name=\"secret\"/>'>");
     write_blob("pack/own.bin", (blob){(const char *)CORNERS, sizeof CORNERS});
     write_blob("pack/art/own.png", png_of_color(GREEN));
-    link_to("../pack-two", "pack/door");
+    link_to("../pack-two", "pack/exit");
     link_to("../pack-two/secret.png", "pack/link.png");
     link_to("../pack-two/secret.mtl", "pack/link.mtl");
     link_to("../pack-two/secret.bin", "pack/link.bin");
 }
 
-static const char *way_out(size_t index, const char *extension)
+static const char *escaping_path(size_t index, const char *extension)
 {
-    const char *const ways[] = {
+    const char *const paths[] = {
         "../pack-two/secret",        "../PACK-TWO/Secret", "art/../../pack-two/secret",
-        absolute("pack-two/secret"), "door/secret",        "link",
+        absolute("pack-two/secret"), "exit/secret",        "link",
     };
-    return index < COUNT_OF(ways) ? text_of("%s.%s", ways[index], extension) : NULL;
+    return index < COUNT_OF(paths) ? text_of("%s.%s", paths[index], extension) : NULL;
 }
 
 /* Status, messages and the converted file. */
@@ -108,9 +108,9 @@ static void expect_confined(const char *model, const char *texture_path)
     assert_false(notices_outside(model, "pack", texture_path));
 }
 
-static const char *obj_with_texture(const char *way)
+static const char *obj_with_texture(const char *path)
 {
-    write_text("pack/paint.mtl", text_of("newmtl paint\nmap_Kd %s\n", way));
+    write_text("pack/paint.mtl", text_of("newmtl paint\nmap_Kd %s\n", path));
     return write_text("pack/a.obj", OBJ_PAINTED);
 }
 
@@ -123,12 +123,12 @@ static const char *gltf_with(const char *buffer, const char *image)
 TEST(no_format_takes_a_texture_from_outside_the_confinement)
 {
     make_folders();
-    for (size_t i = 0; way_out(i, "png"); i++) {
-        const char *way = way_out(i, "png");
-        expect_confined(obj_with_texture(way), NULL);
-        expect_confined(write_text("pack/a.dae", dae_textured(way)), NULL);
-        expect_confined(gltf_with("own.bin", way), NULL);
-        expect_confined(write_text("pack/a.md5mesh", replaced(MD5_MESH, "WAY", way)), NULL);
+    for (size_t i = 0; escaping_path(i, "png"); i++) {
+        const char *path = escaping_path(i, "png");
+        expect_confined(obj_with_texture(path), NULL);
+        expect_confined(write_text("pack/a.dae", dae_textured(path)), NULL);
+        expect_confined(gltf_with("own.bin", path), NULL);
+        expect_confined(write_text("pack/a.md5mesh", replaced(MD5_MESH, "SHADER", path)), NULL);
     }
     expect_confined(obj_with_texture("..\\pack-two\\secret.png"), NULL);
     expect_confined(obj_with_texture("../pack-two/secret.psd"), NULL);
@@ -141,7 +141,7 @@ TEST(the_search_for_a_texture_stays_in_the_confinement)
 {
     make_folders();
     expect_confined(obj_with_texture("secret.png"), "pack-two");
-    expect_confined(obj_with_texture("SECRET.PNG"), "pack/door");
+    expect_confined(obj_with_texture("SECRET.PNG"), "pack/exit");
     link_to("pack-two", "textures");
     expect_confined(obj_with_texture("secret.png"), NULL);
 }
@@ -149,8 +149,8 @@ TEST(the_search_for_a_texture_stays_in_the_confinement)
 TEST(no_material_library_comes_from_outside_the_confinement)
 {
     make_folders();
-    for (size_t i = 0; way_out(i, "mtl"); i++) {
-        const char *model = replaced(OBJ_PAINTED, "paint.mtl", way_out(i, "mtl"));
+    for (size_t i = 0; escaping_path(i, "mtl"); i++) {
+        const char *model = replaced(OBJ_PAINTED, "paint.mtl", escaping_path(i, "mtl"));
         expect_confined(write_text("pack/a.obj", model), NULL);
     }
     expect_confined(write_text("pack/link.obj", "usemtl paint\n" OBJ_TRIANGLE), NULL);
@@ -160,9 +160,9 @@ TEST(no_model_or_md5_animation_comes_through_a_link_out_of_the_confinement)
 {
     make_folders();
     link_to("../pack-two/secret.md5anim", "pack/a.md5anim");
-    expect_confined(write_text("pack/a.md5mesh", replaced(MD5_MESH, "WAY", "")), NULL);
+    expect_confined(write_text("pack/a.md5mesh", replaced(MD5_MESH, "SHADER", "")), NULL);
     write_text("pack-two/a.obj", OBJ_TRIANGLE);
-    expect_confined("pack/door/a.obj", NULL);
+    expect_confined("pack/exit/a.obj", NULL);
     expect_confined("pack-two/a.obj", NULL);
 }
 
@@ -170,40 +170,40 @@ TEST(a_gltf_buffer_stays_with_its_model_even_unconfined)
 {
     make_folders();
     expect_no_warnings(load_path(gltf_with("own.bin", "art/own.png"), NULL));
-    for (size_t i = 0; way_out(i, "bin"); i++) {
-        const char *model = gltf_with(way_out(i, "bin"), "art/own.png");
+    for (size_t i = 0; escaping_path(i, "bin"); i++) {
+        const char *model = gltf_with(escaping_path(i, "bin"), "art/own.png");
         expect_error(refusal_of_path(model, NULL), KILN_ERROR_IO, "model's folder");
         assert_false(notices_outside(model, NULL, NULL));
         assert_false(notices_outside(model, "pack", NULL));
     }
 }
 
-/* Whether these are found must not depend on what they pass on the way. */
-TEST(a_detour_or_a_namesake_does_not_reveal_what_is_outside)
+/* Whether these are found must not depend on the folders that their paths pass through. */
+TEST(a_path_through_a_parent_or_a_similar_name_does_not_reveal_what_is_outside)
 {
     make_folders();
     write_blob("pack/a/b/c/d/e/deep.png", png_of_color(GREEN));
     write_blob("pack/LINK.png", png_of_color(GREEN));
-    write_blob("pack/DOOR/inner.png", png_of_color(GREEN));
+    write_blob("pack/EXIT/inner.png", png_of_color(GREEN));
     link_to("../pack", "pack-two/back");
-    static const char *const ways[] = {
+    static const char *const paths[] = {
         "../pack-two/../pack/a/b/c/d/e/deep.png", "../pack-two/back/a/b/c/d/e/deep.png",
-        "door/../pack/a/b/c/d/e/deep.png", "link.png", "door/inner.png"};
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
-        assert_false(notices_outside(obj_with_texture(ways[i]), "pack", NULL));
+        "exit/../pack/a/b/c/d/e/deep.png", "link.png", "exit/inner.png"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        assert_false(notices_outside(obj_with_texture(paths[i]), "pack", NULL));
     }
 }
 
-TEST(what_is_inside_the_confinement_is_found_by_any_way)
+TEST(what_is_inside_the_confinement_is_found_by_any_path)
 {
     make_folders();
     link_to("art", "pack/alias");
     link_to("pack", "entrance");
-    const char *const ways[] = {"../pack/art/own.png", "alias/OWN.png",
-                                absolute("pack/art/own.png"), absolute("entrance/art/own.png")};
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+    const char *const paths[] = {"../pack/art/own.png", "alias/OWN.png",
+                                 absolute("pack/art/own.png"), absolute("entrance/art/own.png")};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
         const kiln_scene *scene =
-            load_path(obj_with_texture(ways[i]), &(kiln_load_opts){.confine = "entrance"});
+            load_path(obj_with_texture(paths[i]), &(kiln_load_opts){.confine = "entrance"});
         expect_same_bytes(read_image(glb_of(scene), 0), png_of_color(GREEN));
     }
 }
@@ -212,11 +212,11 @@ TEST(only_an_image_is_embedded_and_a_pipe_is_not_opened)
 {
     make_folders();
     assert_int_equal(mkfifo("pack/pipe.png", 0666), 0);
-    static const char *const ways[][2] = {{"../pack-two/secret.xml", "no whole"},
-                                          {"pipe.png", "not found"}};
-    for (size_t i = 0; i < COUNT_OF(ways); i++) {
+    static const char *const paths[][2] = {{"../pack-two/secret.xml", "no whole"},
+                                           {"pipe.png", "not found"}};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
         run_result run = expect_exit(
-            run_meshkiln("convert", obj_with_texture(ways[i][0]), "-o", "-"), 0, ways[i][1]);
+            run_meshkiln("convert", obj_with_texture(paths[i][0]), "-o", "-"), 0, paths[i][1]);
         assert_int_equal(length_at(parse_glb(run.out).json, "images"), 0);
     }
 }
@@ -225,10 +225,10 @@ TEST(archive_entries_never_touch_the_disk)
 {
     make_folders();
     const char *listing = list_folder("pack-two");
-    for (size_t i = 0; way_out(i, "png"); i++) {
-        const char *way = way_out(i, "png");
-        const zip_member members[] = {{"../pack-two/a.dae", blob_of(dae_textured(way))},
-                                      {way, png_of_color(BLUE)}};
+    for (size_t i = 0; escaping_path(i, "png"); i++) {
+        const char *path = escaping_path(i, "png");
+        const zip_member members[] = {{"../pack-two/a.dae", blob_of(dae_textured(path))},
+                                      {path, png_of_color(BLUE)}};
         const kiln_scene *scene = load_path(write_zip("pack/a.zae", members, 2), NULL);
         expect_same_bytes(read_image(glb_of(scene), 0), members[1].content);
         expect_confined(write_zip("pack/a.zae", members, 1), NULL);
