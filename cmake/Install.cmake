@@ -68,11 +68,9 @@ install(CODE "set(zsh_folder site-functions)
     endif()")
 install(FILES packaging/meshkiln.zsh RENAME _meshkiln DESTINATION "${data}/zsh/\${zsh_folder}")
 
-include(cmake/Desktop.cmake OPTIONAL)
-install(FILES packaging/mime-types.xml RENAME meshkiln.xml DESTINATION ${data}/mime/packages)
+include(cmake/Desktop.cmake)
 if(MESHKILN_RENDERER)
     install(TARGETS meshkiln_view)
-    install(FILES packaging/meshkiln.thumbnailer DESTINATION ${data}/thumbnailers)
 endif()
 install(FILES addons/overkill_export.py DESTINATION ${data}/meshkiln)
 
