@@ -44,7 +44,7 @@ bool move_overkill_camera(viewer *self, kiln_vec3 way, double seconds)
     kiln_mover mover = steered_mover(at.owner, at.camera);
     kiln_quat turn = kiln_quat_of(at.owner->pose->local[mover.node].rotation);
     kiln_vec3 move = {way.x, 0, -way.z};
-    move = mover.kind == KILN_ORBITS ? move : kiln_quat_rotate(turn, move);
+    move = mover.kind == KILN_ORBIT_YXZ ? move : kiln_quat_rotate(turn, move);
     move.y += way.y;
     at.steering->position =
         kiln_add(at.steering->position, kiln_scaled(move, seconds * at.environment->travel_speed));

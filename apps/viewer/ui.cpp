@@ -165,8 +165,9 @@ void ui_swatch(const float color[4])
 
 void ui_picture(unsigned texture, float width, float height)
 {
-    // NOLINTNEXTLINE(performance-no-int-to-ptr): ImGui carries a texture's name in a pointer
-    ImGui::Image(reinterpret_cast<ImTextureID>(static_cast<uintptr_t>(texture)), {width, height});
+    // ImTextureID is a pointer before ImGui 1.91.4 and an integer since. Only this cast takes both.
+    ImGui::Image((ImTextureID) static_cast<uintptr_t>(texture),
+                 {width, height}); // NOLINT(performance-no-int-to-ptr)
 }
 
 bool ui_path_box(const char *button, char *text, size_t size, bool takes_focus)

@@ -4,8 +4,8 @@
 #include "scene/prune.h"
 #include "scene/store.h"
 
-/* No turn between two moments is so long that the sampler could take it for a shorter one. */
-static const double DEGREES_PER_MOMENT = 60;
+/* Keys are this close, so that interpolation cannot take the short way round by mistake. */
+static const double MAX_DEGREES_PER_KEY = 60;
 
 typedef struct baker {
     kiln_context *ctx;
@@ -19,7 +19,7 @@ typedef struct baker {
     KILN_LIST(double) row;
 } baker;
 
-static void evaluate_mover(void *source, double time, bool before, double *values)
+static void evaluate_kinematics(void *source, double time, bool before, double *values)
 {
     (void)before;
     const baker *b = source;
@@ -29,38 +29,38 @@ static void evaluate_mover(void *source, double time, bool before, double *value
     kiln_transform_to_row(&now, values);
 }
 
-static bool has_room(baker *b, double keys)
+static bool check_key_count(baker *b, double keys)
 {
     return kiln_check_key_limit(b->ctx, b->scene, (size_t)kiln_clamp(keys, 0, UINT32_MAX + 1.0));
 }
 
-static bool bake_mover(baker *b, const kiln_mover *mover)
+static bool bake_kinematics(baker *b, const kiln_mover *mover)
 {
     double rate = fabs(mover->spin.x) + fabs(mover->spin.y) + fabs(mover->spin.z);
-    double steps = fmax(ceil(rate * b->duration / DEGREES_PER_MOMENT), 1);
+    double steps = fmax(ceil(rate * b->duration / MAX_DEGREES_PER_KEY), 1);
     if (rate == 0 && kiln_length(mover->velocity) == 0) {
         return true;
     }
-    if (!has_room(b, steps)) {
+    if (!check_key_count(b, steps)) {
         return false;
     }
     b->key_times.count = 0;
     for (size_t i = 0; i <= (size_t)steps; i++) {
-        const kiln_key_time moment = {.time = b->duration * (double)i / steps, .bends = rate > 0};
-        if (!KILN_APPEND(&b->ctx->scratch, &b->key_times, moment)) {
+        const kiln_key_time key_time = {.time = b->duration * (double)i / steps, .bends = rate > 0};
+        if (!KILN_APPEND(&b->ctx->scratch, &b->key_times, key_time)) {
             return false;
         }
     }
     b->mover = mover;
     const kiln_motion motion = {.node = mover->node,
-                                .evaluate = evaluate_mover,
+                                .evaluate = evaluate_kinematics,
                                 .source = b,
                                 .key_times = b->key_times.items,
                                 .key_time_count = b->key_times.count};
     return kiln_add_motion(b->ctx, b->scene, (kiln_clip_span){b->clip, 0, b->duration}, &motion);
 }
 
-/* Where a loop starts again, two keys meet, and the second moves on by the least that it can. */
+/* Two keys share a time where a loop restarts, so the second is moved to the next float. */
 static bool add_key(baker *b, const kiln_track *track, size_t width, double time, double own_time)
 {
     kiln_arena *scratch = &b->ctx->scratch;
@@ -98,7 +98,7 @@ static bool bake_track(baker *b, const kiln_playback *play, kiln_track track)
     double start = 0;
     track.node += play->first_node;
     b->times.count = b->values.count = 0;
-    bool ok = has_room(b, (loops ? left / play->length : 1) * (track.key_count + 2.0));
+    bool ok = check_key_count(b, (loops ? left / play->length : 1) * (track.key_count + 2.0));
     do {
         double to = loops ? fmin(from + left, play->length) : from + left;
         ok = ok && add_run(b, play, &track, start, from, to);
@@ -126,7 +126,7 @@ static bool bake_motion(kiln_context *ctx, kiln_scene *scene, const kiln_runtime
                .clip = kiln_add_clip(scene, KILN_SCENE_CLIP)};
     bool ok = b.clip != KILN_NONE;
     for (size_t i = 0; ok && i < runtime->movers.count; i++) {
-        ok = bake_mover(&b, &runtime->movers.items[i]);
+        ok = bake_kinematics(&b, &runtime->movers.items[i]);
     }
     for (size_t i = 0; ok && i < runtime->plays.count; i++) {
         const kiln_playback *play = &runtime->plays.items[i];

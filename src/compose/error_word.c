@@ -1,4 +1,4 @@
-/* What stands in for a model that is missing or broken. */
+/* The placeholder for a model that is missing or broken. */
 #include "compose/compose.h"
 
 #include <meshkiln/build.h>

@@ -180,8 +180,8 @@ static bool place_staging(kiln_scene *scene, kiln_prototype *prototype, uint32_t
         play.first_node += first;
         ok = ok && KILN_APPEND(arena, &to->plays, play);
     }
-    for (uint32_t i = 0; ok && i < from->ranks.count; i++) {
-        ok = kiln_set_draw_order(scene, first + i, first + from->ranks.items[i]);
+    for (uint32_t i = 0; ok && i < from->draw_orders.count; i++) {
+        ok = kiln_set_draw_order(scene, first + i, first + from->draw_orders.items[i]);
     }
     return ok;
 }

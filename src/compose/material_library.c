@@ -159,7 +159,7 @@ bool kiln_shade_material(kiln_scene *scene, uint32_t material, kiln_shading shad
 bool kiln_use_placeholder(kiln_material_library *library, kiln_built_in which, uint32_t *material)
 {
     kiln_scene *scene = library->reader->scene;
-    uint32_t *known = &library->stand_ins[which - KILN_BROKEN_SHADER];
+    uint32_t *known = &library->placeholders[which - KILN_BROKEN_SHADER];
     kiln_shading shading = {0};
     if (*known) {
         *material = *known - 1;

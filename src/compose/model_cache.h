@@ -13,16 +13,16 @@ typedef struct kiln_model_cache {
     kiln_arena arena;
     kiln_table by_paths;
     KILN_LIST(struct kiln_cached_model) entries;
-    uint32_t round;
+    uint32_t generation;
     size_t held_size;  /* the memory of all its models */
-    size_t read_count; /* of models, ever */
+    size_t read_count; /* of all models read since the start */
 } kiln_model_cache;
 
 /* Call it between loads: frees the models that the last one did not use, or all. */
-void kiln_model_cache_evict(kiln_model_cache *parts, bool frees_all);
+void kiln_model_cache_evict(kiln_model_cache *cache, bool frees_all);
 
 /* Leaves it zeroed. */
-void kiln_model_cache_free(kiln_model_cache *parts);
+void kiln_model_cache_free(kiln_model_cache *cache);
 
 /* Whether a file may have been saved after a time of kiln_os_clock(), and so while it was read. */
 bool kiln_changed_since(kiln_os_state state, int64_t time);
@@ -31,12 +31,13 @@ typedef struct kiln_model_request {
     const char *const *paths; /* a model, then its clips */
     size_t count;
     bool is_bare;   /* as in kiln_origin */
-    uint32_t depth; /* of the nesting that has led here */
+    uint32_t depth; /* of the entity that names the model */
     kiln_place place;
 } kiln_model_request;
 
 /* Passes the model's files and warnings on to the reader's scene. One that is broken gets a warning
  * and gives NULL. The model lasts until the load ends. */
-bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request order, const kiln_scene **out);
+bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request,
+                            const kiln_scene **out);
 
 #endif

@@ -87,7 +87,7 @@ static size_t choose(shader_parser *p, kiln_span word, const char *const *names,
 }
 
 /* Lenient properties can only switch state on. */
-static bool turns_off(shader_parser *p, kiln_span word, const char *property)
+static bool switches_off(shader_parser *p, kiln_span word, const char *property)
 {
     bool is_off = kiln_is_among(word, OFF_WORDS);
     kiln_warn_about(p->ctx, KILN_WARNING_APPROXIMATED, p->place, p->out->name,
@@ -106,14 +106,14 @@ static bool read_cull(shader_parser *p, kiln_span rest)
     p->out->cull = KILN_CULL_BACK;
     for (kiln_span word = kiln_take_word(&rest); word.size; word = kiln_take_word(&rest)) {
         if (p->out->quirks.lenient_props && !kiln_is_among(word, "back front both")) {
-            turns_off(p, word, "Cull");
+            switches_off(p, word, "Cull");
             continue;
         }
         size_t index = choose(p, word, words, KILN_COUNT_OF(words), "on, off, back, front or both");
         if (index == KILN_COUNT_OF(words)) {
             return false;
         }
-        is_off |= turns_off(p, word, "Cull");
+        is_off |= switches_off(p, word, "Cull");
         p->out->cull = index <= KILN_CULL_BOTH ? (kiln_cull)index : p->out->cull;
     }
     p->out->cull = is_off ? KILN_CULL_NONE : p->out->cull;
@@ -125,7 +125,7 @@ static bool read_blend(shader_parser *p, kiln_span rest)
     kiln_span words[] = {kiln_take_word(&rest), kiln_take_word(&rest), kiln_take_word(&rest)};
     bool has_switch = !words[1].size || words[2].size || kiln_is_among(words[0], OFF_WORDS);
     if (has_switch && (!words[2].size || kiln_is_among(words[0], OFF_WORDS))) {
-        p->out->blend = turns_off(p, words[0], "Blend") ? KILN_BLEND_OFF : KILN_BLEND_ALPHA;
+        p->out->blend = switches_off(p, words[0], "Blend") ? KILN_BLEND_OFF : KILN_BLEND_ALPHA;
         return true;
     }
     p->out->blend = KILN_BLEND_FACTORS;
@@ -165,7 +165,7 @@ static bool read_property(shader_parser *p, kiln_span rest)
     case 0:
         return read_cull(p, rest);
     case 1:
-        p->out->ignores_depth = turns_off(p, kiln_take_word(&rest), "ZTest");
+        p->out->ignores_depth = switches_off(p, kiln_take_word(&rest), "ZTest");
         return true;
     case 2:
         return read_blend(p, rest);
@@ -230,9 +230,9 @@ static bool read_line(shader_parser *p, kiln_span line, bool *is_in_comment)
         put_code(p, line);
         return true;
     }
-    bool is_remark = *is_in_comment || kiln_span_starts(first, "/*");
-    *is_in_comment = is_remark && !kiln_span_find(line, "*/");
-    return is_remark || !first.size || kiln_span_starts(first, "//") ||
+    bool is_comment = *is_in_comment || kiln_span_starts(first, "/*");
+    *is_in_comment = is_comment && !kiln_span_find(line, "*/");
+    return is_comment || !first.size || kiln_span_starts(first, "//") ||
            kiln_fail(p->ctx, KILN_ERROR_MALFORMED, p->place,
                      "only comments and #prop lines may come before the first #shader line");
 }

@@ -2,8 +2,8 @@
 
 #include "scene/store.h"
 
-static const double USUAL_DURATION = 10;
-static const double LONGEST_DURATION = 3600;
+static const double DEFAULT_DURATION = 10;
+static const double MAX_DURATION = 3600;
 static const kiln_attenuation INVERSE_SQUARE = {{0, 0, 1}};
 
 kiln_runtime *kiln_runtime_of(const kiln_scene *scene)
@@ -22,10 +22,11 @@ kiln_runtime *kiln_start_runtime(kiln_scene *scene)
 const kiln_shading *kiln_shading_of(const kiln_scene *scene, uint32_t material)
 {
     const kiln_runtime *runtime = kiln_runtime_of(scene);
-    return runtime && material < runtime->shadings.count &&
-                   runtime->shadings.items[material].shader != KILN_NONE
-               ? &runtime->shadings.items[material]
-               : NULL;
+    if (!runtime || material >= runtime->shadings.count) {
+        return NULL;
+    }
+    const kiln_shading *shading = &runtime->shadings.items[material];
+    return shading->shader == KILN_NONE ? NULL : shading;
 }
 
 kiln_attenuation kiln_attenuation_of(const kiln_scene *scene, uint32_t light)
@@ -38,7 +39,7 @@ kiln_attenuation kiln_attenuation_of(const kiln_scene *scene, uint32_t light)
 uint32_t kiln_draw_order_of(const kiln_scene *scene, uint32_t node)
 {
     const kiln_runtime *runtime = kiln_runtime_of(scene);
-    return runtime && node < runtime->ranks.count ? runtime->ranks.items[node] : 0;
+    return runtime && node < runtime->draw_orders.count ? runtime->draw_orders.items[node] : 0;
 }
 
 bool kiln_is_sky_shader(const kiln_shader *shader)
@@ -66,7 +67,7 @@ bool kiln_set_shading(kiln_scene *scene, uint32_t material, kiln_shading shading
     return true;
 }
 
-bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation falloff)
+bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation attenuation)
 {
     kiln_runtime *runtime = kiln_runtime_of(scene);
     while (runtime->attenuations.count <= light) {
@@ -74,19 +75,19 @@ bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation fa
             return false;
         }
     }
-    runtime->attenuations.items[light] = falloff;
+    runtime->attenuations.items[light] = attenuation;
     return true;
 }
 
-bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t rank)
+bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t order)
 {
     kiln_runtime *runtime = kiln_runtime_of(scene);
-    while (runtime->ranks.count <= node) {
-        if (!KILN_APPEND(kiln_scene_arena(scene), &runtime->ranks, 0)) {
+    while (runtime->draw_orders.count <= node) {
+        if (!KILN_APPEND(kiln_scene_arena(scene), &runtime->draw_orders, 0)) {
             return false;
         }
     }
-    runtime->ranks.items[node] = rank;
+    runtime->draw_orders.items[node] = order;
     return true;
 }
 
@@ -99,14 +100,14 @@ kiln_quat kiln_quat_from_euler_degrees(kiln_vec3 degrees)
             kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, kiln_radians(degrees.x))));
 }
 
-static kiln_transform aimed_sun(kiln_vec3 radians)
+static kiln_transform sun_transform(kiln_vec3 radians)
 {
-    kiln_vec3 way = {cos(radians.y) * cos(radians.x), sin(radians.y) * cos(radians.x),
-                     sin(radians.z)};
-    kiln_matrix looking = kiln_matrix_look_at((kiln_vec3){0}, way, (kiln_vec3){0, 1, 0});
+    kiln_vec3 direction = {cos(radians.y) * cos(radians.x), sin(radians.y) * cos(radians.x),
+                           sin(radians.z)};
+    kiln_matrix looking = kiln_matrix_look_at((kiln_vec3){0}, direction, (kiln_vec3){0, 1, 0});
     kiln_transform out;
     kiln_matrix_decompose(&looking, &out);
-    out.scale[0] = out.scale[1] = out.scale[2] = kiln_length(way);
+    out.scale[0] = out.scale[1] = out.scale[2] = kiln_length(direction);
     return out;
 }
 
@@ -116,35 +117,35 @@ kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest
     kiln_vec3 radians =
         kiln_scaled(kiln_add(mover->degrees, kiln_scaled(mover->spin, seconds)), kiln_radians(1));
     kiln_transform out = *rest;
-    kiln_quat turn;
-    if (mover->kind == KILN_AIMS_SUN) {
-        return aimed_sun(radians);
+    kiln_quat rotation;
+    if (mover->kind == KILN_SUN_DIRECTION) {
+        return sun_transform(radians);
     }
-    if (mover->kind == KILN_SPINS) {
-        turn = kiln_quat_multiply(
+    if (mover->kind == KILN_SPIN_FROM_REST) {
+        rotation = kiln_quat_multiply(
             kiln_quat_of(rest->rotation),
             kiln_quat_from_axis_angle(kiln_normalized(radians, (kiln_vec3){0, 1, 0}),
                                       kiln_length(radians)));
     } else {
         kiln_quat x = kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, radians.x);
         kiln_quat y = kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, radians.y);
-        turn = kiln_quat_multiply(mover->kind == KILN_TUMBLES ? kiln_quat_multiply(x, y)
-                                                              : kiln_quat_multiply(y, x),
-                                  kiln_quat_from_axis_angle((kiln_vec3){0, 0, 1}, radians.z));
+        rotation = kiln_quat_multiply(mover->kind == KILN_EULER_XYZ ? kiln_quat_multiply(x, y)
+                                                                    : kiln_quat_multiply(y, x),
+                                      kiln_quat_from_axis_angle((kiln_vec3){0, 0, 1}, radians.z));
     }
-    kiln_quat_store(turn, out.rotation);
-    kiln_vec3_store(mover->kind == KILN_ORBITS ? kiln_quat_rotate(turn, position) : position,
+    kiln_quat_store(rotation, out.rotation);
+    kiln_vec3_store(mover->kind == KILN_ORBIT_YXZ ? kiln_quat_rotate(rotation, position) : position,
                     out.translation);
     return out;
 }
 
-void kiln_retime_mover(kiln_mover *mover, kiln_transform *rest, double speed, double offset)
+void kiln_retime_kinematics(kiln_mover *mover, kiln_transform *rest, double speed, double offset)
 {
     kiln_transform start = kiln_mover_at(mover, rest, offset);
     memcpy(start.scale, rest->scale, sizeof start.scale);
     *rest = start;
     mover->position = kiln_add(mover->position, kiln_scaled(mover->velocity, offset));
-    if (mover->kind != KILN_SPINS) {
+    if (mover->kind != KILN_SPIN_FROM_REST) {
         mover->degrees = kiln_add(mover->degrees, kiln_scaled(mover->spin, offset));
     }
     mover->velocity = kiln_scaled(mover->velocity, speed);
@@ -166,7 +167,7 @@ double kiln_duration_of(const kiln_scene *scene, uint32_t clip)
     return kiln_runtime_of(scene) ? kiln_runtime_of(scene)->duration : 0;
 }
 
-static bool knows_time(const kiln_shader *shader)
+static bool uses_time(const kiln_shader *shader)
 {
     for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
         if (shader->stages[i] && strstr(shader->stages[i], "time")) {
@@ -186,11 +187,11 @@ double kiln_natural_duration(const kiln_runtime *runtime)
     for (size_t i = 0; i < runtime->movers.count; i++) {
         const kiln_mover *mover = &runtime->movers.items[i];
         double rate = kiln_length(mover->spin);
-        duration = fmax(duration, rate > 0 ? fmin(360 / rate, USUAL_DURATION) : 0);
-        duration = fmax(duration, kiln_length(mover->velocity) > 0 ? USUAL_DURATION : 0);
+        duration = fmax(duration, rate > 0 ? fmin(360 / rate, DEFAULT_DURATION) : 0);
+        duration = fmax(duration, kiln_length(mover->velocity) > 0 ? DEFAULT_DURATION : 0);
     }
     for (size_t i = 0; duration == 0 && i < runtime->shaders.count; i++) {
-        duration = knows_time(&runtime->shaders.items[i]) ? USUAL_DURATION : 0;
+        duration = uses_time(&runtime->shaders.items[i]) ? DEFAULT_DURATION : 0;
     }
-    return fmin(duration, LONGEST_DURATION);
+    return fmin(duration, MAX_DURATION);
 }

@@ -1,5 +1,6 @@
-/* What a scene file adds to the model: endless motion, shaders, a sky. Only a scene that is loaded
- * to be shown keeps it. Any other has it baked into a clip and plain materials. */
+/* What a scene file adds to the model: endless motion, shaders and a sky. A scene keeps this
+ * runtime only if it is loaded for rendering. Otherwise it is baked into a clip and plain
+ * materials. */
 #ifndef KILN_SCENE_RUNTIME_H
 #define KILN_SCENE_RUNTIME_H
 
@@ -8,26 +9,27 @@
 
 #include <meshkiln/scene.h>
 
-/* What the clip is called that a scene's motion is baked into. */
+/* The name of the clip that a scene's motion is baked into. */
 #define KILN_SCENE_CLIP "scene"
 
-/* How a mover's numbers give its node's rotation. All but the first are Overkill's. */
-typedef enum kiln_mover_kind {
-    KILN_SPINS,        /* from its rest, about its own axes; `degrees` is unused */
-    KILN_TUMBLES,      /* Rx * Ry * Rz */
-    KILN_LOOKS_FREELY, /* Ry * Rx * Rz */
-    KILN_ORBITS,       /* the same, but it turns the position too */
-    KILN_AIMS_SUN      /* the node's -Z is the light's way, at whatever length */
-} kiln_mover_kind;
+/* How the angles of a node's kinematics give its rotation. */
+typedef enum kiln_rotation_mode {
+    KILN_SPIN_FROM_REST, /* from the rest pose, about its own axes; `degrees` is unused */
+    KILN_EULER_XYZ,      /* Rx * Ry * Rz */
+    KILN_EULER_YXZ,      /* Ry * Rx * Rz */
+    KILN_ORBIT_YXZ,      /* the same, and it rotates the position too */
+    KILN_SUN_DIRECTION   /* -Z is the light's direction, and the scale its length */
+} kiln_rotation_mode;
 
+/* Constant linear and angular velocity, per second and in degrees. */
 typedef struct kiln_mover {
     uint32_t node;
-    kiln_mover_kind kind;
+    kiln_rotation_mode kind;
     kiln_vec3 position, velocity;
     kiln_vec3 degrees, spin;
 } kiln_mover;
 
-/* One entity's playing of a clip, whose tracks count nodes from `first_node`. */
+/* A clip that an entity plays. Its tracks' node indices are relative to `first_node`. */
 typedef struct kiln_playback {
     uint32_t first_node;
     kiln_clip clip;
@@ -59,7 +61,7 @@ typedef enum kiln_cull {
 } kiln_cull;
 
 typedef enum kiln_blend {
-    KILN_BLEND_DEFAULT, /* by alpha; drawn among what is solid unless its material is see-through */
+    KILN_BLEND_DEFAULT, /* by alpha, but in the opaque pass unless the material blends */
     KILN_BLEND_OFF,
     KILN_BLEND_ALPHA,
     KILN_BLEND_FACTORS
@@ -103,7 +105,7 @@ typedef struct kiln_shader {
     bool is_overkills; /* drawn in the file's order, with maps sampled as Overkill does */
 } kiln_shader;
 
-/* A map, or else 1 to 4 numbers. */
+/* An image, or 1 to 4 numbers. */
 typedef struct kiln_uniform {
     const char *name;
     uint32_t image;
@@ -122,23 +124,23 @@ typedef struct kiln_attenuation {
     float terms[3];
 } kiln_attenuation;
 
-/* The last term, or a small one that stands for it where only inverse squares are known. */
-static inline double kiln_square_term(kiln_attenuation falloff)
+/* The coefficient to use where only inverse-square attenuation exists, as in glTF. */
+static inline double kiln_square_term(kiln_attenuation attenuation)
 {
-    return fmax(falloff.terms[2], fmax(falloff.terms[1] / 10.0, 1e-4));
+    return fmax(attenuation.terms[2], fmax(attenuation.terms[1] / 10.0, 1e-4));
 }
 
 typedef struct kiln_viewpoint {
     uint32_t node;
-    uint32_t mover; /* for a camera of Overkill's; otherwise KILN_NONE */
+    uint32_t mover; /* of a camera that the user can steer, whose aspect is fixed; or KILN_NONE */
 } kiln_viewpoint;
 
 typedef enum kiln_sky_kind { KILN_NO_SKY, KILN_GRADIENT_SKY, KILN_PANORAMA_SKY } kiln_sky_kind;
 
-/* What holds for the whole picture. Colours are sRGB. */
+/* Settings for the whole picture. Colours are sRGB. */
 typedef struct kiln_environment {
     bool has_background, has_ambient, lacks_shadows;
-    bool stays_dark; /* without lights of its own, it gets no others */
+    bool stays_dark; /* a scene without lights gets no studio lights */
     float background[3];
     float ambient[3]; /* linear */
     kiln_sky_kind sky;
@@ -146,8 +148,8 @@ typedef struct kiln_environment {
     uint32_t sky_image;
     uint32_t size[2];    /* of the picture; 0: any */
     const char *title;   /* of the window; may be NULL */
-    double turn_speed;   /* of Overkill's cameras: degrees a pixel, */
-    double travel_speed; /* and units a second */
+    double turn_speed;   /* of steerable cameras, in degrees per pixel */
+    double travel_speed; /* of steerable cameras, in units per second */
 } kiln_environment;
 
 /* A list by material, light or node may be shorter than the scene's array. */
@@ -157,16 +159,16 @@ typedef struct kiln_runtime {
     KILN_LIST(kiln_shader) shaders;
     KILN_LIST(kiln_shading) shadings;         /* by material */
     KILN_LIST(kiln_attenuation) attenuations; /* by light */
-    KILN_LIST(uint32_t) ranks;                /* by node: its place in an Overkill file */
+    KILN_LIST(uint32_t) draw_orders;          /* by node, for the file_order quirk */
     KILN_LIST(kiln_viewpoint) viewpoints;
     kiln_environment environment;
-    double duration; /* of a clip or film that shows it; 0 if nothing moves */
+    double duration; /* of a baked clip or a video; 0 if nothing moves */
 } kiln_runtime;
 
-/* NULL for most scenes. */
+/* NULL unless it came from a scene file and was not baked. */
 kiln_runtime *kiln_runtime_of(const kiln_scene *scene);
 
-/* Makes one if there is none; NULL without memory. */
+/* Creates the runtime if the scene has none. Returns NULL without memory. */
 kiln_runtime *kiln_start_runtime(kiln_scene *scene);
 
 /* NULL unless the material, which may be KILN_NONE, has a shader. */
@@ -174,30 +176,30 @@ const kiln_shading *kiln_shading_of(const kiln_scene *scene, uint32_t material);
 kiln_attenuation kiln_attenuation_of(const kiln_scene *scene, uint32_t light);
 uint32_t kiln_draw_order_of(const kiln_scene *scene, uint32_t node);
 
-/* A sky box lies around all else, and so counts for neither framing nor shadows. One that is a
- * file's only mesh is what there is to see. */
+/* A sky box surrounds the scene, so framing and shadows ignore it. A file's only mesh never counts
+ * as a sky box, since nothing else could be framed. */
 bool kiln_is_sky_shader(const kiln_shader *shader);
 bool kiln_is_sky_box(const kiln_scene *scene, uint32_t mesh);
 
-/* These keep pointers as they are, so those must be to the scene's memory. */
+/* These copy no arrays, so any pointers must be to the scene's memory. */
 bool kiln_set_shading(kiln_scene *scene, uint32_t material, kiln_shading shading);
-bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation falloff);
-bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t rank);
+bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation attenuation);
+bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t order);
 
-/* Turns about X, then Y, then Z. */
+/* Rotates about X, then Y, then Z. */
 kiln_quat kiln_quat_from_euler_degrees(kiln_vec3 degrees);
 
 /* `rest` is the node's own transform. */
 kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds);
 
-/* Makes it start `offset` seconds in, and go on at `speed`. */
-void kiln_retime_mover(kiln_mover *mover, kiln_transform *rest, double speed, double offset);
+/* Makes the motion start `offset` seconds in, and continue at `speed`. */
+void kiln_retime_kinematics(kiln_mover *mover, kiln_transform *rest, double speed, double offset);
 double kiln_playback_time(const kiln_playback *play, double seconds);
 
-/* Of the clip; or for KILN_NONE, of the scene's own motion. */
+/* The clip's duration, or for KILN_NONE the runtime's. */
 double kiln_duration_of(const kiln_scene *scene, uint32_t clip);
 
-/* Long enough for every clip, and up to 10 s for every turn and for shaders that know the time. */
+/* Long enough for every clip, and up to 10 s for a full spin and for shaders that use the time. */
 double kiln_natural_duration(const kiln_runtime *runtime);
 
 #endif

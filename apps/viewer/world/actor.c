@@ -61,7 +61,7 @@ kiln_mover steered_mover(const actor *self, uint32_t camera)
     kiln_mover mover = runtime->movers.items[runtime->viewpoints.items[camera].mover];
     mover.position = kiln_add(mover.position, by->position);
     mover.degrees = kiln_add(mover.degrees, by->degrees);
-    mover.kind = (mover.kind == KILN_ORBITS) != by->swaps_mode ? KILN_ORBITS : KILN_LOOKS_FREELY;
+    mover.kind = (mover.kind == KILN_ORBIT_YXZ) != by->swaps_mode ? KILN_ORBIT_YXZ : KILN_EULER_YXZ;
     return mover;
 }
 

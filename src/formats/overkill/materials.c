@@ -6,7 +6,7 @@ static const kiln_span DEFAULT_TAG = {"_default", sizeof "_default" - 1};
 
 static bool read_texture(overkill_project *project, kiln_span tag, kiln_place place, uint32_t *out)
 {
-    kiln_external_files *companions = &project->reader->external_files;
+    kiln_external_files *external_files = &project->reader->external_files;
     const char *path = NULL;
     if (!kiln_overkill_find_asset(project, OVERKILL_TEXTURE, tag, &path)) {
         return false;
@@ -19,8 +19,8 @@ static bool read_texture(overkill_project *project, kiln_span tag, kiln_place pl
     }
     kiln_input input = {0};
     bool ok =
-        (!path || kiln_open_external_file(companions, path, &input)) &&
-        kiln_embed_image(companions, place, path ? kiln_span_of(path) : tag, input.bytes, out);
+        (!path || kiln_open_external_file(external_files, path, &input)) &&
+        kiln_embed_image(external_files, place, path ? kiln_span_of(path) : tag, input.bytes, out);
     kiln_input_close(project->ctx, &input);
     return ok;
 }
@@ -78,15 +78,15 @@ static bool read_uniforms(overkill_project *project, overkill_text *text, bool a
 }
 
 static bool read_file(overkill_project *project, const char *path, overkill_uniforms *out,
-                      bool *is_sound)
+                      bool *is_valid)
 {
     kiln_input input = {0};
     overkill_text text;
     bool ok = kiln_open_external_file(&project->reader->external_files, path, &input);
-    *is_sound =
+    *is_valid =
         ok && input.bytes.data && kiln_overkill_start(project->ctx, path, input.bytes, &text) &&
         read_uniforms(project, &text, true, out) && read_uniforms(project, &text, false, out);
-    if (*is_sound) {
+    if (*is_valid) {
         kiln_overkill_end(&text);
     } else if (ok && input.bytes.data) {
         ok = kiln_downgrade_error(project->ctx, "material", path);
@@ -103,13 +103,13 @@ static bool make_material(overkill_project *project, kiln_place place, uint32_t 
     overkill_uniforms uniforms = {0};
     kiln_shading shading = {0};
     const char *path = NULL;
-    bool is_sound = kiln_span_is(tag, "standard") || kiln_span_equal(tag, DEFAULT_TAG);
+    bool is_valid = kiln_span_is(tag, "standard") || kiln_span_equal(tag, DEFAULT_TAG);
     if (!kiln_overkill_use_shader(project, shader, place, &shading.shader) ||
         !kiln_overkill_find_asset(project, OVERKILL_MATERIAL, tag, &path) ||
-        (path && !read_file(project, path, &uniforms, &is_sound))) {
+        (path && !read_file(project, path, &uniforms, &is_valid))) {
         return false;
     }
-    if (!is_sound) {
+    if (!is_valid) {
         if (!path) {
             kiln_overkill_warn_missing(project, OVERKILL_MATERIAL, tag, place);
         }

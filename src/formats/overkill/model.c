@@ -15,10 +15,10 @@ enum {
     SLICE_SIZE = 256 << 10
 };
 
-typedef struct vertex_tally {
+typedef struct vertex_stats {
     size_t bad_normal_count;
     bool has_colors;
-} vertex_tally;
+} vertex_stats;
 
 typedef struct model_reader {
     overkill_text *text;
@@ -26,7 +26,7 @@ typedef struct model_reader {
     kiln_mesh mesh;
     KILN_LIST(uint32_t) indices;
     KILN_LIST(kiln_primitive) primitives;
-    vertex_tally tally;
+    vertex_stats stats;
 } model_reader;
 
 static inline const char *skip_blanks(const char *at, const char *end)
@@ -37,8 +37,8 @@ static inline const char *skip_blanks(const char *at, const char *end)
     return at;
 }
 
-/* The quick ways take a line that is its key and plain numbers, and leave any other, with all
- * errors, to the general one. This returns where the numbers start, or NULL. */
+/* The fast paths read a line that is a key and plain numbers. They leave other lines, and all
+ * errors, to the general path. This returns where the numbers start, or NULL. */
 static inline const char *start_quickly(const overkill_text *text, char key)
 {
     const char *at = text->rest.data;
@@ -78,16 +78,16 @@ static bool read_vertex_quickly(overkill_text *text, float values[VERTEX_WIDTH])
 }
 
 static void store_vertex(const kiln_mesh *mesh, size_t v, const float values[VERTEX_WIDTH],
-                         vertex_tally *tally)
+                         vertex_stats *stats)
 {
     kiln_vec3 normal = kiln_vec3_of_floats(values + 3);
-    tally->bad_normal_count += kiln_dot(normal, normal) == 0;
+    stats->bad_normal_count += kiln_dot(normal, normal) == 0;
     memcpy(mesh->positions + 3 * v, values, 3 * sizeof *values);
     kiln_vec3_store_floats(kiln_normalized(normal, (kiln_vec3){0, 1, 0}), mesh->normals + 3 * v);
     memcpy(mesh->uvs[0] + 2 * v, values + 6, 2 * sizeof *values);
     for (size_t i = 0; i < 4; i++) {
         bool is_full = values[FIRST_COLOR + i] >= UINT8_MAX;
-        tally->has_colors |= !is_full;
+        stats->has_colors |= !is_full;
         mesh->colors[4 * v + i] =
             is_full ? 1 : kiln_unit_clamp(values[FIRST_COLOR + i] / UINT8_MAX);
     }
@@ -98,7 +98,7 @@ typedef struct slice {
     kiln_span text;
     size_t first, count; /* by its colons */
     size_t read_count;   /* of the lines before any that is not plain */
-    vertex_tally tally;
+    vertex_stats stats;
 } slice;
 
 typedef struct slicing {
@@ -123,7 +123,7 @@ static void read_slice(void *shared, size_t index)
     float values[VERTEX_WIDTH];
     while (own.first + own.read_count < job->mesh->vertex_count &&
            read_vertex_quickly(&text, values)) {
-        store_vertex(job->mesh, own.first + own.read_count++, values, &own.tally);
+        store_vertex(job->mesh, own.first + own.read_count++, values, &own.stats);
     }
     own.text = text.rest;
     job->slices.items[index] = own;
@@ -151,8 +151,8 @@ static bool read_plain_vertices(model_reader *m, uint32_t *count)
     for (size_t i = 0; i < job.slices.count; i++) {
         const slice *each = &job.slices.items[i];
         *count += (uint32_t)each->read_count;
-        m->tally.bad_normal_count += each->tally.bad_normal_count;
-        m->tally.has_colors |= each->tally.has_colors;
+        m->stats.bad_normal_count += each->stats.bad_normal_count;
+        m->stats.has_colors |= each->stats.has_colors;
         m->text->rest = kiln_span_between(each->text.data, kiln_span_end(m->text->rest));
         if (kiln_span_trim(each->text).size) {
             break;
@@ -192,7 +192,7 @@ static bool read_vertices(model_reader *m)
               kiln_overkill_value_as_numbers(text, values, VERTEX_WIDTH))) {
             return false;
         }
-        store_vertex(&m->mesh, v, values, &m->tally);
+        store_vertex(&m->mesh, v, values, &m->stats);
     }
     text->finished = list;
     return true;
@@ -292,8 +292,8 @@ bool kiln_overkill_read_model(overkill_text *text, kiln_scene *scene)
     }
     kiln_overkill_end(text);
     kiln_warn_about(text->ctx, KILN_WARNING_REPAIRED, kiln_in_file(text->file), NULL,
-                    m.tally.bad_normal_count, "a normal has no length, and is made to point up");
-    m.mesh.colors = m.tally.has_colors ? m.mesh.colors : NULL;
+                    m.stats.bad_normal_count, "a normal has no length, and is made to point up");
+    m.mesh.colors = m.stats.has_colors ? m.mesh.colors : NULL;
     m.mesh.indices = m.indices.items;
     m.mesh.index_count = (uint32_t)m.indices.count;
     m.mesh.primitives = m.primitives.items;

@@ -5,7 +5,8 @@
 #include "scene/store.h"
 
 /* A group has the material of its first face throughout. */
-static bool dress_obj(overkill_project *project, const kiln_prototype *prototype, kiln_place place)
+static bool assign_obj_materials(overkill_project *project, const kiln_prototype *prototype,
+                                 kiln_place place)
 {
     kiln_scene *scene = project->scene;
     uint32_t plain = kiln_add_material(scene, "");
@@ -20,8 +21,8 @@ static bool dress_obj(overkill_project *project, const kiln_prototype *prototype
            kiln_overkill_shade_obj(project, prototype->model, prototype->first_material, place);
 }
 
-static bool dress_model(overkill_project *project, const kiln_prototype *prototype,
-                        const char *path)
+static bool assign_model_materials(overkill_project *project, const kiln_prototype *prototype,
+                                   const char *path)
 {
     const kiln_mesh *mesh = &project->scene->meshes[prototype->first_mesh];
     bool ok = true;
@@ -32,8 +33,8 @@ static bool dress_model(overkill_project *project, const kiln_prototype *prototy
 }
 
 /* Leaves `out->model` NULL if the model is missing or broken. */
-static bool stock_model(overkill_project *project, kiln_span tag, kiln_place place,
-                        kiln_prototype *out)
+static bool load_prototype(overkill_project *project, kiln_span tag, kiln_place place,
+                           kiln_prototype *out)
 {
     overkill_kind kind = kiln_span_starts(tag, "obj/") ? OVERKILL_OBJ : OVERKILL_MODEL;
     const char *path = NULL;
@@ -48,8 +49,8 @@ static bool stock_model(overkill_project *project, kiln_span tag, kiln_place pla
         }
         return true;
     }
-    const kiln_model_request order = {&path, 1, .is_bare = true, .place = place};
-    if (!kiln_load_cached_model(project->reader, order, &model)) {
+    const kiln_model_request request = {&path, 1, .is_bare = true, .place = place};
+    if (!kiln_load_cached_model(project->reader, request, &model)) {
         return false;
     }
     if (model && (kiln_runtime_of(model) ||
@@ -59,8 +60,8 @@ static bool stock_model(overkill_project *project, kiln_span tag, kiln_place pla
         return true;
     }
     return !model || (kiln_add_prototype(project->ctx, project->scene, model, out) &&
-                      (kind == OVERKILL_OBJ ? dress_obj(project, out, place)
-                                            : dress_model(project, out, path)));
+                      (kind == OVERKILL_OBJ ? assign_obj_materials(project, out, place)
+                                            : assign_model_materials(project, out, path)));
 }
 
 static bool find_model(overkill_project *project, kiln_span tag, kiln_place place,
@@ -70,13 +71,13 @@ static bool find_model(overkill_project *project, kiln_span tag, kiln_place plac
     uint32_t *known = kiln_table_at(scratch, &project->models, tag);
     if (known && *known == KILN_NONE) {
         kiln_prototype prototype = {0};
-        *known = (uint32_t)project->stocks.count;
-        known = stock_model(project, tag, place, &prototype) &&
-                        KILN_APPEND(scratch, &project->stocks, prototype)
-                    ? known
-                    : NULL;
+        *known = (uint32_t)project->prototypes.count;
+        if (!load_prototype(project, tag, place, &prototype) ||
+            !KILN_APPEND(scratch, &project->prototypes, prototype)) {
+            return false;
+        }
     }
-    *out = known ? &project->stocks.items[*known] : NULL;
+    *out = known ? &project->prototypes.items[*known] : NULL;
     return known != NULL;
 }
 

@@ -87,8 +87,8 @@ static bool read_library(const library_reader *r, const char *path)
     return ok;
 }
 
-/* The original's objshader draws black without map_Ka. Ours makes do with what there is. */
-static void help_built_in(const kiln_material *plain, kiln_uniform *set)
+/* The original's objshader draws black without map_Ka. Ours falls back on map_Kd, then Kd. */
+static void add_fallback_color(const kiln_material *plain, kiln_uniform *set)
 {
     if (!set[AMBIENT_MAP].name && set[DIFFUSE_MAP].name) {
         set[AMBIENT_MAP] = set[DIFFUSE_MAP];
@@ -105,7 +105,7 @@ static bool shade(kiln_scene *scene, uint32_t material, uint32_t shader, kiln_un
 {
     kiln_shading shading = {shader, 0, set};
     if (kiln_runtime_of(scene)->shaders.items[shader].built_in) {
-        help_built_in(&scene->materials[material], set);
+        add_fallback_color(&scene->materials[material], set);
     }
     for (size_t i = 0; i <= STATEMENT_COUNT; i++) {
         set[shading.uniform_count] = set[i];

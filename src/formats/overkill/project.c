@@ -6,9 +6,9 @@
 
 #include <errno.h>
 
-enum { HIGHEST_ROOT = 4, LARGEST_WINDOW = 16384 };
+enum { MAX_PARENT_FOLDERS = 4, MAX_WINDOW_SIZE = 16384 };
 
-static const double FRAMES_A_SECOND = 60;
+static const double FRAMES_PER_SECOND = 60;
 
 static const struct {
     const char *noun, *key, *folder, *extensions;
@@ -20,10 +20,15 @@ static const struct {
     [OVERKILL_OBJ] = {"model", "ObjsFolder", "objs", "obj"},
 };
 
+static const kiln_file_callbacks *files_of(const overkill_project *project)
+{
+    return project->reader->opts->files;
+}
+
 static bool is_allowed(const overkill_project *project, const char *path)
 {
     const char *confine = project->reader->opts->confine;
-    return !confine || kiln_os_is_inside(*path ? path : ".", confine);
+    return !confine || kiln_fs_is_inside(files_of(project), *path ? path : ".", confine);
 }
 
 static bool set_folders(overkill_project *project, const char *base, const char *between)
@@ -55,11 +60,11 @@ static bool read_folder(overkill_project *project, const overkill_text *text, co
 /* Of the other keys, some never had an effect, and PythonPath names a command: it is never run. */
 static bool read_setting(overkill_project *project, overkill_text *text, const char *root)
 {
-    kiln_environment *setting = &project->environment;
+    kiln_environment *environment = &project->environment;
     kiln_span key = text->key;
     float values[4];
     if (kiln_span_is(key, "WinName") && text->value.size) {
-        return (setting->title = kiln_scene_text(project->scene, text->value)) != NULL;
+        return (environment->title = kiln_scene_text(project->scene, text->value)) != NULL;
     }
     if (!kiln_is_among(key, "WinWidth WinHeight ClearColor LookSensitivity PanSensitivity "
                             "MAX_LIGHTS")) {
@@ -70,17 +75,17 @@ static bool read_setting(overkill_project *project, overkill_text *text, const c
         return false;
     }
     for (size_t i = 0; is_color && i < 3; i++) {
-        setting->background[i] = kiln_unit_clamp(values[i]);
+        environment->background[i] = kiln_unit_clamp(values[i]);
     }
     if (kiln_span_starts(key, "Win")) {
-        setting->size[kiln_span_is(key, "WinHeight")] =
-            (uint32_t)kiln_clamp(values[0], 1, LARGEST_WINDOW);
+        environment->size[kiln_span_is(key, "WinHeight")] =
+            (uint32_t)kiln_clamp(values[0], 1, MAX_WINDOW_SIZE);
     } else if (kiln_span_is(key, "LookSensitivity")) {
-        setting->turn_speed = values[0];
+        environment->turn_speed = values[0];
     } else if (kiln_span_is(key, "PanSensitivity")) {
-        setting->travel_speed = values[0] * FRAMES_A_SECOND;
+        environment->travel_speed = values[0] * FRAMES_PER_SECOND;
     } else if (kiln_span_is(key, "MAX_LIGHTS")) {
-        project->most_lights = (uint32_t)kiln_clamp(values[0], 0, UINT16_MAX);
+        project->max_lights = (uint32_t)kiln_clamp(values[0], 0, UINT16_MAX);
     }
     return true;
 }
@@ -109,10 +114,10 @@ static bool try_root(overkill_project *project, const char *root, bool *found)
     const char *path = kiln_format_text(&project->ctx->scratch, "%sconfig.yml", root);
     kiln_input input;
     overkill_text text;
-    if (!path || !kiln_os_is_file(path) || !is_allowed(project, path)) {
+    if (!path || !kiln_fs_is_file(files_of(project), path) || !is_allowed(project, path)) {
         return path != NULL;
     }
-    int failure = kiln_input_open(project->ctx, path, true, &input);
+    int failure = kiln_fs_open(files_of(project), project->ctx, path, true, &input);
     if (failure) {
         return failure != ENOMEM;
     }
@@ -125,8 +130,9 @@ static bool try_root(overkill_project *project, const char *root, bool *found)
 }
 
 /* Shortens the path where it can, since it appears in messages. */
-static const char *parent_of(kiln_arena *arena, const char *folder)
+static const char *parent_of(const overkill_project *project, const char *folder)
 {
+    kiln_arena *arena = &project->ctx->scratch;
     kiln_span path = kiln_span_of(folder);
     path.size -= path.size > 0;
     kiln_span name = kiln_path_file_name(path);
@@ -135,28 +141,29 @@ static const char *parent_of(kiln_arena *arena, const char *folder)
     if (!longer || !shorter) {
         return NULL;
     }
-    return name.size && !kiln_is_among(name, ". ..") &&
-                   kiln_os_same_file(longer, *shorter ? shorter : ".")
-               ? shorter
-               : longer;
+    if (!name.size || kiln_is_among(name, ". ..")) {
+        return longer;
+    }
+    return kiln_fs_same_file(files_of(project), longer, *shorter ? shorter : ".") ? shorter
+                                                                                  : longer;
 }
 
 bool kiln_overkill_find_project(overkill_project *project)
 {
     kiln_arena *scratch = &project->ctx->scratch;
     const char *own = project->reader->external_files.search.folder;
-    project->most_lights = 8;
+    project->max_lights = 8;
     project->environment = (kiln_environment){.has_background = true,
                                               .lacks_shadows = true,
                                               .stays_dark = true,
                                               .background = {0.05F, 0.06F, 0.075F},
                                               .size = {1000, 800},
                                               .turn_speed = 0.084,
-                                              .travel_speed = 0.3 * FRAMES_A_SECOND};
+                                              .travel_speed = 0.3 * FRAMES_PER_SECOND};
     bool found = !own;
     const char *root = own;
-    for (size_t i = 0; !found && i < HIGHEST_ROOT; i++) {
-        if (!try_root(project, root, &found) || !(root = parent_of(scratch, root))) {
+    for (size_t i = 0; !found && i < MAX_PARENT_FOLDERS; i++) {
+        if (!try_root(project, root, &found) || !(root = parent_of(project, root))) {
             return false;
         }
     }
@@ -169,8 +176,9 @@ bool kiln_overkill_find_project(overkill_project *project)
     if (!models || !assets) {
         return false;
     }
-    bool has_assets = kiln_os_is_folder(assets);
-    root = has_assets || kiln_os_is_folder(models) ? own : parent_of(scratch, own);
+    bool has_assets = kiln_fs_is_folder(files_of(project), assets);
+    root =
+        has_assets || kiln_fs_is_folder(files_of(project), models) ? own : parent_of(project, own);
     return root && set_folders(project, root, has_assets ? "assets/" : "");
 }
 
@@ -230,14 +238,16 @@ bool kiln_overkill_find_asset(overkill_project *project, overkill_kind kind, kil
         return true;
     }
     if (kind == OVERKILL_OBJ) {
-        const char *way = kiln_format_text(scratch, "%.*s/%.*s", KILN_SHOW(tag), KILN_SHOW(tag));
-        const char *file = way ? kiln_format_text(scratch, "%s.obj", way) : NULL;
+        const char *relative =
+            kiln_format_text(scratch, "%.*s/%.*s", KILN_SHOW(tag), KILN_SHOW(tag));
+        const char *file = relative ? kiln_format_text(scratch, "%s.obj", relative) : NULL;
         kiln_path_search *search = &project->reader->external_files.search;
         *path = file ? kiln_resolve_path(search, folder->path, kiln_span_of(file)) : NULL;
-        return file && !search->failed && (*path || note_absence(project, kind, kiln_span_of(way)));
+        return file && !search->failed &&
+               (*path || note_absence(project, kind, kiln_span_of(relative)));
     }
     if (!folder->is_listed && is_allowed(project, folder->path) &&
-        !kiln_os_list_folder(folder->path, note_file,
+        !kiln_fs_list_folder(files_of(project), folder->path, note_file,
                              &(listing){scratch, folder, KINDS[kind].extensions})) {
         return false;
     }
@@ -246,7 +256,8 @@ bool kiln_overkill_find_asset(overkill_project *project, overkill_kind kind, kil
     const char *found = index == KILN_NONE ? ""
                                            : kiln_format_text(scratch, "%s%s", folder->path,
                                                               folder->files.items[index]);
-    *path = found && kiln_os_is_file(found) && is_allowed(project, found) ? found : NULL;
+    *path = found && kiln_fs_is_file(files_of(project), found) && is_allowed(project, found) ? found
+                                                                                             : NULL;
     return found && (*path || note_absence(project, kind, tag));
 }
 

@@ -21,7 +21,7 @@ bool kiln_overkill_recognises(kiln_span start)
            text.value.size && kiln_word_to_integer(kiln_take_word(&text.value), &count);
 }
 
-static bool dress_lone_model(overkill_project *project)
+static bool assign_lone_model_materials(overkill_project *project)
 {
     kiln_scene *scene = project->scene;
     for (uint32_t i = 0; scene->mesh_count && i < scene->meshes->primitive_count; i++) {
@@ -64,7 +64,8 @@ bool kiln_overkill_read(kiln_reader *reader)
                                 .library = {.reader = reader, .quirks = QUIRKS}};
     kiln_runtime *runtime = kiln_start_runtime(reader->scene);
     if (!runtime || !kiln_overkill_find_project(&project) ||
-        !(is_model ? kiln_overkill_read_model(&text, reader->scene) && dress_lone_model(&project)
+        !(is_model ? kiln_overkill_read_model(&text, reader->scene) &&
+                         assign_lone_model_materials(&project)
                    : kiln_overkill_read_scene(&project, &text))) {
         return false;
     }

@@ -31,9 +31,9 @@ typedef struct overkill_project {
     kiln_material_library library;
     overkill_folder folders[OVERKILL_KIND_COUNT];
     kiln_environment environment;
-    uint32_t most_lights;
+    uint32_t max_lights;
     kiln_table images, materials, models;
-    KILN_LIST(kiln_prototype) stocks; /* one with no model is missing or broken */
+    KILN_LIST(kiln_prototype) prototypes; /* one with no model is missing or broken */
 } overkill_project;
 
 /* project.c: finds the folders, and reads config.yml. */
@@ -59,7 +59,7 @@ bool kiln_overkill_use_material(overkill_project *project, kiln_place place, uin
 bool kiln_overkill_shade_obj(overkill_project *project, const kiln_scene *model,
                              uint32_t first_material, kiln_place place);
 
-/* models.c: gives the node the model of that tag. Any nodes that it adds get its rank. */
+/* models.c: gives the node the model of that tag. Any nodes that it adds get its draw order. */
 bool kiln_overkill_place_model(overkill_project *project, kiln_span tag, kiln_place place,
                                uint32_t node);
 

@@ -4,7 +4,7 @@
 #include "scene/material.h"
 #include "scene/store.h"
 
-static const kiln_vec3 USUAL_SUN = {-1, 2, 1.5};
+static const kiln_vec3 DEFAULT_SUN_POSITION = {-1, 2, 1.5};
 
 bool kiln_yaml_add_camera(scene_reader *r, const scene_entity *entity)
 {
@@ -31,11 +31,11 @@ bool kiln_yaml_add_camera(scene_reader *r, const scene_entity *entity)
                        (kiln_viewpoint){entity->node, KILN_NONE});
 }
 
-/* A light that is not turned points at its parent's origin. */
+/* A light that is given no rotation points at its parent's origin. */
 static void aim(const scene_entity *entity, kiln_transform *own)
 {
     kiln_vec3 from = kiln_vec3_of(own->translation);
-    kiln_matrix looking = kiln_matrix_look_at(kiln_length(from) > 0 ? from : USUAL_SUN,
+    kiln_matrix looking = kiln_matrix_look_at(kiln_length(from) > 0 ? from : DEFAULT_SUN_POSITION,
                                               (kiln_vec3){0}, (kiln_vec3){0, 1, 0});
     kiln_transform parts;
     if (!entity->keys[ENTITY_ROTATION].value && !entity->keys[ENTITY_LOOK_AT].value) {

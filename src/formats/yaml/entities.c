@@ -2,7 +2,7 @@
 #include "formats/yaml/reader.h"
 #include "scene/store.h"
 
-enum { LONGEST_CHAIN = 16 };
+enum { MAX_PREFAB_CHAIN = 16 };
 
 static const char *const KEYS[] = {
     "name",     "prefab",  "model",  "shape",    "material", "materials", "shader", "position",
@@ -14,31 +14,31 @@ _Static_assert(KILN_COUNT_OF(KEYS) == ENTITY_KEY_COUNT + 1, "a name for each ent
 /* An entity, then its prefab, that one's prefab, and so on. */
 typedef struct chain {
     size_t count;
-    uint32_t prefabs[LONGEST_CHAIN];
-    tree_entry children[LONGEST_CHAIN];
+    uint32_t prefabs[MAX_PREFAB_CHAIN];
+    tree_entry children[MAX_PREFAB_CHAIN];
 } chain;
 
 static bool pick_keys(scene_reader *r, tree_entry source, const char *what, tree_entry *out)
 {
-    static const char *const homes[][2] = {
+    static const char *const misplaced[][2] = {
         {"color", "material\" or \"light"},
         {"opacity metallic roughness emissive unlit texture normal_map tiles maps values",
          "material"},
         {"fov near far", "camera"},
         {"intensity reach angle", "light"}};
-    for (size_t i = 0; i < kiln_tree_size(source.value) * KILN_COUNT_OF(homes); i++) {
-        const tree_node *key = kiln_tree_entry(source.value, i / KILN_COUNT_OF(homes)).key;
-        const char *const *home = homes[i % KILN_COUNT_OF(homes)];
-        if (kiln_is_among(kiln_span_of(key->text), home[0])) {
+    for (size_t i = 0; i < kiln_tree_size(source.value) * KILN_COUNT_OF(misplaced); i++) {
+        const tree_node *key = kiln_tree_entry(source.value, i / KILN_COUNT_OF(misplaced)).key;
+        const char *const *row = misplaced[i % KILN_COUNT_OF(misplaced)];
+        if (kiln_is_among(kiln_span_of(key->text), row[0])) {
             return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, kiln_tree_place(&r->file, key),
                              "\"%s\" is no key of %s; it belongs under \"%s\"", key->text, what,
-                             home[1]);
+                             row[1]);
         }
     }
     return kiln_tree_pick(&r->file, source, what, KEYS, out);
 }
 
-/* So that a misspelt key shows before its prefab is used. Aliases may repeat an entity. */
+/* Reports a misspelt key even in a prefab that is not used yet. Aliases may repeat an entity. */
 bool kiln_yaml_check_prefabs(scene_reader *r)
 {
     kiln_arena *scratch = &r->ctx->scratch;
@@ -90,25 +90,25 @@ static bool find_prefab(scene_reader *r, tree_entry entry, const chain *so_far, 
         return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place,
                          "the prefab \"%.200s\" would contain itself", entry.value->text);
     }
-    return so_far->count < LONGEST_CHAIN ||
+    return so_far->count < MAX_PREFAB_CHAIN ||
            kiln_fail(r->ctx, KILN_ERROR_LIMIT, place, "over %d prefabs build on each other",
-                     LONGEST_CHAIN - 1);
+                     MAX_PREFAB_CHAIN - 1);
 }
 
 /* Of a pair of keys that exclude each other, the nearer one wins. */
 static bool inherit(scene_reader *r, tree_entry *own, scene_entity *entity)
 {
     tree_entry *out = entity->keys;
-    static const entity_key rivals[][2] = {{ENTITY_MODEL, ENTITY_SHAPE},
-                                           {ENTITY_ROTATION, ENTITY_LOOK_AT}};
-    for (size_t i = 0; i < KILN_COUNT_OF(rivals); i++) {
-        tree_entry *a = &own[rivals[i][0]];
-        tree_entry *b = &own[rivals[i][1]];
+    static const entity_key exclusive[][2] = {{ENTITY_MODEL, ENTITY_SHAPE},
+                                              {ENTITY_ROTATION, ENTITY_LOOK_AT}};
+    for (size_t i = 0; i < KILN_COUNT_OF(exclusive); i++) {
+        tree_entry *a = &own[exclusive[i][0]];
+        tree_entry *b = &own[exclusive[i][1]];
         if (a->value && b->value) {
             return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, kiln_tree_place(&r->file, b->key),
                              "give either \"%s\" or \"%s\", not both", a->key->text, b->key->text);
         }
-        if (out[rivals[i][0]].value || out[rivals[i][1]].value) {
+        if (out[exclusive[i][0]].value || out[exclusive[i][1]].value) {
             *a = *b = (tree_entry){0};
         }
     }
@@ -144,7 +144,7 @@ static bool gather_keys(scene_reader *r, tree_entry source, scene_entity *out, c
 bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_transform *out)
 {
     const tree_file *file = &r->file;
-    bool is_even = keys[ENTITY_SCALE].value && keys[ENTITY_SCALE].value->kind == TREE_TEXT;
+    bool is_uniform = keys[ENTITY_SCALE].value && keys[ENTITY_SCALE].value->kind == TREE_TEXT;
     kiln_vec3 position = kiln_vec3_of(out->translation);
     kiln_vec3 scale = kiln_vec3_of(out->scale);
     kiln_vec3 degrees = {0};
@@ -152,8 +152,8 @@ bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_tran
     if (!kiln_tree_vector(file, keys[ENTITY_POSITION], &position) ||
         !kiln_tree_vector(file, keys[ENTITY_ROTATION], &degrees) ||
         !kiln_tree_vector(file, keys[ENTITY_LOOK_AT], &target) ||
-        !(is_even ? kiln_tree_number(file, keys[ENTITY_SCALE], -INFINITY, INFINITY, &scale.x)
-                  : kiln_tree_vector(file, keys[ENTITY_SCALE], &scale))) {
+        !(is_uniform ? kiln_tree_number(file, keys[ENTITY_SCALE], -INFINITY, INFINITY, &scale.x)
+                     : kiln_tree_vector(file, keys[ENTITY_SCALE], &scale))) {
         return false;
     }
     if (keys[ENTITY_LOOK_AT].value) {
@@ -165,13 +165,13 @@ bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_tran
         kiln_quat_store(kiln_quat_from_euler_degrees(degrees), out->rotation);
     }
     kiln_vec3_store(position, out->translation);
-    kiln_vec3_store(is_even ? (kiln_vec3){scale.x, scale.x, scale.x} : scale, out->scale);
+    kiln_vec3_store(is_uniform ? (kiln_vec3){scale.x, scale.x, scale.x} : scale, out->scale);
     return true;
 }
 
 static bool read_motion(scene_reader *r, const scene_entity *entity)
 {
-    kiln_mover mover = {entity->node, KILN_SPINS,
+    kiln_mover mover = {entity->node, KILN_SPIN_FROM_REST,
                         .position =
                             kiln_vec3_of(r->scene->nodes[entity->node].transform.translation)};
     return kiln_tree_vector(&r->file, entity->keys[ENTITY_VELOCITY], &mover.velocity) &&
@@ -182,11 +182,11 @@ static bool read_motion(scene_reader *r, const scene_entity *entity)
 
 static const char *name_of(const tree_entry *keys)
 {
-    static const entity_key telling[] = {ENTITY_NAME, ENTITY_PREFAB, ENTITY_SHAPE, ENTITY_MODEL};
-    for (size_t i = 0; i < KILN_COUNT_OF(telling); i++) {
-        const tree_node *value = keys[telling[i]].value;
+    static const entity_key sources[] = {ENTITY_NAME, ENTITY_PREFAB, ENTITY_SHAPE, ENTITY_MODEL};
+    for (size_t i = 0; i < KILN_COUNT_OF(sources); i++) {
+        const tree_node *value = keys[sources[i]].value;
         if (value && *value->text) {
-            return telling[i] == ENTITY_MODEL ? kiln_path_file_name(kiln_span_of(value->text)).data
+            return sources[i] == ENTITY_MODEL ? kiln_path_file_name(kiln_span_of(value->text)).data
                                               : value->text;
         }
     }
@@ -194,7 +194,7 @@ static const char *name_of(const tree_entry *keys)
     return other ? other->text : "entity";
 }
 
-static void warn_of_idle_keys(scene_reader *r, const tree_entry *keys)
+static void warn_of_unused_keys(scene_reader *r, const tree_entry *keys)
 {
     static const entity_key needs[][2] = {
         {ENTITY_MATERIAL, ENTITY_MODEL}, {ENTITY_MATERIALS, ENTITY_MODEL},
@@ -213,9 +213,8 @@ static void warn_of_idle_keys(scene_reader *r, const tree_entry *keys)
     }
 }
 
-/* Not inlined, so that its large frame is gone before the children are read. */
-__attribute__((noinline)) static bool add_entity(scene_reader *r, tree_entry source, uint32_t depth,
-                                                 uint32_t *node, chain *links)
+static bool add_entity(scene_reader *r, tree_entry source, uint32_t depth, uint32_t *node,
+                       chain *links)
 {
     scene_entity entity = {.depth = depth};
     const tree_entry *keys = entity.keys;
@@ -225,7 +224,7 @@ __attribute__((noinline)) static bool add_entity(scene_reader *r, tree_entry sou
         return false;
     }
     *node = entity.node;
-    warn_of_idle_keys(r, keys);
+    warn_of_unused_keys(r, keys);
     return kiln_tree_flag(&r->file, keys[ENTITY_HIDDEN], &r->scene->nodes[*node].hidden) &&
            kiln_yaml_read_transform(r, keys, &r->scene->nodes[*node].transform) &&
            (!keys[ENTITY_CAMERA].value || kiln_yaml_add_camera(r, &entity)) &&
@@ -233,34 +232,65 @@ __attribute__((noinline)) static bool add_entity(scene_reader *r, tree_entry sou
            read_motion(r, &entity) && kiln_yaml_place_model(r, &entity);
 }
 
-/* A prefab's children come before the entity's own. */
-static bool read_entity(scene_reader *r, tree_entry source, uint32_t node, uint32_t depth)
+static const char LIST_OF_ENTITIES[] = "a list of entities, each a \"- \" and then its keys";
+
+/* A list of entities that is being read. */
+typedef struct open_list {
+    tree_entry list;
+    size_t next;
+    uint32_t parent, depth;
+    uint32_t prefab; /* whose children these are, or KILN_NONE */
+} open_list;
+
+typedef KILN_LIST(open_list) list_stack;
+
+static bool check_list(scene_reader *r, const open_list *top)
 {
+    return kiln_tree_is(&r->file, top->list, TREE_LIST, LIST_OF_ENTITIES) &&
+           (top->depth < r->ctx->limits.depth ||
+            kiln_fail(r->ctx, KILN_ERROR_LIMIT, kiln_tree_place(&r->file, top->list.key),
+                      "the nesting is past the depth limit of %u", r->ctx->limits.depth));
+}
+
+/* A prefab's children are pushed last, and so come before the entity's own. */
+static bool read_entity(scene_reader *r, open_list from, list_stack *stack)
+{
+    const tree_node *item = from.list.value->items.items[from.next];
+    const tree_node key = {TREE_TEXT, item->line, from.list.key->text, {0}};
+    if (item->kind != TREE_MAP) {
+        return kiln_tree_refuse(&r->file, (tree_entry){&key, item}, LIST_OF_ENTITIES);
+    }
     chain links = {0};
-    bool ok = add_entity(r, source, depth, &node, &links);
-    for (size_t i = links.count; ok && i-- > 0;) {
-        uint32_t prefab = links.prefabs[i];
-        bool *is_open = prefab == KILN_NONE ? &(bool){false} : &r->is_open[prefab];
-        *is_open = true;
-        ok = kiln_yaml_read_entities(r, links.children[i], node, depth + 1);
-        *is_open = false;
+    uint32_t node = from.parent;
+    bool ok = add_entity(r, (tree_entry){&key, item}, from.depth, &node, &links);
+    for (size_t i = 0; ok && i < links.count; i++) {
+        const open_list children = {links.children[i], 0, node, from.depth + 1, links.prefabs[i]};
+        ok = !children.list.value || KILN_APPEND(&r->ctx->scratch, stack, children);
     }
     return ok;
 }
 
-bool kiln_yaml_read_entities(scene_reader *r, tree_entry list, uint32_t parent, uint32_t depth)
+bool kiln_yaml_read_entities(scene_reader *r, tree_entry list)
 {
-    static const char wanted[] = "a list of entities, each a \"- \" and then its keys";
-    bool ok = kiln_tree_is(&r->file, list, TREE_LIST, wanted);
-    if (list.value && depth >= r->ctx->limits.depth) {
-        return kiln_fail(r->ctx, KILN_ERROR_LIMIT, kiln_tree_place(&r->file, list.key),
-                         "the nesting is past the depth limit of %u", r->ctx->limits.depth);
-    }
-    for (size_t i = 0; ok && list.value && i < list.value->items.count; i++) {
-        const tree_node *item = list.value->items.items[i];
-        const tree_node key = {TREE_TEXT, item->line, list.key->text, {0}};
-        ok = item->kind == TREE_MAP ? read_entity(r, (tree_entry){&key, item}, parent, depth)
-                                    : kiln_tree_refuse(&r->file, (tree_entry){&key, item}, wanted);
+    list_stack stack = {0};
+    bool ok =
+        !list.value || KILN_APPEND(&r->ctx->scratch, &stack,
+                                   (open_list){list, .parent = KILN_NONE, .prefab = KILN_NONE});
+    while (ok && stack.count) {
+        const open_list top = stack.items[stack.count - 1];
+        if (top.next == 0 && !check_list(r, &top)) {
+            return false;
+        }
+        bool has_more = top.next < top.list.value->items.count;
+        if (top.prefab != KILN_NONE) {
+            r->is_open[top.prefab] = has_more;
+        }
+        if (has_more) {
+            stack.items[stack.count - 1].next++;
+            ok = read_entity(r, top, &stack);
+        } else {
+            stack.count--;
+        }
     }
     return ok;
 }

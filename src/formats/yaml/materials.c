@@ -36,7 +36,7 @@ static void warn_of_unknown_tag(scene_reader *r, const tree_node *name)
                     name->text, best.text);
 }
 
-/* A built-in shader gives way to a file of its name. */
+/* A file wins over the built-in shader of the same name. */
 static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
 {
     static const char *const folders[] = {"", "shaders/"};
@@ -65,10 +65,11 @@ static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
 
 static bool read_shader(scene_reader *r, tree_entry entry, uint32_t *out)
 {
+    if (!kiln_tree_is(&r->file, entry, TREE_TEXT, "a shader's path, or a built-in one's name")) {
+        return false;
+    }
     uint32_t *known =
-        kiln_tree_is(&r->file, entry, TREE_TEXT, "a shader's path, or a built-in one's name")
-            ? kiln_table_at(&r->ctx->scratch, &r->shaders_by_name, kiln_span_of(entry.value->text))
-            : NULL;
+        kiln_table_at(&r->ctx->scratch, &r->shaders_by_name, kiln_span_of(entry.value->text));
     bool ok = known && (*known != KILN_NONE || find_shader(r, entry.value, known));
     *out = ok ? *known : KILN_NONE;
     return ok;
@@ -134,10 +135,10 @@ static bool read_plain(scene_reader *r, const tree_entry *keys, kiln_material *o
 {
     const tree_file *file = &r->file;
     float color[4] = {1, 1, 1, 1};
-    float glow[4] = {0};
+    float emissive[4] = {0};
     double numbers[] = {[OPACITY] = 1, [METALLIC] = 0, [ROUGHNESS] = 0.6, [TILES] = 1};
     bool ok = kiln_tree_color(file, keys[COLOR], color) &&
-              kiln_tree_color(file, keys[EMISSIVE], glow) &&
+              kiln_tree_color(file, keys[EMISSIVE], emissive) &&
               kiln_tree_flag(file, keys[UNLIT], &out->unlit) &&
               kiln_tree_number(file, keys[TILES], 0, INFINITY, &numbers[TILES]) &&
               kiln_yaml_read_image(r, keys[TEXTURE], &out->maps[KILN_MAP_BASE_COLOR].image) &&
@@ -147,7 +148,7 @@ static bool read_plain(scene_reader *r, const tree_entry *keys, kiln_material *o
     }
     for (size_t i = 0; ok && i < 3; i++) {
         out->base_color[i] = kiln_unit_clamp(kiln_to_linear(color[i]));
-        out->emissive[i] = kiln_unit_clamp(kiln_to_linear(glow[i]));
+        out->emissive[i] = kiln_unit_clamp(kiln_to_linear(emissive[i]));
     }
     for (size_t i = 0; ok && i < KILN_MAP_COUNT; i++) {
         out->maps[i].scale[0] = out->maps[i].scale[1] = (float)numbers[TILES];
@@ -182,7 +183,7 @@ static bool make_material(scene_reader *r, tree_entry entry, const char *name, u
            shade(r, *out, shader, uniforms);
 }
 
-/* Every material with a name has been made by the time that one is asked for by it. */
+/* The named materials are all made before the first entity is read. */
 static bool find_material(scene_reader *r, const tree_node *name, uint32_t *out)
 {
     char suggestion[96];
@@ -209,13 +210,15 @@ bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name
     return ok;
 }
 
-/* NULL if it has none. A material may leave the shader for them to its entities. */
+/* NULL if the material has no uniforms. It may have them without a shader, which its entity gives.
+ */
 static const kiln_shading *uniforms_of(const scene_reader *r, uint32_t material)
 {
-    return material < r->runtime->shadings.count &&
-                   r->runtime->shadings.items[material].uniform_count
-               ? &r->runtime->shadings.items[material]
-               : NULL;
+    if (material >= r->runtime->shadings.count) {
+        return NULL;
+    }
+    const kiln_shading *shading = &r->runtime->shadings.items[material];
+    return shading->uniform_count ? shading : NULL;
 }
 
 /* A material keeps its uniforms for the new shader. */
@@ -237,24 +240,24 @@ static bool apply_shader(scene_reader *r, tree_entry entry, uint32_t *material)
     if (old && r->runtime->shaders.items[old->shader].built_in == KILN_BROKEN_MATERIAL) {
         return true;
     }
-    uint32_t *known =
-        read_shader(r, entry, &key[1])
-            ? kiln_table_at_copy(&r->ctx->scratch, &r->shaded_materials, KILN_KEY_OF(key))
-            : NULL;
+    if (!read_shader(r, entry, &key[1])) {
+        return false;
+    }
+    uint32_t *known = kiln_table_at_copy(&r->ctx->scratch, &r->shaded_materials, KILN_KEY_OF(key));
     bool ok = known && (*known != KILN_NONE || make_shaded(r, key[0], key[1], known));
     *material = ok ? *known : KILN_NONE;
     return ok;
 }
 
-typedef struct fitting {
+typedef struct material_choice {
     scene_reader *reader;
     const scene_entity *entity;
-} fitting;
+} material_choice;
 
 static bool choose_material(void *user, uint32_t *material)
 {
-    scene_reader *r = ((fitting *)user)->reader;
-    const scene_entity *entity = ((fitting *)user)->entity;
+    scene_reader *r = ((material_choice *)user)->reader;
+    const scene_entity *entity = ((material_choice *)user)->entity;
     const tree_node *by_name = entity->keys[ENTITY_MATERIALS].value;
     const char *own = *material == KILN_NONE ? "" : r->scene->materials[*material].name;
     tree_entry chosen = entity->keys[ENTITY_MATERIAL];
@@ -279,10 +282,11 @@ static bool choose_material(void *user, uint32_t *material)
     return true;
 }
 
-bool kiln_yaml_dress(scene_reader *r, const scene_entity *entity, uint32_t *mesh)
+bool kiln_yaml_apply_materials(scene_reader *r, const scene_entity *entity, uint32_t *mesh)
 {
     const tree_entry *keys = entity->keys;
     return !(keys[ENTITY_MATERIAL].value || keys[ENTITY_MATERIALS].value ||
              keys[ENTITY_SHADER].value) ||
-           kiln_override_materials(&r->library, mesh, choose_material, &(fitting){r, entity});
+           kiln_override_materials(&r->library, mesh, choose_material,
+                                   &(material_choice){r, entity});
 }

@@ -30,73 +30,85 @@ static const tree_node *path_at(const tree_node *value, size_t index)
     return value->kind == TREE_LIST ? value->items.items[index] : value;
 }
 
-/* A clip's file that is missing leaves the model whole. */
+/* The model still loads if one of its clip files is missing. */
 static bool load_model(scene_reader *r, const scene_entity *entity, const kiln_scene **out)
 {
     tree_entry entry = entity->keys[ENTITY_MODEL];
     const char **paths = kiln_alloc(&r->ctx->scratch, count_paths(entry.value), sizeof *paths);
-    kiln_model_request order = {paths, .depth = entity->depth,
-                                .place = kiln_tree_place(&r->file, entry.key)};
+    kiln_model_request request = {paths, .depth = entity->depth,
+                                  .place = kiln_tree_place(&r->file, entry.key)};
     bool ok = paths != NULL;
-    for (size_t i = 0; ok && i < count_paths(entry.value) && (!i || order.count); i++) {
+    for (size_t i = 0; ok && i < count_paths(entry.value) && (!i || request.count); i++) {
         ok = kiln_yaml_find_file(r, path_at(entry.value, i), i ? "clip" : "model",
-                                 &paths[order.count]);
-        order.count += ok && paths[order.count];
+                                 &paths[request.count]);
+        request.count += ok && paths[request.count];
     }
-    for (kiln_shape_kind each = 0; !order.count && each < KILN_SHAPE_COUNT; each++) {
-        kiln_warn_about(r->ctx, KILN_WARNING_MISSING_FILE, order.place, NULL,
+    for (kiln_shape_kind each = 0; !request.count && each < KILN_SHAPE_COUNT; each++) {
+        kiln_warn_about(r->ctx, KILN_WARNING_MISSING_FILE, request.place, NULL,
                         strcmp(entry.value->text, kiln_shape_name(each)) == 0,
                         "a built-in shape is written \"shape: %s\"", entry.value->text);
     }
-    return ok && (!order.count || kiln_load_cached_model(r->reader, order, out));
+    return ok && (!request.count || kiln_load_cached_model(r->reader, request, out));
 }
 
 static bool name_model(scene_reader *r, const scene_entity *entity, kiln_buffer *name)
 {
     bool is_shape = entity->keys[ENTITY_SHAPE].value != NULL;
     tree_entry entry = entity->keys[is_shape ? ENTITY_SHAPE : ENTITY_MODEL];
-    bool is_sound = count_paths(entry.value) > 0;
+    bool is_valid = count_paths(entry.value) > 0;
     kiln_put_char(name, (char)is_shape);
     for (size_t i = 0; i < count_paths(entry.value); i++) {
         const tree_node *path = path_at(entry.value, i);
-        is_sound &= path->kind == TREE_TEXT;
+        is_valid &= path->kind == TREE_TEXT;
         kiln_put_bytes(name, path->text, strlen(path->text) + 1);
     }
-    return (is_shape || is_sound ||
+    return (is_shape || is_valid ||
             kiln_tree_refuse(&r->file, entry, "a path, or a list of a model's and its clips'")) &&
            !name->failed;
 }
 
-static bool stock_model(scene_reader *r, const scene_entity *entity)
+static void inherit_environment(scene_reader *r, const kiln_prototype *prototype)
+{
+    const kiln_runtime *nested = kiln_runtime_of(prototype->model);
+    if (!nested || r->has_nested_environment) {
+        return;
+    }
+    const kiln_environment *from = &nested->environment;
+    if (from->has_background || from->sky || from->has_ambient || prototype->model->camera_count) {
+        r->has_nested_environment = true;
+        r->runtime->environment = *from;
+        r->runtime->environment.sky_image += prototype->first_image;
+        r->runtime->environment.title = NULL;
+    }
+}
+
+static bool load_prototype(scene_reader *r, const scene_entity *entity)
 {
     const kiln_scene *model = NULL;
     kiln_prototype prototype = {0};
     bool ok = entity->keys[ENTITY_SHAPE].value ? make_shape(r, entity->keys[ENTITY_SHAPE], &model)
                                                : load_model(r, entity, &model);
     ok = ok && (!model || kiln_add_prototype(r->ctx, r->scene, model, &prototype));
-    if (ok && model && kiln_runtime_of(model) && !r->has_inner_setting &&
-        (kiln_runtime_of(model)->environment.has_background ||
-         kiln_runtime_of(model)->environment.sky ||
-         kiln_runtime_of(model)->environment.has_ambient || model->camera_count)) {
-        r->has_inner_setting = true;
-        r->runtime->environment = kiln_runtime_of(model)->environment;
-        r->runtime->environment.sky_image += prototype.first_image;
-        r->runtime->environment.title = NULL;
+    if (ok && model) {
+        inherit_environment(r, &prototype);
     }
-    return ok && KILN_APPEND(&r->ctx->scratch, &r->stocks, prototype);
+    return ok && KILN_APPEND(&r->ctx->scratch, &r->prototypes, prototype);
 }
 
-static kiln_prototype *find_stock(scene_reader *r, const scene_entity *entity)
+static kiln_prototype *find_prototype(scene_reader *r, const scene_entity *entity)
 {
     kiln_buffer name = {.arena = &r->ctx->scratch};
-    uint32_t *known = name_model(r, entity, &name)
-                          ? kiln_table_at(name.arena, &r->stocks_by_name, kiln_buffer_span(&name))
-                          : NULL;
-    if (known && *known == KILN_NONE) {
-        *known = (uint32_t)r->stocks.count;
-        known = stock_model(r, entity) ? known : NULL;
+    if (!name_model(r, entity, &name)) {
+        return NULL;
     }
-    return known ? &r->stocks.items[*known] : NULL;
+    uint32_t *known = kiln_table_at(name.arena, &r->prototypes_by_name, kiln_buffer_span(&name));
+    if (known && *known == KILN_NONE) {
+        *known = (uint32_t)r->prototypes.count;
+        if (!load_prototype(r, entity)) {
+            return NULL;
+        }
+    }
+    return known ? &r->prototypes.items[*known] : NULL;
 }
 
 /* `names` is the first name of an array of elements that are `stride` bytes apart. */
@@ -129,7 +141,7 @@ static uint32_t find_named(scene_reader *r, const tree_node *name, const char *w
 #define FIND_NAMED(r, name, what, array, count)                                                    \
     find_named(r, name, what, array, sizeof *(array), count)
 
-static bool leave_out_node(kiln_scene *scene, kiln_clip *clip, uint32_t node)
+static bool remove_transform_tracks(kiln_scene *scene, kiln_clip *clip, uint32_t node)
 {
     const kiln_clip whole = *clip;
     clip->tracks = kiln_alloc(kiln_scene_arena(scene), whole.track_count, sizeof *clip->tracks);
@@ -142,19 +154,20 @@ static bool leave_out_node(kiln_scene *scene, kiln_clip *clip, uint32_t node)
     return clip->tracks != NULL;
 }
 
-static void stop_mover(kiln_runtime *runtime, size_t first, uint32_t node, const kiln_transform *at)
+static void stop_kinematics(kiln_runtime *runtime, size_t first, uint32_t node,
+                            const kiln_transform *at)
 {
     for (size_t i = first; i < runtime->movers.count; i++) {
         if (runtime->movers.items[i].node == node) {
             runtime->movers.items[i] =
-                (kiln_mover){node, KILN_SPINS, .position = kiln_vec3_of(at->translation)};
+                (kiln_mover){node, KILN_SPIN_FROM_REST, .position = kiln_vec3_of(at->translation)};
         }
     }
 }
 
 /* A node that is set here no longer follows the clip. */
-static bool pin_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model,
-                      kiln_playback *play, size_t first_mover)
+static bool override_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model,
+                           kiln_playback *play, size_t first_kinematics)
 {
     static const char *const names[] = {"position", "rotation", "scale", NULL};
     bool ok = kiln_tree_is(&r->file, nodes, TREE_MAP, "a map, with a node's name before each");
@@ -169,15 +182,15 @@ static bool pin_nodes(scene_reader *r, tree_entry nodes, const kiln_scene *model
                                                        [ENTITY_SCALE] = given[2]};
             kiln_transform *own = &r->scene->nodes[play->first_node + node].transform;
             ok = kiln_yaml_read_transform(r, keys, own) &&
-                 leave_out_node(r->scene, &play->clip, node);
-            stop_mover(r->runtime, first_mover, play->first_node + node, own);
+                 remove_transform_tracks(r->scene, &play->clip, node);
+            stop_kinematics(r->runtime, first_kinematics, play->first_node + node, own);
         }
     }
     return ok;
 }
 
-static bool read_play(scene_reader *r, const tree_entry *keys, kiln_prototype *prototype,
-                      kiln_playback *out)
+static bool read_playback(scene_reader *r, const tree_entry *keys, kiln_prototype *prototype,
+                          kiln_playback *out)
 {
     const kiln_scene *model = prototype->model;
     if (!kiln_tree_is(&r->file, keys[ENTITY_CLIP], TREE_TEXT, "a clip's name") ||
@@ -204,24 +217,24 @@ static bool read_play(scene_reader *r, const tree_entry *keys, kiln_prototype *p
     return clip != NULL;
 }
 
-/* The entity's speed and offset are those of all that a scene has brought along. */
-static void retime(scene_reader *r, const kiln_playback *timing, size_t first_mover,
-                   size_t first_play)
+/* The entity's speed and offset also apply to all the motion of a nested scene. */
+static void retime(scene_reader *r, const kiln_playback *timing, size_t first_kinematics,
+                   size_t first_playback)
 {
-    for (size_t i = first_mover; i < r->runtime->movers.count; i++) {
+    for (size_t i = first_kinematics; i < r->runtime->movers.count; i++) {
         kiln_mover *mover = &r->runtime->movers.items[i];
-        kiln_retime_mover(mover, &r->scene->nodes[mover->node].transform, timing->speed,
-                          timing->offset);
+        kiln_retime_kinematics(mover, &r->scene->nodes[mover->node].transform, timing->speed,
+                               timing->offset);
     }
-    for (size_t i = first_play; i < r->runtime->plays.count; i++) {
+    for (size_t i = first_playback; i < r->runtime->plays.count; i++) {
         kiln_playback *play = &r->runtime->plays.items[i];
         play->offset += play->speed * timing->offset;
         play->speed *= timing->speed;
     }
 }
 
-static bool dress_nodes(scene_reader *r, const scene_entity *entity, const kiln_scene *model,
-                        uint32_t first)
+static bool apply_materials(scene_reader *r, const scene_entity *entity, const kiln_scene *model,
+                            uint32_t first)
 {
     tree_entry by_name = entity->keys[ENTITY_MATERIALS];
     bool ok =
@@ -232,7 +245,7 @@ static bool dress_nodes(scene_reader *r, const scene_entity *entity, const kiln_
     }
     for (uint32_t n = first; ok && n < first + model->node_count; n++) {
         ok = r->scene->nodes[n].mesh == KILN_NONE ||
-             kiln_yaml_dress(r, entity, &r->scene->nodes[n].mesh);
+             kiln_yaml_apply_materials(r, entity, &r->scene->nodes[n].mesh);
     }
     return ok;
 }
@@ -241,13 +254,13 @@ bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity)
 {
     const tree_entry *keys = entity->keys;
     kiln_playback play = {.speed = 1, .loops = true};
-    size_t first_mover = r->runtime->movers.count;
-    size_t first_play = r->runtime->plays.count;
+    size_t first_kinematics = r->runtime->movers.count;
+    size_t first_playback = r->runtime->plays.count;
     uint32_t parent = entity->node;
     if (!keys[ENTITY_MODEL].value && !keys[ENTITY_SHAPE].value) {
         return true;
     }
-    kiln_prototype *prototype = find_stock(r, entity);
+    kiln_prototype *prototype = find_prototype(r, entity);
     if (!prototype || !prototype->model) {
         return prototype && kiln_use_error_word(&r->library, &r->scene->nodes[entity->node].mesh);
     }
@@ -257,12 +270,12 @@ bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity)
         return false;
     }
     if (!kiln_instantiate(r->ctx, r->scene, prototype, parent, &play.first_node) ||
-        !dress_nodes(r, entity, prototype->model, play.first_node) ||
-        !read_play(r, keys, prototype, &play)) {
+        !apply_materials(r, entity, prototype->model, play.first_node) ||
+        !read_playback(r, keys, prototype, &play)) {
         return false;
     }
-    retime(r, &play, first_mover, first_play);
-    return pin_nodes(r, keys[ENTITY_NODES], prototype->model, &play, first_mover) &&
+    retime(r, &play, first_kinematics, first_playback);
+    return override_nodes(r, keys[ENTITY_NODES], prototype->model, &play, first_kinematics) &&
            (!play.clip.track_count ||
             KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->plays, play));
 }

@@ -42,14 +42,14 @@ uint32_t kiln_yaml_look_up(const scene_library *library, const char *name, char 
 bool kiln_yaml_find_file(scene_reader *r, const tree_node *name, const char *what,
                          const char **path)
 {
-    kiln_external_files *companions = &r->reader->external_files;
-    kiln_path_search *search = &companions->search;
+    kiln_external_files *external_files = &r->reader->external_files;
+    kiln_path_search *search = &external_files->search;
     const char *written = kiln_path_with_slashes(search->arena, kiln_span_of(name->text));
     *path = written && search->folder
                 ? kiln_resolve_path(search, search->folder, kiln_span_of(written))
                 : NULL;
     return written && !search->failed &&
-           (*path || kiln_note_missing(companions, kiln_tree_place(&r->file, name), what,
+           (*path || kiln_note_missing(external_files, kiln_tree_place(&r->file, name), what,
                                        kiln_span_of(name->text)));
 }
 
@@ -107,8 +107,8 @@ static bool read_ambient(scene_reader *r, tree_entry entry, kiln_environment *ou
     return ok;
 }
 
-/* What the file leaves unsaid stays as the first scene among its models has it. */
-static bool read_setting(scene_reader *r, const tree_entry *keys, kiln_environment *out)
+/* Settings that the file omits are inherited from the first scene among its models. */
+static bool read_environment(scene_reader *r, const tree_entry *keys, kiln_environment *out)
 {
     float background[4] = {out->background[0], out->background[1], out->background[2]};
     bool has_shadows = !out->lacks_shadows;
@@ -157,11 +157,11 @@ static bool read_scene(scene_reader *r)
         ok = kiln_tree_is(&r->file, entry, TREE_MAP, "a map of keys and values") &&
              kiln_yaml_read_material(r, entry, entry.key->text, &(uint32_t){0});
     }
-    if (!ok || !kiln_yaml_read_entities(r, keys[ENTITIES], KILN_NONE, 0)) {
+    if (!ok || !kiln_yaml_read_entities(r, keys[ENTITIES])) {
         return false;
     }
     r->runtime->duration = kiln_natural_duration(r->runtime);
-    return read_setting(r, keys, &r->runtime->environment) &&
+    return read_environment(r, keys, &r->runtime->environment) &&
            kiln_tree_number(&r->file, keys[DURATION], 0.1, 3600, &r->runtime->duration);
 }
 

@@ -34,12 +34,12 @@ typedef enum entity_key {
     ENTITY_KEY_COUNT
 } entity_key;
 
-/* With what its prefabs give filled in. */
+/* An entity's keys, including those that it inherits from prefabs. */
 typedef struct scene_entity {
     tree_entry keys[ENTITY_KEY_COUNT];
     uint32_t node;
     uint32_t depth;
-    bool shader_yields; /* it is a prefab's, and a nearer material may have its own */
+    bool shader_yields; /* the shader is a prefab's, so a nearer material's own shader wins */
 } scene_entity;
 
 /* The top-level "materials" or "prefabs". */
@@ -58,10 +58,10 @@ typedef struct scene_reader {
     scene_library materials, prefabs;
     bool *is_open; /* by prefab: its children are being read */
 
-    kiln_table materials_by_node, shaders_by_name, shaded_materials, stocks_by_name;
-    KILN_LIST(kiln_prototype) stocks; /* one with no model is missing or broken */
+    kiln_table materials_by_node, shaders_by_name, shaded_materials, prototypes_by_name;
+    KILN_LIST(kiln_prototype) prototypes; /* one with no model is missing or broken */
     kiln_scene *shapes[KILN_SHAPE_COUNT];
-    bool has_inner_setting;
+    bool has_nested_environment;
 } scene_reader;
 
 /* read.c: gives the index of an entry, or KILN_NONE and a suggestion. */
@@ -76,18 +76,18 @@ bool kiln_yaml_read_image(scene_reader *r, tree_entry entry, uint32_t *out);
 bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name, uint32_t *out);
 
 /* Applies "material", "materials" and "shader" to a mesh of the entity. */
-bool kiln_yaml_dress(scene_reader *r, const scene_entity *entity, uint32_t *mesh);
+bool kiln_yaml_apply_materials(scene_reader *r, const scene_entity *entity, uint32_t *mesh);
 
 /* models.c */
 bool kiln_yaml_place_model(scene_reader *r, const scene_entity *entity);
 
-/* optics.c */
+/* cameras_lights.c */
 bool kiln_yaml_add_camera(scene_reader *r, const scene_entity *entity);
 bool kiln_yaml_add_light(scene_reader *r, const scene_entity *entity);
 
 /* entities.c: `keys` is indexed by entity_key, and only those of a transform are looked at. */
 bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_transform *out);
 bool kiln_yaml_check_prefabs(scene_reader *r);
-bool kiln_yaml_read_entities(scene_reader *r, tree_entry list, uint32_t parent, uint32_t depth);
+bool kiln_yaml_read_entities(scene_reader *r, tree_entry list);
 
 #endif

@@ -52,7 +52,7 @@ static bool add_entries(tree_builder *b, kiln_arena *arena, kiln_table *seen, co
     return true;
 }
 
-static bool settle_map(tree_builder *b, tree_node *map)
+static bool resolve_merges(tree_builder *b, tree_node *map)
 {
     const tree_node written = *map;
     kiln_arena arena = {.budget = b->arena->budget};
@@ -147,13 +147,14 @@ static bool take_event(tree_builder *b, const yaml_event_t *event)
     if (b->open.count &&
         (event->type == YAML_MAPPING_END_EVENT || event->type == YAML_SEQUENCE_END_EVENT)) {
         open_node done = b->open.items[--b->open.count];
-        return (done.node->kind != TREE_MAP || settle_map(b, done.node)) && finish_node(b, done);
+        return (done.node->kind != TREE_MAP || resolve_merges(b, done.node)) &&
+               finish_node(b, done);
     }
     return true;
 }
 
 /* These two mistakes break the syntax only lines later. Returns where one is, or NULL. */
-static const char *find_usual_mistake(kiln_span text, const char **advice)
+static const char *find_common_mistake(kiln_span text, const char **advice)
 {
     const char *version = kiln_span_find(text, "meshkiln:");
     if (version && kiln_is_digit(version[strlen("meshkiln:")])) {
@@ -187,7 +188,7 @@ static bool report_syntax(const tree_builder *b, const yaml_parser_t *parser)
                          "the line is indented with a tab, and YAML allows only spaces");
     }
     const char *advice = NULL;
-    const char *mistake = find_usual_mistake(file->text, &advice);
+    const char *mistake = find_common_mistake(file->text, &advice);
     if (mistake && mistake <= at) {
         return refuse(b, mistake, "%s", advice);
     }

@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 /* Leaves room for products of such numbers in a float. */
-static const double LARGEST = 1e12;
+static const double MAX_MAGNITUDE = 1e12;
 
 bool kiln_tree_refuse(const tree_file *file, tree_entry entry, const char *wanted)
 {
@@ -92,7 +92,7 @@ static bool is_number(const tree_node *node, double *out)
 {
     bool had_comma = false;
     return kiln_word_to_double(kiln_span_of(node->text), out, &had_comma) && !had_comma &&
-           fabs(*out) <= LARGEST;
+           fabs(*out) <= MAX_MAGNITUDE;
 }
 
 bool kiln_tree_number(const tree_file *file, tree_entry entry, double least, double most,

@@ -15,7 +15,7 @@ static const char *two_entities(const char *relations)
                           .relations = relations);
 }
 
-TEST(an_overkill_entity_turns_about_z_then_y_then_x_and_is_scaled_last)
+TEST(an_overkill_entity_rotates_about_z_then_y_then_x_and_is_scaled_last)
 {
     const kiln_scene *scene =
         load_project(overkill_scene(.entities = overkill_entity("a", NULL, "10 0 0", "90 0 90",

@@ -18,7 +18,7 @@ static const kiln_material *material_of(const kiln_scene *scene, const char *nam
     return &scene->materials[mesh_of(scene, name)->primitives->material];
 }
 
-TEST(an_entity_is_scaled_then_turned_about_x_y_and_z_below_its_parent)
+TEST(an_entity_is_scaled_then_rotated_about_x_y_and_z_below_its_parent)
 {
     const kiln_scene *scene =
         load_scene("entities:\n"
@@ -38,7 +38,7 @@ TEST(a_scene_may_be_json_or_have_its_version_last)
     node_named(load_text("meshkiln: 1\rentities:\r- name: caf\xE9\r"), "caf\xC3\xA9");
 }
 
-TEST(motion_becomes_a_clip_that_lasts_one_turn_or_as_long_as_the_file_says)
+TEST(motion_becomes_a_clip_that_lasts_one_revolution_or_as_long_as_the_file_says)
 {
     const char *body = "entities:\n"
                        "  - {spin: [0, 90, 0], children: [{name: moon, position: [2, 0, 0]}]}\n";
@@ -210,7 +210,7 @@ TEST(a_fault_in_a_scene_gets_its_line_and_a_suggestion)
                  "no line \"meshkiln: 1\"");
 }
 
-TEST(what_a_scene_names_in_vain_gets_a_warning_and_the_rest_converts)
+TEST(what_a_scene_names_but_lacks_gets_a_warning_and_the_rest_converts)
 {
     write_text("bad.obj", OBJ_CORNERS "f 1 2 9\n");
     const kiln_scene *scene = load_scene(text_of("materials: {rock: }\n"
@@ -292,7 +292,7 @@ TEST(a_nearer_material_wins_over_a_prefabs_materials)
     expect_numbers(material_of(scene, "a")->base_color, 1, 0, 0);
 }
 
-TEST(likely_slips_in_a_scene_get_advice)
+TEST(likely_mistakes_in_a_scene_get_advice)
 {
     const kiln_scene *scene =
         load_scene("entities:\n- {model: cube}\n- {shape: cube, shader: standrad}\n"

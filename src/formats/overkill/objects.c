@@ -1,113 +1,113 @@
-#include "formats/overkill/things.h"
+#include "formats/overkill/objects.h"
 
 #include "base/suggest.h"
 
 #include <stdio.h>
 
-static bool read_motion(overkill_text *text, overkill_thing *thing)
+static bool read_motion(overkill_text *text, overkill_object *object)
 {
-    return kiln_overkill_numbers(text, "position", thing->position, 3) &&
-           kiln_overkill_numbers(text, "rotation", thing->rotation, 3) &&
-           (thing->role != OVERKILL_ENTITY ||
-            kiln_overkill_numbers(text, "scale", thing->scale, 3)) &&
-           kiln_overkill_numbers(text, "velocity", thing->velocity, 3) &&
-           kiln_overkill_numbers(text, "angleVelocity", thing->spin, 3);
+    return kiln_overkill_numbers(text, "position", object->position, 3) &&
+           kiln_overkill_numbers(text, "rotation", object->rotation, 3) &&
+           (object->role != OVERKILL_ENTITY ||
+            kiln_overkill_numbers(text, "scale", object->scale, 3)) &&
+           kiln_overkill_numbers(text, "velocity", object->velocity, 3) &&
+           kiln_overkill_numbers(text, "angleVelocity", object->spin, 3);
 }
 
-static bool read_camera(overkill_text *text, overkill_thing *thing)
+static bool read_camera(overkill_text *text, overkill_object *object)
 {
-    if (!read_motion(text, thing) || !kiln_overkill_expect(text, "mode")) {
+    if (!read_motion(text, object) || !kiln_overkill_expect(text, "mode")) {
         return false;
     }
     kiln_span mode = kiln_take_word(&text->value);
-    thing->is_orbital = kiln_span_is_nocase(mode, "orbital");
-    if (!thing->is_orbital && !kiln_span_is_nocase(mode, "freelook")) {
+    object->is_orbital = kiln_span_is_nocase(mode, "orbital");
+    if (!object->is_orbital && !kiln_span_is_nocase(mode, "freelook")) {
         return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
                          "the mode is \"%.*s\", but must be freelook or orbital", KILN_SHOW(mode));
     }
-    return kiln_overkill_numbers(text, "fov", &thing->lens[0], 1) &&
-           kiln_overkill_numbers(text, "nearClip", &thing->lens[1], 1) &&
-           kiln_overkill_numbers(text, "farClip", &thing->lens[2], 1);
+    return kiln_overkill_numbers(text, "fov", &object->projection[0], 1) &&
+           kiln_overkill_numbers(text, "nearClip", &object->projection[1], 1) &&
+           kiln_overkill_numbers(text, "farClip", &object->projection[2], 1);
 }
 
-static bool read_fields(overkill_text *text, overkill_thing *thing)
+static bool read_fields(overkill_text *text, overkill_object *object)
 {
-    switch (thing->role) {
+    switch (object->role) {
     case OVERKILL_CAMERA:
-        return read_camera(text, thing);
+        return read_camera(text, object);
     case OVERKILL_ENTITY:
         if (!kiln_overkill_expect(text, "model")) {
             return false;
         }
-        thing->model = text->value;
-        return read_motion(text, thing);
+        object->model = text->value;
+        return read_motion(text, object);
     case OVERKILL_POINT_LIGHT:
-        return kiln_overkill_numbers(text, "position", thing->position, 3) &&
-               kiln_overkill_numbers(text, "velocity", thing->velocity, 3) &&
-               kiln_overkill_numbers(text, "intensities", thing->intensities, 3) &&
-               kiln_overkill_numbers(text, "falloff", thing->falloff, 3);
+        return kiln_overkill_numbers(text, "position", object->position, 3) &&
+               kiln_overkill_numbers(text, "velocity", object->velocity, 3) &&
+               kiln_overkill_numbers(text, "intensities", object->intensities, 3) &&
+               kiln_overkill_numbers(text, "falloff", object->falloff, 3);
     default:
-        return kiln_overkill_numbers(text, "rotation", thing->rotation, 3) &&
-               kiln_overkill_numbers(text, "angleVelocity", thing->spin, 3) &&
-               kiln_overkill_numbers(text, "intensities", thing->intensities, 3);
+        return kiln_overkill_numbers(text, "rotation", object->rotation, 3) &&
+               kiln_overkill_numbers(text, "angleVelocity", object->spin, 3) &&
+               kiln_overkill_numbers(text, "intensities", object->intensities, 3);
     }
 }
 
-static bool read_thing(overkill_text *text, overkill_role role, overkill_things *out)
+static bool read_object(overkill_text *text, overkill_role role, overkill_objects *out)
 {
-    overkill_thing thing = {role, text->value, .scale = {1, 1, 1}, .parent = KILN_NONE,
-                            .node = KILN_NONE};
-    uint32_t *index = kiln_table_at(&text->ctx->scratch, &out->by_tag, thing.tag);
+    overkill_object object = {role, text->value, .scale = {1, 1, 1}, .parent = KILN_NONE,
+                              .node = KILN_NONE};
+    uint32_t *index = kiln_table_at(&text->ctx->scratch, &out->by_tag, object.tag);
     if (!index) {
         return false;
     }
     if (*index != KILN_NONE) {
         return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
                          "the tag \"%.*s\" is taken; cameras, entities and lights share one set",
-                         KILN_SHOW(thing.tag));
+                         KILN_SHOW(object.tag));
     }
     *index = (uint32_t)out->all.count;
-    return read_fields(text, &thing) && KILN_APPEND(&text->ctx->scratch, &out->all, thing);
+    return read_fields(text, &object) && KILN_APPEND(&text->ctx->scratch, &out->all, object);
 }
 
-static bool find_thing(overkill_text *text, const overkill_things *things, uint32_t *out)
+static bool find_object(overkill_text *text, const overkill_objects *objects, uint32_t *out)
 {
-    *out = kiln_table_get(&things->by_tag, text->key);
+    *out = kiln_table_get(&objects->by_tag, text->key);
     if (*out != KILN_NONE) {
         return true;
     }
     char typed[256];
     snprintf(typed, sizeof typed, "%.*s", KILN_SHOW(text->key));
     kiln_suggestion best = {.typed = typed};
-    for (size_t i = 0; i < things->all.count; i++) {
+    for (size_t i = 0; i < objects->all.count; i++) {
         char other[64];
-        snprintf(other, sizeof other, "%.*s", KILN_SHOW(things->all.items[i].tag));
+        snprintf(other, sizeof other, "%.*s", KILN_SHOW(objects->all.items[i].tag));
         kiln_offer(&best, other);
     }
     return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
                      "no camera, entity or light has the tag \"%s\"%s", typed, best.text);
 }
 
-static bool adopt(overkill_text *text, overkill_things *things, uint32_t parent)
+static bool set_parent(overkill_text *text, overkill_objects *objects, uint32_t parent)
 {
     uint32_t index = 0;
-    if (!find_thing(text, things, &index)) {
+    if (!find_object(text, objects, &index)) {
         return false;
     }
-    overkill_thing *child = &things->all.items[index];
+    overkill_object *child = &objects->all.items[index];
     if (child->parent != KILN_NONE) {
         return kiln_fail(text->ctx, KILN_ERROR_MALFORMED, kiln_overkill_place(text),
                          "\"%.*s\" gets a second parent; it is already a child of \"%.*s\"",
-                         KILN_SHOW(child->tag), KILN_SHOW(things->all.items[child->parent].tag));
+                         KILN_SHOW(child->tag), KILN_SHOW(objects->all.items[child->parent].tag));
     }
     child->parent = parent;
     child->link = text->line;
-    things->all.items[parent].has_children = true;
+    objects->all.items[parent].has_children = true;
     return true;
 }
 
 /* `last` is the relation before, whose count a stray child shows to be too low. */
-static bool read_relation(overkill_text *text, overkill_things *things, overkill_count *last)
+static bool read_relation(overkill_text *text, overkill_objects *objects, overkill_count *last)
 {
     uint32_t parent = 0;
     if (!text->value.data && last->at) {
@@ -116,7 +116,7 @@ static bool read_relation(overkill_text *text, overkill_things *things, overkill
                          "\"%.*s\" has a count of %u, but more children follow, such as \"%.*s\"",
                          KILN_SHOW(last->key), last->value, KILN_SHOW(text->key));
     }
-    bool ok = find_thing(text, things, &parent) && kiln_overkill_value_as_count(text, NULL, last);
+    bool ok = find_object(text, objects, &parent) && kiln_overkill_value_as_count(text, NULL, last);
     for (uint32_t i = 0; ok && i < last->value; i++) {
         ok = kiln_overkill_record(text, last, i, NULL) &&
              (!text->value.data || kiln_fail(text->ctx, KILN_ERROR_MALFORMED,
@@ -124,12 +124,12 @@ static bool read_relation(overkill_text *text, overkill_things *things, overkill
                                              "\"%.*s\" has a count of %u, but its children end "
                                              "after %u",
                                              KILN_SHOW(last->key), last->value, i)) &&
-             adopt(text, things, parent);
+             set_parent(text, objects, parent);
     }
     return ok;
 }
 
-bool kiln_overkill_read_things(overkill_text *text, overkill_things *out)
+bool kiln_overkill_read_objects(overkill_text *text, overkill_objects *out)
 {
     static const char *const lists[] = {"cameras", "entities", "pointlights", "hasSun",
                                         "relations"};
@@ -142,7 +142,7 @@ bool kiln_overkill_read_things(overkill_text *text, overkill_things *out)
         list.value = role == OVERKILL_SUN && list.value ? 1 : list.value;
         for (uint32_t i = 0; ok && i < list.value; i++) {
             ok = kiln_overkill_record(text, &list, i, lists[role + 1]) &&
-                 read_thing(text, role, out);
+                 read_object(text, role, out);
         }
         text->finished = list;
     }

@@ -1,6 +1,6 @@
 /* A scene's cameras, entities and lights, as its file gives them. */
-#ifndef KILN_FORMATS_OVERKILL_THINGS_H
-#define KILN_FORMATS_OVERKILL_THINGS_H
+#ifndef KILN_FORMATS_OVERKILL_OBJECTS_H
+#define KILN_FORMATS_OVERKILL_OBJECTS_H
 
 #include "base/table.h"
 #include "formats/overkill/lines.h"
@@ -12,25 +12,25 @@ typedef enum overkill_role {
     OVERKILL_SUN
 } overkill_role;
 
-typedef struct overkill_thing {
+typedef struct overkill_object {
     overkill_role role;
     kiln_span tag, model;
     float position[3], rotation[3], scale[3], velocity[3], spin[3];
-    float lens[3]; /* the field of view, and the near and far planes */
+    float projection[3]; /* the field of view, and the near and far planes */
     float intensities[3], falloff[3];
     bool is_orbital;
     bool has_children;
     uint32_t parent;
     const char *link; /* the line that gives it that parent */
     uint32_t node;
-} overkill_thing;
+} overkill_object;
 
-typedef struct overkill_things {
-    KILN_LIST(overkill_thing) all;
+typedef struct overkill_objects {
+    KILN_LIST(overkill_object) all;
     kiln_table by_tag;
-} overkill_things;
+} overkill_objects;
 
-/* A thing has one parent at most, but there may be cycles. */
-bool kiln_overkill_read_things(overkill_text *text, overkill_things *out);
+/* An object has one parent at most, but there may be cycles. */
+bool kiln_overkill_read_objects(overkill_text *text, overkill_objects *out);
 
 #endif
