@@ -1,4 +1,4 @@
-/* Recognising glTF, checking that we know what the file needs, and saying what is left out. */
+/* Format detection, the check of required extensions, and the order of reading. */
 #include "formats/gltf/gltf.h"
 #include "formats/gltf/reader.h"
 
@@ -28,7 +28,7 @@ static bool is_known(const char *extension)
     return known;
 }
 
-static bool check_needs(gltf_reader *gltf)
+static bool check_requirements(gltf_reader *gltf)
 {
     kiln_context *ctx = gltf->ctx;
     const char *version =
@@ -38,17 +38,16 @@ static bool check_needs(gltf_reader *gltf)
                          "has the asset version \"%.50s\", but only glTF 2 can be read", version);
     }
     for (size_t pass = 0; pass < 2; pass++) {
-        const json_t *names =
-            json_object_get(gltf->document, pass ? "extensionsUsed" : "extensionsRequired");
-        for (size_t i = 0; i < json_array_size(names); i++) {
-            const char *name = json_string_value(json_array_get(names, i));
-            if (name && !is_known(name) && !pass) {
+        const gltf_json *names =
+            kiln_gltf_json_member(gltf->document, pass ? "extensionsUsed" : "extensionsRequired");
+        for (size_t i = 0; i < gltf_json_length(names); i++) {
+            const char *name = gltf_json_string(gltf_json_at(names, i));
+            if (*name && !is_known(name) && !pass) {
                 return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                                  "requires the extension %.200s, which cannot be read", name);
             }
             kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), name,
-                            name && !is_known(name), "the extension %.200s is left out",
-                            name ? name : "");
+                            *name && !is_known(name), "the extension %.200s is left out", name);
         }
     }
     return true;
@@ -56,13 +55,13 @@ static bool check_needs(gltf_reader *gltf)
 
 static void warn_of_extras(const gltf_reader *gltf)
 {
-    size_t count = json_object_get(json_object_get(gltf->document, "asset"), "copyright") != NULL;
+    size_t count = kiln_gltf_json_member(kiln_gltf_json_member(gltf->document, "asset"), "copyright") != NULL;
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
-        for (size_t i = 0; i < json_array_size(gltf->lists[list]); i++) {
-            const json_t *extras = json_object_get(json_array_get(gltf->lists[list], i), "extras");
-            size_t kept = json_object_get(extras, "targetNames") != NULL;
-            count += json_is_object(extras) ? json_object_size(extras) > kept
-                                            : extras && !json_is_null(extras);
+        for (size_t i = 0; i < gltf_json_length(gltf->lists[list]); i++) {
+            const gltf_json *extras = kiln_gltf_json_member(gltf_json_at(gltf->lists[list], i), "extras");
+            size_t kept = kiln_gltf_json_member(extras, "targetNames") != NULL;
+            count += gltf_json_is(extras, GLTF_JSON_OBJECT) ? gltf_json_member_count(extras) > kept
+                                            : extras && !gltf_json_is(extras, GLTF_JSON_NULL);
         }
     }
     kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL, count,
@@ -76,7 +75,7 @@ static void warn_of_unused(const gltf_reader *gltf)
         const char *name = kiln_gltf_list_name(lists[k]);
         for (uint32_t i = 0; i < kiln_gltf_count(gltf, lists[k]); i++) {
             kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), name,
-                            gltf->placed[lists[k]][i] == KILN_NONE,
+                            gltf->remap[lists[k]][i] == KILN_NONE,
                             "%s[%u] is not used by anything that is shown, and is left out", name,
                             i);
         }
@@ -90,7 +89,7 @@ bool kiln_gltf_read(kiln_reader *reader)
                         .scratch = &reader->ctx->scratch,
                         .scene = reader->scene,
                         .binary_chunk = {"", 0}};
-    bool ok = kiln_gltf_parse(&gltf, reader->bytes) && check_needs(&gltf) &&
+    bool ok = kiln_gltf_parse(&gltf, reader->bytes) && check_requirements(&gltf) &&
               kiln_gltf_find_lists(&gltf) && kiln_gltf_check_expansion(&gltf) &&
               kiln_gltf_read_nodes(&gltf) && kiln_gltf_read_clips(&gltf);
     if (ok) {
@@ -98,6 +97,5 @@ bool kiln_gltf_read(kiln_reader *reader)
         warn_of_unused(&gltf);
     }
     kiln_gltf_close_buffers(&gltf);
-    json_decref(gltf.document);
     return ok;
 }

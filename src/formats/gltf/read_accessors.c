@@ -1,7 +1,7 @@
 /* Accessors of any component type, stride and sparseness. */
 #include "formats/gltf/reader.h"
 
-/* Where a run of elements lies. */
+/* The location and format of an accessor's elements. */
 typedef struct layout {
     const char *data; /* NULL for zeros */
     gltf_component component;
@@ -11,7 +11,7 @@ typedef struct layout {
 } layout;
 
 /* `holder` has the view and the offset: an accessor, or a part of its sparse data. */
-static bool locate(gltf_reader *gltf, gltf_item holder, layout *out)
+static bool find_elements(gltf_reader *gltf, gltf_item holder, layout *out)
 {
     gltf_item view;
     kiln_span bytes;
@@ -45,8 +45,8 @@ static gltf_component component_of(gltf_item item)
     return number >= GLTF_BYTE && number <= GLTF_FLOAT ? (gltf_component)number : (gltf_component)0;
 }
 
-/* Zeros take no room in the file, so a few bytes could ask for gigabytes of them. A long run of
- * zeros is a morph, which comes after the positions that it moves. */
+/* Zeros take no room in the file, so a few bytes could ask for gigabytes of them. A long accessor of
+ * zeros is legitimate only as a morph target, which is read after its positions. */
 static bool check_count(gltf_reader *gltf, gltf_item accessor, const layout *found)
 {
     const size_t harmless_count = (size_t)1 << 22;
@@ -75,11 +75,11 @@ static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
             gltf, accessor, "has the type \"%.50s\", but expected SCALAR, VEC2, VEC3, VEC4 or MAT4",
             kiln_gltf_text(accessor, "type"));
     }
-    return kiln_gltf_size(gltf, accessor, "count", &out->count) && locate(gltf, accessor, out) &&
+    return kiln_gltf_size(gltf, accessor, "count", &out->count) && find_elements(gltf, accessor, out) &&
            check_count(gltf, accessor, out);
 }
 
-bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count)
+bool kiln_gltf_accessor_shape(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count)
 {
     layout found;
     if (!describe(gltf, accessor, &found)) {
@@ -135,7 +135,7 @@ uint32_t kiln_gltf_find_selected(gltf_selection selection, uint32_t element)
     return selection.items[low] == element ? (uint32_t)low : KILN_NONE;
 }
 
-/* Any number of users can share an accessor, so a small file could ask for endless work. */
+/* Any number of users can share an accessor, so a small file could ask for unbounded work. */
 static bool count_unpacked(gltf_reader *gltf, size_t size)
 {
     gltf->unpacked_size += size;
@@ -153,8 +153,8 @@ static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *den
     layout values = {.component = dense->component, .width = dense->width};
     if (!kiln_gltf_size(gltf, sparse, "count", &indices.count) ||
         !kiln_gltf_size(gltf, sparse, "count", &values.count) ||
-        !locate(gltf, index_part, &indices) ||
-        !locate(gltf, kiln_gltf_inside(sparse, "values"), &values)) {
+        !find_elements(gltf, index_part, &indices) ||
+        !find_elements(gltf, kiln_gltf_inside(sparse, "values"), &values)) {
         return false;
     }
     for (size_t i = 0; i < indices.count; i++) {
@@ -167,9 +167,9 @@ static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *den
                                   "has a sparse index that is missing, or past its %zu elements",
                                   dense->count);
         }
-        uint32_t place = kiln_gltf_find_selected(selection, (uint32_t)index);
-        if (place != KILN_NONE) {
-            unpack_element(&values, i, unit, out + place * stride);
+        uint32_t position = kiln_gltf_find_selected(selection, (uint32_t)index);
+        if (position != KILN_NONE) {
+            unpack_element(&values, i, unit, out + position * stride);
         }
     }
     return count_unpacked(gltf, values.count * values.width * sizeof(float));
@@ -215,7 +215,7 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
 float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
                         size_t *count)
 {
-    float *values = kiln_gltf_measure(gltf, accessor, &width, count)
+    float *values = kiln_gltf_accessor_shape(gltf, accessor, &width, count)
                         ? kiln_alloc(arena, *count, width * sizeof *values)
                         : NULL;
     return values && kiln_gltf_unpack(gltf, accessor, (gltf_selection){0}, true, values, width)

@@ -7,12 +7,12 @@
 
 bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item item, uint32_t *out)
 {
-    const double endless = 1e9; /* the far plane of a camera that has none */
-    *out = item.json ? gltf->placed[GLTF_CAMERAS][item.index] : KILN_NONE;
+    const double infinite = 1e9; /* the far plane of a camera that has none */
+    *out = item.json ? gltf->remap[GLTF_CAMERAS][item.index] : KILN_NONE;
     if (!item.json || *out != KILN_NONE) {
         return true;
     }
-    *out = gltf->placed[GLTF_CAMERAS][item.index] =
+    *out = gltf->remap[GLTF_CAMERAS][item.index] =
         kiln_add_camera(gltf->scene, kiln_gltf_text(item, "name"));
     if (*out == KILN_NONE) {
         return false;
@@ -30,19 +30,19 @@ bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item item, uint32_t *out)
             0; /* allowed here, but kiln_set_projection() takes 0 for "not given" */
     }
     kiln_set_projection(camera, height, aspect, kiln_gltf_number(view, "znear", 0),
-                        kiln_gltf_number(view, "zfar", endless));
-    camera->far_plane = camera->far_plane > 0 ? camera->far_plane : (float)endless;
+                        kiln_gltf_number(view, "zfar", infinite));
+    camera->far_plane = camera->far_plane > 0 ? camera->far_plane : (float)infinite;
     return true;
 }
 
 bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item item, uint32_t *out)
 {
     double color[] = {1, 1, 1};
-    *out = item.json ? gltf->placed[GLTF_LIGHT_LIST][item.index] : KILN_NONE;
+    *out = item.json ? gltf->remap[GLTF_LIGHT_LIST][item.index] : KILN_NONE;
     if (!item.json || *out != KILN_NONE) {
         return true;
     }
-    *out = gltf->placed[GLTF_LIGHT_LIST][item.index] =
+    *out = gltf->remap[GLTF_LIGHT_LIST][item.index] =
         kiln_add_light(gltf->scene, kiln_gltf_text(item, "name"));
     if (*out == KILN_NONE || !kiln_gltf_numbers(gltf, item, "color", color, 3)) {
         return false;

@@ -12,7 +12,7 @@ typedef struct clip_reader {
     gltf_item animation;
     uint32_t clip;
     float start;     /* 0, or the time of the first key if that lies before */
-    uint32_t *moved; /* for each property of each node, one above the last clip that moves it */
+    uint32_t *last_clip; /* for each property of each node, one above the last clip that moves it */
 } clip_reader;
 
 static const float TIME_TOLERANCE = 1e-4F;
@@ -68,7 +68,7 @@ static bool add_spline(gltf_reader *gltf, kiln_arena *arena, uint32_t clip, cons
         motion.key_times[i] = (kiln_key_time){track->times[i], false, true};
     }
     kiln_warn(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
-              "a cubic spline becomes linear keys, %d a second where it bends", SPLINE_RATE);
+              "a cubic spline becomes linear keys, %d a second where it curves", SPLINE_RATE);
     return motion.key_times &&
            kiln_add_motion(gltf->ctx, gltf->scene, (kiln_clip_span){clip, 0, INFINITY}, &motion);
 }
@@ -155,7 +155,7 @@ static bool read_channel(gltf_reader *gltf, const clip_reader *r, gltf_item chan
            strcmp(kiln_gltf_text(target, "path"), kiln_gltf_paths[property]) != 0) {
         property++;
     }
-    kiln_track track = {.node = node.json ? gltf->placed[GLTF_NODES][node.index] : KILN_NONE,
+    kiln_track track = {.node = node.json ? gltf->remap[GLTF_NODES][node.index] : KILN_NONE,
                         .property = (kiln_property)property};
     if (track.node == KILN_NONE || property > KILN_MORPH_WEIGHTS ||
         !kiln_track_width(gltf->scene, &track)) {
@@ -165,17 +165,17 @@ static bool read_channel(gltf_reader *gltf, const clip_reader *r, gltf_item chan
                   animation.index);
         return true;
     }
-    uint32_t *moved = &r->moved[(size_t)track.node * PROPERTY_COUNT + property];
-    if (*moved == r->clip + 1) {
+    uint32_t *last_clip = &r->last_clip[(size_t)track.node * PROPERTY_COUNT + property];
+    if (*last_clip == r->clip + 1) {
         kiln_warn(
             gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
             "animations[%u] moves the %s of nodes[%u] twice, and the second channel is left out",
             animation.index, kiln_gltf_paths[property], node.index);
         return true;
     }
-    *moved = r->clip + 1;
+    *last_clip = r->clip + 1;
     kiln_arena arena = {.budget = gltf->scratch->budget};
-    animation.json = json_array_get(json_object_get(animation.json, "samplers"), index);
+    animation.json = gltf_json_at(kiln_gltf_json_member(animation.json, "samplers"), index);
     bool ok = read_sampler(gltf, &arena, animation, r, track);
     kiln_arena_free(&arena);
     return ok;
@@ -185,15 +185,15 @@ static bool read_channel(gltf_reader *gltf, const clip_reader *r, gltf_item chan
  * moves, so that no key is lost and its tracks stay in step. */
 static bool find_start(gltf_reader *gltf, clip_reader *r)
 {
-    const json_t *samplers = json_object_get(r->animation.json, "samplers");
+    const gltf_json *samplers = kiln_gltf_json_member(r->animation.json, "samplers");
     r->start = 0;
-    for (size_t i = 0; i < json_array_size(samplers); i++) {
-        gltf_item sampler = {json_array_get(samplers, i), GLTF_ANIMATIONS, r->animation.index};
+    for (size_t i = 0; i < gltf_json_length(samplers); i++) {
+        gltf_item sampler = {gltf_json_at(samplers, i), GLTF_ANIMATIONS, r->animation.index};
         gltf_item input;
         size_t count = 0;
         float first = 0;
         if (!kiln_gltf_follow(gltf, sampler, "input", GLTF_ACCESSORS, &input) ||
-            (input.json && !kiln_gltf_measure(gltf, input, &(size_t){1}, &count)) ||
+            (input.json && !kiln_gltf_accessor_shape(gltf, input, &(size_t){1}, &count)) ||
             (count && !kiln_gltf_unpack(gltf, input, (gltf_selection){&(uint32_t){0}, 1}, true,
                                         &first, 1))) {
             return false;
@@ -201,24 +201,24 @@ static bool find_start(gltf_reader *gltf, clip_reader *r)
         r->start = first < -TIME_TOLERANCE ? fminf(first, r->start) : r->start;
     }
     kiln_warn_about(gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(gltf->ctx->name), NULL,
-                    r->start < 0, "animations[%u] has keys before 0 s, and is moved to start there",
+                    r->start < 0, "animations[%u] has keys before 0 s, and is last_clip to start there",
                     r->animation.index);
     return true;
 }
 
 bool kiln_gltf_read_clips(gltf_reader *gltf)
 {
-    clip_reader r = {.moved = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
-                                                PROPERTY_COUNT * sizeof *r.moved)};
-    bool ok = r.moved != NULL;
+    clip_reader r = {.last_clip = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
+                                                PROPERTY_COUNT * sizeof *r.last_clip)};
+    bool ok = r.last_clip != NULL;
     for (uint32_t a = 0; ok && a < kiln_gltf_count(gltf, GLTF_ANIMATIONS); a++) {
         r.animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
         r.clip = kiln_add_clip(gltf->scene, kiln_gltf_text(r.animation, "name"));
         ok = r.clip != KILN_NONE && find_start(gltf, &r);
-        const json_t *channels = json_object_get(r.animation.json, "channels");
-        for (size_t i = 0; ok && i < json_array_size(channels); i++) {
+        const gltf_json *channels = kiln_gltf_json_member(r.animation.json, "channels");
+        for (size_t i = 0; ok && i < gltf_json_length(channels); i++) {
             ok = read_channel(gltf, &r,
-                              (gltf_item){json_array_get(channels, i), GLTF_ANIMATIONS, a});
+                              (gltf_item){gltf_json_at(channels, i), GLTF_ANIMATIONS, a});
         }
     }
     return ok;

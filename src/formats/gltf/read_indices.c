@@ -1,15 +1,15 @@
-/* A primitive's indices, and what its mode makes of them. */
+/* A primitive's indices, and the conversion of strips, fans and loops to lists. */
 #include "formats/gltf/reader.h"
 #include "scene/store.h"
 
 #include <math.h>
 #include <stdlib.h>
 
-/* With this many vertices for each index, a primitive is a small user of accessors that others
- * share, and only its own vertices are unpacked. */
+/* A primitive with this many vertices per index uses a small part of shared accessors, so only the
+ * vertices that it indexes are unpacked. */
 enum { SHARED_RATIO = 16 };
 
-/* What an accessor claims to hold. `longest` remembers the one that claims most. */
+/* Returns an accessor's unchecked count, and keeps the accessor with the largest in `longest`. */
 static double claimed_count(const gltf_reader *gltf, gltf_item holder, const char *key,
                             gltf_item *longest)
 {
@@ -29,14 +29,14 @@ bool kiln_gltf_check_expansion(gltf_reader *gltf)
     gltf_item longest = {0};
     double size = 0;
     for (uint32_t m = 0; m < kiln_gltf_count(gltf, GLTF_MESHES); m++) {
-        const json_t *list =
-            json_object_get(kiln_gltf_item(gltf, GLTF_MESHES, m).json, "primitives");
-        for (size_t i = 0; i < json_array_size(list); i++) {
-            gltf_item primitive = {.json = json_array_get(list, i)};
+        const gltf_json *list =
+            kiln_gltf_json_member(kiln_gltf_item(gltf, GLTF_MESHES, m).json, "primitives");
+        for (size_t i = 0; i < gltf_json_length(list); i++) {
+            gltf_item primitive = {.json = gltf_json_at(list, i)};
             double vertices = claimed_count(gltf, kiln_gltf_inside(primitive, "attributes"),
                                             "POSITION", &longest);
             double indices = claimed_count(gltf, primitive, "indices", &longest);
-            size_t streams = 1 + json_array_size(json_object_get(primitive.json, "targets"));
+            size_t streams = 1 + gltf_json_length(kiln_gltf_json_member(primitive.json, "targets"));
             size += indices * sizeof(uint32_t) +
                     (indices > 0 ? fmin(vertices, indices / 6) : vertices) *
                         (double)(streams * 3 * sizeof(float));
@@ -44,13 +44,13 @@ bool kiln_gltf_check_expansion(gltf_reader *gltf)
     }
     /* A count that is simply wrong gets the message for that. */
     return size <= (double)gltf->ctx->limits.memory ||
-           (kiln_gltf_measure(gltf, longest, &(size_t){0}, &(size_t){0}) &&
+           (kiln_gltf_accessor_shape(gltf, longest, &(size_t){0}, &(size_t){0}) &&
             kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
                       "the meshes expand to %.0f MiB, past the memory limit of %zu MiB",
                       ceil(size / 0x1p20), gltf->ctx->limits.memory >> 20));
 }
 
-static int lowest_first(const void *left, const void *right)
+static int compare_indices(const void *left, const void *right)
 {
     return (*(const uint32_t *)left > *(const uint32_t *)right) -
            (*(const uint32_t *)left < *(const uint32_t *)right);
@@ -64,7 +64,7 @@ static bool select_used(kiln_arena *arena, gltf_indices *indices)
     if (!used.items) {
         return false;
     }
-    qsort(used.items, count, sizeof *used.items, lowest_first);
+    qsort(used.items, count, sizeof *used.items, compare_indices);
     for (size_t i = 1; i < count; i++) {
         if (used.items[i] != used.items[used.count - 1]) {
             used.items[used.count++] = used.items[i];
@@ -83,7 +83,7 @@ bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item prim
     gltf_item accessor;
     size_t count = vertex_count;
     if (!kiln_gltf_follow(gltf, primitive, "indices", GLTF_ACCESSORS, &accessor) ||
-        (accessor.json && !kiln_gltf_measure(gltf, accessor, &(size_t){1}, &count))) {
+        (accessor.json && !kiln_gltf_accessor_shape(gltf, accessor, &(size_t){1}, &count))) {
         return false;
     }
     uint32_t *indices = kiln_alloc(arena, count + 1, sizeof *indices);
@@ -104,7 +104,7 @@ bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item prim
     return count >= vertex_count / SHARED_RATIO || select_used(arena, out);
 }
 
-static const uint32_t *unroll(kiln_arena *arena, const uint32_t *indices, size_t triangle_count,
+static const uint32_t *to_triangle_list(kiln_arena *arena, const uint32_t *indices, size_t triangle_count,
                               bool is_fan)
 {
     uint32_t *out = kiln_alloc(arena, triangle_count, 3 * sizeof *out);
@@ -139,7 +139,7 @@ bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primit
         run.ring_count = count > 1;
     } else if (mode > GLTF_TRIANGLES) {
         run.ring_count = count > 2 ? count - 2 : 0;
-        run.corners = unroll(arena, run.corners, run.ring_count, mode == GLTF_TRIANGLE_FAN);
+        run.corners = to_triangle_list(arena, run.corners, run.ring_count, mode == GLTF_TRIANGLE_FAN);
     } else if (count % run.ring_size) {
         kiln_warn(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
                   "meshes[%u] has indices left over after its last triangle or line",

@@ -1,4 +1,4 @@
-/* Getting at the JSON, with a check of every kind and index. */
+/* Access to the document that checks every type and index. */
 #include "formats/gltf/reader.h"
 
 #include <math.h>
@@ -13,22 +13,22 @@ bool kiln_gltf_find_lists(gltf_reader *gltf)
     gltf_item lights =
         kiln_gltf_extension((gltf_item){.json = gltf->document}, kiln_gltf_extensions[GLTF_LIGHTS]);
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
-        gltf->lists[list] = json_object_get(list == GLTF_LIGHT_LIST ? lights.json : gltf->document,
+        gltf->lists[list] = kiln_gltf_json_member(list == GLTF_LIGHT_LIST ? lights.json : gltf->document,
                                             LIST_NAMES[list]);
-        size_t count = json_array_size(gltf->lists[list]);
-        bool has_objects = !gltf->lists[list] || json_is_array(gltf->lists[list]);
+        size_t count = gltf_json_length(gltf->lists[list]);
+        bool has_objects = !gltf->lists[list] || gltf_json_is(gltf->lists[list], GLTF_JSON_ARRAY);
         for (size_t i = 0; i < count; i++) {
-            has_objects = has_objects && json_is_object(json_array_get(gltf->lists[list], i));
+            has_objects = has_objects && gltf_json_is(gltf_json_at(gltf->lists[list], i), GLTF_JSON_OBJECT);
         }
         if (!has_objects) {
             return kiln_fail(gltf->ctx, KILN_ERROR_MALFORMED, kiln_in_file(gltf->ctx->name),
                              "\"%s\" must be an array of objects", LIST_NAMES[list]);
         }
-        gltf->placed[list] = kiln_alloc(gltf->scratch, count, sizeof(uint32_t));
-        if (!gltf->placed[list]) {
+        gltf->remap[list] = kiln_alloc(gltf->scratch, count, sizeof(uint32_t));
+        if (!gltf->remap[list]) {
             return false;
         }
-        memset(gltf->placed[list], 0xFF, count * sizeof(uint32_t));
+        memset(gltf->remap[list], 0xFF, count * sizeof(uint32_t));
     }
     gltf->buffers = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_BUFFERS),
                                       sizeof *gltf->buffers);
@@ -39,7 +39,7 @@ bool kiln_gltf_find_lists(gltf_reader *gltf)
 
 uint32_t kiln_gltf_count(const gltf_reader *gltf, gltf_list list)
 {
-    return (uint32_t)json_array_size(gltf->lists[list]);
+    return (uint32_t)gltf_json_length(gltf->lists[list]);
 }
 
 const char *kiln_gltf_list_name(gltf_list list)
@@ -49,12 +49,12 @@ const char *kiln_gltf_list_name(gltf_list list)
 
 gltf_item kiln_gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index)
 {
-    return (gltf_item){json_array_get(gltf->lists[list], index), list, index};
+    return (gltf_item){gltf_json_at(gltf->lists[list], index), list, index};
 }
 
 gltf_item kiln_gltf_inside(gltf_item owner, const char *key)
 {
-    owner.json = json_object_get(owner.json, key);
+    owner.json = kiln_gltf_json_member(owner.json, key);
     return owner;
 }
 
@@ -75,78 +75,77 @@ void kiln_gltf_set_error(gltf_reader *gltf, gltf_item item, const char *format, 
 }
 
 /* Some exporters write every number with a decimal point. */
-static bool is_whole(const json_t *json, double limit)
+static bool is_whole(const gltf_json *json, double limit)
 {
-    double value = json_number_value(json);
-    return json_is_number(json) && value >= 0 && value < limit && value == floor(value);
+    double value = kiln_gltf_json_number(json);
+    return gltf_json_is(json, GLTF_JSON_NUMBER) && value >= 0 && value < limit && value == floor(value);
 }
 
-bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const json_t *index, gltf_list list,
+bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const gltf_json *index, gltf_list list,
                        gltf_item *out)
 {
     *out = (gltf_item){.list = list};
-    if (index && !json_is_number(index)) {
+    if (index && !gltf_json_is(index, GLTF_JSON_NUMBER)) {
         return kiln_gltf_fail(gltf, owner, "needs a number as its index into \"%s\"",
                               LIST_NAMES[list]);
     }
     if (index && !is_whole(index, kiln_gltf_count(gltf, list))) {
         return kiln_gltf_fail(
             gltf, owner, "has the index %.15g into \"%s\", but needs a whole number below %u",
-            json_number_value(index), LIST_NAMES[list], kiln_gltf_count(gltf, list));
+            kiln_gltf_json_number(index), LIST_NAMES[list], kiln_gltf_count(gltf, list));
     }
-    *out = index ? kiln_gltf_item(gltf, list, (uint32_t)json_number_value(index)) : *out;
+    *out = index ? kiln_gltf_item(gltf, list, (uint32_t)kiln_gltf_json_number(index)) : *out;
     return true;
 }
 
 bool kiln_gltf_follow(gltf_reader *gltf, gltf_item owner, const char *key, gltf_list list,
                       gltf_item *out)
 {
-    return kiln_gltf_resolve(gltf, owner, json_object_get(owner.json, key), list, out);
+    return kiln_gltf_resolve(gltf, owner, kiln_gltf_json_member(owner.json, key), list, out);
 }
 
 bool kiln_gltf_size(gltf_reader *gltf, gltf_item item, const char *key, size_t *out)
 {
     const double limit = 0x1p40;
-    const json_t *json = json_object_get(item.json, key);
+    const gltf_json *json = kiln_gltf_json_member(item.json, key);
     if (json && !is_whole(json, limit)) {
         return kiln_gltf_fail(gltf, item, "needs a whole number from 0 up as its \"%s\"", key);
     }
-    *out = json ? (size_t)json_number_value(json) : *out;
+    *out = json ? (size_t)kiln_gltf_json_number(json) : *out;
     return true;
 }
 
 bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, double *out,
                        size_t count)
 {
-    const json_t *array = json_object_get(item.json, key);
+    const gltf_json *array = kiln_gltf_json_member(item.json, key);
     for (size_t i = 0; array && i < count; i++) {
-        const json_t *json = json_array_get(array, i);
-        if (json_array_size(array) != count || !json_is_number(json) ||
-            !isfinite((float)json_number_value(json))) {
+        const gltf_json *json = gltf_json_at(array, i);
+        if (gltf_json_length(array) != count || !gltf_json_is(json, GLTF_JSON_NUMBER) ||
+            !isfinite((float)kiln_gltf_json_number(json))) {
             return kiln_gltf_fail(gltf, item, "needs %zu finite numbers as its \"%s\"%s", count,
                                   key,
-                                  json_array_size(array) > count
+                                  gltf_json_length(array) > count
                                       ? ", but has more; is a comma meant as a decimal point?"
                                       : "");
         }
-        out[i] = json_number_value(json);
+        out[i] = kiln_gltf_json_number(json);
     }
     return true;
 }
 
 double kiln_gltf_number(gltf_item item, const char *key, double otherwise)
 {
-    const json_t *json = json_object_get(item.json, key);
-    if (json_is_boolean(json)) {
-        return json_is_true(json);
+    const gltf_json *json = kiln_gltf_json_member(item.json, key);
+    if (gltf_json_is(json, GLTF_JSON_TRUE) || gltf_json_is(json, GLTF_JSON_FALSE)) {
+        return gltf_json_is(json, GLTF_JSON_TRUE);
     }
-    return json_is_number(json) && isfinite((float)json_number_value(json))
-               ? json_number_value(json)
+    return gltf_json_is(json, GLTF_JSON_NUMBER) && isfinite((float)kiln_gltf_json_number(json))
+               ? kiln_gltf_json_number(json)
                : otherwise;
 }
 
 const char *kiln_gltf_text(gltf_item item, const char *key)
 {
-    const char *text = json_string_value(json_object_get(item.json, key));
-    return text ? text : "";
+    return gltf_json_string(kiln_gltf_json_member(item.json, key));
 }

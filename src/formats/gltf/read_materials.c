@@ -18,12 +18,12 @@ static void drop_model_prefix(kiln_image *image, const char *label)
 
 static bool read_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
 {
-    kiln_external_files *companions = &gltf->reader->external_files;
+    kiln_external_files *files = &gltf->reader->external_files;
     kiln_place place = kiln_in_file(gltf->ctx->name);
     kiln_span uri = kiln_span_of(kiln_gltf_text(image, "uri"));
     if (uri.size && !kiln_span_starts_nocase(uri, "data:")) {
         const char *path = kiln_percent_decode(gltf->scratch, uri);
-        if (!path || !kiln_find_image(companions, place, NULL, kiln_span_of(path), out)) {
+        if (!path || !kiln_find_image(files, place, NULL, kiln_span_of(path), out)) {
             return false;
         }
         drop_model_prefix(&gltf->scene->images[*out], kiln_gltf_text(image, "name"));
@@ -41,7 +41,7 @@ static bool read_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
         name = kiln_format_text(gltf->scratch, "%s.%s", *name ? name : "image",
                                 kiln_span_starts(bytes, "\xFF") ? "jpg" : "png");
     }
-    return name && kiln_embed_image(companions, place, kiln_span_of(name), bytes, out);
+    return name && kiln_embed_image(files, place, kiln_span_of(name), bytes, out);
 }
 
 static kiln_wrap wrap_of(gltf_item sampler, const char *key)
@@ -80,7 +80,7 @@ static bool read_map(gltf_reader *gltf, gltf_item holder, const char *key, kiln_
     if (!image.json) {
         return true;
     }
-    uint32_t *placed = &gltf->placed[GLTF_IMAGES][image.index];
+    uint32_t *placed = &gltf->remap[GLTF_IMAGES][image.index];
     if (*placed == KILN_NONE && !read_image(gltf, image, placed)) {
         return false;
     }
@@ -106,10 +106,10 @@ static float fraction(gltf_item item, const char *key, double otherwise)
 static gltf_item extension_of(gltf_reader *gltf, gltf_item material, gltf_extension which,
                               const char *kept)
 {
-    json_t *json =
-        json_object_get(json_object_get(material.json, "extensions"), kiln_gltf_extensions[which]);
-    for (void *at = json_object_iter(json); at; at = json_object_iter_next(json, at)) {
-        const char *key = json_object_iter_key(at);
+    const gltf_json *json =
+        kiln_gltf_json_member(kiln_gltf_json_member(material.json, "extensions"), kiln_gltf_extensions[which]);
+    for (size_t i = 0; i < gltf_json_member_count(json); i++) {
+const char *key = json->items[i].key;
         kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), key,
                         !kiln_is_among(kiln_span_of(key), kept),
                         "the \"%.100s\" of a material is left out", key);
@@ -118,17 +118,17 @@ static gltf_item extension_of(gltf_reader *gltf, gltf_item material, gltf_extens
     return material;
 }
 
-/* 0 stands for an endless index, with which the specular colour alone sets the reflection. */
+/* 0 stands for an infinite index, with which the specular colour alone sets the reflection. */
 static float ior_of(gltf_reader *gltf, gltf_item item, float otherwise)
 {
-    enum { NEARLY_ENDLESS = 1000 };
+    enum { NEARLY_INFINITE = 1000 };
     double ior = kiln_gltf_number(extension_of(gltf, item, GLTF_IOR, "ior"), "ior", otherwise);
     if (ior >= 1) {
         return (float)ior;
     }
-    int used = ior == 0 ? NEARLY_ENDLESS : 1;
+    int used = ior == 0 ? NEARLY_INFINITE : 1;
     kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
-                    ior == 0 ? "endless" : NULL, 1,
+                    ior == 0 ? "infinite" : NULL, 1,
                     "materials[%u] has an index of refraction %s, which becomes %d", item.index,
                     ior == 0 ? "of 0, for infinity" : "below 1", used);
     return (float)used;
@@ -136,9 +136,9 @@ static float ior_of(gltf_reader *gltf, gltf_item item, float otherwise)
 
 static bool read_extensions(gltf_reader *gltf, gltf_item item, kiln_material *material)
 {
-    gltf_item coat =
+    gltf_item clearcoat =
         extension_of(gltf, item, GLTF_CLEARCOAT, "clearcoatFactor clearcoatRoughnessFactor");
-    gltf_item grain =
+    gltf_item anisotropy =
         extension_of(gltf, item, GLTF_ANISOTROPY, "anisotropyStrength anisotropyRotation");
     gltf_item sheen = extension_of(gltf, item, GLTF_SHEEN, "sheenColorFactor sheenRoughnessFactor");
     gltf_item specular = extension_of(gltf, item, GLTF_SPECULAR,
@@ -146,10 +146,10 @@ static bool read_extensions(gltf_reader *gltf, gltf_item item, kiln_material *ma
     double strength =
         kiln_gltf_number(extension_of(gltf, item, GLTF_EMISSIVE_STRENGTH, "emissiveStrength"),
                          "emissiveStrength", 1);
-    material->clearcoat = fraction(coat, "clearcoatFactor", 0);
-    material->clearcoat_roughness = fraction(coat, "clearcoatRoughnessFactor", 0);
-    material->anisotropy = fraction(grain, "anisotropyStrength", 0);
-    material->anisotropy_rotation = (float)kiln_gltf_number(grain, "anisotropyRotation", 0);
+    material->clearcoat = fraction(clearcoat, "clearcoatFactor", 0);
+    material->clearcoat_roughness = fraction(clearcoat, "clearcoatRoughnessFactor", 0);
+    material->anisotropy = fraction(anisotropy, "anisotropyStrength", 0);
+    material->anisotropy_rotation = (float)kiln_gltf_number(anisotropy, "anisotropyRotation", 0);
     material->ior = ior_of(gltf, item, material->ior);
     material->unlit = extension_of(gltf, item, GLTF_UNLIT, "").json != NULL;
 
@@ -202,7 +202,7 @@ static bool read_specular_glossiness(gltf_reader *gltf, gltf_item old, kiln_mate
 
 bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item item, uint32_t *out)
 {
-    *out = item.json ? gltf->placed[GLTF_MATERIALS][item.index] : KILN_NONE;
+    *out = item.json ? gltf->remap[GLTF_MATERIALS][item.index] : KILN_NONE;
     if (!item.json || *out != KILN_NONE) {
         return true;
     }
@@ -219,7 +219,7 @@ bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item item, uint32_t *out)
     material.maps[KILN_MAP_OCCLUSION].channel = KILN_CHANNEL_RED;
     gltf_item pbr = kiln_gltf_inside(item, "pbrMetallicRoughness");
     gltf_item old = kiln_gltf_extension(item, GLTF_SPECULAR_GLOSSINESS);
-    if (!(old.json && !json_object_get(pbr.json, "baseColorTexture")
+    if (!(old.json && !kiln_gltf_json_member(pbr.json, "baseColorTexture")
               ? read_specular_glossiness(gltf, old, &material)
               : read_metallic_roughness(gltf, pbr, &material)) ||
         !read_floats(gltf, item, "emissiveFactor", material.emissive, 3, 0, 1) ||
@@ -229,6 +229,6 @@ bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item item, uint32_t *out)
         !read_extensions(gltf, item, &material)) {
         return false;
     }
-    *out = gltf->placed[GLTF_MATERIALS][item.index] = kiln_copy_material(gltf->scene, &material);
+    *out = gltf->remap[GLTF_MATERIALS][item.index] = kiln_copy_material(gltf->scene, &material);
     return *out != KILN_NONE;
 }

@@ -13,18 +13,18 @@ typedef struct vertex_set {
     kiln_primitive_desc attributes;
 } vertex_set;
 
-typedef struct drawing {
+typedef struct indexed_primitive {
     gltf_item primitive;
     size_t set;
     gltf_indices indices;
-} drawing;
+} indexed_primitive;
 
 typedef struct mesh_reader {
     gltf_reader *gltf;
     kiln_arena arena;
     gltf_item mesh;
     KILN_LIST(vertex_set) sets;
-    KILN_LIST(drawing) drawings;
+    KILN_LIST(indexed_primitive) primitives;
     size_t vertex_count;
     float *positions, *normals, *tangents, *bitangents, *colors, *uvs[KILN_MAX_UV_SETS];
     KILN_LIST(kiln_influence) influences;
@@ -41,9 +41,9 @@ static bool read_stream(mesh_reader *r, const vertex_set *set, gltf_item holder,
     size_t count = 0;
     size_t stride = width ? width : 4;
     if (!kiln_gltf_follow(r->gltf, holder, name, GLTF_ACCESSORS, &accessor) || !accessor.json) {
-        return !json_object_get(holder.json, name);
+        return !kiln_gltf_json_member(holder.json, name);
     }
-    if (!kiln_gltf_measure(r->gltf, accessor, &width, &count)) {
+    if (!kiln_gltf_accessor_shape(r->gltf, accessor, &width, &count)) {
         return false;
     }
     if (count != set->stored_count || width > stride || width + 1 < stride) {
@@ -65,9 +65,9 @@ static bool derive_bitangents(mesh_reader *r, vertex_set *set)
     r->bitangents =
         r->bitangents ? r->bitangents : kiln_alloc(&r->arena, r->vertex_count, 3 * sizeof(float));
     for (size_t v = set->first; r->bitangents && v < set->first + set->count; v++) {
-        kiln_vec3 across = kiln_cross(kiln_vec3_of_floats(r->normals + 3 * v),
+        kiln_vec3 bitangent = kiln_cross(kiln_vec3_of_floats(r->normals + 3 * v),
                                       kiln_vec3_of_floats(r->tangents + 4 * v));
-        kiln_vec3_store_floats(kiln_scaled(across, r->tangents[4 * v + 3]), r->bitangents + 3 * v);
+        kiln_vec3_store_floats(kiln_scaled(bitangent, r->tangents[4 * v + 3]), r->bitangents + 3 * v);
     }
     set->attributes.bitangents = (kiln_source){r->bitangents, 3, 0};
     return r->bitangents != NULL;
@@ -85,7 +85,7 @@ static bool read_influences(mesh_reader *r, const vertex_set *set, gltf_item att
         size_t count = set->stored_count;
         if (!kiln_gltf_follow(r->gltf, attributes, names[i], GLTF_ACCESSORS, &accessors[i]) ||
             (accessors[i].json &&
-             !kiln_gltf_measure(r->gltf, accessors[i], &(size_t){4}, &count))) {
+             !kiln_gltf_accessor_shape(r->gltf, accessors[i], &(size_t){4}, &count))) {
             return false;
         }
         if (count != set->stored_count) {
@@ -113,14 +113,14 @@ static bool read_influences(mesh_reader *r, const vertex_set *set, gltf_item att
 static bool read_targets(mesh_reader *r, const vertex_set *set)
 {
     gltf_item target = set->primitive;
-    const json_t *targets = json_object_get(target.json, "targets");
-    const json_t *names = json_object_get(json_object_get(r->mesh.json, "extras"), "targetNames");
-    for (size_t i = 0; i < json_array_size(targets); i++) {
+    const gltf_json *targets = kiln_gltf_json_member(target.json, "targets");
+    const gltf_json *names = kiln_gltf_json_member(kiln_gltf_json_member(r->mesh.json, "extras"), "targetNames");
+    for (size_t i = 0; i < gltf_json_length(targets); i++) {
         if (i == r->morphs.count) {
-            const char *name = json_string_value(json_array_get(names, i));
+            const char *name = gltf_json_string(gltf_json_at(names, i));
             double weight =
-                json_number_value(json_array_get(json_object_get(r->mesh.json, "weights"), i));
-            kiln_morph morph = {kiln_scene_text(r->gltf->scene, kiln_span_of(name ? name : "")),
+                kiln_gltf_json_number(gltf_json_at(kiln_gltf_json_member(r->mesh.json, "weights"), i));
+            kiln_morph morph = {kiln_scene_text(r->gltf->scene, kiln_span_of(name)),
                                 (float)kiln_clamp(weight, -1e30, 1e30),
                                 kiln_alloc_zeroed(&r->arena, r->vertex_count, 3 * sizeof(float)),
                                 NULL};
@@ -131,7 +131,7 @@ static bool read_targets(mesh_reader *r, const vertex_set *set)
         }
         kiln_morph *morph = &r->morphs.items[i];
         kiln_source unused;
-        target.json = json_array_get(targets, i);
+        target.json = gltf_json_at(targets, i);
         if (!read_stream(r, set, target, "POSITION", 3, &morph->position_deltas, &unused) ||
             !read_stream(r, set, target, "NORMAL", 3, &morph->normal_deltas, &unused)) {
             return false;
@@ -151,10 +151,10 @@ static bool is_kept(const char *semantic, bool is_target)
              kiln_span_starts(name, "WEIGHTS_")));
 }
 
-static void warn_of_others(const mesh_reader *r, json_t *attributes, bool is_target)
+static void warn_of_others(const mesh_reader *r, const gltf_json *attributes, bool is_target)
 {
-    for (void *at = json_object_iter(attributes); at; at = json_object_iter_next(attributes, at)) {
-        const char *name = json_object_iter_key(at);
+    for (size_t i = 0; i < gltf_json_member_count(attributes); i++) {
+const char *name = attributes->items[i].key;
         kiln_warn_about(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name), name,
                         !is_kept(name, is_target), "the attribute %.100s of a %s is left out", name,
                         is_target ? "morph" : "mesh");
@@ -180,20 +180,36 @@ static bool read_set(mesh_reader *r, vertex_set *set)
     for (size_t number = 0; ok && found; number++) {
         ok = read_influences(r, set, attributes, number, &found);
     }
-    warn_of_others(r, json_object_get(set->primitive.json, "attributes"), false);
-    const json_t *targets = json_object_get(set->primitive.json, "targets");
-    for (size_t i = 0; i < json_array_size(targets); i++) {
-        warn_of_others(r, json_array_get(targets, i), true);
+    warn_of_others(r, kiln_gltf_json_member(set->primitive.json, "attributes"), false);
+    const gltf_json *targets = kiln_gltf_json_member(set->primitive.json, "targets");
+    for (size_t i = 0; i < gltf_json_length(targets); i++) {
+        warn_of_others(r, gltf_json_at(targets, i), true);
     }
     return ok && read_targets(r, set);
 }
 
-static bool has_same_vertices(const json_t *a, const json_t *b)
+static bool has_same_accessors(const gltf_json *a, const gltf_json *b)
 {
-    const json_t *targets = json_object_get(a, "targets");
-    return json_equal(json_object_get(a, "attributes"), json_object_get(b, "attributes")) &&
-           (targets ? json_equal(targets, json_object_get(b, "targets"))
-                    : !json_object_get(b, "targets"));
+    bool same = gltf_json_member_count(a) == gltf_json_member_count(b);
+    for (size_t i = 0; same && i < gltf_json_member_count(a); i++) {
+        const gltf_json *other = kiln_gltf_json_member(b, a->items[i].key);
+        same = other && other->type == a->items[i].type &&
+               kiln_gltf_json_number(other) == kiln_gltf_json_number(&a->items[i]);
+    }
+    return same;
+}
+
+static bool has_same_vertices(const gltf_json *a, const gltf_json *b)
+{
+    const gltf_json *targets = kiln_gltf_json_member(a, "targets");
+    const gltf_json *others = kiln_gltf_json_member(b, "targets");
+    bool same = gltf_json_length(targets) == gltf_json_length(others) &&
+                has_same_accessors(kiln_gltf_json_member(a, "attributes"),
+                                   kiln_gltf_json_member(b, "attributes"));
+    for (size_t i = 0; same && i < gltf_json_length(targets); i++) {
+        same = has_same_accessors(&targets->items[i], &others->items[i]);
+    }
+    return same;
 }
 
 static bool continues_last_set(const mesh_reader *r, const vertex_set *set)
@@ -206,15 +222,15 @@ static bool continues_last_set(const mesh_reader *r, const vertex_set *set)
 }
 
 /* Reads the primitive's indices, and finds the set that they point into. */
-static bool add_drawing(mesh_reader *r, gltf_item primitive)
+static bool add_primitive(mesh_reader *r, gltf_item primitive)
 {
     vertex_set set = {.primitive = primitive, .first = r->vertex_count};
-    drawing added = {.primitive = primitive};
+    indexed_primitive added = {.primitive = primitive};
     gltf_item positions;
     if (!kiln_gltf_follow(r->gltf, kiln_gltf_inside(primitive, "attributes"), "POSITION",
                           GLTF_ACCESSORS, &positions) ||
         (positions.json &&
-         !kiln_gltf_measure(r->gltf, positions, &(size_t){3}, &set.stored_count))) {
+         !kiln_gltf_accessor_shape(r->gltf, positions, &(size_t){3}, &set.stored_count))) {
         return false;
     }
     if (!set.stored_count) {
@@ -234,22 +250,22 @@ static bool add_drawing(mesh_reader *r, gltf_item primitive)
         }
     }
     added.set = r->sets.count - 1;
-    return KILN_APPEND(&r->arena, &r->drawings, added) &&
+    return KILN_APPEND(&r->arena, &r->primitives, added) &&
            (r->vertex_count < INT32_MAX ||
             kiln_gltf_fail(r->gltf, r->mesh, "has more than 2 billion vertices"));
 }
 
-static bool add_part(mesh_reader *r, const drawing *drawn)
+static bool add_part(mesh_reader *r, const indexed_primitive *primitive)
 {
-    const vertex_set *set = &r->sets.items[drawn->set];
+    const vertex_set *set = &r->sets.items[primitive->set];
     kiln_primitive_desc part = set->attributes;
     gltf_item material;
-    for (size_t i = 0; set->first && i < drawn->indices.count; i++) {
-        drawn->indices.items[i] += (uint32_t)set->first;
+    for (size_t i = 0; set->first && i < primitive->indices.count; i++) {
+        primitive->indices.items[i] += (uint32_t)set->first;
     }
-    return kiln_gltf_follow(r->gltf, drawn->primitive, "material", GLTF_MATERIALS, &material) &&
+    return kiln_gltf_follow(r->gltf, primitive->primitive, "material", GLTF_MATERIALS, &material) &&
            kiln_gltf_read_material(r->gltf, material, &part.material) &&
-           kiln_gltf_apply_mode(r->gltf, &r->arena, drawn->primitive, &drawn->indices, &part) &&
+           kiln_gltf_apply_mode(r->gltf, &r->arena, primitive->primitive, &primitive->indices, &part) &&
            KILN_APPEND(&r->arena, &r->parts, part);
 }
 
@@ -273,16 +289,16 @@ static bool tabulate(mesh_reader *r, kiln_influence_table *out)
 
 static bool build(mesh_reader *r, uint32_t *out)
 {
-    const json_t *primitives = json_object_get(r->mesh.json, "primitives");
+    const gltf_json *primitives = kiln_gltf_json_member(r->mesh.json, "primitives");
     bool ok = true;
-    for (size_t i = 0; ok && i < json_array_size(primitives); i++) {
-        ok = add_drawing(r, (gltf_item){json_array_get(primitives, i), GLTF_MESHES, r->mesh.index});
+    for (size_t i = 0; ok && i < gltf_json_length(primitives); i++) {
+        ok = add_primitive(r, (gltf_item){gltf_json_at(primitives, i), GLTF_MESHES, r->mesh.index});
     }
     for (size_t i = 0; ok && i < r->sets.count; i++) {
         ok = read_set(r, &r->sets.items[i]);
     }
-    for (size_t i = 0; ok && i < r->drawings.count; i++) {
-        ok = add_part(r, &r->drawings.items[i]);
+    for (size_t i = 0; ok && i < r->primitives.count; i++) {
+        ok = add_part(r, &r->primitives.items[i]);
     }
     kiln_mesh_desc desc = {
         .name = kiln_span_of(kiln_gltf_text(r->mesh, "name")),
@@ -302,7 +318,7 @@ static bool build(mesh_reader *r, uint32_t *out)
 bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out)
 {
     const uint32_t empty = KILN_NONE - 1; /* so that it is not read again for each node */
-    uint32_t placed = mesh.json ? gltf->placed[GLTF_MESHES][mesh.index] : empty;
+    uint32_t placed = mesh.json ? gltf->remap[GLTF_MESHES][mesh.index] : empty;
     *out = placed == empty ? KILN_NONE : placed;
     if (placed != KILN_NONE) {
         return true;
@@ -312,7 +328,7 @@ bool kiln_gltf_read_mesh(gltf_reader *gltf, gltf_item mesh, uint32_t *out)
     kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
                     *out == KILN_NONE, "meshes[%u] has nothing to draw, and is left out",
                     mesh.index);
-    gltf->placed[GLTF_MESHES][mesh.index] = *out == KILN_NONE ? empty : *out;
+    gltf->remap[GLTF_MESHES][mesh.index] = *out == KILN_NONE ? empty : *out;
     kiln_arena_free(&r.arena);
     return ok;
 }

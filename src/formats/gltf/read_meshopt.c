@@ -14,7 +14,7 @@ static size_t index_of(const char *name, const char *const *names, size_t count)
 }
 
 /* Returns the rule that is broken, or NULL. */
-static const char *fault_of(size_t codec, size_t filter, size_t count, size_t stride)
+static const char *broken_rule(size_t codec, size_t filter, size_t count, size_t stride)
 {
     if (codec == GLTF_CODEC_COUNT) {
         return "its \"mode\" must be ATTRIBUTES, TRIANGLES or INDICES";
@@ -40,7 +40,7 @@ static const char *fault_of(size_t codec, size_t filter, size_t count, size_t st
 }
 
 /* At best, 16 bytes of attributes take two bits, and a triangle or an index takes a byte. */
-static size_t least_size(size_t codec, size_t count, size_t stride)
+static size_t min_encoded_size(size_t codec, size_t count, size_t stride)
 {
     if (codec == GLTF_ATTRIBUTE_CODEC) {
         return count * stride / 64;
@@ -66,11 +66,11 @@ bool kiln_gltf_decompress(gltf_reader *gltf, gltf_item packed, kiln_span *out)
         !kiln_gltf_stored_bytes(gltf, packed, &stored)) {
         return false;
     }
-    const char *fault = fault_of(codec, filter, count, stride);
+    const char *fault = broken_rule(codec, filter, count, stride);
     if (fault) {
         return kiln_gltf_fail(gltf, packed, "is compressed, so %s", fault);
     }
-    if (stored.size < least_size(codec, count, stride)) {
+    if (stored.size < min_encoded_size(codec, count, stride)) {
         return kiln_gltf_fail(gltf, packed, "has %zu compressed bytes, too few for %zu elements",
                               stored.size, count);
     }

@@ -35,14 +35,14 @@ static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, 
 static void apply_weights(gltf_reader *gltf, gltf_item item, uint32_t index, bool is_first)
 {
     const kiln_mesh *mesh = &gltf->scene->meshes[index];
-    const json_t *own = json_object_get(item.json, "weights");
-    bool differs = !own && gltf->mesh_facts[index].has_node_weights;
-    for (size_t i = 0; i < mesh->morph_count && i < json_array_size(own); i++) {
-        float weight = (float)kiln_clamp(json_number_value(json_array_get(own, i)), -1e30, 1e30);
+    const gltf_json *own = kiln_gltf_json_member(item.json, "weights");
+    bool differs = !own && gltf->mesh_usage[index].has_node_weights;
+    for (size_t i = 0; i < mesh->morph_count && i < gltf_json_length(own); i++) {
+        float weight = (float)kiln_clamp(kiln_gltf_json_number(gltf_json_at(own, i)), -1e30, 1e30);
         differs |= mesh->morphs[i].weight != weight;
         mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
     }
-    gltf->mesh_facts[index].has_node_weights |= is_first && differs;
+    gltf->mesh_usage[index].has_node_weights |= is_first && differs;
     kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name), NULL,
                     differs && !is_first,
                     "nodes[%u] rests with the morph weights of its mesh's first node", item.index);
@@ -66,7 +66,7 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
         return false;
     }
     if (node->mesh == mesh_count) {
-        gltf->mesh_facts[node->mesh].joint_count =
+        gltf->mesh_usage[node->mesh].joint_count =
             kiln_joints_used(&gltf->scene->meshes[node->mesh]);
     }
     if (node->mesh != KILN_NONE) {
@@ -77,14 +77,14 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
 }
 
 /* Keeps its own stack, so that a raised depth limit cannot exhaust the thread's. */
-static bool place_subtree(gltf_reader *gltf, uint32_t root)
+static bool add_subtree(gltf_reader *gltf, uint32_t root)
 {
-    gltf->waiting_nodes.count = 0;
-    bool ok = KILN_APPEND(gltf->scratch, &gltf->waiting_nodes, (gltf_waiting){root, KILN_NONE, 0});
-    while (ok && gltf->waiting_nodes.count) {
-        gltf_waiting next = gltf->waiting_nodes.items[--gltf->waiting_nodes.count];
+    gltf->pending_nodes.count = 0;
+    bool ok = KILN_APPEND(gltf->scratch, &gltf->pending_nodes, (gltf_pending_node){root, KILN_NONE, 0});
+    while (ok && gltf->pending_nodes.count) {
+        gltf_pending_node next = gltf->pending_nodes.items[--gltf->pending_nodes.count];
         gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, next.node);
-        uint32_t *index = &gltf->placed[GLTF_NODES][next.node];
+        uint32_t *index = &gltf->remap[GLTF_NODES][next.node];
         if (next.depth >= gltf->ctx->limits.depth) {
             return kiln_fail(gltf->ctx, KILN_ERROR_LIMIT, kiln_in_file(gltf->ctx->name),
                              "nodes are nested past the depth limit of %u",
@@ -92,12 +92,12 @@ static bool place_subtree(gltf_reader *gltf, uint32_t root)
         }
         ok = add_transformed(gltf, item, next.parent, index) &&
              attach_contents(gltf, item, *index) &&
-             KILN_APPEND(gltf->scratch, &gltf->placed_nodes, next.node);
-        const json_t *children = json_object_get(item.json, "children");
-        for (size_t i = json_array_size(children); ok && i-- > 0;) {
-            uint32_t child = (uint32_t)json_number_value(json_array_get(children, i));
-            ok = KILN_APPEND(gltf->scratch, &gltf->waiting_nodes,
-                             (gltf_waiting){child, *index, next.depth + 1});
+             KILN_APPEND(gltf->scratch, &gltf->added_nodes, next.node);
+        const gltf_json *children = kiln_gltf_json_member(item.json, "children");
+        for (size_t i = gltf_json_length(children); ok && i-- > 0;) {
+            uint32_t child = (uint32_t)kiln_gltf_json_number(gltf_json_at(children, i));
+            ok = KILN_APPEND(gltf->scratch, &gltf->pending_nodes,
+                             (gltf_pending_node){child, *index, next.depth + 1});
         }
     }
     return ok;
@@ -109,10 +109,10 @@ static bool find_parents(gltf_reader *gltf, uint32_t *parents)
     memset(parents, 0xFF, kiln_gltf_count(gltf, GLTF_NODES) * sizeof *parents);
     for (uint32_t n = 0; n < kiln_gltf_count(gltf, GLTF_NODES); n++) {
         gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, n);
-        const json_t *children = json_object_get(item.json, "children");
-        for (size_t i = 0; i < json_array_size(children); i++) {
+        const gltf_json *children = kiln_gltf_json_member(item.json, "children");
+        for (size_t i = 0; i < gltf_json_length(children); i++) {
             gltf_item child;
-            if (!kiln_gltf_resolve(gltf, item, json_array_get(children, i), GLTF_NODES, &child)) {
+            if (!kiln_gltf_resolve(gltf, item, gltf_json_at(children, i), GLTF_NODES, &child)) {
                 return false;
             }
             if (parents[child.index] != KILN_NONE) {
@@ -127,11 +127,11 @@ static bool find_parents(gltf_reader *gltf, uint32_t *parents)
     return true;
 }
 
-/* Places the whole tree that holds a node, unless it is there. */
-static bool place_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
+/* Adds the whole tree that holds a node, unless it has been added. */
+static bool add_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
 {
     uint32_t root = item.index;
-    if (gltf->placed[GLTF_NODES][root] != KILN_NONE) {
+    if (gltf->remap[GLTF_NODES][root] != KILN_NONE) {
         return true;
     }
     for (uint32_t steps = 0; parents[root] != KILN_NONE; root = parents[root]) {
@@ -139,35 +139,35 @@ static bool place_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item ite
             return kiln_gltf_fail(gltf, item, "has parents that make a cycle");
         }
     }
-    return place_subtree(gltf, root);
+    return add_subtree(gltf, root);
 }
 
-static bool place_listed(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,
+static bool add_listed_nodes(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,
                          const char *key)
 {
-    const json_t *list = json_object_get(owner.json, key);
-    for (size_t i = 0; i < json_array_size(list); i++) {
+    const gltf_json *list = kiln_gltf_json_member(owner.json, key);
+    for (size_t i = 0; i < gltf_json_length(list); i++) {
         gltf_item node;
-        if (!kiln_gltf_resolve(gltf, owner, json_array_get(list, i), GLTF_NODES, &node) ||
-            !place_tree(gltf, parents, node)) {
+        if (!kiln_gltf_resolve(gltf, owner, gltf_json_at(list, i), GLTF_NODES, &node) ||
+            !add_tree(gltf, parents, node)) {
             return false;
         }
     }
     return true;
 }
 
-/* Gives the skin, whose joints are in place, to one of the scene's nodes. */
+/* Attaches the skin, whose joints have been added, to one of the scene's nodes. */
 static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
 {
-    const json_t *joints = json_object_get(item.json, "joints");
-    uint32_t count = (uint32_t)json_array_size(joints);
+    const gltf_json *joints = kiln_gltf_json_member(item.json, "joints");
+    uint32_t count = (uint32_t)gltf_json_length(joints);
     size_t bind_count = count;
     gltf_item accessor;
     if (!kiln_check_joint_count(gltf->ctx, kiln_in_file(gltf->ctx->name), count) ||
         !kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
         return false;
     }
-    if (gltf->mesh_facts[gltf->scene->nodes[node].mesh].joint_count > count) {
+    if (gltf->mesh_usage[gltf->scene->nodes[node].mesh].joint_count > count) {
         return kiln_gltf_fail(gltf, item, "has %u joints, but its mesh uses more", count);
     }
     const float *binds =
@@ -182,7 +182,7 @@ static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
     kiln_joint *list = kiln_alloc(gltf->scratch, count, sizeof *list);
     for (size_t i = 0; list && i < count; i++) {
         uint32_t joint =
-            gltf->placed[GLTF_NODES][(size_t)json_number_value(json_array_get(joints, i))];
+            gltf->remap[GLTF_NODES][(size_t)kiln_gltf_json_number(gltf_json_at(joints, i))];
         list[i] = (kiln_joint){joint, kiln_matrix_identity(),
                                kiln_span_of(gltf->scene->nodes[joint].name)};
         for (size_t k = 0; binds && k < 16; k++) {
@@ -195,18 +195,18 @@ static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
 
 static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
 {
-    uint32_t index = gltf->placed[GLTF_NODES][item.index];
+    uint32_t index = gltf->remap[GLTF_NODES][item.index];
     uint32_t mesh = gltf->scene->nodes[index].mesh;
     gltf_item skin;
     if (mesh == KILN_NONE || !gltf->scene->meshes[mesh].influence_count) {
         return true;
     }
     if (!kiln_gltf_follow(gltf, item, "skin", GLTF_SKINS, &skin) || !skin.json) {
-        return !json_object_get(item.json, "skin");
+        return !kiln_gltf_json_member(item.json, "skin");
     }
-    uint32_t *placed = &gltf->placed[GLTF_SKINS][skin.index];
+    uint32_t *placed = &gltf->remap[GLTF_SKINS][skin.index];
     if (*placed == KILN_NONE) {
-        if (!place_listed(gltf, parents, skin, "joints") || !read_skin(gltf, skin, index)) {
+        if (!add_listed_nodes(gltf, parents, skin, "joints") || !read_skin(gltf, skin, index)) {
             return false;
         }
         *placed = gltf->scene->nodes[index].skin;
@@ -216,11 +216,11 @@ static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item it
 }
 
 /* A file with no scene is a library, of nodes or else of meshes, and shows all of it. */
-static bool place_everything(gltf_reader *gltf, const uint32_t *parents)
+static bool add_all_nodes(gltf_reader *gltf, const uint32_t *parents)
 {
     bool ok = true;
     for (uint32_t i = 0; ok && i < kiln_gltf_count(gltf, GLTF_NODES); i++) {
-        ok = place_tree(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i));
+        ok = add_tree(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i));
     }
     for (uint32_t i = 0;
          ok && !kiln_gltf_count(gltf, GLTF_NODES) && i < kiln_gltf_count(gltf, GLTF_MESHES); i++) {
@@ -238,7 +238,7 @@ static gltf_item default_scene(const gltf_reader *gltf)
     double chosen = kiln_gltf_number((gltf_item){.json = gltf->document}, "scene", 0);
     gltf_item scene = kiln_gltf_item(gltf, GLTF_SCENES, (uint32_t)kiln_clamp(chosen, 0, INT32_MAX));
     kiln_warn_about(gltf->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(gltf->ctx->name), NULL,
-                    !scene.json && json_object_get(gltf->document, "scene"),
+                    !scene.json && kiln_gltf_json_member(gltf->document, "scene"),
                     "the default scene, number %.15g, is not there, so every node is shown",
                     chosen);
     return scene;
@@ -248,19 +248,19 @@ bool kiln_gltf_read_nodes(gltf_reader *gltf)
 {
     uint32_t count = kiln_gltf_count(gltf, GLTF_NODES);
     uint32_t *parents = kiln_alloc(gltf->scratch, count, sizeof *parents);
-    gltf->mesh_facts = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_MESHES),
-                                         sizeof *gltf->mesh_facts);
-    bool ok = parents && gltf->mesh_facts && find_parents(gltf, parents) &&
-              place_listed(gltf, parents, default_scene(gltf), "nodes") &&
-              (gltf->scene->node_count || place_everything(gltf, parents));
+    gltf->mesh_usage = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_MESHES),
+                                         sizeof *gltf->mesh_usage);
+    bool ok = parents && gltf->mesh_usage && find_parents(gltf, parents) &&
+              add_listed_nodes(gltf, parents, default_scene(gltf), "nodes") &&
+              (gltf->scene->node_count || add_all_nodes(gltf, parents));
     size_t left_out = 0;
     /* A skin's joints can bring in further trees, which makes the list grow. */
-    for (size_t i = 0; ok && i < gltf->placed_nodes.count; i++) {
+    for (size_t i = 0; ok && i < gltf->added_nodes.count; i++) {
         ok = attach_skin(gltf, parents,
-                         kiln_gltf_item(gltf, GLTF_NODES, gltf->placed_nodes.items[i]));
+                         kiln_gltf_item(gltf, GLTF_NODES, gltf->added_nodes.items[i]));
     }
     for (uint32_t i = 0; i < count; i++) {
-        left_out += gltf->placed[GLTF_NODES][i] == KILN_NONE;
+        left_out += gltf->remap[GLTF_NODES][i] == KILN_NONE;
     }
     kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL, left_out,
                     "a node is not in the file's default scene, and is left out");

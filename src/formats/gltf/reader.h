@@ -2,10 +2,9 @@
 #ifndef KILN_FORMATS_GLTF_READER_H
 #define KILN_FORMATS_GLTF_READER_H
 
-#include "formats/gltf/terms.h"
+#include "formats/gltf/json_tree.h"
+#include "formats/gltf/schema.h"
 #include "io/reader.h"
-
-#include <jansson.h>
 
 typedef enum gltf_list {
     GLTF_ACCESSORS,
@@ -27,49 +26,49 @@ typedef enum gltf_list {
 
 /* An element of one of the document's arrays, or an object inside one. */
 typedef struct gltf_item {
-    const json_t *json; /* NULL if it is not there */
+    const gltf_json *json; /* NULL if it is not there */
     gltf_list list;
     uint32_t index;
 } gltf_item;
 
-/* A node of the document that is yet to be placed, below one of the scene. */
-typedef struct gltf_waiting {
+/* A node of the document that is yet to be added, and its parent in the scene. */
+typedef struct gltf_pending_node {
     uint32_t node;
     uint32_t parent;
     uint32_t depth;
-} gltf_waiting;
+} gltf_pending_node;
 
-/* What each of the many nodes that may share a mesh needs to know of it. */
-typedef struct gltf_mesh_facts {
+/* Computed once per mesh, because many nodes may share it. */
+typedef struct gltf_mesh_usage {
     uint32_t joint_count;
     bool has_node_weights; /* its first node changed its morphs' weights */
-} gltf_mesh_facts;
+} gltf_mesh_usage;
 
 typedef struct gltf_reader {
     kiln_reader *reader;
     kiln_context *ctx;
     kiln_arena *scratch;
     kiln_scene *scene;
-    json_t *document;
+    const gltf_json *document;
     kiln_span binary_chunk;
-    const json_t *lists[GLTF_LIST_COUNT];
-    uint32_t *placed[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
-    KILN_LIST(uint32_t) placed_nodes;  /* the document's indices, in the scene's order */
-    KILN_LIST(gltf_waiting) waiting_nodes;
-    gltf_mesh_facts *mesh_facts; /* by the scene's mesh */
+    const gltf_json *lists[GLTF_LIST_COUNT];
+    uint32_t *remap[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
+    KILN_LIST(uint32_t) added_nodes;  /* the document's indices, in the scene's order */
+    KILN_LIST(gltf_pending_node) pending_nodes;
+    gltf_mesh_usage *mesh_usage; /* by the scene's mesh */
     kiln_input *buffers;
     kiln_span *decoded_views; /* of those that are compressed, once they have been used */
     size_t longest_accessor;  /* the most elements so far that a buffer really holds */
     size_t unpacked_size;     /* of all accessors so far, each as often as it was used */
 } gltf_reader;
 
-/* Some of an accessor's elements, by their rising indices. Without `items`, all of them. */
+/* Some of an accessor's elements, by their indices in ascending order. Without `items`, all of them. */
 typedef struct gltf_selection {
     uint32_t *items;
     size_t count;
 } gltf_selection;
 
-/* read_json.c. Sets `document` and `binary_chunk`. */
+/* read_container.c. Sets `document` and `binary_chunk`. */
 bool kiln_gltf_parse(gltf_reader *gltf, kiln_span file);
 
 /* read_items.c */
@@ -89,7 +88,7 @@ void kiln_gltf_set_error(gltf_reader *gltf, gltf_item item, const char *format, 
 #define kiln_gltf_fail(...) (kiln_gltf_set_error(__VA_ARGS__), false)
 
 /* Follows an index, which may be NULL; `out->json` then is too. */
-bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const json_t *index, gltf_list list,
+bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const gltf_json *index, gltf_list list,
                        gltf_item *out);
 bool kiln_gltf_follow(gltf_reader *gltf, gltf_item owner, const char *key, gltf_list list,
                       gltf_item *out);
@@ -99,7 +98,7 @@ bool kiln_gltf_size(gltf_reader *gltf, gltf_item item, const char *key, size_t *
 bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, double *out,
                        size_t count);
 
-/* For members that cannot make a file wrong. */
+/* These never fail: a member of the wrong type counts as missing. */
 double kiln_gltf_number(gltf_item item, const char *key, double otherwise);
 const char *kiln_gltf_text(gltf_item item, const char *key); /* or "" */
 
@@ -114,25 +113,25 @@ void kiln_gltf_close_buffers(gltf_reader *gltf);
 /* read_accessors.c */
 
 /* Checks that the accessor has `width` components, or if that is 0 gives its width. */
-bool kiln_gltf_measure(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count);
+bool kiln_gltf_accessor_shape(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count);
 
 /* Writes elements, `stride` numbers apart: as floats, or else as uint32_t. */
 bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection selection,
                       bool as_floats, void *out, size_t stride);
 
-/* The two above in one, for all elements. */
+/* Checks the width and unpacks all elements. Returns NULL on failure. */
 float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
                         size_t *count);
 
-/* The place of an element in the selection, or KILN_NONE. */
+/* The position of an element in the selection, or KILN_NONE. */
 uint32_t kiln_gltf_find_selected(gltf_selection selection, uint32_t element);
 
 /* read_indices.c */
 
 typedef struct gltf_indices {
-    uint32_t *items; /* with room for one more, with which a loop closes */
+    uint32_t *items; /* with room for one more index, which closes a line loop */
     size_t count;
-    gltf_selection used; /* if it has items, the indices are places in it */
+    gltf_selection used; /* if it has items, the indices are positions in it */
 } gltf_indices;
 
 /* Refuses meshes that cannot fit in memory, before any time is spent on them. */
@@ -141,7 +140,7 @@ bool kiln_gltf_check_expansion(gltf_reader *gltf);
 bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
                             size_t vertex_count, gltf_indices *out);
 
-/* Gives the part the topology and the run that the primitive's mode makes of the indices. */
+/* Sets the topology and the run of `part` from the primitive's mode and indices. */
 bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
                           const gltf_indices *indices, kiln_primitive_desc *part);
 

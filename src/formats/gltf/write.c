@@ -34,7 +34,7 @@ static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
             kiln_json_integer(json, "target", view->target);
         }
         if (view->decoded_size) {
-            kiln_gltf_put_packing(json, view, offset);
+            kiln_gltf_put_compression(json, view, offset);
         }
         kiln_json_end_object(json);
         *decoded_size += padded(view->decoded_size);
@@ -177,7 +177,7 @@ bool kiln_gltf_write(kiln_writer *writer)
     if (gltf.quantizes) {
         gltf.rotation_bits = kiln_gltf_choose_rotation_bits(&gltf);
     }
-    if ((gltf.quantizes && !kiln_gltf_snap_to_grids(&gltf)) || !put_content(&gltf)) {
+    if ((gltf.quantizes && !kiln_gltf_quantize_positions(&gltf)) || !put_content(&gltf)) {
         return false;
     }
     size_t decoded_size = 0;

@@ -43,10 +43,10 @@ size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data
     return extend_view(gltf, gltf->pools[pool], data, size);
 }
 
-void kiln_gltf_set_packing(gltf_writer *gltf, uint32_t view, gltf_packing packing)
+void kiln_gltf_set_compression(gltf_writer *gltf, uint32_t view, gltf_compression compression)
 {
     if (!gltf->failed) {
-        gltf->views.items[view].packing = packing;
+        gltf->views.items[view].compression = compression;
     }
 }
 
@@ -89,8 +89,8 @@ uint32_t kiln_gltf_add_pooled(gltf_writer *gltf, gltf_pool pool, gltf_array arra
                               const float *bounds)
 {
     size_t offset = kiln_gltf_add_to_pool(gltf, pool, array.data, count * array.stride);
-    kiln_gltf_set_packing(gltf, gltf->pools[pool],
-                          (gltf_packing){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+    kiln_gltf_set_compression(gltf, gltf->pools[pool],
+                          (gltf_compression){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
     return kiln_gltf_add_accessor(gltf,
                                   (gltf_accessor){gltf->pools[pool], offset, array.component,
                                                   array.width, count, bounds, array.normalized});
@@ -140,8 +140,8 @@ uint32_t kiln_gltf_add_vertex_view(gltf_writer *gltf, gltf_array array, size_t c
 {
     uint32_t view =
         kiln_gltf_add_view(gltf, array.data, count * array.stride, stride, GLTF_VERTEX_BUFFER);
-    kiln_gltf_set_packing(gltf, view,
-                          (gltf_packing){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+    kiln_gltf_set_compression(gltf, view,
+                          (gltf_compression){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
     return view;
 }
 

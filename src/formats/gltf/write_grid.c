@@ -1,6 +1,6 @@
-/* Quantized positions count the steps of a grid, and glTF has no place of its own for the way back.
- * It goes into a skin's inverse binds, or else into a new node below the mesh's, where it disturbs
- * neither clips nor children. */
+/* Quantized positions are integer coordinates on a grid. glTF has no dequantization transform, so
+ * the skin's inverse bind matrices carry it, or else a new child node, which leaves the original
+ * node's clips and children unaffected. */
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
 
@@ -8,11 +8,11 @@
 
 static const double WANTED_STEP = 0.00025; /* metres */
 
-enum { FEWEST_STEPS = (1 << 14) - 1, MAX_STEPS = (1 << 16) - 1 };
+enum { MIN_STEPS = (1 << 14) - 1, MAX_STEPS = (1 << 16) - 1 };
 
-/* Meshes that share a skin must share a grid, which is then that of their leader. */
+/* Meshes that share a skin must share a grid. `group` is the parent in a union-find forest. */
 typedef struct grid {
-    uint32_t leader;
+    uint32_t group;
     double low[3];
     double high[3];
     double step;
@@ -20,8 +20,8 @@ typedef struct grid {
 
 static grid *grid_of(grid *grids, uint32_t mesh)
 {
-    while (grids[mesh].leader != mesh) {
-        mesh = grids[mesh].leader = grids[grids[mesh].leader].leader;
+    while (grids[mesh].group != mesh) {
+        mesh = grids[mesh].group = grids[grids[mesh].group].group;
     }
     return &grids[mesh];
 }
@@ -37,8 +37,8 @@ static void group_meshes(const kiln_scene *scene, grid *grids, uint32_t *skin_me
         if (node->skin != KILN_NONE) {
             uint32_t *first = &skin_meshes[node->skin];
             *first = *first == KILN_NONE ? node->mesh : *first;
-            uint32_t leader = grid_of(grids, *first)->leader;
-            grid_of(grids, node->mesh)->leader = leader;
+            uint32_t group = grid_of(grids, *first)->group;
+            grid_of(grids, node->mesh)->group = group;
         }
     }
 }
@@ -61,7 +61,7 @@ static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
     for (size_t k = 0; k < 3; k++) {
         extent = fmax(extent, fitted->high[k] - fitted->low[k]);
     }
-    float step = (float)kiln_clamp(wanted_step, extent / MAX_STEPS, extent / FEWEST_STEPS);
+    float step = (float)kiln_clamp(wanted_step, extent / MAX_STEPS, extent / MIN_STEPS);
     fitted->step = step >= FLT_MIN ? step : 1;
 }
 
@@ -81,7 +81,7 @@ static void *copy_of(gltf_writer *gltf, const void *items, size_t count, size_t 
     return copy && count ? memcpy(copy, items, count * size) : copy;
 }
 
-static void snap_mesh(gltf_writer *gltf, kiln_mesh *mesh, const grid *to)
+static void quantize_mesh(gltf_writer *gltf, kiln_mesh *mesh, const grid *to)
 {
     static const double zero[3] = {0};
     mesh->positions = steps_of(gltf, mesh->positions, mesh->vertex_count, to->low, to->step);
@@ -92,7 +92,7 @@ static void snap_mesh(gltf_writer *gltf, kiln_mesh *mesh, const grid *to)
     }
 }
 
-static kiln_transform way_back(const grid *from)
+static kiln_transform dequantization(const grid *from)
 {
     kiln_transform transform = kiln_transform_identity();
     for (size_t k = 0; k < 3; k++) {
@@ -102,9 +102,9 @@ static kiln_transform way_back(const grid *from)
     return transform;
 }
 
-static kiln_matrix matrix_back(const grid *from)
+static kiln_matrix dequantization_matrix(const grid *from)
 {
-    kiln_transform transform = way_back(from);
+    kiln_transform transform = dequantization(from);
     return kiln_matrix_of_transform(&transform);
 }
 
@@ -118,12 +118,12 @@ static bool fits_floats(const gltf_writer *gltf, const kiln_matrix *matrix, cons
                      kind, name);
 }
 
-static bool rebind(gltf_writer *gltf, kiln_skin *skin, const grid *from)
+static bool dequantize_in_binds(gltf_writer *gltf, kiln_skin *skin, const grid *from)
 {
-    kiln_matrix back = matrix_back(from);
+    kiln_matrix matrix = dequantization_matrix(from);
     kiln_matrix *binds = kiln_gltf_alloc(gltf, skin->joint_count, sizeof *binds);
     for (uint32_t i = 0; binds && i < skin->joint_count; i++) {
-        binds[i] = kiln_matrix_multiply(&skin->inverse_binds[i], &back);
+        binds[i] = kiln_matrix_multiply(&skin->inverse_binds[i], &matrix);
         if (!fits_floats(gltf, &binds[i], "skin", skin->name)) {
             return false;
         }
@@ -133,15 +133,15 @@ static bool rebind(gltf_writer *gltf, kiln_skin *skin, const grid *from)
 }
 
 /* Morph weights belong to the node with the mesh, so their tracks move down with it. */
-static void move_meshes_down(gltf_writer *gltf, kiln_scene *scene, grid *grids, uint32_t *holders)
+static void add_dequantization_nodes(gltf_writer *gltf, kiln_scene *scene, grid *grids, uint32_t *mesh_nodes)
 {
     for (uint32_t i = 0; i < gltf->scene->node_count; i++) {
         kiln_node *node = &scene->nodes[i];
-        holders[i] = i;
+        mesh_nodes[i] = i;
         if (node->mesh != KILN_NONE && node->skin == KILN_NONE) {
-            holders[i] = scene->node_count++;
-            scene->nodes[holders[i]] =
-                (kiln_node){"",         i,         way_back(grid_of(grids, node->mesh)),
+            mesh_nodes[i] = scene->node_count++;
+            scene->nodes[mesh_nodes[i]] =
+                (kiln_node){"",         i,         dequantization(grid_of(grids, node->mesh)),
                             node->mesh, KILN_NONE, KILN_NONE,
                             KILN_NONE,  false};
             node->mesh = KILN_NONE;
@@ -152,20 +152,20 @@ static void move_meshes_down(gltf_writer *gltf, kiln_scene *scene, grid *grids, 
         clip->tracks = copy_of(gltf, clip->tracks, clip->track_count, 0, sizeof *clip->tracks);
         for (uint32_t i = 0; clip->tracks && i < clip->track_count; i++) {
             if (clip->tracks[i].property == KILN_MORPH_WEIGHTS) {
-                clip->tracks[i].node = holders[clip->tracks[i].node];
+                clip->tracks[i].node = mesh_nodes[clip->tracks[i].node];
             }
         }
     }
 }
 
-bool kiln_gltf_snap_to_grids(gltf_writer *gltf)
+bool kiln_gltf_quantize_positions(gltf_writer *gltf)
 {
     const kiln_scene *source = gltf->scene;
     kiln_scene *scene = copy_of(gltf, source, 1, 0, sizeof *scene);
     grid *grids = kiln_gltf_alloc(gltf, source->mesh_count, sizeof *grids);
     uint32_t *skin_meshes = kiln_gltf_alloc(gltf, source->skin_count, sizeof *skin_meshes);
-    uint32_t *holders = kiln_gltf_alloc(gltf, source->node_count, sizeof *holders);
-    if (!scene || !grids || !skin_meshes || !holders) {
+    uint32_t *mesh_nodes = kiln_gltf_alloc(gltf, source->node_count, sizeof *mesh_nodes);
+    if (!scene || !grids || !skin_meshes || !mesh_nodes) {
         return false;
     }
     scene->nodes =
@@ -181,19 +181,19 @@ bool kiln_gltf_snap_to_grids(gltf_writer *gltf)
         fit_grid(&scene->meshes[i], WANTED_STEP / scene->space.metres_per_unit, grid_of(grids, i));
     }
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        kiln_matrix back = matrix_back(grid_of(grids, i));
-        if (!fits_floats(gltf, &back, "mesh", scene->meshes[i].name)) {
+        kiln_matrix matrix = dequantization_matrix(grid_of(grids, i));
+        if (!fits_floats(gltf, &matrix, "mesh", scene->meshes[i].name)) {
             return false;
         }
-        snap_mesh(gltf, &scene->meshes[i], grid_of(grids, i));
+        quantize_mesh(gltf, &scene->meshes[i], grid_of(grids, i));
     }
     for (uint32_t i = 0; i < scene->skin_count; i++) {
         if (skin_meshes[i] != KILN_NONE &&
-            !rebind(gltf, &scene->skins[i], grid_of(grids, skin_meshes[i]))) {
+            !dequantize_in_binds(gltf, &scene->skins[i], grid_of(grids, skin_meshes[i]))) {
             return false;
         }
     }
-    move_meshes_down(gltf, scene, grids, holders);
+    add_dequantization_nodes(gltf, scene, grids, mesh_nodes);
     gltf->scene = scene;
     return !gltf->failed;
 }

@@ -4,20 +4,20 @@
 #include "image/maps.h"
 #include "scene/material.h"
 
-typedef enum recipe_kind { AS_IT_IS, FROM_BUMP, PACKED } recipe_kind;
+typedef enum image_source { UNCHANGED, FROM_BUMP, PACKED } image_source;
 
-typedef struct ingredient {
+typedef struct channel_source {
     uint32_t image; /* KILN_NONE gives white */
     uint32_t channel;
     uint32_t inverted;
-} ingredient;
+} channel_source;
 
 /* How an image of the document is made. It has no padding, and so can be a table's key. */
-typedef struct desc {
+typedef struct image_desc {
     uint32_t kind;
     uint32_t first_image; /* gives the name; and unless PACKED, the pixels */
-    ingredient channels[4];
-} desc;
+    channel_source channels[4];
+} image_desc;
 
 static bool add_image(gltf_writer *gltf, const char *name, bool is_jpeg, kiln_span file,
                       uint32_t *index)
@@ -56,7 +56,7 @@ static bool add_pixels(gltf_writer *gltf, const char *name, kiln_pixels *pixels,
     return ok;
 }
 
-static bool add_as_it_is(gltf_writer *gltf, const kiln_image *image, uint32_t *index)
+static bool add_unchanged(gltf_writer *gltf, const kiln_image *image, uint32_t *index)
 {
     kiln_pixels pixels;
     if (image->format == KILN_IMAGE_PNG || image->format == KILN_IMAGE_JPEG) {
@@ -84,7 +84,7 @@ static bool add_from_bump(gltf_writer *gltf, const kiln_image *image, uint32_t *
                   "glTF has no height maps, so \"%.200s\" becomes a normal map", image->name);
     }
     kiln_pixels_release(gltf->scratch, &given);
-    return has_normals ? add_as_it_is(gltf, image, index)
+    return has_normals ? add_unchanged(gltf, image, index)
                        : add_pixels(gltf, image->name, &normals, index);
 }
 
@@ -93,15 +93,15 @@ static double pixel_count(const kiln_image *image)
     return (double)image->width * image->height;
 }
 
-/* As wide as the widest part and as tall as the tallest, unless a row and a column would make a
- * vast image between them. */
-static kiln_image packed_size(const kiln_image *images, const desc *how)
+/* As wide as the widest part and as tall as the tallest, unless that is much larger than every
+ * part, as with one wide and one tall image. */
+static kiln_image packed_size(const kiln_image *images, const image_desc *desc)
 {
     enum { MAX_GROWTH = 4 };
-    kiln_image around = {.name = images[how->first_image].name, .width = 1, .height = 1};
+    kiln_image around = {.name = images[desc->first_image].name, .width = 1, .height = 1};
     kiln_image largest = around;
     for (size_t i = 0; i < 4; i++) {
-        uint32_t image = how->channels[i].image;
+        uint32_t image = desc->channels[i].image;
         if (image != KILN_NONE && kiln_image_can_be_whole(&images[image])) {
             const kiln_image *part = &images[image];
             around.width = part->width > around.width ? part->width : around.width;
@@ -112,10 +112,10 @@ static kiln_image packed_size(const kiln_image *images, const desc *how)
     return pixel_count(&around) > MAX_GROWTH * pixel_count(&largest) ? largest : around;
 }
 
-static bool add_packed(gltf_writer *gltf, const desc *how, uint32_t *index)
+static bool add_packed(gltf_writer *gltf, const image_desc *desc, uint32_t *index)
 {
     const kiln_image *images = gltf->scene->images;
-    kiln_image largest = packed_size(images, how);
+    kiln_image largest = packed_size(images, desc);
     kiln_pixels packed;
     kiln_pixels source = {0};
     if (!kiln_check_pixel_limit(gltf->ctx, &largest) ||
@@ -124,7 +124,7 @@ static bool add_packed(gltf_writer *gltf, const desc *how, uint32_t *index)
     }
     memset(packed.rgba, UINT8_MAX, (size_t)packed.width * packed.height * 4);
     for (size_t i = 0; i < 4; i++) {
-        const ingredient *part = &how->channels[i];
+        const channel_source *part = &desc->channels[i];
         if (!i || part->image != part[-1].image) {
             kiln_pixels_release(gltf->scratch, &source);
             if (part->image != KILN_NONE &&
@@ -140,20 +140,20 @@ static bool add_packed(gltf_writer *gltf, const desc *how, uint32_t *index)
         }
     }
     kiln_pixels_release(gltf->scratch, &source);
-    return add_pixels(gltf, images[how->first_image].name, &packed, index);
+    return add_pixels(gltf, images[desc->first_image].name, &packed, index);
 }
 
-static bool follow_recipe(gltf_writer *gltf, const desc *how, uint32_t *index)
+static bool find_or_add_image(gltf_writer *gltf, const image_desc *desc, uint32_t *index)
 {
-    uint32_t *known = kiln_table_at_copy(gltf->scratch, &gltf->images_by_recipe, KILN_KEY_OF(*how));
+    uint32_t *known = kiln_table_at_copy(gltf->scratch, &gltf->images_by_desc, KILN_KEY_OF(*desc));
     bool ok = known != NULL;
     if (ok && *known == KILN_NONE) {
-        const kiln_image *image = &gltf->scene->images[how->first_image];
+        const kiln_image *image = &gltf->scene->images[desc->first_image];
         *known = KILN_NONE - 1; /* stays if the image is damaged */
-        if (how->kind == PACKED) {
-            ok = add_packed(gltf, how, known);
+        if (desc->kind == PACKED) {
+            ok = add_packed(gltf, desc, known);
         } else {
-            ok = (how->kind == FROM_BUMP ? add_from_bump : add_as_it_is)(gltf, image, known);
+            ok = (desc->kind == FROM_BUMP ? add_from_bump : add_unchanged)(gltf, image, known);
         }
     }
     *index = ok && *known < gltf->images.count ? *known : KILN_NONE;
@@ -166,9 +166,9 @@ static kiln_texture found_map(const gltf_writer *gltf, const kiln_material *mate
                                                       : kiln_texture_default();
 }
 
-static ingredient ingredient_of(const kiln_texture *map)
+static channel_source channel_source_of(const kiln_texture *map)
 {
-    return (ingredient){map->image, map->channel, map->inverted};
+    return (channel_source){map->image, map->channel, map->inverted};
 }
 
 static bool is_plain(const kiln_texture *map, kiln_channel channel)
@@ -176,8 +176,8 @@ static bool is_plain(const kiln_texture *map, kiln_channel channel)
     return !map->inverted && map->channel == channel;
 }
 
-/* Two maps in one image must share their placement. Returns the one that decides it. */
-static kiln_texture leader_of(gltf_writer *gltf, const kiln_material *material,
+/* Two maps in one image must share their UV set and transform. Returns the map that sets them. */
+static kiln_texture shared_mapping(gltf_writer *gltf, const kiln_material *material,
                               const kiln_texture *a, const kiln_texture *b)
 {
     if (a->image != KILN_NONE && b->image != KILN_NONE &&
@@ -185,13 +185,13 @@ static kiln_texture leader_of(gltf_writer *gltf, const kiln_material *material,
          a->offset[1] != b->offset[1] || a->scale[0] != b->scale[0] ||
          a->scale[1] != b->scale[1])) {
         kiln_warn(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
-                  "two maps of \"%.200s\" become one image, and so get the same placement",
+                  "two maps of \"%.200s\" become one image, and so get the same UV set and transform",
                   material->name);
     }
     return a->image != KILN_NONE ? *a : *b;
 }
 
-static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *material, desc *how)
+static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *material, image_desc *desc)
 {
     kiln_texture color = found_map(gltf, material, KILN_MAP_BASE_COLOR);
     kiln_texture opacity = found_map(gltf, material, KILN_MAP_OPACITY);
@@ -200,19 +200,19 @@ static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *mate
     if (opacity.image == KILN_NONE || is_own_alpha) {
         return color;
     }
-    *how = (desc){PACKED,
+    *desc = (image_desc){PACKED,
                   0,
                   {{color.image, KILN_CHANNEL_RED, 0},
                    {color.image, KILN_CHANNEL_GREEN, 0},
                    {color.image, KILN_CHANNEL_BLUE, 0},
-                   ingredient_of(&opacity)}};
-    return leader_of(gltf, material, &color, &opacity);
+                   channel_source_of(&opacity)}};
+    return shared_mapping(gltf, material, &color, &opacity);
 }
 
 static kiln_texture plan_metallic_roughness(gltf_writer *gltf, const kiln_material *material,
-                                            desc *how)
+                                            image_desc *desc)
 {
-    const ingredient white = {KILN_NONE, 0, 0};
+    const channel_source white = {KILN_NONE, 0, 0};
     kiln_texture roughness = found_map(gltf, material, KILN_MAP_ROUGHNESS);
     kiln_texture metallic = found_map(gltf, material, KILN_MAP_METALLIC);
     bool has_green =
@@ -222,14 +222,14 @@ static kiln_texture plan_metallic_roughness(gltf_writer *gltf, const kiln_materi
                                                       (is_plain(&metallic, KILN_CHANNEL_BLUE) ||
                                                        is_plain(&metallic, KILN_CHANNEL_AUTO));
     if (!has_green || !has_blue) {
-        *how =
-            (desc){PACKED, 0, {white, ingredient_of(&roughness), ingredient_of(&metallic), white}};
+        *desc =
+            (image_desc){PACKED, 0, {white, channel_source_of(&roughness), channel_source_of(&metallic), white}};
     }
-    return leader_of(gltf, material, &roughness, &metallic);
+    return shared_mapping(gltf, material, &roughness, &metallic);
 }
 
 /* A name that says "normal" saves decoding the image to find out. */
-static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material, desc *how)
+static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material, image_desc *desc)
 {
     if (kiln_has_image(gltf->scene, material, KILN_MAP_NORMAL)) {
         return material->maps[KILN_MAP_NORMAL];
@@ -238,23 +238,23 @@ static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material
     const char *name = bump.image == KILN_NONE ? "" : gltf->scene->images[bump.image].name;
     bool says_normal = kiln_span_find(kiln_span_of(name), "normal") ||
                        kiln_span_find(kiln_span_of(name), "Normal");
-    how->kind = says_normal ? AS_IT_IS : FROM_BUMP;
+    desc->kind = says_normal ? UNCHANGED : FROM_BUMP;
     return bump;
 }
 
 bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_slot slot,
                          kiln_texture *out)
 {
-    desc how = {.kind = AS_IT_IS};
+    image_desc desc = {.kind = UNCHANGED};
     switch (slot) {
     case GLTF_BASE_COLOR_SLOT:
-        *out = plan_base_color(gltf, material, &how);
+        *out = plan_base_color(gltf, material, &desc);
         break;
     case GLTF_METALLIC_ROUGHNESS_SLOT:
-        *out = plan_metallic_roughness(gltf, material, &how);
+        *out = plan_metallic_roughness(gltf, material, &desc);
         break;
     case GLTF_NORMAL_SLOT:
-        *out = plan_normal(gltf, material, &how);
+        *out = plan_normal(gltf, material, &desc);
         break;
     case GLTF_OCCLUSION_SLOT:
         *out = found_map(gltf, material, KILN_MAP_OCCLUSION);
@@ -263,6 +263,6 @@ bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_
         *out = found_map(gltf, material,
                          slot == GLTF_EMISSIVE_SLOT ? KILN_MAP_EMISSIVE : KILN_MAP_SPECULAR);
     }
-    how.first_image = out->image;
-    return out->image == KILN_NONE || follow_recipe(gltf, &how, &out->image);
+    desc.first_image = out->image;
+    return out->image == KILN_NONE || find_or_add_image(gltf, &desc, &out->image);
 }

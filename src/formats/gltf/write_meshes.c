@@ -59,9 +59,9 @@ static void add_influence_set(mesh_writer *w, uint32_t set, bool has_small_joint
     void *joints = kiln_gltf_alloc(w->gltf, count, has_small_joints ? 1 : 2);
     float *weights = kiln_gltf_alloc(w->gltf, count, sizeof *weights);
     for (size_t i = 0; joints && weights && i < count; i++) {
-        size_t place = 4 * (size_t)set + i % 4;
-        size_t from = i / 4 * mesh->influence_count + place;
-        weights[i] = place < mesh->influence_count ? mesh->weights[from] : 0;
+        size_t slot = 4 * (size_t)set + i % 4;
+        size_t from = i / 4 * mesh->influence_count + slot;
+        weights[i] = slot < mesh->influence_count ? mesh->weights[from] : 0;
         set_joint(joints, i, weights[i] > 0 ? mesh->joints[from] : 0, has_small_joints);
     }
     add_joints(w, set, joints, has_small_joints);
@@ -69,14 +69,14 @@ static void add_influence_set(mesh_writer *w, uint32_t set, bool has_small_joint
 }
 
 /* A joint keeps the slot that it had in earlier vertices, so that neighbours differ little and
- * compress well. `holders` has the last joint of each slot; `out` starts as zeros. */
+ * compress well. `slot_joints` has the last joint of each slot; `out` starts as zeros. */
 static void fill_slots(const uint16_t *joints, const uint8_t *weights, size_t count,
-                       uint16_t holders[4], uint8_t out[4])
+                       uint16_t slot_joints[4], uint8_t out[4])
 {
     bool placed[4] = {false};
     for (size_t i = 0; i < count; i++) {
         for (size_t slot = 0; weights[i] && !placed[i] && slot < 4; slot++) {
-            placed[i] = !out[slot] && holders[slot] == joints[i];
+            placed[i] = !out[slot] && slot_joints[slot] == joints[i];
             out[slot] = placed[i] ? weights[i] : out[slot];
         }
     }
@@ -85,7 +85,7 @@ static void fill_slots(const uint16_t *joints, const uint8_t *weights, size_t co
             while (slot < 3 && out[slot]) {
                 slot++;
             }
-            holders[slot] = joints[i];
+            slot_joints[slot] = joints[i];
             out[slot] = weights[i];
         }
     }
@@ -102,13 +102,13 @@ static bool add_byte_influence_set(mesh_writer *w, uint32_t set, bool has_small_
     bool is_used = false;
     size_t first = 4 * (size_t)set;
     size_t width = mesh->influence_count - first < 4 ? mesh->influence_count - first : 4;
-    uint16_t holders[4] = {0};
+    uint16_t slot_joints[4] = {0};
     for (size_t i = 0; joints && weights && i < count; i += 4) {
         size_t from = i / 4 * mesh->influence_count + first;
-        fill_slots(mesh->joints + from, all_weights + from, width, holders,
+        fill_slots(mesh->joints + from, all_weights + from, width, slot_joints,
                    memset(weights + i, 0, 4));
         for (size_t k = 0; k < 4; k++) {
-            set_joint(joints, i + k, weights[i + k] ? holders[k] : 0, has_small_joints);
+            set_joint(joints, i + k, weights[i + k] ? slot_joints[k] : 0, has_small_joints);
         }
         is_used |= all_weights[from] != 0;
     }
@@ -154,7 +154,7 @@ static void put_stream(mesh_writer *w, const stream *source, const float *bounds
     kiln_json_integer(&w->gltf->json, source->semantic, kiln_gltf_add_accessor(w->gltf, accessor));
 }
 
-/* A material's UV set must exist. The first stands in for it, or else zeros. */
+/* A material's UV set must exist. A missing set is a copy of the first, or else zeros. */
 static void put_missing_uvs(mesh_writer *w, uint32_t needed)
 {
     const kiln_mesh *mesh = w->mesh;
@@ -188,7 +188,7 @@ static uint32_t add_indices(mesh_writer *w, const uint32_t *indices, size_t coun
     }
     uint32_t view =
         kiln_gltf_add_view(w->gltf, copy ? copy : indices, count * size, 0, GLTF_INDEX_BUFFER);
-    kiln_gltf_set_packing(w->gltf, view, (gltf_packing){size, codec, GLTF_NO_FILTER});
+    kiln_gltf_set_compression(w->gltf, view, (gltf_compression){size, codec, GLTF_NO_FILTER});
     return kiln_gltf_add_accessor(
         w->gltf, (gltf_accessor){view, 0, are_short ? GLTF_UNSIGNED_SHORT : GLTF_UNSIGNED_INT, 1,
                                  count, NULL, false});
@@ -218,7 +218,7 @@ static void put_primitive(mesh_writer *w, const kiln_primitive *primitive)
     choose_vertices(w, indices, primitive->index_count);
     kiln_gltf_find_bounds(w->mesh->positions + 3 * w->first, w->count, bounds);
 
-    /* Among faces, the normals of lines and points only fill their place in the stream. */
+    /* Among faces, the normals of lines and points are only filler. */
     bool with_normals =
         w->mesh->normals && (primitive->topology == KILN_TRIANGLES || !w->has_faces);
     kiln_json_object(json, NULL);

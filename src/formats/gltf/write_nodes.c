@@ -1,4 +1,4 @@
-/* The node tree, and what hangs on it. */
+/* Nodes, scenes, skins, cameras and lights. */
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
 #include "scene/hierarchy.h"

@@ -1,4 +1,4 @@
-/* Floats as integers: those of KHR_mesh_quantization, and the filters that compression adds. */
+/* Quantization: the integer types of KHR_mesh_quantization, and the meshopt filters. */
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
 #include "scene/store.h"

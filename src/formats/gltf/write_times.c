@@ -53,21 +53,21 @@ gltf_time_sets kiln_gltf_find_time_sets(gltf_writer *gltf, const kiln_clip *clip
     return sets;
 }
 
-static bool follows(const kiln_track *moved, const kiln_track *track, size_t width,
-                    double allowance, double *sample)
+static bool stays_within(const kiln_track *resampled, const kiln_track *track, size_t width,
+                    double tolerance, double *sample)
 {
     for (size_t key = 0; key < track->key_count; key++) {
-        const float *right = track->values + key * width;
-        kiln_sample_track(moved, width, track->times[key], sample);
+        const float *expected = track->values + key * width;
+        kiln_sample_track(resampled, width, track->times[key], sample);
         double error = 0;
         if (track->property == KILN_ROTATION) {
             error = kiln_quat_angle_between(kiln_quat_normalized(kiln_quat_of(sample)),
-                                            kiln_quat_normalized(kiln_quat_of_floats(right)));
+                                            kiln_quat_normalized(kiln_quat_of_floats(expected)));
         }
         for (size_t i = 0; track->property != KILN_ROTATION && i < width; i++) {
-            error = fmax(error, fabs(sample[i] - right[i]));
+            error = fmax(error, fabs(sample[i] - expected[i]));
         }
-        if (error > allowance) {
+        if (error > tolerance) {
             return false;
         }
     }
@@ -80,25 +80,25 @@ kiln_track kiln_gltf_share_times(gltf_writer *gltf, const gltf_time_sets *sets,
     size_t width = kiln_track_width(gltf->scene, track);
     double own_cost =
         ACCESSOR_COST + track->key_count * (TIME_COST + SPARSE_NUMBER_COST * (double)width);
-    double allowance = 2 * kiln_gltf_key_step(gltf, track);
+    double tolerance = 2 * kiln_gltf_key_step(gltf, track);
     double *sample = kiln_gltf_alloc(gltf, width, sizeof *sample);
-    for (size_t s = 0; sample && track->key_count > 1 && s < KILN_COUNT_OF(sets->rising); s++) {
-        gltf_times times = sets->rising[s];
+    for (size_t s = 0; sample && track->key_count > 1 && s < KILN_COUNT_OF(sets->by_size); s++) {
+        gltf_times times = sets->by_size[s];
         if (!times.count || DENSE_NUMBER_COST * (double)(times.count * width) > own_cost) {
             break;
         }
-        kiln_track moved = {
+        kiln_track resampled = {
             track->node,          track->property,
             track->interpolation, (uint32_t)times.count,
             times.items,          kiln_gltf_alloc(gltf, times.count, width * sizeof(float))};
-        for (size_t key = 0; moved.values && key < times.count; key++) {
+        for (size_t key = 0; resampled.values && key < times.count; key++) {
             kiln_sample_track(track, width, times.items[key], sample);
             for (size_t i = 0; i < width; i++) {
-                moved.values[key * width + i] = (float)sample[i];
+                resampled.values[key * width + i] = (float)sample[i];
             }
         }
-        if (moved.values && follows(&moved, track, width, allowance, sample)) {
-            return moved;
+        if (resampled.values && stays_within(&resampled, track, width, tolerance, sample)) {
+            return resampled;
         }
     }
     return *track;

@@ -1,25 +1,25 @@
-/* The parts of the glTF writer. Binary data is not gathered: views point to where it lies, mostly
- * in the scene, and it goes from there to the file. */
+/* The parts of the glTF writer. Binary data is not copied into one buffer: views point to it,
+ * mostly in the scene, and it is written from there. */
 #ifndef KILN_FORMATS_GLTF_WRITER_H
 #define KILN_FORMATS_GLTF_WRITER_H
 
 #include "base/json.h"
-#include "formats/gltf/terms.h"
+#include "formats/gltf/schema.h"
 #include "io/writer.h"
 
 /* How a view is to be compressed. Its data has been through the filter already. */
-typedef struct gltf_packing {
+typedef struct gltf_compression {
     size_t stride; /* 0: not at all */
     gltf_codec codec;
     gltf_filter filter;
-} gltf_packing;
+} gltf_compression;
 
 typedef struct gltf_view {
     KILN_LIST(kiln_span) pieces; /* each padded to four bytes in the file, but for the last */
     size_t size;
     uint32_t stride; /* these two may be 0 */
     uint32_t target;
-    gltf_packing packing;
+    gltf_compression compression;
     size_t decoded_size; /* 0 unless the pieces have been compressed */
 } gltf_view;
 
@@ -60,7 +60,7 @@ typedef struct gltf_section {
     uint32_t count;
 } gltf_section;
 
-/* Like a buffer, it goes on after a lack of memory, and `failed` tells at the end. */
+/* Like kiln_buffer, it continues when memory runs out, and records that in `failed`. */
 typedef struct gltf_writer {
     kiln_context *ctx;
     kiln_arena *scratch;
@@ -79,7 +79,7 @@ typedef struct gltf_writer {
 
     uint32_t *uv_sets_needed;     /* by material */
     const uint8_t *rotation_bits; /* by node of the original scene, if it is quantized */
-    kiln_table images_by_recipe, samplers_by_wrap, textures_by_pair;
+    kiln_table images_by_desc, samplers_by_wrap, textures_by_pair;
 } gltf_writer;
 
 /* write_data.c. Data must last until the file is written. */
@@ -93,7 +93,7 @@ uint32_t kiln_gltf_add_view(gltf_writer *gltf, const void *data, size_t size, si
 /* Returns the data's offset in the pool's view. */
 size_t kiln_gltf_add_to_pool(gltf_writer *gltf, gltf_pool pool, const void *data, size_t size);
 
-void kiln_gltf_set_packing(gltf_writer *gltf, uint32_t view, gltf_packing packing);
+void kiln_gltf_set_compression(gltf_writer *gltf, uint32_t view, gltf_compression compression);
 gltf_array kiln_gltf_float_array(const float *values, size_t width);
 
 /* `stride` is the one that the file states, and may be 0. */
@@ -118,7 +118,7 @@ void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name);
 /* write_grid.c */
 
 /* Replaces `gltf->scene` with one that looks the same, but whose positions are whole numbers. */
-bool kiln_gltf_snap_to_grids(gltf_writer *gltf);
+bool kiln_gltf_quantize_positions(gltf_writer *gltf);
 
 /* write_precision.c */
 
@@ -164,7 +164,7 @@ typedef struct gltf_times {
 } gltf_times;
 
 typedef struct gltf_time_sets {
-    gltf_times rising[3]; /* the clip's ends, its common times, and all of them */
+    gltf_times by_size[3]; /* the clip's ends, its common times, and all of them */
 } gltf_time_sets;
 
 gltf_time_sets kiln_gltf_find_time_sets(gltf_writer *gltf, const kiln_clip *clip);
@@ -178,7 +178,7 @@ kiln_track kiln_gltf_share_times(gltf_writer *gltf, const gltf_time_sets *sets,
 void kiln_gltf_compress_views(gltf_writer *gltf);
 
 /* The extension of a compressed view, whose bytes are at `offset` in the first buffer. */
-void kiln_gltf_put_packing(kiln_buffer *json, const gltf_view *view, size_t offset);
+void kiln_gltf_put_compression(kiln_buffer *json, const gltf_view *view, size_t offset);
 
 /* write_images.c */
 

@@ -1,4 +1,4 @@
-#include "formats/gltf/terms.h"
+#include "formats/gltf/schema.h"
 
 const char *const kiln_gltf_extensions[GLTF_EXTENSION_COUNT] = {
     [GLTF_LIGHTS] = "KHR_lights_punctual",

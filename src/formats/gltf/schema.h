@@ -1,6 +1,6 @@
-/* The numbers and names that the glTF specification gives to things. */
-#ifndef KILN_FORMATS_GLTF_TERMS_H
-#define KILN_FORMATS_GLTF_TERMS_H
+/* Constants and names from the glTF specification. */
+#ifndef KILN_FORMATS_GLTF_SCHEMA_H
+#define KILN_FORMATS_GLTF_SCHEMA_H
 
 #include <meshkiln/scene.h>
 

@@ -1,0 +1,154 @@
+#include "formats/gltf/json_tree.h"
+
+#include "base/decimal.h"
+
+#include <stdlib.h>
+
+/* A larger object is followed by its members' addresses in key order, so that looking into it many
+ * times cannot take quadratic time. */
+enum { MAX_UNSORTED_MEMBERS = 32 };
+
+const char kiln_gltf_json_too_deep[] = "the JSON is nested too deeply";
+
+typedef struct gltf_json_builder {
+    kiln_arena *arena;
+    KILN_LIST(gltf_json) open; /* each unfinished array or object, then its items so far */
+    const char *key;
+    size_t levels_left;
+    const char *fault;
+} gltf_json_builder;
+
+static bool check_string(gltf_json_builder *builder, const char *text, size_t size)
+{
+    if (strlen(text) != size) {
+        builder->fault = "A string may not hold \\u0000.";
+    }
+    return !builder->fault;
+}
+
+bool kiln_gltf_json_on_key(gltf_json_builder *builder, const char *text, size_t size)
+{
+    builder->key = text;
+    return check_string(builder, text, size);
+}
+
+bool kiln_gltf_json_on_value(gltf_json_builder *builder, gltf_json_type type, const char *text,
+                             size_t size)
+{
+    if (type >= GLTF_JSON_ARRAY && !builder->levels_left--) {
+        builder->fault = kiln_gltf_json_too_deep;
+        return false;
+    }
+    if (type == GLTF_JSON_STRING && !check_string(builder, text, size)) {
+        return false;
+    }
+    gltf_json value = {.key = builder->key, .text = text, .size = (uint32_t)size, .type = type};
+    builder->key = NULL;
+    return KILN_APPEND(builder->arena, &builder->open, value);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const gltf_json *a = *(const gltf_json *const *)left;
+    const gltf_json *b = *(const gltf_json *const *)right;
+    int order = strcmp(a->key, b->key);
+    return order ? order : (a > b) - (a < b);
+}
+
+bool kiln_gltf_json_on_end(gltf_json_builder *builder, size_t count)
+{
+    builder->levels_left++;
+    builder->open.count -= count;
+    gltf_json *container = &builder->open.items[builder->open.count - 1];
+    bool is_sorted = container->type == GLTF_JSON_OBJECT && count > MAX_UNSORTED_MEMBERS;
+    gltf_json *items =
+        kiln_alloc(builder->arena, count, sizeof *items + (is_sorted ? sizeof(void *) : 0));
+    if (!items) {
+        return false;
+    }
+    container->items = memcpy(items, container + 1, count * sizeof *items);
+    container->size = (uint32_t)count;
+    if (is_sorted) {
+        const gltf_json **sorted = (const gltf_json **)(void *)(items + count);
+        for (size_t i = 0; i < count; i++) {
+            sorted[i] = &items[i];
+        }
+        qsort((void *)sorted, count, sizeof(void *), compare_members);
+    }
+    return true;
+}
+
+const gltf_json *kiln_gltf_json_parse(kiln_arena *arena, kiln_span text, size_t max_depth,
+                                      gltf_json_error *error)
+{
+    *error = (gltf_json_error){0};
+    if (text.size >= UINT32_MAX) {
+        error->text = "The text is larger than 4 GiB.";
+        return NULL;
+    }
+    size_t levels = text.size < max_depth ? text.size : max_depth;
+    size_t stack_size = (levels + 2) * GLTF_JSON_BYTES_PER_LEVEL;
+    void *stack = kiln_alloc(arena, stack_size, 1);
+    char *copy = kiln_span_copy(arena, text);
+    if (!stack || !copy) {
+        return NULL;
+    }
+    gltf_json_builder builder = {.arena = arena, .levels_left = levels};
+    bool ok = kiln_gltf_json_events(copy, text.size, stack, stack_size, &builder, error);
+    const gltf_json *root = ok ? kiln_duplicate(arena, builder.open.items, 1, sizeof *root) : NULL;
+    if (builder.fault) {
+        error->text = builder.fault;
+    }
+    KILN_RELEASE_LIST(arena, &builder.open);
+    return root;
+}
+
+static const gltf_json *find_sorted(const gltf_json *object, const char *key)
+{
+    const gltf_json *const *sorted =
+        (const gltf_json *const *)(const void *)(object->items + object->size);
+    size_t low = 0;
+    size_t high = object->size;
+    while (high - low > 1) {
+        size_t middle = low + (high - low) / 2;
+        if (strcmp(sorted[middle]->key, key) <= 0) {
+            low = middle;
+        } else {
+            high = middle;
+        }
+    }
+    return strcmp(sorted[low]->key, key) == 0 ? sorted[low] : NULL;
+}
+
+const gltf_json *kiln_gltf_json_member(const gltf_json *object, const char *key)
+{
+    size_t count = gltf_json_member_count(object);
+    if (count > MAX_UNSORTED_MEMBERS) {
+        return find_sorted(object, key);
+    }
+    while (count--) {
+        const gltf_json *member = &object->items[count];
+        if (member->key[0] == key[0] && strcmp(member->key, key) == 0) {
+            return member;
+        }
+    }
+    return NULL;
+}
+
+double kiln_gltf_json_number(const gltf_json *json)
+{
+    enum { MAX_EXACT_DIGITS = 15 };
+    if (!gltf_json_is(json, GLTF_JSON_NUMBER)) {
+        return 0;
+    }
+    int64_t whole = 0;
+    size_t digits = 0;
+    while (digits < MAX_EXACT_DIGITS && kiln_is_digit(json->text[digits])) {
+        whole = 10 * whole + (json->text[digits++] - '0');
+    }
+    double value = (double)whole;
+    if (digits != json->size) {
+        kiln_decimal_to_double(json->text, json->text + json->size, '.', &value);
+    }
+    return value;
+}
