@@ -55,13 +55,16 @@ static bool check_requirements(gltf_reader *gltf)
 
 static void warn_of_extras(const gltf_reader *gltf)
 {
-    size_t count = kiln_gltf_json_member(kiln_gltf_json_member(gltf->document, "asset"), "copyright") != NULL;
+    size_t count =
+        kiln_gltf_json_member(kiln_gltf_json_member(gltf->document, "asset"), "copyright") != NULL;
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
         for (size_t i = 0; i < gltf_json_length(gltf->lists[list]); i++) {
-            const gltf_json *extras = kiln_gltf_json_member(gltf_json_at(gltf->lists[list], i), "extras");
+            const gltf_json *extras =
+                kiln_gltf_json_member(gltf_json_at(gltf->lists[list], i), "extras");
             size_t kept = kiln_gltf_json_member(extras, "targetNames") != NULL;
-            count += gltf_json_is(extras, GLTF_JSON_OBJECT) ? gltf_json_member_count(extras) > kept
-                                            : extras && !gltf_json_is(extras, GLTF_JSON_NULL);
+            count += gltf_json_is(extras, GLTF_JSON_OBJECT)
+                         ? gltf_json_member_count(extras) > kept
+                         : extras && !gltf_json_is(extras, GLTF_JSON_NULL);
         }
     }
     kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL, count,

@@ -45,8 +45,8 @@ static gltf_component component_of(gltf_item item)
     return number >= GLTF_BYTE && number <= GLTF_FLOAT ? (gltf_component)number : (gltf_component)0;
 }
 
-/* Zeros take no room in the file, so a few bytes could ask for gigabytes of them. A long accessor of
- * zeros is legitimate only as a morph target, which is read after its positions. */
+/* Zeros take no room in the file, so a few bytes could ask for gigabytes of them. A long accessor
+ * of zeros is legitimate only as a morph target, which is read after its positions. */
 static bool check_count(gltf_reader *gltf, gltf_item accessor, const layout *found)
 {
     const size_t harmless_count = (size_t)1 << 22;
@@ -75,8 +75,8 @@ static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
             gltf, accessor, "has the type \"%.50s\", but expected SCALAR, VEC2, VEC3, VEC4 or MAT4",
             kiln_gltf_text(accessor, "type"));
     }
-    return kiln_gltf_size(gltf, accessor, "count", &out->count) && find_elements(gltf, accessor, out) &&
-           check_count(gltf, accessor, out);
+    return kiln_gltf_size(gltf, accessor, "count", &out->count) &&
+           find_elements(gltf, accessor, out) && check_count(gltf, accessor, out);
 }
 
 bool kiln_gltf_accessor_shape(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count)

@@ -21,34 +21,6 @@ bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
     return !decoded.failed;
 }
 
-/* Unlike an image, a buffer can be any file at all, so it must lie with the model. */
-static bool open_file(gltf_reader *gltf, gltf_item buffer, kiln_input *out)
-{
-    kiln_path_search *search = &gltf->reader->external_files.search;
-    const char *uri = kiln_gltf_text(buffer, "uri");
-    const char *decoded = kiln_percent_decode(gltf->scratch, kiln_span_of(uri));
-    const char *name =
-        decoded ? kiln_path_with_slashes(gltf->scratch, kiln_span_of(decoded)) : NULL;
-    const char *path = name && search->folder
-                           ? kiln_resolve_path(search, search->folder, kiln_span_of(name))
-                           : NULL;
-    /* A name in an old encoding is most likely UTF-8 on this disk. */
-    if (!path && name && search->folder && !kiln_is_utf8(kiln_span_of(name))) {
-        name = kiln_copy_as_utf8(gltf->scratch, kiln_span_of(name));
-        path = name ? kiln_resolve_path(search, search->folder, kiln_span_of(name)) : NULL;
-    }
-    if (!name || search->failed) {
-        return false;
-    }
-    if (!path || !kiln_os_is_inside(path, *search->folder ? search->folder : ".")) {
-        return kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(gltf->ctx->name),
-                         "the buffer \"%.200s\" is no file in or below the model's folder", uri);
-    }
-    return kiln_open_external_file(&gltf->reader->external_files, path, out) &&
-           (out->bytes.data ||
-            kiln_fail(gltf->ctx, KILN_ERROR_IO, kiln_in_file(path), "cannot be read"));
-}
-
 static bool open_buffer(gltf_reader *gltf, gltf_item buffer, kiln_span *out)
 {
     const char *uri = kiln_gltf_text(buffer, "uri");
@@ -58,7 +30,7 @@ static bool open_buffer(gltf_reader *gltf, gltf_item buffer, kiln_span *out)
     if (!kiln_gltf_size(gltf, buffer, "byteLength", &size) ||
         (*uri && !input->bytes.data &&
          !(is_data ? kiln_gltf_decode_uri(gltf, buffer, &input->bytes)
-                   : open_file(gltf, buffer, input)))) {
+                   : kiln_open_buffer_file(&gltf->reader->external_files, uri, input)))) {
         return false;
     }
     *out = *uri ? input->bytes : gltf->binary_chunk;

@@ -11,7 +11,7 @@ enum { SPLINE_RATE = 60, PROPERTY_COUNT = KILN_MORPH_WEIGHTS + 1 };
 typedef struct clip_reader {
     gltf_item animation;
     uint32_t clip;
-    float start;     /* 0, or the time of the first key if that lies before */
+    float start;         /* 0, or the time of the first key if that lies before */
     uint32_t *last_clip; /* for each property of each node, one above the last clip that moves it */
 } clip_reader;
 
@@ -200,16 +200,16 @@ static bool find_start(gltf_reader *gltf, clip_reader *r)
         }
         r->start = first < -TIME_TOLERANCE ? fminf(first, r->start) : r->start;
     }
-    kiln_warn_about(gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(gltf->ctx->name), NULL,
-                    r->start < 0, "animations[%u] has keys before 0 s, and is last_clip to start there",
-                    r->animation.index);
+    kiln_warn_about(
+        gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(gltf->ctx->name), NULL, r->start < 0,
+        "animations[%u] has keys before 0 s, and is last_clip to start there", r->animation.index);
     return true;
 }
 
 bool kiln_gltf_read_clips(gltf_reader *gltf)
 {
     clip_reader r = {.last_clip = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
-                                                PROPERTY_COUNT * sizeof *r.last_clip)};
+                                                    PROPERTY_COUNT * sizeof *r.last_clip)};
     bool ok = r.last_clip != NULL;
     for (uint32_t a = 0; ok && a < kiln_gltf_count(gltf, GLTF_ANIMATIONS); a++) {
         r.animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
@@ -217,8 +217,7 @@ bool kiln_gltf_read_clips(gltf_reader *gltf)
         ok = r.clip != KILN_NONE && find_start(gltf, &r);
         const gltf_json *channels = kiln_gltf_json_member(r.animation.json, "channels");
         for (size_t i = 0; ok && i < gltf_json_length(channels); i++) {
-            ok = read_channel(gltf, &r,
-                              (gltf_item){gltf_json_at(channels, i), GLTF_ANIMATIONS, a});
+            ok = read_channel(gltf, &r, (gltf_item){gltf_json_at(channels, i), GLTF_ANIMATIONS, a});
         }
     }
     return ok;

@@ -104,8 +104,8 @@ bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item prim
     return count >= vertex_count / SHARED_RATIO || select_used(arena, out);
 }
 
-static const uint32_t *to_triangle_list(kiln_arena *arena, const uint32_t *indices, size_t triangle_count,
-                              bool is_fan)
+static const uint32_t *to_triangle_list(kiln_arena *arena, const uint32_t *indices,
+                                        size_t triangle_count, bool is_fan)
 {
     uint32_t *out = kiln_alloc(arena, triangle_count, 3 * sizeof *out);
     for (size_t i = 0; out && i < triangle_count; i++) {
@@ -139,7 +139,8 @@ bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primit
         run.ring_count = count > 1;
     } else if (mode > GLTF_TRIANGLES) {
         run.ring_count = count > 2 ? count - 2 : 0;
-        run.corners = to_triangle_list(arena, run.corners, run.ring_count, mode == GLTF_TRIANGLE_FAN);
+        run.corners =
+            to_triangle_list(arena, run.corners, run.ring_count, mode == GLTF_TRIANGLE_FAN);
     } else if (count % run.ring_size) {
         kiln_warn(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
                   "meshes[%u] has indices left over after its last triangle or line",

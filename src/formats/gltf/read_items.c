@@ -13,12 +13,13 @@ bool kiln_gltf_find_lists(gltf_reader *gltf)
     gltf_item lights =
         kiln_gltf_extension((gltf_item){.json = gltf->document}, kiln_gltf_extensions[GLTF_LIGHTS]);
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
-        gltf->lists[list] = kiln_gltf_json_member(list == GLTF_LIGHT_LIST ? lights.json : gltf->document,
-                                            LIST_NAMES[list]);
+        gltf->lists[list] = kiln_gltf_json_member(
+            list == GLTF_LIGHT_LIST ? lights.json : gltf->document, LIST_NAMES[list]);
         size_t count = gltf_json_length(gltf->lists[list]);
         bool has_objects = !gltf->lists[list] || gltf_json_is(gltf->lists[list], GLTF_JSON_ARRAY);
         for (size_t i = 0; i < count; i++) {
-            has_objects = has_objects && gltf_json_is(gltf_json_at(gltf->lists[list], i), GLTF_JSON_OBJECT);
+            has_objects =
+                has_objects && gltf_json_is(gltf_json_at(gltf->lists[list], i), GLTF_JSON_OBJECT);
         }
         if (!has_objects) {
             return kiln_fail(gltf->ctx, KILN_ERROR_MALFORMED, kiln_in_file(gltf->ctx->name),
@@ -78,7 +79,8 @@ void kiln_gltf_set_error(gltf_reader *gltf, gltf_item item, const char *format, 
 static bool is_whole(const gltf_json *json, double limit)
 {
     double value = kiln_gltf_json_number(json);
-    return gltf_json_is(json, GLTF_JSON_NUMBER) && value >= 0 && value < limit && value == floor(value);
+    return gltf_json_is(json, GLTF_JSON_NUMBER) && value >= 0 && value < limit &&
+           value == floor(value);
 }
 
 bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const gltf_json *index, gltf_list list,

@@ -106,10 +106,10 @@ static float fraction(gltf_item item, const char *key, double otherwise)
 static gltf_item extension_of(gltf_reader *gltf, gltf_item material, gltf_extension which,
                               const char *kept)
 {
-    const gltf_json *json =
-        kiln_gltf_json_member(kiln_gltf_json_member(material.json, "extensions"), kiln_gltf_extensions[which]);
+    const gltf_json *json = kiln_gltf_json_member(
+        kiln_gltf_json_member(material.json, "extensions"), kiln_gltf_extensions[which]);
     for (size_t i = 0; i < gltf_json_member_count(json); i++) {
-const char *key = json->items[i].key;
+        const char *key = json->items[i].key;
         kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), key,
                         !kiln_is_among(kiln_span_of(key), kept),
                         "the \"%.100s\" of a material is left out", key);

@@ -66,8 +66,9 @@ static bool derive_bitangents(mesh_reader *r, vertex_set *set)
         r->bitangents ? r->bitangents : kiln_alloc(&r->arena, r->vertex_count, 3 * sizeof(float));
     for (size_t v = set->first; r->bitangents && v < set->first + set->count; v++) {
         kiln_vec3 bitangent = kiln_cross(kiln_vec3_of_floats(r->normals + 3 * v),
-                                      kiln_vec3_of_floats(r->tangents + 4 * v));
-        kiln_vec3_store_floats(kiln_scaled(bitangent, r->tangents[4 * v + 3]), r->bitangents + 3 * v);
+                                         kiln_vec3_of_floats(r->tangents + 4 * v));
+        kiln_vec3_store_floats(kiln_scaled(bitangent, r->tangents[4 * v + 3]),
+                               r->bitangents + 3 * v);
     }
     set->attributes.bitangents = (kiln_source){r->bitangents, 3, 0};
     return r->bitangents != NULL;
@@ -114,12 +115,13 @@ static bool read_targets(mesh_reader *r, const vertex_set *set)
 {
     gltf_item target = set->primitive;
     const gltf_json *targets = kiln_gltf_json_member(target.json, "targets");
-    const gltf_json *names = kiln_gltf_json_member(kiln_gltf_json_member(r->mesh.json, "extras"), "targetNames");
+    const gltf_json *names =
+        kiln_gltf_json_member(kiln_gltf_json_member(r->mesh.json, "extras"), "targetNames");
     for (size_t i = 0; i < gltf_json_length(targets); i++) {
         if (i == r->morphs.count) {
             const char *name = gltf_json_string(gltf_json_at(names, i));
-            double weight =
-                kiln_gltf_json_number(gltf_json_at(kiln_gltf_json_member(r->mesh.json, "weights"), i));
+            double weight = kiln_gltf_json_number(
+                gltf_json_at(kiln_gltf_json_member(r->mesh.json, "weights"), i));
             kiln_morph morph = {kiln_scene_text(r->gltf->scene, kiln_span_of(name)),
                                 (float)kiln_clamp(weight, -1e30, 1e30),
                                 kiln_alloc_zeroed(&r->arena, r->vertex_count, 3 * sizeof(float)),
@@ -154,7 +156,7 @@ static bool is_kept(const char *semantic, bool is_target)
 static void warn_of_others(const mesh_reader *r, const gltf_json *attributes, bool is_target)
 {
     for (size_t i = 0; i < gltf_json_member_count(attributes); i++) {
-const char *name = attributes->items[i].key;
+        const char *name = attributes->items[i].key;
         kiln_warn_about(r->gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(r->gltf->ctx->name), name,
                         !is_kept(name, is_target), "the attribute %.100s of a %s is left out", name,
                         is_target ? "morph" : "mesh");
@@ -265,7 +267,8 @@ static bool add_part(mesh_reader *r, const indexed_primitive *primitive)
     }
     return kiln_gltf_follow(r->gltf, primitive->primitive, "material", GLTF_MATERIALS, &material) &&
            kiln_gltf_read_material(r->gltf, material, &part.material) &&
-           kiln_gltf_apply_mode(r->gltf, &r->arena, primitive->primitive, &primitive->indices, &part) &&
+           kiln_gltf_apply_mode(r->gltf, &r->arena, primitive->primitive, &primitive->indices,
+                                &part) &&
            KILN_APPEND(&r->arena, &r->parts, part);
 }
 

@@ -80,7 +80,8 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
 static bool add_subtree(gltf_reader *gltf, uint32_t root)
 {
     gltf->pending_nodes.count = 0;
-    bool ok = KILN_APPEND(gltf->scratch, &gltf->pending_nodes, (gltf_pending_node){root, KILN_NONE, 0});
+    bool ok =
+        KILN_APPEND(gltf->scratch, &gltf->pending_nodes, (gltf_pending_node){root, KILN_NONE, 0});
     while (ok && gltf->pending_nodes.count) {
         gltf_pending_node next = gltf->pending_nodes.items[--gltf->pending_nodes.count];
         gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, next.node);
@@ -143,7 +144,7 @@ static bool add_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
 }
 
 static bool add_listed_nodes(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,
-                         const char *key)
+                             const char *key)
 {
     const gltf_json *list = kiln_gltf_json_member(owner.json, key);
     for (size_t i = 0; i < gltf_json_length(list); i++) {

@@ -62,7 +62,8 @@ typedef struct gltf_reader {
     size_t unpacked_size;     /* of all accessors so far, each as often as it was used */
 } gltf_reader;
 
-/* Some of an accessor's elements, by their indices in ascending order. Without `items`, all of them. */
+/* Some of an accessor's elements, by their indices in ascending order. Without `items`, all of
+ * them. */
 typedef struct gltf_selection {
     uint32_t *items;
     size_t count;

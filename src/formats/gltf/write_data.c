@@ -90,7 +90,7 @@ uint32_t kiln_gltf_add_pooled(gltf_writer *gltf, gltf_pool pool, gltf_array arra
 {
     size_t offset = kiln_gltf_add_to_pool(gltf, pool, array.data, count * array.stride);
     kiln_gltf_set_compression(gltf, gltf->pools[pool],
-                          (gltf_compression){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+                              (gltf_compression){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
     return kiln_gltf_add_accessor(gltf,
                                   (gltf_accessor){gltf->pools[pool], offset, array.component,
                                                   array.width, count, bounds, array.normalized});
@@ -141,7 +141,7 @@ uint32_t kiln_gltf_add_vertex_view(gltf_writer *gltf, gltf_array array, size_t c
     uint32_t view =
         kiln_gltf_add_view(gltf, array.data, count * array.stride, stride, GLTF_VERTEX_BUFFER);
     kiln_gltf_set_compression(gltf, view,
-                          (gltf_compression){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
+                              (gltf_compression){array.stride, GLTF_ATTRIBUTE_CODEC, array.filter});
     return view;
 }
 

@@ -133,7 +133,8 @@ static bool dequantize_in_binds(gltf_writer *gltf, kiln_skin *skin, const grid *
 }
 
 /* Morph weights belong to the node with the mesh, so their tracks move down with it. */
-static void add_dequantization_nodes(gltf_writer *gltf, kiln_scene *scene, grid *grids, uint32_t *mesh_nodes)
+static void add_dequantization_nodes(gltf_writer *gltf, kiln_scene *scene, grid *grids,
+                                     uint32_t *mesh_nodes)
 {
     for (uint32_t i = 0; i < gltf->scene->node_count; i++) {
         kiln_node *node = &scene->nodes[i];

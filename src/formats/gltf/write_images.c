@@ -178,20 +178,22 @@ static bool is_plain(const kiln_texture *map, kiln_channel channel)
 
 /* Two maps in one image must share their UV set and transform. Returns the map that sets them. */
 static kiln_texture shared_mapping(gltf_writer *gltf, const kiln_material *material,
-                              const kiln_texture *a, const kiln_texture *b)
+                                   const kiln_texture *a, const kiln_texture *b)
 {
     if (a->image != KILN_NONE && b->image != KILN_NONE &&
         (a->uv_set != b->uv_set || a->rotation != b->rotation || a->offset[0] != b->offset[0] ||
          a->offset[1] != b->offset[1] || a->scale[0] != b->scale[0] ||
          a->scale[1] != b->scale[1])) {
-        kiln_warn(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
-                  "two maps of \"%.200s\" become one image, and so get the same UV set and transform",
-                  material->name);
+        kiln_warn(
+            gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
+            "two maps of \"%.200s\" become one image, and so get the same UV set and transform",
+            material->name);
     }
     return a->image != KILN_NONE ? *a : *b;
 }
 
-static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *material, image_desc *desc)
+static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *material,
+                                    image_desc *desc)
 {
     kiln_texture color = found_map(gltf, material, KILN_MAP_BASE_COLOR);
     kiln_texture opacity = found_map(gltf, material, KILN_MAP_OPACITY);
@@ -201,11 +203,11 @@ static kiln_texture plan_base_color(gltf_writer *gltf, const kiln_material *mate
         return color;
     }
     *desc = (image_desc){PACKED,
-                  0,
-                  {{color.image, KILN_CHANNEL_RED, 0},
-                   {color.image, KILN_CHANNEL_GREEN, 0},
-                   {color.image, KILN_CHANNEL_BLUE, 0},
-                   channel_source_of(&opacity)}};
+                         0,
+                         {{color.image, KILN_CHANNEL_RED, 0},
+                          {color.image, KILN_CHANNEL_GREEN, 0},
+                          {color.image, KILN_CHANNEL_BLUE, 0},
+                          channel_source_of(&opacity)}};
     return shared_mapping(gltf, material, &color, &opacity);
 }
 
@@ -222,8 +224,8 @@ static kiln_texture plan_metallic_roughness(gltf_writer *gltf, const kiln_materi
                                                       (is_plain(&metallic, KILN_CHANNEL_BLUE) ||
                                                        is_plain(&metallic, KILN_CHANNEL_AUTO));
     if (!has_green || !has_blue) {
-        *desc =
-            (image_desc){PACKED, 0, {white, channel_source_of(&roughness), channel_source_of(&metallic), white}};
+        *desc = (image_desc){
+            PACKED, 0, {white, channel_source_of(&roughness), channel_source_of(&metallic), white}};
     }
     return shared_mapping(gltf, material, &roughness, &metallic);
 }

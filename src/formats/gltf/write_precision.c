@@ -12,8 +12,8 @@ enum { FULL_BITS = 16, TOP_JOINT_BITS = 12, MIN_BITS = 9 };
 typedef struct joint_bounds {
     float low[3];
     float high[3];
-    double skeleton_size;  /* the size of the bounds of its whole skeleton */
-    bool is_joint; /* of a vertex */
+    double skeleton_size; /* the size of the bounds of its whole skeleton */
+    bool is_joint;        /* of a vertex */
     bool has_attachment;  /* a camera, a light or a rigid mesh */
 } joint_bounds;
 
@@ -38,8 +38,8 @@ static joint_bounds *empty_bounds(gltf_writer *gltf, size_t count)
 {
     joint_bounds *bounds = kiln_gltf_alloc(gltf, count, sizeof *bounds);
     for (size_t i = 0; bounds && i < count; i++) {
-        bounds[i] =
-            (joint_bounds){.low = {FLT_MAX, FLT_MAX, FLT_MAX}, .high = {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
+        bounds[i] = (joint_bounds){.low = {FLT_MAX, FLT_MAX, FLT_MAX},
+                                   .high = {-FLT_MAX, -FLT_MAX, -FLT_MAX}};
     }
     return bounds;
 }
@@ -79,7 +79,7 @@ static void find_bounds(gltf_writer *gltf, mesh_bounds *meshes, joint_bounds *bo
             joint->is_joint |= moved->is_joint;
         }
         bounds[i].has_attachment = node->camera != KILN_NONE || node->light != KILN_NONE ||
-                             (node->mesh != KILN_NONE && node->skin == KILN_NONE);
+                                   (node->mesh != KILN_NONE && node->skin == KILN_NONE);
     }
     for (uint32_t i = scene->node_count; i-- > 0;) {
         if (scene->nodes[i].parent != KILN_NONE) {

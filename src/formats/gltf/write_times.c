@@ -54,7 +54,7 @@ gltf_time_sets kiln_gltf_find_time_sets(gltf_writer *gltf, const kiln_clip *clip
 }
 
 static bool stays_within(const kiln_track *resampled, const kiln_track *track, size_t width,
-                    double tolerance, double *sample)
+                         double tolerance, double *sample)
 {
     for (size_t key = 0; key < track->key_count; key++) {
         const float *expected = track->values + key * width;

@@ -15,13 +15,13 @@ static shape placed_by(const char *transform)
         load_members(text_of("'nodes':[{'mesh':0,%s}]," GLTF_MESH(GLTF_CORNERS), transform)));
 }
 
-TEST(a_gltf_node_scales_then_turns_then_moves)
+TEST(a_gltf_node_scales_then_rotates_then_translates)
 {
     expect_bounds(placed_by("'scale':[2,3,1],'rotation':[0,0,0.7071,0.7071],'translation':[5,6,7]"),
                   2, 6, 7, 5, 8, 7);
 }
 
-TEST(gltf_matrices_may_turn_mirror_shear_or_flatten)
+TEST(gltf_matrices_may_rotate_mirror_shear_or_flatten)
 {
     expect_bounds(placed_by("'matrix':[0,2,0,0, -3,0,0,0, 0,0,1,0, 5,6,7,1]"), 2, 6, 7, 5, 8, 7);
     expect_bounds(placed_by("'matrix':[-2,0,0,0, 0,1,0,0, 0,0,1,0, 0,0,0,1]"), -2, 0, 0, 0, 1, 0);
@@ -260,12 +260,13 @@ TEST(gltf_cameras_keep_their_views)
         "{'type':'perspective','perspective':{'yfov':0.7,'aspectRatio':1.5,'znear':0.5,'zfar':40}},"
         "{'type':'orthographic','orthographic':{'xmag':6,'ymag':3,'znear':0,'zfar':0.05}},"
         "{'type':'perspective','perspective':{'yfov':1,'znear':1}}]");
-    const kiln_camera *lens = scene->cameras;
-    const float numbers[] = {lens[0].vertical_fov, lens[0].aspect,      lens[0].near_plane,
-                             lens[0].far_plane,    lens[1].half_height, lens[1].aspect,
-                             lens[1].near_plane,   lens[1].far_plane,   lens[2].aspect};
+    const kiln_camera *cameras = scene->cameras;
+    const float numbers[] = {cameras[0].vertical_fov, cameras[0].aspect,      cameras[0].near_plane,
+                             cameras[0].far_plane,    cameras[1].half_height, cameras[1].aspect,
+                             cameras[1].near_plane,   cameras[1].far_plane,   cameras[2].aspect};
     expect_numbers(numbers, 0.7, 1.5, 0.5, 40, 3, 2, 0, 0.05, 0);
-    assert_true(!lens[0].orthographic && lens[1].orthographic && lens[2].far_plane >= 1e9F);
+    assert_true(!cameras[0].orthographic && cameras[1].orthographic &&
+                cameras[2].far_plane >= 1e9F);
 }
 
 TEST(gltf_lights_keep_their_kind_colour_and_cone)

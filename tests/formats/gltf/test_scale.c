@@ -78,6 +78,25 @@ TEST(the_depth_limit_can_be_raised_to_ten_thousand_and_no_further)
                  "depth limit of 10000");
 }
 
+TEST(deep_gltf_json_is_read_up_to_the_depth_limit)
+{
+    const char *nested = text_of("%s%s", repeated("[", 2000), repeated("]", 2000));
+    const char *text = gltf_text(gltf_start(), text_of("'nodes':[{'extras':%s}]", nested));
+    assert_int_equal(load_text(text)->node_count, 1);
+    expect_error(refusal_of_blob(blob_of(text), &(kiln_load_opts){.limits.depth = 1000}),
+                 KILN_ERROR_LIMIT,
+                 ":4: the JSON is nested too deeply, past the depth limit of 1000");
+}
+
+TEST(members_of_a_large_json_object_are_found_and_the_last_of_two_wins)
+{
+    const char *members = text_of("'nodes':[{'name':'a',%s,'name':'b','scale':[2,2,2]}]",
+                                  numbered_list("'o@':0", 100));
+    const kiln_scene *scene = load_text(gltf_text(gltf_start(), members));
+    assert_string_equal(scene->nodes[0].name, "b");
+    expect_numbers(scene->nodes[0].transform.scale, 2, 2, 2);
+}
+
 TEST(a_raw_mesh_of_too_many_instances_is_refused_beforehand)
 {
     gltf_draft *draft = gltf_start();
