@@ -12,9 +12,9 @@ typedef struct xml_element {
     struct xml_element *parent;
     struct xml_element *first_child;
     struct xml_element *next;
-    void *memo;    /* what the reader has made of it */
-    size_t weight; /* about its size in bytes, with all that it holds and entities expanded */
-    size_t order;  /* the weight of all that starts before it */
+    void *cache;   /* the reader's converted form */
+    size_t size;   /* approximate bytes, with descendants and expanded entities */
+    size_t offset; /* the same measure for everything that starts before it */
 } xml_element;
 
 typedef struct xml_document {
@@ -26,7 +26,7 @@ typedef struct xml_document {
 /* Entities never reach outside the document. `bytes` must last as long as the tree. */
 bool kiln_xml_parse(kiln_context *ctx, const char *name, kiln_span bytes, xml_document *out);
 
-/* All of these take NULL for an element that is not there. */
+/* All of these accept NULL for a missing element. */
 bool kiln_xml_is(const xml_element *element, const char *name);
 const char *kiln_xml_attribute(const xml_element *element, const char *name); /* or "" */
 kiln_span kiln_xml_text(const xml_element *element);                          /* trimmed */

@@ -1,17 +1,26 @@
-/* Building the tree with expat. Nearly all of a large model is lists of numbers, and those are not
- * fed to expat: they stay where they lie until the reader parses them, on all cores. */
+/* Builds the tree with expat. Number lists, which are nearly all of a large model, bypass expat:
+ * they stay in the source until the reader parses them on all cores. */
 #include "base/buffer.h"
 #include "base/encoding.h"
 #include "io/xml.h"
 
 #include <expat.h>
 
-enum { FEED_SIZE = 1 << 20, SEARCH_SIZE = 1 << 15, SHORTEST_SKIPPED = 256 };
+/* Expat 2.9 deprecates these two functions in favour of 64-bit versions. */
+#if XML_MAJOR_VERSION > 2 || XML_MINOR_VERSION >= 9
+#define current_byte_index XML_GetCurrentByteIndex64
+#define current_byte_count XML_GetCurrentByteCount64
+#else
+#define current_byte_index XML_GetCurrentByteIndex
+#define current_byte_count XML_GetCurrentByteCount
+#endif
 
-/* Finding an attribute takes a walk along them. COLLADA's elements have up to nine. */
+enum { FEED_SIZE = 1 << 20, SEARCH_SIZE = 1 << 15, MIN_SKIPPED_SIZE = 256 };
+
+/* Attribute lookup is linear. COLLADA's elements have at most nine. */
 enum { MAX_ATTRIBUTES = 64 };
 
-enum { TAG_WEIGHT = 32 }; /* beside its name and attributes */
+enum { TAG_SIZE = 32 }; /* beside its name and attributes */
 
 typedef struct tree_builder {
     kiln_context *ctx;
@@ -20,7 +29,7 @@ typedef struct tree_builder {
     const char *fed;     /* the source up to here has been fed or skipped */
     size_t skipped;      /* bytes */
     const char *tag_end; /* of the newest start tag */
-    size_t weight;       /* so far */
+    size_t size;         /* so far */
     xml_element *open;
     xml_element *closed; /* the open element's newest child */
     uint32_t depth;
@@ -31,7 +40,7 @@ typedef struct tree_builder {
 static const char *current_byte(const tree_builder *tree)
 {
     kiln_span source = tree->document->source;
-    XML_Index index = XML_GetCurrentByteIndex(tree->expat);
+    int64_t index = current_byte_index(tree->expat);
     size_t offset = (index > 0 ? (size_t)index : 0) + tree->skipped;
     return source.data + (offset < source.size ? offset : source.size);
 }
@@ -41,7 +50,7 @@ static kiln_place current_place(const tree_builder *tree)
     return kiln_in_text(tree->document->name, tree->document->source, current_byte(tree));
 }
 
-static void give_up(tree_builder *tree)
+static void stop_parsing(tree_builder *tree)
 {
     tree->failed = true;
     XML_StopParser(tree->expat, XML_FALSE);
@@ -75,8 +84,8 @@ static xml_element *copy_element(tree_builder *tree, const char *name, const cha
         text += size;
     }
     *element = (xml_element){
-        .name = list[count], .attributes = list, .text = {"", 0}, .order = tree->weight};
-    tree->weight += TAG_WEIGHT + text_size;
+        .name = list[count], .attributes = list, .text = {"", 0}, .offset = tree->size};
+    tree->size += TAG_SIZE + text_size;
     list[count] = NULL;
     return element;
 }
@@ -92,7 +101,7 @@ static void open_element(void *user, const char *name, const char **attributes)
         element = NULL;
     }
     if (!element) {
-        give_up(tree);
+        stop_parsing(tree);
         return;
     }
     element->start = current_byte(tree);
@@ -104,7 +113,7 @@ static void open_element(void *user, const char *name, const char **attributes)
     }
     tree->open = element;
     tree->closed = NULL;
-    tree->tag_end = element->start + XML_GetCurrentByteCount(tree->expat);
+    tree->tag_end = element->start + current_byte_count(tree->expat);
     tree->text.bytes.count = 0;
 }
 
@@ -132,14 +141,14 @@ static void close_element(void *user, const char *name)
         element->text.size = tree->text.bytes.count;
     }
     tree->text.bytes.count = 0;
-    tree->weight += element->text.size;
-    element->weight = tree->weight - element->order;
+    tree->size += element->text.size;
+    element->size = tree->size - element->offset;
     tree->closed = element;
     tree->open = element->parent;
     tree->tag_end = NULL;
     tree->depth--;
     if (!element->text.data || tree->text.failed) {
-        give_up(tree);
+        stop_parsing(tree);
     }
 }
 
@@ -172,7 +181,7 @@ static void refuse_attribute_list(void *user, const char *element, const char *n
     tree_builder *tree = user;
     kiln_set_error(tree->ctx, KILN_ERROR_UNSUPPORTED, current_place(tree),
                    "<!ATTLIST %.50s> has no use in COLLADA, and is not read; remove it", element);
-    give_up(tree);
+    stop_parsing(tree);
 }
 
 static bool is_complete(const tree_builder *tree)
@@ -195,7 +204,8 @@ static bool feed(tree_builder *tree, const char *end)
     return true;
 }
 
-/* The next '<', or the end. Sets `*has_entity` if a long way there has an '&'. */
+/* Returns the next '<', or the end. Sets `*has_entity` if the text before it is long and has an
+ * '&'. */
 static const char *next_markup(const char *at, const char *end, bool *has_entity)
 {
     const char *found = NULL;
@@ -203,7 +213,7 @@ static const char *next_markup(const char *at, const char *end, bool *has_entity
         size_t size = end - at < SEARCH_SIZE ? (size_t)(end - at) : SEARCH_SIZE;
         found = memchr(at, '<', size);
         size = found ? (size_t)(found - at) : size;
-        *has_entity |= at + size - start >= SHORTEST_SKIPPED && memchr(at, '&', size);
+        *has_entity |= at + size - start >= MIN_SKIPPED_SIZE && memchr(at, '&', size);
         at += size;
     }
     return at;
@@ -215,7 +225,7 @@ static bool feed_all(tree_builder *tree)
     for (const char *tag = tree->fed, *next = NULL; tag < end; tag = next) {
         bool has_entity = false;
         next = next_markup(tag + 1, end, &has_entity);
-        const char *bracket = next - tag >= SHORTEST_SKIPPED && !has_entity
+        const char *bracket = next - tag >= MIN_SKIPPED_SIZE && !has_entity
                                   ? memchr(tag, '>', (size_t)(next - tag))
                                   : NULL;
         if (bracket && !feed(tree, bracket + 1)) {
@@ -235,9 +245,10 @@ static bool feed_all(tree_builder *tree)
 static bool report(const tree_builder *tree, enum XML_Error error)
 {
     kiln_span source = tree->document->source;
-    bool is_cut = error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN ||
-                  error == XML_ERROR_PARTIAL_CHAR || error == XML_ERROR_UNCLOSED_CDATA_SECTION;
-    if (is_cut) {
+    bool is_truncated = error == XML_ERROR_NO_ELEMENTS || error == XML_ERROR_UNCLOSED_TOKEN ||
+                        error == XML_ERROR_PARTIAL_CHAR ||
+                        error == XML_ERROR_UNCLOSED_CDATA_SECTION;
+    if (is_truncated) {
         return kiln_fail(tree->ctx, KILN_ERROR_TRUNCATED,
                          kiln_in_text(tree->document->name, source, kiln_span_end(source)),
                          "the file is cut short: it ends before </%.100s>",
@@ -260,7 +271,8 @@ static bool report(const tree_builder *tree, enum XML_Error error)
                      "the XML in <%.100s> is broken: %s", tree->open->name, XML_ErrorString(error));
 }
 
-/* With `may_be_legacy`, bytes that are not UTF-8 give no error but set it to true again. */
+/* If `*may_be_legacy` is true, invalid UTF-8 gives no error and leaves it true. Otherwise clears
+ * it. */
 static bool build_tree(kiln_context *ctx, xml_document *document, bool *may_be_legacy)
 {
     tree_builder tree = {
@@ -327,7 +339,7 @@ bool kiln_xml_parse(kiln_context *ctx, const char *name, kiln_span bytes, xml_do
      */
     kiln_span declared = declared_encoding(out->source);
     if (declared.size && !kiln_span_starts_nocase(declared, "utf") && !kiln_is_utf8(out->source)) {
-        /* As on the web: what calls itself Latin-1 or ASCII has Windows' quotes and euro sign. */
+        /* As on the web, text declared as Latin-1 or ASCII is read as Windows-1252. */
         const char *encoding = kiln_is_among(declared, "ISO-8859-1 latin1 US-ASCII ASCII")
                                    ? "WINDOWS-1252"
                                    : kiln_span_copy(&ctx->scratch, declared);

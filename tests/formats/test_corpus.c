@@ -41,7 +41,7 @@ TEST(the_texture_of_a_mixamo_character_is_found_and_embedded)
     expect_embedded_textures("mixamo/dae/Idle.dae");
 }
 
-TEST(the_fox_cites_what_it_lacks_and_loads_with_a_warning)
+TEST(the_fox_refers_to_missing_data_and_loads_with_a_warning)
 {
     const kiln_scene *scene = load_path(corpus_path("obj2jgr/fox.obj"), NULL);
     assert_true(shape_at_rest(scene).count > 0);

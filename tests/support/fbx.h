@@ -39,7 +39,7 @@ const char *fbx_take(double start, double stop);
 
 enum {
     FBX_KEY_STEP = 0x2,
-    FBX_KEY_STEP_AHEAD = 0x102,
+    FBX_KEY_STEP_NEXT = 0x102,
     FBX_KEY_LINEAR = 0x4,
     FBX_KEY_AUTO = 0x2108,
     FBX_KEY_TCB = 0x208,

@@ -5,33 +5,32 @@
 
 #include <meshkiln/build.h>
 
-static double setting(dae_reader *dae, const xml_element *parent, const char *name,
-                      double otherwise)
+static double setting(dae_reader *dae, const xml_element *parent, const char *name, double fallback)
 {
-    return kiln_dae_setting(dae, kiln_xml_child(parent, name), otherwise);
+    return kiln_dae_setting(dae, kiln_xml_child(parent, name), fallback);
 }
 
 /* Half the view's extent along one axis, at a distance of 1 if it is perspective; or 0. */
-static double half_extent(dae_reader *dae, const xml_element *optics, const char *angle,
+static double half_extent(dae_reader *dae, const xml_element *projection, const char *angle,
                           const char *size)
 {
-    return kiln_xml_is(optics, "orthographic")
-               ? fabs(setting(dae, optics, size, 0))
-               : tan(kiln_radians(kiln_clamp(setting(dae, optics, angle, 0), 0, 179)) / 2);
+    return kiln_xml_is(projection, "orthographic")
+               ? fabs(setting(dae, projection, size, 0))
+               : tan(kiln_radians(kiln_clamp(setting(dae, projection, angle, 0), 0, 179)) / 2);
 }
 
 static void read_camera(dae_reader *dae, const xml_element *element, kiln_camera *camera)
 {
-    const xml_element *optics =
+    const xml_element *projection =
         kiln_xml_find(kiln_xml_child(element, "optics"), "perspective orthographic");
-    double width = half_extent(dae, optics, "xfov", "xmag");
-    double height = half_extent(dae, optics, "yfov", "ymag");
+    double width = half_extent(dae, projection, "xfov", "xmag");
+    double height = half_extent(dae, projection, "yfov", "ymag");
     double aspect =
-        width > 0 && height > 0 ? width / height : setting(dae, optics, "aspect_ratio", 0);
+        width > 0 && height > 0 ? width / height : setting(dae, projection, "aspect_ratio", 0);
     height = height > 0 ? height : width / (aspect > 0 ? aspect : 1);
-    camera->orthographic = kiln_xml_is(optics, "orthographic");
-    kiln_set_projection(camera, height, aspect, setting(dae, optics, "znear", 0),
-                        setting(dae, optics, "zfar", 0));
+    camera->orthographic = kiln_xml_is(projection, "orthographic");
+    kiln_set_projection(camera, height, aspect, setting(dae, projection, "znear", 0),
+                        setting(dae, projection, "zfar", 0));
 }
 
 static bool read_light(dae_reader *dae, const xml_element *element, kiln_light *light)
@@ -49,7 +48,7 @@ static bool read_light(dae_reader *dae, const xml_element *element, kiln_light *
     kiln_set_brightness(light, color,
                         kiln_dae_setting(dae, kiln_xml_find(element, "intensity"), 1));
 
-    /* The angles span the whole cone. The exporters' own say where its soft edge starts. */
+    /* The angles span the whole cone. Exporters' extensions give the start of the soft edge. */
     double outer = setting(dae, kind, "falloff_angle", 180);
     double inner = kiln_dae_setting(
         dae, kiln_xml_find(element, "hotspot_beam"),
@@ -58,36 +57,39 @@ static bool read_light(dae_reader *dae, const xml_element *element, kiln_light *
     return true;
 }
 
-/* Returns the memo that holds the element's index in the scene, and sets `*is_new`; or NULL. */
-static uint32_t *index_of(dae_reader *dae, xml_element *element, bool *is_new)
-{
-    *is_new = !element->memo;
-    return element->memo ? element->memo : kiln_dae_remember(dae, element, sizeof(uint32_t));
-}
-
 bool kiln_dae_camera(dae_reader *dae, const xml_element *instance, uint32_t *camera)
 {
-    xml_element *element = kiln_dae_follow(dae, instance, "url", "camera");
-    bool is_new = false;
-    uint32_t *index = element ? index_of(dae, element, &is_new) : NULL;
-    if (index && is_new &&
-        (*index = kiln_add_camera(dae->scene, kiln_dae_name(element))) != KILN_NONE) {
-        read_camera(dae, element, &dae->scene->cameras[*index]);
+    xml_element *element = kiln_dae_resolve(dae, instance, "url", "camera");
+    if (!element || element->cache) {
+        *camera = element ? *(const uint32_t *)element->cache : KILN_NONE;
+        return true;
     }
-    *camera = index ? *index : KILN_NONE;
-    return !element || *camera != KILN_NONE;
+    uint32_t *index = kiln_dae_alloc_cache(dae, element, sizeof *index);
+    if (!index) {
+        return false;
+    }
+    *camera = *index = kiln_add_camera(dae->scene, kiln_dae_name(element));
+    if (*index == KILN_NONE) {
+        return false;
+    }
+    read_camera(dae, element, &dae->scene->cameras[*index]);
+    return true;
 }
 
 bool kiln_dae_light(dae_reader *dae, const xml_element *instance, uint32_t *light)
 {
-    xml_element *element = kiln_dae_follow(dae, instance, "url", "light");
-    bool is_new = false;
-    uint32_t *index = element ? index_of(dae, element, &is_new) : NULL;
-    if (index && is_new &&
-        (*index = kiln_add_light(dae->scene, kiln_dae_name(element))) != KILN_NONE &&
-        !read_light(dae, element, &dae->scene->lights[*index])) {
+    xml_element *element = kiln_dae_resolve(dae, instance, "url", "light");
+    if (!element || element->cache) {
+        *light = element ? *(const uint32_t *)element->cache : KILN_NONE;
+        return true;
+    }
+    uint32_t *index = kiln_dae_alloc_cache(dae, element, sizeof *index);
+    if (!index) {
         return false;
     }
-    *light = index ? *index : KILN_NONE;
-    return !element || *light != KILN_NONE;
+    *light = *index = kiln_add_light(dae->scene, kiln_dae_name(element));
+    if (*index == KILN_NONE) {
+        return false;
+    }
+    return read_light(dae, element, &dae->scene->lights[*index]);
 }

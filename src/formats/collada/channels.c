@@ -1,4 +1,4 @@
-/* What each <channel> moves. A target is "id/sid/sid", then ".X" or "(3)" or "(3)(0)". */
+/* Resolves <channel> targets, which are "id/sid/sid" and then ".X", "(3)" or "(3)(0)". */
 #include "base/numbers.h"
 #include "formats/collada/reader.h"
 
@@ -8,7 +8,7 @@ typedef struct address {
 } address;
 
 /* `top` is NULL for an id. */
-static xml_element *find_part(dae_reader *dae, const xml_element *top, kiln_span name)
+static xml_element *find_segment(dae_reader *dae, const xml_element *top, kiln_span name)
 {
     if (!top) {
         xml_element *node = kiln_dae_find(dae, name, "node", NULL);
@@ -21,17 +21,17 @@ static address resolve(dae_reader *dae, kiln_span target)
 {
     xml_element *top = NULL;
     while (kiln_span_find(target, "/")) {
-        top = find_part(dae, top, kiln_take_until(&target, '/'));
+        top = find_segment(dae, top, kiln_take_until(&target, '/'));
         if (!top) {
             return (address){0};
         }
     }
     kiln_span rest = target;
     kiln_span name = kiln_take_until(&rest, '(');
-    xml_element *found = find_part(dae, top, name);
+    xml_element *found = find_segment(dae, top, name);
     if (!found) { /* a sid may itself hold a dot */
         name = kiln_path_stem(name);
-        found = find_part(dae, top, name);
+        found = find_segment(dae, top, name);
     }
     return (address){found, kiln_span_between(kiln_span_end(name), kiln_span_end(target))};
 }
@@ -59,7 +59,7 @@ static uint32_t member_offset(kiln_span member)
 }
 
 /* Sets `*width` to the number of values that the channel may set, or leaves it 0. */
-static bool aim(dae_reader *dae, address target, dae_channel *channel, uint32_t *width)
+static bool bind_target(dae_reader *dae, address target, dae_channel *channel, uint32_t *width)
 {
     xml_element *parent = target.element ? target.element->parent : NULL;
     channel->first = member_offset(target.member);
@@ -72,14 +72,14 @@ static bool aim(dae_reader *dae, address target, dae_channel *channel, uint32_t 
         *width = target.member.size ? 1 : UINT16_MAX;
     } else if (kiln_xml_is(parent, "node")) {
         dae_node *node = channel->node = kiln_dae_node(dae, parent);
-        if (!node || !kiln_dae_expand(dae, channel->element, 8.0 * (double)node->steps.count)) {
+        if (!node || !kiln_dae_charge(dae, channel->element, 8.0 * (double)node->ops.count)) {
             return false;
         }
-        for (size_t i = 0; i < node->steps.count; i++) {
-            const dae_step *step = &node->steps.items[i];
-            if (step->element == target.element && channel->first < step->width) {
-                channel->step = i;
-                *width = target.member.size ? 1 : step->width;
+        for (size_t i = 0; i < node->ops.count; i++) {
+            const dae_transform_op *op = &node->ops.items[i];
+            if (op->element == target.element && channel->first < op->width) {
+                channel->op = i;
+                *width = target.member.size ? 1 : op->width;
             }
         }
     }
@@ -106,7 +106,7 @@ static bool read_channel(dae_reader *dae, xml_element *element)
     address found = resolve(dae, kiln_span_of(target));
     dae_channel channel = {.element = element, .order = dae->channels.count};
     uint32_t width = 0;
-    if (!aim(dae, found, &channel, &width)) {
+    if (!bind_target(dae, found, &channel, &width)) {
         return false;
     }
     if (!found.element || !sampler) {
@@ -132,8 +132,8 @@ static bool read_channel(dae_reader *dae, xml_element *element)
     if (channel.node) {
         channel.node->is_animated = true;
     }
-    element->memo = kiln_duplicate(dae->scratch, &channel, 1, sizeof channel);
-    return element->memo && KILN_APPEND(dae->scratch, &dae->channels, element->memo);
+    element->cache = kiln_duplicate(dae->scratch, &channel, 1, sizeof channel);
+    return element->cache && KILN_APPEND(dae->scratch, &dae->channels, element->cache);
 }
 
 bool kiln_dae_read_channels(dae_reader *dae)

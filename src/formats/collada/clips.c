@@ -6,7 +6,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-enum { ELEMENT_WEIGHT = 128 }; /* for kiln_dae_expand() */
+enum { ELEMENT_COST = 128 }; /* for kiln_dae_charge() */
 
 /* All clips are planned before any is sampled, so that too much is refused at once. */
 typedef struct clip_plan {
@@ -18,7 +18,7 @@ typedef KILN_LIST(clip_plan) plan_list;
 
 static size_t target_rank(const dae_channel *channel)
 {
-    const dae_indices *nodes = kiln_dae_moved_nodes(channel);
+    const dae_indices *nodes = kiln_dae_animated_nodes(channel);
     return 2 * (size_t)nodes->items[0] + !channel->node;
 }
 
@@ -49,34 +49,34 @@ static bool fill_clip(dae_reader *dae, const clip_plan *plan)
     return ok;
 }
 
-static bool take_channel(dae_reader *dae, clip_plan *plan, dae_channel *channel)
+static bool plan_channel(dae_reader *dae, clip_plan *plan, dae_channel *channel)
 {
     channel->is_in_clip = true;
-    if (!kiln_dae_moved_nodes(channel)->count) {
+    if (!kiln_dae_animated_nodes(channel)->count) {
         kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, channel->element),
                   "the animation of \"%.200s\" is left out, since that is not in the scene",
                   kiln_xml_attribute(channel->element, "target"));
         return true;
     }
-    const dae_morph *morph = channel->node ? NULL : channel->morph->memo;
+    const dae_morph *morph = channel->node ? NULL : channel->morph->cache;
     if (morph && channel->first + channel->curve.values.width > morph->targets.count) {
         kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, channel->element),
                   "the animation of \"%.200s\" is left out, since the morph has only %zu weights",
                   kiln_xml_attribute(channel->element, "target"), morph->targets.count);
         return true;
     }
-    return kiln_dae_weigh_channel(dae, channel, plan->span) &&
+    return kiln_dae_charge_channel(dae, channel, plan->span) &&
            KILN_APPEND(dae->scratch, &plan->channels, channel);
 }
 
 static double seconds(dae_reader *dae, const xml_element *clip, const char *attribute,
-                      double otherwise)
+                      double fallback)
 {
     return kiln_dae_number_in(
-        dae, clip, kiln_span_trim(kiln_span_of(kiln_xml_attribute(clip, attribute))), otherwise);
+        dae, clip, kiln_span_trim(kiln_span_of(kiln_xml_attribute(clip, attribute))), fallback);
 }
 
-static bool keep_plan(dae_reader *dae, const char *name, clip_plan plan, plan_list *plans)
+static bool add_plan(dae_reader *dae, const char *name, clip_plan plan, plan_list *plans)
 {
     plan.span.clip = kiln_add_clip(dae->scene, name);
     return plan.span.clip != KILN_NONE && KILN_APPEND(dae->scratch, plans, plan);
@@ -89,20 +89,20 @@ static bool plan_named_clip(dae_reader *dae, const xml_element *clip, plan_list 
     clip_plan plan = {.span = {.start = start, .end = end > start ? end : INFINITY}};
     for (const xml_element *instance = kiln_xml_child(clip, "instance_animation"); instance;
          instance = kiln_xml_next(instance)) {
-        const xml_element *animation = kiln_dae_follow(dae, instance, "url", "animation");
+        const xml_element *animation = kiln_dae_resolve(dae, instance, "url", "animation");
         for (const xml_element *element = animation; element;
              element = kiln_xml_walk(element, animation)) {
-            if (!kiln_dae_expand(dae, instance, ELEMENT_WEIGHT) ||
-                (kiln_xml_is(element, "channel") && element->memo &&
-                 !take_channel(dae, &plan, element->memo))) {
+            if (!kiln_dae_charge(dae, instance, ELEMENT_COST) ||
+                (kiln_xml_is(element, "channel") && element->cache &&
+                 !plan_channel(dae, &plan, element->cache))) {
                 return false;
             }
         }
     }
-    return keep_plan(dae, kiln_dae_name(clip), plan, plans);
+    return add_plan(dae, kiln_dae_name(clip), plan, plans);
 }
 
-/* It starts at 0, or at the earliest key, since tracks cannot start before 0. */
+/* The clip starts at 0, or at the earliest key if that is negative: track times cannot be. */
 static bool plan_default_clip(dae_reader *dae, plan_list *plans)
 {
     clip_plan plan = {.span = {.start = 0, .end = INFINITY}};
@@ -112,11 +112,11 @@ static bool plan_default_clip(dae_reader *dae, plan_list *plans)
             continue;
         }
         plan.span.start = fmin(plan.span.start, channel->curve.times.floats[0]);
-        if (!take_channel(dae, &plan, channel)) {
+        if (!plan_channel(dae, &plan, channel)) {
             return false;
         }
     }
-    return !plan.channels.count || keep_plan(dae, "default", plan, plans);
+    return !plan.channels.count || add_plan(dae, "default", plan, plans);
 }
 
 bool kiln_dae_read_clips(dae_reader *dae)

@@ -79,9 +79,9 @@ bool kiln_dae_read_curve(dae_reader *dae, const xml_element *sampler, uint32_t w
     }
     out->times.count = out->values.element ? out->times.count : 0;
     regroup(&out->values, out->times.count, width);
-    size_t weight = sampler->weight + (out->times.element ? out->times.element->weight : 0);
-    if (!kiln_dae_expand(dae, sampler,
-                         (double)weight + 8.0 * out->times.count * (out->values.width + 1))) {
+    size_t cost = sampler->size + (out->times.element ? out->times.element->size : 0);
+    if (!kiln_dae_charge(dae, sampler,
+                         (double)cost + 8.0 * out->times.count * (out->values.width + 1))) {
         return false;
     }
     out->interpolations = kiln_alloc_zeroed(dae->scratch, out->times.count, 1);
@@ -113,8 +113,8 @@ static kiln_curve_point control_point(const dae_curve *curve, size_t key, size_t
     return point;
 }
 
-/* Mixing the sixteen numbers would shrink whatever turns. */
-static void mix_matrices(const float *from, const float *to, double t, double *out)
+/* Interpolates decomposed transforms, because interpolating matrix elements shrinks a rotation. */
+static void interpolate_matrices(const float *from, const float *to, double t, double *out)
 {
     kiln_transform ends[2];
     for (size_t end = 0; end < 2; end++) {
@@ -160,7 +160,7 @@ void kiln_dae_evaluate(const dae_curve *curve, double time, bool before, bool is
     double end = time_of(curve, key + 1);
     double t = (time - start) / (end - start);
     if (is_matrix) {
-        mix_matrices(from, to, t, out);
+        interpolate_matrices(from, to, t, out);
         return;
     }
     for (size_t i = 0; i < curve->values.width; i++) {

@@ -1,20 +1,20 @@
-/* Finding elements by id and sid, and bounding what references make of them. */
+/* Looks up elements by id and sid, and bounds the expansion of references. */
 #include "formats/collada/reader.h"
 
 #include <stdlib.h>
 
-enum { LONGEST_KEY = 1024, WEIGHT_PER_NODE = 1024, USES_OF_EVERYTHING = 16 };
+enum { MAX_KEY_SIZE = 1024, COST_PER_NODE = 1024, FREE_DOCUMENT_COPIES = 16 };
 
 kiln_place kiln_dae_place(const dae_reader *dae, const xml_element *element)
 {
     return kiln_in_text(dae->xml.name, dae->xml.source, element->start);
 }
 
-/* A key of `shadowed`. */
-static kiln_span qualify(char key[LONGEST_KEY], kiln_span qualifier, kiln_span id)
+/* Builds a key for the table of duplicate ids. */
+static kiln_span qualify(char key[MAX_KEY_SIZE], kiln_span qualifier, kiln_span id)
 {
-    size_t front = qualifier.size < LONGEST_KEY / 4 ? qualifier.size : LONGEST_KEY / 4;
-    size_t back = id.size < LONGEST_KEY - front ? id.size : LONGEST_KEY - front;
+    size_t front = qualifier.size < MAX_KEY_SIZE / 4 ? qualifier.size : MAX_KEY_SIZE / 4;
+    size_t back = id.size < MAX_KEY_SIZE - front ? id.size : MAX_KEY_SIZE - front;
     memcpy(key, qualifier.data, front);
     memcpy(key + front, id.data, back);
     return (kiln_span){key, front + back};
@@ -25,7 +25,7 @@ static bool is_empty(const xml_element *element)
     return !element->first_child && !element->text.size;
 }
 
-/* The first element with a key keeps it, unless it is empty. Returns false without memory. */
+/* The first non-empty element with a key wins. Returns false without memory. */
 static bool claim(dae_reader *dae, uint32_t *slot, bool *was_taken)
 {
     *was_taken = slot && *slot != KILN_NONE;
@@ -45,11 +45,11 @@ static bool index_element(dae_reader *dae, xml_element *element, kiln_span id)
     uintptr_t parent = (uintptr_t)element->parent;
     const kiln_span qualifiers[] = {KILN_KEY_OF(parent), kiln_span_of(element->name)};
     for (size_t i = 0; is_taken && i < KILN_COUNT_OF(qualifiers); i++) {
-        char key[LONGEST_KEY];
-        if (!claim(
-                dae,
-                kiln_table_at_copy(dae->scratch, &dae->shadowed, qualify(key, qualifiers[i], id)),
-                &(bool){false})) {
+        char key[MAX_KEY_SIZE];
+        if (!claim(dae,
+                   kiln_table_at_copy(dae->scratch, &dae->duplicate_ids,
+                                      qualify(key, qualifiers[i], id)),
+                   &(bool){false})) {
             return false;
         }
     }
@@ -80,16 +80,17 @@ static xml_element *find_id(const dae_reader *dae, kiln_span id, const char *nam
                             const xml_element *scope)
 {
     xml_element *found = candidate(dae, &dae->by_id, id, name);
-    char key[LONGEST_KEY];
-    if (dae->shadowed.count && scope && !(found && found->parent == scope)) {
+    char key[MAX_KEY_SIZE];
+    if (dae->duplicate_ids.count && scope && !(found && found->parent == scope)) {
         uintptr_t parent = (uintptr_t)scope;
         xml_element *local =
-            candidate(dae, &dae->shadowed, qualify(key, KILN_KEY_OF(parent), id), name);
+            candidate(dae, &dae->duplicate_ids, qualify(key, KILN_KEY_OF(parent), id), name);
         found = local ? local : found;
     }
-    return found || !name
-               ? found
-               : candidate(dae, &dae->shadowed, qualify(key, kiln_span_of(name), id), name);
+    if (found || !name) {
+        return found;
+    }
+    return candidate(dae, &dae->duplicate_ids, qualify(key, kiln_span_of(name), id), name);
 }
 
 xml_element *kiln_dae_find(dae_reader *dae, kiln_span url, const char *name,
@@ -107,8 +108,8 @@ xml_element *kiln_dae_find(dae_reader *dae, kiln_span url, const char *name,
     return found;
 }
 
-xml_element *kiln_dae_follow(dae_reader *dae, const xml_element *from, const char *attribute,
-                             const char *name)
+xml_element *kiln_dae_resolve(dae_reader *dae, const xml_element *from, const char *attribute,
+                              const char *name)
 {
     const char *url = kiln_xml_attribute(from, attribute);
     xml_element *found = kiln_dae_find(dae, kiln_span_of(url), name, NULL);
@@ -127,8 +128,8 @@ static int compare_sids(const xml_element *element, kiln_span sid, const xml_ele
     int order = strncmp(own, sid.data, sid.size);
     order = order ? order : own[sid.size] != '\0';
     return order ? order
-                 : (element->parent->order > parent->order) -
-                       (element->parent->order < parent->order);
+                 : (element->parent->offset > parent->offset) -
+                       (element->parent->offset < parent->offset);
 }
 
 static int by_sid(const void *left, const void *right)
@@ -136,7 +137,7 @@ static int by_sid(const void *left, const void *right)
     const xml_element *a = *(xml_element *const *)left;
     const xml_element *b = *(xml_element *const *)right;
     int order = compare_sids(a, kiln_span_of(kiln_xml_attribute(b, "sid")), b->parent);
-    return order ? order : (a->order > b->order) - (a->order < b->order);
+    return order ? order : (a->offset > b->offset) - (a->offset < b->offset);
 }
 
 bool kiln_dae_index_sids(dae_reader *dae)
@@ -164,16 +165,16 @@ xml_element *kiln_dae_find_sid(const dae_reader *dae, const xml_element *top, ki
         high = is_earlier ? high : middle;
     }
     xml_element *found = low < dae->scoped.count ? dae->scoped.items[low] : NULL;
-    bool is_below = found && found->parent->order - top->order < top->weight;
+    bool is_below = found && found->parent->offset - top->offset < top->size;
     return is_below && compare_sids(found, sid, found->parent) == 0 ? found : NULL;
 }
 
-bool kiln_dae_expand(dae_reader *dae, const xml_element *user, double weight)
+bool kiln_dae_charge(dae_reader *dae, const xml_element *user, double cost)
 {
     uint32_t nodes = dae->ctx->limits.nodes;
-    dae->expansion += weight;
-    return dae->expansion <= (double)nodes * WEIGHT_PER_NODE +
-                                 (double)dae->xml.root->weight * USES_OF_EVERYTHING ||
+    dae->expansion += cost;
+    return dae->expansion <=
+               (double)nodes * COST_PER_NODE + (double)dae->xml.root->size * FREE_DOCUMENT_COPIES ||
            kiln_fail(dae->ctx, KILN_ERROR_LIMIT, kiln_dae_place(dae, user),
                      "at this <%.50s>, instances, references and curves expand past what the limit "
                      "of %u nodes allows, at 1 KiB each",
@@ -187,7 +188,7 @@ const char *kiln_dae_name(const xml_element *element)
     return *name ? name : kiln_xml_attribute(element, "sid");
 }
 
-void *kiln_dae_remember(dae_reader *dae, xml_element *element, size_t size)
+void *kiln_dae_alloc_cache(dae_reader *dae, xml_element *element, size_t size)
 {
-    return element->memo = kiln_alloc_zeroed(dae->scratch, 1, size);
+    return element->cache = kiln_alloc_zeroed(dae->scratch, 1, size);
 }

@@ -50,7 +50,7 @@ static double opacity_of(const dae_reader *dae, const char *mode, const double c
     if (kiln_span_find(kiln_span_of(mode), "ZERO") || inverts_transparency(dae, mode)) {
         return 1 - value;
     }
-    return !*mode && value == 0 ? 1 : value; /* no exporter means an invisible model by that */
+    return !*mode && value == 0 ? 1 : value; /* no exporter means "invisible" by this */
 }
 
 static bool read_opacity(dae_reader *dae, dae_effect *effect, const xml_element *shader,
@@ -68,7 +68,8 @@ static bool read_opacity(dae_reader *dae, dae_effect *effect, const xml_element 
     double alpha = diffuse_alpha > 0 ? diffuse_alpha : 1;
     kiln_texture *map = &material->maps[KILN_MAP_OPACITY];
     if (kiln_xml_child(transparent, "texture")) {
-        /* Whatever mode comes with the diffuse image, exporters mean its alpha. */
+        /* If the image is also the diffuse map, exporters mean its alpha, whatever the mode says.
+         */
         bool is_own = map->image == material->maps[KILN_MAP_BASE_COLOR].image;
         map->inverted = !is_own && kiln_span_find(kiln_span_of(mode), "ZERO");
         alpha = *mode == 'A' && !map->inverted
@@ -91,10 +92,10 @@ static bool read_shader(dae_reader *dae, dae_effect *effect, const xml_element *
     const xml_element *diffuse = kiln_xml_child(shader, material->unlit ? "emission" : "diffuse");
     const xml_element *specular = kiln_xml_child(shader, "specular");
     double base[] = {1, 1, 1, 1};
-    double glow[] = {0, 0, 0, 1};
-    double highlight[] = {specular != NULL, 0, 0, 1};
-    if (!read_color(dae, effect, diffuse, base) || !read_color(dae, effect, emission, glow) ||
-        !read_color(dae, effect, specular, highlight) ||
+    double emissive[] = {0, 0, 0, 1};
+    double specular_color[] = {specular != NULL, 0, 0, 1};
+    if (!read_color(dae, effect, diffuse, base) || !read_color(dae, effect, emission, emissive) ||
+        !read_color(dae, effect, specular, specular_color) ||
         !kiln_dae_texture(dae, effect, diffuse, KILN_MAP_BASE_COLOR) ||
         !kiln_dae_texture(dae, effect, emission, KILN_MAP_EMISSIVE) ||
         !kiln_dae_texture(dae, effect, specular, KILN_MAP_SPECULAR) ||
@@ -104,9 +105,9 @@ static bool read_shader(dae_reader *dae, dae_effect *effect, const xml_element *
     }
     for (size_t i = 0; i < 3; i++) {
         material->base_color[i] = kiln_unit_clamp(base[i]);
-        material->emissive[i] = (float)fmax(glow[i], 0);
+        material->emissive[i] = (float)fmax(emissive[i], 0);
     }
-    if (highlight[0] + highlight[1] + highlight[2] > 0) {
+    if (specular_color[0] + specular_color[1] + specular_color[2] > 0) {
         const xml_element *shininess = value_of(effect, kiln_xml_child(shader, "shininess"));
         material->roughness = kiln_roughness_of_shininess(kiln_dae_setting(dae, shininess, 0));
     }
@@ -115,18 +116,18 @@ static bool read_shader(dae_reader *dae, dae_effect *effect, const xml_element *
 
 static const dae_effect *read_effect(dae_reader *dae, xml_element *material)
 {
-    if (material->memo) {
-        return material->memo;
+    if (material->cache) {
+        return material->cache;
     }
-    dae_effect *effect = kiln_dae_remember(dae, material, sizeof *effect);
+    dae_effect *effect = kiln_dae_alloc_cache(dae, material, sizeof *effect);
     if (!effect) {
         return NULL;
     }
     effect->material = kiln_material_default();
     effect->instance = kiln_xml_child(material, "instance_effect");
     const xml_element *element =
-        effect->instance ? kiln_dae_follow(dae, effect->instance, "url", "effect") : NULL;
-    if (element && !kiln_dae_expand(dae, material, (double)element->weight)) {
+        effect->instance ? kiln_dae_resolve(dae, effect->instance, "url", "effect") : NULL;
+    if (element && !kiln_dae_charge(dae, material, (double)element->size)) {
         return NULL;
     }
     effect->technique = kiln_xml_child(element, "profile_COMMON/technique");
@@ -145,15 +146,17 @@ static const dae_effect *read_effect(dae_reader *dae, xml_element *material)
     return effect;
 }
 
-static uint32_t uv_set_named(const xml_element *binding, const dae_part *part, const char *name)
+static uint32_t uv_set_named(const xml_element *binding, const dae_primitive *primitive,
+                             const char *name)
 {
     const xml_element *input = kiln_xml_child(binding, "bind_vertex_input");
     while (input && strcmp(kiln_xml_attribute(input, "semantic"), name) != 0) {
         input = kiln_xml_next(input);
     }
     unsigned long number = strtoul(kiln_xml_attribute(input, "input_set"), NULL, 10);
-    for (uint32_t set = 0; input && set < KILN_MAX_UV_SETS && part->part.uvs[set].values; set++) {
-        if (part->uv_sets[set] == number) {
+    for (uint32_t set = 0; input && set < KILN_MAX_UV_SETS && primitive->desc.uvs[set].values;
+         set++) {
+        if (primitive->uv_sets[set] == number) {
             return set;
         }
     }
@@ -161,12 +164,12 @@ static uint32_t uv_set_named(const xml_element *binding, const dae_part *part, c
 }
 
 bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_geometry *geometry,
-                       const dae_part *part, uint32_t *material)
+                       const dae_primitive *primitive, uint32_t *material)
 {
-    /* Without a binding, exporters mean the material whose id the symbol is. */
-    xml_element *element = binding
-                               ? kiln_dae_follow(dae, binding, "target", "material")
-                               : kiln_dae_find(dae, kiln_span_of(part->symbol), "material", NULL);
+    /* Without a binding, exporters use the material's id as the symbol. */
+    xml_element *element =
+        binding ? kiln_dae_resolve(dae, binding, "target", "material")
+                : kiln_dae_find(dae, kiln_span_of(primitive->symbol), "material", NULL);
     const dae_effect *effect = element ? read_effect(dae, element) : NULL;
     *material = KILN_NONE;
     if (!effect) {
@@ -177,9 +180,9 @@ bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_ge
     uintptr_t key[2 + KILN_MAP_COUNT] = {(uintptr_t)element, bound.double_sided};
     for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
         key[2 + i] = bound.maps[i].uv_set =
-            effect->uv_names[i] ? uv_set_named(binding, part, effect->uv_names[i]) : 0;
+            effect->uv_names[i] ? uv_set_named(binding, primitive, effect->uv_names[i]) : 0;
     }
-    uint32_t *index = kiln_table_at_copy(dae->scratch, &dae->materials_by_use, KILN_KEY_OF(key));
+    uint32_t *index = kiln_table_at_copy(dae->scratch, &dae->material_cache, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
         bound.name = kiln_dae_name(element);
         *index = kiln_copy_material(dae->scene, &bound);

@@ -2,17 +2,17 @@
 #include "formats/collada/reader.h"
 #include "scene/mesh_transform.h"
 
-enum { PART_WEIGHT = 256, CORNER_WEIGHT = 32, JOINT_WEIGHT = 160 }; /* for kiln_dae_expand() */
+enum { PRIMITIVE_COST = 256, CORNER_COST = 32, JOINT_COST = 160 }; /* for kiln_dae_charge() */
 
-/* What an instance shows. It is the instance's memo. */
-typedef struct dae_use {
+/* The resolved contents of an instance element, which caches them. */
+typedef struct dae_instance {
     xml_element *geometry;
     xml_element *skin_controller;
     xml_element *morph_controller;
     const dae_skin *skin;
     dae_morph *morph;
     uint32_t mesh;
-} dae_use;
+} dae_instance;
 
 static kiln_span address_key(const uintptr_t *address)
 {
@@ -41,9 +41,9 @@ bool kiln_dae_index_morphs(dae_reader *dae)
 }
 
 /* Leaves `use->geometry` NULL for a broken reference. */
-static bool follow_controllers(dae_reader *dae, const xml_element *instance, dae_use *use)
+static bool follow_controllers(dae_reader *dae, const xml_element *instance, dae_instance *use)
 {
-    xml_element *controller = kiln_dae_follow(dae, instance, "url", "controller");
+    xml_element *controller = kiln_dae_resolve(dae, instance, "url", "controller");
     while (controller) {
         const xml_element *skin = kiln_xml_child(controller, "skin");
         const xml_element *kind = skin ? skin : kiln_xml_child(controller, "morph");
@@ -58,14 +58,13 @@ static bool follow_controllers(dae_reader *dae, const xml_element *instance, dae
         }
         *slot = controller;
         kiln_span url = kiln_span_of(kiln_xml_attribute(kind, "source"));
-        if (!kiln_dae_expand(dae, instance,
-                             (double)(controller->weight - kind->weight + url.size))) {
+        if (!kiln_dae_charge(dae, instance, (double)(controller->size - kind->size + url.size))) {
             return false;
         }
         use->geometry = kiln_dae_find(dae, url, "geometry", NULL);
         controller = use->geometry ? NULL : kiln_dae_find(dae, url, "controller", NULL);
         if (!controller && !use->geometry) {
-            kiln_dae_follow(dae, kind, "source", "geometry");
+            kiln_dae_resolve(dae, kind, "source", "geometry");
             dae->broken_instance = dae->broken_instance ? dae->broken_instance : kind;
         }
     }
@@ -90,36 +89,37 @@ static bool index_bindings(kiln_arena *arena, const xml_element *instance, kiln_
     return true;
 }
 
-/* Returns the builder's parts, with the instance's materials; or NULL. */
-static kiln_primitive_desc *bind_parts(dae_reader *dae, kiln_arena *arena,
-                                       const xml_element *instance, const dae_geometry *geometry)
+/* Returns the primitive descriptions with the instance's materials, or NULL. */
+static kiln_primitive_desc *describe_primitives(dae_reader *dae, kiln_arena *arena,
+                                                const xml_element *instance,
+                                                const dae_geometry *geometry)
 {
     kiln_table by_symbol = {0};
     const xml_element **bindings = NULL;
-    kiln_primitive_desc *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
-    if (!parts || !index_bindings(arena, instance, &by_symbol, &bindings)) {
+    kiln_primitive_desc *descs = kiln_alloc(arena, geometry->primitives.count, sizeof *descs);
+    if (!descs || !index_bindings(arena, instance, &by_symbol, &bindings)) {
         return NULL;
     }
-    for (size_t i = 0; i < geometry->parts.count; i++) {
-        const dae_part *part = &geometry->parts.items[i];
-        uint32_t index = by_symbol.count == 1 && !*part->symbol
+    for (size_t i = 0; i < geometry->primitives.count; i++) {
+        const dae_primitive *primitive = &geometry->primitives.items[i];
+        uint32_t index = by_symbol.count == 1 && !*primitive->symbol
                              ? 0
-                             : kiln_table_get(&by_symbol, kiln_span_of(part->symbol));
-        parts[i] = part->part;
-        parts[i].runs = &part->run;
-        parts[i].run_count = 1;
+                             : kiln_table_get(&by_symbol, kiln_span_of(primitive->symbol));
+        descs[i] = primitive->desc;
+        descs[i].runs = &primitive->run;
+        descs[i].run_count = 1;
         const xml_element *binding = bindings && index != KILN_NONE ? bindings[index] : NULL;
-        size_t weight = PART_WEIGHT + strlen(part->symbol) + (binding ? binding->weight : 0);
-        if (!kiln_dae_expand(dae, instance ? instance : geometry->element, (double)weight) ||
-            !kiln_dae_material(dae, binding, geometry, part, &parts[i].material)) {
+        size_t cost = PRIMITIVE_COST + strlen(primitive->symbol) + (binding ? binding->size : 0);
+        if (!kiln_dae_charge(dae, instance ? instance : geometry->element, (double)cost) ||
+            !kiln_dae_material(dae, binding, geometry, primitive, &descs[i].material)) {
             return NULL;
         }
     }
-    return parts;
+    return descs;
 }
 
-static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_primitive_desc *parts,
-                  dae_use *use)
+static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_primitive_desc *descs,
+                  dae_instance *use)
 {
     kiln_mesh_desc desc = {
         .name = kiln_span_of(kiln_dae_name(geometry->element)),
@@ -127,19 +127,19 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_prim
         .positions = geometry->positions.floats,
         .position_stride = geometry->positions.stride,
         .position_count = geometry->positions.count,
-        .parts = parts,
-        .part_count = geometry->parts.count,
+        .parts = descs,
+        .part_count = geometry->primitives.count,
         .influences = use->skin ? use->skin->influences : (kiln_influence_table){0},
         .morphs = use->morph ? use->morph->targets.items : NULL,
         .morph_count = use->morph ? (uint32_t)use->morph->targets.count : 0,
         .uvs_point_up = true,
     };
     double copies = 1.0 + desc.morph_count + desc.influences.width / 4.0;
-    double weight = copies * (double)geometry->element->weight;
-    for (size_t i = 0; i < geometry->parts.count; i++) {
-        weight += (double)geometry->parts.items[i].corner_count * CORNER_WEIGHT;
+    double cost = copies * (double)geometry->element->size;
+    for (size_t i = 0; i < geometry->primitives.count; i++) {
+        cost += (double)geometry->primitives.items[i].corner_count * CORNER_COST;
     }
-    if (!kiln_dae_expand(dae, geometry->element, weight) ||
+    if (!kiln_dae_charge(dae, geometry->element, cost) ||
         !kiln_build_mesh(&dae->reader->builder, &desc, &use->mesh)) {
         return false;
     }
@@ -150,32 +150,32 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_prim
 }
 
 static bool find_mesh(dae_reader *dae, kiln_arena *arena, const xml_element *instance,
-                      const dae_geometry *geometry, dae_use *use)
+                      const dae_geometry *geometry, dae_instance *use)
 {
     enum { ADDRESS_COUNT = 3 };
-    size_t key_size = ADDRESS_COUNT + geometry->parts.count;
-    const kiln_primitive_desc *parts = bind_parts(dae, arena, instance, geometry);
+    size_t key_size = ADDRESS_COUNT + geometry->primitives.count;
+    const kiln_primitive_desc *descs = describe_primitives(dae, arena, instance, geometry);
     uintptr_t *key = kiln_alloc(arena, key_size, sizeof *key);
-    if (!parts || !key) {
+    if (!descs || !key) {
         return false;
     }
     key[0] = (uintptr_t)geometry;
     key[1] = (uintptr_t)use->skin;
     key[2] = (uintptr_t)use->morph;
-    for (size_t i = 0; i < geometry->parts.count; i++) {
-        key[ADDRESS_COUNT + i] = parts[i].material;
+    for (size_t i = 0; i < geometry->primitives.count; i++) {
+        key[ADDRESS_COUNT + i] = descs[i].material;
     }
-    uint32_t *mesh = kiln_table_at_copy(dae->scratch, &dae->meshes_by_use,
+    uint32_t *mesh = kiln_table_at_copy(dae->scratch, &dae->mesh_cache,
                                         (kiln_span){(const char *)key, key_size * sizeof *key});
     use->mesh = mesh ? *mesh : KILN_NONE;
-    if (!mesh || (*mesh == KILN_NONE && !build(dae, geometry, parts, use))) {
+    if (!mesh || (*mesh == KILN_NONE && !build(dae, geometry, descs, use))) {
         return false;
     }
     *mesh = use->mesh;
     return true;
 }
 
-static bool complete_use(dae_reader *dae, const xml_element *instance, dae_use *use)
+static bool build_instance(dae_reader *dae, const xml_element *instance, dae_instance *use)
 {
     uintptr_t base = (uintptr_t)use->geometry;
     uint32_t library_morph = kiln_table_get(&dae->morphs_by_geometry, address_key(&base));
@@ -197,8 +197,8 @@ static bool complete_use(dae_reader *dae, const xml_element *instance, dae_use *
     return ok;
 }
 
-static bool place_use(dae_reader *dae, const xml_element *instance, const dae_use *use,
-                      uint32_t node)
+static bool assign_instance(dae_reader *dae, const xml_element *instance, const dae_instance *use,
+                            uint32_t node)
 {
     dae->scene->nodes[node].mesh = use->mesh;
     if (use->mesh == KILN_NONE) {
@@ -207,23 +207,25 @@ static bool place_use(dae_reader *dae, const xml_element *instance, const dae_us
     if (use->morph && !KILN_APPEND(dae->scratch, &use->morph->nodes, node)) {
         return false;
     }
-    return !use->skin ||
-           (kiln_dae_expand(dae, instance, (double)use->skin->joints.count * JOINT_WEIGHT) &&
-            KILN_APPEND(dae->scratch, &dae->skin_uses, (dae_skin_use){node, instance, use->skin}));
+    if (!use->skin) {
+        return true;
+    }
+    return kiln_dae_charge(dae, instance, (double)use->skin->joints.count * JOINT_COST) &&
+           KILN_APPEND(dae->scratch, &dae->skin_uses, (dae_skin_use){node, instance, use->skin});
 }
 
-bool kiln_dae_place_mesh(dae_reader *dae, xml_element *instance, uint32_t node)
+bool kiln_dae_add_mesh(dae_reader *dae, xml_element *instance, uint32_t node)
 {
-    if (instance->memo) {
-        return place_use(dae, instance, instance->memo, node);
+    if (instance->cache) {
+        return assign_instance(dae, instance, instance->cache, node);
     }
-    dae_use *use = kiln_dae_remember(dae, instance, sizeof *use);
+    dae_instance *use = kiln_dae_alloc_cache(dae, instance, sizeof *use);
     if (!use) {
         return false;
     }
     use->mesh = KILN_NONE;
     if (kiln_xml_is(instance, "instance_geometry")) {
-        use->geometry = kiln_dae_follow(dae, instance, "url", "geometry");
+        use->geometry = kiln_dae_resolve(dae, instance, "url", "geometry");
     } else if (!follow_controllers(dae, instance, use)) {
         return false;
     }
@@ -231,11 +233,11 @@ bool kiln_dae_place_mesh(dae_reader *dae, xml_element *instance, uint32_t node)
         dae->broken_instance = dae->broken_instance ? dae->broken_instance : instance;
         return true;
     }
-    return complete_use(dae, instance, use) && place_use(dae, instance, use, node);
+    return build_instance(dae, instance, use) && assign_instance(dae, instance, use, node);
 }
 
-bool kiln_dae_place_geometry(dae_reader *dae, xml_element *geometry, uint32_t node)
+bool kiln_dae_add_geometry(dae_reader *dae, xml_element *geometry, uint32_t node)
 {
-    dae_use use = {.geometry = geometry};
-    return complete_use(dae, NULL, &use) && place_use(dae, NULL, &use, node);
+    dae_instance use = {.geometry = geometry};
+    return build_instance(dae, NULL, &use) && assign_instance(dae, NULL, &use, node);
 }

@@ -5,20 +5,20 @@
 
 static bool has_matching_normals(const dae_geometry *base, const dae_geometry *target)
 {
-    bool matches = base->parts.count == target->parts.count;
-    for (size_t i = 0; matches && i < base->parts.count; i++) {
-        const dae_part *from = &base->parts.items[i];
-        const dae_part *to = &target->parts.items[i];
-        matches = from->corner_count == to->corner_count && from->part.normals.values &&
-                  to->part.normals.values;
+    bool matches = base->primitives.count == target->primitives.count;
+    for (size_t i = 0; matches && i < base->primitives.count; i++) {
+        const dae_primitive *from = &base->primitives.items[i];
+        const dae_primitive *to = &target->primitives.items[i];
+        matches = from->corner_count == to->corner_count && from->desc.normals.values &&
+                  to->desc.normals.values;
     }
     return matches;
 }
 
-static kiln_vec3 normal_of(const dae_part *part, size_t corner)
+static kiln_vec3 normal_of(const dae_primitive *primitive, size_t corner)
 {
-    const uint32_t *indices = part->run.corners + corner * part->part.slot_count;
-    return kiln_normalized(kiln_vec3_of_floats(kiln_source_at(&part->part.normals, indices)),
+    const uint32_t *indices = primitive->run.corners + corner * primitive->desc.slot_count;
+    return kiln_normalized(kiln_vec3_of_floats(kiln_source_at(&primitive->desc.normals, indices)),
                            (kiln_vec3){0});
 }
 
@@ -29,32 +29,33 @@ static bool find_normal_deltas(dae_reader *dae, const dae_geometry *base,
     size_t count = base->positions.count;
     float *deltas = morph->normal_deltas =
         kiln_alloc_zeroed(dae->scratch, count, 3 * sizeof *deltas);
-    uint32_t *shares = kiln_alloc_zeroed(dae->scratch, count, sizeof *shares);
-    for (size_t p = 0; deltas && shares && p < base->parts.count; p++) {
-        const dae_part *from = &base->parts.items[p];
+    uint32_t *corner_counts = kiln_alloc_zeroed(dae->scratch, count, sizeof *corner_counts);
+    for (size_t p = 0; deltas && corner_counts && p < base->primitives.count; p++) {
+        const dae_primitive *from = &base->primitives.items[p];
         for (size_t i = 0; i < from->corner_count; i++) {
             size_t position =
-                from->run.corners[i * from->part.slot_count + from->part.position_slot];
+                from->run.corners[i * from->desc.slot_count + from->desc.position_slot];
             kiln_vec3 mean = kiln_vec3_of_floats(deltas + 3 * position);
             kiln_vec3 change =
-                kiln_subtract(normal_of(&target->parts.items[p], i), normal_of(from, i));
-            mean =
-                kiln_add(mean, kiln_scaled(kiln_subtract(change, mean), 1.0 / ++shares[position]));
+                kiln_subtract(normal_of(&target->primitives.items[p], i), normal_of(from, i));
+            mean = kiln_add(
+                mean, kiln_scaled(kiln_subtract(change, mean), 1.0 / ++corner_counts[position]));
             kiln_vec3_store_floats(mean, deltas + 3 * position);
         }
     }
-    kiln_release(dae->scratch, shares, count * sizeof *shares);
-    return deltas && shares;
+    kiln_release(dae->scratch, corner_counts, count * sizeof *corner_counts);
+    return deltas && corner_counts;
 }
 
-/* A target that cannot be used keeps its place with no effect, so that channels find the others. */
+/* An unusable target stays in the list with no effect, so that channels index the others correctly.
+ */
 static bool read_target(dae_reader *dae, const xml_element *element, const dae_geometry *base,
                         kiln_span id, kiln_morph *morph)
 {
     xml_element *found = kiln_dae_find(dae, id, "geometry", NULL);
     const dae_geometry *target = found ? kiln_dae_geometry(dae, found) : base;
     const dae_source *from = &base->positions;
-    if (!target || !kiln_dae_expand(dae, element, (double)(id.size + target->element->weight))) {
+    if (!target || !kiln_dae_charge(dae, element, (double)(id.size + target->element->size))) {
         return false;
     }
     morph->name = kiln_scene_text(dae->scene, found ? kiln_span_of(kiln_dae_name(found)) : id);
@@ -81,16 +82,16 @@ static bool read_target(dae_reader *dae, const xml_element *element, const dae_g
 dae_morph *kiln_dae_morph(dae_reader *dae, xml_element *controller, const dae_geometry *base)
 {
     xml_element *element = kiln_xml_child(controller, "morph");
-    if (element->memo) {
-        return element->memo;
+    if (element->cache) {
+        return element->cache;
     }
-    dae_morph *morph = kiln_dae_remember(dae, element, sizeof *morph);
+    dae_morph *morph = kiln_dae_alloc_cache(dae, element, sizeof *morph);
     const xml_element *inputs = kiln_xml_child(element, "targets");
     dae_source targets;
     dae_source weights;
     if (!morph || !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_TARGET"), 0, &targets) ||
         !kiln_dae_source(dae, kiln_dae_input(inputs, "MORPH_WEIGHT"), 1, &weights) ||
-        !kiln_dae_expand(dae, element,
+        !kiln_dae_charge(dae, element,
                          3.0 * sizeof(float) * targets.count * base->positions.count)) {
         return NULL;
     }

@@ -3,7 +3,7 @@
 
 typedef struct corner_reader {
     dae_reader *dae;
-    const xml_element *primitive;
+    const xml_element *element;
     size_t slot_count;
     dae_indices indices;
     dae_indices sizes;
@@ -11,11 +11,13 @@ typedef struct corner_reader {
 
 static bool read_list(corner_reader *r, const xml_element *list, kiln_number_list *out)
 {
-    return kiln_dae_list(r->dae, list, KILN_INDICES, out) &&
-           ((out->count % r->slot_count == 0 && out->count < KILN_HOLE) ||
-            kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, list),
-                      "<%s> has %zu indices, but its inputs need %zu for each corner", list->name,
-                      out->count, r->slot_count));
+    if (!kiln_dae_list(r->dae, list, KILN_INDICES, out)) {
+        return false;
+    }
+    return (out->count % r->slot_count == 0 && out->count < KILN_HOLE) ||
+           kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, list),
+                     "<%s> has %zu indices, but its inputs need %zu for each corner", list->name,
+                     out->count, r->slot_count);
 }
 
 static bool append_indices(corner_reader *r, const uint32_t *indices, size_t count)
@@ -30,7 +32,7 @@ static bool append_indices(corner_reader *r, const uint32_t *indices, size_t cou
     return true;
 }
 
-/* The usual single list is used where it was parsed. */
+/* The common case of a single list is used in place. */
 static bool append_list(corner_reader *r, const kiln_number_list *list)
 {
     if (r->indices.capacity) {
@@ -57,7 +59,7 @@ static bool append_triangles(corner_reader *r, const kiln_number_list *list, boo
 
 static bool read_ring(corner_reader *r, const xml_element *element)
 {
-    kiln_span kind = kiln_span_of(r->primitive->name);
+    kiln_span kind = kiln_span_of(r->element->name);
     kiln_number_list list;
     if (!read_list(r, element, &list)) {
         return false;
@@ -73,8 +75,8 @@ static bool read_ring(corner_reader *r, const xml_element *element)
 
 static bool read_rings(corner_reader *r)
 {
-    for (const xml_element *element = r->primitive->first_child; element;
-         element = kiln_xml_walk(element, r->primitive)) {
+    for (const xml_element *element = r->element->first_child; element;
+         element = kiln_xml_walk(element, r->element)) {
         if ((kiln_xml_is(element, "p") || kiln_xml_is(element, "h")) && !read_ring(r, element)) {
             return false;
         }
@@ -85,7 +87,7 @@ static bool read_rings(corner_reader *r)
 static bool read_vcount(corner_reader *r, size_t corner_count)
 {
     kiln_number_list list;
-    if (!kiln_dae_list(r->dae, kiln_xml_child(r->primitive, "vcount"), KILN_INDICES, &list)) {
+    if (!kiln_dae_list(r->dae, kiln_xml_child(r->element, "vcount"), KILN_INDICES, &list)) {
         return false;
     }
     r->sizes = (dae_indices){list.values, list.count, list.count};
@@ -94,47 +96,47 @@ static bool read_vcount(corner_reader *r, size_t corner_count)
         sum += r->sizes.items[i];
     }
     return (sum == corner_count && sum < KILN_HOLE) ||
-           kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, r->primitive),
+           kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, r->element),
                      "<vcount> adds up to %llu corners, but <p> has the indices of %zu",
                      (unsigned long long)sum, corner_count);
 }
 
-static bool check_count(corner_reader *r, const dae_part *part)
+static bool check_count(corner_reader *r, const dae_primitive *primitive)
 {
-    const kiln_run *run = &part->run;
+    const kiln_run *run = &primitive->run;
     uint32_t declared = 0;
-    if (!kiln_dae_count(r->dae, r->primitive, "count", &declared)) {
+    if (!kiln_dae_count(r->dae, r->element, "count", &declared)) {
         return false;
     }
-    if (!run->sizes && part->corner_count % run->ring_size) {
-        return kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, r->primitive),
+    if (!run->sizes && primitive->corner_count % run->ring_size) {
+        return kiln_fail(r->dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(r->dae, r->element),
                          "<%s> has the indices of %zu corners, but needs a multiple of %u",
-                         r->primitive->name, part->corner_count, run->ring_size);
+                         r->element->name, primitive->corner_count, run->ring_size);
     }
     if (declared > run->ring_count &&
-        kiln_is_among(kiln_span_of(r->primitive->name), "triangles polylist")) {
-        kiln_warn(r->dae->ctx, KILN_WARNING_REPAIRED, kiln_dae_place(r->dae, r->primitive),
-                  "<%s> has count=\"%u\", but the indices of only %zu", r->primitive->name,
-                  declared, run->ring_count);
+        kiln_is_among(kiln_span_of(r->element->name), "triangles polylist")) {
+        kiln_warn(r->dae->ctx, KILN_WARNING_REPAIRED, kiln_dae_place(r->dae, r->element),
+                  "<%s> has count=\"%u\", but the indices of only %zu", r->element->name, declared,
+                  run->ring_count);
     }
     return true;
 }
 
-bool kiln_dae_read_corners(dae_reader *dae, const xml_element *primitive, dae_part *part)
+bool kiln_dae_read_corners(dae_reader *dae, const xml_element *element, dae_primitive *primitive)
 {
-    corner_reader r = {.dae = dae, .primitive = primitive, .slot_count = part->part.slot_count};
+    corner_reader r = {.dae = dae, .element = element, .slot_count = primitive->desc.slot_count};
     if (!read_rings(&r)) {
         return false;
     }
-    part->corner_count = r.indices.count / r.slot_count;
-    if (kiln_xml_is(primitive, "polylist") && !read_vcount(&r, part->corner_count)) {
+    primitive->corner_count = r.indices.count / r.slot_count;
+    if (kiln_xml_is(element, "polylist") && !read_vcount(&r, primitive->corner_count)) {
         return false;
     }
-    bool has_lines = kiln_is_among(kiln_span_of(primitive->name), "lines linestrips");
+    bool has_lines = kiln_is_among(kiln_span_of(element->name), "lines linestrips");
     uint32_t ring_size = has_lines ? 2 : 3;
-    part->part.topology = has_lines ? KILN_LINES : KILN_TRIANGLES;
-    part->run = (kiln_run){r.indices.items, r.sizes.items, ring_size,
-                           r.sizes.items ? r.sizes.count : part->corner_count / ring_size,
-                           KILN_SHADE_BY_ANGLE};
-    return check_count(&r, part);
+    primitive->desc.topology = has_lines ? KILN_LINES : KILN_TRIANGLES;
+    primitive->run = (kiln_run){r.indices.items, r.sizes.items, ring_size,
+                                r.sizes.items ? r.sizes.count : primitive->corner_count / ring_size,
+                                KILN_SHADE_BY_ANGLE};
+    return check_count(&r, primitive);
 }

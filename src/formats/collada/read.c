@@ -18,7 +18,7 @@ static bool is_model(const char *path)
     return kiln_span_is_nocase(kiln_path_extension(name), "dae") && !kiln_span_starts(name, "._");
 }
 
-/* Gives the file name that a .zae's manifest.xml has for its model; or "". */
+/* Gives the model's file name from a .zae's manifest.xml, or "". */
 static bool read_manifest(kiln_reader *reader, kiln_span *name)
 {
     kiln_zip *archive = &reader->external_files.archive;
@@ -151,6 +151,6 @@ bool kiln_collada_read(kiln_reader *reader)
     }
     read_asset(&dae);
     return kiln_dae_index_morphs(&dae) && kiln_dae_read_channels(&dae) &&
-           kiln_dae_place_scene(&dae) && check_content(&dae) && kiln_dae_bind_skins(&dae) &&
+           kiln_dae_add_nodes(&dae) && check_content(&dae) && kiln_dae_bind_skins(&dae) &&
            kiln_dae_read_clips(&dae);
 }

@@ -1,10 +1,10 @@
-/* A <skin> controller: its weights, and the scene nodes that its joint names mean. */
+/* A <skin> controller: reads its weights and resolves its joint names to scene nodes. */
 #include "scene/skins.h"
 #include "base/maths.h"
 #include "formats/collada/reader.h"
 #include "scene/store.h"
 
-enum { POSITION_WEIGHT = 32 }; /* for kiln_dae_expand() */
+enum { POSITION_COST = 32 }; /* for kiln_dae_charge() */
 
 typedef struct weight_lists {
     const xml_element *element;
@@ -41,7 +41,7 @@ static bool read_weight_lists(dae_reader *dae, weight_lists *lists)
                      (unsigned long long)sum, lists->indices.count / lists->slot_count);
 }
 
-/* The joint after the last stands for the bind shape, which the index -1 means. */
+/* The joint index -1 means the bind shape. It is stored as one past the last joint. */
 static bool read_influences(dae_reader *dae, const xml_element *element, uint32_t position_count,
                             dae_skin *skin)
 {
@@ -80,10 +80,10 @@ static bool read_influences(dae_reader *dae, const xml_element *element, uint32_
 const dae_skin *kiln_dae_skin(dae_reader *dae, xml_element *controller, uint32_t position_count)
 {
     xml_element *element = kiln_xml_child(controller, "skin");
-    if (element->memo) {
-        return element->memo;
+    if (element->cache) {
+        return element->cache;
     }
-    dae_skin *skin = kiln_dae_remember(dae, element, sizeof *skin);
+    dae_skin *skin = kiln_dae_alloc_cache(dae, element, sizeof *skin);
     const xml_element *joints = kiln_xml_child(element, "joints");
     double rows[16] = {[0] = 1, [5] = 1, [10] = 1};
     if (!skin ||
@@ -103,9 +103,9 @@ const dae_skin *kiln_dae_skin(dae_reader *dae, xml_element *controller, uint32_t
     skin->controller = controller;
     skin->names_are_ids = kiln_xml_child(skin->joints.element, "IDREF_array");
     skin->bind_shape = kiln_matrix_of_rows(rows);
-    size_t weight = (size_t)position_count * POSITION_WEIGHT +
-                    (skin->joints.element ? skin->joints.element->weight : 0);
-    bool ok = kiln_dae_expand(dae, element, (double)weight) &&
+    size_t cost = (size_t)position_count * POSITION_COST +
+                  (skin->joints.element ? skin->joints.element->size : 0);
+    bool ok = kiln_dae_charge(dae, element, (double)cost) &&
               read_influences(dae, element, position_count, skin);
     return ok ? skin : NULL;
 }
@@ -123,7 +123,7 @@ static uint32_t first_below(const dae_reader *dae, const dae_indices *nodes, uin
                : KILN_NONE;
 }
 
-/* Where a character is in the scene twice, each copy's mesh must find its own joints. */
+/* If a character is instanced twice, each copy's mesh must find its own joints. */
 static uint32_t nearest(const dae_reader *dae, const dae_indices *nodes, uint32_t from)
 {
     for (; nodes && nodes->count > 1 && from != KILN_NONE; from = dae->scene->nodes[from].parent) {
@@ -135,9 +135,9 @@ static uint32_t nearest(const dae_reader *dae, const dae_indices *nodes, uint32_
     return nodes ? nodes->items[0] : KILN_NONE;
 }
 
-/* A name is a sid below a <skeleton>; but exporters also mean ids and names, anywhere. Adds what
- * it looks through to `weight`. */
-static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span name, size_t *weight)
+/* A joint name should be a sid below a <skeleton>, but exporters also use ids and names from
+ * anywhere. Adds the cost of the search to `cost`. */
+static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span name, size_t *cost)
 {
     const dae_indices *by_sid = kiln_dae_nodes_named(&dae->by_sid, name);
     const dae_indices *by_id = kiln_dae_nodes_named(&dae->by_node_id, name);
@@ -146,7 +146,7 @@ static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span n
     }
     const xml_element *skeleton = by_sid && by_sid->count > 1 ? use->instance->first_child : NULL;
     for (; skeleton; skeleton = skeleton->next) {
-        *weight += skeleton->weight;
+        *cost += skeleton->size;
         if (!kiln_xml_is(skeleton, "skeleton")) {
             continue;
         }
@@ -172,10 +172,10 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *join
         for (size_t k = 0; k < KILN_COUNT_OF(rows); k++) {
             rows[k] = skin->inverse_binds.floats[i * skin->inverse_binds.stride + k];
         }
-        size_t weight = name.size;
+        size_t cost = name.size;
         joints[i] =
-            (kiln_joint){find_joint(dae, use, name, &weight), kiln_matrix_of_rows(rows), name};
-        if (!kiln_dae_expand(dae, use->instance, (double)weight)) {
+            (kiln_joint){find_joint(dae, use, name, &cost), kiln_matrix_of_rows(rows), name};
+        if (!kiln_dae_charge(dae, use->instance, (double)cost)) {
             return false;
         }
         if (joints[i].node == KILN_NONE) {
@@ -190,18 +190,18 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *join
     kiln_skin_desc desc = {kiln_dae_name(skin->controller), joints, count,
                            kiln_matrix_inverse(&world)};
     const kiln_mesh *mesh = &dae->scene->meshes[dae->scene->nodes[use->node].mesh];
-    double weight = (double)mesh->vertex_count * mesh->influence_count + (double)strlen(desc.name);
-    return kiln_dae_expand(dae, use->instance, weight) &&
+    double cost = (double)mesh->vertex_count * mesh->influence_count + (double)strlen(desc.name);
+    return kiln_dae_charge(dae, use->instance, cost) &&
            kiln_attach_skin(dae->ctx, dae->scene, use->node, &desc);
 }
 
 bool kiln_dae_bind_skins(dae_reader *dae)
 {
-    KILN_LIST(kiln_joint) room = {0};
+    KILN_LIST(kiln_joint) joints = {0};
     for (size_t i = 0; i < dae->skin_uses.count; i++) {
         const dae_skin_use *use = &dae->skin_uses.items[i];
-        if (!KILN_RESERVE(dae->scratch, &room, use->skin->joints.count + 1) ||
-            !bind_skin(dae, use, room.items)) {
+        if (!KILN_RESERVE(dae->scratch, &joints, use->skin->joints.count + 1) ||
+            !bind_skin(dae, use, joints.items)) {
             return false;
         }
     }

@@ -42,11 +42,11 @@ static bool read_hex_image(dae_reader *dae, const xml_element *element, kiln_spa
 
 static bool read_image(dae_reader *dae, xml_element *element, uint32_t *image)
 {
-    if (element->memo) {
-        *image = *(uint32_t *)element->memo;
+    if (element->cache) {
+        *image = *(uint32_t *)element->cache;
         return true;
     }
-    uint32_t *memo = kiln_dae_remember(dae, element, sizeof *memo);
+    uint32_t *cache = kiln_dae_alloc_cache(dae, element, sizeof *cache);
     const xml_element *hex = kiln_xml_find(element, "data hex");
     const xml_element *ref = kiln_xml_child(element, "init_from/ref");
     kiln_span url = kiln_xml_text(ref ? ref : kiln_xml_child(element, "init_from"));
@@ -55,17 +55,23 @@ static bool read_image(dae_reader *dae, xml_element *element, uint32_t *image)
     url = kiln_span_from(url, url.size > 2 && url.data[0] == '/' && url.data[2] == ':');
     const char *path = kiln_percent_decode(dae->scratch, url);
     *image = KILN_NONE;
-    if (!memo || !path || (hex && !read_hex_image(dae, element, hex->text, image)) ||
-        (!hex && *path &&
-         !kiln_find_image(&dae->reader->external_files, kiln_dae_place(dae, element), NULL,
-                          kiln_span_of(path), image))) {
+    if (!cache || !path) {
         return false;
     }
-    *memo = *image;
+    if (hex && !read_hex_image(dae, element, hex->text, image)) {
+        return false;
+    }
+    if (!hex && *path &&
+        !kiln_find_image(&dae->reader->external_files, kiln_dae_place(dae, element), NULL,
+                         kiln_span_of(path), image)) {
+        return false;
+    }
+    *cache = *image;
     return true;
 }
 
-/* 1.4 goes through a sampler and a surface, 1.5 through a sampler, and some exporters straight. */
+/* 1.4 refers through a sampler and a surface, 1.5 through a sampler, and some exporters directly.
+ */
 static xml_element *find_image(dae_reader *dae, const dae_effect *effect,
                                const xml_element *sampler, kiln_span name)
 {
@@ -81,9 +87,9 @@ static xml_element *find_image(dae_reader *dae, const dae_effect *effect,
 }
 
 /* Maya and 3ds Max put their settings in the texture's <extra>. */
-static double extra(dae_reader *dae, const xml_element *texture, const char *name, double otherwise)
+static double extra(dae_reader *dae, const xml_element *texture, const char *name, double fallback)
 {
-    return kiln_dae_setting(dae, kiln_xml_find(texture, name), otherwise);
+    return kiln_dae_setting(dae, kiln_xml_find(texture, name), fallback);
 }
 
 static kiln_wrap read_wrap(dae_reader *dae, const xml_element *texture, const xml_element *sampler,

@@ -11,8 +11,8 @@ static void warn_of_comma(dae_reader *dae, const xml_element *element, bool had_
                     "a decimal comma is read as a decimal point");
 }
 
-static bool refuse_word(dae_reader *dae, const xml_element *element, kiln_span word,
-                        const char *wanted)
+static bool fail_on_word(dae_reader *dae, const xml_element *element, kiln_span word,
+                         const char *wanted)
 {
     kiln_place place = kiln_dae_place(dae, element);
     if ((uintptr_t)word.data - (uintptr_t)dae->xml.source.data < dae->xml.source.size) {
@@ -27,8 +27,8 @@ bool kiln_dae_list(dae_reader *dae, const xml_element *element, kiln_number_type
 {
     if (!kiln_parse_number_list(dae->ctx, element ? element->text : kiln_span_of(""), type, out)) {
         return element && out->bad_word.size &&
-               refuse_word(dae, element, out->bad_word,
-                           type == KILN_INDICES ? "an index" : "a number");
+               fail_on_word(dae, element, out->bad_word,
+                            type == KILN_INDICES ? "an index" : "a number");
     }
     if (element) {
         warn_of_comma(dae, element, out->had_comma);
@@ -36,8 +36,8 @@ bool kiln_dae_list(dae_reader *dae, const xml_element *element, kiln_number_type
     return true;
 }
 
-bool kiln_dae_numbers(dae_reader *dae, const xml_element *element, size_t fewest, size_t most,
-                      double *out)
+bool kiln_dae_numbers(dae_reader *dae, const xml_element *element, size_t min_count,
+                      size_t max_count, double *out)
 {
     if (!element) {
         return true;
@@ -48,20 +48,20 @@ bool kiln_dae_numbers(dae_reader *dae, const xml_element *element, size_t fewest
     for (kiln_span word = kiln_take_word(&rest); word.size; word = kiln_take_word(&rest), count++) {
         double value = 0;
         if (!kiln_word_to_double(word, &value, &had_comma) || !isfinite((float)value)) {
-            return refuse_word(dae, element, word, "a finite number");
+            return fail_on_word(dae, element, word, "a finite number");
         }
-        if (count < most) {
+        if (count < max_count) {
             out[count] = value;
         }
     }
     warn_of_comma(dae, element, had_comma);
-    return (count >= fewest && count <= most) ||
+    return (count >= min_count && count <= max_count) ||
            kiln_fail(dae->ctx, KILN_ERROR_MALFORMED, kiln_dae_place(dae, element),
-                     "<%.50s> has %zu numbers, but needs %zu", element->name, count, most);
+                     "<%.50s> has %zu numbers, but needs %zu", element->name, count, max_count);
 }
 
 double kiln_dae_number_in(dae_reader *dae, const xml_element *element, kiln_span text,
-                          double otherwise)
+                          double fallback)
 {
     double value = 0;
     bool had_comma = false;
@@ -74,17 +74,17 @@ double kiln_dae_number_in(dae_reader *dae, const xml_element *element, kiln_span
                   "<%.50s> has \"%.*s\" in place of a number, and is left out", element->name,
                   KILN_SHOW(text));
     }
-    return otherwise;
+    return fallback;
 }
 
-double kiln_dae_setting(dae_reader *dae, const xml_element *element, double otherwise)
+double kiln_dae_setting(dae_reader *dae, const xml_element *element, double fallback)
 {
     if (!element) {
-        return otherwise;
+        return fallback;
     }
     kiln_span text = kiln_xml_text(element->first_child ? element->first_child : element);
     return kiln_is_among(text, "true false") ? kiln_span_is_nocase(text, "true")
-                                             : kiln_dae_number_in(dae, element, text, otherwise);
+                                             : kiln_dae_number_in(dae, element, text, fallback);
 }
 
 bool kiln_dae_count(dae_reader *dae, const xml_element *element, const char *attribute,
@@ -119,15 +119,18 @@ static bool holds_names(const xml_element *array)
                          "Name_array IDREF_array SIDREF_array token_array");
 }
 
-/* The memo of an array: floats, or spans if it holds names. */
+/* Returns the array's cached values: floats, or spans if it holds names. */
 static const kiln_number_list *read_array(dae_reader *dae, xml_element *array)
 {
-    if (array->memo) {
-        return array->memo;
+    if (array->cache) {
+        return array->cache;
     }
-    kiln_number_list *list = kiln_dae_remember(dae, array, sizeof *list);
-    if (!list || !holds_names(array)) {
-        return list && kiln_dae_list(dae, array, KILN_FLOATS, list) ? list : NULL;
+    kiln_number_list *list = kiln_dae_alloc_cache(dae, array, sizeof *list);
+    if (!list) {
+        return NULL;
+    }
+    if (!holds_names(array)) {
+        return kiln_dae_list(dae, array, KILN_FLOATS, list) ? list : NULL;
     }
     kiln_span rest = array->text;
     list->count = kiln_count_words(rest);
@@ -168,7 +171,7 @@ static bool pick_named(dae_reader *dae, const xml_element *accessor, dae_source 
     if (!named || named == column) {
         return true;
     }
-    if (!kiln_dae_expand(dae, accessor, 8.0 * source->count * named)) {
+    if (!kiln_dae_charge(dae, accessor, 8.0 * source->count * named)) {
         return false;
     }
     float *picked = kiln_alloc(dae->scratch, source->count, named * sizeof *picked);
@@ -194,7 +197,7 @@ static bool apply_accessor(dae_reader *dae, const xml_element *accessor, size_t 
     out->stride = out->stride ? out->stride : 1;
     offset = offset < value_count ? offset : (uint32_t)value_count;
 
-    /* Accessors that share an array by turns end before their last stride does. */
+    /* An accessor that is interleaved with others ends before its last stride does. */
     out->width = out->stride - offset % out->stride;
     out->width = out->width < width ? out->stride : out->width;
     size_t available = (value_count - offset + out->stride - out->width) / out->stride;
@@ -204,7 +207,7 @@ static bool apply_accessor(dae_reader *dae, const xml_element *accessor, size_t 
     return !width || pick_named(dae, accessor, out);
 }
 
-/* A source's memo: how it reads for each width that has been asked of it. */
+/* A source caches one view for each width that has been requested. */
 typedef struct source_view {
     uint32_t width;
     dae_source source;
@@ -213,13 +216,13 @@ typedef struct source_view {
 
 static const dae_source *view_source(dae_reader *dae, xml_element *source, uint32_t width)
 {
-    const source_view *known = source->memo;
+    const source_view *known = source->cache;
     for (const source_view *view = known; view; view = view->next) {
         if (view->width == width) {
             return &view->source;
         }
     }
-    source_view *view = kiln_dae_remember(dae, source, sizeof *view);
+    source_view *view = kiln_dae_alloc_cache(dae, source, sizeof *view);
     if (!view) {
         return NULL;
     }

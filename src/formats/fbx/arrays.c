@@ -6,24 +6,24 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 
-enum { DEFLATE_BEST_RATIO = 1032, BATCH_SIZE = 32 << 10, FIRST_VERSION_WITH_BITS = 7200 };
+enum { MAX_DEFLATE_RATIO = 1032, BATCH_SIZE = 32 << 10, FIRST_VERSION_WITH_BITS = 7200 };
 
 static const struct {
     const char *name;
     fbx_type type;
-} USUAL_ARRAYS[] = {
+} COMMON_ARRAYS[] = {
     {"KeyTime", FBX_LONGS},    {"KeyValueFloat", FBX_FLOATS},  {"Vertices", FBX_FLOATS},
     {"Normals", FBX_FLOATS},   {"NormalsIndex", FBX_INTEGERS}, {"PolygonVertexIndex", FBX_INTEGERS},
     {"UV", FBX_FLOATS},        {"UVIndex", FBX_INTEGERS},      {"Materials", FBX_INTEGERS},
     {"Indexes", FBX_INTEGERS}, {"Weights", FBX_FLOATS},
 };
 
-/* For one thread. */
+/* The state of one decoding thread. */
 typedef struct decoder {
     const fbx_tree *tree;
     kiln_arena *arena;
     struct libdeflate_decompressor *inflater;
-    const char *fault; /* NULL for a lack of memory */
+    const char *error; /* NULL for a lack of memory */
 } decoder;
 
 static size_t size_of(fbx_type type)
@@ -44,9 +44,9 @@ static void store(void *values, size_t index, fbx_type type, const fbx_value *va
     }
 }
 
-static bool refuse(decoder *d, const char *fault)
+static bool fail_with(decoder *d, const char *error)
 {
-    d->fault = fault;
+    d->error = error;
     return false;
 }
 
@@ -86,11 +86,11 @@ static uint64_t declared_size(const fbx_value *packed)
 
 static bool can_hold_its_size(const fbx_value *packed)
 {
-    return declared_size(packed) / (packed->is_deflated ? DEFLATE_BEST_RATIO : 1) <=
+    return declared_size(packed) / (packed->is_deflated ? MAX_DEFLATE_RATIO : 1) <=
            packed->text.size;
 }
 
-/* Adds what the record inflates to, if it is such an array, to `*total`. */
+/* If the record is a compressed array, adds its inflated size to `*total`. */
 static bool count_inflation(const fbx_tree *tree, const fbx_record *record, uint64_t *total)
 {
     kiln_span rest = record->values;
@@ -112,7 +112,7 @@ static bool decode_packed(decoder *d, const fbx_value *packed, fbx_array *out)
     out->count = (size_t)packed->integer;
     uint64_t size = declared_size(packed);
     if (!can_hold_its_size(packed)) {
-        return refuse(d, "declares more elements than its bytes can hold");
+        return fail_with(d, "declares more elements than its bytes can hold");
     }
     const char *bytes = packed->text.data;
     void *values = NULL;
@@ -124,7 +124,7 @@ static bool decode_packed(decoder *d, const fbx_value *packed, fbx_array *out)
         }
         if (libdeflate_zlib_decompress(d->inflater, bytes, packed->text.size, inflated, size,
                                        NULL) != LIBDEFLATE_SUCCESS) {
-            return refuse(d, "is damaged, and does not inflate to its declared size");
+            return fail_with(d, "is damaged, and does not inflate to its declared size");
         }
         bytes = inflated;
         values = element_size >= size_of(out->type) ? inflated : NULL;
@@ -136,8 +136,8 @@ static bool decode_packed(decoder *d, const fbx_value *packed, fbx_array *out)
     return values != NULL;
 }
 
-/* Takes a plain number and the comma after it, faster than the general way. */
-static bool take_quickly(kiln_span *rest, fbx_type type, void *values, size_t index)
+/* Fast path for a plain number followed by a comma. */
+static bool take_plain_number(kiln_span *rest, fbx_type type, void *values, size_t index)
 {
     const char *end = kiln_span_end(*rest);
     const char *stop = NULL;
@@ -155,7 +155,7 @@ static bool take_quickly(kiln_span *rest, fbx_type type, void *values, size_t in
     return true;
 }
 
-static size_t most_values(const fbx_tree *tree, kiln_span values)
+static size_t max_value_count(const fbx_tree *tree, kiln_span values)
 {
     size_t count = 1;
     for (size_t i = 0; !tree->is_binary && i < values.size; i++) {
@@ -170,19 +170,19 @@ static bool decode_values(decoder *d, kiln_span rest, fbx_array *out)
     bool has_bits =
         out->type == FBX_BITS && !tree->is_binary && tree->version >= FIRST_VERSION_WITH_BITS;
     fbx_type type = has_bits ? FBX_INTEGERS : out->type;
-    size_t capacity = most_values(tree, rest);
+    size_t capacity = max_value_count(tree, rest);
     void *values = kiln_alloc(d->arena, capacity + 1, size_of(type));
     for (out->values = values; values; out->count++) {
         fbx_value value;
         if (!tree->is_binary && out->count < capacity &&
-            take_quickly(&rest, type, values, out->count)) {
+            take_plain_number(&rest, type, values, out->count)) {
             continue;
         }
         if (!kiln_fbx_take(tree, &rest, &value)) {
             return true;
         }
         if (value.kind != FBX_NUMBER || out->count == capacity) {
-            return refuse(d, "holds something other than numbers with commas between them");
+            return fail_with(d, "holds something other than numbers with commas between them");
         }
         store(values, out->count, type, &value);
     }
@@ -201,17 +201,21 @@ static bool decode(decoder *d, fbx_record *record, fbx_type type)
                        kiln_span_starts(first.text, "*") &&
                        kiln_word_to_integer(kiln_span_from(first.text, 1), &declared);
     kiln_span values = kiln_fbx_values(is_declared ? record->first_child : record);
-    if (!array || !(first.kind == FBX_ARRAY ? decode_packed(d, &first, array)
-                                            : decode_values(d, values, array))) {
+    if (!array) {
+        return false;
+    }
+    bool ok =
+        first.kind == FBX_ARRAY ? decode_packed(d, &first, array) : decode_values(d, values, array);
+    if (!ok) {
         return false;
     }
     if (is_declared && (uint64_t)declared > array->count) {
-        return refuse(d, "has fewer numbers than it declares");
+        return fail_with(d, "has fewer numbers than it declares");
     }
     bool has_fractions = type == FBX_FLOATS || type == FBX_DOUBLES;
     if (is_declared && has_fractions && (uint64_t)declared < array->count &&
         kiln_fbx_may_hide_commas(d->tree, record->first_child)) {
-        return refuse(d, "has more numbers than it declares" FBX_COMMA_ADVICE);
+        return fail_with(d, "has more numbers than it declares" FBX_COMMA_ADVICE);
     }
     record->decoded = array;
     return true;
@@ -226,10 +230,12 @@ bool kiln_fbx_array(fbx_tree *tree, const fbx_record *record, const char *child,
         decoder d = {tree, &tree->ctx->scratch, NULL, NULL};
         bool ok = count_inflation(tree, holder, &(uint64_t){0}) && decode(&d, holder, type);
         libdeflate_free_decompressor(d.inflater);
+        if (d.error) {
+            return kiln_fail(tree->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, holder),
+                             "the array \"%s\" %s", child, d.error);
+        }
         if (!ok) {
-            return d.fault &&
-                   kiln_fail(tree->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, holder),
-                             "the array \"%s\" %s", child, d.fault);
+            return false;
         }
     }
     *out = holder ? *holder->decoded : *out;
@@ -242,23 +248,23 @@ typedef struct wanted_array {
     size_t size;
 } wanted_array;
 
-typedef struct ahead_job {
+typedef struct predecode_job {
     fbx_tree *tree;
     KILN_LIST(wanted_array) wanted;
     KILN_LIST(size_t) batch_ends;
     uint64_t inflated_size;
-} ahead_job;
+} predecode_job;
 
-static bool list_wanted(ahead_job *job, fbx_record *parent, size_t levels)
+static bool list_wanted(predecode_job *job, fbx_record *parent, size_t levels)
 {
     for (fbx_record *record = parent->first_child; record; record = record->next) {
         size_t size =
             record->values.size + (record->first_child ? record->first_child->values.size : 0);
-        for (size_t i = 0; size > 64 && i < KILN_COUNT_OF(USUAL_ARRAYS); i++) {
-            if (kiln_span_is(record->name, USUAL_ARRAYS[i].name) &&
+        for (size_t i = 0; size > 64 && i < KILN_COUNT_OF(COMMON_ARRAYS); i++) {
+            if (kiln_span_is(record->name, COMMON_ARRAYS[i].name) &&
                 (!count_inflation(job->tree, record, &job->inflated_size) ||
                  !KILN_APPEND(&job->tree->ctx->scratch, &job->wanted,
-                              (wanted_array){record, USUAL_ARRAYS[i].type, size}))) {
+                              (wanted_array){record, COMMON_ARRAYS[i].type, size}))) {
                 return false;
             }
         }
@@ -277,10 +283,10 @@ static int largest_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
-/* An array that fails stays undecoded, and gives its error if it turns out to be needed. */
+/* An array that fails stays undecoded. Its error is reported only if it is needed later. */
 static void decode_batch(void *shared, size_t batch)
 {
-    const ahead_job *job = shared;
+    const predecode_job *job = shared;
     decoder d = {job->tree, &job->tree->arenas.items[batch], NULL, NULL};
     for (size_t i = batch ? job->batch_ends.items[batch - 1] : 0; i < job->batch_ends.items[batch];
          i++) {
@@ -289,10 +295,10 @@ static void decode_batch(void *shared, size_t batch)
     libdeflate_free_decompressor(d.inflater);
 }
 
-bool kiln_fbx_decode_ahead(fbx_tree *tree, fbx_record *top)
+bool kiln_fbx_predecode(fbx_tree *tree, fbx_record *top)
 {
     kiln_arena *scratch = &tree->ctx->scratch;
-    ahead_job job = {.tree = tree};
+    predecode_job job = {.tree = tree};
     if (!list_wanted(&job, top, 2)) {
         return false;
     }

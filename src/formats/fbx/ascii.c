@@ -1,5 +1,5 @@
-/* A record is "Name: value, value {children}". Line ends mean nothing but to comments, so values
- * run up to the next name or brace. */
+/* ASCII FBX. A record is "Name: value, value {children}". Line ends matter only to comments, so
+ * values run up to the next name or brace. */
 #include "base/numbers.h"
 #include "formats/fbx/tree.h"
 
@@ -121,42 +121,62 @@ static bool take_name(ascii_parser *parser, kiln_span *name)
     return true;
 }
 
-static bool fail_cut(const ascii_parser *parser, kiln_span inside)
+static bool fail_truncated(const ascii_parser *parser, kiln_span inside)
 {
     return kiln_fail(parser->tree->ctx, KILN_ERROR_TRUNCATED, place_of(parser, parser->rest.data),
                      "the file is cut short: it ends inside \"%.*s\"", KILN_SHOW(inside));
 }
 
-static bool parse_children(ascii_parser *parser, fbx_record *parent, uint32_t depth)
+/* Parses a record up to its children. Returns NULL on failure. */
+static fbx_record *parse_record(ascii_parser *parser, fbx_record *parent)
 {
-    kiln_context *ctx = parser->tree->ctx;
-    if (!kiln_fbx_check_depth(parser->tree, parent, depth)) {
-        return false;
+    fbx_record record = {.parent = parent};
+    if (!take_name(parser, &record.name) || !take_values(parser, &record.values)) {
+        return NULL;
     }
-    for (fbx_record **link = &parent->first_child;; link = &(*link)->next) {
-        skip_blanks(&parser->rest, false);
-        if (!parser->rest.size) {
-            return !depth || fail_cut(parser, parent->name);
+    if (!parser->rest.size && !kiln_span_trim(record.values).size) {
+        fail_truncated(parser, record.name);
+        return NULL;
+    }
+    return kiln_duplicate(&parser->tree->ctx->scratch, &record, 1, sizeof record);
+}
+
+static bool take_char(ascii_parser *parser, char wanted)
+{
+    bool found = parser->rest.size && parser->rest.data[0] == wanted;
+    parser->rest = kiln_span_from(parser->rest, found);
+    return found;
+}
+
+static bool parse_records(ascii_parser *parser)
+{
+    fbx_record *parent = &parser->tree->root;
+    fbx_record **link = &parent->first_child;
+    uint32_t depth = 0;
+    for (skip_blanks(&parser->rest, false); parser->rest.size; skip_blanks(&parser->rest, false)) {
+        if (depth && take_char(parser, '}')) {
+            if (!kiln_fbx_index_children(parser->tree, parent)) {
+                return false;
+            }
+            link = &parent->next;
+            parent = parent->parent;
+            depth--;
+            continue;
         }
-        if (depth && parser->rest.data[0] == '}') {
-            parser->rest = kiln_span_from(parser->rest, 1);
-            return true;
-        }
-        fbx_record record = {0};
-        if (!take_name(parser, &record.name) || !take_values(parser, &record.values)) {
+        fbx_record *record = *link = parse_record(parser, parent);
+        if (!record) {
             return false;
         }
-        if (!parser->rest.size && !kiln_span_trim(record.values).size) {
-            return fail_cut(parser, record.name);
-        }
-        *link = kiln_duplicate(&ctx->scratch, &record, 1, sizeof record);
-        bool has_children = kiln_span_starts(parser->rest, "{");
-        parser->rest = kiln_span_from(parser->rest, has_children);
-        if (!*link || (has_children && (!parse_children(parser, *link, depth + 1) ||
-                                        !kiln_fbx_index_children(parser->tree, *link)))) {
-            return false;
+        link = &record->next;
+        if (take_char(parser, '{')) {
+            if (!kiln_fbx_check_depth(parser->tree, record, ++depth)) {
+                return false;
+            }
+            parent = record;
+            link = &record->first_child;
         }
     }
+    return !depth || fail_truncated(parser, parent->name);
 }
 
 /* The first line is a comment such as "; FBX 7.5.0 project file". */
@@ -170,11 +190,11 @@ static double version_in_comment(kiln_span source)
 
 bool kiln_fbx_parse_ascii(fbx_tree *tree)
 {
-    if (!parse_children(&(ascii_parser){tree, tree->source}, &tree->root, 0)) {
+    if (!parse_records(&(ascii_parser){tree, tree->source})) {
         return false;
     }
     double version = kiln_fbx_number(tree, kiln_fbx_child(&tree->root, "FBXHeaderExtension"),
                                      "FBXVersion", version_in_comment(tree->source));
     tree->version = (uint32_t)fmin(fmax(version, 0), UINT16_MAX);
-    return kiln_fbx_check_commas(tree, &tree->root);
+    return kiln_fbx_check_commas(tree);
 }

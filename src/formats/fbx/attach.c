@@ -2,20 +2,20 @@
 
 #include <stdlib.h>
 
-/* The node that a track moves, with its `channel` set; or NULL. */
+/* Returns the node whose transform the track animates, or NULL. Sets the track's `channel`. */
 static fbx_node *node_of(fbx_track *track)
 {
     track->channel = FBX_CHANNEL_COUNT;
     for (uint32_t i = 0; kiln_fbx_is(track->target, "Model", NULL) && i < FBX_CHANNEL_COUNT; i++) {
         if (kiln_span_is(track->property, kiln_fbx_channel_names[i])) {
             track->channel = i;
-            return track->target->memo;
+            return track->target->cache;
         }
     }
     return NULL;
 }
 
-bool kiln_fbx_leaves(const fbx_track *track, const double *rest, size_t count)
+bool kiln_fbx_differs_from(const fbx_track *track, const double *rest, size_t count)
 {
     bool differs = track->layer != NULL;
     for (size_t i = 0; i < count; i++) {
@@ -34,7 +34,7 @@ bool kiln_fbx_has_keys(const fbx_track *track)
            track->curves[2].keys.count;
 }
 
-static bool scales_unevenly(const fbx_node *node, const fbx_track *track)
+static bool scales_nonuniformly(const fbx_node *node, const fbx_track *track)
 {
     fbx_track alone = *track;
     alone.layer = NULL;
@@ -45,7 +45,7 @@ static bool scales_unevenly(const fbx_node *node, const fbx_track *track)
             memcpy(scale, node->rest[FBX_SCALING], sizeof scale);
             kiln_fbx_apply_track(&alone, curve->keys.count ? curve->keys.items[k].time : 0, false,
                                  0, scale);
-            if (kiln_fbx_is_uneven(kiln_vec3_of(scale))) {
+            if (kiln_fbx_is_nonuniform(kiln_vec3_of(scale))) {
                 return true;
             }
         }
@@ -53,19 +53,20 @@ static bool scales_unevenly(const fbx_node *node, const fbx_track *track)
     return false;
 }
 
-bool kiln_fbx_survey_take(fbx_reader *fbx, fbx_take *take)
+bool kiln_fbx_prescan_take(fbx_reader *fbx, fbx_take *take)
 {
     (void)fbx;
     for (size_t i = 0; i < take->tracks.count; i++) {
         fbx_track *track = &take->tracks.items[i];
         fbx_node *node = node_of(track);
-        if (!node || !kiln_fbx_leaves(track, node->rest[track->channel], 3)) {
+        if (!node || !kiln_fbx_differs_from(track, node->rest[track->channel], 3)) {
             continue;
         }
-        node->has_uneven_scale |= track->channel == FBX_SCALING && scales_unevenly(node, track);
-        node->is_turned_by_take |= track->channel == FBX_ROTATION ||
-                                   track->channel == FBX_PRE_ROTATION ||
-                                   track->channel == FBX_POST_ROTATION;
+        node->has_nonuniform_scale |=
+            track->channel == FBX_SCALING && scales_nonuniformly(node, track);
+        node->has_animated_rotation |= track->channel == FBX_ROTATION ||
+                                       track->channel == FBX_PRE_ROTATION ||
+                                       track->channel == FBX_POST_ROTATION;
     }
     return true;
 }
@@ -78,14 +79,14 @@ static kiln_span key_of(fbx_attachment *a, const fbx_object *target, kiln_span p
     return key.failed ? (kiln_span){0} : kiln_buffer_span(&key);
 }
 
-static bool note_moving_scale(fbx_attachment *a, fbx_node *node)
+static bool mark_animated_scale(fbx_attachment *a, fbx_node *node)
 {
-    bool is_known = node->scale_moves;
-    node->scale_moves = true;
-    return is_known || KILN_APPEND(&a->take->arena, &a->moved, node);
+    bool is_known = node->has_animated_scale;
+    node->has_animated_scale = true;
+    return is_known || KILN_APPEND(&a->take->arena, &a->animated, node);
 }
 
-/* Goes backwards, so that each list is in the order of the layers. */
+/* Iterates backwards, so that each linked list ends up in layer order. */
 static bool attach_tracks(fbx_attachment *a)
 {
     for (size_t i = a->take->tracks.count; i-- > 0;) {
@@ -93,10 +94,10 @@ static bool attach_tracks(fbx_attachment *a)
         fbx_node *node = node_of(track);
         track->is_used = track->channel < FBX_CHANNEL_COUNT;
         if (node) {
-            bool differs = kiln_fbx_leaves(track, node->rest[track->channel], 3);
+            bool differs = kiln_fbx_differs_from(track, node->rest[track->channel], 3);
             track->next = node->tracks;
             node->tracks = differs || kiln_fbx_has_keys(track) ? track : node->tracks;
-            if (differs && track->channel == FBX_SCALING && !note_moving_scale(a, node)) {
+            if (differs && track->channel == FBX_SCALING && !mark_animated_scale(a, node)) {
                 return false;
             }
             continue;
@@ -112,18 +113,18 @@ static bool attach_tracks(fbx_attachment *a)
     return true;
 }
 
-static bool note_targets(fbx_attachment *a, fbx_track *track)
+static bool list_targets(fbx_attachment *a, fbx_track *track)
 {
     kiln_arena *arena = &a->take->arena;
     fbx_node *target = node_of(track);
-    bool ok = !target || KILN_APPEND(arena, &a->moved, target);
+    bool ok = !target || KILN_APPEND(arena, &a->animated, target);
     for (const fbx_blend_use *use = track->target->blend_uses; ok && !target && use;
          use = use->next) {
-        ok = kiln_fbx_follow(a->fbx, track->target, 1);
+        ok = kiln_fbx_count_visits(a->fbx, track->target, 1);
         for (fbx_node *node = use->geometry->instances; ok && node && !node->has_morph_tracks;
              node = node->next_instance) {
             node->has_morph_tracks = true;
-            ok = KILN_APPEND(arena, &a->moved, node);
+            ok = KILN_APPEND(arena, &a->animated, node);
         }
     }
     return ok;
@@ -136,40 +137,40 @@ static int parents_first(const void *left, const void *right)
     return (first > second) - (first < second);
 }
 
-static void sort_moved(fbx_attachment *a)
+static void sort_animated(fbx_attachment *a)
 {
-    fbx_node **nodes = a->moved.items;
+    fbx_node **nodes = a->animated.items;
     size_t kept = 0;
-    if (a->moved.count) {
-        qsort(nodes, a->moved.count, KILN_ITEM_SIZE(&a->moved), parents_first);
+    if (a->animated.count) {
+        qsort(nodes, a->animated.count, KILN_ITEM_SIZE(&a->animated), parents_first);
     }
-    for (size_t i = 0; i < a->moved.count; i++) {
+    for (size_t i = 0; i < a->animated.count; i++) {
         if (!kept || nodes[i] != nodes[kept - 1]) {
             nodes[kept++] = nodes[i];
         }
     }
-    a->moved.count = kept;
+    a->animated.count = kept;
 }
 
 bool kiln_fbx_attach(fbx_attachment *a)
 {
     bool ok = attach_tracks(a);
 
-    /* So far the list has the nodes whose scale moves, which they hand down. */
-    for (size_t i = 0; ok && i < a->moved.count; i++) {
-        for (fbx_node *node = a->moved.items[i]->followers; ok && node;
-             node = node->next_follower) {
-            ok = kiln_fbx_follow(a->fbx, node->object, 1) && note_moving_scale(a, node);
+    /* So far the list holds the nodes with animated scale. Add those that inherit it. */
+    for (size_t i = 0; ok && i < a->animated.count; i++) {
+        for (fbx_node *node = a->animated.items[i]->scale_dependents; ok && node;
+             node = node->next_scale_dependent) {
+            ok = kiln_fbx_count_visits(a->fbx, node->object, 1) && mark_animated_scale(a, node);
         }
     }
     for (size_t i = 0; ok && i < a->take->tracks.count; i++) {
-        ok = note_targets(a, &a->take->tracks.items[i]);
+        ok = list_targets(a, &a->take->tracks.items[i]);
     }
-    sort_moved(a);
+    sort_animated(a);
     return ok;
 }
 
-bool kiln_fbx_attach_blend(fbx_attachment *a, fbx_blend *blend)
+bool kiln_fbx_attach_blend(fbx_attachment *a, fbx_blend_channel *blend)
 {
     kiln_span key = key_of(a, blend->owner, blend->property);
     uint32_t first = key.data ? kiln_table_get(&a->other_tracks, key) : KILN_NONE;
@@ -182,9 +183,9 @@ bool kiln_fbx_attach_blend(fbx_attachment *a, fbx_blend *blend)
 
 void kiln_fbx_detach(const fbx_attachment *a)
 {
-    for (size_t i = 0; i < a->moved.count; i++) {
-        fbx_node *node = a->moved.items[i];
+    for (size_t i = 0; i < a->animated.count; i++) {
+        fbx_node *node = a->animated.items[i];
         node->tracks = NULL;
-        node->scale_moves = node->has_morph_tracks = false;
+        node->has_animated_scale = node->has_morph_tracks = false;
     }
 }

@@ -1,5 +1,5 @@
-/* Layer elements: values that are mapped to corners, vertices, faces or the whole mesh, directly or
- * through indices. Each becomes one more index of the builder's corners. */
+/* Layer elements: attributes mapped to corners, vertices, faces or the whole mesh, directly or
+ * through indices. Each adds one index to the builder's corners. */
 #include "formats/fbx/geometry.h"
 
 enum { MAX_LAYERS = 4 + KILN_MAX_UV_SETS };
@@ -35,7 +35,7 @@ static void add_layer(layer_reader *r, const layer *added, const float *values, 
     *out = (kiln_source){values, width, (uint32_t)r->count};
 }
 
-/* Old exporters say "ByPolygon" for corners, or nothing at all, so the length has a say too. */
+/* Old exporters write "ByPolygon" for corners, or no mapping at all, so the length is used too. */
 static mapping mapping_of(const layer_reader *r, kiln_span name, size_t length)
 {
     if (kiln_is_among(name, "ByVertice ByVertex ByControlPoint") ||
@@ -77,43 +77,44 @@ static bool read_normals(layer_reader *r)
 {
     const fbx_record *mesh = r->geometry->object->record;
     const fbx_record *record = kiln_fbx_child(mesh, "LayerElementNormal");
-    kiln_primitive_desc *part = &r->geometry->attributes;
+    kiln_primitive_desc *desc = &r->geometry->attributes;
     const float *smoothed = NULL;
     if (!read_layer(r, record ? record : mesh, (layer_kind){"Normals", "NormalsIndex", 3},
-                    &part->normals) ||
-        (!part->normals.values && !kiln_fbx_smooth(r->fbx, r->geometry, &smoothed))) {
+                    &desc->normals) ||
+        (!desc->normals.values && !kiln_fbx_smooth(r->fbx, r->geometry, &smoothed))) {
         return false;
     }
     if (smoothed) {
-        add_layer(r, &(layer){.count = r->geometry->corner_count}, smoothed, 3, &part->normals);
+        add_layer(r, &(layer){.count = r->geometry->corner_count}, smoothed, 3, &desc->normals);
     }
     const fbx_record *tangents = kiln_fbx_child(mesh, "LayerElementTangent");
     const fbx_record *binormals = kiln_fbx_child(mesh, "LayerElementBinormal");
     kiln_warn_about(r->fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(&r->fbx->tree, tangents),
                     NULL, tangents && !binormals,
                     "tangents without binormals have no handedness, and are left out");
-    return !tangents || !binormals ||
-           (read_layer(r, tangents, (layer_kind){"Tangents", "TangentsIndex", 3},
-                       &part->tangents) &&
-            read_layer(r, binormals, (layer_kind){"Binormals", "BinormalsIndex", 3},
-                       &part->bitangents));
+    if (!tangents || !binormals) {
+        return true;
+    }
+    return read_layer(r, tangents, (layer_kind){"Tangents", "TangentsIndex", 3}, &desc->tangents) &&
+           read_layer(r, binormals, (layer_kind){"Binormals", "BinormalsIndex", 3},
+                      &desc->bitangents);
 }
 
 static bool read_uvs_and_colors(layer_reader *r)
 {
     const fbx_tree *tree = &r->fbx->tree;
     const fbx_record *mesh = r->geometry->object->record;
-    kiln_primitive_desc *part = &r->geometry->attributes;
+    kiln_primitive_desc *desc = &r->geometry->attributes;
     const fbx_record *uvs = kiln_fbx_child(mesh, "LayerElementUV");
     if (!uvs && !read_layer(r, kiln_fbx_child(mesh, "GeometryUVInfo"),
-                            (layer_kind){"TextureUV", "TextureUVVerticeIndex", 2}, &part->uvs[0])) {
+                            (layer_kind){"TextureUV", "TextureUVVerticeIndex", 2}, &desc->uvs[0])) {
         return false;
     }
     for (size_t set = 0; uvs && set < KILN_MAX_UV_SETS; uvs = kiln_fbx_next(uvs)) {
-        if (!read_layer(r, uvs, (layer_kind){"UV", "UVIndex", 2}, &part->uvs[set])) {
+        if (!read_layer(r, uvs, (layer_kind){"UV", "UVIndex", 2}, &desc->uvs[set])) {
             return false;
         }
-        if (part->uvs[set].values) {
+        if (desc->uvs[set].values) {
             r->geometry->uv_names[set++] = kiln_fbx_text(tree, uvs, "Name");
         }
     }
@@ -122,8 +123,8 @@ static bool read_uvs_and_colors(layer_reader *r)
     kiln_warn_about(r->fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(tree, extra), NULL,
                     extra != NULL,
                     "a mesh holds 8 sets of UVs and one of colours, so a further one is left out");
-    part->colors_have_alpha = true;
-    return read_layer(r, colors, (layer_kind){"Colors", "ColorIndex", 4}, &part->colors);
+    desc->colors_have_alpha = true;
+    return read_layer(r, colors, (layer_kind){"Colors", "ColorIndex", 4}, &desc->colors);
 }
 
 /* Returns how many corners refer past the layer's values. A negative index means "none". */
@@ -132,7 +133,7 @@ KILN_INLINED size_t fill_mapped(const fbx_geometry *geometry, layer source, mapp
 {
     const int32_t *indices = source.indices.values;
     size_t stride = geometry->attributes.slot_count;
-    size_t strays = 0;
+    size_t out_of_range = 0;
     for (size_t corner = 0, face = 0; corner < geometry->corner_count;
          face += geometry->polygons[corner++] < 0) {
         const size_t choices[] = {corner, kiln_fbx_position_of(geometry, corner), face, 0};
@@ -140,10 +141,10 @@ KILN_INLINED size_t fill_mapped(const fbx_geometry *geometry, layer source, mapp
         if (source.indices.count) {
             index = (size_t)index < source.indices.count ? indices[index] : INT64_MAX;
         }
-        strays += index >= (int64_t)source.count;
+        out_of_range += index >= (int64_t)source.count;
         out[corner * stride] = (uint64_t)index < source.count ? (uint32_t)index : KILN_NONE;
     }
-    return strays;
+    return out_of_range;
 }
 
 static size_t fill_slot(const fbx_geometry *geometry, const layer *source, uint32_t *out)
@@ -152,7 +153,7 @@ static size_t fill_slot(const fbx_geometry *geometry, const layer *source, uint3
                                         : fill_mapped(geometry, *source, source->mapping, out);
 }
 
-/* Gives the number of values up to the last that a corner uses in this slot. */
+/* Returns the highest index that a corner uses in this slot, plus one. */
 static size_t count_used(const fbx_geometry *geometry, size_t slot)
 {
     size_t used = 0;
@@ -197,11 +198,11 @@ bool kiln_fbx_read_attributes(fbx_reader *fbx, fbx_geometry *geometry)
     }
     for (size_t i = 0; i < r.count; i++) {
         const layer *each = &r.layers[i];
-        size_t strays = fill_slot(geometry, each, geometry->corners + 1 + i);
-        if (strays) {
+        size_t out_of_range = fill_slot(geometry, each, geometry->corners + 1 + i);
+        if (out_of_range) {
             kiln_warn_about(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE,
-                            kiln_fbx_place(&fbx->tree, each->record), NULL, strays,
-                            "a corner has no value among the %zu of \"%.*s\", and goes without",
+                            kiln_fbx_place(&fbx->tree, each->record), NULL, out_of_range,
+                            "a corner has no value among the %zu of \"%.*s\", and gets none",
                             each->count, KILN_SHOW(each->record->name));
         }
     }

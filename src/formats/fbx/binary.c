@@ -1,5 +1,5 @@
-/* A record is its end offset, the count and size of its values, its name, the values, and then its
- * children with an empty record after them. Every offset and size is checked here. */
+/* Binary FBX. A record holds its end offset, the count and size of its values, its name, the
+ * values, and its children followed by a null record. Every offset and size is checked here. */
 #include "formats/fbx/tree.h"
 
 #include <math.h>
@@ -60,8 +60,8 @@ static bool is_array(char code)
     return code >= 'a' && code <= 'z';
 }
 
-/* A value is a code, a part of fixed size, and then the bytes of a text or array, which this gives.
- * Their `data` is NULL if the value does not fit in `rest`, which is not empty. */
+/* A value is a type code, a fixed-size part, and then the payload of a string or array. Returns the
+ * payload, whose `data` is NULL if the value does not fit in `rest`. `rest` must not be empty. */
 static inline kiln_span measure(const fbx_tree *tree, kiln_span rest)
 {
     char code = rest.data[0];
@@ -100,7 +100,7 @@ static kiln_place place_at(const fbx_tree *tree, size_t offset)
     return kiln_in_bytes(tree->ctx->name, tree->source, tree->source.data + offset);
 }
 
-static bool fail_cut(const fbx_tree *tree, size_t offset, uint64_t wanted_end)
+static bool fail_truncated(const fbx_tree *tree, size_t offset, uint64_t wanted_end)
 {
     return kiln_fail(tree->ctx, KILN_ERROR_TRUNCATED, place_at(tree, offset),
                      "a record reaches to byte %llu, but the file is cut short at %zu",
@@ -123,59 +123,114 @@ static bool check_values(const fbx_tree *tree, const fbx_record *record)
     return true;
 }
 
-/* Reads records from `offset` up to the empty one, or to `limit` if they have a parent. */
-static bool parse_children(fbx_tree *tree, fbx_record *parent, size_t offset, size_t limit,
-                           uint32_t depth)
+typedef struct binary_parser {
+    fbx_tree *tree;
+    size_t field_size; /* of the three numbers in a record's header */
+    size_t header_size;
+    size_t offset;
+    fbx_record *parent;
+    size_t parent_end;
+    fbx_record **link; /* receives the next record */
+    uint32_t depth;
+} binary_parser;
+
+static size_t end_of(const binary_parser *parser, const fbx_record *record)
 {
-    size_t field = tree->version >= FIRST_WIDE_VERSION ? 8 : 4;
-    size_t header_size = 3 * field + 1;
-    if (!kiln_fbx_check_depth(tree, parent, depth)) {
+    if (!record->parent) {
+        return parser->tree->source.size;
+    }
+    return read_unsigned(parser->tree, record->name.data - parser->header_size, parser->field_size);
+}
+
+static bool close_parent(binary_parser *parser)
+{
+    fbx_record *closed = parser->parent;
+    parser->offset = parser->parent_end;
+    parser->parent = closed->parent;
+    parser->parent_end = end_of(parser, closed->parent);
+    parser->link = &closed->next;
+    parser->depth--;
+    return kiln_fbx_index_children(parser->tree, closed);
+}
+
+/* Parses a record up to its children, and makes it the parent if it has any. */
+static bool parse_record(binary_parser *parser, bool *is_null)
+{
+    fbx_tree *tree = parser->tree;
+    size_t offset = parser->offset;
+    const char *header = tree->source.data + offset;
+    if (tree->source.size - offset < parser->header_size) {
+        return fail_truncated(tree, offset, offset + parser->header_size);
+    }
+    uint64_t end = read_unsigned(tree, header, parser->field_size);
+    uint64_t value_size = read_unsigned(tree, header + 2 * parser->field_size, parser->field_size);
+    size_t name_size = (unsigned char)header[parser->header_size - 1];
+    size_t values = offset + parser->header_size + name_size;
+    *is_null = !end && !name_size;
+    if (*is_null) {
+        return true;
+    }
+    if (!parser->depth && end > parser->parent_end) {
+        return fail_truncated(tree, offset, end);
+    }
+    if (end > parser->parent_end || end < values || value_size > end - values) {
+        return kiln_fail(
+            tree->ctx, KILN_ERROR_MALFORMED, place_at(tree, offset),
+            "a record has %llu bytes of values and ends at byte %llu, but must hold them "
+            "and end by byte %zu",
+            (unsigned long long)value_size, (unsigned long long)end, parser->parent_end);
+    }
+    fbx_record *record = *parser->link = kiln_alloc(&tree->ctx->scratch, 1, sizeof *record);
+    if (!record) {
         return false;
     }
-    for (fbx_record **link = &parent->first_child; !depth || offset < limit;
-         link = &(*link)->next) {
-        const char *header = tree->source.data + offset;
-        if (tree->source.size - offset < header_size) {
-            return fail_cut(tree, offset, offset + header_size);
-        }
-        uint64_t end = read_unsigned(tree, header, field);
-        uint64_t value_size = read_unsigned(tree, header + 2 * field, field);
-        size_t values = offset + header_size + (unsigned char)header[3 * field];
-        if (!end && values == offset + header_size) {
-            return true;
-        }
-        if (!depth && end > limit) {
-            return fail_cut(tree, offset, end);
-        }
-        if (end > limit || end < values || value_size > end - values) {
-            return kiln_fail(
-                tree->ctx, KILN_ERROR_MALFORMED, place_at(tree, offset),
-                "a record has %llu bytes of values and ends at byte %llu, but must hold them "
-                "and end by byte %zu",
-                (unsigned long long)value_size, (unsigned long long)end, limit);
-        }
-        fbx_record record = {
-            .name = kiln_span_between(header + header_size, tree->source.data + values),
-            .values = {tree->source.data + values, value_size}};
-        *link = kiln_duplicate(&tree->ctx->scratch, &record, 1, sizeof record);
-        size_t children = values + value_size;
-        if (!*link || !check_values(tree, *link) ||
-            (children < end && (!parse_children(tree, *link, children, end, depth + 1) ||
-                                !kiln_fbx_index_children(tree, *link)))) {
+    *record = (fbx_record){.name = {header + parser->header_size, name_size},
+                           .values = {tree->source.data + values, value_size},
+                           .parent = parser->parent};
+    parser->offset = values + value_size;
+    parser->link = &record->next;
+    if (parser->offset < end) {
+        parser->parent = record;
+        parser->parent_end = end;
+        parser->link = &record->first_child;
+        parser->depth++;
+    }
+    return check_values(tree, record) && kiln_fbx_check_depth(tree, record, parser->depth);
+}
+
+/* Children end at a null record or at their parent's end. The file must end with a null record. */
+static bool parse_records(binary_parser *parser)
+{
+    for (;;) {
+        bool is_list_end = parser->depth && parser->offset >= parser->parent_end;
+        if (!is_list_end && !parse_record(parser, &is_list_end)) {
             return false;
         }
-        offset = end;
+        if (is_list_end && !parser->depth) {
+            return true;
+        }
+        if (is_list_end && !close_parent(parser)) {
+            return false;
+        }
     }
-    return true;
 }
 
 bool kiln_fbx_parse_binary(fbx_tree *tree)
 {
     if (tree->source.size < HEADER_SIZE) {
-        return fail_cut(tree, 0, HEADER_SIZE);
+        return fail_truncated(tree, 0, HEADER_SIZE);
     }
     tree->is_binary = true;
     tree->is_big_endian = tree->source.data[BYTE_ORDER_OFFSET] != 0;
     tree->version = (uint32_t)read_unsigned(tree, tree->source.data + BYTE_ORDER_OFFSET + 1, 4);
-    return parse_children(tree, &tree->root, HEADER_SIZE, tree->source.size, 0);
+    size_t field_size = tree->version >= FIRST_WIDE_VERSION ? 8 : 4;
+    return parse_records(&(binary_parser){
+        .tree = tree,
+        .field_size = field_size,
+        .header_size = 3 * field_size + 1,
+        .offset = HEADER_SIZE,
+        .parent = &tree->root,
+        .parent_end = tree->source.size,
+        .link = &tree->root.first_child,
+    });
 }

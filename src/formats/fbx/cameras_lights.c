@@ -15,18 +15,19 @@ static const double ORTHOGRAPHIC_WIDTH = 30; /* at a zoom of 1 */
 /* Before version 7, the model itself has the properties. */
 static const fbx_object *attribute_of(const fbx_node *node, const char *type)
 {
-    const fbx_object *attribute = kiln_fbx_part(node->object, "NodeAttribute", type);
+    const fbx_object *attribute = kiln_fbx_source(node->object, "NodeAttribute", type);
     return attribute || !kiln_span_is(node->object->type, type) ? attribute : node->object;
 }
 
-kiln_quat kiln_fbx_aim(const fbx_node *node)
+kiln_quat kiln_fbx_axis_correction(const fbx_node *node)
 {
     if (attribute_of(node, "Camera")) {
         return kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, -KILN_PI / 2);
     }
-    return attribute_of(node, "Light")
-               ? kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, -KILN_PI / 2)
-               : (kiln_quat){0, 0, 0, 1};
+    if (attribute_of(node, "Light")) {
+        return kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, -KILN_PI / 2);
+    }
+    return (kiln_quat){0, 0, 0, 1};
 }
 
 static double aspect_of(const fbx_reader *fbx, const fbx_object *object)
@@ -66,12 +67,12 @@ static double half_height_of(const fbx_reader *fbx, const fbx_object *object, do
 static void read_camera(const fbx_reader *fbx, const fbx_object *object, kiln_camera *camera)
 {
     double aspect = aspect_of(fbx, object);
-    double shape = aspect > 0 ? aspect : 1;
-    double half_height = half_height_of(fbx, object, shape);
+    double ratio = aspect > 0 ? aspect : 1;
+    double half_height = half_height_of(fbx, object, ratio);
     camera->orthographic = kiln_fbx_scalar(fbx, object, "CameraProjectionType", 0) == 1;
     if (camera->orthographic) {
         double unit = fbx->is_from_blender ? 1 : ORTHOGRAPHIC_WIDTH;
-        half_height = kiln_fbx_scalar(fbx, object, "OrthoZoom", 1) * unit / 2 / fmax(shape, 1);
+        half_height = kiln_fbx_scalar(fbx, object, "OrthoZoom", 1) * unit / 2 / fmax(ratio, 1);
     }
     kiln_set_projection(camera, half_height, aspect, kiln_fbx_scalar(fbx, object, "NearPlane", 10),
                         kiln_fbx_scalar(fbx, object, "FarPlane", 4000));
@@ -98,17 +99,17 @@ static void read_light(const fbx_reader *fbx, const fbx_object *object, kiln_lig
 
 static const fbx_node *target_of(const fbx_node *node)
 {
-    for (size_t i = 0; i < node->object->parts.count; i++) {
-        const fbx_link *link = &node->object->parts.items[i];
+    for (size_t i = 0; i < node->object->sources.count; i++) {
+        const fbx_connection *link = &node->object->sources.items[i];
         if (kiln_span_is(link->property, "LookAtProperty") &&
             kiln_fbx_is(link->object, "Model", NULL)) {
-            return link->object->memo;
+            return link->object->cache;
         }
     }
     return NULL;
 }
 
-/* The rotation in a node's space that looks from it at a target, upright in the world. */
+/* The rotation, in the node's space, that looks at the target and keeps the world's up axis up. */
 static kiln_quat look_at(const kiln_scene *scene, uint32_t node, uint32_t target)
 {
     kiln_matrix from = kiln_rest_matrix(scene, node);
@@ -117,12 +118,12 @@ static kiln_quat look_at(const kiln_scene *scene, uint32_t node, uint32_t target
                                            kiln_axis_vector(scene->source_space.up));
     from = kiln_matrix_inverse(&from);
     view = kiln_matrix_multiply(&from, &view);
-    kiln_transform parts;
-    kiln_matrix_decompose(&view, &parts);
-    return kiln_quat_of(parts.rotation);
+    kiln_transform transform;
+    kiln_matrix_decompose(&view, &transform);
+    return kiln_quat_of(transform.rotation);
 }
 
-bool kiln_fbx_place_optics(fbx_reader *fbx, fbx_node *node)
+bool kiln_fbx_add_camera_or_light(fbx_reader *fbx, fbx_node *node)
 {
     kiln_scene *scene = fbx->scene;
     const fbx_object *camera = attribute_of(node, "Camera");
@@ -133,12 +134,13 @@ bool kiln_fbx_place_optics(fbx_reader *fbx, fbx_node *node)
     if (!camera && !light) {
         return true;
     }
-    if (target || node->aim.w == 1) {
-        kiln_quat aim = target ? look_at(scene, holder, target->index) : kiln_fbx_aim(node);
+    if (target || node->axis_correction.w == 1) {
+        kiln_quat axis_correction =
+            target ? look_at(scene, holder, target->index) : kiln_fbx_axis_correction(node);
         if (!kiln_append_node(fbx->ctx, scene, name, node->index, &holder)) {
             return false;
         }
-        kiln_quat_store(aim, scene->nodes[holder].transform.rotation);
+        kiln_quat_store(axis_correction, scene->nodes[holder].transform.rotation);
         kiln_warn_about(fbx->ctx, KILN_WARNING_APPROXIMATED, kiln_fbx_place_of(fbx, node->object),
                         NULL, target != NULL,
                         "\"%.200s\" looks at its target at rest, but does not follow it", name);

@@ -1,8 +1,8 @@
-/* A take becomes a clip: its tracks are attached to their nodes and blend shapes, which are then
- * evaluated at the moments that matter. */
+/* Converts a take to a clip: attaches its tracks to nodes and blend channels, then samples those at
+ * the curves' key times. */
 #include "formats/fbx/attach.h"
-#include "formats/fbx/bends.h"
-#include "formats/fbx/moments.h"
+#include "formats/fbx/key_times.h"
+#include "formats/fbx/linearity.h"
 #include "scene/store.h"
 
 static void evaluate_own(void *node, double time, bool before, double *values)
@@ -23,43 +23,43 @@ static void evaluate_morphs(void *source, double time, bool before, double *valu
 {
     const fbx_geometry *geometry = source;
     for (size_t i = 0; i < geometry->blends.count; i++) {
-        const fbx_blend *blend = &geometry->blends.items[i];
+        const fbx_blend_channel *blend = &geometry->blends.items[i];
         double percent[3] = {blend->weight};
         for (const fbx_track *track = blend->tracks; track; track = track->next) {
             kiln_fbx_apply_track(track, time, before, 0, percent);
         }
-        kiln_fbx_weigh_morphs(blend, percent[0], values);
+        kiln_fbx_set_morph_weights(blend, percent[0], values);
     }
 }
 
-typedef struct clip_maker {
+typedef struct clip_builder {
     fbx_reader *fbx;
     fbx_attachment attached;
-    fbx_moments key_times;
-} clip_maker;
+    fbx_key_times key_times;
+} clip_builder;
 
-/* With `only_scale`, takes just the tracks that move the scale. */
-static bool add_moments(clip_maker *m, const fbx_track *track, bool only_scale)
+/* With `only_scale`, uses only the scale tracks. */
+static bool add_key_times(clip_builder *m, const fbx_track *track, bool only_scale)
 {
     for (; track; track = track->next) {
         if ((!only_scale || track->channel == FBX_SCALING) &&
-            !kiln_fbx_add_moments(&m->key_times, track)) {
+            !kiln_fbx_add_key_times(&m->key_times, track)) {
             return false;
         }
     }
     return true;
 }
 
-static bool add_motion(clip_maker *m, kiln_motion motion)
+static bool add_motion(clip_builder *m, kiln_motion motion)
 {
-    const fbx_moments *key_times = &m->key_times;
+    const fbx_key_times *key_times = &m->key_times;
     motion.key_times = key_times->list.items;
     motion.key_time_count = key_times->list.count;
     motion.frame_rate = m->fbx->frame_rate;
     return kiln_add_motion(m->fbx->ctx, m->fbx->scene, key_times->span, &motion);
 }
 
-static uint32_t properties_moved_by(const fbx_node *node, fbx_channel channel)
+static uint32_t properties_affected_by(const fbx_node *node, fbx_channel channel)
 {
     bool has_pivot = false;
     for (size_t i = FBX_ROTATION_PIVOT; i <= FBX_SCALING_PIVOT; i++) {
@@ -72,22 +72,22 @@ static uint32_t properties_moved_by(const fbx_node *node, fbx_channel channel)
                                   : 1U << KILN_TRANSLATION;
 }
 
-/* As three.js's loader has it: a track for each property that has curves, with their keys. */
-static bool add_own_keys(clip_maker *m, fbx_node *node)
+/* Matches three.js's loader: one track for each property that has curves, at their key times. */
+static bool add_own_keys(clip_builder *m, fbx_node *node)
 {
     bool ok = true;
     for (kiln_property property = KILN_TRANSLATION; ok && property <= KILN_SCALE; property++) {
         uint32_t bit = 1U << property;
-        kiln_fbx_clear_moments(&m->key_times);
+        kiln_fbx_clear_key_times(&m->key_times);
         for (const fbx_track *track = node->tracks; ok && track; track = track->next) {
-            ok = !(properties_moved_by(node, track->channel) & bit) ||
-                 kiln_fbx_add_moments(&m->key_times, track);
+            ok = !(properties_affected_by(node, track->channel) & bit) ||
+                 kiln_fbx_add_key_times(&m->key_times, track);
         }
         if (ok && m->key_times.track_count) {
-            if (!kiln_fbx_settle_moments(&m->key_times)) {
+            if (!kiln_fbx_merge_key_times(&m->key_times)) {
                 return false;
             }
-            kiln_fbx_ignore_slight_bends(&m->key_times, node, property);
+            kiln_fbx_mark_if_linear(&m->key_times, node, property);
             ok = add_motion(m, (kiln_motion){.node = node->index,
                                              .properties = bit,
                                              .keeps_still_keys = true,
@@ -98,50 +98,54 @@ static bool add_own_keys(clip_maker *m, fbx_node *node)
     return ok;
 }
 
-static bool add_node_motion(clip_maker *m, fbx_node *node)
+static bool add_node_motion(clip_builder *m, fbx_node *node)
 {
-    kiln_fbx_clear_moments(&m->key_times);
-    bool follows_scale =
-        node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->scale_moves;
-    follows_scale &= node->helper != KILN_NONE || node->inheritance == FBX_IGNORES_PARENT_SCALE;
-    if (m->fbx->reader->keeps_times && !follows_scale && node->helper == KILN_NONE) {
+    kiln_fbx_clear_key_times(&m->key_times);
+    bool inherits_animated_scale = node->parent && node->inheritance != FBX_SCALES_AS_MATRIX &&
+                                   node->parent->has_animated_scale;
+    inherits_animated_scale &=
+        node->helper != KILN_NONE || node->inheritance == FBX_IGNORES_PARENT_SCALE;
+    if (m->fbx->reader->keeps_times && !inherits_animated_scale && node->helper == KILN_NONE) {
         return add_own_keys(m, node);
     }
-    bool ok = add_moments(m, node->tracks, false);
-    for (const fbx_node *above = node;
-         ok && follows_scale && above->parent && above->inheritance != FBX_SCALES_AS_MATRIX;
+    bool ok = add_key_times(m, node->tracks, false);
+    for (const fbx_node *above = node; ok && inherits_animated_scale && above->parent &&
+                                       above->inheritance != FBX_SCALES_AS_MATRIX;
          above = above->parent) {
-        ok = add_moments(m, above->parent->tracks, true);
+        ok = add_key_times(m, above->parent->tracks, true);
     }
-    if (!ok || (!node->tracks && !follows_scale)) {
+    if (!ok || (!node->tracks && !inherits_animated_scale)) {
         return ok;
     }
-    return kiln_fbx_settle_moments(&m->key_times) &&
-           add_motion(
-               m, (kiln_motion){.node = node->index, .evaluate = evaluate_own, .source = node}) &&
-           (node->helper == KILN_NONE ||
-            add_motion(m, (kiln_motion){
-                              .node = node->helper, .evaluate = evaluate_helper, .source = node}));
+    if (!kiln_fbx_merge_key_times(&m->key_times) ||
+        !add_motion(m,
+                    (kiln_motion){.node = node->index, .evaluate = evaluate_own, .source = node})) {
+        return false;
+    }
+    kiln_motion helper = {.node = node->helper, .evaluate = evaluate_helper, .source = node};
+    return node->helper == KILN_NONE || add_motion(m, helper);
 }
 
-static bool add_morph_motion(clip_maker *m, const fbx_node *node)
+static bool add_morph_motion(clip_builder *m, const fbx_node *node)
 {
     fbx_geometry *geometry = node->geometry;
     bool moves = false;
-    kiln_fbx_clear_moments(&m->key_times);
+    kiln_fbx_clear_key_times(&m->key_times);
     for (size_t i = 0; i < geometry->blends.count; i++) {
-        fbx_blend *blend = &geometry->blends.items[i];
-        if (!kiln_fbx_attach_blend(&m->attached, blend) || !add_moments(m, blend->tracks, false)) {
+        fbx_blend_channel *blend = &geometry->blends.items[i];
+        if (!kiln_fbx_attach_blend(&m->attached, blend) ||
+            !add_key_times(m, blend->tracks, false)) {
             return false;
         }
         for (const fbx_track *track = blend->tracks; track; track = track->next) {
-            moves = moves || kiln_fbx_has_keys(track) || kiln_fbx_leaves(track, &blend->weight, 1);
+            moves = moves || kiln_fbx_has_keys(track) ||
+                    kiln_fbx_differs_from(track, &blend->weight, 1);
         }
     }
-    if (!moves || geometry->draws_nothing) {
-        return kiln_fbx_follow(m->fbx, geometry->object, geometry->blends.count);
+    if (!moves || geometry->is_empty) {
+        return kiln_fbx_count_visits(m->fbx, geometry->object, geometry->blends.count);
     }
-    return kiln_fbx_settle_moments(&m->key_times) &&
+    return kiln_fbx_merge_key_times(&m->key_times) &&
            add_motion(m, (kiln_motion){.node = node->index,
                                        .is_morph = true,
                                        .evaluate = evaluate_morphs,
@@ -160,7 +164,7 @@ static void warn_of_unused(const fbx_reader *fbx, const fbx_take *take)
             !kiln_is_among(track->target->record->name, "AnimationLayer Geometry")) {
             kiln_fbx_apply_track(&alone, 0, false, 0, first);
             kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, track->target),
-                            NULL, kiln_fbx_leaves(&alone, first, 3),
+                            NULL, kiln_fbx_differs_from(&alone, first, 3),
                             "the animation of \"%.*s\" on \"%.*s\" is left out: only transforms "
                             "and morph weights can move",
                             KILN_SHOW(track->property), KILN_SHOW(track->target->name));
@@ -179,7 +183,7 @@ static double first_key(const fbx_take *take)
     return first;
 }
 
-/* Exporters write a take whether or not anything moves. One that is empty is no clip. */
+/* Exporters write a take even if nothing is animated. An empty take gives no clip. */
 bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
 {
     double first = first_key(take);
@@ -191,12 +195,12 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
     kiln_clip_span span = {name ? kiln_add_clip(fbx->scene, name) : KILN_NONE,
                            has_span ? take->start : fmin(first, 0),
                            has_span ? take->end : INFINITY};
-    clip_maker m = {
+    clip_builder m = {
         fbx, {.fbx = fbx, .take = take}, {.fbx = fbx, .arena = &take->arena, .span = span}};
     bool ok = span.clip != KILN_NONE && kiln_fbx_count_repeats(&m.key_times, take) &&
               kiln_fbx_attach(&m.attached);
-    for (size_t i = 0; ok && i < m.attached.moved.count; i++) {
-        fbx_node *node = m.attached.moved.items[i];
+    for (size_t i = 0; ok && i < m.attached.animated.count; i++) {
+        fbx_node *node = m.attached.animated.items[i];
         ok = add_node_motion(&m, node) && (!node->has_morph_tracks || add_morph_motion(&m, node));
     }
     kiln_fbx_detach(&m.attached);

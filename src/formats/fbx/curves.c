@@ -1,7 +1,8 @@
 /* A curve's value at any time. */
 #include "formats/fbx/reader.h"
 
-/* The last key that has been passed, or the first. */
+/* The last key at or before `time`, or else the first. With `before`, a key at `time` is excluded.
+ */
 static const fbx_key *find_key(const fbx_curve *curve, double time, bool before)
 {
     const fbx_key *key = curve->keys.items;
@@ -61,7 +62,7 @@ static double extrapolate(const fbx_curve *curve, double time, bool before, bool
         return end->value +
                (rule.mode == 'K' ? (time - end->time) * end_slope(curve, is_after) : 0);
     }
-    /* The slack keeps rounding from putting a time on the wrong side of a repeat's start or key. */
+    /* The epsilon stops rounding from moving a time across a cycle boundary or a key. */
     double cycles = (time - first->time) / period + (before ? -1e-9 : 1e-9);
     double cycle = kiln_clamp(floor(cycles), is_after ? 0 : -rule.count, is_after ? rule.count : 0);
     double phase = kiln_clamp(cycles - cycle, 0, 1);

@@ -1,4 +1,4 @@
-/* A mesh's positions and faces, sorted into parts. */
+/* A mesh's positions and faces, grouped into primitives. */
 #include "formats/fbx/geometry.h"
 
 static bool read_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
@@ -30,16 +30,18 @@ static bool read_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
     return true;
 }
 
-static fbx_part *part_for(fbx_reader *fbx, fbx_geometry *geometry, kiln_table *known,
-                          fbx_part wanted)
+static fbx_primitive *primitive_for(fbx_reader *fbx, fbx_geometry *geometry, kiln_table *known,
+                                    fbx_primitive wanted)
 {
     const uint32_t key[] = {wanted.material_slot, wanted.texture_slot, wanted.topology};
     uint32_t *index = kiln_table_at_copy(fbx->scratch, known, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
-        *index = (uint32_t)geometry->parts.count;
-        index = KILN_APPEND(fbx->scratch, &geometry->parts, wanted) ? index : NULL;
+        *index = (uint32_t)geometry->primitives.count;
+        if (!KILN_APPEND(fbx->scratch, &geometry->primitives, wanted)) {
+            return NULL;
+        }
     }
-    return index ? &geometry->parts.items[*index] : NULL;
+    return index ? &geometry->primitives.items[*index] : NULL;
 }
 
 /* Blender writes loose edges as faces of two corners. */
@@ -51,7 +53,7 @@ static kiln_topology topology_of(uint32_t size, bool has_lines)
     return size == 2 || has_lines ? KILN_LINES : KILN_TRIANGLES;
 }
 
-/* Reads a layer that gives each face a slot. If all have the same, leaves only that one. */
+/* Reads a per-face slot layer. An "AllSame" layer is cut to its first value. */
 static bool read_slots(fbx_reader *fbx, const fbx_record *layer, const char *name, fbx_array *out)
 {
     bool ok = kiln_fbx_array(&fbx->tree, layer, name, FBX_INTEGERS, out);
@@ -78,23 +80,24 @@ static bool sort_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
     }
     const uint32_t *corners = geometry->corners;
     kiln_table known = {0};
-    fbx_part *part = NULL;
+    fbx_primitive *primitive = NULL;
     for (size_t face = 0; face < geometry->sizes.count; face++) {
         const uint32_t *size = &geometry->sizes.items[face];
-        fbx_part wanted = {slot_of(materials, face),
-                           slot_of(textures, face),
-                           topology_of(*size, has_lines),
-                           face,
-                           {0}};
-        if (!part || part->material_slot != wanted.material_slot ||
-            part->texture_slot != wanted.texture_slot || part->topology != wanted.topology) {
-            part = part_for(fbx, geometry, &known, wanted);
-            if (!part || !KILN_APPEND(fbx->scratch, &part->runs,
-                                      (kiln_run){corners, size, 0, 0, KILN_SHADE_BY_ANGLE})) {
+        fbx_primitive wanted = {slot_of(materials, face),
+                                slot_of(textures, face),
+                                topology_of(*size, has_lines),
+                                face,
+                                {0}};
+        if (!primitive || primitive->material_slot != wanted.material_slot ||
+            primitive->texture_slot != wanted.texture_slot ||
+            primitive->topology != wanted.topology) {
+            primitive = primitive_for(fbx, geometry, &known, wanted);
+            if (!primitive || !KILN_APPEND(fbx->scratch, &primitive->runs,
+                                           (kiln_run){corners, size, 0, 0, KILN_SHADE_BY_ANGLE})) {
                 return false;
             }
         }
-        part->runs.items[part->runs.count - 1].ring_count++;
+        primitive->runs.items[primitive->runs.count - 1].ring_count++;
         corners += (size_t)*size * geometry->attributes.slot_count;
     }
     return true;

@@ -1,4 +1,4 @@
-/* Reading a curve's keys, and working out the tangents that the file leaves to the reader. */
+/* Reads a curve's keys, and computes the tangents that the file does not store. */
 #include "formats/fbx/reader.h"
 
 enum {
@@ -17,20 +17,20 @@ enum {
 };
 
 static const char READING[] = "reading the curves";
-static const float USUAL_WEIGHT = 1.0F / 3;
+static const float DEFAULT_WEIGHT = 1.0F / 3;
 
-/* How long after its key a step ahead happens, so that the key's own value shows at its time. */
+/* A "constant next" key steps this long after its time, so that its own value holds at the key. */
 static const double STEP_DELAY = 5e-7;
 
-/* A key as the file has it. For TCB keys the slopes are tension and continuity; for automatic ones
- * they bias the slope towards a neighbour, in per cent. */
-typedef struct given_key {
+/* A key as stored. In TCB keys the slope fields hold tension and continuity. In automatic keys they
+ * bias the slope towards a neighbour, in per cent. */
+typedef struct stored_key {
     fbx_key key;
     uint32_t flags;
     float bias;
-} given_key;
+} stored_key;
 
-typedef KILN_LIST(given_key) given_keys;
+typedef KILN_LIST(stored_key) stored_keys;
 
 typedef struct neighbourhood {
     bool has[2];       /* a key before, and one after */
@@ -39,27 +39,31 @@ typedef struct neighbourhood {
     double weights[2]; /* of the key's two handles */
 } neighbourhood;
 
-static double automatic_slope(const neighbourhood *near, uint32_t flags, double bias)
+static double automatic_slope(const neighbourhood *neighbours, uint32_t flags, double bias)
 {
-    const double *chords = near->slopes;
-    bool is_end = !near->has[0] || !near->has[1];
-    bool is_level = (near->has[0] && chords[0] == 0) || (near->has[1] && chords[1] == 0);
+    const double *chords = neighbours->slopes;
+    bool is_end = !neighbours->has[0] || !neighbours->has[1];
+    bool is_level =
+        (neighbours->has[0] && chords[0] == 0) || (neighbours->has[1] && chords[1] == 0);
     if ((flags & KEY_CLAMPED && is_level) || (flags & KEY_NO_OVERSHOOT && is_end)) {
         return 0;
     }
-    double share = is_end ? near->has[0] : near->lengths[0] / (near->lengths[0] + near->lengths[1]);
+    double share = is_end
+                       ? neighbours->has[0]
+                       : neighbours->lengths[0] / (neighbours->lengths[0] + neighbours->lengths[1]);
     double slope = chords[0] * share + chords[1] * (1 - share);
     if (!(flags & KEY_TIME_INDEPENDENT)) {
         if (!is_end) {
             slope = (chords[0] + chords[1]) / 2;
             slope += (chords[bias > 0] - slope) * fabs(bias) / 100;
         }
-        /* Past 500 per cent, the bias also pushes on in its direction by an absolute amount. */
+        /* Past 500 per cent, the bias also adds an absolute amount to the slope. */
         double excess = fmax(fabs(bias) / 100 - 5, 0);
         slope += copysign(40 * excess * excess, bias * (is_end ? slope : chords[1] - chords[0]));
     }
     for (size_t side = 0; flags & KEY_NO_OVERSHOOT && side < 2; side++) {
-        double steepest = near->weights[side] > 0 ? chords[side] / near->weights[side] : 0;
+        double steepest =
+            neighbours->weights[side] > 0 ? chords[side] / neighbours->weights[side] : 0;
         slope = kiln_clamp(slope, fmin(steepest, 0), fmax(steepest, 0));
     }
     return slope;
@@ -67,46 +71,49 @@ static double automatic_slope(const neighbourhood *near, uint32_t flags, double 
 
 /* Kochanek and Bartels, "Interpolating splines with local tension, continuity, and bias control".
  */
-static double tcb_slope(const neighbourhood *near, const given_key *given, double direction)
+static double tcb_slope(const neighbourhood *neighbours, const stored_key *stored, double direction)
 {
-    double continuity = direction * given->key.slopes[1];
-    double factor = (1.0 - given->key.slopes[0]) * (near->has[0] && near->has[1] ? 0.5 : 1);
-    return factor * ((1.0 + given->bias) * (1 + continuity) * near->slopes[0] +
-                     (1.0 - given->bias) * (1 - continuity) * near->slopes[1]);
+    double continuity = direction * stored->key.slopes[1];
+    double factor =
+        (1.0 - stored->key.slopes[0]) * (neighbours->has[0] && neighbours->has[1] ? 0.5 : 1);
+    return factor * ((1.0 + stored->bias) * (1 + continuity) * neighbours->slopes[0] +
+                     (1.0 - stored->bias) * (1 - continuity) * neighbours->slopes[1]);
 }
 
-static neighbourhood look_around(const given_keys *keys, size_t index)
+static neighbourhood neighbourhood_of(const stored_keys *keys, size_t index)
 {
-    neighbourhood near = {0};
+    neighbourhood neighbours = {0};
     for (size_t side = 0; side < 2; side++) {
         if (side ? index + 1 < keys->count : index > 0) {
             const fbx_key *from = &keys->items[index + side - 1].key;
             const fbx_key *to = &keys->items[index + side].key;
-            near.lengths[side] = to->time - from->time;
-            near.has[side] = near.lengths[side] > 0;
-            near.slopes[side] = near.has[side] ? (to->value - from->value) / near.lengths[side] : 0;
-            near.weights[side] = from->weights[!side];
+            neighbours.lengths[side] = to->time - from->time;
+            neighbours.has[side] = neighbours.lengths[side] > 0;
+            neighbours.slopes[side] =
+                neighbours.has[side] ? (to->value - from->value) / neighbours.lengths[side] : 0;
+            neighbours.weights[side] = from->weights[!side];
         }
     }
-    return near;
+    return neighbours;
 }
 
-/* Sets the slopes on both sides of a cubic key. The one before it belongs to the previous key. */
-static void settle_slopes(const given_keys *keys, size_t index, fbx_key *previous, fbx_key *key)
+/* Computes the slopes on both sides of a cubic key. The incoming one is stored in the previous key.
+ */
+static void compute_slopes(const stored_keys *keys, size_t index, fbx_key *previous, fbx_key *key)
 {
-    const given_key *given = &keys->items[index];
-    neighbourhood near = look_around(keys, index);
+    const stored_key *stored = &keys->items[index];
+    neighbourhood neighbours = neighbourhood_of(keys, index);
     double before = previous ? previous->slopes[1] : 0;
     double after = key->slopes[0];
-    if (given->flags & KEY_TCB) {
-        before = tcb_slope(&near, given, -1);
-        after = tcb_slope(&near, given, 1);
+    if (stored->flags & KEY_TCB) {
+        before = tcb_slope(&neighbours, stored, -1);
+        after = tcb_slope(&neighbours, stored, 1);
         key->slopes[1] = 0;
-    } else if (given->flags & KEY_USER) {
-        before = given->flags & KEY_BROKEN ? before : after;
+    } else if (stored->flags & KEY_USER) {
+        before = stored->flags & KEY_BROKEN ? before : after;
     } else {
-        before = automatic_slope(&near, given->flags, -before);
-        after = automatic_slope(&near, given->flags, after);
+        before = automatic_slope(&neighbours, stored->flags, -before);
+        after = automatic_slope(&neighbours, stored->flags, after);
     }
     key->slopes[0] = (float)after;
     if (previous) {
@@ -114,7 +121,7 @@ static void settle_slopes(const given_keys *keys, size_t index, fbx_key *previou
     }
 }
 
-static void drop_what_is_not_finite(fbx_reader *fbx, const fbx_record *record, given_keys *keys)
+static void drop_non_finite_keys(fbx_reader *fbx, const fbx_record *record, stored_keys *keys)
 {
     size_t kept = 0;
     for (size_t i = 0; i < keys->count; i++) {
@@ -124,15 +131,15 @@ static void drop_what_is_not_finite(fbx_reader *fbx, const fbx_record *record, g
         }
     }
     kiln_warn_about(fbx->ctx, KILN_WARNING_REPAIRED, kiln_fbx_place(&fbx->tree, record), NULL,
-                    fbx->is_surveying ? 0 : keys->count - kept,
+                    fbx->is_prescan ? 0 : keys->count - kept,
                     "a key of a curve is infinite or not a number, and is left out");
     keys->count = kept;
 }
 
 static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
-                         given_keys *keys, fbx_curve *out)
+                         stored_keys *keys, fbx_curve *out)
 {
-    drop_what_is_not_finite(fbx, record, keys);
+    drop_non_finite_keys(fbx, record, keys);
     bool ok = KILN_RESERVE(arena, &out->keys, keys->count);
     for (size_t i = 0; ok && i < keys->count; i++) {
         fbx_key key = keys->items[i].key;
@@ -143,13 +150,13 @@ static bool finish_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *r
                 "key %zu of a curve is earlier than the key before it; expected rising times", i);
         }
         if (key.interpolation == FBX_CUBIC) {
-            settle_slopes(keys, i, previous, &key);
+            compute_slopes(keys, i, previous, &key);
         }
         const fbx_key *next = i + 1 < keys->count ? &keys->items[i + 1].key : &key;
-        bool steps_ahead = key.interpolation == FBX_STEP_AHEAD;
-        key.interpolation = steps_ahead ? FBX_STEP : key.interpolation;
+        bool steps_to_next = key.interpolation == FBX_STEP_NEXT;
+        key.interpolation = steps_to_next ? FBX_STEP : key.interpolation;
         ok = KILN_APPEND(arena, &out->keys, key);
-        if (ok && steps_ahead && next->time > key.time + STEP_DELAY) {
+        if (ok && steps_to_next && next->time > key.time + STEP_DELAY) {
             ok = KILN_APPEND(arena, &out->keys,
                              (fbx_key){.time = key.time + STEP_DELAY, .value = next->value});
         }
@@ -162,31 +169,31 @@ static float finite_or_zero(double value)
     return isfinite((float)value) ? (float)value : 0;
 }
 
-static given_key describe_key(uint32_t flags, const float data[4])
+static stored_key describe_key(uint32_t flags, const float data[4])
 {
-    given_key given = {
+    stored_key stored = {
         .key = {.interpolation = flags & KEY_CUBIC ? FBX_CUBIC : FBX_LINEAR,
                 .slopes = {finite_or_zero(data[0]), finite_or_zero(data[1])},
-                .weights = {USUAL_WEIGHT, USUAL_WEIGHT}},
+                .weights = {DEFAULT_WEIGHT, DEFAULT_WEIGHT}},
         .flags = flags,
         .bias = finite_or_zero(data[2]),
     };
     if (flags & KEY_CONSTANT) {
-        given.key.interpolation = flags & KEY_CONSTANT_NEXT ? FBX_STEP_AHEAD : FBX_STEP;
+        stored.key.interpolation = flags & KEY_CONSTANT_NEXT ? FBX_STEP_NEXT : FBX_STEP;
     }
     uint16_t weights[2]; /* in ten thousandths */
     memcpy(weights, &data[2], sizeof weights);
     for (size_t i = 0; i < 2; i++) {
         if (flags & (i ? KEY_NEXT_WEIGHTED : KEY_WEIGHTED) && !(flags & KEY_TCB)) {
-            given.key.weights[i] = (float)weights[i] / 10000;
+            stored.key.weights[i] = (float)weights[i] / 10000;
         }
     }
-    return given;
+    return stored;
 }
 
 /* Version 7 has arrays of times and values, and attributes that runs of keys share. */
 static bool read_arrays(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
-                        given_keys *keys)
+                        stored_keys *keys)
 {
     static const float no_data[4] = {0};
     fbx_tree *tree = &fbx->tree;
@@ -211,21 +218,21 @@ static bool read_arrays(fbx_reader *fbx, kiln_arena *arena, const fbx_record *re
                          "numbers for each run",
                          times.count, values.count, flags.count, data.count, runs.count);
     }
-    given_key given = describe_key(0, no_data);
+    stored_key stored = describe_key(0, no_data);
     for (size_t i = 0, run = 0, run_end = 0; i < times.count; i++) {
         for (; i >= run_end && run < runs.count; run++) {
             run_end += ((const uint32_t *)runs.values)[run];
-            given = describe_key(((const uint32_t *)flags.values)[run],
-                                 (const float *)data.values + 4 * run);
+            stored = describe_key(((const uint32_t *)flags.values)[run],
+                                  (const float *)data.values + 4 * run);
         }
-        given.key.time = (double)((const int64_t *)times.values)[i] / fbx->ticks_per_second;
-        given.key.value = ((const float *)values.values)[i];
-        keys->items[keys->count++] = given;
+        stored.key.time = (double)((const int64_t *)times.values)[i] / fbx->ticks_per_second;
+        stored.key.value = ((const float *)values.values)[i];
+        keys->items[keys->count++] = stored;
     }
     return true;
 }
 
-/* These two take the next value only if it is of their kind. */
+/* These two consume the next value only if it has the right type. */
 static char take_letter(const fbx_tree *tree, kiln_span *rest)
 {
     kiln_span after = *rest;
@@ -254,23 +261,23 @@ static bool take_floats(const fbx_tree *tree, kiln_span *rest, float *out, size_
     return !count;
 }
 
-/* A letter for the kind of slopes and its numbers, then perhaps the same for the weights. */
-static bool take_tangents(const fbx_tree *tree, kiln_span *rest, given_key *given)
+/* Reads a letter for the tangent mode and its numbers, then optionally the same for the weights. */
+static bool take_tangents(const fbx_tree *tree, kiln_span *rest, stored_key *stored)
 {
     char kind = take_letter(tree, rest);
-    float *slopes = given->key.slopes;
+    float *slopes = stored->key.slopes;
     bool ok = true;
-    given->flags = KEY_AUTO | KEY_TIME_INDEPENDENT | KEY_NO_OVERSHOOT;
+    stored->flags = KEY_AUTO | KEY_TIME_INDEPENDENT | KEY_NO_OVERSHOOT;
     if (kind == 's' || kind == 'b' || kind == 't') {
-        given->flags = kind == 't' ? KEY_TCB : KEY_USER | KEY_BROKEN;
+        stored->flags = kind == 't' ? KEY_TCB : KEY_USER | KEY_BROKEN;
         ok = take_floats(tree, rest, slopes, 2) &&
-             take_floats(tree, rest, &given->bias, kind == 't');
+             take_floats(tree, rest, &stored->bias, kind == 't');
     } else if (kind == 'p' || kind == 'q' || kind == 'd') {
         ok = take_floats(tree, rest, (float[2]){0}, kind == 'd' ? 1 : 2);
     } else if (kind != 'a') {
         return false;
     }
-    float *weights = given->key.weights;
+    float *weights = stored->key.weights;
     for (float ignored[2]; ok && (kind = take_letter(tree, rest));
          weights = ignored) { /* then velocities */
         ok = take_floats(tree, rest, weights, kind == 'a' || kind == 'r') &&
@@ -281,27 +288,29 @@ static bool take_tangents(const fbx_tree *tree, kiln_span *rest, given_key *give
 
 /* Earlier versions list each key's time, value, and letters that say what follows. */
 static bool read_list(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
-                      given_keys *keys)
+                      stored_keys *keys)
 {
     const fbx_tree *tree = &fbx->tree;
     kiln_span rest = kiln_fbx_values(kiln_fbx_child(record, "Key"));
     for (double ticks = 0; take_number(tree, &rest, &ticks);) {
-        given_key given = {
-            .key = {
-                ticks / fbx->ticks_per_second, 0, FBX_LINEAR, {0}, {USUAL_WEIGHT, USUAL_WEIGHT}}};
+        stored_key stored = {.key = {ticks / fbx->ticks_per_second,
+                                     0,
+                                     FBX_LINEAR,
+                                     {0},
+                                     {DEFAULT_WEIGHT, DEFAULT_WEIGHT}}};
         char mode =
-            (char)(take_number(tree, &rest, &given.key.value) ? take_letter(tree, &rest) : 0);
+            (char)(take_number(tree, &rest, &stored.key.value) ? take_letter(tree, &rest) : 0);
         if (mode == 'C') {
-            given.key.interpolation = take_letter(tree, &rest) == 'n' ? FBX_STEP_AHEAD : FBX_STEP;
-        } else if (mode == 'U' && take_tangents(tree, &rest, &given)) {
-            given.key.interpolation = FBX_CUBIC;
+            stored.key.interpolation = take_letter(tree, &rest) == 'n' ? FBX_STEP_NEXT : FBX_STEP;
+        } else if (mode == 'U' && take_tangents(tree, &rest, &stored)) {
+            stored.key.interpolation = FBX_CUBIC;
         } else if (mode != 'L') {
             return kiln_fail(
                 fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
                 "key %zu of a curve is not a time, a value, and C, L or U with its tangents%s",
                 keys->count, kiln_fbx_comma_advice(tree, kiln_fbx_child(record, "Key")));
         }
-        if (!kiln_fbx_count_keys(fbx, 1, READING) || !KILN_APPEND(arena, keys, given)) {
+        if (!kiln_fbx_count_keys(fbx, 1, READING) || !KILN_APPEND(arena, keys, stored)) {
             return false;
         }
     }
@@ -327,14 +336,14 @@ bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work)
 bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
                          fbx_curve *out)
 {
-    given_keys keys = {0};
+    stored_keys keys = {0};
     *out = (fbx_curve){
         .before = read_extrapolation(&fbx->tree, kiln_fbx_child(record, "Pre-Extrapolation")),
         .after = read_extrapolation(&fbx->tree, kiln_fbx_child(record, "Post-Extrapolation")),
     };
-    bool ok =
-        (kiln_fbx_child(record, "Key") ? read_list : read_arrays)(fbx, arena, record, &keys) &&
-        finish_curve(fbx, arena, record, &keys, out);
+    bool ok = kiln_fbx_child(record, "Key") ? read_list(fbx, arena, record, &keys)
+                                            : read_arrays(fbx, arena, record, &keys);
+    ok = ok && finish_curve(fbx, arena, record, &keys, out);
     KILN_RELEASE_LIST(arena, &keys);
     return ok;
 }

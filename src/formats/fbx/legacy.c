@@ -1,5 +1,5 @@
-/* Before version 6, models lie at the top of the file and hold their own materials and skin links.
- * Those become connected objects like later ones. */
+/* Before version 6, models are top-level records that contain their materials and skin links. This
+ * converts them to connected objects, as in later versions. */
 #include "formats/fbx/reader.h"
 
 static fbx_object *named_in(fbx_reader *fbx, kiln_span *values, bool *has_more)
@@ -39,8 +39,8 @@ static bool connect_contents(fbx_reader *fbx, fbx_object *model)
     return true;
 }
 
-/* A model with no channels of its own rests as in the first take. */
-static void borrow_rest_channels(fbx_reader *fbx)
+/* A model with no channels of its own takes its rest pose from the first take. */
+static void use_first_take_as_rest(fbx_reader *fbx)
 {
     const fbx_record *take = kiln_fbx_child(kiln_fbx_child(&fbx->tree.root, "Takes"), "Take");
     for (const fbx_record *record = kiln_fbx_child(take, "Model"); record;
@@ -68,7 +68,7 @@ bool kiln_fbx_read_legacy_objects(fbx_reader *fbx)
         model->type = kiln_fbx_text(tree, record, "Type");
         model->rest_channels = kiln_fbx_child(record, "Channel");
     }
-    borrow_rest_channels(fbx);
+    use_first_take_as_rest(fbx);
     for (size_t i = 0, count = fbx->objects.count; i < count; i++) {
         if (!connect_children(fbx, fbx->objects.items[i]) ||
             !connect_contents(fbx, fbx->objects.items[i])) {

@@ -1,5 +1,5 @@
-/* Lambert, Phong and the tools' own physical materials, as metallic-roughness. The latter have
- * properties such as "Maya|baseColor", whose last parts tell what they are in every tool. */
+/* Converts Lambert, Phong and the tools' own physical materials to metallic-roughness. Physical
+ * properties have names such as "Maya|baseColor", whose last part means the same in every tool. */
 #include "formats/fbx/geometry.h"
 #include "scene/material.h"
 
@@ -64,16 +64,16 @@ static bool physical_color(const material_reader *r, const char *names, double o
     return false;
 }
 
-static double physical(const material_reader *r, const char *names, double otherwise)
+static double physical(const material_reader *r, const char *names, double fallback)
 {
     double values[3] = {0};
-    return physical_color(r, names, values) ? (values[0] + values[1] + values[2]) / 3 : otherwise;
+    return physical_color(r, names, values) ? (values[0] + values[1] + values[2]) / 3 : fallback;
 }
 
-static void set_color(float out[3], const double color[3], double factor, double highest)
+static void set_color(float out[3], const double color[3], double factor, double max)
 {
     for (size_t i = 0; i < 3; i++) {
-        out[i] = (float)kiln_clamp(color[i] * factor, 0, highest);
+        out[i] = (float)kiln_clamp(color[i] * factor, 0, max);
     }
 }
 
@@ -97,16 +97,16 @@ static void read_physical_layers(const material_reader *r)
 static void read_physical(const material_reader *r, const double base[3])
 {
     enum { GLTF_MASK = 2, GLTF_BLEND = 3 };
-    const double clearest = 0.8; /* glass must still be seen */
+    const double max_transparency = 0.8; /* keeps glass visible */
     kiln_material *material = &r->out->factors;
-    double glow[3] = {0};
-    physical_color(r, "emissionColor emission_color emit_color emissive", glow);
-    r->out->glow =
+    double emission[3] = {0};
+    physical_color(r, "emissionColor emission_color emit_color emissive", emission);
+    r->out->emission =
         fmax(physical(r, "emission emission_weight emissionLuminance emissive_intensity", 1), 0);
     r->out->is_glossiness = physical(r, "roughness_inv useGlossiness", 0) == 1;
     r->out->base_factor = physical(r, "base base_weight baseWeight", 1);
     set_color(material->base_color, base, r->out->base_factor, 1);
-    set_color(material->emissive, glow, r->out->glow, 1e30);
+    set_color(material->emissive, emission, r->out->emission, 1e30);
     double roughness = physical(r, "specularRoughness specular_roughness roughness glossiness", 1);
     material->roughness = kiln_unit_clamp(r->out->is_glossiness ? 1 - roughness : roughness);
     material->metallic =
@@ -116,8 +116,9 @@ static void read_physical(const material_reader *r, const double base[3])
     double transmission =
         physical(r, "transmission transmission_weight transmissionWeight transparency", 0) *
         physical(r, "enableTransmission", 1);
-    material->base_color[3] = kiln_unit_clamp(
-        physical(r, "opacity geometry_opacity geometryOpacity", 1) * (1 - clearest * transmission));
+    material->base_color[3] =
+        kiln_unit_clamp(physical(r, "opacity geometry_opacity geometryOpacity", 1) *
+                        (1 - max_transparency * transmission));
     kiln_warn_about(r->fbx->ctx, KILN_WARNING_APPROXIMATED, kiln_fbx_place_of(r->fbx, r->object),
                     NULL, transmission > 0,
                     "the transmission of \"%.*s\" becomes plain transparency",
@@ -130,7 +131,7 @@ static void read_physical(const material_reader *r, const double base[3])
     material->unlit = physical(r, "unlit", 0) != 0;
 }
 
-/* Old files have the product of a colour and its factor, under the short name. */
+/* Old files store the product of a colour and its factor under the short name. */
 static double classic_color(const material_reader *r, const char *const names[3], double color[3])
 {
     if (!kiln_fbx_vector(r->fbx, r->object, names[0], color)) {
@@ -139,8 +140,8 @@ static double classic_color(const material_reader *r, const char *const names[3]
     return kiln_fbx_scalar(r->fbx, r->object, names[1], 1);
 }
 
-/* Exporters disagree on what the transparent colour means, but not on the opacity. One that
- * would hide the material altogether is a mistake. */
+/* Exporters disagree on the meaning of TransparentColor, but agree on Opacity. A transparency that
+ * would hide the material completely is taken as an exporter's mistake. */
 static double classic_opacity(const material_reader *r)
 {
     double color[] = {1, 1, 1};
@@ -158,14 +159,15 @@ static void read_classic(const material_reader *r)
     const fbx_reader *fbx = r->fbx;
     kiln_material *material = &r->out->factors;
     double diffuse[] = {0.8, 0.8, 0.8};
-    double glow[3] = {0};
+    double emission[3] = {0};
     double specular[3] = {0};
     r->out->base_factor =
         classic_color(r, (const char *[]){"DiffuseColor", "DiffuseFactor", "Diffuse"}, diffuse);
     set_color(material->base_color, diffuse, r->out->base_factor, 1);
-    r->out->glow = fmax(
-        classic_color(r, (const char *[]){"EmissiveColor", "EmissiveFactor", "Emissive"}, glow), 0);
-    set_color(material->emissive, glow, r->out->glow, 1e30);
+    r->out->emission = fmax(
+        classic_color(r, (const char *[]){"EmissiveColor", "EmissiveFactor", "Emissive"}, emission),
+        0);
+    set_color(material->emissive, emission, r->out->emission, 1e30);
     material->base_color[3] = kiln_unit_clamp(classic_opacity(r));
 
     double factor =
@@ -195,8 +197,8 @@ bool kiln_fbx_is_texture(const fbx_object *object)
     return kiln_fbx_is(object, "Texture", NULL) || kiln_fbx_is(object, "LayeredTexture", NULL);
 }
 
-/* Exporters repeat a physical material's maps in the classic slots, which then give way. */
-static void choose_texture(const material_reader *r, const fbx_link *link, bool is_physical)
+/* Exporters repeat a physical material's maps in the classic slots. The physical ones win. */
+static void choose_texture(const material_reader *r, const fbx_connection *link, bool is_physical)
 {
     kiln_span name = physical_name(link->property);
     for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
@@ -224,10 +226,10 @@ static void choose_texture(const material_reader *r, const fbx_link *link, bool 
 
 const fbx_material *kiln_fbx_read_material(fbx_reader *fbx, fbx_object *object)
 {
-    if (object->memo) {
-        return object->memo;
+    if (object->cache) {
+        return object->cache;
     }
-    material_reader r = {fbx, object, kiln_fbx_remember(fbx, object, sizeof *r.out)};
+    material_reader r = {fbx, object, kiln_fbx_alloc_cache(fbx, object, sizeof *r.out)};
     if (!r.out) {
         return NULL;
     }
@@ -240,18 +242,18 @@ const fbx_material *kiln_fbx_read_material(fbx_reader *fbx, fbx_object *object)
         read_classic(&r);
     }
     size_t property_count = kiln_fbx_child_count(object->properties);
-    for (size_t i = 0; i < object->parts.count; i++) {
-        if (kiln_fbx_is_texture(object->parts.items[i].object)) {
-            if (!kiln_fbx_follow(fbx, object, property_count)) {
+    for (size_t i = 0; i < object->sources.count; i++) {
+        if (kiln_fbx_is_texture(object->sources.items[i].object)) {
+            if (!kiln_fbx_count_visits(fbx, object, property_count)) {
                 return NULL;
             }
-            choose_texture(&r, &object->parts.items[i], is_physical);
+            choose_texture(&r, &object->sources.items[i], is_physical);
         }
     }
     return r.out;
 }
 
-/* In every tool that writes FBX, a map takes the place of its value. */
+/* In every tool that writes FBX, a map replaces its factor and is not multiplied by it. */
 void kiln_fbx_replace_factors(const kiln_scene *scene, fbx_material *bound)
 {
     const double white[] = {1, 1, 1};
@@ -260,7 +262,7 @@ void kiln_fbx_replace_factors(const kiln_scene *scene, fbx_material *bound)
         set_color(material->base_color, white, bound->base_factor, 1);
     }
     if (kiln_has_image(scene, material, KILN_MAP_EMISSIVE)) {
-        set_color(material->emissive, white, bound->glow, 1e30);
+        set_color(material->emissive, white, bound->emission, 1e30);
     }
     material->metallic =
         kiln_has_image(scene, material, KILN_MAP_METALLIC) ? 1 : material->metallic;

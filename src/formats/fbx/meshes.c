@@ -2,7 +2,8 @@
 #include "formats/fbx/geometry.h"
 #include "scene/mesh_transform.h"
 
-/* Moves the mesh but not the node's children, so it is baked into the vertices. */
+/* The geometric transform applies to the mesh but not to child nodes, so it is baked into vertices.
+ */
 static kiln_matrix geometric_transform(const fbx_reader *fbx, const fbx_object *model)
 {
     kiln_transform transform = kiln_transform_identity();
@@ -14,11 +15,14 @@ static kiln_matrix geometric_transform(const fbx_reader *fbx, const fbx_object *
     return kiln_matrix_of_transform(&transform);
 }
 
-static fbx_geometry *read_anew(fbx_reader *fbx, fbx_object *object)
+static fbx_geometry *read_geometry(fbx_reader *fbx, fbx_object *object)
 {
     fbx_geometry *geometry =
         kiln_duplicate(fbx->scratch, &(fbx_geometry){.object = object}, 1, sizeof *geometry);
-    return geometry && kiln_fbx_read_geometry(fbx, geometry) ? geometry : NULL;
+    if (!geometry || !kiln_fbx_read_geometry(fbx, geometry)) {
+        return NULL;
+    }
+    return geometry;
 }
 
 /* Before version 7, the first model of a set of instances holds the mesh, and the rest name it. */
@@ -26,12 +30,12 @@ static bool find_own_geometry(fbx_reader *fbx, fbx_node *node)
 {
     const fbx_record *record = node->object->record;
     kiln_span name = kiln_fbx_text(&fbx->tree, record, "NodeAttributeName");
-    uint32_t holder = name.size ? kiln_table_get(&fbx->holders_by_mesh_name, name) : KILN_NONE;
+    uint32_t holder = name.size ? kiln_table_get(&fbx->nodes_by_mesh_name, name) : KILN_NONE;
     bool has_own =
         kiln_fbx_child(record, "PolygonVertexIndex") || kiln_fbx_child(record, "PointsIndex");
     fbx_node *source = has_own || holder == KILN_NONE ? node : fbx->nodes.items[holder];
     if (!source->geometry && (has_own || source != node)) {
-        source->geometry = read_anew(fbx, source->object);
+        source->geometry = read_geometry(fbx, source->object);
         if (!source->geometry) {
             return false;
         }
@@ -46,7 +50,7 @@ bool kiln_fbx_index_mesh_names(fbx_reader *fbx)
         const fbx_record *record = fbx->nodes.items[i]->object->record;
         if (kiln_fbx_child(record, "PolygonVertexIndex")) {
             uint32_t *holder =
-                kiln_table_at(fbx->scratch, &fbx->holders_by_mesh_name,
+                kiln_table_at(fbx->scratch, &fbx->nodes_by_mesh_name,
                               kiln_fbx_text(&fbx->tree, record, "NodeAttributeName"));
             if (!holder) {
                 return false;
@@ -59,39 +63,40 @@ bool kiln_fbx_index_mesh_names(fbx_reader *fbx)
 
 static bool find_geometry(fbx_reader *fbx, fbx_node *node)
 {
-    fbx_object *object = kiln_fbx_part(node->object, "Geometry", "Mesh");
-    object = object ? object : kiln_fbx_part(node->object, "Geometry", "Line");
+    fbx_object *object = kiln_fbx_source(node->object, "Geometry", "Mesh");
+    object = object ? object : kiln_fbx_source(node->object, "Geometry", "Line");
     if (!object) {
         return find_own_geometry(fbx, node);
     }
-    node->geometry = object->memo = object->memo ? object->memo : read_anew(fbx, object);
+    node->geometry = object->cache = object->cache ? object->cache : read_geometry(fbx, object);
     return node->geometry != NULL;
 }
 
-/* Returns the builder's parts, with the model's materials; or NULL. */
-static kiln_primitive_desc *bind_parts(fbx_reader *fbx, kiln_arena *arena, const fbx_node *node)
+/* Returns the primitive descriptions with the model's materials, or NULL. */
+static kiln_primitive_desc *describe_primitives(fbx_reader *fbx, kiln_arena *arena,
+                                                const fbx_node *node)
 {
     const fbx_geometry *geometry = node->geometry;
-    fbx_palette palette = {0};
-    if (!kiln_fbx_follow(fbx, geometry->object, geometry->parts.count) ||
-        !kiln_fbx_list_palette(arena, node->object, &palette)) {
+    fbx_material_slots slots = {0};
+    if (!kiln_fbx_count_visits(fbx, geometry->object, geometry->primitives.count) ||
+        !kiln_fbx_list_material_slots(arena, node->object, &slots)) {
         return NULL;
     }
-    kiln_primitive_desc *parts = kiln_alloc(arena, geometry->parts.count, sizeof *parts);
-    for (size_t i = 0; parts && i < geometry->parts.count; i++) {
-        const fbx_part *part = &geometry->parts.items[i];
-        parts[i] = geometry->attributes;
-        parts[i].topology = part->topology;
-        parts[i].runs = part->runs.items;
-        parts[i].run_count = part->runs.count;
-        if (!kiln_fbx_material(fbx, geometry, part, &palette, &parts[i].material)) {
+    kiln_primitive_desc *descs = kiln_alloc(arena, geometry->primitives.count, sizeof *descs);
+    for (size_t i = 0; descs && i < geometry->primitives.count; i++) {
+        const fbx_primitive *primitive = &geometry->primitives.items[i];
+        descs[i] = geometry->attributes;
+        descs[i].topology = primitive->topology;
+        descs[i].runs = primitive->runs.items;
+        descs[i].run_count = primitive->runs.count;
+        if (!kiln_fbx_material(fbx, geometry, primitive, &slots, &descs[i].material)) {
             return NULL;
         }
     }
-    return parts;
+    return descs;
 }
 
-static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_desc *parts,
+static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_desc *descs,
                   const kiln_matrix *matrix, uint32_t *mesh)
 {
     const fbx_geometry *geometry = node->geometry;
@@ -105,8 +110,8 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_de
         .positions = geometry->positions,
         .position_stride = 3,
         .position_count = geometry->position_count,
-        .parts = parts,
-        .part_count = geometry->parts.count,
+        .parts = descs,
+        .part_count = geometry->primitives.count,
         .influences = geometry->influences,
         .morphs = geometry->morphs.items,
         .morph_count = (uint32_t)geometry->morphs.count,
@@ -122,41 +127,40 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_de
     return true;
 }
 
-/* Returns where the index of the model's mesh is kept; or NULL. */
+/* Returns the cache entry for the index of the model's mesh, or NULL. */
 static uint32_t *mesh_slot(fbx_reader *fbx, kiln_arena *arena, const fbx_geometry *geometry,
-                           const kiln_primitive_desc *parts, const kiln_matrix *matrix)
+                           const kiln_primitive_desc *descs, const kiln_matrix *matrix)
 {
     kiln_buffer key = {.arena = arena};
     kiln_put_bytes(&key, &(uintptr_t){(uintptr_t)geometry}, sizeof(uintptr_t));
     kiln_put_bytes(&key, matrix, sizeof *matrix);
-    for (size_t i = 0; i < geometry->parts.count; i++) {
-        kiln_put_bytes(&key, &parts[i].material, sizeof parts[i].material);
+    for (size_t i = 0; i < geometry->primitives.count; i++) {
+        kiln_put_bytes(&key, &descs[i].material, sizeof descs[i].material);
     }
-    return key.failed
-               ? NULL
-               : kiln_table_at_copy(fbx->scratch, &fbx->meshes_by_use, kiln_buffer_span(&key));
+    return key.failed ? NULL
+                      : kiln_table_at_copy(fbx->scratch, &fbx->mesh_cache, kiln_buffer_span(&key));
 }
 
-static bool give_mesh(fbx_reader *fbx, const fbx_node *node)
+static bool assign_mesh(fbx_reader *fbx, const fbx_node *node)
 {
     fbx_geometry *geometry = node->geometry;
     kiln_arena arena = {.budget = fbx->scratch->budget};
     kiln_matrix matrix = geometric_transform(fbx, node->object);
-    const kiln_primitive_desc *parts = bind_parts(fbx, &arena, node);
-    uint32_t *mesh = parts ? mesh_slot(fbx, &arena, geometry, parts, &matrix) : NULL;
-    bool ok = mesh && (*mesh != KILN_NONE || geometry->draws_nothing ||
-                       build(fbx, node, parts, &matrix, mesh));
+    const kiln_primitive_desc *descs = describe_primitives(fbx, &arena, node);
+    uint32_t *mesh = descs ? mesh_slot(fbx, &arena, geometry, descs, &matrix) : NULL;
+    bool ok = mesh &&
+              (*mesh != KILN_NONE || geometry->is_empty || build(fbx, node, descs, &matrix, mesh));
     if (ok) {
         fbx->scene->nodes[node->index].mesh = *mesh;
-        geometry->draws_nothing = *mesh == KILN_NONE;
+        geometry->is_empty = *mesh == KILN_NONE;
     }
     kiln_arena_free(&arena);
     return ok;
 }
 
-bool kiln_fbx_place_mesh(fbx_reader *fbx, fbx_node *node)
+bool kiln_fbx_add_mesh(fbx_reader *fbx, fbx_node *node)
 {
-    if (!find_geometry(fbx, node) || (node->geometry && !give_mesh(fbx, node))) {
+    if (!find_geometry(fbx, node) || (node->geometry && !assign_mesh(fbx, node))) {
         return false;
     }
     fbx_geometry *geometry = node->geometry;
@@ -165,7 +169,7 @@ bool kiln_fbx_place_mesh(fbx_reader *fbx, fbx_node *node)
     }
     node->next_instance = geometry->instances;
     geometry->instances = node;
-    if (geometry->draws_nothing || !geometry->joints.count) {
+    if (geometry->is_empty || !geometry->joints.count) {
         return true;
     }
     kiln_skin_desc skin = {kiln_fbx_name(fbx, geometry->skin_name), geometry->joints.items,

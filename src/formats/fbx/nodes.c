@@ -2,20 +2,20 @@
 #include "formats/fbx/reader.h"
 #include "scene/store.h"
 
-/* Older files list the editor's own viewpoints among the models. */
+/* Older files list the editor's viewport cameras among the models. */
 static bool is_scene_model(const fbx_object *object)
 {
     return kiln_fbx_is(object, "Model", NULL) && !kiln_span_is(object->type, "CameraSwitcher") &&
            !(kiln_span_is(object->type, "Camera") && kiln_span_starts(object->name, "Producer "));
 }
 
-/* Of several parents, the last one counts. */
+/* If a model has several parents, the last one is used. */
 static fbx_object *parent_of(const fbx_object *object)
 {
-    for (size_t i = object->owners.count; i-- > 0;) {
-        if (!object->owners.items[i].property.size &&
-            is_scene_model(object->owners.items[i].object)) {
-            return object->owners.items[i].object;
+    for (size_t i = object->destinations.count; i-- > 0;) {
+        if (!object->destinations.items[i].property.size &&
+            is_scene_model(object->destinations.items[i].object)) {
+            return object->destinations.items[i].object;
         }
     }
     return NULL;
@@ -30,19 +30,19 @@ static fbx_node *list_node(fbx_reader *fbx, fbx_object *object, fbx_node *parent
                        "nodes are nested past the depth limit of %u", fbx->ctx->limits.depth);
         return NULL;
     }
-    fbx_node *node = kiln_fbx_remember(fbx, object, sizeof *node);
+    fbx_node *node = kiln_fbx_alloc_cache(fbx, object, sizeof *node);
     if (!node || !KILN_APPEND(fbx->scratch, &fbx->nodes, node)) {
         return NULL;
     }
     *node = (fbx_node){.object = object,
                        .parent = parent,
                        .depth = depth,
-                       .aim = {0, 0, 0, 1},
+                       .axis_correction = {0, 0, 0, 1},
                        .helper = KILN_NONE};
     kiln_fbx_read_transform(fbx, node);
     if (parent && node->inheritance != FBX_SCALES_AS_MATRIX) {
-        node->next_follower = parent->followers;
-        parent->followers = node;
+        node->next_scale_dependent = parent->scale_dependents;
+        parent->scale_dependents = node;
     }
     return node;
 }
@@ -51,9 +51,11 @@ static bool list_subtree(fbx_reader *fbx, fbx_object *root)
 {
     for (fbx_node *node = list_node(fbx, root, NULL); node;) {
         const fbx_object *object = node->object;
-        if (node->parts_listed < object->parts.count) {
-            fbx_object *part = object->parts.items[node->parts_listed++].object;
-            node = part->parent == object && !part->memo ? list_node(fbx, part, node) : node;
+        if (node->sources_listed < object->sources.count) {
+            fbx_object *source = object->sources.items[node->sources_listed++].object;
+            if (source->parent == object && !source->cache) {
+                node = list_node(fbx, source, node);
+            }
         } else if (node->parent) {
             node = node->parent;
         } else {
@@ -77,7 +79,7 @@ bool kiln_fbx_list_nodes(fbx_reader *fbx)
     }
     for (size_t i = 0; i < fbx->objects.count; i++) {
         const fbx_object *object = fbx->objects.items[i];
-        if (is_scene_model(object) && !object->memo) {
+        if (is_scene_model(object) && !object->cache) {
             return kiln_fail(
                 fbx->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place_of(fbx, object),
                 "the parents of \"%.*s\" make a cycle, and never reach the scene's root",
@@ -87,27 +89,27 @@ bool kiln_fbx_list_nodes(fbx_reader *fbx)
     return true;
 }
 
-static bool ever_turns(const fbx_node *node)
+static bool is_ever_rotated(const fbx_node *node)
 {
     kiln_transform own;
     kiln_fbx_evaluate_node(node, 0, false, &own, &(kiln_transform){0});
-    return node->is_turned_by_take || fabs(own.rotation[3]) < 1 - 1e-12;
+    return node->has_animated_rotation || fabs(own.rotation[3]) < 1 - 1e-12;
 }
 
-static bool carries_nothing_else(const fbx_object *object)
+static bool has_no_dependents(const fbx_object *object)
 {
-    return !object->is_in_deformer && !kiln_fbx_part(object, "Model", NULL) &&
-           !kiln_fbx_part(object, "Geometry", NULL);
+    return !object->is_in_deformer && !kiln_fbx_source(object, "Model", NULL) &&
+           !kiln_fbx_source(object, "Geometry", NULL);
 }
 
-static bool place_node(fbx_reader *fbx, fbx_node *node)
+static bool add_node(fbx_reader *fbx, fbx_node *node)
 {
     const char *name = kiln_fbx_name(fbx, node->object->name);
     uint32_t parent = node->parent ? node->parent->index : KILN_NONE;
-    bool undoes_uneven =
-        node->parent && node->inheritance != FBX_SCALES_AS_MATRIX && node->parent->has_uneven_scale;
-    node->has_uneven_scale |= kiln_fbx_is_uneven(node->scale) || undoes_uneven;
-    if (name && undoes_uneven && ever_turns(node)) {
+    bool cancels_nonuniform = node->parent && node->inheritance != FBX_SCALES_AS_MATRIX &&
+                              node->parent->has_nonuniform_scale;
+    node->has_nonuniform_scale |= kiln_fbx_is_nonuniform(node->scale) || cancels_nonuniform;
+    if (name && cancels_nonuniform && is_ever_rotated(node)) {
         const char *helper = kiln_format_text(fbx->scratch, "%s unscale", name);
         if (!helper || !kiln_append_node(fbx->ctx, fbx->scene, helper, parent, &node->helper)) {
             return false;
@@ -117,53 +119,56 @@ static bool place_node(fbx_reader *fbx, fbx_node *node)
     if (!name || !kiln_append_node(fbx->ctx, fbx->scene, name, parent, &node->index)) {
         return false;
     }
-    /* A camera or light takes the turn to glTF's direction itself if nothing else gets it. */
-    if (!node->has_uneven_scale && carries_nothing_else(node->object)) {
-        node->aim = kiln_fbx_aim(node);
+    /* The axis correction can go on the node itself only if it would affect nothing else. */
+    if (!node->has_nonuniform_scale && has_no_dependents(node->object)) {
+        node->axis_correction = kiln_fbx_axis_correction(node);
     }
-    kiln_node *placed = &fbx->scene->nodes[node->index];
+    kiln_node *scene_node = &fbx->scene->nodes[node->index];
     kiln_transform unused;
-    kiln_fbx_evaluate_node(node, 0, false, &placed->transform,
+    kiln_fbx_evaluate_node(node, 0, false, &scene_node->transform,
                            node->helper == KILN_NONE ? &unused
                                                      : &fbx->scene->nodes[node->helper].transform);
-    placed->hidden = kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0 ||
-                     kiln_fbx_scalar(fbx, node->object, "Show", 1) == 0;
+    scene_node->hidden = kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0 ||
+                         kiln_fbx_scalar(fbx, node->object, "Show", 1) == 0;
     return true;
 }
 
-/* In a scene, hiding takes all that is below along. "Show" does not, nor does "Visibility" if a
- * child declines it. So a hidden bone that carries a shown prop must not be marked. */
-static void uncover_shown_meshes(fbx_reader *fbx)
+/* Hiding a scene node hides its whole subtree. FBX's "Show" is not inherited, and a child can opt
+ * out of "Visibility". So a hidden bone with a visible prop below it must not be marked hidden. */
+static void unhide_ancestors_of_visible(fbx_reader *fbx)
 {
     for (size_t i = fbx->nodes.count; i-- > 0;) {
         const fbx_node *node = fbx->nodes.items[i];
-        kiln_node *placed = &fbx->scene->nodes[node->index];
+        kiln_node *scene_node = &fbx->scene->nodes[node->index];
         bool is_invisible =
-            placed->hidden && kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0;
-        bool leads_to_shown = node->carries_independent || (node->carries_shown && !is_invisible);
-        placed->hidden = placed->hidden && !(leads_to_shown && placed->mesh == KILN_NONE);
-        if (node->parent && !placed->hidden && (leads_to_shown || placed->mesh != KILN_NONE)) {
-            node->parent->carries_shown = true;
-            node->parent->carries_independent |=
-                node->carries_independent ||
+            scene_node->hidden && kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0;
+        bool has_visible_below =
+            node->has_independent_descendant || (node->has_visible_descendant && !is_invisible);
+        scene_node->hidden =
+            scene_node->hidden && !(has_visible_below && scene_node->mesh == KILN_NONE);
+        if (node->parent && !scene_node->hidden &&
+            (has_visible_below || scene_node->mesh != KILN_NONE)) {
+            node->parent->has_visible_descendant = true;
+            node->parent->has_independent_descendant |=
+                node->has_independent_descendant ||
                 kiln_fbx_scalar(fbx, node->object, "Visibility Inheritance", 1) == 0;
         }
     }
 }
 
-bool kiln_fbx_place_nodes(fbx_reader *fbx)
+bool kiln_fbx_add_nodes(fbx_reader *fbx)
 {
     for (size_t i = 0; i < fbx->nodes.count; i++) {
-        if (!place_node(fbx, fbx->nodes.items[i])) {
+        if (!add_node(fbx, fbx->nodes.items[i])) {
             return false;
         }
     }
     for (size_t i = 0; i < fbx->nodes.count; i++) {
-        if (!kiln_fbx_place_mesh(fbx, fbx->nodes.items[i]) ||
-            !kiln_fbx_place_optics(fbx, fbx->nodes.items[i])) {
+        if (!kiln_fbx_add_mesh(fbx, fbx->nodes.items[i]) ||
+            !kiln_fbx_add_camera_or_light(fbx, fbx->nodes.items[i])) {
             return false;
         }
     }
-    uncover_shown_meshes(fbx);
+    unhide_ancestors_of_visible(fbx);
     return true;
 }

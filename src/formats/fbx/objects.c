@@ -1,11 +1,12 @@
-/* Objects and their connections. Version 7 numbers them; version 6 goes by class and name. */
+/* Objects and their connections. Version 7 identifies objects by number, and 6 by class and name.
+ */
 #include "formats/fbx/reader.h"
 
-fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const char *type)
+fbx_object *kiln_fbx_source(const fbx_object *destination, const char *class_name, const char *type)
 {
-    for (size_t i = 0; owner && i < owner->parts.count; i++) {
-        if (kiln_fbx_is(owner->parts.items[i].object, class_name, type)) {
-            return owner->parts.items[i].object;
+    for (size_t i = 0; destination && i < destination->sources.count; i++) {
+        if (kiln_fbx_is(destination->sources.items[i].object, class_name, type)) {
+            return destination->sources.items[i].object;
         }
     }
     return NULL;
@@ -16,9 +17,9 @@ kiln_place kiln_fbx_place_of(const fbx_reader *fbx, const fbx_object *object)
     return kiln_fbx_place(&fbx->tree, object->record);
 }
 
-void *kiln_fbx_remember(fbx_reader *fbx, fbx_object *object, size_t size)
+void *kiln_fbx_alloc_cache(fbx_reader *fbx, fbx_object *object, size_t size)
 {
-    return object->memo = kiln_alloc_zeroed(fbx->scratch, 1, size);
+    return object->cache = kiln_alloc_zeroed(fbx->scratch, 1, size);
 }
 
 const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name)
@@ -39,7 +40,7 @@ const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name)
     return copy;
 }
 
-/* ASCII has "Class::name", and binary the name, a zero, a one and the class. */
+/* ASCII stores "Class::name". Binary stores the name, the bytes 0 and 1, and the class. */
 static kiln_span without_class(const fbx_tree *tree, kiln_span name)
 {
     if (tree->is_binary) {
@@ -80,27 +81,32 @@ fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const
         return NULL;
     }
     *slot = *slot == KILN_NONE ? (uint32_t)fbx->objects.count : *slot;
-    return KILN_APPEND(fbx->scratch, &fbx->objects, copy) ? copy : NULL;
+    if (!KILN_APPEND(fbx->scratch, &fbx->objects, copy)) {
+        return NULL;
+    }
+    return copy;
 }
 
-bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property)
+bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *source, fbx_object *destination,
+                      kiln_span property)
 {
-    fbx->link_count++;
-    part->is_in_deformer |= kiln_fbx_is(owner, "Deformer", NULL);
-    return KILN_APPEND(fbx->scratch, &owner->parts, (fbx_link){part, property}) &&
-           KILN_APPEND(fbx->scratch, &part->owners, (fbx_link){owner, property});
+    fbx->connection_count++;
+    source->is_in_deformer |= kiln_fbx_is(destination, "Deformer", NULL);
+    return KILN_APPEND(fbx->scratch, &destination->sources, (fbx_connection){source, property}) &&
+           KILN_APPEND(fbx->scratch, &source->destinations,
+                       (fbx_connection){destination, property});
 }
 
-bool kiln_fbx_follow(fbx_reader *fbx, const fbx_object *object, size_t count)
+bool kiln_fbx_count_visits(fbx_reader *fbx, const fbx_object *object, size_t count)
 {
-    enum { ALWAYS_ALLOWED = 100000, ALLOWED_PER_LINK = 64 };
-    fbx->links_followed += count;
-    return fbx->links_followed <=
-               ALWAYS_ALLOWED + ALLOWED_PER_LINK * fbx->link_count + fbx->tree.source.size ||
+    enum { ALWAYS_ALLOWED = 100000, ALLOWED_PER_CONNECTION = 64 };
+    fbx->visit_count += count;
+    return fbx->visit_count <= ALWAYS_ALLOWED + ALLOWED_PER_CONNECTION * fbx->connection_count +
+                                   fbx->tree.source.size ||
            kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_fbx_place_of(fbx, object),
                      "the file's %zu connections lead to \"%.*s\" over and over; expected each to "
                      "be used a few times",
-                     fbx->link_count, KILN_SHOW(object->name));
+                     fbx->connection_count, KILN_SHOW(object->name));
 }
 
 static bool read_connection(fbx_reader *fbx, const fbx_record *record)
@@ -114,17 +120,19 @@ static bool read_connection(fbx_reader *fbx, const fbx_record *record)
         !kiln_fbx_take(tree, &rest, &to)) {
         return true;
     }
-    fbx_object *part = kiln_fbx_find(fbx, &from);
-    fbx_object *owner = kiln_fbx_find(fbx, &to);
-    if (!part && kiln_fbx_is(owner, "Model", NULL)) {
+    fbx_object *source = kiln_fbx_find(fbx, &from);
+    fbx_object *destination = kiln_fbx_find(fbx, &to);
+    if (!source && kiln_fbx_is(destination, "Model", NULL)) {
         kiln_warn(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_fbx_place(tree, record),
-                  "something that the file lacks is connected to \"%.*s\"", KILN_SHOW(owner->name));
+                  "something that the file lacks is connected to \"%.*s\"",
+                  KILN_SHOW(destination->name));
     }
-    return !part || !owner || kiln_fbx_connect(fbx, part, owner, kiln_fbx_take_text(tree, &rest));
+    return !source || !destination ||
+           kiln_fbx_connect(fbx, source, destination, kiln_fbx_take_text(tree, &rest));
 }
 
-/* A class has one template, which for node attributes is that of only one kind. A light must not
- * take the grey "Color" of a camera's or a bone's. */
+/* A class has one property template, so all node attributes share that of one type. A light must
+ * not take the grey "Color" of a camera's or bone's template. */
 static const fbx_record *defaults_for(const fbx_tree *tree, const fbx_object *object,
                                       const fbx_record *template)
 {
@@ -162,7 +170,7 @@ bool kiln_fbx_read_objects(fbx_reader *fbx)
                          "the file has no \"%s\" section, so it is cut short or is no FBX model",
                          objects ? "Connections" : "Objects");
     }
-    if (!kiln_fbx_decode_ahead(tree, objects) || !list_templates(fbx, &by_class, &templates)) {
+    if (!kiln_fbx_predecode(tree, objects) || !list_templates(fbx, &by_class, &templates)) {
         return false;
     }
     for (const fbx_record *record = objects->first_child; record; record = record->next) {

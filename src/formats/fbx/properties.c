@@ -56,8 +56,8 @@ size_t kiln_fbx_vector(const fbx_reader *fbx, const fbx_object *object, const ch
 }
 
 double kiln_fbx_scalar(const fbx_reader *fbx, const fbx_object *object, const char *name,
-                       double otherwise)
+                       double fallback)
 {
-    kiln_fbx_numbers(fbx, kiln_fbx_property(fbx, object, kiln_span_of(name)), &otherwise, 1);
-    return otherwise;
+    kiln_fbx_numbers(fbx, kiln_fbx_property(fbx, object, kiln_span_of(name)), &fallback, 1);
+    return fallback;
 }

@@ -15,9 +15,9 @@ bool kiln_fbx_recognises(kiln_span start)
 }
 
 static kiln_axis read_axis(const fbx_reader *fbx, const fbx_object *settings, const char *name,
-                           const char *sign, double usual)
+                           const char *sign, double fallback)
 {
-    double axis = kiln_clamp(kiln_fbx_scalar(fbx, settings, name, usual), 0, 2);
+    double axis = kiln_clamp(kiln_fbx_scalar(fbx, settings, name, fallback), 0, 2);
     return (kiln_axis)((kiln_fbx_scalar(fbx, settings, sign, 1) < 0 ? KILN_AXIS_NEGATIVE_X
                                                                     : KILN_AXIS_X) +
                        (unsigned)axis);
@@ -115,8 +115,8 @@ static void warn_of_unsupported(fbx_reader *fbx)
     }
 }
 
-/* Takes are read twice only if a node's form depends on how its parent scales. */
-static bool needs_survey(const fbx_reader *fbx)
+/* Takes are read twice only if the need for a helper node may depend on them. */
+static bool needs_prescan(const fbx_reader *fbx)
 {
     for (size_t i = 0; i < fbx->nodes.count; i++) {
         if (fbx->nodes.items[i]->parent &&
@@ -127,16 +127,16 @@ static bool needs_survey(const fbx_reader *fbx)
     return false;
 }
 
-static bool survey_takes(fbx_reader *fbx)
+static bool prescan_takes(fbx_reader *fbx)
 {
-    fbx->is_surveying = true;
-    bool ok = !needs_survey(fbx) || kiln_fbx_for_each_take(fbx, kiln_fbx_survey_take);
-    fbx->is_surveying = false;
+    fbx->is_prescan = true;
+    bool ok = !needs_prescan(fbx) || kiln_fbx_for_each_take(fbx, kiln_fbx_prescan_take);
+    fbx->is_prescan = false;
     fbx->keys_counted = 0;
     return ok;
 }
 
-/* An ASCII file has no end mark, and version 6 has its clips after all else that we read. */
+/* An ASCII file has no end marker, and version 6 stores its takes last, so truncation can hide. */
 static void warn_of_missing_takes(const fbx_reader *fbx)
 {
     const fbx_tree *tree = &fbx->tree;
@@ -152,9 +152,12 @@ static void warn_of_missing_takes(const fbx_reader *fbx)
 static bool parse(fbx_tree *tree)
 {
     kiln_context *ctx = tree->ctx;
-    if (kiln_fbx_is_binary(tree->source)
-            ? !kiln_fbx_parse_binary(tree)
-            : !kiln_decode_text(ctx, ctx->name, &tree->source) || !kiln_fbx_parse_ascii(tree)) {
+    bool is_binary = kiln_fbx_is_binary(tree->source);
+    if (!is_binary && !kiln_decode_text(ctx, ctx->name, &tree->source)) {
+        return false;
+    }
+    bool ok = is_binary ? kiln_fbx_parse_binary(tree) : kiln_fbx_parse_ascii(tree);
+    if (!ok) {
         return false;
     }
     kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL,
@@ -173,16 +176,17 @@ static bool read_scene(fbx_reader *fbx)
         return false;
     }
     read_settings(fbx);
-    if (!(fbx->tree.version < 6000 ? kiln_fbx_read_legacy_objects : kiln_fbx_read_objects)(fbx) ||
-        !kiln_fbx_list_nodes(fbx)) {
+    bool ok =
+        fbx->tree.version < 6000 ? kiln_fbx_read_legacy_objects(fbx) : kiln_fbx_read_objects(fbx);
+    if (!ok || !kiln_fbx_list_nodes(fbx)) {
         return false;
     }
     warn_of_unsupported(fbx);
     warn_of_missing_takes(fbx);
     kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_in_file(fbx->ctx->name), NULL,
                     !fbx->nodes.count, "the file has no models, so the scene is empty");
-    return kiln_fbx_index_videos(fbx) && kiln_fbx_index_mesh_names(fbx) && survey_takes(fbx) &&
-           kiln_fbx_place_nodes(fbx) && kiln_fbx_for_each_take(fbx, kiln_fbx_add_clip);
+    return kiln_fbx_index_videos(fbx) && kiln_fbx_index_mesh_names(fbx) && prescan_takes(fbx) &&
+           kiln_fbx_add_nodes(fbx) && kiln_fbx_for_each_take(fbx, kiln_fbx_add_clip);
 }
 
 bool kiln_fbx_read(kiln_reader *reader)

@@ -1,5 +1,5 @@
-/* The parts of the FBX reader. A file is a flat list of objects with connections between them, and
- * each object remembers in its `memo` what was made of it. */
+/* Shared declarations of the FBX reader. A file is a flat list of objects and connections between
+ * them. Each object keeps its converted form in `cache`. */
 #ifndef KILN_FORMATS_FBX_READER_H
 #define KILN_FORMATS_FBX_READER_H
 
@@ -9,25 +9,25 @@
 
 typedef struct fbx_object fbx_object;
 
-typedef struct fbx_link {
+typedef struct fbx_connection {
     fbx_object *object;
-    kiln_span property; /* of the owner; empty for the object as a whole */
-} fbx_link;
+    kiln_span property; /* of the destination; empty for the whole object */
+} fbx_connection;
 
 struct fbx_object {
-    const fbx_record *record; /* whose name is the object's class */
+    const fbx_record *record; /* its name is the object's class */
     kiln_span name;
     kiln_span type;
     const fbx_record *properties;
     const fbx_record *defaults;
-    KILN_LIST(fbx_link) parts; /* what is connected to it, in the file's order */
-    KILN_LIST(fbx_link) owners;
-    void *memo;
+    KILN_LIST(fbx_connection) sources; /* objects connected to this one, in file order */
+    KILN_LIST(fbx_connection) destinations;
+    void *cache;
 
     bool is_in_deformer;
     fbx_object *parent;               /* of a model */
     const fbx_record *rest_channels;  /* of a model before version 6 */
-    struct fbx_blend_use *blend_uses; /* the geometries that it holds a morph weight for */
+    struct fbx_blend_use *blend_uses; /* the geometries whose morph weights it holds */
 };
 
 typedef struct fbx_reader {
@@ -37,34 +37,36 @@ typedef struct fbx_reader {
     kiln_scene *scene;
     fbx_tree tree;
     bool is_from_blender;
-    bool has_principled_materials; /* as Phong ones, from Blender 2.8 on */
+    bool has_principled_materials; /* stored as Phong, from Blender 2.8 on */
     double ticks_per_second;
     double frame_rate;
 
     KILN_LIST(fbx_object *) objects;
     kiln_table by_id;
-    size_t link_count, links_followed;
+    size_t connection_count, visit_count;
     size_t keys_counted;
-    bool is_surveying;                  /* takes that will be read again */
+    bool is_prescan;                    /* the takes will be read again, so do not warn yet */
     KILN_LIST(struct fbx_node *) nodes; /* parents first */
-    kiln_table videos_by_file;          /* that hold it; into `objects` */
-    kiln_table holders_by_mesh_name;    /* into `nodes` */
-    kiln_table meshes_by_use;
-    kiln_table materials_by_use;
+    kiln_table videos_by_file;          /* file name -> the Video that embeds it, in `objects` */
+    kiln_table nodes_by_mesh_name;      /* mesh name -> the node that stores it, in `nodes` */
+    kiln_table mesh_cache;
+    kiln_table material_cache;
 } fbx_reader;
 
 /* objects.c */
 
 bool kiln_fbx_read_objects(fbx_reader *fbx);
 
-/* `id` is what a connection calls it, and may be NULL. */
+/* `id` is the value by which connections refer to the object. It may be NULL. */
 fbx_object *kiln_fbx_add_object(fbx_reader *fbx, const fbx_record *record, const fbx_value *id);
 fbx_object *kiln_fbx_find(fbx_reader *fbx, const fbx_value *id);
-bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *part, fbx_object *owner, kiln_span property);
+bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *source, fbx_object *destination,
+                      kiln_span property);
 
-/* Counts `count` steps through an object that many may share, and fails once those are far more
- * than the file's size explains: connections multiply, so that a small file could take for ever. */
-bool kiln_fbx_follow(fbx_reader *fbx, const fbx_object *object, size_t count);
+/* Counts visits to an object that others may share, and fails when they far exceed what the file's
+ * size explains. Shared connections multiply, so a small file could otherwise take unbounded time.
+ */
+bool kiln_fbx_count_visits(fbx_reader *fbx, const fbx_object *object, size_t count);
 
 /* `type` may be NULL for any. */
 static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type)
@@ -73,16 +75,17 @@ static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name,
            (!type || kiln_span_is(object->type, type));
 }
 
-/* The first part of this class and type, or NULL. `owner` may be NULL. */
-fbx_object *kiln_fbx_part(const fbx_object *owner, const char *class_name, const char *type);
+/* The first connected source of this class and type, or NULL. `destination` may be NULL. */
+fbx_object *kiln_fbx_source(const fbx_object *destination, const char *class_name,
+                            const char *type);
 
-/* A terminated copy of the name, with its escapes undone; or NULL. */
+/* Returns a terminated, unescaped copy of the name, or NULL. */
 const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name);
 
 kiln_place kiln_fbx_place_of(const fbx_reader *fbx, const fbx_object *object);
 
-/* Zeroed memory that becomes the object's memo; or NULL. */
-void *kiln_fbx_remember(fbx_reader *fbx, fbx_object *object, size_t size);
+/* Allocates the object's zeroed `cache`. Returns NULL without memory. */
+void *kiln_fbx_alloc_cache(fbx_reader *fbx, fbx_object *object, size_t size);
 
 /* legacy.c: files before version 6, which have no list of objects. */
 bool kiln_fbx_read_legacy_objects(fbx_reader *fbx);
@@ -96,29 +99,25 @@ kiln_span kiln_fbx_split_property(const fbx_reader *fbx, const fbx_record *prope
 /* The values of a property, or of its default; `data` is NULL without either. */
 kiln_span kiln_fbx_property(const fbx_reader *fbx, const fbx_object *object, kiln_span name);
 
-/* Overwrites those of the `count` numbers that are finite in `values`, and returns how many. */
+/* Reads up to `count` numbers into `out`, skipping any that is not finite. Returns how many were
+ * stored. */
 size_t kiln_fbx_numbers(const fbx_reader *fbx, kiln_span values, double *out, size_t count);
 
 size_t kiln_fbx_vector(const fbx_reader *fbx, const fbx_object *object, const char *name,
                        double out[3]);
 double kiln_fbx_scalar(const fbx_reader *fbx, const fbx_object *object, const char *name,
-                       double otherwise);
+                       double fallback);
 
 /* curves.c and keys.c */
 
-typedef enum fbx_interpolation {
-    FBX_STEP,
-    FBX_STEP_AHEAD,
-    FBX_LINEAR,
-    FBX_CUBIC
-} fbx_interpolation;
+typedef enum fbx_interpolation { FBX_STEP, FBX_STEP_NEXT, FBX_LINEAR, FBX_CUBIC } fbx_interpolation;
 
 typedef struct fbx_key {
     double time;
     double value;
-    fbx_interpolation interpolation; /* up to the next key; never FBX_STEP_AHEAD in a curve */
+    fbx_interpolation interpolation; /* up to the next key; never FBX_STEP_NEXT in a curve */
     float slopes[2];                 /* after this key, and before the next */
-    float weights[2];                /* how much of the interval those handles span */
+    float weights[2];                /* the handles' lengths, as fractions of the interval */
 } fbx_key;
 
 typedef struct fbx_extrapolation {
@@ -131,15 +130,15 @@ typedef struct fbx_curve {
     fbx_extrapolation before, after;
 } fbx_curve;
 
-/* Counts keys towards their limit as they are handled, since curves that are shared or constant
- * take time without filling a clip. `work` says what handles them. */
+/* Counts keys towards the key limit as they are processed, because shared or constant curves cost
+ * time without adding keys to a clip. `work` names the step for the error message. */
 bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work);
 
 /* Reads an AnimationCurve, or a take's Channel. */
 bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,
                          fbx_curve *out);
 
-/* The curve has a key. With `before`, gives the value that is approached from earlier times. */
+/* The curve must have a key. With `before`, returns the limit from the left. */
 double kiln_fbx_evaluate(const fbx_curve *curve, double time, bool before);
 
 /* takes.c and layers.c */
@@ -147,21 +146,21 @@ double kiln_fbx_evaluate(const fbx_curve *curve, double time, bool before);
 typedef struct fbx_layer {
     double weight; /* per cent */
     fbx_curve weight_curve;
-    bool adds;  /* to the layers below; otherwise it takes their place, as far as its weight goes */
-    bool masks; /* takes their place whatever its weight */
+    bool is_additive; /* otherwise it is blended with the layers below by its weight */
+    bool is_override; /* replaces the layers below, whatever its weight */
     bool composes_rotation;
     bool composes_scale;
 } fbx_layer;
 
-/* One property's motion in one layer. */
+/* One property's animation in one layer. */
 typedef struct fbx_track {
-    const fbx_layer *layer; /* NULL for the lowest, which sets values outright */
+    const fbx_layer *layer; /* NULL for the base layer, which sets values directly */
     fbx_object *target;
     kiln_span property;
     double defaults[3]; /* for components with no keys; NaN if there is none */
     fbx_curve curves[3];
 
-    uint32_t channel; /* which of the target's values it sets */
+    uint32_t channel; /* the fbx_channel that it animates */
     bool is_used;
     struct fbx_track *next; /* of the same target, in the order of the layers */
 } fbx_track;
@@ -169,14 +168,14 @@ typedef struct fbx_track {
 typedef struct fbx_take {
     kiln_arena arena;
     kiln_span name;
-    double start, end; /* no span is declared unless the end is later */
+    double start, end; /* the take declares no time span unless end > start */
     KILN_LIST(fbx_track) tracks;
 } fbx_take;
 
-/* Reads each take in turn, and hands it to `use`. */
+/* Reads each take and passes it to `use`. */
 bool kiln_fbx_for_each_take(fbx_reader *fbx, bool (*use)(fbx_reader *fbx, fbx_take *take));
 
-/* Applies a track to the values that the layers below it gave. `order` is the rotation's. */
+/* Applies a track to the result of the layers below it. `order` is the rotation order. */
 void kiln_fbx_apply_track(const fbx_track *track, double time, bool before, uint32_t order,
                           double values[3]);
 
@@ -207,61 +206,63 @@ typedef struct fbx_node {
     fbx_object *object;
     struct fbx_node *parent;
     uint32_t depth;
-    size_t parts_listed;
+    size_t sources_listed;
     double rest[FBX_CHANNEL_COUNT][3];
-    uint32_t order; /* of the rotations */
+    uint32_t order; /* Euler rotation order */
     fbx_inheritance inheritance;
-    const struct fbx_node *scale_source; /* whose scale it takes on along its own axes; or NULL */
-    struct fbx_node *followers, *next_follower; /* children that do not inherit as a matrix */
-    kiln_quat pre_rotation, post_rotation;      /* at rest */
-    kiln_vec3 scale;                            /* at rest, with what it inherits by axis */
-    bool has_uneven_scale;                      /* at rest or in any take */
-    bool is_turned_by_take;
-    kiln_quat aim; /* turns a camera or light to look along -Z */
+    const struct fbx_node *scale_source; /* the node whose scale it inherits per axis, or NULL */
+    struct fbx_node *scale_dependents,
+        *next_scale_dependent;             /* children that do not inherit as a matrix */
+    kiln_quat pre_rotation, post_rotation; /* at rest */
+    kiln_vec3 scale;                       /* at rest, with what it inherits by axis */
+    bool has_nonuniform_scale;             /* at rest or in any take */
+    bool has_animated_rotation;
+    kiln_quat axis_correction; /* points a camera or light along -Z */
 
     uint32_t index;
-    uint32_t helper; /* the node above, which undoes its parent's scale; or KILN_NONE */
+    uint32_t helper; /* an added parent that cancels the inherited scale, or KILN_NONE */
     struct fbx_geometry *geometry;
-    struct fbx_node *next_instance; /* of that geometry */
-    bool has_brought_neighbours;    /* into a skin */
-    bool has_joined_skin;           /* though it has no cluster */
-    bool carries_shown;             /* a mesh below it is not hidden */
-    bool carries_independent;       /* and does not inherit visibility */
+    struct fbx_node *next_instance;  /* of that geometry */
+    bool neighbours_visited;         /* its parent and children have been offered to a skin */
+    bool is_extra_joint;             /* it has no cluster, but was added to a skin */
+    bool has_visible_descendant;     /* a descendant has a visible mesh */
+    bool has_independent_descendant; /* such a descendant does not inherit visibility */
 
-    fbx_track *tracks; /* of the take being read */
-    bool scale_moves;  /* in that take, with what it inherits */
+    fbx_track *tracks;       /* of the take being read */
+    bool has_animated_scale; /* in that take, directly or by inheritance */
     bool has_morph_tracks;
 } fbx_node;
 
 kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order);
 void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3]);
 
-/* Whether a scale differs between axes by more than the noise of baking. */
-bool kiln_fbx_is_uneven(kiln_vec3 scale);
+/* Whether a scale is non-uniform by more than the noise that baking leaves. */
+bool kiln_fbx_is_nonuniform(kiln_vec3 scale);
 
 void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node);
 
-/* The transforms of a node and of its helper, with the tracks that are attached. */
+/* Evaluates the transforms of a node and its helper, using the attached tracks. */
 void kiln_fbx_evaluate_node(const fbx_node *node, double time, bool before, kiln_transform *own,
                             kiln_transform *helper);
 
 bool kiln_fbx_list_nodes(fbx_reader *fbx);
-bool kiln_fbx_place_nodes(fbx_reader *fbx);
+bool kiln_fbx_add_nodes(fbx_reader *fbx);
 
 /* attach.c and clips.c */
 
-/* Finds out what placing the nodes needs to know of a take. */
-bool kiln_fbx_survey_take(fbx_reader *fbx, fbx_take *take);
+/* Records which nodes a take rotates or scales non-uniformly, which decides on helper nodes. */
+bool kiln_fbx_prescan_take(fbx_reader *fbx, fbx_take *take);
 bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take);
 
-/* optics.c */
+/* cameras_lights.c */
 
-/* What turns the node's camera or light to look along -Z; the identity if it has neither. */
-kiln_quat kiln_fbx_aim(const fbx_node *node);
-bool kiln_fbx_place_optics(fbx_reader *fbx, fbx_node *node);
+/* The rotation that points the node's camera or light along -Z, or the identity if it has neither.
+ */
+kiln_quat kiln_fbx_axis_correction(const fbx_node *node);
+bool kiln_fbx_add_camera_or_light(fbx_reader *fbx, fbx_node *node);
 
 /* meshes.c */
 bool kiln_fbx_index_mesh_names(fbx_reader *fbx);
-bool kiln_fbx_place_mesh(fbx_reader *fbx, fbx_node *node);
+bool kiln_fbx_add_mesh(fbx_reader *fbx, fbx_node *node);
 
 #endif

@@ -7,13 +7,13 @@ typedef struct smoother {
     const fbx_geometry *geometry;
     uint32_t *next;   /* corner of the same face */
     uint32_t *faces;  /* by corner */
-    uint32_t *joined; /* a forest of corners */
-    kiln_table edges; /* by their positions: the corner at which one first starts */
+    uint32_t *joined; /* union-find parents, by corner */
+    kiln_table edges; /* pair of positions -> the first corner of that edge */
     bool *is_smooth;  /* by such a corner; NULL if faces have groups */
     fbx_array flags;
 } smoother;
 
-static uint32_t leader_of(uint32_t *joined, uint32_t corner)
+static uint32_t find_root(uint32_t *joined, uint32_t corner)
 {
     while (joined[corner] != corner) {
         corner = joined[corner] = joined[joined[corner]];
@@ -84,12 +84,12 @@ static bool join_corners(smoother *s)
         }
         if (s->is_smooth ? s->is_smooth[*first]
                          : (groups_of(s, corner) & groups_of(s, *first)) != 0) {
-            bool runs_alike = kiln_fbx_position_of(s->geometry, corner) ==
-                              kiln_fbx_position_of(s->geometry, *first);
-            s->joined[leader_of(s->joined, corner)] =
-                leader_of(s->joined, runs_alike ? *first : s->next[*first]);
-            s->joined[leader_of(s->joined, s->next[corner])] =
-                leader_of(s->joined, runs_alike ? s->next[*first] : *first);
+            bool same_direction = kiln_fbx_position_of(s->geometry, corner) ==
+                                  kiln_fbx_position_of(s->geometry, *first);
+            s->joined[find_root(s->joined, corner)] =
+                find_root(s->joined, same_direction ? *first : s->next[*first]);
+            s->joined[find_root(s->joined, s->next[corner])] =
+                find_root(s->joined, same_direction ? s->next[*first] : *first);
         }
     }
     return true;
@@ -101,7 +101,7 @@ static kiln_vec3 point_at(const smoother *s, uint32_t corner)
                                3 * (size_t)kiln_fbx_position_of(s->geometry, corner));
 }
 
-/* Each face counts by its angle at the corner. */
+/* Adds a face's normal to its corners, weighted by the angle at each. */
 static void add_face(const smoother *s, uint32_t first, uint32_t size, float *normals)
 {
     const kiln_vec3 none = {0};
@@ -118,7 +118,7 @@ static void add_face(const smoother *s, uint32_t first, uint32_t size, float *no
         kiln_vec3 ahead =
             kiln_normalized(kiln_subtract(point_at(s, s->next[corner]), point_at(s, corner)), none);
         double angle = acos(kiln_clamp(kiln_dot(back, ahead), -1, 0.9999));
-        float *sum = normals + 3 * (size_t)leader_of(s->joined, corner);
+        float *sum = normals + 3 * (size_t)find_root(s->joined, corner);
         kiln_vec3_store_floats(kiln_add(kiln_vec3_of_floats(sum), kiln_scaled(face, angle)), sum);
     }
 }
@@ -136,7 +136,7 @@ static void compute_normals(const smoother *s, float *normals)
                                sum);
     }
     for (uint32_t corner = 0; corner < geometry->corner_count; corner++) {
-        memmove(normals + 3 * (size_t)corner, normals + 3 * (size_t)leader_of(s->joined, corner),
+        memmove(normals + 3 * (size_t)corner, normals + 3 * (size_t)find_root(s->joined, corner),
                 3 * sizeof *normals);
     }
 }

@@ -1,19 +1,20 @@
 /* Finding a take's curves: behind stacks and layers in version 7, and in nested channels before. */
 #include "formats/fbx/reader.h"
 
-enum { ADDITIVE, OVERRIDE }; /* a third mode of layers lets those below pass through */
+enum { ADDITIVE, OVERRIDE }; /* the third blend mode is "override passthrough" */
 
-typedef bool take_user(fbx_reader *fbx, fbx_take *take);
+typedef bool take_visitor(fbx_reader *fbx, fbx_take *take);
 
-static fbx_track *start_track(fbx_take *take, const fbx_layer *layer, fbx_link target)
+static fbx_track *start_track(fbx_take *take, const fbx_layer *layer, fbx_connection target)
 {
     fbx_track track = {.layer = layer,
                        .target = target.object,
                        .property = target.property,
                        .defaults = {NAN, NAN, NAN}};
-    return KILN_APPEND(&take->arena, &take->tracks, track)
-               ? &take->tracks.items[take->tracks.count - 1]
-               : NULL;
+    if (!KILN_APPEND(&take->arena, &take->tracks, track)) {
+        return NULL;
+    }
+    return &take->tracks.items[take->tracks.count - 1];
 }
 
 /* "d|X", "d|Y" and "d|Z"; any other name is that of a single value. */
@@ -28,7 +29,8 @@ static size_t component_of(kiln_span name)
 static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *node,
                             fbx_track *track)
 {
-    if (!kiln_fbx_follow(fbx, node, node->parts.count + kiln_fbx_child_count(node->properties))) {
+    if (!kiln_fbx_count_visits(fbx, node,
+                               node->sources.count + kiln_fbx_child_count(node->properties))) {
         return false;
     }
     for (const fbx_record *property = node->properties ? node->properties->first_child : NULL;
@@ -37,8 +39,8 @@ static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *n
         kiln_span name = kiln_fbx_split_property(fbx, property, &values);
         kiln_fbx_numbers(fbx, values, &track->defaults[component_of(name)], 1);
     }
-    for (size_t i = 0; i < node->parts.count; i++) {
-        const fbx_link *link = &node->parts.items[i];
+    for (size_t i = 0; i < node->sources.count; i++) {
+        const fbx_connection *link = &node->sources.items[i];
         fbx_curve *curve = &track->curves[component_of(link->property)];
         if (kiln_fbx_is(link->object, "AnimationCurve", NULL) && !curve->keys.count &&
             !kiln_fbx_read_curve(fbx, &take->arena, link->object->record, curve)) {
@@ -50,15 +52,15 @@ static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *n
 
 static bool read_tracks(fbx_reader *fbx, fbx_take *take, const fbx_object *object, fbx_layer *layer)
 {
-    for (size_t i = 0; i < object->parts.count; i++) {
-        const fbx_object *node = object->parts.items[i].object;
-        size_t count = kiln_fbx_is(node, "AnimationCurveNode", NULL) ? node->owners.count : 0;
-        if (!kiln_fbx_follow(fbx, node, 1 + count)) {
+    for (size_t i = 0; i < object->sources.count; i++) {
+        const fbx_object *node = object->sources.items[i].object;
+        size_t count = kiln_fbx_is(node, "AnimationCurveNode", NULL) ? node->destinations.count : 0;
+        if (!kiln_fbx_count_visits(fbx, node, 1 + count)) {
             return false;
         }
         for (size_t k = 0; k < count; k++) {
-            fbx_link target = node->owners.items[k];
-            if (!target.property.size || object->parts.items[i].property.size) {
+            fbx_connection target = node->destinations.items[k];
+            if (!target.property.size || object->sources.items[i].property.size) {
                 continue;
             }
             fbx_track *track = start_track(take, layer, target);
@@ -70,27 +72,27 @@ static bool read_tracks(fbx_reader *fbx, fbx_take *take, const fbx_object *objec
     return true;
 }
 
-static bool read_layer(fbx_reader *fbx, fbx_take *take, const fbx_object *object, bool is_lowest)
+static bool read_layer(fbx_reader *fbx, fbx_take *take, const fbx_object *object, bool is_base)
 {
-    fbx_layer *layer = is_lowest ? NULL : kiln_alloc_zeroed(&take->arena, 1, sizeof *layer);
+    fbx_layer *layer = is_base ? NULL : kiln_alloc_zeroed(&take->arena, 1, sizeof *layer);
     if (layer) {
         layer->weight = kiln_fbx_scalar(fbx, object, "Weight", 100);
         double mode = kiln_fbx_scalar(fbx, object, "BlendMode", ADDITIVE);
-        layer->adds = mode == ADDITIVE;
-        layer->masks = mode == OVERRIDE;
+        layer->is_additive = mode == ADDITIVE;
+        layer->is_override = mode == OVERRIDE;
         layer->composes_rotation = kiln_fbx_scalar(fbx, object, "RotationAccumulationMode", 0) == 0;
         layer->composes_scale = kiln_fbx_scalar(fbx, object, "ScaleAccumulationMode", 0) == 0;
     }
-    for (size_t i = 0; layer && i < object->parts.count; i++) {
+    for (size_t i = 0; layer && i < object->sources.count; i++) {
         fbx_track track = {0};
-        if (kiln_span_is(object->parts.items[i].property, "Weight")) {
-            if (!read_curve_node(fbx, take, object->parts.items[i].object, &track)) {
+        if (kiln_span_is(object->sources.items[i].property, "Weight")) {
+            if (!read_curve_node(fbx, take, object->sources.items[i].object, &track)) {
                 return false;
             }
             layer->weight_curve = track.curves[0];
         }
     }
-    return (is_lowest || layer) && read_tracks(fbx, take, object, layer);
+    return (is_base || layer) && read_tracks(fbx, take, object, layer);
 }
 
 static bool is_switched(const fbx_reader *fbx, const fbx_object *layer, const char *name)
@@ -120,16 +122,16 @@ static bool read_stack(fbx_reader *fbx, const fbx_object *stack, fbx_take *take)
         take->end = kiln_fbx_scalar(fbx, stack, "ReferenceStop", 0);
     }
     bool has_solo = false;
-    for (size_t i = 0; i < stack->parts.count; i++) {
-        has_solo = has_solo || is_switched(fbx, stack->parts.items[i].object, "Solo");
+    for (size_t i = 0; i < stack->sources.count; i++) {
+        has_solo = has_solo || is_switched(fbx, stack->sources.items[i].object, "Solo");
     }
-    const fbx_object *lowest = kiln_fbx_part(stack, "AnimationLayer", NULL);
-    for (size_t i = 0; i < stack->parts.count; i++) {
-        const fbx_object *layer = stack->parts.items[i].object;
+    const fbx_object *base_layer = kiln_fbx_source(stack, "AnimationLayer", NULL);
+    for (size_t i = 0; i < stack->sources.count; i++) {
+        const fbx_object *layer = stack->sources.items[i].object;
         bool plays = kiln_fbx_is(layer, "AnimationLayer", NULL) &&
                      !is_switched(fbx, layer, "Mute") &&
-                     (!has_solo || layer == lowest || is_switched(fbx, layer, "Solo"));
-        if (plays && !read_layer(fbx, take, layer, layer == lowest)) {
+                     (!has_solo || layer == base_layer || is_switched(fbx, layer, "Solo"));
+        if (plays && !read_layer(fbx, take, layer, layer == base_layer)) {
             return false;
         }
     }
@@ -151,28 +153,32 @@ static bool read_channel(fbx_reader *fbx, fbx_take *take, fbx_object *target,
                          const fbx_record *channel)
 {
     fbx_track *track = start_track(
-        take, NULL, (fbx_link){target, property_of_channel(kiln_fbx_label(&fbx->tree, channel))});
+        take, NULL,
+        (fbx_connection){target, property_of_channel(kiln_fbx_label(&fbx->tree, channel))});
     const fbx_record *first = kiln_fbx_child(channel, "Channel");
-    for (const fbx_record *part = first ? first : channel; track && part;
-         part = first ? kiln_fbx_next(part) : NULL) {
-        size_t component = first ? component_of(kiln_fbx_label(&fbx->tree, part)) : 0;
-        track->defaults[component] = kiln_fbx_number(&fbx->tree, part, "Default", NAN);
-        if (!kiln_fbx_read_curve(fbx, &take->arena, part, &track->curves[component])) {
+    for (const fbx_record *axis = first ? first : channel; track && axis;
+         axis = first ? kiln_fbx_next(axis) : NULL) {
+        size_t component = first ? component_of(kiln_fbx_label(&fbx->tree, axis)) : 0;
+        track->defaults[component] = kiln_fbx_number(&fbx->tree, axis, "Default", NAN);
+        if (!kiln_fbx_read_curve(fbx, &take->arena, axis, &track->curves[component])) {
             return false;
         }
     }
     return track != NULL;
 }
 
+/* The channel "Transform" only groups other channels. */
 static bool read_channels(fbx_reader *fbx, fbx_take *take, fbx_object *target,
                           const fbx_record *holder)
 {
-    for (const fbx_record *channel = kiln_fbx_child(holder, "Channel"); channel;
-         channel = kiln_fbx_next(channel)) {
-        bool is_group = kiln_span_is(kiln_fbx_label(&fbx->tree, channel), "Transform");
-        if (!(is_group ? read_channels : read_channel)(fbx, take, target, channel)) {
+    for (const fbx_record *record = holder->first_child; record;) {
+        bool is_channel = kiln_span_is(record->name, "Channel");
+        bool is_group = is_channel && kiln_span_is(kiln_fbx_label(&fbx->tree, record), "Transform");
+        if (is_channel && !is_group && !read_channel(fbx, take, target, record)) {
             return false;
         }
+        record =
+            is_group && record->first_child ? record->first_child : kiln_fbx_skip(record, holder);
     }
     return true;
 }
@@ -183,9 +189,10 @@ static bool read_old_take(fbx_reader *fbx, const fbx_record *record, fbx_take *t
     for (const fbx_record *child = record->first_child; child; child = child->next) {
         kiln_span rest = child->values;
         fbx_value id;
-        fbx_object *target = child->first_child && kiln_fbx_take(&fbx->tree, &rest, &id)
-                                 ? kiln_fbx_find(fbx, &id)
-                                 : NULL;
+        if (!child->first_child || !kiln_fbx_take(&fbx->tree, &rest, &id)) {
+            continue;
+        }
+        fbx_object *target = kiln_fbx_find(fbx, &id);
         if (target && !read_channels(fbx, take, target, child)) {
             return false;
         }
@@ -193,9 +200,10 @@ static bool read_old_take(fbx_reader *fbx, const fbx_record *record, fbx_take *t
     return true;
 }
 
-/* Reads the stack, or else the record. For a stack, the record gives only a span that it lacks. */
+/* Reads the stack if there is one, and otherwise the Take record. With a stack, the record only
+ * supplies a missing time span. */
 static bool use_take(fbx_reader *fbx, const fbx_object *stack, const fbx_record *record,
-                     take_user *use)
+                     take_visitor *use)
 {
     fbx_take take = {.arena = {.budget = fbx->scratch->budget}};
     bool ok = stack ? read_stack(fbx, stack, &take) : read_old_take(fbx, record, &take);
@@ -207,7 +215,7 @@ static bool use_take(fbx_reader *fbx, const fbx_object *stack, const fbx_record 
     return ok;
 }
 
-bool kiln_fbx_for_each_take(fbx_reader *fbx, take_user *use)
+bool kiln_fbx_for_each_take(fbx_reader *fbx, take_visitor *use)
 {
     KILN_LIST(const fbx_record *) listed = {0};
     kiln_table by_name = {0};

@@ -1,10 +1,10 @@
-/* A texture's image, which may be embedded in a Video object, and its placement. */
+/* A texture's image, which may be embedded in a Video object, and its UV transform. */
 #include "formats/fbx/geometry.h"
 #include "scene/material.h"
 
-enum { LONGEST_CHAIN = 8 };
+enum { MAX_CHAIN_LENGTH = 8 };
 
-/* Objects spell it both ways. */
+/* Exporters use both spellings. */
 static kiln_span file_of(const fbx_reader *fbx, const fbx_object *object)
 {
     kiln_span path = kiln_fbx_text(&fbx->tree, object->record, "FileName");
@@ -14,10 +14,10 @@ static kiln_span file_of(const fbx_reader *fbx, const fbx_object *object)
 static bool has_content(const fbx_reader *fbx, const fbx_object *video)
 {
     return kiln_fbx_is(video, "Video", NULL) &&
-           (video->memo || kiln_fbx_text(&fbx->tree, video->record, "Content").size);
+           (video->cache || kiln_fbx_text(&fbx->tree, video->record, "Content").size);
 }
 
-/* Of the videos that name one file, only one holds it. */
+/* When several Video objects name one file, only one of them embeds it. */
 bool kiln_fbx_index_videos(fbx_reader *fbx)
 {
     for (size_t i = 0; i < fbx->objects.count; i++) {
@@ -33,14 +33,14 @@ bool kiln_fbx_index_videos(fbx_reader *fbx)
     return true;
 }
 
-/* ASCII files hold it as one or more strings of base64. */
+/* ASCII files store the image as one or more base64 strings. */
 static bool embed(fbx_reader *fbx, fbx_object *video, uint32_t *image)
 {
-    if (video->memo) {
-        *image = *(const uint32_t *)video->memo;
+    if (video->cache) {
+        *image = *(const uint32_t *)video->cache;
         return true;
     }
-    uint32_t *memo = kiln_fbx_remember(fbx, video, sizeof *memo);
+    uint32_t *cache = kiln_fbx_alloc_cache(fbx, video, sizeof *cache);
     kiln_span rest = kiln_fbx_values(kiln_fbx_child(video->record, "Content"));
     kiln_buffer decoded = {.arena = fbx->scratch};
     kiln_span bytes = kiln_fbx_take_text(&fbx->tree, &rest);
@@ -51,17 +51,17 @@ static bool embed(fbx_reader *fbx, fbx_object *video, uint32_t *image)
         bytes = kiln_buffer_span(&decoded);
     }
     kiln_span name = file_of(fbx, video);
-    bool ok = memo && !decoded.failed &&
+    bool ok = cache && !decoded.failed &&
               kiln_embed_image(&fbx->reader->external_files, kiln_fbx_place_of(fbx, video),
-                               name.size ? name : video->name, bytes, memo);
-    *image = ok ? *memo : KILN_NONE;
+                               name.size ? name : video->name, bytes, cache);
+    *image = ok ? *cache : KILN_NONE;
     KILN_RELEASE_LIST(fbx->scratch, &decoded.bytes);
     return ok;
 }
 
 static bool find_image(fbx_reader *fbx, const fbx_object *texture, uint32_t *image)
 {
-    fbx_object *video = kiln_fbx_part(texture, "Video", NULL);
+    fbx_object *video = kiln_fbx_source(texture, "Video", NULL);
     const fbx_object *source = video && !file_of(fbx, texture).size ? video : texture;
     kiln_span absolute = file_of(fbx, source);
     kiln_span relative = kiln_fbx_text(&fbx->tree, source->record, "RelativeFilename");
@@ -71,33 +71,33 @@ static bool find_image(fbx_reader *fbx, const fbx_object *texture, uint32_t *ima
     }
     const char *found = NULL;
     const char *found_absolute = NULL;
-    kiln_external_files *companions = &fbx->reader->external_files;
-    if ((relative.size && !kiln_find_external_file(companions, NULL, relative, &found)) ||
+    kiln_external_files *files = &fbx->reader->external_files;
+    if ((relative.size && !kiln_find_external_file(files, NULL, relative, &found)) ||
         (!found && absolute.size &&
-         !kiln_find_external_file(companions, NULL, absolute, &found_absolute))) {
+         !kiln_find_external_file(files, NULL, absolute, &found_absolute))) {
         return false;
     }
     kiln_span path = relative.size && !found_absolute ? relative : absolute;
     return !kiln_path_file_name(path).size ||
-           kiln_find_image(companions, kiln_fbx_place_of(fbx, texture), NULL, path, image);
+           kiln_find_image(files, kiln_fbx_place_of(fbx, texture), NULL, path, image);
 }
 
 static fbx_object *texture_inside(const fbx_object *object)
 {
-    fbx_object *inner = kiln_fbx_part(object, "Texture", NULL);
-    return inner ? inner : kiln_fbx_part(object, "LayeredTexture", NULL);
+    fbx_object *inner = kiln_fbx_source(object, "Texture", NULL);
+    return inner ? inner : kiln_fbx_source(object, "LayeredTexture", NULL);
 }
 
-/* Layered textures, and 3ds Max's nodes such as Normal Bump, lead to the one that has a file. */
+/* Follows layered textures and 3ds Max nodes such as Normal Bump to the texture that has a file. */
 static const fbx_object *innermost(fbx_reader *fbx, const fbx_object *object)
 {
-    for (size_t i = 0; kiln_fbx_follow(fbx, object, object->parts.count); i++) {
+    for (size_t i = 0; kiln_fbx_count_visits(fbx, object, object->sources.count); i++) {
         const fbx_object *inner =
-            i < LONGEST_CHAIN && !file_of(fbx, object).size ? texture_inside(object) : NULL;
+            i < MAX_CHAIN_LENGTH && !file_of(fbx, object).size ? texture_inside(object) : NULL;
         if (!inner) {
             return object;
         }
-        if (kiln_fbx_is(object, "LayeredTexture", NULL) && object->parts.count > 1) {
+        if (kiln_fbx_is(object, "LayeredTexture", NULL) && object->sources.count > 1) {
             kiln_warn(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, object),
                       "of the layered texture \"%.*s\", only the lowest layer is kept",
                       KILN_SHOW(object->name));
@@ -107,7 +107,7 @@ static const fbx_object *innermost(fbx_reader *fbx, const fbx_object *object)
     return NULL;
 }
 
-static void read_placement(fbx_reader *fbx, const fbx_object *object, kiln_texture *map)
+static void read_uv_transform(fbx_reader *fbx, const fbx_object *object, kiln_texture *map)
 {
     double offset[3] = {0};
     double scale[3] = {1, 1, 1};
@@ -115,7 +115,8 @@ static void read_placement(fbx_reader *fbx, const fbx_object *object, kiln_textu
     kiln_fbx_vector(fbx, object, "Translation", offset);
     kiln_fbx_vector(fbx, object, "Scaling", scale);
     kiln_fbx_vector(fbx, object, "Rotation", degrees);
-    if (kiln_fbx_scalar(fbx, object, "UVSwap", 0) != 0) { /* a mirror in V, then a quarter turn */
+    if (kiln_fbx_scalar(fbx, object, "UVSwap", 0) !=
+        0) { /* a mirror in V, then a rotation by 90 degrees */
         const double swapped[] = {offset[1], offset[0]};
         memcpy(offset, swapped, sizeof swapped);
         scale[1] = -scale[1];
@@ -132,10 +133,10 @@ static void read_placement(fbx_reader *fbx, const fbx_object *object, kiln_textu
 
 const fbx_texture *kiln_fbx_texture(fbx_reader *fbx, fbx_object *object)
 {
-    if (object->memo) {
-        return object->memo;
+    if (object->cache) {
+        return object->cache;
     }
-    fbx_texture *texture = kiln_fbx_remember(fbx, object, sizeof *texture);
+    fbx_texture *texture = kiln_fbx_alloc_cache(fbx, object, sizeof *texture);
     const fbx_object *source = texture ? innermost(fbx, object) : NULL;
     if (!source) {
         return NULL;
@@ -143,6 +144,6 @@ const fbx_texture *kiln_fbx_texture(fbx_reader *fbx, fbx_object *object)
     kiln_span uv_set = kiln_fbx_property(fbx, source, kiln_span_of("UVSet"));
     texture->uv_name = kiln_fbx_take_text(&fbx->tree, &uv_set);
     texture->map = kiln_texture_default();
-    read_placement(fbx, source, &texture->map);
+    read_uv_transform(fbx, source, &texture->map);
     return find_image(fbx, source, &texture->map.image) ? texture : NULL;
 }

@@ -20,9 +20,9 @@ kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order)
     for (size_t i = 0; i < 3; i++) {
         size_t axis = AXES[order][i];
         if (degrees[axis] != 0) {
-            double turn[4] = {[3] = cos(kiln_radians(degrees[axis]) / 2)};
-            turn[axis] = sin(kiln_radians(degrees[axis]) / 2);
-            result = kiln_quat_multiply(kiln_quat_of(turn), result);
+            double rotation[4] = {[3] = cos(kiln_radians(degrees[axis]) / 2)};
+            rotation[axis] = sin(kiln_radians(degrees[axis]) / 2);
+            result = kiln_quat_multiply(kiln_quat_of(rotation), result);
         }
     }
     return result;
@@ -56,20 +56,20 @@ static void read_legacy_channels(const fbx_reader *fbx, fbx_node *node)
     const fbx_record *group = kiln_fbx_child(node->object->rest_channels, "Channel");
     for (size_t channel = 0; group && channel <= FBX_SCALING;
          channel++, group = kiln_fbx_next(group)) {
-        const fbx_record *part = kiln_fbx_child(group, "Channel");
-        for (size_t i = 0; part && i < 3; i++, part = kiln_fbx_next(part)) {
+        const fbx_record *axis = kiln_fbx_child(group, "Channel");
+        for (size_t i = 0; axis && i < 3; i++, axis = kiln_fbx_next(axis)) {
             node->rest[channel][i] =
-                kiln_fbx_number(&fbx->tree, part, "Default", node->rest[channel][i]);
+                kiln_fbx_number(&fbx->tree, axis, "Default", node->rest[channel][i]);
         }
     }
 }
 
-static kiln_vec3 times(kiln_vec3 a, kiln_vec3 b)
+static kiln_vec3 multiply(kiln_vec3 a, kiln_vec3 b)
 {
     return (kiln_vec3){a.x * b.x, a.y * b.y, a.z * b.z};
 }
 
-bool kiln_fbx_is_uneven(kiln_vec3 scale)
+bool kiln_fbx_is_nonuniform(kiln_vec3 scale)
 {
     return fmax(fabs(scale.x - scale.y), fabs(scale.x - scale.z)) > 5e-4 * fabs(scale.x);
 }
@@ -82,7 +82,7 @@ static const fbx_node *find_scale_source(const fbx_node *node)
     return node->inheritance == FBX_SCALES_BY_AXIS ? node->parent : NULL;
 }
 
-/* Whether the rotation order and the rotations before and after apply. */
+/* Whether the rotation order and the pre- and post-rotations apply. */
 static bool has_rotation_space(const fbx_reader *fbx, const fbx_object *object)
 {
     return kiln_fbx_scalar(fbx, object, "RotationActive", 1) != 0 &&
@@ -110,14 +110,14 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
     node->pre_rotation = kiln_fbx_rotation(node->rest[FBX_PRE_ROTATION], 0);
     node->post_rotation = kiln_fbx_rotation(node->rest[FBX_POST_ROTATION], 0);
     const fbx_node *source = node->scale_source = find_scale_source(node);
-    node->scale =
-        times(kiln_vec3_of(node->rest[FBX_SCALING]), source ? source->scale : (kiln_vec3){1, 1, 1});
+    node->scale = multiply(kiln_vec3_of(node->rest[FBX_SCALING]),
+                           source ? source->scale : (kiln_vec3){1, 1, 1});
 }
 
 static kiln_vec3 scale_at(const fbx_node *node, double time, bool before)
 {
     kiln_vec3 product = {1, 1, 1};
-    for (; node && node->scale_moves; node = node->scale_source) {
+    for (; node && node->has_animated_scale; node = node->scale_source) {
         double own[3];
         memcpy(own, node->rest[FBX_SCALING], sizeof own);
         for (const fbx_track *track = node->tracks; track; track = track->next) {
@@ -125,25 +125,25 @@ static kiln_vec3 scale_at(const fbx_node *node, double time, bool before)
                 kiln_fbx_apply_track(track, time, before, 0, own);
             }
         }
-        product = times(product, kiln_vec3_of(own));
+        product = multiply(product, kiln_vec3_of(own));
     }
-    return node ? times(product, node->scale) : product;
+    return node ? multiply(product, node->scale) : product;
 }
 
-static kiln_transform fold(const fbx_node *node, double values[FBX_CHANNEL_COUNT][3],
-                           bool outer_rotations_move)
+static kiln_transform flatten_pivots(const fbx_node *node, double values[FBX_CHANNEL_COUNT][3],
+                                     bool has_animated_pre_post)
 {
     kiln_quat pre =
-        outer_rotations_move ? kiln_fbx_rotation(values[FBX_PRE_ROTATION], 0) : node->pre_rotation;
-    kiln_quat post = outer_rotations_move ? kiln_fbx_rotation(values[FBX_POST_ROTATION], 0)
-                                          : node->post_rotation;
+        has_animated_pre_post ? kiln_fbx_rotation(values[FBX_PRE_ROTATION], 0) : node->pre_rotation;
+    kiln_quat post = has_animated_pre_post ? kiln_fbx_rotation(values[FBX_POST_ROTATION], 0)
+                                           : node->post_rotation;
     kiln_quat rotation = kiln_quat_multiply(
         kiln_quat_multiply(pre, kiln_fbx_rotation(values[FBX_ROTATION], node->order)),
         kiln_quat_inverse(post));
     kiln_vec3 scale = kiln_vec3_of(values[FBX_SCALING]);
     kiln_vec3 scale_pivot = kiln_vec3_of(values[FBX_SCALING_PIVOT]);
     kiln_vec3 pivot = kiln_vec3_of(values[FBX_ROTATION_PIVOT]);
-    kiln_vec3 origin = kiln_add(kiln_subtract(scale_pivot, times(scale_pivot, scale)),
+    kiln_vec3 origin = kiln_add(kiln_subtract(scale_pivot, multiply(scale_pivot, scale)),
                                 kiln_vec3_of(values[FBX_SCALING_OFFSET]));
     origin = kiln_add(kiln_quat_rotate(rotation, kiln_subtract(origin, pivot)), pivot);
     origin = kiln_add(kiln_add(origin, kiln_vec3_of(values[FBX_ROTATION_OFFSET])),
@@ -156,27 +156,28 @@ static kiln_transform fold(const fbx_node *node, double values[FBX_CHANNEL_COUNT
     return result;
 }
 
-/* Nothing can undo a scale of zero. */
+/* A scale of zero has no inverse. */
 static double reciprocal(double value)
 {
     return fabs(value) > 1e-12 ? 1 / value : 1;
 }
 
-/* Unless it is inherited as a matrix, the parent's scale moves the node but is then undone: by the
- * helper, or if it is the same on all axes, in the node's own scale. */
-static void undo_parent_scale(const fbx_node *node, double time, bool before, kiln_transform *own,
-                              kiln_transform *helper)
+/* Unless it is inherited as a matrix, the parent's scale affects the node's position and is then
+ * cancelled: by the helper node, or in the node's own scale if it is uniform. */
+static void cancel_parent_scale(const fbx_node *node, double time, bool before, kiln_transform *own,
+                                kiln_transform *helper)
 {
     kiln_vec3 parent = scale_at(node->parent, time, before);
-    kiln_vec3 undo = {reciprocal(parent.x), reciprocal(parent.y), reciprocal(parent.z)};
-    kiln_vec3 scale = times(kiln_vec3_of(own->scale), scale_at(node->scale_source, time, before));
+    kiln_vec3 inverse = {reciprocal(parent.x), reciprocal(parent.y), reciprocal(parent.z)};
+    kiln_vec3 scale =
+        multiply(kiln_vec3_of(own->scale), scale_at(node->scale_source, time, before));
     if (node->helper != KILN_NONE) {
         memcpy(helper->translation, own->translation, sizeof own->translation);
         memset(own->translation, 0, sizeof own->translation);
-        kiln_vec3_store(undo, helper->scale);
+        kiln_vec3_store(inverse, helper->scale);
         kiln_vec3_store(scale, own->scale);
     } else if (node->inheritance == FBX_IGNORES_PARENT_SCALE) {
-        kiln_vec3_store(times(scale, undo), own->scale);
+        kiln_vec3_store(multiply(scale, inverse), own->scale);
     }
 }
 
@@ -184,19 +185,20 @@ void kiln_fbx_evaluate_node(const fbx_node *node, double time, bool before, kiln
                             kiln_transform *helper)
 {
     double values[FBX_CHANNEL_COUNT][3];
-    bool outer_rotations_move = false;
+    bool has_animated_pre_post = false;
     memcpy(values, node->rest, sizeof values);
     for (const fbx_track *track = node->tracks; track; track = track->next) {
         kiln_fbx_apply_track(track, time, before, node->order, values[track->channel]);
-        outer_rotations_move |=
+        has_animated_pre_post |=
             track->channel == FBX_PRE_ROTATION || track->channel == FBX_POST_ROTATION;
     }
-    *own = fold(node, values, outer_rotations_move);
+    *own = flatten_pivots(node, values, has_animated_pre_post);
     *helper = kiln_transform_identity();
     if (node->parent && node->inheritance != FBX_SCALES_AS_MATRIX) {
-        undo_parent_scale(node, time, before, own, helper);
+        cancel_parent_scale(node, time, before, own, helper);
     }
-    if (node->aim.w != 1) {
-        kiln_quat_store(kiln_quat_multiply(kiln_quat_of(own->rotation), node->aim), own->rotation);
+    if (node->axis_correction.w != 1) {
+        kiln_quat_store(kiln_quat_multiply(kiln_quat_of(own->rotation), node->axis_correction),
+                        own->rotation);
     }
 }

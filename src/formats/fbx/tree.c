@@ -3,8 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Records are read by recursion, so raising the depth limit must not let them use up the stack. */
-enum { DEEPEST_RECORD = 2048, LONGEST_UNINDEXED = 24 };
+enum { MAX_UNINDEXED = 24 };
 
 typedef struct index_entry {
     kiln_span key;
@@ -28,7 +27,6 @@ kiln_place kiln_fbx_place(const fbx_tree *tree, const fbx_record *record)
 bool kiln_fbx_check_depth(const fbx_tree *tree, const fbx_record *parent, uint32_t depth)
 {
     uint32_t limit = tree->ctx->limits.depth;
-    limit = limit < DEEPEST_RECORD ? limit : DEEPEST_RECORD;
     return depth <= limit || kiln_fail(tree->ctx, KILN_ERROR_LIMIT, kiln_fbx_place(tree, parent),
                                        "records are nested past the depth limit of %u", limit);
 }
@@ -47,11 +45,11 @@ static int compare_entries(const void *left, const void *right)
     return order ? order : (a->rank > b->rank) - (a->rank < b->rank);
 }
 
-/* Properties go by their labels, and other records by their names. Objects are only walked. */
+/* Properties are indexed by label, and other records by name. "Objects" is only ever iterated. */
 bool kiln_fbx_index_children(const fbx_tree *tree, fbx_record *parent)
 {
     if (!parent->first_child || kiln_span_is(parent->name, "Objects") ||
-        kiln_fbx_child_count(parent) <= LONGEST_UNINDEXED) {
+        kiln_fbx_child_count(parent) <= MAX_UNINDEXED) {
         return true;
     }
     kiln_arena *scratch = &tree->ctx->scratch;
@@ -122,6 +120,14 @@ fbx_record *kiln_fbx_next(const fbx_record *record)
     return record ? first_named(record->next, record->name) : NULL;
 }
 
+fbx_record *kiln_fbx_skip(const fbx_record *record, const fbx_record *top)
+{
+    while (record != top && !record->next) {
+        record = record->parent;
+    }
+    return record == top ? NULL : record->next;
+}
+
 size_t kiln_fbx_child_count(const fbx_record *record)
 {
     size_t count = 0;
@@ -160,11 +166,11 @@ kiln_span kiln_fbx_text(const fbx_tree *tree, const fbx_record *record, const ch
 }
 
 double kiln_fbx_number(const fbx_tree *tree, const fbx_record *record, const char *child,
-                       double otherwise)
+                       double fallback)
 {
     kiln_span rest = kiln_fbx_values(kiln_fbx_child(record, child));
     fbx_value value;
     bool is_number =
         kiln_fbx_take(tree, &rest, &value) && value.kind != FBX_TEXT && value.kind != FBX_ARRAY;
-    return is_number && isfinite(value.number) ? value.number : otherwise;
+    return is_number && isfinite(value.number) ? value.number : fallback;
 }

@@ -20,8 +20,9 @@ typedef struct fbx_array {
 } fbx_array;
 
 typedef struct fbx_record {
-    kiln_span name; /* lies in the source, and so gives the record's place */
+    kiln_span name; /* points into the source, which locates the record */
     kiln_span values;
+    struct fbx_record *parent;
     struct fbx_record *first_child;
     struct fbx_record *next;
     const fbx_array *decoded;
@@ -49,26 +50,28 @@ typedef struct fbx_value {
     bool is_deflated;
 } fbx_value;
 
-/* binary.c and ascii.c. The second of each pair removes a value from the front of `rest`, or
- * returns false. */
+/* binary.c and ascii.c. The `take` functions remove one value from the front of `rest`, and return
+ * false if there is none. */
 bool kiln_fbx_is_binary(kiln_span bytes);
 bool kiln_fbx_parse_binary(fbx_tree *tree);
 bool kiln_fbx_take_binary(const fbx_tree *tree, kiln_span *rest, fbx_value *out);
 bool kiln_fbx_parse_ascii(fbx_tree *tree);
 bool kiln_fbx_take_ascii(kiln_span *rest, fbx_value *out);
 
-/* The bytes of a binary array's element, or 0. */
+/* The size in bytes of a binary element type, or 0 if it is unknown. */
 size_t kiln_fbx_element_size(char element);
 void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes, fbx_value *out);
 
-/* tree.c. The parsers call the first before a record's children, and the second after them. */
+/* tree.c. The parsers check the depth before a record's children, and index them afterwards. */
 bool kiln_fbx_check_depth(const fbx_tree *tree, const fbx_record *parent, uint32_t depth);
 bool kiln_fbx_index_children(const fbx_tree *tree, fbx_record *parent);
 
-/* All of these take NULL for a record that is not there. */
+/* All of these accept NULL for a missing record. */
 kiln_place kiln_fbx_place(const fbx_tree *tree, const fbx_record *record);
 fbx_record *kiln_fbx_child_named(const fbx_record *record, kiln_span name);
 fbx_record *kiln_fbx_next(const fbx_record *record); /* sibling of the same name */
+/* The record after `record` and its descendants in file order, or NULL at the end of `top`. */
+fbx_record *kiln_fbx_skip(const fbx_record *record, const fbx_record *top);
 size_t kiln_fbx_child_count(const fbx_record *record);
 kiln_span kiln_fbx_values(const fbx_record *record);
 bool kiln_fbx_take(const fbx_tree *tree, kiln_span *rest, fbx_value *out);
@@ -80,22 +83,22 @@ static inline fbx_record *kiln_fbx_child(const fbx_record *record, const char *n
     return kiln_fbx_child_named(record, kiln_span_of(name));
 }
 
-/* Of a property that is listed twice, gives the last. */
+/* If a property is listed twice, returns the last. */
 const fbx_record *kiln_fbx_listed_property(const fbx_tree *tree, const fbx_record *list,
                                            kiln_span name);
 
 /* The first value of a child. */
 kiln_span kiln_fbx_text(const fbx_tree *tree, const fbx_record *record, const char *child);
 double kiln_fbx_number(const fbx_tree *tree, const fbx_record *record, const char *child,
-                       double otherwise);
+                       double fallback);
 
-/* commas.c */
+/* decimal_commas.c */
 
 #define FBX_COMMA_ADVICE                                                                           \
     "; if the file has decimal commas, export it again as binary or with decimal points"
 
 /* Fails if an ASCII file has numbers that only decimal commas explain. */
-bool kiln_fbx_check_commas(const fbx_tree *tree, const fbx_record *parent);
+bool kiln_fbx_check_commas(const fbx_tree *tree);
 
 /* Whether `list`, which may be NULL, is ASCII numbers with no decimal point. */
 bool kiln_fbx_may_hide_commas(const fbx_tree *tree, const fbx_record *list);
@@ -110,9 +113,9 @@ void kiln_fbx_warn_of_commas(const fbx_tree *tree, const fbx_record *list, size_
 /* arrays.c */
 
 /* Decodes, on all cores, the arrays below `top` that are nearly always needed. */
-bool kiln_fbx_decode_ahead(fbx_tree *tree, fbx_record *top);
+bool kiln_fbx_predecode(fbx_tree *tree, fbx_record *top);
 
-/* The numbers of a child, which are none if it is not there. */
+/* Decodes the numbers of a child record. A missing child gives an empty array. */
 bool kiln_fbx_array(fbx_tree *tree, const fbx_record *record, const char *child, fbx_type type,
                     fbx_array *out);
 

@@ -39,7 +39,7 @@ static bool read_hierarchy(anim_reader *r)
         int used = __builtin_popcount(joint.flags);
         int64_t limit = used ? (int64_t)r->component_count - used + 1 : INT32_MAX;
         if (ok && limit <= 0) {
-            return kiln_fail(tokens->ctx, kiln_md5_fault(tokens), kiln_md5_place(tokens),
+            return kiln_fail(tokens->ctx, kiln_md5_error_status(tokens), kiln_md5_place(tokens),
                              "a joint animates %d components, but a frame has only %u", used,
                              r->component_count);
         }
@@ -88,10 +88,12 @@ static bool read_statement(anim_reader *r, kiln_span keyword)
         return kiln_md5_count(tokens, "numAnimatedComponents", &r->component_count);
     }
     if (kiln_span_is(keyword, "frameRate")) {
-        return kiln_md5_numbers(tokens, &r->rate, 1) &&
-               ((r->rate >= 1e-3 && r->rate <= 1e4) ||
-                kiln_fail(tokens->ctx, kiln_md5_fault(tokens), kiln_md5_place(tokens),
-                          "the frame rate must be above 0, and at most 10000"));
+        if (!kiln_md5_numbers(tokens, &r->rate, 1)) {
+            return false;
+        }
+        return (r->rate >= 1e-3 && r->rate <= 1e4) ||
+               kiln_fail(tokens->ctx, kiln_md5_error_status(tokens), kiln_md5_place(tokens),
+                         "the frame rate must be above 0, and at most 10000");
     }
     if (kiln_span_is(keyword, "hierarchy")) {
         return read_hierarchy(r);
@@ -112,17 +114,18 @@ static kiln_transform pose_of(const anim_reader *r, const anim_joint *joint, siz
     return kiln_md5_transform(numbers);
 }
 
-/* What no frame moves gets only a first and a last key. */
+/* A property that no frame animates gets only a first and a last key. */
 static bool add_track(const anim_reader *r, const anim_joint *joint, kiln_track track,
                       uint32_t clip)
 {
-    bool turns = track.property == KILN_ROTATION;
+    bool is_rotation = track.property == KILN_ROTATION;
     uint32_t last = r->frames_read - 1;
-    uint32_t step = joint->flags & (turns ? ROTATION_FLAGS : POSITION_FLAGS) || !last ? 1 : last;
+    uint32_t step =
+        joint->flags & (is_rotation ? ROTATION_FLAGS : POSITION_FLAGS) || !last ? 1 : last;
     for (uint32_t frame = 0; frame <= last; frame += step, track.key_count++) {
         kiln_transform pose = pose_of(r, joint, frame);
         track.times[track.key_count] = (float)(frame / r->rate);
-        if (turns) {
+        if (is_rotation) {
             kiln_quat_store_floats(kiln_quat_of(pose.rotation),
                                    track.values + 4 * (size_t)track.key_count);
         } else {
@@ -146,14 +149,17 @@ static bool find_node(const anim_reader *r, size_t index, bool has_mesh, uint32_
         return true;
     }
     *node = (uint32_t)index;
-    return name &&
-           ((index < r->scene->node_count && strcmp(r->scene->nodes[index].name, name) == 0 &&
-             r->scene->nodes[index].parent == joint->parent) ||
-            kiln_fail(r->tokens->ctx, KILN_ERROR_MALFORMED,
-                      kiln_in_text(r->tokens->file, r->tokens->text, joint->name.data),
-                      "joint %zu, \"%.200s\", is not that of the mesh; give the two files as "
-                      "separate inputs to match joints by name",
-                      index, name));
+    if (!name) {
+        return false;
+    }
+    bool matches = index < r->scene->node_count && strcmp(r->scene->nodes[index].name, name) == 0 &&
+                   r->scene->nodes[index].parent == joint->parent;
+    return matches ||
+           kiln_fail(r->tokens->ctx, KILN_ERROR_MALFORMED,
+                     kiln_in_text(r->tokens->file, r->tokens->text, joint->name.data),
+                     "joint %zu, \"%.200s\", is not that of the mesh; give the two files as "
+                     "separate inputs to match joints by name",
+                     index, name);
 }
 
 /* Joints may share components, so a file can hold far fewer numbers than it makes keys. */

@@ -7,7 +7,7 @@ typedef struct md5_vertex {
     const char *at;
     uint32_t first_weight;
     uint32_t weight_count;
-    uint32_t twin; /* the first vertex with the same run of weights, which may be this one */
+    uint32_t first_equal; /* the first vertex with the same weight range; may be this one */
 } md5_vertex;
 
 typedef struct md5_weight {
@@ -27,9 +27,9 @@ typedef struct mesh_reader {
     /* All of the file's meshes become one. */
     KILN_LIST(float) positions;
     KILN_LIST(kiln_influence) influences;
-    KILN_LIST(kiln_primitive_desc) parts;
+    KILN_LIST(kiln_primitive_desc) primitives;
     kiln_table materials_by_shader;
-    size_t strained_count;
+    size_t inconsistent_count;
 } mesh_reader;
 
 /* One "mesh" block. */
@@ -76,7 +76,7 @@ static bool read_joints(mesh_reader *r)
     return ok && kiln_check_joint_count(r->tokens->ctx, kiln_md5_place(r->tokens), r->joints.count);
 }
 
-/* The engine goes by order, and ignores the number after the keyword. */
+/* The engine uses the order of items, and ignores the index after the keyword. */
 static bool start_item(md5_tokens *tokens, const char *keyword)
 {
     return kiln_md5_expect(tokens, keyword) &&
@@ -107,9 +107,10 @@ static bool read_vertices(mesh_reader *r, block *b)
 /* Front faces are clockwise. */
 static bool read_triangles(mesh_reader *r, block *b)
 {
-    b->corners = kiln_md5_count(r->tokens, "numtris", &b->triangle_count)
-                     ? kiln_alloc(r->scratch, b->triangle_count, 6 * sizeof *b->corners)
-                     : NULL;
+    if (!kiln_md5_count(r->tokens, "numtris", &b->triangle_count)) {
+        return false;
+    }
+    b->corners = kiln_alloc(r->scratch, b->triangle_count, 6 * sizeof *b->corners);
     bool ok = b->corners != NULL;
     for (size_t i = 0; ok && i < b->triangle_count; i++) {
         ok = start_item(r->tokens, "tri");
@@ -123,9 +124,10 @@ static bool read_triangles(mesh_reader *r, block *b)
 
 static bool read_weights(mesh_reader *r, block *b)
 {
-    b->weights = kiln_md5_count(r->tokens, "numweights", &b->weight_count)
-                     ? kiln_alloc(r->scratch, b->weight_count, sizeof *b->weights)
-                     : NULL;
+    if (!kiln_md5_count(r->tokens, "numweights", &b->weight_count)) {
+        return false;
+    }
+    b->weights = kiln_alloc(r->scratch, b->weight_count, sizeof *b->weights);
     for (size_t i = 0; b->weights && i < b->weight_count; i++) {
         md5_weight *weight = &b->weights[i];
         double bias = 0;
@@ -155,22 +157,22 @@ static bool add_position(mesh_reader *r, const md5_weight *weights, size_t count
         r->influences.items[r->influences.count++] =
             (kiln_influence){(uint32_t)(r->positions.count / 3), weights[i].joint, weights[i].bias};
     }
-    bool is_strained = false;
+    bool is_inconsistent = false;
     for (size_t i = 0; i < count; i++) {
         double distance = kiln_length(kiln_subtract(kiln_vec3_of_floats(weights[i].point), sum));
-        is_strained |= distance * weights[i].bias > 0.01 * (1 + kiln_length(sum));
+        is_inconsistent |= distance * weights[i].bias > 0.01 * (1 + kiln_length(sum));
     }
-    r->strained_count += is_strained;
+    r->inconsistent_count += is_inconsistent;
     kiln_vec3_store_floats(sum, r->positions.items + r->positions.count);
     r->positions.count += 3;
     return true;
 }
 
-/* Runs may overlap, so a small file could ask for any number of influences. */
-static bool check_runs(mesh_reader *r, const block *b)
+/* Weight ranges may overlap, so a small file could produce any number of influences. */
+static bool check_weight_ranges(mesh_reader *r, const block *b)
 {
     kiln_table known = {0};
-    const size_t most_shared = 256; /* weights a vertex */
+    const size_t max_shared = 256; /* weights per vertex */
     size_t total = 0;
     for (uint32_t i = 0; i < b->vertex_count; i++) {
         md5_vertex *vertex = &b->vertices[i];
@@ -182,31 +184,31 @@ static bool check_runs(mesh_reader *r, const block *b)
                 "vertex %u uses %u weights from number %u on, but the mesh has only %u", i,
                 vertex->weight_count, vertex->first_weight, b->weight_count);
         }
-        uint32_t *twin = kiln_table_at_copy(r->scratch, &known, KILN_KEY_OF(run));
-        if (!twin) {
+        uint32_t *first_equal = kiln_table_at_copy(r->scratch, &known, KILN_KEY_OF(run));
+        if (!first_equal) {
             return false;
         }
-        total += *twin == KILN_NONE ? vertex->weight_count : 0;
-        vertex->twin = *twin = *twin == KILN_NONE ? i : *twin;
+        total += *first_equal == KILN_NONE ? vertex->weight_count : 0;
+        vertex->first_equal = *first_equal = *first_equal == KILN_NONE ? i : *first_equal;
     }
-    if (total > b->weight_count + most_shared * b->vertex_count) {
+    if (total > b->weight_count + max_shared * b->vertex_count) {
         return kiln_fail(
             r->tokens->ctx, KILN_ERROR_LIMIT, kiln_md5_place(r->tokens),
             "the runs of weights overlap and give %u vertices %zu weights, but can give "
             "at most %zu each",
-            b->vertex_count, total, most_shared);
+            b->vertex_count, total, max_shared);
     }
     return KILN_RESERVE(r->scratch, &r->influences, total);
 }
 
 /* Vertices with equal weights share a position, and so a normal: UV seams must not show. */
-static bool place_vertices(mesh_reader *r, const block *b, uint32_t *positions)
+static bool assign_positions(mesh_reader *r, const block *b, uint32_t *positions)
 {
     kiln_table known = {0};
     for (size_t i = 0; i < b->vertex_count; i++) {
         const md5_vertex *vertex = &b->vertices[i];
-        if (vertex->twin < i) {
-            positions[i] = positions[vertex->twin];
+        if (vertex->first_equal < i) {
+            positions[i] = positions[vertex->first_equal];
             continue;
         }
         const md5_weight *weights = b->weights + vertex->first_weight;
@@ -215,7 +217,9 @@ static bool place_vertices(mesh_reader *r, const block *b, uint32_t *positions)
             (kiln_span){(const char *)weights, vertex->weight_count * sizeof *weights});
         if (position && *position == KILN_NONE) {
             *position = (uint32_t)(r->positions.count / 3);
-            position = add_position(r, weights, vertex->weight_count) ? position : NULL;
+            if (!add_position(r, weights, vertex->weight_count)) {
+                return false;
+            }
         }
         if (!position) {
             return false;
@@ -225,13 +229,14 @@ static bool place_vertices(mesh_reader *r, const block *b, uint32_t *positions)
     return true;
 }
 
-static bool add_part(mesh_reader *r, const block *b)
+static bool add_primitive(mesh_reader *r, const block *b)
 {
     uint32_t *positions = kiln_alloc(r->scratch, b->vertex_count, sizeof *positions);
     kiln_run *run = kiln_duplicate(
         r->scratch, &(kiln_run){b->corners, NULL, 3, b->triangle_count, 1}, 1, sizeof *run);
     uint32_t *material = kiln_table_at(r->scratch, &r->materials_by_shader, b->shader);
-    if (!positions || !run || !material || !check_runs(r, b) || !place_vertices(r, b, positions) ||
+    if (!positions || !run || !material || !check_weight_ranges(r, b) ||
+        !assign_positions(r, b, positions) ||
         (*material == KILN_NONE &&
          !kiln_md5_material(r->reader,
                             kiln_in_text(r->tokens->file, r->tokens->text, b->shader.data),
@@ -241,7 +246,7 @@ static bool add_part(mesh_reader *r, const block *b)
     for (size_t i = 0; i < 3 * (size_t)b->triangle_count; i++) {
         b->corners[2 * i] = positions[b->corners[2 * i + 1]];
     }
-    return KILN_APPEND(r->scratch, &r->parts,
+    return KILN_APPEND(r->scratch, &r->primitives,
                        (kiln_primitive_desc){.material = *material,
                                              .slot_count = 2,
                                              .uvs = {{b->uvs, 2, 1}},
@@ -262,7 +267,7 @@ static bool read_block(mesh_reader *r)
     r->mesh_count++;
     return ok && read_vertices(r, &b) && kiln_md5_expect(tokens, "numtris") &&
            read_triangles(r, &b) && kiln_md5_expect(tokens, "numweights") && read_weights(r, &b) &&
-           kiln_md5_expect(tokens, "}") && (!b.triangle_count || add_part(r, &b));
+           kiln_md5_expect(tokens, "}") && (!b.triangle_count || add_primitive(r, &b));
 }
 
 static bool build(mesh_reader *r)
@@ -276,11 +281,11 @@ static bool build(mesh_reader *r)
         .positions = r->positions.items,
         .position_stride = 3,
         .position_count = (uint32_t)(r->positions.count / 3),
-        .parts = r->parts.items,
-        .part_count = r->parts.count,
+        .parts = r->primitives.items,
+        .part_count = r->primitives.count,
     };
     kiln_warn_about(
-        ctx, KILN_WARNING_APPROXIMATED, desc.place, NULL, r->strained_count,
+        ctx, KILN_WARNING_APPROXIMATED, desc.place, NULL, r->inconsistent_count,
         "the weights of a vertex do not meet in one point, so it moves a little differently");
     uint32_t mesh = KILN_NONE;
     uint32_t node = KILN_NONE;
@@ -322,12 +327,12 @@ bool kiln_md5_read_mesh(kiln_reader *reader, md5_tokens *tokens)
         }
     }
     if (ok && (!r.joints.count || r.joints.count != joint_count || r.mesh_count < mesh_count)) {
-        bool is_cut = !r.joints.count || r.mesh_count < mesh_count;
-        return kiln_fail(tokens->ctx, is_cut ? KILN_ERROR_TRUNCATED : KILN_ERROR_MALFORMED,
+        bool is_truncated = !r.joints.count || r.mesh_count < mesh_count;
+        return kiln_fail(tokens->ctx, is_truncated ? KILN_ERROR_TRUNCATED : KILN_ERROR_MALFORMED,
                          kiln_md5_place(tokens),
                          "the file ends with %zu joints and %u meshes, but declares %u and %u, and "
                          "needs a joint",
                          r.joints.count, r.mesh_count, joint_count, mesh_count);
     }
-    return ok && (!r.parts.count || build(&r));
+    return ok && (!r.primitives.count || build(&r));
 }

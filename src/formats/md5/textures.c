@@ -1,8 +1,9 @@
-/* A shader's name is that of a game's material script, which mostly also leads to an image. */
+/* A shader name refers to a game's material script, but usually also matches an image's path. */
 #include "formats/md5/reader.h"
 #include "scene/store.h"
 
-/* Unless `*name` is set, makes it the first file that is `base`, a suffix and an extension. */
+/* Unless `*name` is set, sets it to the first existing file made of `base`, a suffix and an
+ * extension. */
 static bool find_named(kiln_reader *reader, kiln_span base, const char *suffixes, const char **name)
 {
     static const char *const extensions[] = {"png", "tga", "jpg", "jpeg", "bmp"};
@@ -25,7 +26,7 @@ static bool find_named(kiln_reader *reader, kiln_span base, const char *suffixes
 
 bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, uint32_t *material)
 {
-    kiln_external_files *companions = &reader->external_files;
+    kiln_external_files *files = &reader->external_files;
     bool has_extension = kiln_is_among(kiln_path_extension(shader), "png tga jpg jpeg bmp dds");
     kiln_span base = has_extension
                          ? kiln_span_between(shader.data, kiln_span_end(kiln_path_stem(shader)))
@@ -33,12 +34,12 @@ bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, 
     const char *name = kiln_span_copy(&reader->ctx->scratch, shader);
     const char *color = NULL;
     const char *normal = NULL;
-    if (!name || (has_extension && !kiln_find_external_file(companions, NULL, shader, &color))) {
+    if (!name || (has_extension && !kiln_find_external_file(files, NULL, shader, &color))) {
         return false;
     }
     color = color ? name : NULL;
     if (!find_named(reader, base, ",_d", &color) || !find_named(reader, base, "_local", &normal) ||
-        !find_named(reader, companions->search.stem, ",_d", &color)) {
+        !find_named(reader, files->search.stem, ",_d", &color)) {
         return false;
     }
     *material = color || shader.size ? kiln_add_material(reader->scene, name) : KILN_NONE;
@@ -46,11 +47,11 @@ bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, 
         return !color && !shader.size;
     }
     kiln_texture *maps = reader->scene->materials[*material].maps;
-    if (normal && !kiln_find_image(companions, place, NULL, kiln_span_of(normal),
-                                   &maps[KILN_MAP_NORMAL].image)) {
+    if (normal &&
+        !kiln_find_image(files, place, NULL, kiln_span_of(normal), &maps[KILN_MAP_NORMAL].image)) {
         return false;
     }
-    return color ? kiln_find_image(companions, place, NULL, kiln_span_of(color),
+    return color ? kiln_find_image(files, place, NULL, kiln_span_of(color),
                                    &maps[KILN_MAP_BASE_COLOR].image)
-                 : kiln_note_missing(companions, place, "texture", shader);
+                 : kiln_note_missing(files, place, "texture", shader);
 }

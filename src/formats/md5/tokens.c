@@ -56,12 +56,12 @@ kiln_place kiln_md5_place(const md5_tokens *tokens)
     return kiln_in_text(tokens->file, tokens->text, tokens->newest);
 }
 
-kiln_status kiln_md5_fault(const md5_tokens *tokens)
+kiln_status kiln_md5_error_status(const md5_tokens *tokens)
 {
     return tokens->rest.size ? KILN_ERROR_MALFORMED : KILN_ERROR_TRUNCATED;
 }
 
-static bool refuse(const md5_tokens *tokens, kiln_span found, const char *expected)
+static bool fail_unexpected(const md5_tokens *tokens, kiln_span found, const char *expected)
 {
     if (!tokens->rest.size) {
         return kiln_fail(tokens->ctx, KILN_ERROR_TRUNCATED, kiln_md5_place(tokens),
@@ -87,14 +87,14 @@ bool kiln_md5_expect(md5_tokens *tokens, const char *word)
     }
     char quoted[64];
     snprintf(quoted, sizeof quoted, "\"%s\"", word);
-    return refuse(tokens, found, quoted);
+    return fail_unexpected(tokens, found, quoted);
 }
 
 bool kiln_md5_string(md5_tokens *tokens, kiln_span *out)
 {
     kiln_span found = kiln_md5_take(tokens);
     if (found.size < 2 || found.data[0] != '"' || found.data[found.size - 1] != '"') {
-        return refuse(tokens, found, "a name in quotes");
+        return fail_unexpected(tokens, found, "a name in quotes");
     }
     *out = (kiln_span){found.data + 1, found.size - 2};
     return true;
@@ -106,7 +106,7 @@ bool kiln_md5_numbers(md5_tokens *tokens, double *out, size_t count)
         kiln_span found = kiln_md5_take(tokens);
         bool had_comma = false;
         if (!kiln_word_to_double(found, &out[i], &had_comma) || !isfinite((float)out[i])) {
-            return refuse(tokens, found, "a finite number");
+            return fail_unexpected(tokens, found, "a finite number");
         }
         if (had_comma) {
             kiln_warn(tokens->ctx, KILN_WARNING_REPAIRED, kiln_md5_place(tokens),
@@ -122,28 +122,30 @@ bool kiln_md5_tuple(md5_tokens *tokens, double *out, size_t count)
            kiln_md5_expect(tokens, ")");
 }
 
-bool kiln_md5_integer(md5_tokens *tokens, const char *what, int64_t lowest, int64_t limit,
+bool kiln_md5_integer(md5_tokens *tokens, const char *what, int64_t min, int64_t limit,
                       uint32_t *out)
 {
     kiln_span found = kiln_md5_take(tokens);
     int64_t value = 0;
     if (!kiln_word_to_integer(found, &value)) {
-        return refuse(tokens, found, what);
+        return fail_unexpected(tokens, found, what);
     }
     *out = (uint32_t)value;
-    return (value >= lowest && value < limit) ||
-           kiln_fail(tokens->ctx, kiln_md5_fault(tokens), kiln_md5_place(tokens),
+    return (value >= min && value < limit) ||
+           kiln_fail(tokens->ctx, kiln_md5_error_status(tokens), kiln_md5_place(tokens),
                      "%s is %" PRId64 ", but must be from %" PRId64 " to %" PRId64, what, value,
-                     lowest, limit - 1);
+                     min, limit - 1);
 }
 
 bool kiln_md5_count(md5_tokens *tokens, const char *what, uint32_t *out)
 {
-    return kiln_md5_integer(tokens, what, 0, INT32_MAX, out) &&
-           (*out <= tokens->rest.size / 2 ||
-            kiln_fail(tokens->ctx, KILN_ERROR_TRUNCATED, kiln_md5_place(tokens),
-                      "%s is %u, but only %zu bytes remain, so the file is cut short", what, *out,
-                      tokens->rest.size));
+    if (!kiln_md5_integer(tokens, what, 0, INT32_MAX, out)) {
+        return false;
+    }
+    return *out <= tokens->rest.size / 2 ||
+           kiln_fail(tokens->ctx, KILN_ERROR_TRUNCATED, kiln_md5_place(tokens),
+                     "%s is %u, but only %zu bytes remain, so the file is cut short", what, *out,
+                     tokens->rest.size);
 }
 
 static bool is_keyword(kiln_span token)
@@ -154,7 +156,7 @@ static bool is_keyword(kiln_span token)
 bool kiln_md5_skip_unknown(md5_tokens *tokens, kiln_span keyword)
 {
     if (!is_keyword(keyword) || !tokens->rest.size) {
-        return refuse(tokens, keyword, "a keyword");
+        return fail_unexpected(tokens, keyword, "a keyword");
     }
     if (!kiln_is_among(keyword, "commandline bounds name")) {
         kiln_warn(tokens->ctx, KILN_WARNING_DROPPED, kiln_md5_place(tokens),
@@ -165,7 +167,7 @@ bool kiln_md5_skip_unknown(md5_tokens *tokens, kiln_span keyword)
          depth || (next.size && !is_keyword(next) && !kiln_span_is(next, "}"));
          next = kiln_md5_peek(tokens)) {
         if (!kiln_md5_take(tokens).size) {
-            return refuse(tokens, next, "\"}\"");
+            return fail_unexpected(tokens, next, "\"}\"");
         }
         depth = depth + kiln_span_is(next, "{") - kiln_span_is(next, "}");
     }
@@ -183,14 +185,16 @@ bool kiln_md5_start(kiln_context *ctx, const char *file, kiln_span bytes, md5_to
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(file),
                          "does not start with \"MD5Version\", so it is no MD5 model or animation");
     }
-    return kiln_md5_integer(out, "the version", 0, INT32_MAX, &version) &&
-           (version == VERSION ||
-            kiln_fail(ctx, out->rest.size ? KILN_ERROR_FORMAT : KILN_ERROR_TRUNCATED,
-                      kiln_md5_place(out), "is MD5 version %u, but only %d can be read", version,
-                      VERSION));
+    if (!kiln_md5_integer(out, "the version", 0, INT32_MAX, &version)) {
+        return false;
+    }
+    return version == VERSION ||
+           kiln_fail(ctx, out->rest.size ? KILN_ERROR_FORMAT : KILN_ERROR_TRUNCATED,
+                     kiln_md5_place(out), "is MD5 version %u, but only %d can be read", version,
+                     VERSION);
 }
 
-/* The engine takes the positive root for w, but applies its rotations backwards. */
+/* The engine takes the positive root for w, but applies the inverse rotation. */
 kiln_transform kiln_md5_transform(const double numbers[6])
 {
     kiln_transform transform = kiln_transform_identity();

@@ -1,5 +1,5 @@
-/* The inner loops of the OBJ reader. Line ends come from a vector scan, so that the processor can
- * start on a line before it has finished the one before. */
+/* The inner loops of the OBJ reader. Line ends come from a SIMD scan, so that the processor can
+ * start on a line before it has finished the previous one. */
 #include "base/numbers.h"
 #include "base/scan.h"
 #include "formats/obj/syntax.h"
@@ -121,37 +121,37 @@ typedef struct line_parser {
     const char *text_end;
     size_t counts[OBJ_ATTRIBUTE_COUNT]; /* defined so far */
     uint32_t *next_size;
-    obj_item *open; /* the elements that the next one may join; or NULL */
+    obj_item *open; /* the item that the next element can extend, or NULL */
 } line_parser;
 
-__attribute__((format(printf, 3, 4), cold)) static bool refuse(obj_chunk *chunk, const char *at,
-                                                               const char *format, ...)
+__attribute__((format(printf, 3, 4), cold)) static bool fail_at(obj_chunk *chunk, const char *at,
+                                                                const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    vsnprintf(chunk->fault, sizeof chunk->fault, format, arguments);
+    vsnprintf(chunk->error, sizeof chunk->error, format, arguments);
     va_end(arguments);
-    chunk->fault_at = at;
+    chunk->error_at = at;
     chunk->failed = true;
     return false;
 }
 
-static bool refuse_word(obj_chunk *chunk, const char *at, const char *end, const char *expected)
+static bool fail_on_word(obj_chunk *chunk, const char *at, const char *end, const char *expected)
 {
     kiln_span rest = kiln_span_between(at, end);
     kiln_span word = kiln_take_word(&rest);
-    return refuse(chunk, at, "found \"%.*s\", but expected %s", KILN_SHOW(word), expected);
+    return fail_at(chunk, at, "found \"%.*s\", but expected %s", KILN_SHOW(word), expected);
 }
 
-static bool lack_memory(obj_chunk *chunk)
+static bool fail_no_memory(obj_chunk *chunk)
 {
     chunk->failed = true;
     return false;
 }
 
-static void note_lapse(obj_lapse *lapse, const char *at)
+static void count_defect(obj_defect *defect, const char *at)
 {
-    lapse->first = lapse->count++ ? lapse->first : at;
+    defect->first = defect->count++ ? defect->first : at;
 }
 
 /* Six numbers are a position and a colour, and a seventh is its alpha. */
@@ -178,18 +178,18 @@ KILN_INLINED bool parse_vertex(line_parser *parser, obj_attribute attribute, con
     while ((at = skip_spaces(at, end)) < end && *at != '#') {
         const char *stop = kiln_parse_float(at, parser->text_end, &numbers[count], &had_comma);
         if (!stop || !ends_word(stop, end)) {
-            return refuse_word(parser->chunk, at, end, "a number");
+            return fail_on_word(parser->chunk, at, end, "a number");
         }
         count += count < MAX_NUMBERS;
         at = stop + (stop < end && *stop != '#');
     }
     size_t needed = attribute == OBJ_UV ? 1 : 3;
     if (count < needed) {
-        return refuse(parser->chunk, start, "a %s has %zu of the %zu numbers that it needs",
-                      NOUNS[attribute], count, needed);
+        return fail_at(parser->chunk, start, "a %s has %zu of the %zu numbers that it needs",
+                       NOUNS[attribute], count, needed);
     }
     if (had_comma) {
-        note_lapse(&parser->chunk->commas, start);
+        count_defect(&parser->chunk->commas, start);
     }
     if (attribute == OBJ_POSITION && count >= 6 && !store_color(parser, numbers, count)) {
         return false;
@@ -203,14 +203,14 @@ KILN_INLINED bool parse_vertex(line_parser *parser, obj_attribute attribute, con
 }
 
 /* OBJ counts from 1; a negative index counts back from the newest. */
-static bool resolve_unusual(line_parser *parser, obj_attribute attribute, int64_t index,
-                            const char *at, uint32_t *out)
+static bool resolve_index_slowly(line_parser *parser, obj_attribute attribute, int64_t index,
+                                 const char *at, uint32_t *out)
 {
     size_t total = parser->file->counts[attribute];
     size_t so_far = parser->counts[attribute];
     const char *noun = NOUNS[attribute];
     if (attribute != OBJ_POSITION && (!total || !index)) {
-        note_lapse(&parser->chunk->absent[attribute], at);
+        count_defect(&parser->chunk->absent[attribute], at);
         *out = KILN_NONE;
         return true;
     }
@@ -219,17 +219,19 @@ static bool resolve_unusual(line_parser *parser, obj_attribute attribute, int64_
         return true;
     }
     if (index < 0) {
-        return refuse(parser->chunk, at,
-                      "the %s index %" PRId64 " counts back past the %zu defined so far", noun,
-                      index, so_far);
+        return fail_at(parser->chunk, at,
+                       "the %s index %" PRId64 " counts back past the %zu defined so far", noun,
+                       index, so_far);
     }
-    return index ? refuse(parser->chunk, at,
-                          "the %s index %" PRId64 " is past the %zu that the file defines", noun,
-                          index, total)
-                 : refuse(parser->chunk, at, "a vertex index is 0, but OBJ counts from 1");
+    if (!index) {
+        return fail_at(parser->chunk, at, "a vertex index is 0, but OBJ counts from 1");
+    }
+    return fail_at(parser->chunk, at,
+                   "the %s index %" PRId64 " is past the %zu that the file defines", noun, index,
+                   total);
 }
 
-/* Returns the index's end; or NULL, with the chunk failed if there was a number. */
+/* Returns the end of the index, or NULL. An index that is out of range also fails the chunk. */
 KILN_INLINED const char *parse_index(line_parser *parser, obj_attribute attribute, const char *at,
                                      uint32_t *out)
 {
@@ -238,7 +240,7 @@ KILN_INLINED const char *parse_index(line_parser *parser, obj_attribute attribut
     *out = (uint32_t)(index - 1);
     if ((uint64_t)index - 1 >= parser->file->counts[attribute] && stop) {
         uint32_t resolved = 0;
-        stop = resolve_unusual(parser, attribute, index, at, &resolved) ? stop : NULL;
+        stop = resolve_index_slowly(parser, attribute, index, at, &resolved) ? stop : NULL;
         *out = resolved;
     }
     return stop;
@@ -264,7 +266,7 @@ static bool grow_indices(obj_chunk *chunk)
     size_t capacity = 2 * chunk->indices.capacity + 1024;
     uint32_t *larger = kiln_alloc(&chunk->arena, capacity, sizeof *larger);
     if (!larger) {
-        return lack_memory(chunk);
+        return fail_no_memory(chunk);
     }
     memcpy(larger, chunk->indices.items, chunk->indices.capacity * sizeof *larger);
     chunk->indices.items = larger;
@@ -276,13 +278,13 @@ static bool add_item(line_parser *parser, obj_item item)
 {
     obj_chunk *chunk = parser->chunk;
     if (!KILN_APPEND(&chunk->arena, &chunk->items, item)) {
-        return lack_memory(chunk);
+        return fail_no_memory(chunk);
     }
     parser->open = item.is_elements ? &chunk->items.items[chunk->items.count - 1] : NULL;
     return true;
 }
 
-/* In a last line with no line end, corners that lose their indices mean a file that was cut. */
+/* If the last line has no line end, a corner with fewer indices than the first means truncation. */
 static bool check_last_line(const line_parser *parser, kiln_topology topology, kiln_span line)
 {
     size_t corner_count = 0;
@@ -296,7 +298,7 @@ static bool check_last_line(const line_parser *parser, kiln_topology topology, k
         }
     }
     return topology != KILN_TRIANGLES || (corner_count >= 3 && slashes[1] >= slashes[0]) ||
-           refuse(parser->chunk, rest.data, "a face is not complete");
+           fail_at(parser->chunk, rest.data, "a face is not complete");
 }
 
 KILN_INLINED bool parse_elements(line_parser *parser, kiln_topology topology, const char *at,
@@ -321,12 +323,12 @@ KILN_INLINED bool parse_elements(line_parser *parser, kiln_topology topology, co
         uint32_t corner[OBJ_ATTRIBUTE_COUNT] = {KILN_NONE, KILN_NONE, KILN_NONE};
         const char *stop = parse_corner(parser, at, end, corner);
         if (!stop) {
-            return !chunk->failed && refuse_word(chunk, at, end, "an index such as 7 or 7/2/5");
+            return !chunk->failed && fail_on_word(chunk, at, end, "an index such as 7 or 7/2/5");
         }
         if (chunk->indices.capacity - used < slot_count && !grow_indices(chunk)) {
             return false;
         }
-        /* An attribute that has no slot lands on one that is written after it. */
+        /* An attribute with no slot writes to slot 0, which the position then overwrites. */
         uint32_t *out = chunk->indices.items + used;
         out[file->counts[OBJ_NORMAL] ? file->slots[OBJ_NORMAL] : 0] = corner[OBJ_NORMAL];
         out[file->counts[OBJ_UV] ? file->slots[OBJ_UV] : 0] = corner[OBJ_UV];
@@ -379,7 +381,7 @@ void kiln_obj_parse_chunk(obj_file *file, obj_chunk *chunk)
     line_parser parser = {file, chunk, kiln_span_end(file->text), .next_size = chunk->sizes};
     memcpy(parser.counts, chunk->counts, sizeof parser.counts);
     chunk->indices.count = chunk->items.count = 0;
-    chunk->commas = chunk->absent[OBJ_UV] = chunk->absent[OBJ_NORMAL] = (obj_lapse){0};
+    chunk->commas = chunk->absent[OBJ_UV] = chunk->absent[OBJ_NORMAL] = (obj_defect){0};
     if (!file->needs_colors) {
         for_each_line(chunk->text, parse_line, &parser);
     }

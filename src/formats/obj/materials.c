@@ -10,7 +10,7 @@ kiln_span kiln_obj_without_quotes(kiln_span name)
     return is_quoted ? (kiln_span){name.data + 1, name.size - 2} : name;
 }
 
-/* Looks only at the end, since it is asked once for each word of a line. */
+/* Checks only the end of the text, because it is called for every word of a line. */
 static bool ends_in_file_name(kiln_span text)
 {
     const size_t longest = strlen(".jpeg");
@@ -33,7 +33,8 @@ kiln_span kiln_obj_before_comment(kiln_span text)
     return text;
 }
 
-/* Where a name's index is kept, whatever the encodings of the OBJ and the MTL; or NULL. */
+/* Returns the table entry for a name, or NULL. Keys are UTF-8, because the OBJ and the MTL may
+ * differ in encoding. */
 static uint32_t *slot_of(obj_library *library, kiln_table *table, kiln_span name)
 {
     kiln_arena *scratch = &library->reader->ctx->scratch;
@@ -103,7 +104,7 @@ static bool try_name(obj_library *library, kiln_span name, bool *found)
     return !path || open_file(library, path);
 }
 
-/* Takes a name in which a backslash keeps a space, and returns it without those; or NULL. */
+/* Takes a name whose spaces are escaped with backslashes. Returns it unescaped, or NULL. */
 static const char *take_escaped_name(kiln_arena *arena, kiln_span *rest)
 {
     kiln_span name = kiln_take_word(rest);
@@ -118,7 +119,7 @@ static const char *take_escaped_name(kiln_arena *arena, kiln_span *rest)
     return plain;
 }
 
-/* The names that are missing are reported in a second pass, once one has been found. */
+/* Missing names are reported in a second pass, and only if some name was found. */
 static bool try_each_name(obj_library *library, kiln_place place, kiln_span names, bool *found)
 {
     for (size_t pass = 0; pass < 2 && (!pass || *found); pass++) {
@@ -137,7 +138,7 @@ static bool try_each_name(obj_library *library, kiln_place place, kiln_span name
     return true;
 }
 
-/* People rename a model and its library together, and the name inside stays. */
+/* Users often rename a model and its library together, but not the mtllib statement. */
 static bool try_own_name(obj_library *library, bool *found)
 {
     kiln_span stem = library->reader->external_files.search.stem;

@@ -10,7 +10,7 @@ typedef struct obj_definition {
     kiln_span statements;
 } obj_definition;
 
-/* Start one zeroed but for `reader`. */
+/* Set `reader` and zero the rest. */
 typedef struct obj_library {
     kiln_reader *reader;
     KILN_LIST(obj_definition) definitions;
@@ -31,11 +31,11 @@ kiln_span kiln_obj_before_comment(kiln_span text);
 /* `names` is the rest of an mtllib statement. */
 bool kiln_obj_open_libraries(obj_library *library, kiln_place place, kiln_span names);
 
-/* Gives the scene's material for a name, or KILN_NONE for the names that mean none. */
+/* Gives the scene's material for a name, or KILN_NONE for a placeholder such as "(null)". */
 bool kiln_obj_use_material(obj_library *library, kiln_place place, kiln_span name,
                            uint32_t *material);
 
-/* statements.c */
+/* mtl.c */
 bool kiln_obj_read_material(kiln_reader *reader, const obj_definition *definition, uint32_t index);
 
 #endif

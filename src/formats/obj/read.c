@@ -5,18 +5,18 @@
 #include "formats/obj/syntax.h"
 #include "scene/store.h"
 
-typedef struct obj_part {
+typedef struct obj_primitive {
     kiln_topology topology;
     uint32_t material;
     bool has[OBJ_ATTRIBUTE_COUNT];
     KILN_LIST(kiln_run) runs;
-} obj_part;
+} obj_primitive;
 
-/* What becomes one mesh. */
+/* A group becomes one mesh. */
 typedef struct obj_group {
     const char *name;
     uint32_t object;
-    KILN_LIST(obj_part) parts;
+    KILN_LIST(obj_primitive) primitives;
 } obj_group;
 
 typedef struct obj_object {
@@ -33,15 +33,15 @@ typedef struct obj_reader {
 
     KILN_LIST(obj_object) objects;
     KILN_LIST(obj_group) groups;
-    kiln_table groups_by_name; /* and by object */
-    kiln_table parts_by_kind;  /* group, material and topology */
+    kiln_table groups_by_name;    /* and by object */
+    kiln_table primitives_by_key; /* group, material and topology */
     kiln_table smoothing_groups;
-    size_t painted_count; /* positions that ZBrush's comments have coloured */
+    size_t zbrush_color_count; /* positions that ZBrush's comments have coloured */
 
-    /* What the statements so far have chosen. */
+    /* The state that the statements so far have set. */
     kiln_span group_name;
     uint32_t group;
-    kiln_span material_name; /* `data` is NULL once `material` follows from it */
+    kiln_span material_name; /* `data` is NULL once it has been resolved to `material` */
     uint32_t material;
     uint32_t shading;
 } obj_reader;
@@ -66,14 +66,14 @@ static bool start_object(obj_reader *obj, kiln_span name)
     obj_object object = {kiln_span_copy(obj->scratch, name), 0, KILN_NONE};
     obj->group = KILN_NONE;
 
-    /* Some exporters name the group first, so only one that has been used ends here. */
+    /* Some exporters write "g" before "o", so the group name is reset only if it has been used. */
     if (obj->objects.count && obj->objects.items[obj->objects.count - 1].group_count) {
         obj->group_name = kiln_span_of("");
     }
     return object.name && KILN_APPEND(obj->scratch, &obj->objects, object);
 }
 
-static bool choose_group(obj_reader *obj)
+static bool select_group(obj_reader *obj)
 {
     uint32_t object = (uint32_t)obj->objects.count - 1;
     const char *key = kiln_format_text(obj->scratch, "%u %.*s", object, (int)obj->group_name.size,
@@ -92,38 +92,40 @@ static bool choose_group(obj_reader *obj)
     return index != NULL;
 }
 
-static obj_part *choose_part(obj_reader *obj, kiln_topology topology)
+static obj_primitive *select_primitive(obj_reader *obj, kiln_topology topology)
 {
     kiln_span name = obj->material_name;
     obj->material_name.data = NULL;
-    if ((obj->group == KILN_NONE && !choose_group(obj)) ||
+    if ((obj->group == KILN_NONE && !select_group(obj)) ||
         (name.data && !kiln_obj_use_material(&obj->library, kiln_obj_place(&obj->file, name.data),
                                              name, &obj->material))) {
         return NULL;
     }
     obj_group *group = &obj->groups.items[obj->group];
     uint32_t key[] = {obj->group, obj->material, topology};
-    uint32_t *index = kiln_table_at_copy(obj->scratch, &obj->parts_by_kind, KILN_KEY_OF(key));
+    uint32_t *index = kiln_table_at_copy(obj->scratch, &obj->primitives_by_key, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
-        *index = (uint32_t)group->parts.count;
-        obj_part part = {.topology = topology, .material = obj->material};
-        index = KILN_APPEND(obj->scratch, &group->parts, part) ? index : NULL;
+        *index = (uint32_t)group->primitives.count;
+        obj_primitive primitive = {.topology = topology, .material = obj->material};
+        if (!KILN_APPEND(obj->scratch, &group->primitives, primitive)) {
+            return NULL;
+        }
     }
-    return index ? &group->parts.items[*index] : NULL;
+    return index ? &group->primitives.items[*index] : NULL;
 }
 
 static bool add_elements(obj_reader *obj, const uint32_t *indices, const obj_item *item)
 {
-    obj_part *part = choose_part(obj, item->topology);
-    for (size_t a = 0; part && a < OBJ_ATTRIBUTE_COUNT; a++) {
-        part->has[a] |= item->has[a];
+    obj_primitive *primitive = select_primitive(obj, item->topology);
+    for (size_t a = 0; primitive && a < OBJ_ATTRIBUTE_COUNT; a++) {
+        primitive->has[a] |= item->has[a];
     }
     kiln_run run = {indices + item->first_index, item->is_uniform ? NULL : item->sizes,
                     item->sizes[0], item->ring_count, obj->shading};
-    return part && KILN_APPEND(obj->scratch, &part->runs, run);
+    return primitive && KILN_APPEND(obj->scratch, &primitive->runs, run);
 }
 
-static bool choose_smoothing(obj_reader *obj, kiln_span rest)
+static bool select_smoothing(obj_reader *obj, kiln_span rest)
 {
     kiln_span word = kiln_take_word(&rest);
     if (!word.size || kiln_is_among(word, "off 0")) {
@@ -139,24 +141,24 @@ static bool choose_smoothing(obj_reader *obj, kiln_span rest)
 }
 
 /* ZBrush lists each vertex's mask, red, green and blue as hexadecimal bytes. */
-static bool paint_vertices(obj_reader *obj, kiln_span digits)
+static bool read_zbrush_colors(obj_reader *obj, kiln_span digits)
 {
     obj_file *file = &obj->file;
     if (!file->colors && !kiln_obj_add_colors(file)) {
         return false;
     }
-    for (; digits.size >= 8 && obj->painted_count < file->counts[OBJ_POSITION];
-         digits = kiln_span_from(digits, 8), obj->painted_count++) {
+    for (; digits.size >= 8 && obj->zbrush_color_count < file->counts[OBJ_POSITION];
+         digits = kiln_span_from(digits, 8), obj->zbrush_color_count++) {
         for (size_t i = 0; i < 3; i++) {
             int value = 16 * kiln_hex_digit(digits.data[2 * i + 2]) +
                         kiln_hex_digit(digits.data[2 * i + 3]);
-            file->colors[4 * obj->painted_count + i] = (float)value / 255;
+            file->colors[4 * obj->zbrush_color_count + i] = (float)value / 255;
         }
     }
     return true;
 }
 
-static bool follow_statement(obj_reader *obj, kiln_span rest)
+static bool apply_statement(obj_reader *obj, kiln_span rest)
 {
     kiln_context *ctx = obj->reader->ctx;
     kiln_place place = kiln_obj_place(&obj->file, rest.data);
@@ -168,11 +170,11 @@ static bool follow_statement(obj_reader *obj, kiln_span rest)
     } else if (kiln_span_is_nocase(keyword, "usemtl")) {
         obj->material_name = rest;
     } else if (kiln_span_is_nocase(keyword, "s")) {
-        return choose_smoothing(obj, rest);
+        return select_smoothing(obj, rest);
     } else if (kiln_span_is_nocase(keyword, "o")) {
         return start_object(obj, rest);
     } else if (kiln_span_is(keyword, "#MRGB")) {
-        return paint_vertices(obj, rest);
+        return read_zbrush_colors(obj, rest);
     } else if (kiln_is_among(keyword, "curv curv2 surf")) {
         kiln_warn(ctx, KILN_WARNING_DROPPED, place,
                   "a free-form curve or surface is left out; export it as polygons");
@@ -184,7 +186,7 @@ static bool follow_statement(obj_reader *obj, kiln_span rest)
     return true;
 }
 
-/* A library counts wherever in the file it is named. */
+/* An mtllib statement applies to the whole file, wherever it appears. */
 static bool open_libraries(obj_reader *obj)
 {
     for (size_t c = 0; c < obj->file.chunks.count; c++) {
@@ -202,14 +204,15 @@ static bool open_libraries(obj_reader *obj)
     return true;
 }
 
-static bool follow_items(obj_reader *obj)
+static bool apply_items(obj_reader *obj)
 {
     for (size_t c = 0; c < obj->file.chunks.count; c++) {
         const obj_chunk *chunk = &obj->file.chunks.items[c];
         for (size_t i = 0; i < chunk->items.count; i++) {
             const obj_item *item = &chunk->items.items[i];
-            if (!(item->is_elements ? add_elements(obj, chunk->indices.items, item)
-                                    : follow_statement(obj, item->text))) {
+            bool ok = item->is_elements ? add_elements(obj, chunk->indices.items, item)
+                                        : apply_statement(obj, item->text);
+            if (!ok) {
                 return false;
             }
         }
@@ -217,7 +220,7 @@ static bool follow_items(obj_reader *obj)
     return true;
 }
 
-/* Scanners write point clouds as bare vertices, but a mesh that was cut short looks the same. */
+/* Scanners write point clouds as bare vertices, but a truncated mesh looks the same. */
 static bool add_point_cloud(obj_reader *obj)
 {
     kiln_context *ctx = obj->reader->ctx;
@@ -255,26 +258,26 @@ static void scale_colors(const obj_file *file)
         are_bytes |= file->colors[i] >= 2;
     }
     for (float *color = file->colors; are_bytes && color < file->colors + count; color += 4) {
-        bool is_unpainted = color[0] == 1 && color[1] == 1 && color[2] == 1;
+        bool is_default = color[0] == 1 && color[1] == 1 && color[2] == 1;
         for (size_t i = 0; i < 4; i++) {
-            color[i] /= (i < 3 ? is_unpainted : color[i] <= 1) ? 1.0F : 255.0F;
+            color[i] /= (i < 3 ? is_default : color[i] <= 1) ? 1.0F : 255.0F;
         }
     }
 }
 
-static kiln_primitive_desc describe_part(const obj_file *file, const obj_part *part)
+static kiln_primitive_desc describe_primitive(const obj_file *file, const obj_primitive *primitive)
 {
     return (kiln_primitive_desc){
-        .topology = part->topology,
-        .material = part->material,
+        .topology = primitive->topology,
+        .material = primitive->material,
         .slot_count = file->slot_count,
-        .normals = {part->has[OBJ_NORMAL] ? file->values[OBJ_NORMAL] : NULL, 3,
+        .normals = {primitive->has[OBJ_NORMAL] ? file->values[OBJ_NORMAL] : NULL, 3,
                     file->slots[OBJ_NORMAL]},
         .colors = {file->colors, 4, 0},
         .colors_have_alpha = true,
-        .uvs = {{part->has[OBJ_UV] ? file->values[OBJ_UV] : NULL, 2, file->slots[OBJ_UV]}},
-        .runs = part->runs.items,
-        .run_count = part->runs.count,
+        .uvs = {{primitive->has[OBJ_UV] ? file->values[OBJ_UV] : NULL, 2, file->slots[OBJ_UV]}},
+        .runs = primitive->runs.items,
+        .run_count = primitive->runs.count,
     };
 }
 
@@ -288,9 +291,9 @@ static bool build_group(obj_reader *obj, const obj_group *group)
     const char *name = *object->name && !(is_child && *group->name) ? object->name : group->name;
     name = *name ? name : "default";
 
-    kiln_primitive_desc *parts = kiln_alloc(obj->scratch, group->parts.count, sizeof *parts);
-    for (size_t i = 0; parts && i < group->parts.count; i++) {
-        parts[i] = describe_part(&obj->file, &group->parts.items[i]);
+    kiln_primitive_desc *descs = kiln_alloc(obj->scratch, group->primitives.count, sizeof *descs);
+    for (size_t i = 0; descs && i < group->primitives.count; i++) {
+        descs[i] = describe_primitive(&obj->file, &group->primitives.items[i]);
     }
     kiln_mesh_desc desc = {
         .name = kiln_span_of(name),
@@ -298,13 +301,13 @@ static bool build_group(obj_reader *obj, const obj_group *group)
         .positions = obj->file.values[OBJ_POSITION],
         .position_stride = 3,
         .position_count = (uint32_t)obj->file.counts[OBJ_POSITION],
-        .parts = parts,
-        .part_count = group->parts.count,
+        .parts = descs,
+        .part_count = group->primitives.count,
         .uvs_point_up = true,
     };
     uint32_t mesh = KILN_NONE;
     uint32_t node = KILN_NONE;
-    if (!parts || !kiln_build_mesh(&obj->reader->builder, &desc, &mesh) ||
+    if (!descs || !kiln_build_mesh(&obj->reader->builder, &desc, &mesh) ||
         (is_child && object->node == KILN_NONE &&
          !kiln_append_node(ctx, scene, object->name, KILN_NONE, &object->node)) ||
         !kiln_append_node(ctx, scene, name, object->node, &node)) {
@@ -318,7 +321,7 @@ static bool interpret(obj_reader *obj)
 {
     kiln_context *ctx = obj->reader->ctx;
     scale_colors(&obj->file);
-    if (!open_libraries(obj) || !start_object(obj, kiln_span_of("")) || !follow_items(obj) ||
+    if (!open_libraries(obj) || !start_object(obj, kiln_span_of("")) || !apply_items(obj) ||
         (!obj->groups.count && !add_point_cloud(obj))) {
         return false;
     }

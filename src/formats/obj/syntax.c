@@ -19,7 +19,7 @@ static void parse_task(void *file, size_t index)
     kiln_obj_parse_chunk(file, &((obj_file *)file)->chunks.items[index]);
 }
 
-/* Chunks have one size on any number of threads, so that the result is the same. */
+/* The chunk size does not depend on the thread count, so neither does the result. */
 static bool count_lines(obj_file *file)
 {
     file->chunks.count = 0;
@@ -64,7 +64,7 @@ static size_t expected_indices(const obj_file *file, const obj_chunk *chunk)
 }
 
 /* Large blocks get huge pages, which many small ones would not. */
-static bool share_blocks(obj_file *file)
+static bool allocate_index_blocks(obj_file *file)
 {
     size_t ring_count = 0;
     size_t index_count = 0;
@@ -110,7 +110,7 @@ static bool allocate_arrays(obj_file *file)
                          "has no vertices, so it is no OBJ model; expected lines such as "
                          "\"v 0 0 0\"");
     }
-    return share_blocks(file);
+    return allocate_index_blocks(file);
 }
 
 bool kiln_obj_add_colors(obj_file *file)
@@ -123,20 +123,20 @@ bool kiln_obj_add_colors(obj_file *file)
     return file->colors != NULL;
 }
 
-static kiln_place place_of(const obj_file *file, obj_lapse lapse)
+static kiln_place place_of(const obj_file *file, obj_defect defect)
 {
-    return kiln_obj_place(file, lapse.first ? lapse.first : file->text.data);
+    return kiln_obj_place(file, defect.first ? defect.first : file->text.data);
 }
 
 static bool report(const obj_file *file, const obj_chunk *chunk)
 {
     kiln_context *ctx = file->ctx;
-    if (chunk->failed && chunk->fault_at) {
-        kiln_span rest = kiln_span_between(chunk->fault_at, kiln_span_end(file->text));
-        bool is_cut = kiln_span_end(kiln_take_line(&rest)) == kiln_span_end(file->text);
-        return kiln_fail(ctx, is_cut ? KILN_ERROR_TRUNCATED : KILN_ERROR_MALFORMED,
-                         kiln_obj_place(file, chunk->fault_at), "%s%s", chunk->fault,
-                         is_cut ? "; the file ends in this line, and may be cut short" : "");
+    if (chunk->failed && chunk->error_at) {
+        kiln_span rest = kiln_span_between(chunk->error_at, kiln_span_end(file->text));
+        bool is_truncated = kiln_span_end(kiln_take_line(&rest)) == kiln_span_end(file->text);
+        return kiln_fail(ctx, is_truncated ? KILN_ERROR_TRUNCATED : KILN_ERROR_MALFORMED,
+                         kiln_obj_place(file, chunk->error_at), "%s%s", chunk->error,
+                         is_truncated ? "; the file ends in this line, and may be cut short" : "");
     }
     kiln_warn_about(ctx, KILN_WARNING_REPAIRED, place_of(file, chunk->commas), NULL,
                     chunk->commas.count, "a decimal comma is read as a decimal point");
@@ -144,7 +144,7 @@ static bool report(const obj_file *file, const obj_chunk *chunk)
         const char *name = a == OBJ_UV ? "UV" : "normal";
         kiln_warn_about(ctx, KILN_WARNING_BROKEN_REFERENCE, place_of(file, chunk->absent[a]), name,
                         chunk->absent[a].count,
-                        "a corner cites a %s that the file does not have, and goes without", name);
+                        "a corner cites a %s that the file does not have, and gets none", name);
     }
     return !chunk->failed;
 }

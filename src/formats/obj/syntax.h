@@ -18,30 +18,30 @@ typedef struct obj_item {
     bool is_uniform;
 } obj_item;
 
-/* Something wrong that was put up with. */
-typedef struct obj_lapse {
+/* Occurrences of a tolerated error, for a warning. */
+typedef struct obj_defect {
     const char *first;
     size_t count;
-} obj_lapse;
+} obj_defect;
 
 /* Whole lines, which one task parses. */
 typedef struct obj_chunk {
     kiln_span text;
     kiln_arena arena;
-    size_t counts[OBJ_ATTRIBUTE_COUNT]; /* first the chunk's own, then all before it */
+    size_t counts[OBJ_ATTRIBUTE_COUNT]; /* its own count, later that of all chunks before it */
     size_t ring_count;
     size_t first_ring_size;
     bool has_continuation;
 
     uint32_t *sizes;
-    KILN_LIST(uint32_t) indices; /* starts as a share of one block, which is not the arena's */
+    KILN_LIST(uint32_t) indices; /* starts as a slice of a shared block outside `arena` */
     KILN_LIST(obj_item) items;
-    obj_lapse commas;
-    obj_lapse absent[OBJ_ATTRIBUTE_COUNT];
+    obj_defect commas;
+    obj_defect absent[OBJ_ATTRIBUTE_COUNT];
 
     bool failed;
-    const char *fault_at; /* NULL for a lack of memory */
-    char fault[320];
+    const char *error_at; /* NULL for a lack of memory */
+    char error[320];
 } obj_chunk;
 
 typedef struct obj_file {
@@ -60,7 +60,7 @@ typedef struct obj_file {
     uint32_t slots[OBJ_ATTRIBUTE_COUNT];
 } obj_file;
 
-/* `file` starts zeroed but for `ctx` and `source`. Free it even after a failure. */
+/* Set `ctx` and `source` and zero the rest. Free `file` even after a failure. */
 bool kiln_obj_parse(obj_file *file);
 void kiln_obj_free(obj_file *file);
 

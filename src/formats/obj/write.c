@@ -13,7 +13,7 @@ typedef struct obj_writer {
     kiln_writer *writer;
     kiln_pose *pose;
     kiln_buffer text;
-    KILN_LIST(float) placed; /* room for one node's positions and normals */
+    KILN_LIST(float) world; /* one node's world positions and normals */
     const char **material_names;
     uint32_t material;
     uint64_t position_count; /* written so far */
@@ -22,7 +22,7 @@ typedef struct obj_writer {
 } obj_writer;
 
 /* Flipping V and flipping it back leaves noise in the last digits. */
-static float upward_v(float v)
+static float flip_v(float v)
 {
     return (float)(nearbyint((1.0 - v) * 1e7) / 1e7);
 }
@@ -42,7 +42,7 @@ static bool put_vertices(obj_writer *obj, const kiln_mesh *mesh, const float *po
         ok = kiln_output_drain(obj->writer->out, &obj->text, false);
     }
     for (size_t v = 0; ok && mesh->uv_set_count && v < mesh->vertex_count; v++) {
-        const float uv[] = {mesh->uvs[0][2 * v], upward_v(mesh->uvs[0][2 * v + 1])};
+        const float uv[] = {mesh->uvs[0][2 * v], flip_v(mesh->uvs[0][2 * v + 1])};
         kiln_obj_put_numbers(text, "vt", uv, 2);
         ok = kiln_output_drain(obj->writer->out, &obj->text, false);
     }
@@ -100,10 +100,10 @@ static bool put_object(obj_writer *obj, uint32_t index)
     const kiln_node *node = &obj->writer->scene->nodes[index];
     const kiln_mesh *mesh = &obj->writer->scene->meshes[node->mesh];
     size_t float_count = 3 * (size_t)mesh->vertex_count;
-    if (!KILN_RESERVE(scratch, &obj->placed, 2 * float_count + 1)) {
+    if (!KILN_RESERVE(scratch, &obj->world, 2 * float_count + 1)) {
         return false;
     }
-    float *floats = obj->placed.items;
+    float *floats = obj->world.items;
     if (!kiln_pose_vertices(obj->pose, index, floats, floats + float_count) ||
         !kiln_check_placed(obj->writer->ctx, node, floats, float_count)) {
         return false;
@@ -171,7 +171,7 @@ static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const boo
 /* OBJ has no instancing, so a small scene could fill the disk. */
 static bool check_size(kiln_context *ctx, const kiln_scene *scene, const bool *hidden)
 {
-    enum { VERTEX_TEXT = 32, CORNER_TEXT = 8 }; /* about what a bare one takes */
+    enum { VERTEX_TEXT = 32, CORNER_TEXT = 8 }; /* approximate minimum bytes */
     double size = 0;
     for (uint32_t i = 0; i < scene->node_count; i++) {
         if (scene->nodes[i].mesh != KILN_NONE && !hidden[i]) {

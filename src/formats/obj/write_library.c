@@ -31,7 +31,7 @@ static size_t control_length(kiln_span text)
     return lead < ' ' || lead == 0x7F;
 }
 
-static void put_harmless(kiln_buffer *text, const char *name)
+static void put_sanitised(kiln_buffer *text, const char *name)
 {
     for (kiln_span rest = kiln_span_trim(kiln_span_of(name)); rest.size;) {
         size_t length = kiln_span_is(rest, "\\") ? 1 : control_length(rest);
@@ -44,7 +44,7 @@ void kiln_obj_put_name(kiln_buffer *text, const char *keyword, const char *name)
 {
     kiln_put_text(text, keyword);
     kiln_put_char(text, ' ');
-    put_harmless(text, name);
+    put_sanitised(text, name);
     kiln_put_char(text, '\n');
 }
 
@@ -56,7 +56,7 @@ void kiln_obj_put_file_name(kiln_buffer *text, const char *keyword, const char *
     kiln_put_char(text, '\n');
 }
 
-/* The companions are named after the output, and a changed name would lead nowhere. */
+/* External files are named after the output, and sanitising the name would break the reference. */
 static bool check_file_name(kiln_context *ctx, const char *name)
 {
     for (kiln_span rest = kiln_span_of(name); rest.size; rest = kiln_span_from(rest, 1)) {
@@ -84,9 +84,9 @@ void kiln_obj_put_numbers(kiln_buffer *text, const char *keyword, const float *v
     kiln_put_char(text, '\n');
 }
 
-static void put_unless(kiln_buffer *text, const char *keyword, float value, float usual)
+static void put_unless(kiln_buffer *text, const char *keyword, float value, float default_value)
 {
-    if (value != usual) {
+    if (value != default_value) {
         kiln_obj_put_numbers(text, keyword, &value, 1);
     }
 }
@@ -113,7 +113,7 @@ static void put_map_options(library_writer *mtl, const kiln_texture *map)
         map->wrap[0] == KILN_WRAP_MIRROR) {
         kiln_context *ctx = mtl->writer->ctx;
         kiln_warn(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
-                  "MTL cannot turn, mirror or invert a texture, or give it a second UV set");
+                  "MTL cannot rotate, mirror or invert a texture, or give it a second UV set");
     }
 }
 
@@ -166,10 +166,10 @@ static bool put_material(library_writer *mtl, const kiln_material *material, con
     return true;
 }
 
-static const char *distinct_name(kiln_arena *arena, kiln_table *taken, const char *name)
+static const char *unique_material_name(kiln_arena *arena, kiln_table *taken, const char *name)
 {
     kiln_buffer text = {.arena = arena};
-    put_harmless(&text, name);
+    put_sanitised(&text, name);
     kiln_put_char(&text, '\0');
     const char *copy = text.failed ? NULL : text.bytes.items;
     return copy ? kiln_unique_name(arena, taken, *copy ? copy : "material") : NULL;
@@ -194,7 +194,7 @@ bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const c
               kiln_unique_name(scratch, &taken, OBJ_NO_MATERIAL);
     kiln_put_text(&mtl.text, "# meshkiln\n");
     for (uint32_t i = 0; ok && i < scene->material_count; i++) {
-        (*names)[i] = distinct_name(scratch, &taken, scene->materials[i].name);
+        (*names)[i] = unique_material_name(scratch, &taken, scene->materials[i].name);
         ok = (*names)[i] && put_material(&mtl, &scene->materials[i], (*names)[i]);
     }
     return ok && !mtl.text.failed &&

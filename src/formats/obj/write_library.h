@@ -5,15 +5,15 @@
 #include "base/buffer.h"
 #include "io/writer.h"
 
-/* What "usemtl" is given for faces that have none. No material gets this name. */
+/* The "usemtl" name for faces with no material. No real material gets this name. */
 #define OBJ_NO_MATERIAL "(null)"
 
-/* Gives the library's file name and a distinct name for each material; or NULL for both, if there
- * are no materials or the output cannot have companions. */
+/* Gives the library's file name and a unique name for each material. Both stay NULL if there are no
+ * materials, or if the output cannot have external files. */
 bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const char ***names);
 
-/* These write one line. A name can neither end its line nor continue it, and a file's name cannot
- * pass for an option or a comment. */
+/* These write one line. Names are sanitised so that they cannot end or continue the line, and a
+ * file name cannot be mistaken for an option or a comment. */
 void kiln_obj_put_file_name(kiln_buffer *text, const char *keyword, const char *name);
 void kiln_obj_put_name(kiln_buffer *text, const char *keyword, const char *name);
 void kiln_obj_put_numbers(kiln_buffer *text, const char *keyword, const float *values,

@@ -6,7 +6,7 @@
     "1</scale>"
 #define MATRIX "<matrix sid='m'>" DAE_IDENTITY "</matrix>"
 
-/* Curves become straight pieces, which stray a little. */
+/* Curves are approximated by line segments, so allow a small error. */
 static const double CURVE_TOLERANCE = 5e-3;
 
 static const char *moving(const char *transforms, const char *libraries)
@@ -72,7 +72,7 @@ static double cubic(double p0, double c0, double c1, double p1, double s)
     return r * r * r * p0 + 3 * r * r * s * c0 + 3 * r * s * s * c1 + s * s * s * p1;
 }
 
-TEST(a_bezier_channel_bends_time_as_well_as_value)
+TEST(a_bezier_channel_curves_in_time_as_well_as_value)
 {
     dae_keys keys = {"n/t.X", "0 2", "0 1", "BEZIER BEZIER", "0 0  1.8 -1", "1.2 2  2 1"};
     const kiln_scene *scene = load_text(moving(STACK, dae_animation("a", keys)));
@@ -95,7 +95,7 @@ TEST(a_hermite_channel_follows_its_tangents)
     }
 }
 
-TEST(a_turn_about_a_pivot_follows_the_arc)
+TEST(a_rotation_about_a_pivot_follows_the_arc)
 {
     const kiln_scene *scene =
         load_keys("<rotate sid='r'>0 0 1 0</rotate><translate>1 0 0</translate>", "n/r.ANGLE",
@@ -107,7 +107,7 @@ TEST(a_turn_about_a_pivot_follows_the_arc)
     }
 }
 
-TEST(a_matrix_channel_turns_without_shrinking)
+TEST(a_matrix_channel_rotates_without_shrinking)
 {
     const kiln_scene *scene =
         load_keys(MATRIX, "n/m", "0 1", DAE_IDENTITY "0 -1 0 4  1 0 0 0  0 0 1 0  0 0 0 1", NULL);

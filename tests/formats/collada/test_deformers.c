@@ -93,7 +93,7 @@ TEST(a_skin_over_a_morph_moves_the_morphed_bind_shape)
         load_text(dae_document(text_of("%s%s", morph_libraries("NORMALIZED", "1 0"), skin),
                                "<node sid='bone'><rotate>0 0 1 90</rotate></node>" SKINNED_NODE));
 
-    /* The morph spans x from 0 to 3, the bind shape makes that 1 to 7, and the joint turns it. */
+    /* The morph spans x from 0 to 3, the bind shape makes that 1 to 7, and the joint rotates it. */
     expect_bounds(shape_at_rest(scene), -1, 1, 0, 0, 7, 0);
 }
 

@@ -7,7 +7,7 @@
     "<newparam sid='sampler'><sampler2D><source>surface</source>"                                  \
     "<wrap_s>MIRROR</wrap_s><wrap_t>CLAMP</wrap_t></sampler2D></newparam>"
 
-static const kiln_material *paint_of(const char *parameters, const char *shader)
+static const kiln_material *material_of(const char *parameters, const char *shader)
 {
     return material_named(
         load_text(dae_document(dae_material(parameters, shader), DAE_PAINTED_NODE)), "paint");
@@ -20,7 +20,7 @@ static const char *textured_libraries(const char *path)
 
 TEST(phong_shading_becomes_metallic_roughness)
 {
-    const kiln_material *paint = paint_of(
+    const kiln_material *paint = material_of(
         "<newparam sid='tint'><float4>0.1 0.2 0.3 1</float4></newparam>",
         "<phong><emission><color>0 0.5 0 1</color></emission><diffuse><param ref='tint'/></diffuse>"
         "<specular><color>1 1 1 "
@@ -37,7 +37,7 @@ TEST(phong_shading_becomes_metallic_roughness)
 TEST(constant_shading_is_unlit)
 {
     const kiln_material *paint =
-        paint_of("", "<constant><emission><color>1 0.5 0 1</color></emission></constant>");
+        material_of("", "<constant><emission><color>1 0.5 0 1</color></emission></constant>");
     assert_true(paint->unlit);
     expect_numbers(paint->base_color, 1, 0.5, 0, 1);
 }
@@ -54,7 +54,7 @@ TEST(all_four_transparency_modes_follow_the_specification)
                     "</transparent><transparency><float>0.5</float></transparency>"
                     "</lambert>",
                     modes[i].name);
-        expect_near(paint_of("", shader)->base_color[3], modes[i].alpha);
+        expect_near(material_of("", shader)->base_color[3], modes[i].alpha);
     }
 }
 
@@ -84,8 +84,8 @@ TEST(exporters_that_invert_transparency_are_known_by_name)
 TEST(one_float_is_a_grey)
 {
     expect_numbers(
-        paint_of("", "<lambert><emission><float>0.5</float></emission></lambert>")->emissive, 0.5,
-        0.5, 0.5);
+        material_of("", "<lambert><emission><float>0.5</float></emission></lambert>")->emissive,
+        0.5, 0.5, 0.5);
 }
 
 TEST(a_texture_that_leads_to_no_image_is_left_out)

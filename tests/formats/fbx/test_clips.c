@@ -4,14 +4,14 @@
 
 #define MOVES_X FBX_TAKE_LINKS "10>91;10>1:Lcl Translation;11>10:d|X;"
 
-static const char *slider_document(double start, double stop, fbx_keys keys)
+static const char *x_curve_document(double start, double stop, fbx_keys keys)
 {
     return fbx_document(MOVES_X, fbx_model(1, "n", ""), fbx_take(start, stop), fbx_curve(10, keys));
 }
 
-static const kiln_scene *load_slider(fbx_keys keys)
+static const kiln_scene *load_x_curve(fbx_keys keys)
 {
-    return load_text(slider_document(0, 0, keys));
+    return load_text(x_curve_document(0, 0, keys));
 }
 
 static double x_at(const kiln_scene *scene, double seconds)
@@ -21,7 +21,7 @@ static double x_at(const kiln_scene *scene, double seconds)
 
 TEST(linear_fbx_keys_stay_as_they_are)
 {
-    const kiln_scene *scene = load_slider((fbx_keys){.seconds = "0,1,3", .values = "0,4,2"});
+    const kiln_scene *scene = load_x_curve((fbx_keys){.seconds = "0,1,3", .values = "0,4,2"});
     const kiln_track *track = scene->clips[0].tracks;
     assert_int_equal(scene->clips[0].track_count, 1);
     assert_int_equal(track->key_count, 3);
@@ -32,17 +32,17 @@ TEST(linear_fbx_keys_stay_as_they_are)
 TEST(constant_fbx_keys_become_a_stepped_track)
 {
     const kiln_scene *scene =
-        load_slider((fbx_keys){.seconds = "0,1,2", .values = "1,4,2", .flags = FBX_KEY_STEP});
+        load_x_curve((fbx_keys){.seconds = "0,1,2", .values = "1,4,2", .flags = FBX_KEY_STEP});
     assert_int_equal(scene->clips[0].tracks[0].interpolation, KILN_STEP);
     assert_int_equal(scene->clips[0].tracks[0].key_count, 3);
     expect_near(x_at(scene, 0.999), 1);
     expect_near(x_at(scene, 1), 4);
 }
 
-TEST(an_fbx_key_that_steps_ahead_takes_the_next_value_at_once)
+TEST(a_constant_next_fbx_key_takes_the_next_value_at_once)
 {
     const kiln_scene *scene =
-        load_slider((fbx_keys){.seconds = "0,1,2", .values = "1,4,2", .flags = FBX_KEY_STEP_AHEAD});
+        load_x_curve((fbx_keys){.seconds = "0,1,2", .values = "1,4,2", .flags = FBX_KEY_STEP_NEXT});
     expect_near(x_at(scene, 0.01), 4);
     expect_near(x_at(scene, 1), 4);
     expect_near(x_at(scene, 1.01), 2);
@@ -51,7 +51,7 @@ TEST(an_fbx_key_that_steps_ahead_takes_the_next_value_at_once)
 TEST(cubic_fbx_keys_are_exact_at_frames_and_close_between_them)
 {
     /* These slopes make the curve t cubed. */
-    const kiln_scene *scene = load_slider(
+    const kiln_scene *scene = load_x_curve(
         (fbx_keys){.seconds = "0,1", .values = "0,1", .flags = FBX_KEY_USER, .data = {0, 3}});
     for (int half_frame = 0; half_frame <= 60; half_frame++) {
         double t = half_frame / 60.0;
@@ -61,7 +61,7 @@ TEST(cubic_fbx_keys_are_exact_at_frames_and_close_between_them)
 
 TEST(weighted_fbx_tangents_stretch_their_handles_in_time)
 {
-    const char *document = slider_document(
+    const char *document = x_curve_document(
         0, 0, (fbx_keys){"0,1", "0,1", FBX_KEY_WEIGHTED, {0}, {0.75F, 0.25F}, NULL});
     const kiln_scene *scenes[] = {
         load_text(document),
@@ -81,10 +81,10 @@ static double halfway(double from, double to, double slope_out, double slope_in)
 
 static double middle_of_four_keys(int flags, float tension, float continuity, float bias)
 {
-    return x_at(load_slider((fbx_keys){.seconds = "0,1,2,3",
-                                       .values = "0,1,4,4",
-                                       .flags = flags,
-                                       .data = {tension, continuity, bias}}),
+    return x_at(load_x_curve((fbx_keys){.seconds = "0,1,2,3",
+                                        .values = "0,1,4,4",
+                                        .flags = flags,
+                                        .data = {tension, continuity, bias}}),
                 1.5);
 }
 
@@ -115,7 +115,7 @@ TEST(fbx_6100_keys_spell_their_kind_in_letters)
     expect_near(x_at(scene, 2.5), 6);
 }
 
-TEST(an_fbx_turn_of_more_than_half_a_circle_is_kept_whole)
+TEST(an_fbx_rotation_of_more_than_180_degrees_is_kept)
 {
     const kiln_scene *scene = load_text(fbx_document(
         FBX_TAKE_LINKS "10>91;10>1:Lcl Rotation;11>10:d|Z", fbx_model(1, "n", ""), fbx_take(0, 2),
@@ -126,7 +126,7 @@ TEST(an_fbx_turn_of_more_than_half_a_circle_is_kept_whole)
     }
 }
 
-TEST(an_fbx_curve_goes_on_past_its_keys_by_its_extrapolation)
+TEST(an_fbx_curve_is_extrapolated_past_its_keys)
 {
     static const struct {
         char mode;
@@ -135,7 +135,7 @@ TEST(an_fbx_curve_goes_on_past_its_keys_by_its_extrapolation)
     for (size_t i = 0; i < COUNT_OF(rules); i++) {
         const char *rule =
             text_of("Extrapolation: {\nType: %c\nRepetition: -1\n}\n", rules[i].mode);
-        const kiln_scene *scene = load_text(slider_document(
+        const kiln_scene *scene = load_text(x_curve_document(
             0, 6,
             (fbx_keys){
                 .seconds = "2,3", .values = "1,5", .more = text_of("Pre-%sPost-%s", rule, rule)}));
@@ -147,10 +147,10 @@ TEST(an_fbx_curve_goes_on_past_its_keys_by_its_extrapolation)
 TEST(an_fbx_curve_holds_after_its_last_repeat)
 {
     const kiln_scene *scene = load_text(
-        slider_document(0, 9,
-                        (fbx_keys){.seconds = "0,1",
-                                   .values = "0,4",
-                                   .more = "Post-Extrapolation: { Type: A Repetition: 2 }"}));
+        x_curve_document(0, 9,
+                         (fbx_keys){.seconds = "0,1",
+                                    .values = "0,4",
+                                    .more = "Post-Extrapolation: { Type: A Repetition: 2 }"}));
     expect_near(x_at(scene, 2.5), 10);
     expect_near(x_at(scene, 8), 12);
 }
@@ -158,16 +158,16 @@ TEST(an_fbx_curve_holds_after_its_last_repeat)
 TEST(an_fbx_take_is_cut_to_its_span_and_ends_at_its_last_key)
 {
     const fbx_keys keys = {.seconds = "0,4", .values = "0,8"};
-    const kiln_scene *scene = load_text(slider_document(1, 3, keys));
+    const kiln_scene *scene = load_text(x_curve_document(1, 3, keys));
     expect_near(kiln_clip_duration(scene->clips), 2);
     expect_near(x_at(scene, 0), 2);
-    expect_near(kiln_clip_duration(load_text(slider_document(0, 60, keys))->clips), 4);
+    expect_near(kiln_clip_duration(load_text(x_curve_document(0, 60, keys))->clips), 4);
 }
 
 TEST(an_fbx_stack_with_no_span_takes_the_one_in_the_list_of_takes)
 {
     const kiln_scene *scene = load_text(
-        fbx_with_section(slider_document(0, 0, (fbx_keys){.seconds = "0,4", .values = "0,8"}),
+        fbx_with_section(x_curve_document(0, 0, (fbx_keys){.seconds = "0,4", .values = "0,8"}),
                          "Takes: { Take: 'other' { LocalTime: 0,1 } Take: 'take' { LocalTime: "
                          "46186158000,92372316000 } }"));
     expect_near(kiln_clip_duration(scene->clips), 1);
@@ -177,7 +177,7 @@ TEST(an_fbx_stack_with_no_span_takes_the_one_in_the_list_of_takes)
 TEST(an_fbx_take_that_spans_years_stays_small)
 {
     const double years = 1e8;
-    const kiln_scene *scene = load_text(slider_document(
+    const kiln_scene *scene = load_text(x_curve_document(
         0, years, (fbx_keys){.seconds = "0,1e8", .values = "0,1", .flags = FBX_KEY_USER}));
     assert_in_range(scene->clips[0].tracks[0].key_count, 3, 1000);
     expect_within(x_at(scene, years / 4), 5.0 / 32, 1e-3);
@@ -185,7 +185,7 @@ TEST(an_fbx_take_that_spans_years_stays_small)
 
 TEST(an_fbx_curve_that_repeats_for_years_is_cut_off_with_a_warning)
 {
-    const kiln_scene *scene = load_text(slider_document(
+    const kiln_scene *scene = load_text(x_curve_document(
         0, 1e8,
         (fbx_keys){.seconds = "0,1", .values = "0,1", .more = "Post-Extrapolation: { Type: R }"}));
     expect_warning(scene, KILN_WARNING_APPROXIMATED, "repeats");
@@ -193,7 +193,7 @@ TEST(an_fbx_curve_that_repeats_for_years_is_cut_off_with_a_warning)
     expect_within(x_at(scene, 10.5), 0.5, 1e-3);
 }
 
-/* The lowest layer holds a property's X at 2, and the layer 92 holds it at 8. */
+/* The base layer holds a property's X at 2, and the layer 92 holds it at 8. */
 static const kiln_scene *load_layers(const char *property, const char *settings, const char *links)
 {
     return load_text(fbx_document(
@@ -250,7 +250,7 @@ TEST(every_fbx_take_that_moves_something_becomes_a_clip)
 
 TEST(an_fbx_property_that_gltf_cannot_animate_is_named)
 {
-    const char *document = slider_document(0, 1, (fbx_keys){.seconds = "0,1", .values = "1,0"});
+    const char *document = x_curve_document(0, 1, (fbx_keys){.seconds = "0,1", .values = "1,0"});
     const kiln_scene *scene = load_text(replaced(document, "Lcl Translation", "Visibility"));
     expect_warning(scene, KILN_WARNING_DROPPED, "\"Visibility\" on \"n\"");
     assert_int_equal(scene->clip_count, 0);

@@ -7,8 +7,8 @@ static const char *triangle_document(void)
     return fbx_document("2>1", fbx_model(1, "n", ""), fbx_triangle(""));
 }
 
-/* Has something of each kind that the reader follows links to. */
-static const char *busy_document(void)
+/* Has every kind of object whose connections the reader follows. */
+static const char *document_with_everything(void)
 {
     const char *cluster =
         text_of("%s%s%s", fbx_array("Indexes", "0,1"), fbx_array("Weights", "1,1"),
@@ -56,7 +56,7 @@ static void expect_malformed(const char *document, const char *culprit, const ch
     expect_contains(err->message, text_of(":%zu: ", line_of(document, culprit)));
 }
 
-/* Returns whether it loads. If not, the file's content must be what is blamed. */
+/* Returns whether the file loads. If not, the error must blame the file's content. */
 static bool loads_or_is_refused(blob file)
 {
     const kiln_load_opts opts = {.format = KILN_FORMAT_FBX, .limits.memory = 64 << 20, .jobs = 1};
@@ -123,7 +123,7 @@ TEST(fbx_faces_that_do_not_fit_their_vertices_are_refused)
 
 TEST(fbx_deformers_and_curves_whose_arrays_disagree_are_refused)
 {
-    const char *whole = busy_document();
+    const char *whole = document_with_everything();
     expect_malformed(replaced(whole, "Weights: *2 {\na: 1,1", "Weights: *1 {\na: 1"), "Deformer: 5",
                      "1 weights");
     expect_malformed(replaced(whole, "*3 {\na: 1,0,0", "*0 {\na:"), "Geometry: 8",
@@ -135,14 +135,14 @@ TEST(fbx_deformers_and_curves_whose_arrays_disagree_are_refused)
 
 TEST(an_fbx_bind_matrix_past_the_range_of_floats_is_refused_at_its_line)
 {
-    expect_malformed(replaced(busy_document(), "*16 {\na: 1,", "*16 {\na: 1e300,"), "Deformer: 5",
-                     "finite");
+    expect_malformed(replaced(document_with_everything(), "*16 {\na: 1,", "*16 {\na: 1e300,"),
+                     "Deformer: 5", "finite");
 }
 
 TEST(an_fbx_shape_offset_that_is_no_number_is_taken_as_zero)
 {
     const kiln_scene *scene =
-        load_text(replaced(busy_document(), "*3 {\na: 1,0,0", "*3 {\na: 1,nan,2"));
+        load_text(replaced(document_with_everything(), "*3 {\na: 1,0,0", "*3 {\na: 1,nan,2"));
     const kiln_mesh *mesh = mesh_of(scene, "n");
     expect_numbers(mesh->morphs[0].position_deltas + 3 * vertex_at(mesh, 1, 0, 0), 1, 0, 2);
     expect_warning(scene, KILN_WARNING_REPAIRED, "offset");
@@ -179,7 +179,7 @@ TEST(fbx_connections_that_multiply_each_other_are_refused)
     static const char *const chains[] = {"91>90;10>91;10>3:Lcl Rotation;", "6>2;7>6;8>7;"};
     for (size_t i = 0; i < COUNT_OF(chains); i++) {
         const char *links = strstr(fbx_document(repeated(chains[i], 100), ""), "Connections: {");
-        const char *document = replaced(busy_document(), "Connections: {",
+        const char *document = replaced(document_with_everything(), "Connections: {",
                                         text_of("%.*s", (int)strlen(links) - 1, links));
         expect_error(refusal_of_text(document), KILN_ERROR_LIMIT, "over and over");
     }
@@ -189,7 +189,7 @@ TEST(any_fbx_object_may_be_connected_to_any_other)
 {
     static const int ids[] = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 90, 91};
     static const char *const properties[] = {"", "DiffuseColor", "Lcl Scaling", "Weight"};
-    const char *whole = busy_document();
+    const char *whole = document_with_everything();
     const size_t count = COUNT_OF(ids);
     for (size_t i = 0; i < count * count * COUNT_OF(properties); i++) {
         int part = ids[i % count];
@@ -205,7 +205,7 @@ TEST(any_fbx_object_may_be_connected_to_any_other)
 
 TEST(binary_fbx_with_any_byte_changed_loads_or_is_refused)
 {
-    blob whole = fbx_binary(busy_document(), (fbx_encoding){.version = 7400});
+    blob whole = fbx_binary(document_with_everything(), (fbx_encoding){.version = 7400});
     char *copy = memcpy(allocate(whole.size, 1), whole.data, whole.size);
     generator random = {1};
     size_t refused = 0;

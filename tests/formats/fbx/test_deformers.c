@@ -74,7 +74,7 @@ TEST(an_fbx_bone_with_no_cluster_joins_its_parents_skin)
     assert_int_equal(scene->skins[0].joints[1], node_named(scene, "tip"));
 }
 
-TEST(an_fbx_cluster_with_no_bone_or_a_stray_vertex_gets_a_warning)
+TEST(an_fbx_cluster_with_no_bone_or_a_bad_index_gets_a_warning)
 {
     const char *bone = bone_and_cluster(10, 2, 0, "0,9", "1,1");
     const kiln_scene *boneless = load_text(skinned_document("", "11>4", bone));
@@ -133,7 +133,7 @@ TEST(a_moving_fbx_blend_weight_passes_through_its_in_between)
     expect_no_warnings(scene);
 }
 
-TEST(an_fbx_shape_that_moves_a_stray_vertex_gets_a_warning)
+TEST(an_fbx_shape_with_a_bad_index_gets_a_warning)
 {
     expect_warning(load_in_between(0, "8>5", shape_object(8, "stray", "3", "1,1,1")),
                    KILN_WARNING_BROKEN_REFERENCE, "moves a vertex");

@@ -43,7 +43,7 @@ TEST(the_textures_inside_a_blender_export_end_up_in_the_glb)
     }
 }
 
-TEST(mayas_unturned_camera_and_white_light_point_along_negative_z)
+TEST(mayas_unrotated_camera_and_white_light_point_along_negative_z)
 {
     static const char *const exports[] = {"6100_ascii", "6100_binary", "7700_ascii", "7700_binary"};
     for (size_t i = 0; i < COUNT_OF(exports); i++) {

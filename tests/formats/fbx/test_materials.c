@@ -9,7 +9,7 @@ static const char *named_uvs(const char *name, const char *values)
 }
 
 /* The material 3, "paint", on a triangle with two UV sets and an empty one. */
-static const char *painted_document(const char *properties, const char *links, const char *objects)
+static const char *material_document(const char *properties, const char *links, const char *objects)
 {
     return fbx_document(text_of("2>1;3>1;%s", links), fbx_model(1, "n", ""),
                         fbx_triangle(text_of("%s%s%s", named_uvs("base", "0,0"),
@@ -18,14 +18,14 @@ static const char *painted_document(const char *properties, const char *links, c
                         objects);
 }
 
-static const kiln_material *paint_of(const char *document)
+static const kiln_material *material_of(const char *document)
 {
     return material_named(load_text(document), "paint");
 }
 
-static const kiln_material *paint_with(const char *properties)
+static const kiln_material *material_with(const char *properties)
 {
-    return paint_of(painted_document(properties, "", ""));
+    return material_of(material_document(properties, "", ""));
 }
 
 static const char *file_texture(int id, const char *path, const char *properties)
@@ -49,10 +49,10 @@ static blob image_of(const kiln_scene *scene, const kiln_material *material, kil
 
 TEST(a_lambert_material_is_matte_and_has_its_factors_applied)
 {
-    const char *document = painted_document("DiffuseColor=1,0.5,0;DiffuseFactor=0.8;EmissiveColor="
-                                            "0,1,0;EmissiveFactor=3;SpecularColor=1,1,1",
-                                            "", "");
-    const kiln_material *paint = paint_of(replaced(document, "phong", "Lambert"));
+    const char *document = material_document("DiffuseColor=1,0.5,0;DiffuseFactor=0.8;EmissiveColor="
+                                             "0,1,0;EmissiveFactor=3;SpecularColor=1,1,1",
+                                             "", "");
+    const kiln_material *paint = material_of(replaced(document, "phong", "Lambert"));
     expect_numbers(paint->base_color, 0.8, 0.4, 0, 1);
     expect_numbers(paint->emissive, 0, 3, 0);
     expect_near(paint->roughness, 1);
@@ -62,35 +62,37 @@ TEST(a_lambert_material_is_matte_and_has_its_factors_applied)
 
 TEST(a_phong_exponent_becomes_roughness_if_there_is_a_highlight)
 {
-    expect_near(paint_with("SpecularColor=1,1,1;ShininessExponent=30")->roughness, 0.5);
-    expect_near(paint_with("SpecularColor=0,0,0;ShininessExponent=30")->roughness, 1);
+    expect_near(material_with("SpecularColor=1,1,1;ShininessExponent=30")->roughness, 0.5);
+    expect_near(material_with("SpecularColor=0,0,0;ShininessExponent=30")->roughness, 1);
 }
 
 TEST(fbx_transparency_is_its_colour_times_its_factor_unless_opacity_is_given)
 {
-    const kiln_material *paint = paint_with("TransparentColor=0.5,0.5,0.5;TransparencyFactor=0.5");
+    const kiln_material *paint =
+        material_with("TransparentColor=0.5,0.5,0.5;TransparencyFactor=0.5");
     expect_near(paint->base_color[3], 0.75);
     assert_int_equal(paint->alpha_mode, KILN_ALPHA_BLEND);
-    expect_near(paint_with("TransparentColor=0,0,0;TransparencyFactor=1")->base_color[3], 1);
-    expect_near(paint_with("TransparencyFactor=1;Opacity=0.25")->base_color[3], 0.25);
+    expect_near(material_with("TransparentColor=0,0,0;TransparencyFactor=1")->base_color[3], 1);
+    expect_near(material_with("TransparencyFactor=1;Opacity=0.25")->base_color[3], 0.25);
 }
 
 TEST(blenders_phong_gives_back_its_principled_values_and_maps)
 {
     const char *properties = "ShininessExponent=49;ReflectionFactor=0.75";
-    const kiln_material *paint = paint_of(fbx_from_blender(painted_document(properties, "", "")));
+    const kiln_material *paint =
+        material_of(fbx_from_blender(material_document(properties, "", "")));
     expect_near(paint->roughness, 0.3);
     expect_near(paint->metallic, 0.75);
 
-    paint = paint_of(
-        fbx_from_blender(painted_document(properties, "4>3:ShininessExponent", red_texture(""))));
+    paint = material_of(
+        fbx_from_blender(material_document(properties, "4>3:ShininessExponent", red_texture(""))));
     assert_int_equal(paint->maps[KILN_MAP_ROUGHNESS].image, 0);
     expect_near(paint->roughness, 1);
 }
 
-TEST(mayas_standard_surface_wins_over_its_phong_stand_in)
+TEST(mayas_standard_surface_wins_over_its_phong_fallback)
 {
-    const kiln_material *paint = paint_with(
+    const kiln_material *paint = material_with(
         "DiffuseColor=0,0,1;Maya|base=0.5;Maya|baseColor=1,0.5,0;Maya|metalness=0.25;"
         "Maya|specularRoughness=0.4;Maya|specularIOR=1.8;Maya|coat=0.6;Maya|coatRoughness=0.1;"
         "Maya|emission=2;Maya|emissionColor=1,0,0;Maya|opacity=0.5,0.5,0.5");
@@ -106,9 +108,9 @@ TEST(mayas_standard_surface_wins_over_its_phong_stand_in)
 TEST(a_stingray_map_counts_only_while_it_is_switched_on)
 {
     for (int is_on = 0; is_on < 2; is_on++) {
-        const kiln_material *paint =
-            paint_of(painted_document(text_of("Maya|base_color=0,1,0;Maya|use_color_map=%d", is_on),
-                                      "4>3:Maya|TEX_color_map", red_texture("")));
+        const kiln_material *paint = material_of(
+            material_document(text_of("Maya|base_color=0,1,0;Maya|use_color_map=%d", is_on),
+                              "4>3:Maya|TEX_color_map", red_texture("")));
         assert_int_equal(paint->maps[KILN_MAP_BASE_COLOR].image, is_on ? 0 : KILN_NONE);
         expect_numbers(paint->base_color, is_on, 1, is_on);
     }
@@ -119,13 +121,13 @@ TEST(a_3ds_max_physical_material_may_give_glossiness_for_roughness)
     const char *properties =
         "3dsMax|Parameters|base_color=0.2,0.4,0.6,1;3dsMax|Parameters|metalness=1;"
         "3dsMax|Parameters|roughness=0.8;3dsMax|Parameters|roughness_inv=1";
-    const kiln_material *paint = paint_with(properties);
+    const kiln_material *paint = material_with(properties);
     expect_numbers(paint->base_color, 0.2, 0.4, 0.6, 1);
     expect_near(paint->metallic, 1);
     expect_near(paint->roughness, 0.2);
 
-    paint = paint_of(
-        painted_document(properties, "4>3:3dsMax|Parameters|roughness_map", red_texture("")));
+    paint = material_of(
+        material_document(properties, "4>3:3dsMax|Parameters|roughness_map", red_texture("")));
     assert_int_equal(paint->maps[KILN_MAP_ROUGHNESS].image, 0);
     assert_true(paint->maps[KILN_MAP_ROUGHNESS].inverted);
 }
@@ -138,7 +140,7 @@ TEST(each_classic_fbx_slot_has_its_map_and_any_other_gets_a_warning)
         [KILN_MAP_EMISSIVE] = "EmissiveColor",  [KILN_MAP_SPECULAR] = "SpecularColor"};
     for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
         const char *link = text_of("4>3:%s", slots[i] ? slots[i] : "DisplacementColor");
-        const kiln_scene *scene = load_text(painted_document("", link, red_texture("")));
+        const kiln_scene *scene = load_text(material_document("", link, red_texture("")));
         if (slots[i]) {
             expect_same_bytes(image_of(scene, scene->materials, (kiln_map)i), png_of_color(RED));
         } else {
@@ -149,8 +151,8 @@ TEST(each_classic_fbx_slot_has_its_map_and_any_other_gets_a_warning)
 
 TEST(a_missing_fbx_texture_is_named_and_leaves_the_colour)
 {
-    const kiln_scene *scene = load_text(painted_document("DiffuseColor=0,0.5,0", "4>3:DiffuseColor",
-                                                         file_texture(4, "lost.png", "")));
+    const kiln_scene *scene = load_text(material_document(
+        "DiffuseColor=0,0.5,0", "4>3:DiffuseColor", file_texture(4, "lost.png", "")));
     expect_warning(scene, KILN_WARNING_MISSING_FILE, "lost.png");
     expect_numbers(scene->materials[0].base_color, 0, 0.5, 0, 1);
 }
@@ -158,7 +160,7 @@ TEST(a_missing_fbx_texture_is_named_and_leaves_the_colour)
 /* The texture 4 names the file that the video 5 holds. */
 static const char *embedding_document(const char *content, const char *links)
 {
-    return painted_document(
+    return material_document(
         "", text_of("4>3:DiffuseColor;%s", links),
         text_of("%s%s", file_texture(4, "inside.png", ""),
                 fbx_object("Video", 5, "", "Clip", "",
@@ -206,16 +208,16 @@ TEST(fbx_content_that_is_no_image_gets_a_warning)
     expect_warning(load_text(embedding_document("'?'", "5>4")), KILN_WARNING_DROPPED, "inside.png");
 }
 
-static const kiln_texture *placed_texture(const char *properties)
+static const kiln_texture *transformed_texture(const char *properties)
 {
-    return &paint_of(painted_document("", "4>3:DiffuseColor", red_texture(properties)))
+    return &material_of(material_document("", "4>3:DiffuseColor", red_texture(properties)))
                 ->maps[KILN_MAP_BASE_COLOR];
 }
 
 /* Where the UV (0.25, 0.5) lands by KHR_texture_transform, with V up as FBX has it. */
 static const double *lookup_with(const char *properties)
 {
-    const kiln_texture *map = placed_texture(properties);
+    const kiln_texture *map = transformed_texture(properties);
     double u = 0.25 * map->scale[0];
     double v = (1 - 0.5) * map->scale[1];
     double angle = map->rotation;
@@ -225,7 +227,7 @@ static const double *lookup_with(const char *properties)
     return uv;
 }
 
-TEST(an_fbx_texture_is_scaled_turned_and_moved)
+TEST(an_fbx_texture_is_scaled_rotated_and_translated)
 {
     expect_numbers(lookup_with(""), 0.25, 0.5);
     expect_numbers(lookup_with("Scaling=2,3,1;Translation=0.1,0.2,0"), 0.6, 1.7);
@@ -233,26 +235,26 @@ TEST(an_fbx_texture_is_scaled_turned_and_moved)
     expect_numbers(lookup_with("UVSwap=1"), 0.5, 0.25);
 }
 
-TEST(an_fbx_texture_wraps_each_way_as_it_says)
+TEST(an_fbx_texture_has_a_wrap_mode_per_axis)
 {
-    const kiln_texture *map = placed_texture("WrapModeU=1;WrapModeV=0");
+    const kiln_texture *map = transformed_texture("WrapModeU=1;WrapModeV=0");
     assert_int_equal(map->wrap[0], KILN_WRAP_CLAMP);
     assert_int_equal(map->wrap[1], KILN_WRAP_REPEAT);
 }
 
 TEST(an_fbx_texture_finds_its_uv_set_by_name_or_takes_the_first)
 {
-    assert_int_equal(placed_texture("UVSet='detail'")->uv_set, 1);
-    assert_int_equal(placed_texture("UVSet='default'")->uv_set, 0);
-    assert_int_equal(placed_texture("UVSet='empty'")->uv_set, 0);
+    assert_int_equal(transformed_texture("UVSet='detail'")->uv_set, 1);
+    assert_int_equal(transformed_texture("UVSet='default'")->uv_set, 0);
+    assert_int_equal(transformed_texture("UVSet='empty'")->uv_set, 0);
 }
 
 TEST(of_a_layered_fbx_texture_one_layer_is_kept_with_a_warning)
 {
     const kiln_scene *scene = load_text(
-        painted_document("", "6>3:DiffuseColor;4>6;5>6",
-                         text_of("%s%s%s", red_texture(""), file_texture(5, "top.png", ""),
-                                 fbx_object("LayeredTexture", 6, "stack", "", "", ""))));
+        material_document("", "6>3:DiffuseColor;4>6;5>6",
+                          text_of("%s%s%s", red_texture(""), file_texture(5, "top.png", ""),
+                                  fbx_object("LayeredTexture", 6, "stack", "", "", ""))));
     expect_same_bytes(image_of(scene, scene->materials, KILN_MAP_BASE_COLOR), png_of_color(RED));
     expect_warning(scene, KILN_WARNING_DROPPED, "\"stack\"");
 }

@@ -104,7 +104,7 @@ TEST(fbx_tangents_without_binormals_are_left_out_with_a_warning)
 }
 
 /* One face looks along Z and one along Y. They meet on the X axis, which is the first edge. */
-static void expect_fold(const char *mapping, const char *flags, bool is_smooth)
+static void expect_edge_normals(const char *mapping, const char *flags, bool is_smooth)
 {
     const char *layers = text_of("%s%s", fbx_array("Edges", "0,1,2,4,5"),
                                  fbx_layer("Smoothing", mapping, flags, NULL));
@@ -122,15 +122,15 @@ static void expect_fold(const char *mapping, const char *flags, bool is_smooth)
 
 TEST(fbx_faces_without_normals_are_smooth_where_their_groups_share_a_bit)
 {
-    expect_fold("ByPolygon", "3,6", true);
-    expect_fold("ByPolygon", "1,2", false);
-    expect_fold("ByPolygon", "0,0", false);
+    expect_edge_normals("ByPolygon", "3,6", true);
+    expect_edge_normals("ByPolygon", "1,2", false);
+    expect_edge_normals("ByPolygon", "0,0", false);
 }
 
 TEST(fbx_faces_without_normals_are_smooth_across_soft_edges)
 {
-    expect_fold("ByEdge", "1,0,0,0,0", true);
-    expect_fold("ByEdge", "0,1,1,1,1", false);
+    expect_edge_normals("ByEdge", "1,0,0,0,0", true);
+    expect_edge_normals("ByEdge", "0,1,1,1,1", false);
 }
 
 TEST(fbx_faces_of_one_and_two_corners_become_points_and_lines)
@@ -184,7 +184,7 @@ TEST(a_geometric_transform_moves_its_own_mesh_but_not_children_or_other_instance
     expect_numbers(posed_positions(pose, node_named(scene, "child")), 0, 0, 0, 1, 0, 0, 0, 1, 0);
 }
 
-TEST(a_mirrored_fbx_mesh_keeps_its_front)
+TEST(a_mirrored_fbx_mesh_keeps_its_front_faces)
 {
     static const char *const mirrors[] = {"GeometricScaling=-1,1,1", "Lcl Scaling=-1,1,1"};
     for (size_t i = 0; i < COUNT_OF(mirrors); i++) {

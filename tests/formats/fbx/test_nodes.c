@@ -3,7 +3,7 @@
 #include "support/support.h"
 
 /* Where a node with these properties takes the point (1, 2, 3). */
-static const double *carried_by(const char *properties)
+static const double *transformed_by(const char *properties)
 {
     const kiln_scene *scene = load_text(fbx_document(
         "3>1", fbx_model(1, "n", properties), fbx_model(3, "point", "Lcl Translation=1,2,3")));
@@ -11,40 +11,40 @@ static const double *carried_by(const char *properties)
     return world_at_rest(scene, "point") + 12;
 }
 
-TEST(every_fbx_rotation_order_turns_about_its_axes_in_turn)
+TEST(every_fbx_rotation_order_applies_its_axes_in_order)
 {
-    /* Quarter turns take (x, y, z) to (x, -z, y), (z, y, -x) and (-y, x, z). */
+    /* Rotations by 90 degrees take (x, y, z) to (x, -z, y), (z, y, -x) and (-y, x, z). */
     static const double expected[6][3] = {{3, 2, -1}, {2, 1, -3}, {-2, 1, 3},
                                           {-1, 3, 2}, {1, -3, 2}, {3, -2, 1}};
     for (size_t order = 0; order < 6; order++) {
-        expect_numbers(carried_by(text_of("RotationOrder=%zu;Lcl Rotation=90,90,90", order)),
+        expect_numbers(transformed_by(text_of("RotationOrder=%zu;Lcl Rotation=90,90,90", order)),
                        expected[order][0], expected[order][1], expected[order][2]);
     }
 }
 
 TEST(fbx_pivots_and_offsets_fold_into_one_node)
 {
-    expect_numbers(carried_by("Lcl Rotation=0,0,90;RotationPivot=1,0,0"), -1, 0, 3);
-    expect_numbers(carried_by("Lcl Scaling=2,2,2;ScalingPivot=1,1,1"), 1, 3, 5);
-    expect_numbers(carried_by("Lcl Rotation=0,0,90;RotationOffset=10,0,0"), 8, 1, 3);
-    expect_numbers(carried_by("Lcl Rotation=0,0,90;ScalingOffset=10,0,0"), -2, 11, 3);
+    expect_numbers(transformed_by("Lcl Rotation=0,0,90;RotationPivot=1,0,0"), -1, 0, 3);
+    expect_numbers(transformed_by("Lcl Scaling=2,2,2;ScalingPivot=1,1,1"), 1, 3, 5);
+    expect_numbers(transformed_by("Lcl Rotation=0,0,90;RotationOffset=10,0,0"), 8, 1, 3);
+    expect_numbers(transformed_by("Lcl Rotation=0,0,90;ScalingOffset=10,0,0"), -2, 11, 3);
 }
 
 TEST(an_fbx_post_rotation_is_undone_first_and_a_pre_rotation_comes_last)
 {
-    expect_numbers(carried_by("PreRotation=0,0,90;Lcl Rotation=90,0,0"), 3, 1, 2);
-    expect_numbers(carried_by("PostRotation=0,0,90;Lcl Rotation=90,0,0"), 2, -3, -1);
+    expect_numbers(transformed_by("PreRotation=0,0,90;Lcl Rotation=90,0,0"), 3, 1, 2);
+    expect_numbers(transformed_by("PostRotation=0,0,90;Lcl Rotation=90,0,0"), 2, -3, -1);
 }
 
 TEST(an_fbx_rotation_space_that_is_switched_off_does_not_apply)
 {
     const char *space =
         "PreRotation=0,0,90;PostRotation=90,0,0;RotationOrder=5;Lcl Rotation=90,90,90";
-    expect_numbers(carried_by(text_of("%s;RotationActive=0", space)), 3, 2, -1);
-    expect_numbers(carried_by(text_of("%s;RotationSpaceForLimitOnly=1", space)), 3, 2, -1);
+    expect_numbers(transformed_by(text_of("%s;RotationActive=0", space)), 3, 2, -1);
+    expect_numbers(transformed_by(text_of("%s;RotationSpaceForLimitOnly=1", space)), 3, 2, -1);
 }
 
-static const kiln_scene *load_heir(const char *parent_scale, int mode, int degrees)
+static const kiln_scene *load_scaled_child(const char *parent_scale, int mode, int degrees)
 {
     return load_text(
         fbx_document("3>1", fbx_model(1, "parent", text_of("Lcl Scaling=%s", parent_scale)),
@@ -53,24 +53,24 @@ static const kiln_scene *load_heir(const char *parent_scale, int mode, int degre
                                        mode, degrees))));
 }
 
-TEST(the_three_fbx_inherit_modes_each_pass_on_scale_their_own_way)
+TEST(the_three_fbx_inherit_modes_pass_on_scale_differently)
 {
-    expect_numbers(world_at_rest(load_heir("2,3,1", 0, 90), "heir"), 0, 2, 0, 0, -3, 0, 0, 0, 0, 0,
-                   1, 0, 2, 3, 0);
-    expect_numbers(world_at_rest(load_heir("2,3,1", 1, 90), "heir"), 0, 3, 0, 0, -2, 0, 0, 0, 0, 0,
-                   1, 0, 2, 3, 0);
-    expect_numbers(world_at_rest(load_heir("2,3,1", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0, 0, 0, 0,
-                   1, 0, 2, 3, 0);
-    expect_numbers(world_at_rest(load_heir("2,2,2", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0, 0, 0, 0,
-                   1, 0, 2, 2, 0);
+    expect_numbers(world_at_rest(load_scaled_child("2,3,1", 0, 90), "heir"), 0, 2, 0, 0, -3, 0, 0,
+                   0, 0, 0, 1, 0, 2, 3, 0);
+    expect_numbers(world_at_rest(load_scaled_child("2,3,1", 1, 90), "heir"), 0, 3, 0, 0, -2, 0, 0,
+                   0, 0, 0, 1, 0, 2, 3, 0);
+    expect_numbers(world_at_rest(load_scaled_child("2,3,1", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0,
+                   0, 0, 0, 1, 0, 2, 3, 0);
+    expect_numbers(world_at_rest(load_scaled_child("2,2,2", 2, 90), "heir"), 0, 1, 0, 0, -1, 0, 0,
+                   0, 0, 0, 1, 0, 2, 2, 0);
 }
 
-TEST(an_fbx_node_gets_a_helper_only_to_turn_below_an_uneven_scale)
+TEST(an_fbx_node_gets_a_helper_only_to_rotate_below_a_nonuniform_scale)
 {
     for (int mode = 0; mode < 3; mode++) {
-        assert_int_equal(load_heir("2,2,2", mode, 30)->node_count, 2);
-        assert_int_equal(load_heir("2,3,1", mode, 0)->node_count, 2);
-        assert_int_equal(load_heir("2,3,1", mode, 30)->node_count, mode == 1 ? 2 : 3);
+        assert_int_equal(load_scaled_child("2,2,2", mode, 30)->node_count, 2);
+        assert_int_equal(load_scaled_child("2,3,1", mode, 0)->node_count, 2);
+        assert_int_equal(load_scaled_child("2,3,1", mode, 30)->node_count, mode == 1 ? 2 : 3);
     }
 }
 
@@ -101,14 +101,14 @@ TEST(fbx_units_and_axes_are_baked_in_with_no_root_added)
     expect_bounds(shape_at_rest(scene), 1, 3, -2.1, 1.1, 3, -2);
 }
 
-TEST(a_left_handed_fbx_file_keeps_its_fronts)
+TEST(a_left_handed_fbx_file_keeps_its_front_faces)
 {
     shape whole = shape_at_rest(load_in_space("CoordAxisSign=-1"));
     expect_bounds(whole, -11, 20, 30, -10, 21, 30);
     expect_facing(whole, 0, 0, 1);
 }
 
-TEST(fbx_axes_that_make_no_sense_give_way_to_centimetres_with_y_up)
+TEST(invalid_fbx_axes_fall_back_to_centimetres_with_y_up)
 {
     const kiln_scene *scene = load_in_space("UpAxis=0");
     expect_warning(scene, KILN_WARNING_REPAIRED, "axes");
@@ -141,7 +141,8 @@ TEST(a_hidden_fbx_bone_hides_only_the_props_that_inherit_it)
     assert_false(hides_prop("Show=0", "Inherits=1"));
 }
 
-static const char *optics_document(const char *type, const char *properties, const char *links)
+static const char *camera_or_light_document(const char *type, const char *properties,
+                                            const char *links)
 {
     return fbx_document(text_of("2>1;%s", links), fbx_object("Model", 1, "n", type, "", ""),
                         fbx_object("NodeAttribute", 2, "", type, properties, ""),
@@ -150,21 +151,21 @@ static const char *optics_document(const char *type, const char *properties, con
 
 static const kiln_camera *load_camera(const char *properties)
 {
-    const kiln_scene *scene = load_text(
-        optics_document("Camera", text_of("AspectWidth=400;AspectHeight=200;%s", properties), ""));
+    const kiln_scene *scene = load_text(camera_or_light_document(
+        "Camera", text_of("AspectWidth=400;AspectHeight=200;%s", properties), ""));
     assert_int_equal(scene->camera_count, 1);
     return scene->cameras;
 }
 
 static const kiln_light *load_light(const char *properties)
 {
-    const kiln_scene *scene = load_text(optics_document("Light", properties, ""));
+    const kiln_scene *scene = load_text(camera_or_light_document("Light", properties, ""));
     assert_int_equal(scene->light_count, 1);
     return scene->lights;
 }
 
-/* The world's Y and Z axes of the first camera or light, four numbers apart. */
-static const double *axes_of_optics(const kiln_scene *scene)
+/* The world-space Y and Z axes of the first camera or light, four numbers apart. */
+static const double *axes_of_camera_or_light(const kiln_scene *scene)
 {
     for (uint32_t i = 0; i < scene->node_count; i++) {
         if (scene->nodes[i].camera != KILN_NONE || scene->nodes[i].light != KILN_NONE) {
@@ -176,23 +177,25 @@ static const double *axes_of_optics(const kiln_scene *scene)
 
 TEST(an_fbx_camera_looks_along_x_and_a_light_shines_down)
 {
-    const kiln_scene *scene = load_text(optics_document("Camera", "", ""));
+    const kiln_scene *scene = load_text(camera_or_light_document("Camera", "", ""));
     assert_int_equal(scene->node_count, 2);
-    expect_numbers(axes_of_optics(scene), 0, 1, 0, 0, -1, 0, 0);
-    expect_numbers(axes_of_optics(load_text(optics_document("Light", "", ""))) + 4, 0, 1, 0);
+    expect_numbers(axes_of_camera_or_light(scene), 0, 1, 0, 0, -1, 0, 0);
+    expect_numbers(
+        axes_of_camera_or_light(load_text(camera_or_light_document("Light", "", ""))) + 4, 0, 1, 0);
 }
 
-TEST(the_children_of_an_fbx_camera_do_not_turn_with_its_aim)
+TEST(the_children_of_an_fbx_camera_do_not_get_its_axis_correction)
 {
-    const kiln_scene *scene = load_text(optics_document("Camera", "", "3>1"));
-    expect_numbers(axes_of_optics(scene), 0, 1, 0, 0, -1, 0, 0);
+    const kiln_scene *scene = load_text(camera_or_light_document("Camera", "", "3>1"));
+    expect_numbers(axes_of_camera_or_light(scene), 0, 1, 0, 0, -1, 0, 0);
     expect_numbers(world_at_rest(scene, "other") + 12, 0, 0, 7);
 }
 
 TEST(an_fbx_camera_with_a_target_looks_at_it)
 {
-    const kiln_scene *scene = load_text(optics_document("Camera", "", "3>1:LookAtProperty"));
-    expect_numbers(axes_of_optics(scene), 0, 1, 0, 0, 0, 0, -1);
+    const kiln_scene *scene =
+        load_text(camera_or_light_document("Camera", "", "3>1:LookAtProperty"));
+    expect_numbers(axes_of_camera_or_light(scene), 0, 1, 0, 0, 0, 0, -1);
     expect_warning(scene, KILN_WARNING_APPROXIMATED, "target");
 }
 
@@ -234,14 +237,14 @@ TEST(fbx_lights_keep_their_kind_or_get_a_warning)
 {
     assert_int_equal(load_light("LightType=0")->kind, KILN_LIGHT_POINT);
     assert_int_equal(load_light("LightType=1")->kind, KILN_LIGHT_DIRECTIONAL);
-    expect_warning(load_text(optics_document("Light", "LightType=3", "")),
+    expect_warning(load_text(camera_or_light_document("Light", "LightType=3", "")),
                    KILN_WARNING_APPROXIMATED, "area");
 }
 
 TEST(an_fbx_light_takes_its_colour_from_no_template_but_a_lights)
 {
     const char *document = fbx_with_section(
-        optics_document("Light", "", ""),
+        camera_or_light_document("Light", "", ""),
         "Definitions: { ObjectType: 'NodeAttribute' { PropertyTemplate: 'FbxCamera' {"
         "Properties70: { P: 'Color','','','',0.8,0.8,0.8 } } } }");
     expect_numbers(load_text(document)->lights[0].color, 1, 1, 1);

@@ -84,10 +84,10 @@ TEST(md5_layout_and_comments_mean_nothing)
 
 TEST(md5_joints_are_in_model_space_and_take_the_negative_w)
 {
-    /* With w below 0, this is a quarter turn from X to the file's Y, which is our -Z. */
-    const char *turned =
+    /* With w below 0, this rotates X by 90 degrees to the file's Y, which is our -Z. */
+    const char *rotated =
         replaced(MESH, "-1 ( 0 0 0 ) ( 0 0 0 )", "-1 ( 0 0 0 ) ( 0 0 -0.7071068 )");
-    kiln_scene *scene = load_text(replaced(turned, "( 0 0 2 )", "( 3 0 2 )"));
+    kiln_scene *scene = load_text(replaced(rotated, "( 0 0 2 )", "( 3 0 2 )"));
     expect_bounds(shape_at_rest(scene), 0, 0, -1, 3, 2, 0);
     expect_numbers(scene->nodes[node_named(scene, "tip")].transform.translation, 0, 2, 3);
 }
@@ -106,7 +106,7 @@ TEST(md5_may_have_several_roots)
     expect_bounds(shape_at(scene, 0, 0.1), 0, 0, 0, 1, 5, 0);
 }
 
-TEST(empty_md5_meshes_are_passed_over)
+TEST(empty_md5_meshes_are_skipped)
 {
     kiln_scene *scene =
         load_text(with_block("mesh { shader \"lost\" numverts 0 numtris 0 numweights 0 }"));

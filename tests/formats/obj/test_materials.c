@@ -1,15 +1,15 @@
 /* Reading MTL. */
 #include "support/support.h"
 
-static const kiln_material *paint_of(const char *statements)
+static const kiln_material *material_of(const char *statements)
 {
     return material_named(load_painted(statements), "paint");
 }
 
 TEST(the_pbr_statements_of_mtl_are_read)
 {
-    const kiln_material *paint = paint_of("Kd 0.1 0.2 0.3\nKe 0 2 4\nPr 0.4\nPm 0.5\nPs 0.6\n"
-                                          "Pc 0.7\nPcr 0.8\naniso 0.9\nanisor 0.25\nNi 1.33");
+    const kiln_material *paint = material_of("Kd 0.1 0.2 0.3\nKe 0 2 4\nPr 0.4\nPm 0.5\nPs 0.6\n"
+                                             "Pc 0.7\nPcr 0.8\naniso 0.9\nanisor 0.25\nNi 1.33");
     expect_numbers(paint->base_color, 0.1, 0.2, 0.3, 1);
     expect_numbers(paint->emissive, 0, 2, 4);
     expect_near(paint->roughness, 0.4);
@@ -24,25 +24,25 @@ TEST(the_pbr_statements_of_mtl_are_read)
 
 TEST(one_number_is_a_grey)
 {
-    expect_numbers(paint_of("Kd 0.5")->base_color, 0.5, 0.5, 0.5, 1);
+    expect_numbers(material_of("Kd 0.5")->base_color, 0.5, 0.5, 0.5, 1);
 }
 
 TEST(a_sharper_highlight_is_a_smoother_surface)
 {
     /* Beckmann's alpha is sqrt(2 / (Ns + 2)), and glTF's roughness its square root. */
-    expect_near(paint_of("Ks 1 1 1\nNs 30")->roughness, 0.5);
-    expect_near(paint_of("Ks 1 1 1\nNs 510")->roughness, 0.25);
-    expect_near(paint_of("Ks 0 0 0\nNs 510")->roughness, 1);
-    expect_near(paint_of("Ks 1 1 1\nNs 510")->metallic, 0);
+    expect_near(material_of("Ks 1 1 1\nNs 30")->roughness, 0.5);
+    expect_near(material_of("Ks 1 1 1\nNs 510")->roughness, 0.25);
+    expect_near(material_of("Ks 0 0 0\nNs 510")->roughness, 1);
+    expect_near(material_of("Ks 1 1 1\nNs 510")->metallic, 0);
 }
 
 TEST(dissolve_outranks_transparency)
 {
-    expect_near(paint_of("Tr 0.25")->base_color[3], 0.75);
-    expect_near(paint_of("d 0.5\nTr 0.25")->base_color[3], 0.5);
-    expect_near(paint_of("d -halo 0.5")->base_color[3], 0.5);
-    assert_int_equal(paint_of("d 0.5")->alpha_mode, KILN_ALPHA_BLEND);
-    assert_int_equal(paint_of("d 1")->alpha_mode, KILN_ALPHA_OPAQUE);
+    expect_near(material_of("Tr 0.25")->base_color[3], 0.75);
+    expect_near(material_of("d 0.5\nTr 0.25")->base_color[3], 0.5);
+    expect_near(material_of("d -halo 0.5")->base_color[3], 0.5);
+    assert_int_equal(material_of("d 0.5")->alpha_mode, KILN_ALPHA_BLEND);
+    assert_int_equal(material_of("d 1")->alpha_mode, KILN_ALPHA_OPAQUE);
 }
 
 TEST(a_transparency_of_one_is_read_as_older_exporters_mean_it)
@@ -50,7 +50,7 @@ TEST(a_transparency_of_one_is_read_as_older_exporters_mean_it)
     const kiln_scene *scene = load_painted("Tr 1\n");
     expect_near(material_named(scene, "paint")->base_color[3], 1);
     expect_warning(scene, KILN_WARNING_REPAIRED, "\"Tr 1\" would hide");
-    expect_near(paint_of("Tr 1\nd 0")->base_color[3], 0);
+    expect_near(material_of("Tr 1\nd 0")->base_color[3], 0);
 }
 
 TEST(each_map_statement_fills_its_own_slot)
@@ -59,7 +59,7 @@ TEST(each_map_statement_fills_its_own_slot)
         "map_Kd", "map_d", "map_Pm", "map_Pr", "norm", "map_Bump", "map_ao", "map_Ke", "map_Ks"};
     write_blob("a.png", png_of_color(RED));
     for (size_t map = 0; map < KILN_MAP_COUNT; map++) {
-        const kiln_material *paint = paint_of(text_of("%s a.png", keywords[map]));
+        const kiln_material *paint = material_of(text_of("%s a.png", keywords[map]));
         for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
             assert_int_equal(paint->maps[i].image, i == map ? 0 : KILN_NONE);
         }

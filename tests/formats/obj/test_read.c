@@ -112,7 +112,7 @@ TEST(vertex_colours_may_be_bytes_have_alpha_or_be_absent)
     expect_numbers(clear->colors + 4 * vertex_at(clear, 0, 1, 0), 0, 1, 0, 0.5);
 }
 
-TEST(zbrush_comments_paint_the_vertices)
+TEST(zbrush_comments_give_vertex_colours)
 {
     const kiln_mesh *mesh =
         load_text(OBJ_CORNERS "#MRGB ffff0000ff00ff00ff000033\nf 1 2 3\n")->meshes;
@@ -161,7 +161,7 @@ TEST(what_obj_reading_leaves_out_gets_one_warning_with_a_count)
     assert_int_equal(scene->warning_count, 2);
 }
 
-TEST(a_bad_obj_line_is_refused_with_its_number_and_fault)
+TEST(a_bad_obj_line_is_refused_with_its_number_and_cause)
 {
     static const char *const faults[][2] = {
         {"f 1 2 4", "index 4"},  {"f 1 2 -4", "index -4"}, {"f 1 2 x", "\"x\""},

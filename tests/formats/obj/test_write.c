@@ -19,7 +19,7 @@ TEST(obj_output_counts_from_one_and_has_v_pointing_up)
     assert_string_equal(list_folder("."), "out.obj");
 }
 
-TEST(obj_output_places_instances_and_turns_mirrored_faces)
+TEST(obj_output_bakes_instances_and_flips_mirrored_faces)
 {
     shape whole = shape_at_rest(read_back(load_case("dae_nested_instances.dae")));
     assert_int_equal(whole.count, 8);

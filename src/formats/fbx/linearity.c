@@ -1,27 +1,27 @@
-#include "formats/fbx/bends.h"
+#include "formats/fbx/linearity.h"
 
-/* How far a straight line between keys may leave a curve, and still pass for it. Between keys that
- * are only a few frames apart, more goes unseen. */
-static const double UNSEEN_DEGREES = 2;
-static const double UNSEEN_METRES = 0.01;
-static const double UNSEEN_SHARE = 0.005; /* of a position or a scale */
-static const double BRIEF_SECONDS = 0.25;
-static const double BRIEF_LENIENCE = 5;
+/* How far linear interpolation may deviate from a curve. The tolerances are wider between keys that
+ * are only a few frames apart, where an error is less visible. */
+static const double TOLERANCE_DEGREES = 2;
+static const double TOLERANCE_METRES = 0.01;
+static const double RELATIVE_TOLERANCE = 0.005; /* of a position or a scale */
+static const double SHORT_INTERVAL = 0.25;
+static const double SHORT_INTERVAL_FACTOR = 5;
 
 static bool is_near(const fbx_reader *fbx, kiln_property property, const kiln_transform *a,
-                    const kiln_transform *b, double lenience)
+                    const kiln_transform *b, double factor)
 {
     if (property == KILN_ROTATION) {
         return kiln_quat_angle_between(kiln_quat_of(a->rotation), kiln_quat_of(b->rotation)) <=
-               lenience * kiln_radians(UNSEEN_DEGREES);
+               factor * kiln_radians(TOLERANCE_DEGREES);
     }
     bool is_scale = property == KILN_SCALE;
     kiln_vec3 value = kiln_vec3_of(is_scale ? a->scale : a->translation);
     double gap =
         kiln_length(kiln_subtract(value, kiln_vec3_of(is_scale ? b->scale : b->translation)));
-    gap /= lenience;
-    return gap <= UNSEEN_SHARE * kiln_length(value) &&
-           (is_scale || gap * fbx->scene->source_space.metres_per_unit <= UNSEEN_METRES);
+    gap /= factor;
+    return gap <= RELATIVE_TOLERANCE * kiln_length(value) &&
+           (is_scale || gap * fbx->scene->source_space.metres_per_unit <= TOLERANCE_METRES);
 }
 
 static bool is_nearly_straight(const fbx_reader *fbx, fbx_node *node, kiln_property property,
@@ -39,12 +39,12 @@ static bool is_nearly_straight(const fbx_reader *fbx, fbx_node *node, kiln_prope
         kiln_transform curve;
         kiln_fbx_evaluate_node(node, start + probes[i] * (end - start), false, &curve, &unused);
         is_straight = is_near(fbx, property, &curve, &line,
-                              end - start <= BRIEF_SECONDS ? BRIEF_LENIENCE : 1);
+                              end - start <= SHORT_INTERVAL ? SHORT_INTERVAL_FACTOR : 1);
     }
     return is_straight;
 }
 
-void kiln_fbx_ignore_slight_bends(fbx_moments *all, fbx_node *node, kiln_property property)
+void kiln_fbx_mark_if_linear(fbx_key_times *all, fbx_node *node, kiln_property property)
 {
     kiln_key_time *key_times = all->list.items;
     size_t count = all->list.count;

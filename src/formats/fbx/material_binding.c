@@ -1,10 +1,10 @@
-/* Giving each part of a mesh its material. One FBX material becomes several of the scene's if its
- * users differ in their textures or UV sets. */
+/* Binds materials to primitives. One FBX material becomes several scene materials if the meshes
+ * that use it differ in textures or UV sets. */
 #include "formats/fbx/geometry.h"
 #include "scene/material.h"
 #include "scene/store.h"
 
-/* The layer of a mesh that chooses each map's texture. */
+/* The layer element that selects each map's texture. */
 static const char *const TEXTURE_LAYERS[KILN_MAP_COUNT] = {
     [KILN_MAP_BASE_COLOR] = "LayerElementTexture",
     [KILN_MAP_OPACITY] = "LayerElementTransparentTextures",
@@ -17,15 +17,16 @@ static const char *const TEXTURE_LAYERS[KILN_MAP_COUNT] = {
     [KILN_MAP_SPECULAR] = "LayerElementSpecularTextures",
 };
 
-bool kiln_fbx_list_palette(kiln_arena *arena, const fbx_object *model, fbx_palette *out)
+bool kiln_fbx_list_material_slots(kiln_arena *arena, const fbx_object *model,
+                                  fbx_material_slots *out)
 {
     bool ok = true;
-    for (size_t i = 0; ok && i < model->parts.count; i++) {
-        fbx_object *part = model->parts.items[i].object;
-        if (kiln_fbx_is(part, "Material", NULL)) {
-            ok = KILN_APPEND(arena, &out->materials, part);
-        } else if (kiln_fbx_is_texture(part)) {
-            ok = KILN_APPEND(arena, &out->textures, part);
+    for (size_t i = 0; ok && i < model->sources.count; i++) {
+        fbx_object *source = model->sources.items[i].object;
+        if (kiln_fbx_is(source, "Material", NULL)) {
+            ok = KILN_APPEND(arena, &out->materials, source);
+        } else if (kiln_fbx_is_texture(source)) {
+            ok = KILN_APPEND(arena, &out->textures, source);
         }
     }
     return ok;
@@ -33,9 +34,9 @@ bool kiln_fbx_list_palette(kiln_arena *arena, const fbx_object *model, fbx_palet
 
 /* Before version 7, textures are connected to the model, and a layer gives each face one. */
 static bool add_textures_of_face(fbx_reader *fbx, const fbx_geometry *geometry, size_t face,
-                                 const fbx_palette *palette, fbx_material *bound)
+                                 const fbx_material_slots *slots, fbx_material *bound)
 {
-    for (size_t i = 0; palette->textures.count && i < KILN_MAP_COUNT; i++) {
+    for (size_t i = 0; slots->textures.count && i < KILN_MAP_COUNT; i++) {
         const fbx_record *layer =
             bound->textures[i] ? NULL : kiln_fbx_child(geometry->object->record, TEXTURE_LAYERS[i]);
         fbx_array ids;
@@ -44,8 +45,8 @@ static bool add_textures_of_face(fbx_reader *fbx, const fbx_geometry *geometry, 
         }
         uint32_t id =
             ids.count ? ((const uint32_t *)ids.values)[face < ids.count ? face : 0] : KILN_NONE;
-        if (id < palette->textures.count) {
-            bound->textures[i] = palette->textures.items[id];
+        if (id < slots->textures.count) {
+            bound->textures[i] = slots->textures.items[id];
         }
     }
     return true;
@@ -69,16 +70,18 @@ static bool attach_maps(fbx_reader *fbx, const fbx_geometry *geometry, fbx_mater
     return true;
 }
 
-bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_part *part,
-                       const fbx_palette *palette, uint32_t *material)
+bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry,
+                       const fbx_primitive *primitive, const fbx_material_slots *slots,
+                       uint32_t *material)
 {
-    size_t slot = part->material_slot < palette->materials.count ? part->material_slot : 0;
-    fbx_object *object = palette->materials.count ? palette->materials.items[slot] : NULL;
-    const fbx_material plain = {.factors = kiln_material_default(), .base_factor = 1, .glow = 1};
+    size_t slot = primitive->material_slot < slots->materials.count ? primitive->material_slot : 0;
+    fbx_object *object = slots->materials.count ? slots->materials.items[slot] : NULL;
+    const fbx_material plain = {
+        .factors = kiln_material_default(), .base_factor = 1, .emission = 1};
     const fbx_material *given = object ? kiln_fbx_read_material(fbx, object) : &plain;
     fbx_material bound = given ? *given : plain;
     *material = KILN_NONE;
-    if (!given || !add_textures_of_face(fbx, geometry, part->first_face, palette, &bound) ||
+    if (!given || !add_textures_of_face(fbx, geometry, primitive->first_face, slots, &bound) ||
         !attach_maps(fbx, geometry, &bound)) {
         return false;
     }
@@ -90,7 +93,7 @@ bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_
         key[1 + 2 * i] = (uintptr_t)bound.textures[i];
         key[2 + 2 * i] = bound.factors.maps[i].uv_set;
     }
-    uint32_t *index = kiln_table_at_copy(fbx->scratch, &fbx->materials_by_use, KILN_KEY_OF(key));
+    uint32_t *index = kiln_table_at_copy(fbx->scratch, &fbx->material_cache, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
         kiln_fbx_replace_factors(fbx->scene, &bound);
         bound.factors.name = kiln_fbx_name(fbx, object ? object->name : kiln_span_of(""));

@@ -1,8 +1,9 @@
-/* Some exporters print 1.5 as 1,5, which in ASCII FBX is two numbers. That cannot be undone, so it
- * must be noticed: by a list with no decimal point that has too many numbers, or one like "05". */
+/* Some exporters print 1.5 as 1,5, which ASCII FBX reads as two numbers. That cannot be repaired,
+ * but it can be detected: a list with no decimal point has too many numbers, or one such as "05".
+ */
 #include "formats/fbx/tree.h"
 
-/* Values run up to the next record, and so take in the comments before it. */
+/* A record's values extend to the next record, so they include any comment before it. */
 static kiln_span up_to_comment(kiln_span values)
 {
     return kiln_take_until(&values, ';');
@@ -42,7 +43,7 @@ static size_t take_labels(const fbx_tree *tree, const fbx_record *property, kiln
     kiln_span type = kiln_fbx_take_text(tree, rest);
     kiln_span flags = kiln_fbx_take_text(tree, rest);
     flags = property->name.size == 1 ? kiln_fbx_take_text(tree, rest) : flags;
-    if (kiln_span_find(flags, "U")) { /* the user's own, which has its bounds after it */
+    if (kiln_span_find(flags, "U")) { /* a user property, whose value is followed by its bounds */
         return SIZE_MAX;
     }
     if (kiln_span_starts(type, "Lcl ") || kiln_is_among(type, "Vector3D Vector ColorRGB Color")) {
@@ -51,7 +52,7 @@ static size_t take_labels(const fbx_tree *tree, const fbx_record *property, kiln
     return kiln_is_among(type, "double Number Float Real FieldOfView Intensity") ? 1 : SIZE_MAX;
 }
 
-/* No program prints a whole number with a zero before it. */
+/* No exporter prints an integer with a leading zero. */
 static bool has_leading_zero(kiln_span numbers)
 {
     for (size_t i = 3; i < numbers.size; i++) {
@@ -66,12 +67,12 @@ static bool has_leading_zero(kiln_span numbers)
 static bool has_decimal_commas(const fbx_tree *tree, const fbx_record *record)
 {
     kiln_span rest = record->values;
-    size_t most = SIZE_MAX;
+    size_t max_count = SIZE_MAX;
     if (kiln_span_is(record->name, "P") || kiln_span_is(record->name, "Property")) {
-        most = take_labels(tree, record, &rest);
+        max_count = take_labels(tree, record, &rest);
     } else if (kiln_span_is(record->name, "Default") ||
                kiln_span_is(record->name, "DeformPercent")) {
-        most = 1;
+        max_count = 1;
     } else if (tree->version >= 7000) { /* arrays declare their lengths */
         return false;
     }
@@ -80,28 +81,27 @@ static bool has_decimal_commas(const fbx_tree *tree, const fbx_record *record)
         return false;
     }
     size_t count = 0;
-    for (kiln_span numbers = rest;
-         most < SIZE_MAX && count <= most && kiln_fbx_take(tree, &numbers, &(fbx_value){0});) {
+    for (kiln_span numbers = rest; max_count < SIZE_MAX && count <= max_count &&
+                                   kiln_fbx_take(tree, &numbers, &(fbx_value){0});) {
         count++;
     }
-    return count > most || has_leading_zero(rest);
+    return count > max_count || has_leading_zero(rest);
 }
 
-bool kiln_fbx_check_commas(const fbx_tree *tree, const fbx_record *parent)
+bool kiln_fbx_check_commas(const fbx_tree *tree)
 {
-    for (const fbx_record *record = parent->first_child; record; record = record->next) {
-        if (has_decimal_commas(tree, record)) {
-            kiln_span rest = kiln_span_trim(record->values);
-            kiln_span line = kiln_take_line(&rest);
-            return kiln_fail(
-                tree->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
-                "the numbers in '%.*s' have decimal commas, which look like the commas between "
-                "numbers; export the file again as binary or with decimal points",
-                KILN_SHOW(line));
-        }
-        if (!kiln_fbx_check_commas(tree, record)) {
-            return false;
-        }
+    const fbx_record *record = tree->root.first_child;
+    while (record && !has_decimal_commas(tree, record)) {
+        record = record->first_child ? record->first_child : kiln_fbx_skip(record, &tree->root);
     }
-    return true;
+    if (!record) {
+        return true;
+    }
+    kiln_span rest = kiln_span_trim(record->values);
+    kiln_span line = kiln_take_line(&rest);
+    return kiln_fail(
+        tree->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, record),
+        "the numbers in '%.*s' have decimal commas, which look like the commas between "
+        "numbers; export the file again as binary or with decimal points",
+        KILN_SHOW(line));
 }

@@ -50,12 +50,12 @@ typedef struct material_reader {
     double factors[FACTOR_COUNT][3];
 } material_reader;
 
-/* Takes up to `most` numbers from the front of `rest`, and returns how many there were. */
-static size_t take_numbers(material_reader *mtl, kiln_span *rest, double *out, size_t most)
+/* Takes up to `max_count` numbers from the front of `rest`, and returns how many there were. */
+static size_t take_numbers(material_reader *mtl, kiln_span *rest, double *out, size_t max_count)
 {
     size_t count = 0;
     bool had_comma = false;
-    for (kiln_span after = *rest; count < most; *rest = after) {
+    for (kiln_span after = *rest; count < max_count; *rest = after) {
         double value = 0;
         if (!kiln_word_to_double(kiln_take_word(&after), &value, &had_comma) || !isfinite(value)) {
             break;
@@ -173,7 +173,7 @@ static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span re
         bool is_roughness = kiln_is_among(keyword, "map_Ns");
         return read_map(mtl, is_roughness ? KILN_MAP_ROUGHNESS : KILN_MAP_METALLIC, rest);
     }
-    /* Ambient light belongs to the viewer, and exporters repeat the diffuse map for it. */
+    /* Ambient light is up to the renderer, and exporters just repeat the diffuse map for it. */
     if (keyword.size && keyword.data[0] != '#' &&
         !kiln_is_among(keyword, "Ka map_Ka Tf Kt Km Kr sharpness map_aat")) {
         const char *topic = kiln_span_copy(&mtl->reader->ctx->scratch, keyword);
@@ -185,9 +185,9 @@ static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span re
     return true;
 }
 
-static float fraction(const material_reader *mtl, factor which, float otherwise)
+static float fraction(const material_reader *mtl, factor which, float fallback)
 {
-    return mtl->has[which] ? kiln_unit_clamp(mtl->factors[which][0]) : otherwise;
+    return mtl->has[which] ? kiln_unit_clamp(mtl->factors[which][0]) : fallback;
 }
 
 static float roughness(const material_reader *mtl)
@@ -218,7 +218,7 @@ static float opacity(const material_reader *mtl)
     return fraction(mtl, DISSOLVE, 1 - fraction(mtl, TRANSPARENCY, 0));
 }
 
-static void settle_factors(material_reader *mtl)
+static void convert_factors(material_reader *mtl)
 {
     const kiln_scene *scene = mtl->reader->scene;
     kiln_material *material = &mtl->material;
@@ -236,7 +236,7 @@ static void settle_factors(material_reader *mtl)
     material->anisotropy = fraction(mtl, ANISOTROPY, 0);
     material->anisotropy_rotation = (float)(2 * KILN_PI * mtl->factors[ANISOTROPY_TURNS][0]);
 
-    /* Other exporters write any index of refraction, since Phong shading ignores it. */
+    /* Without PBR statements Ni is arbitrary, because Phong shading ignores it. */
     if (mtl->has[ROUGHNESS] && mtl->factors[REFRACTION][0] > 1) {
         material->ior = (float)mtl->factors[REFRACTION][0];
     }
@@ -262,7 +262,7 @@ bool kiln_obj_read_material(kiln_reader *reader, const obj_definition *definitio
         }
     }
     mtl.place = kiln_in_text(definition->path, definition->library, definition->statements.data);
-    settle_factors(&mtl);
+    convert_factors(&mtl);
     reader->scene->materials[index] = mtl.material;
     return true;
 }

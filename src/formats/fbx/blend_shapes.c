@@ -1,33 +1,34 @@
-/* Blend shapes. Every shape of a channel, in-betweens too, becomes a morph. */
+/* Blend shapes. Each shape of a channel, including in-betweens, becomes a morph. */
 #include "formats/fbx/geometry.h"
 #include "scene/store.h"
 
-void kiln_fbx_weigh_morphs(const fbx_blend *blend, double percent, double *weights)
+void kiln_fbx_set_morph_weights(const fbx_blend_channel *blend, double percent, double *weights)
 {
-    /* The morphs lie in a row with the plain mesh among them at 0. The two nearest are mixed. */
+    /* The morphs are ordered by full weight, with the base mesh at 0. The two nearest are blended.
+     */
     size_t count = blend->full_weights.count;
     const double *full = blend->full_weights.items;
-    size_t plain = 0;
-    while (plain < count && full[plain] < 0) {
-        plain++;
+    size_t base = 0;
+    while (base < count && full[base] < 0) {
+        base++;
     }
     size_t upper = 1;
-    while (upper < count && (upper == plain ? 0 : full[upper - (upper > plain)]) < percent) {
+    while (upper < count && (upper == base ? 0 : full[upper - (upper > base)]) < percent) {
         upper++;
     }
     double ends[2];
     for (size_t i = 0; i < 2; i++) {
-        size_t place = upper - 1 + i;
-        ends[i] = place == plain ? 0 : full[place - (place > plain)];
+        size_t slot = upper - 1 + i;
+        ends[i] = slot == base ? 0 : full[slot - (slot > base)];
     }
     double t = ends[1] != ends[0] ? (percent - ends[0]) / (ends[1] - ends[0]) : 1;
     for (size_t morph = 0; morph < count; morph++) {
-        size_t place = morph + (morph >= plain);
-        weights[blend->first_morph + morph] = (place == upper) * t + (place + 1 == upper) * (1 - t);
+        size_t slot = morph + (morph >= base);
+        weights[blend->first_morph + morph] = (slot == upper) * t + (slot + 1 == upper) * (1 - t);
     }
 }
 
-static size_t zero_what_is_not_finite(float *values, size_t count)
+static size_t zero_non_finite(float *values, size_t count)
 {
     size_t zeroed = 0;
     for (size_t i = 0; values && i < count; i++) {
@@ -43,15 +44,15 @@ static void repair_morph(fbx_reader *fbx, const fbx_geometry *geometry, const fb
     size_t count = 3 * (size_t)geometry->position_count;
     kiln_warn_about(
         fbx->ctx, KILN_WARNING_REPAIRED, kiln_fbx_place(&fbx->tree, shape), NULL,
-        zero_what_is_not_finite(morph->position_deltas, count) +
-            zero_what_is_not_finite(morph->normal_deltas, count),
+        zero_non_finite(morph->position_deltas, count) +
+            zero_non_finite(morph->normal_deltas, count),
         "an offset of the shape \"%.200s\" is infinite or not a number, and is taken as 0",
         morph->name);
 }
 
-/* Spreads the listed deltas over all positions. With `is_optional`, zeros alone give NULL. */
-static bool spread(fbx_reader *fbx, const fbx_geometry *geometry, fbx_array indices,
-                   fbx_array deltas, bool is_optional, float **out)
+/* Expands sparse deltas to all positions. With `is_optional`, all-zero deltas give NULL. */
+static bool expand_deltas(fbx_reader *fbx, const fbx_geometry *geometry, fbx_array indices,
+                          fbx_array deltas, bool is_optional, float **out)
 {
     const float *values = deltas.values;
     bool moves = !is_optional;
@@ -69,7 +70,7 @@ static bool spread(fbx_reader *fbx, const fbx_geometry *geometry, fbx_array indi
     return !moves || *out;
 }
 
-static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
+static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend_channel *blend,
                       const fbx_record *shape, kiln_span name, double full_weight)
 {
     fbx_array indices;
@@ -78,7 +79,7 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
     if (!kiln_fbx_array(&fbx->tree, shape, "Indexes", FBX_INTEGERS, &indices) ||
         !kiln_fbx_array(&fbx->tree, shape, "Vertices", FBX_FLOATS, &positions) ||
         !kiln_fbx_array(&fbx->tree, shape, "Normals", FBX_FLOATS, &normals) ||
-        !kiln_fbx_follow(fbx, blend->owner, kiln_fbx_surplus(geometry, indices))) {
+        !kiln_fbx_count_visits(fbx, blend->owner, kiln_fbx_excess_indices(geometry, indices))) {
         return false;
     }
     if (positions.count / 3 < indices.count) {
@@ -88,18 +89,20 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
     }
     kiln_fbx_warn_of_commas(&fbx->tree, kiln_fbx_child(shape, "Vertices"),
                             (positions.count + 2) / 3, indices.count);
-    size_t strays = 0;
+    size_t out_of_range = 0;
     for (size_t i = 0; i < indices.count; i++) {
-        strays += ((const uint32_t *)indices.values)[i] >= geometry->position_count;
+        out_of_range += ((const uint32_t *)indices.values)[i] >= geometry->position_count;
     }
     kiln_warn_about(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_fbx_place(&fbx->tree, shape),
-                    NULL, strays,
+                    NULL, out_of_range,
                     "the shape \"%.*s\" moves a vertex that is not among the mesh's %u",
                     KILN_SHOW(name), geometry->position_count);
-    const char *plain = kiln_fbx_name(fbx, name);
-    kiln_morph morph = {.name = plain ? kiln_scene_text(fbx->scene, kiln_span_of(plain)) : NULL};
-    if (!morph.name || !spread(fbx, geometry, indices, positions, false, &morph.position_deltas) ||
-        !spread(fbx, geometry, indices, normals, true, &morph.normal_deltas)) {
+    const char *unescaped = kiln_fbx_name(fbx, name);
+    kiln_morph morph = {.name = unescaped ? kiln_scene_text(fbx->scene, kiln_span_of(unescaped))
+                                          : NULL};
+    if (!morph.name ||
+        !expand_deltas(fbx, geometry, indices, positions, false, &morph.position_deltas) ||
+        !expand_deltas(fbx, geometry, indices, normals, true, &morph.normal_deltas)) {
         return false;
     }
     repair_morph(fbx, geometry, shape, &morph);
@@ -107,25 +110,26 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend *blend,
            KILN_APPEND(fbx->scratch, &blend->full_weights, full_weight);
 }
 
-static fbx_blend *start_blend(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *owner,
-                              kiln_span property, double weight)
+static fbx_blend_channel *start_blend(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *owner,
+                                      kiln_span property, double weight)
 {
-    fbx_blend blend = {.owner = owner,
-                       .property = property,
-                       .weight = weight,
-                       .first_morph = (uint32_t)geometry->morphs.count};
+    fbx_blend_channel blend = {.owner = owner,
+                               .property = property,
+                               .weight = weight,
+                               .first_morph = (uint32_t)geometry->morphs.count};
     if (!owner->blend_uses || owner->blend_uses->geometry != geometry) {
         fbx_blend_use use = {geometry, owner->blend_uses};
         owner->blend_uses = kiln_duplicate(fbx->scratch, &use, 1, sizeof use);
     }
-    return owner->blend_uses && KILN_APPEND(fbx->scratch, &geometry->blends, blend)
-               ? &geometry->blends.items[geometry->blends.count - 1]
-               : NULL;
+    if (!owner->blend_uses || !KILN_APPEND(fbx->scratch, &geometry->blends, blend)) {
+        return NULL;
+    }
+    return &geometry->blends.items[geometry->blends.count - 1];
 }
 
-/* Blender puts a shape key's vertex group where the full weights belong. */
-static bool weigh_vertices(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_object *shape,
-                           fbx_array percents)
+/* Blender stores the weights of a shape key's vertex group in FullWeights. */
+static bool apply_vertex_weights(fbx_reader *fbx, const fbx_geometry *geometry,
+                                 const fbx_object *shape, fbx_array percents)
 {
     float *deltas = geometry->morphs.items[geometry->morphs.count - 1].position_deltas;
     fbx_array indices;
@@ -146,21 +150,21 @@ static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *ch
 {
     fbx_array full;
     double weight = kiln_fbx_number(&fbx->tree, channel->record, "DeformPercent", 0);
-    if (!kiln_fbx_part(channel, "Geometry", "Shape")) {
+    if (!kiln_fbx_source(channel, "Geometry", "Shape")) {
         return true;
     }
-    fbx_blend *blend = start_blend(fbx, geometry, channel, kiln_span_of("DeformPercent"),
-                                   kiln_fbx_scalar(fbx, channel, "DeformPercent", weight));
+    fbx_blend_channel *blend = start_blend(fbx, geometry, channel, kiln_span_of("DeformPercent"),
+                                           kiln_fbx_scalar(fbx, channel, "DeformPercent", weight));
     if (!blend || !kiln_fbx_array(&fbx->tree, channel->record, "FullWeights", FBX_DOUBLES, &full)) {
         return false;
     }
     size_t count = 0;
-    for (size_t i = 0; i < channel->parts.count; i++) {
-        count += kiln_fbx_is(channel->parts.items[i].object, "Geometry", "Shape");
+    for (size_t i = 0; i < channel->sources.count; i++) {
+        count += kiln_fbx_is(channel->sources.items[i].object, "Geometry", "Shape");
     }
     bool has_weights = full.count == count && !fbx->is_from_blender;
-    for (size_t i = 0; i < channel->parts.count; i++) {
-        const fbx_object *shape = channel->parts.items[i].object;
+    for (size_t i = 0; i < channel->sources.count; i++) {
+        const fbx_object *shape = channel->sources.items[i].object;
         size_t index = blend->full_weights.count;
         if (!kiln_fbx_is(shape, "Geometry", "Shape")) {
             continue;
@@ -173,7 +177,7 @@ static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *ch
         }
     }
     return !fbx->is_from_blender || count != 1 ||
-           weigh_vertices(fbx, geometry, kiln_fbx_part(channel, "Geometry", "Shape"), full);
+           apply_vertex_weights(fbx, geometry, kiln_fbx_source(channel, "Geometry", "Shape"), full);
 }
 
 typedef struct legacy_weights {
@@ -202,7 +206,7 @@ static bool list_legacy_weights(fbx_reader *fbx, const fbx_record *model, legacy
     return true;
 }
 
-/* Before version 7.2, shapes lie in the mesh, which has a property of the same name for each. */
+/* Before version 7.2, shapes are stored in the mesh, which has a weight property for each. */
 static bool read_inline_shapes(fbx_reader *fbx, fbx_geometry *geometry)
 {
     fbx_object *mesh = geometry->object;
@@ -214,7 +218,7 @@ static bool read_inline_shapes(fbx_reader *fbx, fbx_geometry *geometry)
         uint32_t index = kiln_table_get(&legacy.by_name, name);
         double weight = index < legacy.list.count ? legacy.list.items[index] : 0;
         kiln_fbx_numbers(fbx, kiln_fbx_property(fbx, mesh, name), &weight, 1);
-        fbx_blend *blend = start_blend(fbx, geometry, mesh, name, weight);
+        fbx_blend_channel *blend = start_blend(fbx, geometry, mesh, name, weight);
         ok = blend && add_morph(fbx, geometry, blend, shape, name, 100);
     }
     return ok;
@@ -223,24 +227,25 @@ static bool read_inline_shapes(fbx_reader *fbx, fbx_geometry *geometry)
 bool kiln_fbx_read_shapes(fbx_reader *fbx, fbx_geometry *geometry)
 {
     const fbx_object *mesh = geometry->object;
-    for (size_t i = 0; i < mesh->parts.count; i++) {
-        const fbx_object *deformer = mesh->parts.items[i].object;
+    for (size_t i = 0; i < mesh->sources.count; i++) {
+        const fbx_object *deformer = mesh->sources.items[i].object;
         for (size_t k = 0;
-             kiln_fbx_is(deformer, "Deformer", "BlendShape") && k < deformer->parts.count; k++) {
-            fbx_object *channel = deformer->parts.items[k].object;
-            if (!kiln_fbx_follow(fbx, channel, 1 + channel->parts.count) ||
+             kiln_fbx_is(deformer, "Deformer", "BlendShape") && k < deformer->sources.count; k++) {
+            fbx_object *channel = deformer->sources.items[k].object;
+            if (!kiln_fbx_count_visits(fbx, channel, 1 + channel->sources.count) ||
                 (kiln_fbx_is(channel, "Deformer", "BlendShapeChannel") &&
                  !read_channel(fbx, geometry, channel))) {
                 return false;
             }
         }
     }
-    double *weights = read_inline_shapes(fbx, geometry)
-                          ? kiln_alloc(fbx->scratch, geometry->morphs.count, sizeof *weights)
-                          : NULL;
+    if (!read_inline_shapes(fbx, geometry)) {
+        return false;
+    }
+    double *weights = kiln_alloc(fbx->scratch, geometry->morphs.count, sizeof *weights);
     for (size_t i = 0; weights && i < geometry->blends.count; i++) {
-        kiln_fbx_weigh_morphs(&geometry->blends.items[i], geometry->blends.items[i].weight,
-                              weights);
+        kiln_fbx_set_morph_weights(&geometry->blends.items[i], geometry->blends.items[i].weight,
+                                   weights);
     }
     for (size_t i = 0; weights && i < geometry->morphs.count; i++) {
         geometry->morphs.items[i].weight = (float)kiln_clamp(weights[i], -1e30, 1e30);

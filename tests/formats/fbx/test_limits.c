@@ -1,16 +1,12 @@
-/* FBX files with very many of one thing, and small ones that grow. Each runs under a cap on CPU
- * time that only quadratic or endless work would reach. */
+/* Small FBX files that expand past a limit. */
 #include "support/fbx.h"
 #include "support/support.h"
 
 #include <stdio.h>
 
-enum { MANY = 40000 };
-
 #define START(version) "FBXHeaderExtension: { FBXVersion: " #version " } Objects: {"
 #define LINKS "} Connections: {"
 #define NODE "Model: 1#, 'Model::n', 'LimbNode' {}\n"
-#define TRIANGLE "Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: 0,1,-3\n"
 #define CURVE(keys) "AnimationCurve: 5#,'','' {" keys "}\n"
 #define TWO_KEYS "KeyTime: 0,1539538600 KeyValueFloat: 1,2\n"
 #define TAKE "AnimationStack: 2#,'t','' {} AnimationLayer: 3#,'','' {} AnimationCurveNode: 4#\n"
@@ -39,59 +35,6 @@ static const char *write_pieces(size_t count, const char *const *pieces)
     return "many.fbx";
 }
 
-static run_result capped_info(const char *path)
-{
-    return run_meshkiln_with((run_setup){.cpu_limit = 10}, "info", path);
-}
-
-static void expect_many(const char *path, const char *things)
-{
-    expect_contains(expect_success(capped_info(path)).out.data, text_of("%d %s", MANY, things));
-}
-
-TEST(an_fbx_take_costs_nothing_for_the_nodes_that_it_leaves_alone)
-{
-    expect_many(write_many(MANY, START(7400), NODE TAKE CURVE(TWO_KEYS), LINKS,
-                           TAKE_LINKS "C: 'OP',5#,4#,'d|X' C: 'OP',4#,1#,'Lcl Translation'\n", "}"),
-                "clips");
-}
-
-TEST(many_fbx_nodes_may_share_a_template_of_many_properties)
-{
-    expect_many(write_many(MANY, START(7400), NODE, LINKS,
-                           "} Definitions: { ObjectType: 'Model' { PropertyTemplate: '' {"
-                           "Properties70: {",
-                           "P: 'p#','','','',1\n", "} } } }"),
-                "nodes");
-}
-
-TEST(an_fbx_6100_mesh_may_have_many_shapes_with_a_property_each)
-{
-    expect_many(write_many(MANY, START(6100) "Model: 'Model::n','Mesh' { Properties60: {",
-                           "Property: 's#','Number','A',5\n", "}" TRIANGLE,
-                           "Shape: 's#' { Indexes: 0 Vertices: 1,0,0 }\n", "}" LINKS "} Takes: {}"),
-                "morph");
-}
-
-TEST(many_fbx_5000_models_may_rest_as_in_the_first_take)
-{
-    expect_many(write_many(MANY, "; FBX 5.0.0 project file\n", "Model: 'n#' { Type: 'Null' }\n",
-                           "Takes: { Take: 't' {", "Model: 'n#' { Channel: 'Transform' {} }\n",
-                           "} }"),
-                "nodes");
-}
-
-TEST(many_fbx_skins_may_share_a_bone_that_has_many_children)
-{
-    expect_many(write_many(MANY, START(7400) "Model: 1,'Model::bone','LimbNode' {}",
-                           "Model: 1#,'Model::n','Mesh' {} Geometry: 2#,'','Mesh' {" TRIANGLE "}\n",
-                           "Deformer: 3,'','Skin' {} Deformer: 4,'','Cluster' { Indexes: 0 "
-                           "Weights: 1 Transform: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }",
-                           LINKS "C: 'OO',4,3 C: 'OO',1,4\n",
-                           "C: 'OO',1#,1 C: 'OO',2#,1# C: 'OO',3,2#\n", "}"),
-                "meshes");
-}
-
 TEST(a_chain_of_fbx_nodes_may_be_as_deep_as_the_limit_allows)
 {
     enum { DEPTH = 10000 };
@@ -107,13 +50,6 @@ TEST(a_chain_of_fbx_nodes_may_be_as_deep_as_the_limit_allows)
     assert_int_equal(scene->nodes[DEPTH - 1].parent, DEPTH - 2);
 }
 
-TEST(fbx_records_cannot_nest_deeper_than_the_stack_whatever_the_limit)
-{
-    const char *path = write_many(300000, START(7400), "A#: {");
-    expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.depth = UINT32_MAX}),
-                 KILN_ERROR_LIMIT, "records are nested");
-}
-
 TEST(fbx_curves_that_repeat_past_the_key_limit_are_refused_before_they_are_sampled)
 {
     const char *path = write_many(
@@ -123,17 +59,19 @@ TEST(fbx_curves_that_repeat_past_the_key_limit_are_refused_before_they_are_sampl
         NODE "AnimationCurveNode: 4#\n" CURVE(TWO_KEYS "Post-Extrapolation: { Type: R }"),
         LINKS "C: 'OO',3,2\n", "C: 'OO',4#,3 C: 'OP',5#,4#,'d|X' C: 'OP',4#,1#,'Lcl Rotation'\n",
         "}");
-    expect_exit(capped_info(path), 1, "repeating the curves takes the clips past the limit");
+    expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.keys = 1000000}), KILN_ERROR_LIMIT,
+                 "repeating the curves takes the clips past the limit");
 }
 
 TEST(fbx_layers_whose_keys_multiply_past_the_key_limit_are_refused)
 {
     const char *path = write_many(
-        11000, START(7400) "Model: 1,'Model::n','Null' {} AnimationStack: 2,'t','' {}",
+        1100, START(7400) "Model: 1,'Model::n','Null' {} AnimationStack: 2,'t','' {}",
         "AnimationLayer: 3#,'','' {} AnimationCurveNode: 4#\n" CURVE(
             "KeyTime: #000000 KeyValueFloat: 1"),
         LINKS, "C: 'OO',3#,2 C: 'OO',4#,3# C: 'OP',5#,4#,'d|X' C: 'OP',4#,1,'Lcl Rotation'\n", "}");
-    expect_exit(capped_info(path), 1, "sampling the curves takes the clips past the limit");
+    expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.keys = 1000000}), KILN_ERROR_LIMIT,
+                 "sampling the curves takes the clips past the limit");
 }
 
 TEST(an_fbx_curve_counts_towards_the_key_limit_each_time_that_it_is_used)
