@@ -29,8 +29,8 @@ def written_input(meshkiln: str, folder: Path, kind: str, count: int) -> Path:
     model = folder / f"input-{count}"
     model.write_text(make(count))
     info = subprocess.run([meshkiln, "info", "--json", model], capture_output=True, check=True)
-    if json.loads(info.stdout)["counts"][counted] < count:
-        sys.exit(f"{kind}: fewer than {count} {counted} arrived")
+    if counted and json.loads(info.stdout)["counts"][counted] < count:
+        sys.exit(f"{kind}: fewer than {count} {counted} were read")
     return model
 
 

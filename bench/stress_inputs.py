@@ -140,18 +140,95 @@ def overkill_entities(count: int) -> str:
             "relations: 0\n")
 
 
-# With the name of the count in `info --json` that shows that all of them arrived.
-KINDS: dict[str, tuple[Callable[[int], str], str]] = {
+FBX_TRIANGLE = "Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: 0,1,-3\n"
+
+
+def fbx_template(count: int) -> str:
+    """Many nodes that share a template of many properties."""
+    properties = numbered(count, 'P: "p@","","","",1\n')
+    return (fbx_nodes(count) + 'Definitions: { ObjectType: "Model" { PropertyTemplate: "" {'
+            f" Properties70: {{ {properties} }} }} }} }}\n")
+
+
+def fbx_6100_shapes(count: int) -> str:
+    return ('FBXHeaderExtension: { FBXVersion: 6100 } Objects: { Model: "Model::n","Mesh" {'
+            " Properties60: {" + numbered(count, 'Property: "s@","Number","A",5\n') + "}"
+            + FBX_TRIANGLE + numbered(count, 'Shape: "s@" { Indexes: 0 Vertices: 1,0,0 }\n')
+            + "} } Connections: {} Takes: {}\n")
+
+
+def fbx_5000_models(count: int) -> str:
+    return ("; FBX 5.0.0 project file\n" + numbered(count, 'Model: "n@" { Type: "Null" }\n')
+            + 'Takes: { Take: "t" {' + numbered(count, 'Model: "n@" { Channel: "Transform" {} }\n')
+            + "} }\n")
+
+
+def fbx_skins(count: int) -> str:
+    """Many skinned meshes below the bone that they share."""
+    shared = ('Model: 1,"Model::bone","LimbNode" {} Deformer: 3,"","Skin" {}\n'
+              'Deformer: 4,"","Cluster" { Indexes: 0 Weights: 1\n'
+              "Transform: 1,0,0,0,0,1,0,0,0,0,1,0,0,0,0,1 }\n")
+    mesh = FBX_NODE + 'Geometry: 2@,"","Mesh" {' + FBX_TRIANGLE + "}\n"
+    links = numbered(count, 'C: "OO",1@,1 C: "OO",2@,1@ C: "OO",3,2@\n')
+    return fbx(shared + numbered(count, mesh), 'C: "OO",4,3 C: "OO",1,4\n' + links)
+
+
+def dae_primitives(count: int) -> str:
+    """Many primitives and sources in one mesh."""
+    triangles = ('<triangles><input semantic="VERTEX" source="#v"/>'
+                 '<input semantic="NORMAL" source="#n"/><p>0 1 2</p></triangles>\n')
+    sources = dae_source("n", "0 0 1 " * count, "XYZ") + numbered(count, '<source id="s@"/>')
+    return dae_nodes(1).replace("</mesh>", sources + triangles * count + "</mesh>")
+
+
+def dae_channels(count: int) -> str:
+    """Many channels that find their nodes by sid."""
+    channels = numbered(count, '<channel source="#s1" target="root/n@/t.X"/>\n')
+    nodes = numbered(count, '<node id="same" sid="n@"><translate sid="t">0 0 0</translate></node>')
+    return dae("<library_animations><animation>" + dae_source("t", "0 1", "T")
+               + '<sampler id="s1"><input semantic="INPUT" source="#t"/>'
+               f'<input semantic="OUTPUT" source="#t"/></sampler>{channels}</animation>'
+               "</library_animations>", f'<node id="root">{nodes}</node>')
+
+
+def obj_missing_libraries(count: int) -> str:
+    return ("v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+            + numbered(count, "mtllib l@.mtl\nusemtl m@\nf 1 2 3\n"))
+
+
+def obj_hub(count: int) -> str:
+    """Smooth faces that all meet in one position."""
+    return "v 0 0 0\ns 1\n" + numbered(count, "v 1 @ 0\nv 1 0 @\nvt @ 0\nf 1/-1 -2/1 -1/1\n")
+
+
+def md5_shared_weights(count: int) -> str:
+    return ('MD5Version 10 numJoints 1 numMeshes 1 joints { "j" -1 ( 0 0 0 ) ( 0 0 0 ) }\n'
+            f"mesh {{ numverts {count} " + numbered(count, f"vert 0 ( @ 0 ) 0 {count}\n")
+            + f"numtris 1 tri 0 0 1 2 numweights {count} "
+            + "weight 0 0 1 ( 1 0 0 )\n" * count + "}\n")
+
+
+# Each with the count in `info --json` that shows that all of them were read, if there is one.
+KINDS: dict[str, tuple[Callable[[int], str], str | None]] = {
     "glTF nodes": (gltf_nodes, "nodes"),
     "glTF materials": (gltf_materials, "materials"),
     "glTF clips": (gltf_clips, "clips"),
     "FBX nodes": (fbx_nodes, "nodes"),
     "FBX materials": (fbx_materials, "materials"),
     "FBX clips": (fbx_clips, "clips"),
+    "FBX template properties": (fbx_template, "nodes"),
+    "FBX 6100 shapes": (fbx_6100_shapes, None),
+    "FBX 5000 models": (fbx_5000_models, "nodes"),
+    "FBX skins": (fbx_skins, "nodes"),
     "COLLADA nodes": (dae_nodes, "nodes"),
     "COLLADA materials": (dae_materials, "materials"),
     "COLLADA clips": (dae_clips, "clips"),
+    "COLLADA primitives": (dae_primitives, "triangles"),
+    "COLLADA channels": (dae_channels, "nodes"),
     "OBJ objects and materials": (obj_objects, "materials"),
+    "OBJ missing libraries": (obj_missing_libraries, "materials"),
+    "OBJ faces around one vertex": (obj_hub, "vertices"),
+    "MD5 vertices with shared weights": (md5_shared_weights, None),
     "Corners of one star-shaped polygon": (obj_star, "vertices"),
     "Moving entities of a scene": (scene_entities, "nodes"),
     "Moving entities of an Overkill scene": (overkill_entities, "nodes"),
