@@ -280,6 +280,10 @@ typedef struct kiln_scene {
 /* Releases the scene and all that it holds. NULL is allowed. */
 KILN_API void kiln_scene_free(kiln_scene *scene);
 
+/* Returns a copy of a valid scene that shares no memory with it, under the same limits. Release it
+ * with kiln_scene_free(). On failure returns NULL and fills `err`. */
+KILN_API kiln_scene *kiln_scene_clone(const kiln_scene *scene, kiln_error *err);
+
 /* Checks the rules that this header states. Loading and saving do so by themselves. */
 KILN_API bool kiln_scene_validate(const kiln_scene *scene, kiln_error *err);
 

@@ -2,6 +2,7 @@
 #include "anim/editing.h"
 #include "mesh/rebuild.h"
 #include "scene/dedup.h"
+#include "scene/material_table.h"
 #include "scene/store.h"
 
 #include <meshkiln/optimize.h>
@@ -17,13 +18,14 @@ static void drop_unused_streams(const kiln_scene *scene, kiln_mesh *mesh)
             continue;
         }
         const kiln_material *material = &scene->materials[mesh->primitives[i].material];
-        for (const kiln_texture *map = material->maps; map < material->maps + KILN_MAP_COUNT;
-             map++) {
-            uv_sets = map->image != KILN_NONE && map->uv_set >= uv_sets ? map->uv_set + 1 : uv_sets;
+        for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+            const kiln_texture *map = kiln_texture_of(material, slot);
+            if (map->image != KILN_NONE) {
+                uv_sets = map->uv_set < uv_sets ? uv_sets : map->uv_set + 1;
+                needs_tangents |= kiln_texture_slots[slot].uses_tangents;
+            }
         }
-        needs_tangents |= material->maps[KILN_MAP_NORMAL].image != KILN_NONE ||
-                          material->maps[KILN_MAP_BUMP].image != KILN_NONE ||
-                          material->anisotropy != 0;
+        needs_tangents |= material->anisotropy != 0;
     }
     uv_sets += needs_tangents && !uv_sets; /* engines derive missing tangents from UVs */
     while (mesh->uv_set_count > uv_sets) {

@@ -1,6 +1,7 @@
 #include "mesh/rebuild.h"
 
 #include "base/table.h"
+#include "scene/attributes.h"
 #include "scene/store.h"
 
 #include <math.h>
@@ -10,52 +11,15 @@ static const float NORMAL_STEPS = 512; /* normals that round alike are within 0.
 /* Upper estimates of what meshoptimizer allocates, in bytes. */
 enum { VERTEX_COST = 128, INDEX_COST = 32 };
 
-typedef struct stream {
-    void *pointer; /* the address of the mesh's pointer */
-    size_t size;   /* of a vertex's part */
-} stream;
-
 typedef struct rebuilder {
     kiln_context *ctx;
     kiln_arena temporary;
     kiln_mesh mesh; /* the new one, whose streams are the old ones until the end */
-    KILN_LIST(stream) streams;
+    KILN_LIST(kiln_stream) streams;
     uint32_t *firsts;          /* by old vertex: the first that equals it */
     uint32_t *places;          /* by old vertex: KILN_NONE, except within renumber() */
     KILN_LIST(uint32_t) order; /* the old vertex of each new one */
 } rebuilder;
-
-static const char *data_of(stream source)
-{
-    const char *data = NULL;
-    memcpy(&data, source.pointer, sizeof data);
-    return data;
-}
-
-static bool add_stream(rebuilder *r, void *pointer, size_t size)
-{
-    stream added = {pointer, size};
-    return !size || !data_of(added) || KILN_APPEND(&r->temporary, &r->streams, added);
-}
-
-static bool list_streams(rebuilder *r)
-{
-    kiln_mesh *mesh = &r->mesh;
-    bool ok = add_stream(r, &mesh->positions, sizeof(float[3])) &&
-              add_stream(r, &mesh->normals, sizeof(float[3])) &&
-              add_stream(r, &mesh->tangents, sizeof(float[4])) &&
-              add_stream(r, &mesh->colors, sizeof(float[4])) &&
-              add_stream(r, &mesh->joints, mesh->influence_count * sizeof *mesh->joints) &&
-              add_stream(r, &mesh->weights, mesh->influence_count * sizeof *mesh->weights);
-    for (uint32_t i = 0; ok && i < mesh->uv_set_count; i++) {
-        ok = add_stream(r, &mesh->uvs[i], sizeof(float[2]));
-    }
-    for (uint32_t i = 0; ok && i < mesh->morph_count; i++) {
-        ok = add_stream(r, &mesh->morphs[i].position_deltas, sizeof(float[3])) &&
-             add_stream(r, &mesh->morphs[i].normal_deltas, sizeof(float[3]));
-    }
-    return ok;
-}
 
 /* Exporters leave noise in normals that would keep one vertex in several. */
 static void round_normal(char *bytes)
@@ -74,17 +38,20 @@ static bool weld(rebuilder *r)
     kiln_arena arena = {.budget = r->temporary.budget};
     kiln_table known = {0};
     size_t size = 0;
-    for (size_t i = 0; i < r->streams.count; i++) {
-        size += r->streams.items[i].size;
+    for (kiln_stream stream = {0}; kiln_next_stream(&r->mesh, &stream);) {
+        size += stream.size;
+        if (!KILN_APPEND(&r->temporary, &r->streams, stream)) {
+            return false;
+        }
     }
     char *row = kiln_alloc(&arena, r->mesh.vertex_count, size);
     bool ok = row != NULL;
     for (uint32_t v = 0; ok && v < r->mesh.vertex_count; v++) {
         kiln_span key = {row, size};
         for (size_t i = 0; i < r->streams.count; i++) {
-            stream source = r->streams.items[i];
-            memcpy(row, data_of(source) + v * source.size, source.size);
-            if (source.pointer == &r->mesh.normals) {
+            kiln_stream source = r->streams.items[i];
+            memcpy(row, (const char *)source.data + v * source.size, source.size);
+            if (source.kind == KILN_ATTRIBUTE_NORMAL) {
                 round_normal(row);
             }
             row += source.size;
@@ -156,24 +123,6 @@ static bool rebuild_primitives(rebuilder *r, const kiln_mesh *old, kiln_patch_ed
     return vertices != NULL;
 }
 
-static bool gather(rebuilder *r, kiln_arena *arena)
-{
-    for (size_t i = 0; i < r->streams.count; i++) {
-        stream source = r->streams.items[i];
-        const char *old = data_of(source);
-        char *data = kiln_alloc(arena, r->order.count, source.size);
-        if (!data) {
-            return false;
-        }
-        for (size_t v = 0; v < r->order.count; v++) {
-            memcpy(data + v * source.size, old + r->order.items[v] * source.size, source.size);
-        }
-        memcpy(source.pointer, &data, sizeof data);
-    }
-    r->mesh.vertex_count = (uint32_t)r->order.count;
-    return true;
-}
-
 bool kiln_rebuild_mesh(kiln_context *ctx, kiln_scene *scene, kiln_mesh *mesh, kiln_patch_edit *edit,
                        const void *user)
 {
@@ -188,17 +137,14 @@ bool kiln_rebuild_mesh(kiln_context *ctx, kiln_scene *scene, kiln_mesh *mesh, ki
     }
     rebuilder r = {.ctx = ctx, .temporary = {.budget = arena->budget}, .mesh = *mesh};
     r.mesh.indices = kiln_alloc(arena, index_count, sizeof *mesh->indices);
-    r.mesh.primitives =
-        kiln_duplicate(arena, mesh->primitives, mesh->primitive_count, sizeof *mesh->primitives);
-    r.mesh.morphs = mesh->morph_count ? kiln_duplicate(arena, mesh->morphs, mesh->morph_count,
-                                                       sizeof *mesh->morphs)
-                                      : NULL;
     r.firsts = kiln_alloc(&r.temporary, mesh->vertex_count, sizeof *r.firsts);
     r.places = kiln_alloc(&r.temporary, mesh->vertex_count, sizeof *r.places);
-    bool ok = r.mesh.indices && r.mesh.primitives && (r.mesh.morphs || !mesh->morph_count) &&
-              r.firsts && r.places &&
-              memset(r.places, 0xFF, mesh->vertex_count * sizeof *r.places) && list_streams(&r) &&
-              weld(&r) && rebuild_primitives(&r, mesh, edit, user) && gather(&r, arena);
+    bool ok = r.mesh.indices && r.firsts && r.places && kiln_copy_mesh_lists(arena, &r.mesh);
+    if (ok) {
+        memset(r.places, 0xFF, mesh->vertex_count * sizeof *r.places);
+        ok = weld(&r) && rebuild_primitives(&r, mesh, edit, user) &&
+             kiln_gather_vertices(arena, &r.mesh, r.order.items, (uint32_t)r.order.count);
+    }
     if (ok) {
         *mesh = r.mesh;
     }

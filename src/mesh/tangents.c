@@ -5,6 +5,7 @@
 #include "mesh/tangents.h"
 #include "base/maths.h"
 #include "base/table.h"
+#include "scene/attributes.h"
 #include "scene/material.h"
 #include "scene/store.h"
 
@@ -128,43 +129,23 @@ static bool split_vertices(tangent_maker *t)
     return true;
 }
 
-/* `stream` is the address of a stream's pointer, which may be NULL. */
-static bool copy_stream(const tangent_maker *t, kiln_scene *scene, void *stream, size_t size)
-{
-    const char *from = NULL;
-    memcpy(&from, stream, sizeof from);
-    char *to = from ? kiln_alloc(kiln_scene_arena(scene), t->origins.count, size) : NULL;
-    for (size_t v = 0; to && v < t->origins.count; v++) {
-        memcpy(to + v * size, from + t->origins.items[v] * size, size);
-    }
-    memcpy(stream, &to, sizeof to);
-    return to || !from;
-}
-
+/* The indices are not edited in place, since the meshes of a scene file may share them. */
 static bool rebuild(const tangent_maker *t, kiln_scene *scene)
 {
-    const size_t vector = 3 * sizeof(float);
+    kiln_arena *arena = kiln_scene_arena(scene);
+    kiln_mesh copy = *t->mesh;
     kiln_mesh *mesh = t->mesh;
-    bool ok = copy_stream(t, scene, &mesh->positions, vector) &&
-              copy_stream(t, scene, &mesh->normals, vector) &&
-              copy_stream(t, scene, &mesh->colors, 4 * sizeof(float)) &&
-              copy_stream(t, scene, &mesh->joints, mesh->influence_count * sizeof(uint16_t)) &&
-              copy_stream(t, scene, &mesh->weights, mesh->influence_count * sizeof(float));
-    for (size_t i = 0; ok && i < mesh->uv_set_count; i++) {
-        ok = copy_stream(t, scene, &mesh->uvs[i], 2 * sizeof(float));
+    if (!kiln_copy_mesh_lists(arena, &copy) ||
+        !kiln_gather_vertices(arena, &copy, t->origins.items, (uint32_t)t->origins.count)) {
+        return false;
     }
-    for (size_t i = 0; ok && i < mesh->morph_count; i++) {
-        ok = copy_stream(t, scene, &mesh->morphs[i].position_deltas, vector) &&
-             copy_stream(t, scene, &mesh->morphs[i].normal_deltas, vector);
+    copy.indices = kiln_duplicate(arena, t->groups_by_index, copy.index_count, sizeof(uint32_t));
+    copy.tangents = kiln_alloc(arena, copy.vertex_count, sizeof(float[4]));
+    if (!copy.indices || !copy.tangents) {
+        return false;
     }
-    mesh->vertex_count = (uint32_t)t->origins.count;
-    /* Not in place, since the meshes of a scene file may share their indices. */
-    mesh->indices = kiln_duplicate(kiln_scene_arena(scene), t->groups_by_index, mesh->index_count,
-                                   sizeof *mesh->indices);
-    mesh->tangents = ok && mesh->indices ? kiln_alloc(kiln_scene_arena(scene), mesh->vertex_count,
-                                                      4 * sizeof(float))
-                                         : NULL;
-    for (size_t v = 0; mesh->tangents && v < mesh->vertex_count; v++) {
+    *mesh = copy;
+    for (size_t v = 0; v < mesh->vertex_count; v++) {
         uint32_t index = t->groups_by_vertex.items[v];
         group found = index == KILN_NONE ? (group){0} : t->groups.items[index];
         kiln_vec3_store_floats(kiln_normalized(found.sum, kiln_perpendicular(kiln_vec3_of_floats(
@@ -172,7 +153,7 @@ static bool rebuild(const tangent_maker *t, kiln_scene *scene)
                                mesh->tangents + 4 * v);
         mesh->tangents[4 * v + 3] = found.is_mirrored ? -1 : 1;
     }
-    return mesh->tangents != NULL;
+    return true;
 }
 
 bool kiln_build_tangents(kiln_scene *scene, bool only_for_normal_maps)

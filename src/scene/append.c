@@ -2,53 +2,33 @@
  * copied. */
 #include "scene/append.h"
 
+#include "scene/references.h"
 #include "scene/store.h"
-
-static void shift(uint32_t *index, uint32_t by)
-{
-    *index += *index == KILN_NONE ? 0 : by;
-}
-
-static void renumber(kiln_scene *other, const kiln_scene *scene)
-{
-    for (kiln_node *node = other->nodes; node < other->nodes + other->node_count; node++) {
-        shift(&node->parent, scene->node_count);
-        shift(&node->mesh, scene->mesh_count);
-        shift(&node->skin, scene->skin_count);
-        shift(&node->camera, scene->camera_count);
-        shift(&node->light, scene->light_count);
-    }
-    for (uint32_t m = 0; m < other->mesh_count; m++) {
-        for (uint32_t i = 0; i < other->meshes[m].primitive_count; i++) {
-            shift(&other->meshes[m].primitives[i].material, scene->material_count);
-        }
-    }
-    for (uint32_t s = 0; s < other->skin_count; s++) {
-        for (uint32_t i = 0; i < other->skins[s].joint_count; i++) {
-            shift(&other->skins[s].joints[i], scene->node_count);
-        }
-    }
-    for (uint32_t m = 0; m < other->material_count; m++) {
-        for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-            shift(&other->materials[m].maps[i].image, scene->image_count);
-        }
-    }
-    for (uint32_t c = 0; c < other->clip_count; c++) {
-        for (uint32_t i = 0; i < other->clips[c].track_count; i++) {
-            shift(&other->clips[c].tracks[i].node, scene->node_count);
-        }
-    }
-}
 
 bool kiln_append_scene(kiln_context *ctx, kiln_scene *scene, kiln_scene *other)
 {
-    if ((uint64_t)scene->node_count + other->node_count > scene->store->limits.nodes) {
-        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
-                         "the scene grows past the limit of %u nodes", scene->store->limits.nodes);
+    if (!kiln_check_node_limit(ctx, scene, other->node_count) ||
+        !kiln_check_key_limit(ctx, scene, other->store->key_count)) {
+        return false;
     }
-    renumber(other, scene);
-    return kiln_check_key_limit(ctx, scene, other->store->key_count) &&
-           kiln_adopt_elements(scene, other);
+    /* Every step that can fail comes first, so there is never anything to roll back. */
+    for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
+        if (!kiln_reserve_elements(scene, kind, kiln_element_count(other, kind))) {
+            return false;
+        }
+    }
+    if (!kiln_arena_adopt(kiln_scene_arena(scene), kiln_scene_arena(other))) {
+        return false;
+    }
+    kiln_remap remap = kiln_remap_after(scene);
+    kiln_remap_scene(other, &remap);
+    for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
+        for (uint32_t i = 0; i < kiln_element_count(other, kind); i++) {
+            kiln_push_element(scene, kind, kiln_element_at(other, kind, i));
+        }
+    }
+    scene->store->key_count += other->store->key_count;
+    return true;
 }
 
 bool kiln_append_records(kiln_scene *scene, const kiln_scene *other)

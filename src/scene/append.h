@@ -6,7 +6,8 @@
 
 #include <meshkiln/scene.h>
 
-/* Moves all of `other` into `scene` as it is, with no regard to units, axes or names. */
+/* Moves all of `other` into `scene` as it is, with no regard to units, axes or names. `other` can
+ * then only be freed. On failure `scene` has none of its elements. */
 bool kiln_append_scene(kiln_context *ctx, kiln_scene *scene, kiln_scene *other);
 
 /* Copies the warnings and the list of files. */

@@ -1,6 +1,7 @@
 #include "scene/material.h"
 
 #include "base/maths.h"
+#include "scene/material_table.h"
 
 kiln_texture kiln_texture_default(void)
 {
@@ -9,16 +10,14 @@ kiln_texture kiln_texture_default(void)
 
 kiln_material kiln_material_default(void)
 {
-    kiln_material material = {
-        .name = "",
-        .base_color = {1, 1, 1, 1},
-        .roughness = 1,
-        .specular = {1, 1, 1},
-        .ior = 1.5F,
-        .alpha_cutoff = 0.5F,
-    };
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        material.maps[i] = kiln_texture_default();
+    kiln_material material = {.name = ""};
+    for (uint32_t factor = 0; factor < kiln_material_factor_count; factor++) {
+        for (uint32_t i = 0; i < kiln_material_factors[factor].width; i++) {
+            kiln_factor_in(&material, factor)[i] = kiln_material_factors[factor].initial;
+        }
+    }
+    for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+        *kiln_texture_in(&material, slot) = kiln_texture_default();
     }
     return material;
 }

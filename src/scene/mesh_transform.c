@@ -1,6 +1,7 @@
 #include "scene/mesh_transform.h"
 
 #include "base/maths.h"
+#include "scene/attributes.h"
 
 static void reverse_triangles(const kiln_mesh *mesh)
 {
@@ -16,22 +17,29 @@ static void reverse_triangles(const kiln_mesh *mesh)
     }
 }
 
+static void apply_to_points(const kiln_matrix *matrix, float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++, values += 3) {
+        kiln_vec3_store_floats(kiln_transform_point(matrix, kiln_vec3_of_floats(values)), values);
+    }
+}
+
 static void apply_to_deltas(const kiln_matrix *matrix, float *values, size_t count)
 {
-    for (size_t i = 0; values && i < count; i++, values += 3) {
+    for (size_t i = 0; i < count; i++, values += 3) {
         kiln_vec3_store_floats(kiln_transform_vector(matrix, kiln_vec3_of_floats(values)), values);
     }
 }
 
-/* Directions keep their length, and so their digits if the matrix only swaps axes. */
+/* Directions keep their length, so a matrix that only swaps axes changes no digit. */
 static void apply_to_directions(const kiln_matrix *matrix, float *values, size_t count,
                                 size_t stride)
 {
-    for (size_t i = 0; values && i < count; i++, values += stride) {
+    for (size_t i = 0; i < count; i++, values += stride) {
         kiln_vec3 given = kiln_vec3_of_floats(values);
-        kiln_vec3 turned = kiln_transform_vector(matrix, given);
-        double factor = sqrt(kiln_dot(given, given) / kiln_dot(turned, turned));
-        kiln_vec3_store_floats(isnormal(factor) ? kiln_scaled(turned, factor) : given, values);
+        kiln_vec3 result = kiln_transform_vector(matrix, given);
+        double factor = sqrt(kiln_dot(given, given) / kiln_dot(result, result));
+        kiln_vec3_store_floats(isnormal(factor) ? kiln_scaled(result, factor) : given, values);
     }
 }
 
@@ -41,20 +49,21 @@ void kiln_transform_mesh(const kiln_mesh *mesh, const kiln_matrix *matrix)
         return;
     }
     size_t count = mesh->vertex_count;
-    for (float *position = mesh->positions; position < mesh->positions + 3 * count; position += 3) {
-        kiln_vec3_store_floats(kiln_transform_point(matrix, kiln_vec3_of_floats(position)),
-                               position);
+    kiln_matrix normal_matrix = kiln_normal_matrix(matrix);
+    double scale = cbrt(fabs(kiln_matrix_determinant(&normal_matrix)));
+    for (size_t i = 0; isnormal(scale) && i < 12; i++) {
+        normal_matrix.m[i] /= scale;
     }
-    kiln_matrix turn = kiln_normal_matrix(matrix);
-    double growth = cbrt(fabs(kiln_matrix_determinant(&turn)));
-    for (size_t i = 0; isnormal(growth) && i < 12; i++) {
-        turn.m[i] /= growth;
-    }
-    apply_to_directions(&turn, mesh->normals, count, 3);
-    apply_to_directions(matrix, mesh->tangents, count, 4);
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        apply_to_deltas(matrix, mesh->morphs[i].position_deltas, count);
-        apply_to_deltas(&turn, mesh->morphs[i].normal_deltas, count);
+    for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        const kiln_attribute_desc *attribute = &kiln_attributes[stream.kind];
+        const kiln_matrix *used = attribute->transform == KILN_AS_NORMAL ? &normal_matrix : matrix;
+        if (attribute->transform == KILN_AS_POINT) {
+            apply_to_points(used, stream.data, count);
+        } else if (attribute->is_unit) {
+            apply_to_directions(used, stream.data, count, stream.width);
+        } else if (attribute->transform != KILN_UNTRANSFORMED) {
+            apply_to_deltas(used, stream.data, count);
+        }
     }
     if (kiln_matrix_determinant(matrix) < 0) {
         reverse_triangles(mesh);

@@ -14,6 +14,6 @@ bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene);
 bool kiln_drop_unused(kiln_context *ctx, kiln_scene *scene);
 
 /* Keeps the strongest influences of each vertex, rescaled. */
-void kiln_limit_weights(kiln_scene *scene, uint32_t most);
+void kiln_limit_weights(kiln_scene *scene, uint32_t max_count);
 
 #endif

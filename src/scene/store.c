@@ -81,15 +81,21 @@ uint32_t kiln_add_node(kiln_scene *scene, const char *name, uint32_t parent)
         .light = KILN_NONE,
     };
     bool allowed = node.name && scene->node_count < scene->store->limits.nodes;
-    return allowed ? APPEND(scene, nodes, node_count, &node) : KILN_NONE;
+    return allowed ? kiln_push_element(scene, KILN_ELEMENT_NODE, &node) : KILN_NONE;
+}
+
+bool kiln_check_node_limit(kiln_context *ctx, const kiln_scene *scene, size_t more)
+{
+    return scene->node_count + more <= scene->store->limits.nodes ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "the scene grows past the limit of %u nodes", scene->store->limits.nodes);
 }
 
 bool kiln_append_node(kiln_context *ctx, kiln_scene *scene, const char *name, uint32_t parent,
                       uint32_t *out)
 {
-    if (scene->node_count >= scene->store->limits.nodes) {
-        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
-                         "the scene grows past the limit of %u nodes", scene->store->limits.nodes);
+    if (!kiln_check_node_limit(ctx, scene, 1)) {
+        return false;
     }
     *out = kiln_add_node(scene, name, parent);
     return *out != KILN_NONE;
@@ -99,7 +105,7 @@ uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material)
 {
     kiln_material copy = *material;
     copy.name = copy_name(scene, material->name);
-    return copy.name ? APPEND(scene, materials, material_count, &copy) : KILN_NONE;
+    return copy.name ? kiln_push_element(scene, KILN_ELEMENT_MATERIAL, &copy) : KILN_NONE;
 }
 
 uint32_t kiln_add_material(kiln_scene *scene, const char *name)
@@ -118,7 +124,7 @@ uint32_t kiln_add_camera(kiln_scene *scene, const char *name)
         .near_plane = 0.1F,
         .far_plane = 1000,
     };
-    return camera.name ? APPEND(scene, cameras, camera_count, &camera) : KILN_NONE;
+    return camera.name ? kiln_push_element(scene, KILN_ELEMENT_CAMERA, &camera) : KILN_NONE;
 }
 
 uint32_t kiln_add_light(kiln_scene *scene, const char *name)
@@ -129,16 +135,13 @@ uint32_t kiln_add_light(kiln_scene *scene, const char *name)
         .intensity = 1,
         .outer_angle = (float)kiln_radians(45),
     };
-    return light.name ? APPEND(scene, lights, light_count, &light) : KILN_NONE;
+    return light.name ? kiln_push_element(scene, KILN_ELEMENT_LIGHT, &light) : KILN_NONE;
 }
 
 uint32_t kiln_add_clip(kiln_scene *scene, const char *name)
 {
-    kiln_scene_store *store = scene->store;
     kiln_clip clip = {.name = copy_name(scene, name)};
-    store->track_capacities.count = scene->clip_count;
-    bool ready = clip.name && KILN_APPEND(&store->arena, &store->track_capacities, 0);
-    return ready ? APPEND(scene, clips, clip_count, &clip) : KILN_NONE;
+    return clip.name ? kiln_push_element(scene, KILN_ELEMENT_CLIP, &clip) : KILN_NONE;
 }
 
 uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count)
@@ -155,7 +158,7 @@ uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count
     for (uint32_t i = 0; i < joint_count; i++) {
         skin.inverse_binds[i] = kiln_matrix_identity();
     }
-    return APPEND(scene, skins, skin_count, &skin);
+    return kiln_push_element(scene, KILN_ELEMENT_SKIN, &skin);
 }
 
 uint32_t kiln_node_morph_count(const kiln_scene *scene, uint32_t node)
@@ -213,7 +216,7 @@ bool kiln_append_track(kiln_context *ctx, kiln_scene *scene, uint32_t clip, cons
 
 uint32_t kiln_adopt_mesh(kiln_scene *scene, const kiln_mesh *mesh)
 {
-    return APPEND(scene, meshes, mesh_count, mesh);
+    return kiln_push_element(scene, KILN_ELEMENT_MESH, mesh);
 }
 
 uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, size_t size)
@@ -226,7 +229,7 @@ uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, s
             return KILN_NONE;
         }
     }
-    return image.name ? APPEND(scene, images, image_count, &image) : KILN_NONE;
+    return image.name ? kiln_push_element(scene, KILN_ELEMENT_IMAGE, &image) : KILN_NONE;
 }
 
 bool kiln_note_warning(kiln_scene *scene, const kiln_warning *warning)
@@ -241,52 +244,6 @@ bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx)
     bool ok = true;
     for (size_t i = 0; ok && i < ctx->warnings.count; i++) {
         ok = kiln_note_warning(scene, &ctx->warnings.items[i].warning);
-    }
-    return ok;
-}
-
-static bool append_all(kiln_scene *scene, void *array, uint32_t *count, size_t *capacity,
-                       const void *elements, uint32_t element_count, size_t size)
-{
-    bool ok = true;
-    for (size_t i = 0; ok && i < element_count; i++) {
-        ok = append(scene, array, count, capacity, (const char *)elements + i * size, size) !=
-             KILN_NONE;
-    }
-    return ok;
-}
-
-#define APPEND_ALL(scene, other, array, count)                                                     \
-    append_all((scene), &(scene)->array, &(scene)->count, &(scene)->store->capacity.array,         \
-               (other)->array, (other)->count, sizeof *(scene)->array)
-
-bool kiln_adopt_elements(kiln_scene *scene, kiln_scene *other)
-{
-    kiln_scene_store *store = scene->store;
-    kiln_scene before = *scene;
-    bool ok = kiln_arena_adopt(&store->arena, &other->store->arena) &&
-              APPEND_ALL(scene, other, meshes, mesh_count) &&
-              APPEND_ALL(scene, other, nodes, node_count) &&
-              APPEND_ALL(scene, other, skins, skin_count) &&
-              APPEND_ALL(scene, other, materials, material_count) &&
-              APPEND_ALL(scene, other, images, image_count) &&
-              APPEND_ALL(scene, other, cameras, camera_count) &&
-              APPEND_ALL(scene, other, lights, light_count);
-    for (uint32_t i = 0; ok && i < other->clip_count; i++) {
-        uint32_t clip = kiln_add_clip(scene, NULL);
-        ok = clip != KILN_NONE;
-        if (ok) {
-            scene->clips[clip] = other->clips[i];
-            store->track_capacities.items[clip] = other->store->track_capacities.items[i];
-        }
-    }
-    store->key_count += ok ? other->store->key_count : 0;
-    if (!ok) {
-        scene->node_count = before.node_count;
-        scene->mesh_count = before.mesh_count;
-        scene->skin_count = before.skin_count;
-        scene->material_count = before.material_count;
-        scene->clip_count = before.clip_count;
     }
     return ok;
 }

@@ -2,7 +2,7 @@
 #ifndef KILN_SCENE_STORE_H
 #define KILN_SCENE_STORE_H
 
-#include "base/context.h"
+#include "scene/elements.h"
 
 #include <meshkiln/build.h>
 
@@ -13,7 +13,7 @@ typedef struct kiln_scene_store {
     kiln_arena arena;
     size_t key_count;
     struct {
-        size_t nodes, meshes, skins, materials, images, cameras, lights, clips, warnings, files;
+        size_t elements[KILN_ELEMENT_KIND_COUNT], warnings, files;
     } capacity;
     KILN_LIST(size_t) track_capacities; /* one per clip */
     struct kiln_runtime *runtime;       /* may be NULL */
@@ -39,10 +39,6 @@ uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material);
 /* Copies the context's warnings into the scene. */
 bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx);
 
-/* Takes over the elements of `other`, whose indices already fit, and the memory that they use. On
- * failure the scene has none of them. */
-bool kiln_adopt_elements(kiln_scene *scene, kiln_scene *other);
-
 bool kiln_note_warning(kiln_scene *scene, const kiln_warning *warning);
 bool kiln_note_file(kiln_scene *scene, const char *path, bool found);
 
@@ -51,6 +47,7 @@ bool kiln_append_node(kiln_context *ctx, kiln_scene *scene, const char *name, ui
                       uint32_t *out);
 bool kiln_append_track(kiln_context *ctx, kiln_scene *scene, uint32_t clip,
                        const kiln_track *track);
+bool kiln_check_node_limit(kiln_context *ctx, const kiln_scene *scene, size_t more);
 bool kiln_check_key_limit(kiln_context *ctx, const kiln_scene *scene, size_t more);
 
 /* Values per key. */

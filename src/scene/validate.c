@@ -2,9 +2,12 @@
 
 #include "base/maths.h"
 #include "scene/influences.h"
+#include "scene/material_table.h"
+#include "scene/references.h"
 #include "scene/store.h"
 
 #include <float.h>
+#include <stdio.h>
 
 /* What glTF's validator allows, with a margin. */
 static const float UNIT_TOLERANCE = 2e-3F;
@@ -13,11 +16,6 @@ enum { SLICE_SIZE = 1 << 17, MAX_JOINTS = UINT16_MAX + 1 };
 
 /* Each function below returns the rule that is broken, or NULL. Loops over vertices gather their
  * verdict without branching, so that they are vectorised. */
-
-static bool is_optional_index(uint32_t index, uint32_t count)
-{
-    return index == KILN_NONE || index < count;
-}
 
 static bool all_within(const float *values, size_t count, float low, float high)
 {
@@ -133,8 +131,7 @@ static void check_slice(void *shared, size_t slice)
     }
 }
 
-static const char *mesh_fault(const kiln_context *ctx, const kiln_scene *scene,
-                              const kiln_mesh *mesh)
+static const char *mesh_fault(const kiln_context *ctx, const kiln_mesh *mesh)
 {
     enum { MAX_SLICES = 64 };
     if (!mesh->positions || !mesh->indices || !mesh->primitive_count ||
@@ -150,9 +147,6 @@ static const char *mesh_fault(const kiln_context *ctx, const kiln_scene *scene,
             primitive->index_count % kiln_corners_per_element(primitive->topology) ||
             (uint64_t)primitive->first_index + primitive->index_count > mesh->index_count) {
             return "a primitive must cover whole triangles, lines or points of the indices";
-        }
-        if (!is_optional_index(primitive->material, scene->material_count)) {
-            return "a primitive's material must exist";
         }
     }
     const char *faults[MAX_SLICES];
@@ -170,14 +164,8 @@ static const char *mesh_fault(const kiln_context *ctx, const kiln_scene *scene,
 static const char *node_fault(const kiln_scene *scene, uint32_t index, const uint32_t *mesh_joints)
 {
     const kiln_node *node = &scene->nodes[index];
-    if (!is_optional_index(node->parent, index)) {
+    if (node->parent != KILN_NONE && node->parent >= index) {
         return "its parent must come before it";
-    }
-    if (!is_optional_index(node->mesh, scene->mesh_count) ||
-        !is_optional_index(node->skin, scene->skin_count) ||
-        !is_optional_index(node->camera, scene->camera_count) ||
-        !is_optional_index(node->light, scene->light_count)) {
-        return "its mesh, skin, camera and light must exist";
     }
     kiln_quat rotation = kiln_quat_of(node->transform.rotation);
     kiln_matrix matrix = kiln_matrix_of_transform(&node->transform);
@@ -253,30 +241,26 @@ static const char *clip_fault(const kiln_scene *scene, const kiln_clip *clip, ui
     return NULL;
 }
 
-static const char *material_fault(const kiln_scene *scene, const kiln_material *material)
+static const char *material_fault(const kiln_material *material)
 {
-    const float fractions[] = {material->metallic,  material->roughness,
-                               material->clearcoat, material->clearcoat_roughness,
-                               material->sheen,     material->anisotropy};
-    if (!all_within(material->base_color, 4, 0, 1) ||
-        !all_within(fractions, KILN_COUNT_OF(fractions), 0, 1) ||
-        !all_within(material->emissive, 3, 0, FLT_MAX) ||
-        !all_within(material->specular, 3, 0, FLT_MAX) ||
-        !all_within(&material->ior, 1, 1, FLT_MAX) || !isfinite(material->anisotropy_rotation) ||
-        !all_within(&material->alpha_cutoff, 1, 0, FLT_MAX) ||
-        (unsigned)material->alpha_mode > KILN_ALPHA_MASK) {
+    bool in_range = (unsigned)material->alpha_mode <= KILN_ALPHA_MASK;
+    for (uint32_t i = 0; i < kiln_material_factor_count; i++) {
+        const kiln_material_factor *factor = &kiln_material_factors[i];
+        in_range &=
+            all_within(kiln_factor_of(material, i), factor->width, factor->min, factor->max);
+    }
+    if (!in_range) {
         return "its factors must lie in the ranges that glTF gives";
     }
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        const kiln_texture *map = &material->maps[i];
+    for (uint32_t i = 0; i < kiln_texture_slot_count; i++) {
+        const kiln_texture *map = kiln_texture_of(material, i);
         const float numbers[] = {map->offset[0], map->offset[1], map->scale[0],
                                  map->scale[1],  map->rotation,  map->strength};
-        if (!is_optional_index(map->image, scene->image_count) || map->uv_set >= KILN_MAX_UV_SETS ||
-            (unsigned)map->wrap[0] > KILN_WRAP_MIRROR ||
+        if (map->uv_set >= KILN_MAX_UV_SETS || (unsigned)map->wrap[0] > KILN_WRAP_MIRROR ||
             (unsigned)map->wrap[1] > KILN_WRAP_MIRROR ||
             (unsigned)map->channel > KILN_CHANNEL_ALPHA ||
             !all_finite(numbers, KILN_COUNT_OF(numbers))) {
-            return "a map's image, UV set, wrap and channel must exist, and its numbers be finite";
+            return "a map's UV set, wrap and channel must exist, and its numbers be finite";
         }
     }
     return NULL;
@@ -324,6 +308,41 @@ static bool passes(checker check, const char *what, uint32_t index, const char *
                      "%s %u (\"%.200s\") is not valid: %s", what, index, name ? name : "", fault);
 }
 
+typedef struct range_check {
+    const kiln_scene *scene;
+    kiln_element_kind target; /* of the index that is out of range */
+    uint32_t index;           /* KILN_NONE while there is none */
+} range_check;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the signature is kiln_visitor's */
+static void check_range(void *user, kiln_element_kind target, uint32_t *index)
+{
+    range_check *range = user;
+    if (*index >= kiln_element_count(range->scene, target)) {
+        range->target = target;
+        range->index = *index;
+    }
+}
+
+static bool check_references(checker check, const kiln_scene *scene)
+{
+    range_check range = {.scene = scene, .index = KILN_NONE};
+    const kiln_visitor visitor = {check_range, &range};
+    for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
+        for (uint32_t i = 0, count = kiln_element_count(scene, kind); i < count; i++) {
+            kiln_visit_element(kind, kiln_element_at(scene, kind, i), &visitor);
+            if (range.index != KILN_NONE) {
+                char fault[64];
+                snprintf(fault, sizeof fault, "its %s %u must exist",
+                         kiln_element_noun(range.target), range.index);
+                return passes(check, kiln_element_noun(kind), i, kiln_element_name(scene, kind, i),
+                              fault);
+            }
+        }
+    }
+    return true;
+}
+
 bool kiln_check_scene(kiln_context *ctx, const kiln_scene *scene, kiln_status status)
 {
     checker check = {ctx, status};
@@ -331,11 +350,11 @@ bool kiln_check_scene(kiln_context *ctx, const kiln_scene *scene, kiln_status st
     uint32_t *marks = kiln_alloc_zeroed(&ctx->scratch, mark_count, sizeof *marks);
     uint32_t *mesh_joints = kiln_alloc(&ctx->scratch, scene->mesh_count, sizeof *mesh_joints);
     uint32_t mark = 0;
-    bool ok = marks && mesh_joints;
+    bool ok = marks && mesh_joints && check_references(check, scene);
 
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
         const kiln_mesh *mesh = &scene->meshes[i];
-        ok = passes(check, "mesh", i, mesh->name, mesh_fault(ctx, scene, mesh));
+        ok = passes(check, "mesh", i, mesh->name, mesh_fault(ctx, mesh));
         mesh_joints[i] = ok ? kiln_joints_used(mesh) : 0;
     }
     for (uint32_t i = 0; ok && i < scene->node_count; i++) {
@@ -351,7 +370,7 @@ bool kiln_check_scene(kiln_context *ctx, const kiln_scene *scene, kiln_status st
     }
     for (uint32_t i = 0; ok && i < scene->material_count; i++) {
         const kiln_material *material = &scene->materials[i];
-        ok = passes(check, "material", i, material->name, material_fault(scene, material));
+        ok = passes(check, "material", i, material->name, material_fault(material));
     }
     for (uint32_t i = 0; ok && i < scene->image_count; i++) {
         ok = passes(check, "image", i, scene->images[i].name, image_fault(&scene->images[i]));

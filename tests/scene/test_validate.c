@@ -100,7 +100,7 @@ TEST(a_broken_mesh_or_morph_is_not_saved)
     expect_invalid_after(scene->meshes->primitives->index_count = 2, "whole triangles");
     expect_invalid_after(scene->meshes->primitives->index_count = 0, "whole triangles");
     expect_invalid_after(scene->meshes->primitives->topology = KILN_POINTS + 1, "whole triangles");
-    expect_invalid_after(scene->meshes->primitives->material = 1, "material must exist");
+    expect_invalid_after(scene->meshes->primitives->material = 1, "material 1 must exist");
     expect_invalid_after(scene->meshes->morphs->name = NULL, "a morph needs a name");
     expect_invalid_after(scene->meshes->morphs->weight = NAN, "a finite weight");
     expect_invalid_after(scene->meshes->morphs->position_deltas = NULL, "deltas");
@@ -111,7 +111,7 @@ TEST(a_broken_mesh_or_morph_is_not_saved)
 TEST(a_broken_skin_or_clip_is_not_saved)
 {
     expect_invalid_after(scene->skins->joints[1] = 1, "distinct");
-    expect_invalid_after(scene->skins->joints[1] = 3, "distinct nodes");
+    expect_invalid_after(scene->skins->joints[1] = 3, "node 3 must exist");
     expect_invalid_after(scene->skins->inverse_binds[1].m[12] = 1e39, "inverse bind matrices");
     expect_invalid_after(kiln_add_skin(scene, "empty", 0), "1 to 65536 joints");
     expect_invalid_after(scene->clips->tracks->node = 3, "must exist");
@@ -137,7 +137,7 @@ TEST(a_broken_material_or_image_is_not_saved)
     expect_invalid_after(scene->materials->anisotropy_rotation = NAN, "factors");
     expect_invalid_after(scene->materials->alpha_cutoff = -1, "factors");
     expect_invalid_after(scene->materials->alpha_mode = KILN_ALPHA_MASK + 1, "factors");
-    expect_invalid_after(scene->materials->maps[KILN_MAP_NORMAL].image = 1, "a map's image");
+    expect_invalid_after(scene->materials->maps[KILN_MAP_NORMAL].image = 1, "image 1 must exist");
     expect_invalid_after(scene->materials->maps->uv_set = KILN_MAX_UV_SETS, "UV set");
     expect_invalid_after(scene->materials->maps->wrap[0] = KILN_WRAP_MIRROR + 1, "wrap");
     expect_invalid_after(scene->materials->maps->wrap[1] = KILN_WRAP_MIRROR + 1, "wrap");
