@@ -36,10 +36,10 @@ int choose_output_format(const command *self, const settings *given, kiln_format
     if (!can_write(*format)) {
         return refuse_format(self, given);
     }
-    if ((given->quantize || given->compress) && *format != KILN_FORMAT_GLB &&
+    if ((given->save.quantize || given->save.compress) && *format != KILN_FORMAT_GLB &&
         *format != KILN_FORMAT_GLTF) {
         return usage_error(self, "%s needs glb or gltf as the output, not %s",
-                           given->quantize ? "--quantize" : "--compress",
+                           given->save.quantize ? "--quantize" : "--compress",
                            kiln_format_name(*format));
     }
     bool is_binary =

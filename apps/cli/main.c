@@ -1,7 +1,7 @@
-#include "base/os/os.h"
 #include "base/suggest.h"
 #include "commands.h"
 #include "common/batch/batch.h"
+#include "common/os/process.h"
 #include "version.h"
 
 #include <string.h>
@@ -41,7 +41,7 @@ static int start(const command *chosen, char **arguments, size_t count)
     if (status >= 0) {
         return status;
     }
-    int failure = kiln_os_exec("meshkiln-view", arguments - 1);
+    int failure = exec_sibling("meshkiln-view", arguments - 1);
     fprintf(stderr, "meshkiln: %s needs the program meshkiln-view beside this one: %s\n",
             chosen->name, strerror(failure));
     return EXIT_BAD_INPUT;

@@ -51,19 +51,16 @@ bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
 {
     const settings *given = self->given;
     bool is_stream = strcmp(given->output, "-") == 0;
-    const kiln_save_opts opts = {
-        .format = format,
-        .name = is_stream ? "<stdout>" : NULL,
-        .quantize = given->quantize,
-        .compress = given->compress,
-        .size = &self->sizes.file,
-        .warn = print_warning,
-        .warn_user = &self->screen,
-        .strict = given->strict,
-        .jobs = given->load.jobs,
-        .limits = given->load.limits,
-        .progress = progress_on(&self->screen),
-    };
+    kiln_save_opts opts = given->save;
+    opts.format = format;
+    opts.name = is_stream ? "<stdout>" : NULL;
+    opts.size = &self->sizes.file;
+    opts.warn = print_warning;
+    opts.warn_user = &self->screen;
+    opts.strict = given->strict;
+    opts.jobs = given->load.jobs;
+    opts.limits = given->load.limits;
+    opts.progress = progress_on(&self->screen);
     kiln_error *err = &self->ctx.error;
     bool ok = accept_warnings(self, scene) && (!given->depfile || write_depfile(self)) &&
               (is_stream ? kiln_save_stream(scene, stdout, &opts, err)

@@ -1,47 +1,24 @@
 #include "common/options.h"
 
 #include "base/encoding.h"
+#include "base/os/os.h"
 #include "base/suggest.h"
-#include "common/shrink.h"
 
 #include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-
-enum { LIST_COUNT = 6 };
 
 #define FIELD(name) offsetof(settings, name)
 
-static const option_spec OPTIONS[] = {
+static const option_spec OUTPUT_OPTIONS[] = {
     {"--output", 'o', FOR_CLIPS | FOR_PICTURES, "FILE", set_text, FIELD(output),
      "where to write; - is standard output"},
     {"--to", 0, FOR_CONVERT, "FORMAT", set_text, FIELD(format),
      "the output's format, if its extension does not tell"},
-    {"--map", 0, FOR_MODELS, "FILE", set_text, FIELD(map),
-     "lines of \"CLIP'S JOINT = MODEL'S JOINT\" for later inputs"},
-    {"--clip", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(clips),
-     "keep only these clips; may be repeated, like the next three"},
-    {"--rename", 0, FOR_CLIPS, "OLD=NEW", add_renaming, FIELD(renamings), "rename a clip"},
-    {"--trim", 0, FOR_CLIPS, "[PATTERN=]A:B", add_trim, FIELD(trims),
-     "keep the part from A to B seconds"},
-    {"--reverse", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(reversed),
-     "add reversed copies, called \"NAME reverse\""},
-    {"--fps", 0, FOR_CLIPS, "RATE", set_positive, FIELD(fps),
-     "resample clips at this many keys a second"},
-    {"--root-motion", 0, FOR_CLIPS, "MODE", set_root_motion, FIELD(root_motion),
-     "keep, in-place, or root to move the travel to a new joint"},
-    {"--tolerance", 0, FOR_CLIPS, "MM", set_tolerance, FIELD(tolerance),
-     "drop keys while no joint strays further than this"},
-    {"--optimize", 0, FOR_CONVERT, NULL, set_flag, FIELD(optimize),
-     "reorder for the GPU, and drop repeated and unused data"},
-    {"--simplify", 0, FOR_CONVERT, "RATIO", set_ratio, FIELD(simplify),
-     "keep about this part of the triangles"},
-    {"--quantize", 0, FOR_CONVERT, NULL, set_flag, FIELD(quantize),
-     "glTF: round vertices and keys (KHR_mesh_quantization)"},
-    {"--compress", 0, FOR_CONVERT, NULL, set_flag, FIELD(compress),
-     "glTF: compress the data (EXT_meshopt_compression)"},
     {"--depfile", 0, FOR_CLIPS, "FILE", set_text, FIELD(depfile),
      "list the files that were read, for Make or Ninja"},
+    {0},
+};
+
+static const option_spec LOAD_OPTIONS[] = {
     {"--json", 0, FOR_INFO, NULL, set_flag, FIELD(json), "print JSON"},
     {"--keep-units", 0, FOR_LOADING | FOR_VIEW, NULL, set_flag, FIELD(load.keep_units),
      "do not convert to metres"},
@@ -59,8 +36,6 @@ static const option_spec OPTIONS[] = {
      "keep a vertex's N strongest joints"},
     {"--drop-hidden", 0, FOR_MODELS | FOR_VIEW, NULL, set_flag, FIELD(load.drop_hidden),
      "remove hidden nodes"},
-    {"--texture-path", 0, FOR_MODELS | FOR_VIEW, "DIR", add_text, FIELD(texture_paths),
-     "also look for textures here; may be repeated"},
     {"--confine", 0, FOR_LOADING | FOR_VIEW, "DIR", set_text, FIELD(load.confine),
      "read nothing outside this folder"},
     {"--limit", 0, FOR_LOADING | FOR_VIEW, "NAME=N", set_limit, FIELD(load.limits),
@@ -71,6 +46,21 @@ static const option_spec OPTIONS[] = {
     {"--help", 'h', FOR_LOADING | FOR_VIEW, NULL, set_flag, FIELD(help), "print this"},
     {0},
 };
+
+/* The groups that commands share, in the order of the help. */
+static const struct {
+    const option_group *group;
+    size_t pointer; /* the offset in `settings` of the pointer to the group's own struct */
+} GROUPS[] = {
+    {&(const option_group){.options = OUTPUT_OPTIONS}, 0},
+    {&input_options, FIELD(input)},
+    {&shrink_options, FIELD(shrink)},
+    {&clip_options, FIELD(clip)},
+    {&texture_options, FIELD(texture)},
+    {&(const option_group){.options = LOAD_OPTIONS}, 0},
+};
+
+enum { GROUP_COUNT = KILN_COUNT_OF(GROUPS) };
 
 int usage_error(const command *self, const char *format, ...)
 {
@@ -85,25 +75,49 @@ int usage_error(const command *self, const char *format, ...)
     return EXIT_USAGE;
 }
 
-/* The command's own options, then the shared ones that it takes. Starts and ends with NULL. */
-static const option_spec *next_option(const command *self, const option_spec *o)
+/* Iterates over the options that a command takes: its own, then those of the groups. */
+typedef struct option_iterator {
+    const option_spec *spec;
+    size_t table; /* 0 for the command's own options, otherwise 1 + an index into GROUPS */
+} option_iterator;
+
+/* Start with a zeroed iterator. Returns false after the last option. */
+static bool next_option(const command *self, option_iterator *at)
 {
-    if (!o) {
-        o = self->options ? self->options : OPTIONS;
-    } else if (!(++o)->name && o != &OPTIONS[KILN_COUNT_OF(OPTIONS) - 1]) {
-        o = OPTIONS;
+    at->spec = at->spec ? at->spec + 1 : self->options;
+    for (;;) {
+        for (; at->spec && at->spec->name; at->spec++) {
+            if (at->spec->commands & self->mask) {
+                return true;
+            }
+        }
+        if (at->table == GROUP_COUNT) {
+            return false;
+        }
+        at->spec = GROUPS[at->table++].group->options;
     }
-    while (o->name && !(o->commands & self->mask)) {
-        o++;
-    }
-    return o->name ? o : NULL;
+}
+
+static void *group_settings(const settings *given, size_t group)
+{
+    void *values = NULL;
+    memcpy((void *)&values, (const char *)given + GROUPS[group].pointer, sizeof values);
+    return values;
+}
+
+static void *field_of(option_iterator option, settings *given)
+{
+    bool has_own_struct = option.table && GROUPS[option.table - 1].group->settings_size;
+    char *base = has_own_struct ? group_settings(given, option.table - 1) : given;
+    return base + option.spec->field;
 }
 
 static void print_help(const command *self)
 {
     printf("Usage: meshkiln %s %s [OPTION]...\n\n%s\n\nOptions:\n", self->name, self->arguments,
            self->description);
-    for (const option_spec *o = next_option(self, NULL); o; o = next_option(self, o)) {
+    for (option_iterator at = {0}; next_option(self, &at);) {
+        const option_spec *o = at.spec;
         char names[64];
         const char letter[] = {'-', o->letter, ',', '\0'};
         snprintf(names, sizeof names, "%s %s", o->name, o->value ? o->value : "");
@@ -112,21 +126,23 @@ static void print_help(const command *self)
     printf("\nExamples:\n%s", self->examples);
 }
 
-/* Sets `*value` if the word holds one, as "--name=value" and "-ovalue" do. */
-static const option_spec *find_option(const command *self, const char *word, const char **value)
+/* Sets `*value` if the word holds one, as "--name=value" and "-ovalue" do. The result's
+ * `spec` is NULL if there is no such option. */
+static option_iterator find_option(const command *self, const char *word, const char **value)
 {
     size_t length = strcspn(word, "=");
-    for (const option_spec *o = next_option(self, NULL); o; o = next_option(self, o)) {
+    for (option_iterator at = {0}; next_option(self, &at);) {
+        const option_spec *o = at.spec;
         if (kiln_span_is((kiln_span){word, length}, o->name)) {
             *value = word[length] ? word + length + 1 : NULL;
-            return o;
+            return at;
         }
         if (word[1] == o->letter && (!word[2] || (o->value && strcmp(word, o->name + 1) != 0))) {
             *value = word[2] ? word + 2 : NULL;
-            return o;
+            return at;
         }
     }
-    return NULL;
+    return (option_iterator){0};
 }
 
 static int refuse_option(const command *self, const char *word)
@@ -134,8 +150,8 @@ static int refuse_option(const command *self, const char *word)
     char name[64];
     snprintf(name, sizeof name, "%.*s", (int)strcspn(word, "="), word);
     kiln_suggestion best = {.typed = name};
-    for (const option_spec *o = next_option(self, NULL); o; o = next_option(self, o)) {
-        kiln_offer(&best, o->name);
+    for (option_iterator at = {0}; next_option(self, &at);) {
+        kiln_offer(&best, at.spec->name);
     }
     return usage_error(self, "%s has no option \"%s\"%s", self->name, name, best.text);
 }
@@ -147,16 +163,17 @@ typedef struct word_cursor {
 } word_cursor;
 
 /* Takes the next word if the option needs a value and has none. */
-static int apply_option(const command *self, const option_spec *found, const char *value,
+static int apply_option(const command *self, option_iterator option, const char *value,
                         word_cursor cursor, settings *out)
 {
+    const option_spec *found = option.spec;
     if (!value && found->value && *cursor.at + 1 < cursor.count) {
         value = cursor.words[++*cursor.at];
     }
     if (!value != !found->value) {
         return usage_error(self, "%s takes %s", found->name, value ? "no value" : "a value");
     }
-    const char *wanted = found->parse(value, (char *)out + found->field);
+    const char *wanted = found->parse(value, field_of(option, out));
     return wanted
                ? usage_error(self, "%s was given \"%s\", but takes %s", found->name, value, wanted)
                : 0;
@@ -166,7 +183,7 @@ static int apply_option(const command *self, const option_spec *found, const cha
 static bool is_followed_by_value(const char *word)
 {
     const char *value = NULL;
-    const option_spec *found = find_option(&(command){.mask = FOR_LOADING}, word, &value);
+    const option_spec *found = find_option(&(command){.mask = FOR_LOADING}, word, &value).spec;
     return found && found->value && !value;
 }
 
@@ -180,8 +197,8 @@ int take_options(const command *self, char **arguments, size_t *count, settings 
         const char *value = NULL;
         takes_options = takes_options && strcmp(word, "--") != 0;
         bool is_option = takes_options && word[0] == '-' && word[1];
-        const option_spec *found = is_option ? find_option(self, word, &value) : NULL;
-        if (found) {
+        option_iterator found = is_option ? find_option(self, word, &value) : (option_iterator){0};
+        if (found.spec) {
             status = apply_option(self, found, value, (word_cursor){arguments, *count, &i}, out);
         } else {
             arguments[kept++] = arguments[i];
@@ -197,13 +214,21 @@ int take_options(const command *self, char **arguments, size_t *count, settings 
     return status;
 }
 
+int report_no_memory(void)
+{
+    fputs("meshkiln: out of memory\n", stderr);
+    return EXIT_BAD_INPUT;
+}
+
 static int parse_arguments(const command *self, char **arguments, size_t count, settings *out)
 {
     bool takes_options = true;
     for (size_t i = 0; i < count; i++) {
         const char *word = arguments[i];
         if (!takes_options || word[0] != '-' || !word[1]) {
-            add_text(word, &out->inputs);
+            if (add_text(word, &out->inputs)) {
+                return report_no_memory();
+            }
             continue;
         }
         if (strcmp(word, "--") == 0) {
@@ -211,8 +236,8 @@ static int parse_arguments(const command *self, char **arguments, size_t count, 
             continue;
         }
         const char *value = NULL;
-        const option_spec *found = find_option(self, word, &value);
-        if (!found) {
+        option_iterator found = find_option(self, word, &value);
+        if (!found.spec) {
             return refuse_option(self, word);
         }
         int status = apply_option(self, found, value, (word_cursor){arguments, count, &i}, out);
@@ -222,44 +247,60 @@ static int parse_arguments(const command *self, char **arguments, size_t count, 
     }
     out->load.texture_paths = out->texture_paths.words;
     out->load.texture_path_count = out->texture_paths.count;
+    out->save.quantize = out->quantize;
+    out->save.compress = out->compress;
     return 0;
 }
 
-static int run_with(const command *self, char **arguments, size_t count, settings *given,
-                    const char **room)
+static void *new_settings(size_t size, const void *defaults)
 {
-    word_list *const lists[LIST_COUNT] = {&given->inputs, &given->texture_paths,
-                                          &given->clips,  &given->renamings,
-                                          &given->trims,  &given->reversed};
-    if (self->defaults) {
-        memcpy(given, self->defaults, self->settings_size);
+    void *values = allocate_for_arguments(size);
+    if (values && defaults) {
+        memcpy(values, defaults, size);
     }
-    for (size_t i = 0; i < LIST_COUNT; i++) {
-        lists[i]->words = room + i * count;
+    return values;
+}
+
+/* Returns the command's default settings, or NULL without memory. */
+static settings *default_settings(const command *self)
+{
+    settings *given =
+        new_settings(self->defaults ? self->settings_size : sizeof *given, self->defaults);
+    for (size_t i = 0; given && i < GROUP_COUNT; i++) {
+        const option_group *group = GROUPS[i].group;
+        if (group->settings_size) {
+            void *values = new_settings(group->settings_size, group->defaults);
+            if (!values) {
+                return NULL;
+            }
+            memcpy((char *)given + GROUPS[i].pointer, (void *)&values, sizeof values);
+        }
     }
-    int status = parse_arguments(self, arguments, count, given);
-    if (!status && given->help) {
+    return given;
+}
+
+static int parse_and_run(const command *self, char **arguments, size_t count)
+{
+    settings *given = default_settings(self);
+    int status = given ? parse_arguments(self, arguments, count, given) : report_no_memory();
+    if (!given || status) {
+        return status;
+    }
+    if (given->help) {
         print_help(self);
-    } else if (!status) {
-        status = self->run(self, given);
+        return 0;
     }
-    return status;
+    for (size_t i = 0; !status && i < GROUP_COUNT; i++) {
+        status = GROUPS[i].group->finish ? GROUPS[i].group->finish(self, given) : 0;
+    }
+    return status ? status : self->run(self, given);
 }
 
 int run_command(const command *self, char **arguments, size_t count)
 {
-    /* A limit on file size then gives an error like that of a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
-    settings *given = calloc(1, self->defaults ? self->settings_size : sizeof *given);
-    const char **room = calloc(LIST_COUNT * count + 1, sizeof *room);
-    int status = EXIT_BAD_INPUT;
-    if (given && room) {
-        status = run_with(self, arguments, count, given, room);
-    } else {
-        fputs("meshkiln: out of memory\n", stderr);
-    }
-    free(given);
-    free((void *)room);
+    kiln_os_ignore_file_size_signal();
+    int status = parse_and_run(self, arguments, count);
+    free_argument_memory();
     if (!status && (fflush(stdout) != 0 || ferror(stdout))) {
         fprintf(stderr, "<stdout>: cannot write: %s\n", strerror(errno));
         return EXIT_BAD_INPUT;

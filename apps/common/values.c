@@ -7,6 +7,19 @@
 
 enum { LONGEST_SIDE = 8192 };
 
+static kiln_budget argument_budget = {.limit = SIZE_MAX};
+static kiln_arena argument_arena = {.budget = &argument_budget};
+
+void *allocate_for_arguments(size_t size)
+{
+    return kiln_alloc_zeroed(&argument_arena, 1, size);
+}
+
+void free_argument_memory(void)
+{
+    kiln_arena_free(&argument_arena);
+}
+
 const char *set_flag(const char *value, void *field)
 {
     (void)value;
@@ -23,6 +36,19 @@ const char *set_text(const char *value, void *field)
 const char *add_text(const char *value, void *field)
 {
     word_list *list = field;
+
+    /* The capacity is the count rounded up to a power of two. */
+    if ((list->count & (list->count - 1)) == 0) {
+        size_t capacity = list->count ? 2 * list->count : 1;
+        const char **words = allocate_for_arguments(capacity * sizeof *words);
+        if (!words) {
+            return "more memory than is free";
+        }
+        for (size_t i = 0; i < list->count; i++) {
+            words[i] = list->words[i];
+        }
+        list->words = words;
+    }
     list->words[list->count++] = value;
     return NULL;
 }

@@ -4,11 +4,14 @@
 
 #include <stddef.h>
 
-/* Has room for every argument. */
 typedef struct word_list {
     const char **words;
     size_t count;
 } word_list;
+
+/* Returns zeroed memory, or NULL. It lasts until the command has run, as do the word lists. */
+void *allocate_for_arguments(size_t size);
+void free_argument_memory(void);
 
 /* Stores a value in a field of the settings, or returns what would have been right. */
 typedef const char *value_parser(const char *value, void *field);

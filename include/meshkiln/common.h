@@ -22,7 +22,8 @@ typedef enum kiln_status {
     KILN_ERROR_UNSUPPORTED, /* the file or the output format needs what we or the scene lack */
     KILN_ERROR_LIMIT,       /* out of memory, or past one of kiln_limits */
     KILN_ERROR_INVALID,     /* the caller's arguments or scene break a rule of these headers */
-    KILN_ERROR_STRICT       /* there was a warning, and kiln_save_opts.strict was set */
+    KILN_ERROR_STRICT,      /* there was a warning, and kiln_save_opts.strict was set */
+    KILN_ERROR_CANCELLED    /* a kiln_cancel callback asked to stop */
 } kiln_status;
 
 /* Every function that takes a kiln_error also accepts NULL. */
@@ -34,7 +35,7 @@ typedef struct kiln_error {
 typedef enum kiln_warning_kind {
     KILN_WARNING_MISSING_FILE,
     KILN_WARNING_BROKEN_REFERENCE,
-    KILN_WARNING_REPAIRED, /* the file breaks its format's rules, and the meaning was plain */
+    KILN_WARNING_REPAIRED, /* the file breaks its format's rules, but its meaning is clear */
     KILN_WARNING_APPROXIMATED,
     KILN_WARNING_DROPPED
 } kiln_warning_kind;
@@ -61,6 +62,14 @@ typedef struct kiln_progress {
     void (*report)(void *user, const char *stage, double fraction);
     void *user;
 } kiln_progress;
+
+/* Stops long work. `requested` is polled between steps, possibly from several of the library's
+ * threads at once. When it returns true, the call fails with KILN_ERROR_CANCELLED and leaves what
+ * any other failure would leave. NULL never cancels. */
+typedef struct kiln_cancel {
+    bool (*requested)(void *user);
+    void *user;
+} kiln_cancel;
 
 /* Scales, then rotates, then translates. */
 typedef struct kiln_transform {

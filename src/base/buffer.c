@@ -12,23 +12,9 @@ static char *make_room(kiln_buffer *buffer, size_t size)
     return buffer->failed ? NULL : buffer->bytes.items + buffer->bytes.count;
 }
 
-void kiln_put_bytes(kiln_buffer *buffer, const void *data, size_t size)
-{
-    char *at = size ? make_room(buffer, size) : NULL;
-    if (at) {
-        memcpy(at, data, size);
-        buffer->bytes.count += size;
-    }
-}
-
 void kiln_put_text(kiln_buffer *buffer, const char *text)
 {
     kiln_put_bytes(buffer, text, strlen(text));
-}
-
-void kiln_put_char(kiln_buffer *buffer, char c)
-{
-    kiln_put_bytes(buffer, &c, 1);
 }
 
 void kiln_put_integer(kiln_buffer *buffer, uint64_t value)

@@ -14,9 +14,25 @@ typedef struct kiln_buffer {
     bool failed;
 } kiln_buffer;
 
-void kiln_put_bytes(kiln_buffer *buffer, const void *data, size_t size);
+static inline void kiln_put_bytes(kiln_buffer *buffer, const void *data, size_t size)
+{
+    if (!size || buffer->failed) {
+        return;
+    }
+    if (!KILN_RESERVE(buffer->arena, &buffer->bytes, size)) {
+        buffer->failed = true;
+        return;
+    }
+    memcpy(buffer->bytes.items + buffer->bytes.count, data, size);
+    buffer->bytes.count += size;
+}
+
+static inline void kiln_put_char(kiln_buffer *buffer, char c)
+{
+    kiln_put_bytes(buffer, &c, 1);
+}
+
 void kiln_put_text(kiln_buffer *buffer, const char *text);
-void kiln_put_char(kiln_buffer *buffer, char c);
 void kiln_put_integer(kiln_buffer *buffer, uint64_t value);
 void kiln_put_float(kiln_buffer *buffer, float value);
 void kiln_put_double(kiln_buffer *buffer, double value);

@@ -154,11 +154,35 @@ void kiln_warn_about(kiln_context *ctx, kiln_warning_kind kind, kiln_place place
     }
 }
 
-void kiln_report_progress(const kiln_context *ctx, const char *stage, double fraction)
+static bool is_cancel_requested(const kiln_context *ctx)
+{
+    return ctx->cancel.requested && ctx->cancel.requested(ctx->cancel.user);
+}
+
+static bool fail_cancelled(kiln_context *ctx)
+{
+    return kiln_fail(ctx, KILN_ERROR_CANCELLED, kiln_in_file(ctx->name), "cancelled");
+}
+
+bool kiln_check_cancel(kiln_context *ctx)
+{
+    if (ctx->error.status == KILN_ERROR_CANCELLED || is_cancel_requested(ctx)) {
+        return fail_cancelled(ctx);
+    }
+    return true;
+}
+
+static void call_progress(const kiln_context *ctx, const char *stage, double fraction)
 {
     if (ctx->progress.report) {
         ctx->progress.report(ctx->progress.user, stage, fraction);
     }
+}
+
+bool kiln_report_progress(kiln_context *ctx, const char *stage, double fraction)
+{
+    call_progress(ctx, stage, fraction);
+    return kiln_check_cancel(ctx);
 }
 
 typedef struct task_queue {
@@ -168,6 +192,7 @@ typedef struct task_queue {
     void (*task)(void *shared, size_t index);
     void *shared;
     atomic_size_t next;
+    atomic_bool is_cancelled;
 } task_queue;
 
 static void drain_queue(void *shared, bool is_caller)
@@ -176,15 +201,20 @@ static void drain_queue(void *shared, bool is_caller)
     for (size_t i = atomic_fetch_add(&queue->next, 1); i < queue->count;
          i = atomic_fetch_add(&queue->next, 1)) {
         if (is_caller && queue->count > 1) {
-            kiln_report_progress(queue->ctx, queue->stage, (double)i / (double)queue->count);
+            call_progress(queue->ctx, queue->stage, (double)i / (double)queue->count);
+        }
+        if (queue->is_cancelled || is_cancel_requested(queue->ctx)) {
+            queue->is_cancelled = true;
+            return;
         }
         queue->task(queue->shared, i);
     }
 }
 
-void kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
+bool kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
                     void (*task)(void *shared, size_t index), void *shared)
 {
     task_queue queue = {.ctx = ctx, .stage = stage, .count = count, .task = task, .shared = shared};
     kiln_os_run_threads(count < ctx->jobs ? (uint32_t)count : ctx->jobs, drain_queue, &queue);
+    return !queue.is_cancelled || fail_cancelled((kiln_context *)ctx);
 }

@@ -1,4 +1,4 @@
-/* What one load or save carries along: its error, warnings, limits, threads and scratch memory. */
+/* The state of one load, save or edit: its error, warnings, limits, threads and scratch memory. */
 #ifndef KILN_BASE_CONTEXT_H
 #define KILN_BASE_CONTEXT_H
 
@@ -27,6 +27,8 @@ typedef struct kiln_context {
     kiln_limits limits;
     uint32_t jobs;
     kiln_progress progress;
+    kiln_cancel cancel;
+    const char *encoding; /* of text that does not state its own, by iconv's name; NULL: UTF-8 */
     kiln_arena scratch;
     kiln_error error;
     KILN_LIST(kiln_noted_warning) warnings;
@@ -77,11 +79,16 @@ void kiln_warn_about(kiln_context *ctx, kiln_warning_kind kind, kiln_place place
 
 #define kiln_warn(ctx, kind, place, ...) kiln_warn_about(ctx, kind, place, NULL, 1, __VA_ARGS__)
 
-void kiln_report_progress(const kiln_context *ctx, const char *stage, double fraction);
+/* Polls the cancel callback. If it asks to stop, records KILN_ERROR_CANCELLED and returns false. */
+bool kiln_check_cancel(kiln_context *ctx);
+
+/* Reports progress, then returns kiln_check_cancel(). */
+bool kiln_report_progress(kiln_context *ctx, const char *stage, double fraction);
 
 /* Calls `task` for every index below `count`, on up to `jobs` threads. Tasks must not touch the
- * context, and their results must not depend on the order. `stage` labels the progress. */
-void kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
+ * context, and their results must not depend on the order. `stage` labels the progress. Returns
+ * false if the work was cancelled, in which case some tasks have not run. */
+bool kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
                     void (*task)(void *shared, size_t index), void *shared);
 
 #endif

@@ -6,7 +6,7 @@ enum { SMALLEST_PREALLOCATED = 1 << 20, DRAINED_SIZE = 1 << 18, LONGEST_LABEL = 
 
 bool kiln_output_has_folder(const kiln_output *out)
 {
-    return out->path && !kiln_os_is_special(out->path);
+    return out->path && (out->in_memory || !kiln_os_is_special(out->path));
 }
 
 const char *kiln_output_companion_name(kiln_output *out, kiln_span label, const char *extension)
@@ -77,9 +77,13 @@ bool kiln_output_begin(kiln_output *out, const char *name, size_t size)
     kiln_span folder = kiln_path_folder(kiln_span_of(out->path));
     const char *path =
         name ? kiln_format_text(scratch, "%.*s%s", (int)folder.size, folder.data, name) : out->path;
-    if (!path || !refuse_inputs(out, path) ||
-        !KILN_APPEND(scratch, &out->files, (kiln_output_file){.path = path})) {
+    kiln_output_file added = {.path = path, .bytes = {.arena = scratch}};
+    if (!path || !(out->in_memory || refuse_inputs(out, path)) ||
+        !KILN_APPEND(scratch, &out->files, added)) {
         return false;
+    }
+    if (out->in_memory) {
+        return KILN_RESERVE(scratch, &current_file(out)->bytes.bytes, size + 1);
     }
     kiln_os_output *file = &current_file(out)->file;
     int failure = kiln_os_output_open(path, file);
@@ -95,6 +99,13 @@ bool kiln_output_begin(kiln_output *out, const char *name, size_t size)
 
 bool kiln_output_write(kiln_output *out, const void *data, size_t size)
 {
+    if (!kiln_check_cancel(out->ctx)) {
+        return false;
+    }
+    if (out->in_memory) {
+        kiln_put_bytes(&current_file(out)->bytes, data, size);
+        return !current_file(out)->bytes.failed;
+    }
     errno = 0;
     return size == 0 || fwrite(data, 1, size, out->stream) == size || fail_write(out, errno);
 }
@@ -111,6 +122,9 @@ bool kiln_output_drain(kiln_output *out, kiln_buffer *buffer, bool fully)
 
 bool kiln_output_end(kiln_output *out)
 {
+    if (out->in_memory) {
+        return true;
+    }
     if (!out->path) {
         return fflush(out->stream) == 0 || fail_write(out, errno);
     }
@@ -127,7 +141,10 @@ bool kiln_output_file_of(kiln_output *out, const char *name, kiln_span content)
 
 bool kiln_output_commit(kiln_output *out)
 {
-    for (size_t i = 0; i < out->files.count; i++) {
+    if (!kiln_check_cancel(out->ctx)) {
+        return false;
+    }
+    for (size_t i = 0; !out->in_memory && i < out->files.count; i++) {
         int failure = kiln_os_output_commit(&out->files.items[i].file);
         if (failure) {
             return kiln_fail_io(out->ctx, out->files.items[i].path, "replace", failure);

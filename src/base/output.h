@@ -12,6 +12,7 @@
 typedef struct kiln_output_file {
     const char *path;
     kiln_os_output file;
+    kiln_buffer bytes; /* with `in_memory`, in scratch memory */
 } kiln_output_file;
 
 /* Start one zeroed, with `ctx` and either `path` or `stream`. One file is open at a time. */
@@ -19,6 +20,7 @@ typedef struct kiln_output {
     kiln_context *ctx;
     const char *path;
     FILE *stream;
+    bool in_memory; /* `path` only names the files, whose bytes are kept in `files` */
     KILN_LIST(const char *) inputs; /* paths that must not be overwritten */
     KILN_LIST(kiln_output_file) files;
     kiln_table companion_names;

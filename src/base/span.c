@@ -212,3 +212,9 @@ char *kiln_path_with_slashes(kiln_arena *arena, kiln_span path)
     }
     return copy;
 }
+
+const char *kiln_path_as_folder(kiln_arena *arena, kiln_span path)
+{
+    bool needs_slash = path.size && path.data[path.size - 1] != '/';
+    return kiln_format_text(arena, "%.*s%s", (int)path.size, path.data, needs_slash ? "/" : "");
+}

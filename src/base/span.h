@@ -96,4 +96,7 @@ kiln_span kiln_path_extension(kiln_span path); /* without the dot */
 kiln_span kiln_path_stem(kiln_span path);      /* the file name without its extension */
 char *kiln_path_with_slashes(kiln_arena *arena, kiln_span path);
 
+/* Copies a folder's path, adding a final slash unless it is empty. NULL without memory. */
+const char *kiln_path_as_folder(kiln_arena *arena, kiln_span path);
+
 #endif

@@ -3,6 +3,7 @@
 #include "base/json.h"
 #include "base/output.h"
 #include "common/batch/batch.h"
+#include "common/os/process.h"
 
 #include <errno.h>
 
@@ -34,8 +35,8 @@ typedef struct run {
     uint32_t worker_count;
     uint32_t busy_count;
     size_t last_worker;
-    kiln_os_worker workers[KILN_OS_MAX_WORKERS];
-    attempt attempts[KILN_OS_MAX_WORKERS]; /* by worker */
+    worker_process workers[MAX_WORKERS];
+    attempt attempts[MAX_WORKERS]; /* by worker */
 } run;
 
 static bool stamp_output(job *done, const void *user)
@@ -146,7 +147,7 @@ static bool record_result(run *r, const attempt *at, FILE *messages, int status)
 static bool finish_one(run *r)
 {
     int status = 0;
-    int failure = kiln_os_wait_for_task(r->workers, r->worker_count, &r->last_worker, &status);
+    int failure = wait_for_task(r->workers, r->worker_count, &r->last_worker, &status);
     if (failure) {
         r->busy_count = 0;
         return kiln_fail_io(&r->batch->ctx, "meshkiln", "wait for a process", failure);
@@ -164,7 +165,7 @@ static bool start_one(run *r, size_t index)
         idle++;
     }
     r->attempts[idle] = (attempt){r->batch, item, kiln_os_clock()};
-    int failure = kiln_os_give_task(&r->workers[idle], index);
+    int failure = give_task(&r->workers[idle], index);
     r->busy_count += !failure;
     return !failure || kiln_fail_io(&r->batch->ctx, item->input, "start a process", failure);
 }
@@ -192,10 +193,10 @@ static bool work_through(run *r)
 {
     uint32_t jobs = r->batch->given->common.load.jobs;
     jobs = jobs ? jobs : kiln_os_core_count();
-    jobs = jobs < KILN_OS_MAX_WORKERS ? jobs : KILN_OS_MAX_WORKERS;
+    jobs = jobs < MAX_WORKERS ? jobs : MAX_WORKERS;
     r->worker_count = r->pending_count < jobs ? (uint32_t)r->pending_count : jobs;
     for (size_t i = 0; i < r->worker_count; i++) {
-        r->workers[i] = (kiln_os_worker){.work = make_file, .user = r};
+        r->workers[i] = (worker_process){.work = make_file, .user = r};
     }
     r->threads = r->worker_count ? jobs / r->worker_count : 1;
     bool ok = true;
@@ -209,7 +210,7 @@ static bool work_through(run *r)
         ok = finish_one(r) && ok;
     }
     for (size_t i = 0; i < r->worker_count; i++) {
-        kiln_os_stop_worker(&r->workers[i]);
+        stop_worker(&r->workers[i]);
     }
     clear_progress(&r->screen);
     return ok;

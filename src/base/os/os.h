@@ -1,14 +1,15 @@
-/* Everything that needs the operating system. A port replaces the os_*.c files and no other.
+/* Everything that needs the operating system. A port replaces the posix_*.c files and no other.
  * Functions that return an int return 0 or an errno value. */
 #ifndef KILN_BASE_OS_H
 #define KILN_BASE_OS_H
 
+#include <stdatomic.h>
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 #include <stdio.h>
 
-/* os_system.c */
+/* posix_system.c */
 
 size_t kiln_os_memory_size(void);
 uint32_t kiln_os_core_count(void);
@@ -19,38 +20,39 @@ bool kiln_os_is_terminal(FILE *stream);
 /* Like malloc, but asks for huge pages where they pay. Release with free(). */
 void *kiln_os_alloc(size_t size);
 
-/* Replaces this process with the program of that name in its own folder. Returns only on failure.
- */
-int kiln_os_exec(const char *program, char **arguments);
+/* Returns NULL if the variable is not set. */
+const char *kiln_os_get_env(const char *name);
+
+/* Sets an environment variable, unless it is set already. */
+void kiln_os_set_default_env(const char *name, const char *value);
+
+/* Runs `work` with the C locale on this thread, whichever locale the host program has chosen. */
+void kiln_os_run_in_c_locale(void (*work)(void *user), void *user);
+
+/* Makes a write past the file size limit fail with EFBIG, rather than end the process. Only
+ * programs may call this, since it affects the whole process. */
+void kiln_os_ignore_file_size_signal(void);
+
+/* Loads a shared library by its file name, or returns NULL. It stays loaded. */
+void *kiln_os_open_library(const char *name);
+
+/* Returns NULL if the library has no such function. Cast the result to its real type. */
+typedef void kiln_os_function(void);
+kiln_os_function *kiln_os_find_function(void *library, const char *name);
+
+/* posix_threads.c */
+
+/* Calls `work` once per zero-initialised `done`. Other callers wait until it has returned. */
+void kiln_os_once(atomic_bool *done, void (*work)(void));
+
+/* One lock for the library's few process-wide tables. Hold it briefly; it is not recursive. */
+void kiln_os_lock(void);
+void kiln_os_unlock(void);
 
 /* Runs `work` on up to `count` threads, the caller's among them, and waits for all. */
 void kiln_os_run_threads(uint32_t count, void (*work)(void *shared, bool is_caller), void *shared);
 
-/* os_process.c */
-
-enum { KILN_OS_MAX_WORKERS = 256 };
-
-/* A copy of this process that does one task after another. Start one with `work` and `user`. */
-typedef struct kiln_os_worker {
-    int (*work)(void *user, size_t task);
-    void *user;
-    FILE *messages; /* the standard error of its last task, to be read to the end */
-    bool is_busy;
-    long process; /* 0 if it has none */
-    int line;
-} kiln_os_worker;
-
-/* Starts a process for an idle worker that has none. The caller must have no other thread. */
-int kiln_os_give_task(kiln_os_worker *worker, size_t task);
-
-/* Waits for one of the busy workers, and sets `*which` to it, searching from the one after.
- * `status` is what `work` returned, or minus the signal that ended the process. */
-int kiln_os_wait_for_task(kiln_os_worker *workers, size_t count, size_t *which, int *status);
-
-/* Waits for its process to end. It can be given tasks again. */
-void kiln_os_stop_worker(kiln_os_worker *worker);
-
-/* os_input.c */
+/* posix_input.c */
 
 typedef struct kiln_os_input {
     FILE *stream;
@@ -76,6 +78,9 @@ typedef struct kiln_os_state {
 
 kiln_os_state kiln_os_state_of(const char *path);
 
+/* Returns the absolute path with links resolved, to be released with free(), or NULL. */
+char *kiln_os_real_path(const char *path);
+
 /* Whether `path`, with its links followed, exists in or below `folder`. */
 bool kiln_os_is_inside(const char *path, const char *folder);
 
@@ -86,7 +91,7 @@ bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char 
 bool kiln_os_expand(const char *pattern, bool (*visit)(void *user, const char *path), void *user);
 bool kiln_os_matches(const char *pattern, const char *text);
 
-/* os_output.c */
+/* posix_output.c */
 
 /* A file being written beside its target, which stays untouched until the commit. */
 typedef struct kiln_os_output {

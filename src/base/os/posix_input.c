@@ -75,6 +75,11 @@ bool kiln_os_same_file(const char *a, const char *b)
            stat(b, &second) == 0 && first.st_dev == second.st_dev && first.st_ino == second.st_ino;
 }
 
+char *kiln_os_real_path(const char *path)
+{
+    return realpath(path, NULL);
+}
+
 bool kiln_os_is_inside(const char *path, const char *folder)
 {
     char *real_path = realpath(path, NULL);

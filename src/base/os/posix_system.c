@@ -1,16 +1,16 @@
 #include "base/os/os.h"
 
-#include <errno.h>
-#include <limits.h>
-#include <pthread.h>
+#include <dlfcn.h>
+#include <locale.h>
 #include <sched.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, MAX_THREADS = 256 };
+enum { HUGE_PAGE = 2 << 20 };
 
 size_t kiln_os_memory_size(void)
 {
@@ -64,42 +64,42 @@ void *kiln_os_alloc(size_t size)
     return block;
 }
 
-int kiln_os_exec(const char *program, char **arguments)
+const char *kiln_os_get_env(const char *name)
 {
-    char path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, sizeof path - strlen(program) - 1) < 0) {
-        return errno;
-    }
-    memcpy(strrchr(path, '/') + 1, program, strlen(program) + 1);
-    execv(path, arguments);
-    return errno;
+    return getenv(name);
 }
 
-typedef struct thread_job {
-    void (*work)(void *shared, bool is_caller);
-    void *shared;
-} thread_job;
-
-static void *run_job(void *argument)
+void kiln_os_set_default_env(const char *name, const char *value)
 {
-    const thread_job *job = argument;
-    job->work(job->shared, false);
-    return NULL;
+    setenv(name, value, 0);
 }
 
-void kiln_os_run_threads(uint32_t count, void (*work)(void *shared, bool is_caller), void *shared)
+void kiln_os_run_in_c_locale(void (*work)(void *user), void *user)
 {
-    pthread_t threads[MAX_THREADS];
-    thread_job job = {work, shared};
-    uint32_t started = 0;
+    locale_t plain = newlocale(LC_ALL_MASK, "C", (locale_t)0);
+    locale_t before = uselocale(plain);
+    work(user);
+    uselocale(before);
+    if (plain) {
+        freelocale(plain);
+    }
+}
 
-    /* A thread that cannot start leaves its share to the others. */
-    while (started + 1 < count && started < MAX_THREADS &&
-           pthread_create(&threads[started], NULL, run_job, &job) == 0) {
-        started++;
-    }
-    work(shared, true);
-    for (uint32_t i = 0; i < started; i++) {
-        pthread_join(threads[i], NULL);
-    }
+void kiln_os_ignore_file_size_signal(void)
+{
+    signal(SIGXFSZ, SIG_IGN);
+}
+
+void *kiln_os_open_library(const char *name)
+{
+    return dlopen(name, RTLD_LAZY);
+}
+
+kiln_os_function *kiln_os_find_function(void *library, const char *name)
+{
+    /* ISO C has no cast from an object pointer to a function pointer. */
+    void *symbol = dlsym(library, name);
+    kiln_os_function *function = NULL;
+    memcpy((void *)&function, (void *)&symbol, sizeof function);
+    return function;
 }
