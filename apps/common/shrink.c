@@ -1,6 +1,6 @@
 #include "common/shrink.h"
 
-#include "scene/store.h"
+#include <meshkiln/optimize.h>
 
 const char *set_ratio(const char *value, void *field)
 {
@@ -17,6 +17,14 @@ static size_t vertex_size(const kiln_mesh *mesh)
     }
     return floats * sizeof(float) +
            mesh->influence_count * (sizeof *mesh->joints + sizeof *mesh->weights);
+}
+
+static size_t values_per_key(const kiln_scene *scene, const kiln_track *track)
+{
+    if (track->property == KILN_MORPH_WEIGHTS) {
+        return scene->meshes[scene->nodes[track->node].mesh].morph_count;
+    }
+    return track->property == KILN_ROTATION ? 4 : 3;
 }
 
 static scene_size size_of(const kiln_scene *scene)
@@ -36,7 +44,7 @@ static scene_size size_of(const kiln_scene *scene)
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
             const kiln_track *track = &scene->clips[c].tracks[i];
-            size.bytes += track->key_count * sizeof(float) * (1 + kiln_track_width(scene, track));
+            size.bytes += track->key_count * sizeof(float) * (1 + values_per_key(scene, track));
         }
     }
     for (uint32_t i = 0; i < scene->image_count; i++) {

@@ -2,6 +2,7 @@
 #include "base/maths.h"
 #include "formats/gltf/reader.h"
 #include "scene/material.h"
+#include "scene/material_table.h"
 #include "scene/store.h"
 
 /* We write the image "wood" of hut.gltf as hut_wood.png, which must not grow with each conversion.
@@ -102,27 +103,60 @@ static float fraction(gltf_item item, const char *key, double otherwise)
     return kiln_unit_clamp(kiln_gltf_number(item, key, otherwise));
 }
 
-/* Gives one of the extensions that we write, and warns of its members that are not among `kept`. */
-static gltf_item extension_of(gltf_reader *gltf, gltf_item material, gltf_extension which,
-                              const char *kept)
+/* The object that holds a factor or texture of the material. */
+static gltf_item holder_of(gltf_item material, kiln_gltf_location location)
 {
-    const gltf_json *json = kiln_gltf_json_member(
-        kiln_gltf_json_member(material.json, "extensions"), kiln_gltf_extensions[which]);
-    for (size_t i = 0; i < gltf_json_member_count(json); i++) {
-        const char *key = json->items[i].key;
-        kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), key,
-                        !kiln_is_among(kiln_span_of(key), kept),
-                        "the \"%.100s\" of a material is left out", key);
+    gltf_item holder =
+        location.extension ? kiln_gltf_extension(material, location.extension) : material;
+    return location.object ? kiln_gltf_inside(holder, location.object) : holder;
+}
+
+static bool is_at(kiln_gltf_location location, const char *extension, const char *key)
+{
+    return location.extension && strcmp(location.extension, extension) == 0 &&
+           (!key || strcmp(location.key, key) == 0);
+}
+
+bool kiln_gltf_is_in_material_tables(const char *extension, const char *key)
+{
+    bool found = false;
+    for (uint32_t i = 0; i < kiln_material_factor_count; i++) {
+        found = found || is_at(kiln_material_factors[i].gltf, extension, key);
     }
-    material.json = json;
-    return material;
+    for (uint32_t i = 0; i < kiln_texture_slot_count; i++) {
+        found = found || is_at(kiln_texture_slots[i].gltf, extension, key);
+    }
+    return found;
+}
+
+static void warn_of_other_members(gltf_reader *gltf, gltf_item material)
+{
+    const gltf_json *extensions = kiln_gltf_json_member(material.json, "extensions");
+    for (size_t e = 0; e < gltf_json_member_count(extensions); e++) {
+        const gltf_json *extension = &extensions->items[e];
+        bool is_known = kiln_gltf_is_in_material_tables(extension->key, NULL) ||
+                        strcmp(extension->key, kiln_gltf_extensions[GLTF_SHEEN]) == 0;
+        for (size_t i = 0; is_known && i < gltf_json_member_count(extension); i++) {
+            const char *key = extension->items[i].key;
+            bool is_read = kiln_gltf_is_in_material_tables(extension->key, key) ||
+                           kiln_is_among(kiln_span_of(key),
+                                         "specularFactor sheenColorFactor sheenRoughnessFactor");
+            kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), key,
+                            !is_read, "the \"%.100s\" of a material is left out", key);
+        }
+    }
+}
+
+static gltf_item extension_of(gltf_item material, gltf_extension extension)
+{
+    return kiln_gltf_extension(material, kiln_gltf_extensions[extension]);
 }
 
 /* 0 stands for an infinite index, with which the specular colour alone sets the reflection. */
 static float ior_of(gltf_reader *gltf, gltf_item item, float otherwise)
 {
     enum { NEARLY_INFINITE = 1000 };
-    double ior = kiln_gltf_number(extension_of(gltf, item, GLTF_IOR, "ior"), "ior", otherwise);
+    double ior = kiln_gltf_number(extension_of(item, GLTF_IOR), "ior", otherwise);
     if (ior >= 1) {
         return (float)ior;
     }
@@ -134,28 +168,58 @@ static float ior_of(gltf_reader *gltf, gltf_item item, float otherwise)
     return (float)used;
 }
 
-static bool read_extensions(gltf_reader *gltf, gltf_item item, kiln_material *material)
+static bool read_factor(gltf_reader *gltf, gltf_item item, uint32_t row, kiln_material *material)
 {
-    gltf_item clearcoat =
-        extension_of(gltf, item, GLTF_CLEARCOAT, "clearcoatFactor clearcoatRoughnessFactor");
-    gltf_item anisotropy =
-        extension_of(gltf, item, GLTF_ANISOTROPY, "anisotropyStrength anisotropyRotation");
-    gltf_item sheen = extension_of(gltf, item, GLTF_SHEEN, "sheenColorFactor sheenRoughnessFactor");
-    gltf_item specular = extension_of(gltf, item, GLTF_SPECULAR,
-                                      "specularFactor specularColorFactor specularColorTexture");
+    const kiln_material_factor *factor = &kiln_material_factors[row];
+    gltf_item holder = holder_of(item, factor->gltf);
+    float *values = kiln_factor_in(material, row);
+    if (factor->width == 1) {
+        double value = kiln_gltf_number(holder, factor->gltf.key, factor->gltf_default);
+        *values = (float)kiln_clamp(value, factor->min, factor->max);
+        return true;
+    }
+    for (uint32_t i = 0; i < factor->width; i++) {
+        values[i] = factor->gltf_default;
+    }
+    return read_floats(gltf, holder, factor->gltf.key, values, factor->width, factor->min,
+                       factor->max);
+}
+
+/* Without `with_pbr`, leaves what "pbrMetallicRoughness" holds as it is. */
+static bool read_tables(gltf_reader *gltf, gltf_item item, bool with_pbr, kiln_material *material)
+{
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        kiln_gltf_location location = kiln_material_factors[row].gltf;
+        if (location.key && (with_pbr || !location.object) &&
+            !read_factor(gltf, item, row, material)) {
+            return false;
+        }
+    }
+    for (uint32_t row = 0; row < kiln_texture_slot_count; row++) {
+        const kiln_texture_slot *slot = &kiln_texture_slots[row];
+        kiln_texture *map = kiln_texture_in(material, row);
+        if (slot->gltf.key && (with_pbr || !slot->gltf.object)) {
+            map->channel = slot->gltf_channel;
+            if (!read_map(gltf, holder_of(item, slot->gltf), slot->gltf.key, map)) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+/* The values that the scene holds in another form than glTF does. */
+static bool read_derived_factors(gltf_reader *gltf, gltf_item item, kiln_material *material)
+{
+    gltf_item sheen = extension_of(item, GLTF_SHEEN);
+    gltf_item specular = extension_of(item, GLTF_SPECULAR);
     double strength =
-        kiln_gltf_number(extension_of(gltf, item, GLTF_EMISSIVE_STRENGTH, "emissiveStrength"),
-                         "emissiveStrength", 1);
-    material->clearcoat = fraction(clearcoat, "clearcoatFactor", 0);
-    material->clearcoat_roughness = fraction(clearcoat, "clearcoatRoughnessFactor", 0);
-    material->anisotropy = fraction(anisotropy, "anisotropyStrength", 0);
-    material->anisotropy_rotation = (float)kiln_gltf_number(anisotropy, "anisotropyRotation", 0);
+        kiln_gltf_number(extension_of(item, GLTF_EMISSIVE_STRENGTH), "emissiveStrength", 1);
     material->ior = ior_of(gltf, item, material->ior);
-    material->unlit = extension_of(gltf, item, GLTF_UNLIT, "").json != NULL;
+    material->unlit = extension_of(item, GLTF_UNLIT).json != NULL;
 
     float color[3] = {0};
-    if (!read_floats(gltf, sheen, "sheenColorFactor", color, 3, 0, 1) ||
-        !read_floats(gltf, specular, "specularColorFactor", material->specular, 3, 0, 1e30)) {
+    if (!read_floats(gltf, sheen, "sheenColorFactor", color, 3, 0, 1)) {
         return false;
     }
     material->sheen = fmaxf(fmaxf(color[0], color[1]), color[2]);
@@ -164,25 +228,10 @@ static bool read_extensions(gltf_reader *gltf, gltf_item item, kiln_material *ma
                                             fraction(sheen, "sheenRoughnessFactor", 0) != 0.5F),
                     "a sheen becomes white, with a roughness of one half");
     for (size_t i = 0; i < 3; i++) {
-        material->emissive[i] *= (float)fmax(strength, 0);
+        material->emissive[i] = fminf(material->emissive[i], 1) * (float)fmax(strength, 0);
         material->specular[i] *= fraction(specular, "specularFactor", 1);
     }
-    return read_map(gltf, specular, "specularColorTexture", &material->maps[KILN_MAP_SPECULAR]);
-}
-
-static bool read_metallic_roughness(gltf_reader *gltf, gltf_item pbr, kiln_material *material)
-{
-    kiln_texture *maps = material->maps;
-    material->metallic = fraction(pbr, "metallicFactor", 1);
-    material->roughness = fraction(pbr, "roughnessFactor", 1);
-    if (!read_map(gltf, pbr, "metallicRoughnessTexture", &maps[KILN_MAP_ROUGHNESS])) {
-        return false;
-    }
-    maps[KILN_MAP_METALLIC] = maps[KILN_MAP_ROUGHNESS];
-    maps[KILN_MAP_METALLIC].channel = KILN_CHANNEL_BLUE;
-    maps[KILN_MAP_ROUGHNESS].channel = KILN_CHANNEL_GREEN;
-    return read_floats(gltf, pbr, "baseColorFactor", material->base_color, 4, 0, 1) &&
-           read_map(gltf, pbr, "baseColorTexture", &maps[KILN_MAP_BASE_COLOR]);
+    return true;
 }
 
 static bool read_specular_glossiness(gltf_reader *gltf, gltf_item old, kiln_material *material)
@@ -209,26 +258,20 @@ bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item item, uint32_t *out)
     kiln_material material = kiln_material_default();
     material.name = kiln_gltf_text(item, "name");
     material.double_sided = kiln_gltf_number(item, "doubleSided", 0) != 0;
-    material.alpha_cutoff =
-        (float)fmax(kiln_gltf_number(item, "alphaCutoff", material.alpha_cutoff), 0);
     for (size_t mode = 0; mode < KILN_COUNT_OF(kiln_gltf_alpha_modes); mode++) {
         if (strcmp(kiln_gltf_text(item, "alphaMode"), kiln_gltf_alpha_modes[mode]) == 0) {
             material.alpha_mode = (kiln_alpha_mode)mode;
         }
     }
-    material.maps[KILN_MAP_OCCLUSION].channel = KILN_CHANNEL_RED;
     gltf_item pbr = kiln_gltf_inside(item, "pbrMetallicRoughness");
-    gltf_item old = kiln_gltf_extension(item, GLTF_SPECULAR_GLOSSINESS);
-    if (!(old.json && !kiln_gltf_json_member(pbr.json, "baseColorTexture")
-              ? read_specular_glossiness(gltf, old, &material)
-              : read_metallic_roughness(gltf, pbr, &material)) ||
-        !read_floats(gltf, item, "emissiveFactor", material.emissive, 3, 0, 1) ||
-        !read_map(gltf, item, "normalTexture", &material.maps[KILN_MAP_NORMAL]) ||
-        !read_map(gltf, item, "occlusionTexture", &material.maps[KILN_MAP_OCCLUSION]) ||
-        !read_map(gltf, item, "emissiveTexture", &material.maps[KILN_MAP_EMISSIVE]) ||
-        !read_extensions(gltf, item, &material)) {
+    gltf_item glossy = kiln_gltf_extension(item, GLTF_SPECULAR_GLOSSINESS);
+    bool is_glossy = glossy.json && !kiln_gltf_json_member(pbr.json, "baseColorTexture");
+    if ((is_glossy && !read_specular_glossiness(gltf, glossy, &material)) ||
+        !read_tables(gltf, item, !is_glossy, &material) ||
+        !read_derived_factors(gltf, item, &material)) {
         return false;
     }
+    warn_of_other_members(gltf, item);
     *out = gltf->remap[GLTF_MATERIALS][item.index] = kiln_copy_material(gltf->scene, &material);
     return *out != KILN_NONE;
 }

@@ -154,6 +154,9 @@ bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item material, uint32_t *ou
 bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item camera, uint32_t *out);
 bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item light, uint32_t *out);
 
+/* Whether a row of the material tables lies in the extension, at `key` unless that is NULL. */
+bool kiln_gltf_is_in_material_tables(const char *extension, const char *key);
+
 bool kiln_gltf_read_nodes(gltf_reader *gltf);
 bool kiln_gltf_read_clips(gltf_reader *gltf);
 

@@ -126,6 +126,9 @@ static void put_extensions(gltf_writer *gltf, const char *key, size_t first)
             kiln_json_string(&gltf->json, NULL, kiln_gltf_extensions[i]);
         }
     }
+    for (size_t i = 0; !first && i < gltf->other_extensions.count; i++) {
+        kiln_json_string(&gltf->json, NULL, gltf->other_extensions.items[i]);
+    }
     kiln_json_end_optional(&gltf->json, ']');
 }
 

@@ -102,6 +102,22 @@ void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension)
     kiln_json_object(&gltf->json, kiln_gltf_extensions[extension]);
 }
 
+void kiln_gltf_begin_named_extension(gltf_writer *gltf, const char *name)
+{
+    for (size_t i = 0; i < GLTF_EXTENSION_COUNT; i++) {
+        if (strcmp(name, kiln_gltf_extensions[i]) == 0) {
+            kiln_gltf_begin_extension(gltf, (gltf_extension)i);
+            return;
+        }
+    }
+    bool is_listed = false;
+    for (size_t i = 0; i < gltf->other_extensions.count; i++) {
+        is_listed = is_listed || strcmp(name, gltf->other_extensions.items[i]) == 0;
+    }
+    gltf->failed |= !is_listed && !KILN_APPEND(gltf->scratch, &gltf->other_extensions, name);
+    kiln_json_object(&gltf->json, name);
+}
+
 void kiln_gltf_put_name(kiln_buffer *json, const char *name)
 {
     if (*name) {

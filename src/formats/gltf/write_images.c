@@ -3,6 +3,7 @@
 #include "formats/gltf/writer.h"
 #include "image/maps.h"
 #include "scene/material.h"
+#include "scene/material_table.h"
 
 typedef enum image_source { UNCHANGED, FROM_BUMP, PACKED } image_source;
 
@@ -160,10 +161,11 @@ static bool find_or_add_image(gltf_writer *gltf, const image_desc *desc, uint32_
     return ok;
 }
 
-static kiln_texture found_map(const gltf_writer *gltf, const kiln_material *material, kiln_map map)
+static kiln_texture found_map(const gltf_writer *gltf, const kiln_material *material, uint32_t slot)
 {
-    return kiln_has_image(gltf->scene, material, map) ? material->maps[map]
-                                                      : kiln_texture_default();
+    const kiln_texture *map = kiln_texture_of(material, slot);
+    bool is_found = map->image != KILN_NONE && gltf->scene->images[map->image].data;
+    return is_found ? *map : kiln_texture_default();
 }
 
 static channel_source channel_source_of(const kiln_texture *map)
@@ -244,26 +246,26 @@ static kiln_texture plan_normal(gltf_writer *gltf, const kiln_material *material
     return bump;
 }
 
-bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_slot slot,
+bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, uint32_t slot,
                          kiln_texture *out)
 {
     image_desc desc = {.kind = UNCHANGED};
     switch (slot) {
-    case GLTF_BASE_COLOR_SLOT:
+    case KILN_MAP_BASE_COLOR:
         *out = plan_base_color(gltf, material, &desc);
         break;
-    case GLTF_METALLIC_ROUGHNESS_SLOT:
+    case KILN_MAP_ROUGHNESS:
         *out = plan_metallic_roughness(gltf, material, &desc);
         break;
-    case GLTF_NORMAL_SLOT:
+    case KILN_MAP_NORMAL:
         *out = plan_normal(gltf, material, &desc);
         break;
-    case GLTF_OCCLUSION_SLOT:
-        *out = found_map(gltf, material, KILN_MAP_OCCLUSION);
+    case KILN_MAP_METALLIC: /* shares the roughness map's texture */
+        *out = kiln_texture_default();
         break;
     default:
-        *out = found_map(gltf, material,
-                         slot == GLTF_EMISSIVE_SLOT ? KILN_MAP_EMISSIVE : KILN_MAP_SPECULAR);
+        *out = kiln_texture_slots[slot].gltf.key ? found_map(gltf, material, slot)
+                                                 : kiln_texture_default();
     }
     desc.first_image = out->image;
     return out->image == KILN_NONE || find_or_add_image(gltf, &desc, &out->image);

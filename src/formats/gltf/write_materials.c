@@ -1,4 +1,6 @@
+/* Materials. The core values are written by name, and extensions from the material tables. */
 #include "formats/gltf/writer.h"
+#include "scene/material_table.h"
 
 #include <math.h>
 
@@ -85,41 +87,75 @@ static void put_map(gltf_writer *gltf, const char *key, const kiln_texture *map,
     kiln_json_end_object(json);
 }
 
-static void put_factor_extension(gltf_writer *gltf, gltf_extension extension, const char *key,
-                                 float value, const char *second_key, float second)
+static bool lies_in(kiln_gltf_location location, const char *extension)
 {
-    kiln_gltf_begin_extension(gltf, extension);
-    kiln_json_float(&gltf->json, key, value);
-    put_unless(&gltf->json, second_key, &second, 1, 0);
+    return location.extension && strcmp(location.extension, extension) == 0;
+}
+
+/* An extension whose first factor defaults to 0 has no effect while that factor is 0. */
+static bool has_effect(const kiln_material *material, const kiln_texture *maps, uint32_t first_row)
+{
+    const kiln_material_factor *first = &kiln_material_factors[first_row];
+    bool differs = !kiln_factor_is_default(material, first_row);
+    for (uint32_t row = first_row; first->gltf_default != 0 && row < kiln_material_factor_count;
+         row++) {
+        differs |= lies_in(kiln_material_factors[row].gltf, first->gltf.extension) &&
+                   !kiln_factor_is_default(material, row);
+    }
+    for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+        differs |= lies_in(kiln_texture_slots[slot].gltf, first->gltf.extension) &&
+                   maps[slot].image != KILN_NONE;
+    }
+    return differs;
+}
+
+static void put_table_extension(gltf_writer *gltf, const kiln_material *material,
+                                const kiln_texture *maps, const char *extension)
+{
+    kiln_gltf_begin_named_extension(gltf, extension);
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        const kiln_material_factor *factor = &kiln_material_factors[row];
+        if (lies_in(factor->gltf, extension)) {
+            put_unless(&gltf->json, factor->gltf.key, kiln_factor_of(material, row), factor->width,
+                       factor->gltf_default);
+        }
+    }
+    for (uint32_t row = 0; row < kiln_texture_slot_count; row++) {
+        const kiln_texture_slot *slot = &kiln_texture_slots[row];
+        if (lies_in(slot->gltf, extension)) {
+            put_map(gltf, slot->gltf.key, &maps[row], slot->gltf_strength_key);
+        }
+    }
     kiln_json_end_object(&gltf->json);
 }
 
+static bool is_first_of_extension(uint32_t row)
+{
+    const char *extension = kiln_material_factors[row].gltf.extension;
+    bool is_first = extension != NULL;
+    for (uint32_t earlier = 0; is_first && earlier < row; earlier++) {
+        is_first = !lies_in(kiln_material_factors[earlier].gltf, extension);
+    }
+    return is_first;
+}
+
 static void put_extensions(gltf_writer *gltf, const kiln_material *material,
-                           const kiln_texture *specular_map, float emissive_strength)
+                           const kiln_texture *maps, float emissive_strength)
 {
     kiln_buffer *json = &gltf->json;
-    const float *specular = material->specular;
-    if (specular_map->image != KILN_NONE || specular[0] != 1 || specular[1] != 1 ||
-        specular[2] != 1) {
-        kiln_gltf_begin_extension(gltf, GLTF_SPECULAR);
-        put_unless(json, "specularColorFactor", specular, 3, 1);
-        put_map(gltf, "specularColorTexture", specular_map, NULL);
-        kiln_json_end_object(json);
-    }
-    if (emissive_strength > 1) {
-        put_factor_extension(gltf, GLTF_EMISSIVE_STRENGTH, "emissiveStrength", emissive_strength,
-                             NULL, 0);
-    }
-    if (material->ior != 1.5F) {
-        put_factor_extension(gltf, GLTF_IOR, "ior", material->ior, NULL, 0);
-    }
-    if (material->clearcoat > 0) {
-        put_factor_extension(gltf, GLTF_CLEARCOAT, "clearcoatFactor", material->clearcoat,
-                             "clearcoatRoughnessFactor", material->clearcoat_roughness);
-    }
-    if (material->anisotropy > 0) {
-        put_factor_extension(gltf, GLTF_ANISOTROPY, "anisotropyStrength", material->anisotropy,
-                             "anisotropyRotation", material->anisotropy_rotation);
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        if (!is_first_of_extension(row)) {
+            continue;
+        }
+        const char *extension = kiln_material_factors[row].gltf.extension;
+        if (emissive_strength > 1 && strcmp(extension, kiln_gltf_extensions[GLTF_IOR]) == 0) {
+            kiln_gltf_begin_extension(gltf, GLTF_EMISSIVE_STRENGTH);
+            kiln_json_float(json, "emissiveStrength", emissive_strength);
+            kiln_json_end_object(json);
+        }
+        if (has_effect(material, maps, row)) {
+            put_table_extension(gltf, material, maps, extension);
+        }
     }
     if (material->sheen > 0) {
         const float color[] = {material->sheen, material->sheen, material->sheen};
@@ -137,16 +173,16 @@ static void put_material(gltf_writer *gltf, const kiln_material *material, kiln_
     kiln_gltf_put_name(json, material->name);
     kiln_json_object(json, "pbrMetallicRoughness");
     put_unless(json, "baseColorFactor", material->base_color, 4, 1);
-    put_map(gltf, "baseColorTexture", &maps[GLTF_BASE_COLOR_SLOT], NULL);
+    put_map(gltf, "baseColorTexture", &maps[KILN_MAP_BASE_COLOR], NULL);
     kiln_json_float(json, "metallicFactor", material->metallic);
     kiln_json_float(json, "roughnessFactor", material->roughness);
-    put_map(gltf, "metallicRoughnessTexture", &maps[GLTF_METALLIC_ROUGHNESS_SLOT], NULL);
+    put_map(gltf, "metallicRoughnessTexture", &maps[KILN_MAP_ROUGHNESS], NULL);
     kiln_json_end_object(json);
 
-    maps[GLTF_OCCLUSION_SLOT].strength = fminf(fmaxf(maps[GLTF_OCCLUSION_SLOT].strength, 0), 1);
-    put_map(gltf, "normalTexture", &maps[GLTF_NORMAL_SLOT], "scale");
-    put_map(gltf, "occlusionTexture", &maps[GLTF_OCCLUSION_SLOT], "strength");
-    put_map(gltf, "emissiveTexture", &maps[GLTF_EMISSIVE_SLOT], NULL);
+    maps[KILN_MAP_OCCLUSION].strength = fminf(fmaxf(maps[KILN_MAP_OCCLUSION].strength, 0), 1);
+    put_map(gltf, "normalTexture", &maps[KILN_MAP_NORMAL], "scale");
+    put_map(gltf, "occlusionTexture", &maps[KILN_MAP_OCCLUSION], "strength");
+    put_map(gltf, "emissiveTexture", &maps[KILN_MAP_EMISSIVE], NULL);
     const float *light = material->emissive;
     float strength = fmaxf(fmaxf(light[0], light[1]), fmaxf(light[2], 1));
     const float emissive[] = {light[0] / strength, light[1] / strength, light[2] / strength};
@@ -165,7 +201,7 @@ static void put_material(gltf_writer *gltf, const kiln_material *material, kiln_
         kiln_gltf_begin_extension(gltf, GLTF_UNLIT);
         kiln_json_end_object(json);
     } else {
-        put_extensions(gltf, material, &maps[GLTF_SPECULAR_SLOT], strength);
+        put_extensions(gltf, material, maps, strength);
     }
     kiln_json_end_optional(json, '}');
     kiln_json_end_object(json);
@@ -176,13 +212,16 @@ bool kiln_gltf_write_materials(gltf_writer *gltf)
     const kiln_scene *scene = gltf->scene;
     gltf->uv_sets_needed =
         kiln_alloc_zeroed(gltf->scratch, scene->material_count, sizeof(uint32_t));
+    kiln_texture *maps = kiln_alloc(gltf->scratch, kiln_texture_slot_count, sizeof *maps);
+    if (!maps || !gltf->uv_sets_needed) {
+        return false;
+    }
     kiln_json_array(&gltf->json, "materials");
-    for (uint32_t i = 0; gltf->uv_sets_needed && i < scene->material_count; i++) {
-        kiln_texture maps[GLTF_SLOT_COUNT];
+    for (uint32_t i = 0; i < scene->material_count; i++) {
         uint32_t *needed = &gltf->uv_sets_needed[i];
         kiln_report_progress(gltf->ctx, "packing textures", (double)i / scene->material_count);
-        for (size_t slot = 0; slot < GLTF_SLOT_COUNT; slot++) {
-            if (!kiln_gltf_fill_slot(gltf, &scene->materials[i], (gltf_slot)slot, &maps[slot])) {
+        for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+            if (!kiln_gltf_fill_slot(gltf, &scene->materials[i], slot, &maps[slot])) {
                 return false;
             }
             if (maps[slot].image != KILN_NONE && maps[slot].uv_set >= *needed) {
@@ -192,5 +231,5 @@ bool kiln_gltf_write_materials(gltf_writer *gltf)
         put_material(gltf, &scene->materials[i], maps);
     }
     kiln_json_end_optional(&gltf->json, ']');
-    return gltf->uv_sets_needed != NULL;
+    return true;
 }

@@ -76,6 +76,7 @@ typedef struct gltf_writer {
     KILN_LIST(gltf_view) views;
     uint32_t pools[GLTF_POOL_COUNT]; /* their views, or KILN_NONE */
     bool uses[GLTF_EXTENSION_COUNT];
+    KILN_LIST(const char *) other_extensions; /* those that are used and have no enumerator */
 
     uint32_t *uv_sets_needed;     /* by material */
     const uint8_t *rotation_bits; /* by node of the original scene, if it is quantized */
@@ -111,6 +112,7 @@ uint32_t kiln_gltf_add_pooled(gltf_writer *gltf, gltf_pool pool, gltf_array arra
 
 /* Starts the object of an extension, inside an "extensions" object. */
 void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension);
+void kiln_gltf_begin_named_extension(gltf_writer *gltf, const char *name);
 void kiln_gltf_put_name(kiln_buffer *json, const char *name);
 void kiln_gltf_put_data_uri(kiln_buffer *json, const char *media_type, kiln_span bytes);
 void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name);
@@ -182,18 +184,8 @@ void kiln_gltf_put_compression(kiln_buffer *json, const gltf_view *view, size_t 
 
 /* write_images.c */
 
-typedef enum gltf_slot {
-    GLTF_BASE_COLOR_SLOT,
-    GLTF_METALLIC_ROUGHNESS_SLOT,
-    GLTF_NORMAL_SLOT,
-    GLTF_OCCLUSION_SLOT,
-    GLTF_EMISSIVE_SLOT,
-    GLTF_SPECULAR_SLOT,
-    GLTF_SLOT_COUNT
-} gltf_slot;
-
-/* Gives the map that fills a slot, with `image` an index of the document's, or KILN_NONE. */
-bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, gltf_slot slot,
+/* Gives the map that fills a row of kiln_texture_slots, with `image` an index of the document's, or KILN_NONE. */
+bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, uint32_t slot,
                          kiln_texture *out);
 
 /* These add their arrays to the document. Materials come before meshes. */
