@@ -21,7 +21,8 @@ bool kiln_gltf_recognises(kiln_span start)
 
 static bool is_known(const char *extension)
 {
-    bool known = strcmp(extension, GLTF_SPECULAR_GLOSSINESS) == 0 || kiln_gltf_is_in_material_tables(extension, NULL);
+    bool known = strcmp(extension, GLTF_SPECULAR_GLOSSINESS) == 0 ||
+                 kiln_gltf_is_in_material_tables(extension, NULL);
     for (size_t i = 0; i < GLTF_EXTENSION_COUNT; i++) {
         known = known || strcmp(extension, kiln_gltf_extensions[i]) == 0;
     }

@@ -122,10 +122,10 @@ static bool read_targets(mesh_reader *r, const vertex_set *set)
             const char *name = gltf_json_string(gltf_json_at(names, i));
             double weight = kiln_gltf_json_number(
                 gltf_json_at(kiln_gltf_json_member(r->mesh.json, "weights"), i));
-            kiln_morph morph = {kiln_scene_text(r->gltf->scene, kiln_span_of(name)),
-                                (float)kiln_clamp(weight, -1e30, 1e30),
-                                kiln_alloc_zeroed(&r->arena, r->vertex_count, 3 * sizeof(float)),
-                                NULL};
+            kiln_morph morph = {.name = kiln_scene_text(r->gltf->scene, kiln_span_of(name)),
+                                .weight = (float)kiln_clamp(weight, -1e30, 1e30),
+                                .position_deltas = kiln_alloc_zeroed(&r->arena, r->vertex_count,
+                                                                     3 * sizeof(float))};
             if (!morph.name || !morph.position_deltas ||
                 !KILN_APPEND(&r->arena, &r->morphs, morph)) {
                 return false;

@@ -142,9 +142,13 @@ static void add_dequantization_nodes(gltf_writer *gltf, kiln_scene *scene, grid 
         if (node->mesh != KILN_NONE && node->skin == KILN_NONE) {
             mesh_nodes[i] = scene->node_count++;
             scene->nodes[mesh_nodes[i]] =
-                (kiln_node){"",         i,         dequantization(grid_of(grids, node->mesh)),
-                            node->mesh, KILN_NONE, KILN_NONE,
-                            KILN_NONE,  false};
+                (kiln_node){.name = "",
+                            .parent = i,
+                            .transform = dequantization(grid_of(grids, node->mesh)),
+                            .mesh = node->mesh,
+                            .skin = KILN_NONE,
+                            .camera = KILN_NONE,
+                            .light = KILN_NONE};
             node->mesh = KILN_NONE;
         }
     }

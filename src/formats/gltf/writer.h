@@ -184,7 +184,8 @@ void kiln_gltf_put_compression(kiln_buffer *json, const gltf_view *view, size_t 
 
 /* write_images.c */
 
-/* Gives the map that fills a row of kiln_texture_slots, with `image` an index of the document's, or KILN_NONE. */
+/* Gives the map that fills a row of kiln_texture_slots, with `image` an index of the document's, or
+ * KILN_NONE. */
 bool kiln_gltf_fill_slot(gltf_writer *gltf, const kiln_material *material, uint32_t slot,
                          kiln_texture *out);
 
