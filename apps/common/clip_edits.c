@@ -1,13 +1,12 @@
 #include "common/clip_edits.h"
 
-#include "anim/editing.h"
 #include "base/numbers.h"
 #include "base/os/os.h"
 #include "base/table.h"
 
 #include <math.h>
 
-enum { LONGEST_NAME = 1024, MAX_NAMES_SHOWN = 12 };
+enum { MAX_NAME_SIZE = 1024, MAX_NAMES_SHOWN = 12 };
 
 bool parse_trim(const char *text, kiln_span *pattern, double span[2])
 {
@@ -35,8 +34,8 @@ static kiln_span without_extension(const char *name)
 
 static bool matches(kiln_span pattern, const char *name)
 {
-    char wildcard[LONGEST_NAME];
-    char stem[LONGEST_NAME];
+    char wildcard[MAX_NAME_SIZE];
+    char stem[MAX_NAME_SIZE];
     kiln_span shorter = without_extension(name);
     snprintf(wildcard, sizeof wildcard, "%.*s", (int)pattern.size, pattern.data);
     snprintf(stem, sizeof stem, "%.*s", (int)shorter.size, shorter.data);
@@ -194,7 +193,7 @@ bool edit_motion(clip_editor *editor, kiln_scene *scene)
     return ok;
 }
 
-/* The copy is skipped if a clip already has its name. It is kept with its original, or by itself.
+/* No copy is made if a clip already has its name.
  */
 static bool add_reversed(clip_editor *editor, kiln_scene *scene, kiln_table *names, uint32_t clip)
 {
@@ -263,10 +262,10 @@ static bool add_reversed_copies(clip_editor *editor, kiln_scene *scene)
 bool edit_list(clip_editor *editor, kiln_scene *scene)
 {
     uint32_t count = scene->clip_count;
-    bool *is_unwanted =
-        add_reversed_copies(editor, scene)
-            ? kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted)
-            : NULL;
+    if (!add_reversed_copies(editor, scene)) {
+        return false;
+    }
+    bool *is_unwanted = kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
     if (!is_unwanted) {
         return false;
     }

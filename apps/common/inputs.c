@@ -3,7 +3,7 @@
 #include "base/input.h"
 #include "base/os/os.h"
 #include "common/joint_map.h"
-#include "scene/store.h"
+
 
 #include <errno.h>
 
@@ -12,7 +12,7 @@ static bool add_path(void *user, const char *path)
     input_set *inputs = user;
     const char *copy = kiln_span_copy(&inputs->ctx->scratch, kiln_span_of(path));
     return copy && KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
-                               (kiln_origin){.name = copy, .path = copy});
+                               (kiln_source){.name = copy, .path = copy});
 }
 
 static bool add_word(input_set *inputs, const char *word)
@@ -26,7 +26,7 @@ static bool add_word(input_set *inputs, const char *word)
             }
         }
         return KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
-                           (kiln_origin){.name = "<stdin>", .stream = stdin});
+                           (kiln_source){.name = "<stdin>", .stream = stdin});
     }
     if (!strpbrk(word, "*?[") || kiln_os_is_file(word)) {
         return add_path(inputs, word);
@@ -45,13 +45,13 @@ bool load_inputs(input_set *inputs, const settings *given, console *screen)
         }
     }
     for (size_t i = 0; i < inputs->origins.count; i++) {
-        inputs->origins.items[i].is_shown = i < given->shown_count;
+        inputs->origins.items[i].keep_runtime = i < given->shown_count;
     }
     kiln_load_opts opts = given->load;
     opts.progress = progress_on(screen);
     inputs->scenes =
         kiln_alloc_zeroed(&inputs->ctx->scratch, inputs->origins.count, sizeof(kiln_scene *));
-    return inputs->scenes && kiln_load_origins(inputs->origins.items, inputs->origins.count, &opts,
+    return inputs->scenes && kiln_load_sources(inputs->origins.items, inputs->origins.count, &opts,
                                                inputs->scenes, &inputs->ctx->error);
 }
 
@@ -74,13 +74,12 @@ static bool read_map(kiln_context *ctx, const char *path, const char *confine, j
 bool merge_inputs(input_set *inputs, const settings *given)
 {
     joint_map pairs = {0};
-    if (given->map && !(read_map(inputs->ctx, given->map, given->load.confine, &pairs) &&
-                        kiln_note_file(inputs->scenes[0], given->map, true))) {
+    if (given->map && !read_map(inputs->ctx, given->map, given->load.confine, &pairs)) {
         return false;
     }
-    kiln_merge_opts opts = {.map = pairs.items, .map_count = pairs.count};
-    return kiln_merge_loaded(inputs->origins.items, inputs->origins.count, inputs->scenes, &opts,
-                             &inputs->ctx->error) != NULL;
+    kiln_merge_opts opts = {.map = pairs.items, .map_count = pairs.count, .map_path = given->map};
+    return kiln_merge_sources(inputs->origins.items, inputs->origins.count, inputs->scenes, &opts,
+                              &inputs->ctx->error);
 }
 
 void free_inputs(input_set *inputs)

@@ -5,13 +5,13 @@
 #include "base/context.h"
 #include "common/console.h"
 #include "common/options.h"
-#include "formats/load.h"
+
 
 /* Start one with only `ctx`. Whatever fails leaves its error there. */
 typedef struct input_set {
     kiln_context *ctx;
-    KILN_LIST(kiln_origin) origins;
-    kiln_scene **scenes; /* one for each origin, or NULL once it has been joined to the first */
+    KILN_LIST(kiln_source) origins;
+    kiln_scene **scenes; /* one for each origin, or NULL once it has been merged into the first */
 } input_set;
 
 /* Expands the wildcards that the shell has left, and loads every input. "-" is standard input. */

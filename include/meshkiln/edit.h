@@ -12,6 +12,9 @@ extern "C" {
 /* Later clips move down by one. */
 KILN_API void kiln_remove_clip(kiln_scene *scene, uint32_t clip);
 
+/* Removes the marked clips in one pass. `is_removed` has an entry for each clip. */
+KILN_API void kiln_remove_clips(kiln_scene *scene, const bool *is_removed);
+
 KILN_API bool kiln_rename_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err);
 
 /* Appends a copy and returns its index, or KILN_NONE. */
@@ -35,8 +38,8 @@ typedef enum kiln_root_motion {
     KILN_ROOT_MOTION_ROOT      /* moves the travel to a new joint above the skeleton */
 } kiln_root_motion;
 
-/* Applies to all clips. Travel is the steady way along the ground from a clip's start to its end.
- * A new joint changes the indices of the nodes after it, and takes along the nodes above the hips;
+/* Applies to all clips. Travel is the straight, steady horizontal motion from a clip's start to its
+ * end. A new joint changes the indices of the nodes after it, and moves the nodes above the hips;
  * everything else plays as before. */
 KILN_API bool kiln_set_root_motion(kiln_scene *scene, kiln_root_motion mode, kiln_error *err);
 
@@ -46,7 +49,7 @@ typedef struct kiln_reduction {
     double worst_error; /* metres, as measured */
 } kiln_reduction;
 
-/* Drops keys while no node, nor any point 3 cm from one, strays by more than `metres` in world
+/* Drops keys while no node, nor any point 3 cm from one, moves by more than `metres` in world
  * space at any of the clip's keys or frames. `out` may be NULL. */
 KILN_API bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_reduction *out,
                                kiln_error *err);

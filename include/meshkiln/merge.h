@@ -4,6 +4,8 @@
 
 #include <meshkiln/scene.h>
 
+#include <stdio.h>
+
 #ifdef __cplusplus
 extern "C" {
 #endif
@@ -19,6 +21,7 @@ typedef struct kiln_merge_opts {
     const char *clip_name;      /* for the added scene's clip, if it has only one; NULL: its own */
     const kiln_joint_pair *map; /* for joints whose names do not match by themselves */
     size_t map_count;
+    const char *map_path; /* the file that `map` came from, to list in the scene's files; or NULL */
 } kiln_merge_opts;
 
 /* Adds `other` to `scene`, in the latter's units and axes. If their joints match by name, only the
@@ -27,6 +30,30 @@ typedef struct kiln_merge_opts {
  * Always releases `other`. */
 KILN_API bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opts,
                          kiln_error *err);
+
+/* One of several inputs. Set one of `path`, `stream` and `data`. */
+typedef struct kiln_source {
+    const char *name; /* shown in messages; NULL: the path, "<stream>" or "<memory>" */
+    const char *path;
+    FILE *stream; /* the files that it names are looked for in the current folder by default */
+    const void *data;
+    size_t size;
+    bool keep_runtime; /* a scene file keeps its endless motion, shaders and sky, for rendering */
+} kiln_source;
+
+struct kiln_load_opts;
+
+/* Loads `count` inputs, at least one, in parallel. The caller releases each of `scenes`. On failure
+ * all are NULL, and `err` is that of the first input that failed. */
+KILN_API bool kiln_load_sources(const kiln_source *sources, size_t count,
+                                const struct kiln_load_opts *opts, kiln_scene **scenes,
+                                kiln_error *err);
+
+/* Adds each later scene to the first as kiln_merge() does, in time linear in their total size. A
+ * file's only clip is named after the file, so `name` and `clip_name` of `opts` are not used.
+ * Releases the later scenes, and on failure the first too, and sets their entries to NULL. */
+KILN_API bool kiln_merge_sources(const kiln_source *sources, size_t count, kiln_scene **scenes,
+                                 const kiln_merge_opts *opts, kiln_error *err);
 
 #ifdef __cplusplus
 }

@@ -5,9 +5,9 @@
 
 #include <math.h>
 
-/* A key this near to a cut or a frame counts as lying on it. That is above the rounding to four
- * decimals, and below the gap between the two keys of a jump. */
-static const double NEARNESS = 6e-5;
+/* A key within this many seconds of a cut or a frame counts as lying on it. The value is larger
+ * than rounding to four decimals, and smaller than the gap between the two keys of a jump. */
+static const double TIME_EPSILON = 6e-5;
 
 static void uncount_clip(kiln_scene *scene, uint32_t clip)
 {
@@ -27,12 +27,12 @@ void kiln_remove_clip(kiln_scene *scene, uint32_t clip)
     }
 }
 
-void kiln_remove_clips(kiln_scene *scene, const bool *is_unwanted)
+void kiln_remove_clips(kiln_scene *scene, const bool *is_removed)
 {
     size_t *capacities = scene->store->track_capacities.items;
     uint32_t kept = 0;
     for (uint32_t clip = 0; clip < scene->clip_count; clip++) {
-        if (is_unwanted[clip]) {
+        if (is_removed[clip]) {
             uncount_clip(scene, clip);
         } else {
             capacities[kept] = capacities[clip];
@@ -89,8 +89,8 @@ static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, tra
 
 static bool put_cut(kiln_key_list *keys, double time, const kiln_track *track, double cut)
 {
-    size_t key = kiln_find_key(track, cut + NEARNESS);
-    return fabs(track->times[key] - cut) <= NEARNESS
+    size_t key = kiln_find_key(track, cut + TIME_EPSILON);
+    return fabs(track->times[key] - cut) <= TIME_EPSILON
                ? kiln_put_key(keys, time, track->values + key * keys->width)
                : kiln_put_sample(keys, time, track, cut);
 }
@@ -98,8 +98,8 @@ static bool put_cut(kiln_key_list *keys, double time, const kiln_track *track, d
 static bool trim_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
     bool ok = put_cut(keys, 0, track, when.start);
-    for (size_t i = 0; ok && i < track->key_count && track->times[i] < when.end - NEARNESS; i++) {
-        ok = track->times[i] <= when.start + NEARNESS ||
+    for (size_t i = 0; ok && i < track->key_count && track->times[i] < when.end - TIME_EPSILON; i++) {
+        ok = track->times[i] <= when.start + TIME_EPSILON ||
              kiln_put_key(keys, track->times[i] - when.start, track->values + i * keys->width);
     }
     return ok && (when.end <= when.start || put_cut(keys, when.end - when.start, track, when.end));
@@ -110,7 +110,7 @@ bool kiln_trim_clip(kiln_scene *scene, uint32_t clip, double start, double end, 
     kiln_context ctx;
     bool ok = kiln_start_edit(&ctx, scene, clip);
     double duration = ok ? kiln_clip_duration(&scene->clips[clip]) : 0;
-    if (ok && !(start >= 0 && start <= end && start <= duration + NEARNESS)) {
+    if (ok && !(start >= 0 && start <= end && start <= duration + TIME_EPSILON)) {
         ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
                        "the clip lasts %.4g s, so it has no part from %.4g s to %.4g s", duration,
                        start, end);
@@ -121,8 +121,8 @@ bool kiln_trim_clip(kiln_scene *scene, uint32_t clip, double start, double end, 
         err);
 }
 
-/* A step holds its value after its key, and so must now start at the key that followed it. One at
- * the very end lasts for a time so short that it vanishes again when it is taken from the end. */
+/* A step holds its value after its key, so reversed it starts at the key that followed it. A step
+ * at the very end gets a duration so short that a second reversal rounds it away. */
 static bool reverse_steps(kiln_key_list *keys, const kiln_track *track, double end)
 {
     size_t width = keys->width;
@@ -177,8 +177,8 @@ bool kiln_reverse_clip(kiln_scene *scene, uint32_t clip, kiln_error *err)
 
 static bool resample_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
-    double slack = track->interpolation == KILN_STEP ? NEARNESS : 0;
-    double count = fmax(ceil((when.end - NEARNESS) * when.rate), 0);
+    double slack = track->interpolation == KILN_STEP ? TIME_EPSILON : 0;
+    double count = fmax(ceil((when.end - TIME_EPSILON) * when.rate), 0);
     count = kiln_track_is_constant(keys->scene, track) ? fmin(count, 1) : count;
     bool ok = kiln_check_key_limit(keys->ctx, keys->scene, (size_t)fmin(count, UINT32_MAX));
     for (size_t frame = 0; ok && (double)frame < count; frame++) {
@@ -191,11 +191,11 @@ static bool resample_track(kiln_key_list *keys, const kiln_track *track, timing 
 bool kiln_resample_clip(kiln_scene *scene, uint32_t clip, double frames_per_second, kiln_error *err)
 {
     kiln_context ctx;
-    bool ok = kiln_start_edit(&ctx, scene, clip) &&
-              ((frames_per_second > 0 && isfinite(frames_per_second)) ||
-               kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
-                         "the frame rate must be above 0")) &&
-              edit_tracks(&ctx, scene, clip, resample_track,
+    bool ok = kiln_start_edit(&ctx, scene, clip);
+    if (ok && !(frames_per_second > 0 && isfinite(frames_per_second))) {
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name), "the frame rate must be above 0");
+    }
+    ok = ok && edit_tracks(&ctx, scene, clip, resample_track,
                           (timing){0, kiln_clip_duration(&scene->clips[clip]), frames_per_second});
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -9,9 +9,6 @@
 /* Starts a context that is named after the clip. Returns false, with an error, if there is none. */
 bool kiln_start_edit(kiln_context *ctx, kiln_scene *scene, uint32_t clip);
 
-/* Removes the marked clips in one pass. */
-void kiln_remove_clips(kiln_scene *scene, const bool *is_unwanted);
-
 /* New keys for one track. Start one with kiln_start_keys(). */
 typedef struct kiln_key_list {
     kiln_context *ctx;
@@ -25,7 +22,7 @@ typedef struct kiln_key_list {
 bool kiln_start_keys(kiln_key_list *keys, kiln_context *ctx, kiln_scene *scene,
                      const kiln_track *track);
 
-/* A time that is not past the last key's becomes the next that a float can hold. */
+/* A time that is not past the last key's is moved to the next larger float. */
 bool kiln_put_key(kiln_key_list *keys, double time, const float *values);
 bool kiln_put_sample(kiln_key_list *keys, double time, const kiln_track *source,
                      double source_time);

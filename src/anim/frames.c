@@ -3,7 +3,7 @@
 #include "base/arena.h"
 #include "base/maths.h"
 
-enum { HIGHEST_RATE = 1000, FALLBACK_RATE = 30 };
+enum { MAX_RATE = 1000, FALLBACK_RATE = 30 };
 
 /* Files round their times, often to four decimals. */
 static const double SLACK = 0.02; /* frames */
@@ -25,18 +25,18 @@ kiln_frames kiln_find_frames(const kiln_clip *clip)
 {
     double end = kiln_clip_duration(clip);
     kiln_frames frames = {.start = end, .rate = FALLBACK_RATE};
-    uint32_t most_keys = 1;
+    uint32_t max_keys = 1;
     double own_rate = FALLBACK_RATE;
     for (uint32_t i = 0; i < clip->track_count; i++) {
         const kiln_track *track = &clip->tracks[i];
         frames.start = fmin(frames.start, track->times[0]);
-        if (track->key_count > most_keys) {
-            most_keys = track->key_count;
-            own_rate = (most_keys - 1) / ((double)track->times[most_keys - 1] - track->times[0]);
+        if (track->key_count > max_keys) {
+            max_keys = track->key_count;
+            own_rate = (max_keys - 1) / ((double)track->times[max_keys - 1] - track->times[0]);
         }
     }
     const uint32_t rates[] = {
-        (uint32_t)kiln_clamp(nearbyint(own_rate), 1, HIGHEST_RATE), 30, 24, 25, 60, 50};
+        (uint32_t)kiln_clamp(nearbyint(own_rate), 1, MAX_RATE), 30, 24, 25, 60, 50};
     for (size_t i = 0; !frames.are_keys && i < KILN_COUNT_OF(rates); i++) {
         frames.are_keys = keys_fit(clip, frames.start, rates[i]);
         frames.rate = frames.are_keys ? rates[i] : frames.rate;

@@ -7,7 +7,7 @@
 typedef struct kiln_frames {
     double start; /* the time of the first key */
     uint32_t rate;
-    double count;  /* whole, at least 1, and possibly vast */
+    double count;  /* a whole number from 1 up, which may be too large for an integer */
     bool are_keys; /* every key lies on a frame; otherwise the rate is 30 */
 } kiln_frames;
 

@@ -17,7 +17,7 @@ void kiln_sample_track(const kiln_track *track, size_t width, double seconds, do
 /* The numbers of a transform that a property other than morph weights sets. */
 double *kiln_property_of(kiln_transform *transform, kiln_property property);
 
-/* Negates rotation keys so that each lies near the one before, for players that mix them blindly.
+/* Negates quaternions into the hemisphere of the key before, for players that do not check.
  */
 void kiln_align_rotations(const kiln_track *track);
 

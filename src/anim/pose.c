@@ -29,16 +29,16 @@ kiln_pose *kiln_pose_create(const kiln_scene *scene)
     pose->world = kiln_alloc(&store->arena, scene->node_count, sizeof *pose->world);
     pose->morph_weights = kiln_alloc_zeroed(&store->arena, scene->node_count, sizeof(float *));
     bool ok = pose->local && pose->world && pose->morph_weights;
-    uint32_t most_morphs = 0;
+    uint32_t max_morphs = 0;
     for (uint32_t i = 0; ok && i < scene->node_count; i++) {
         uint32_t count = kiln_node_morph_count(scene, i);
-        most_morphs = count > most_morphs ? count : most_morphs;
+        max_morphs = count > max_morphs ? count : max_morphs;
         if (count) {
             pose->morph_weights[i] = kiln_alloc(&store->arena, count, sizeof(float));
             ok = pose->morph_weights[i] != NULL;
         }
     }
-    store->sampled_weights = kiln_alloc(&store->arena, most_morphs, sizeof(double));
+    store->sampled_weights = kiln_alloc(&store->arena, max_morphs, sizeof(double));
     if (!ok || !store->sampled_weights) {
         kiln_pose_free(pose);
         return NULL;
@@ -70,7 +70,7 @@ static void apply_track(kiln_pose *pose, const kiln_track *track, double seconds
     }
 }
 
-static void apply_staging(kiln_pose *pose, const kiln_runtime *runtime, double seconds)
+static void apply_runtime(kiln_pose *pose, const kiln_runtime *runtime, double seconds)
 {
     for (size_t i = 0; i < runtime->plays.count; i++) {
         const kiln_playback *play = &runtime->plays.items[i];
@@ -97,7 +97,7 @@ void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
         }
     }
     if (kiln_runtime_of(scene)) {
-        apply_staging(pose, kiln_runtime_of(scene), seconds);
+        apply_runtime(pose, kiln_runtime_of(scene), seconds);
     }
     for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].track_count; i++) {
         apply_track(pose, &scene->clips[clip].tracks[i], seconds);
@@ -120,7 +120,7 @@ bool kiln_pose_is_mirrored(const kiln_pose *pose, uint32_t node)
     return kiln_matrix_determinant(&pose->world[node]) < 0;
 }
 
-/* What places the vertices of one node. */
+/* The morph weights and matrices that deform the mesh of one node. */
 typedef struct deformer {
     const kiln_mesh *mesh;
     const float *morph_weights;
@@ -177,8 +177,8 @@ static kiln_vec3 deform(const deformer *shape, size_t vertex, kiln_vec3 *normal)
         matrix = &blend;
     }
     if (normal) {
-        kiln_matrix turn = kiln_normal_matrix(matrix);
-        *normal = kiln_normalized(kiln_transform_vector(&turn, direction), (kiln_vec3){0, 1, 0});
+        kiln_matrix normal_matrix = kiln_normal_matrix(matrix);
+        *normal = kiln_normalized(kiln_transform_vector(&normal_matrix, direction), (kiln_vec3){0, 1, 0});
     }
     return kiln_transform_point(matrix, position);
 }

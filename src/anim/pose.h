@@ -6,10 +6,10 @@
 
 #include <meshkiln/pose.h>
 
-/* Whether the node's faces wind the other way once they are placed in the world. */
+/* Whether the node's world matrix reverses the winding of its faces. */
 bool kiln_pose_is_mirrored(const kiln_pose *pose, uint32_t node);
 
-/* Fails if placing the node's vertices has taken one past what a float can hold. */
+/* Fails if one of the node's world-space vertices has overflowed a float. */
 bool kiln_check_placed(kiln_context *ctx, const kiln_node *node, const float *values, size_t count);
 
 #endif

@@ -55,7 +55,7 @@ static bool list_times(reducer *r)
     return ok;
 }
 
-/* Every node is posed at every time, so two keys that lie hours apart can ask for no end of work.
+/* Every node is posed at every frame, so two keys that are hours apart need a limit.
  */
 static bool check_size(const reducer *r)
 {
@@ -65,7 +65,7 @@ static bool check_size(const reducer *r)
                      r->scene->node_count, r->times.count, r->ctx->limits.keys);
 }
 
-static void place_nodes(const reducer *r, size_t which, double time)
+static void pose_nodes(const reducer *r, size_t which, double time)
 {
     kiln_matrix *worlds = r->worlds[which];
     for (uint32_t n = 0; n < r->scene->node_count; n++) {
@@ -99,8 +99,8 @@ static double largest_stretch(const kiln_matrix *matrix)
     return sqrt(mean + 2 * spread * cos(acos(cosine) / 3));
 }
 
-/* A bound on how far any point within `radius` of a node has strayed; or `worst` if below it. */
-static double stray_of(const kiln_matrix *right, const kiln_matrix *reduced, double radius,
+/* A bound on how far any point within `radius` of a node has moved; or `worst` if below it. */
+static double point_error(const kiln_matrix *right, const kiln_matrix *reduced, double radius,
                        double worst)
 {
     kiln_matrix difference;
@@ -108,8 +108,8 @@ static double stray_of(const kiln_matrix *right, const kiln_matrix *reduced, dou
         difference.m[i] = reduced->m[i] - right->m[i];
     }
     double offset = kiln_length(kiln_column(&difference, 3));
-    kiln_matrix undo = kiln_matrix_inverse(right);
-    difference = kiln_matrix_multiply(&difference, &undo);
+    kiln_matrix inverse = kiln_matrix_inverse(right);
+    difference = kiln_matrix_multiply(&difference, &inverse);
     double bound = 0; /* quicker, and nearly always shows that this is not the worst */
     for (size_t i = 0; i < 3; i++) {
         bound += kiln_dot(kiln_column(&difference, i), kiln_column(&difference, i));
@@ -123,11 +123,11 @@ static double measure(const reducer *r)
 {
     double worst = 0;
     for (size_t i = 0; i < r->times.count && worst <= r->tolerance; i++) {
-        place_nodes(r, 0, r->times.items[i]);
-        place_nodes(r, 1, r->times.items[i]);
+        pose_nodes(r, 0, r->times.items[i]);
+        pose_nodes(r, 1, r->times.items[i]);
         for (uint32_t n = 0; n < r->scene->node_count; n++) {
-            double stray = stray_of(&r->worlds[0][n], &r->worlds[1][n], r->radius, worst);
-            worst = stray <= worst ? worst : stray;
+            double error = point_error(&r->worlds[0][n], &r->worlds[1][n], r->radius, worst);
+            worst = error <= worst ? worst : error;
         }
     }
     return worst;
@@ -137,7 +137,7 @@ static void find_reaches(const reducer *r)
 {
     const kiln_matrix *worlds = r->worlds[0];
     for (size_t i = 0; i < r->times.count; i += r->times.count / 16 + 1) {
-        place_nodes(r, 0, r->times.items[i]);
+        pose_nodes(r, 0, r->times.items[i]);
         for (uint32_t n = r->scene->node_count; n-- > 0;) {
             uint32_t parent = r->scene->nodes[n].parent;
             r->sizes[n] = fmax(r->sizes[n], largest_stretch(&worlds[n]));
@@ -185,7 +185,7 @@ static double allowance_of(const reducer *r, const kiln_track *track, double sha
     }
 }
 
-/* How far a key lies from what playing straight from `from` to `to` would give. */
+/* How far a key lies from the interpolation between `from` and `to`. */
 static double error_of(const kiln_track *track, size_t width, uint32_t from, uint32_t to,
                        uint32_t key)
 {
@@ -207,7 +207,7 @@ static double error_of(const kiln_track *track, size_t width, uint32_t from, uin
     return sqrt(squared);
 }
 
-/* The key at which a stretch must be split, or KILN_NONE. A long one is halved, which bounds the
+/* The key at which a range must be split, or KILN_NONE. A long one is halved, which bounds the
  * work; and steps are kept from the first that shows. */
 static uint32_t find_split(const kiln_track *track, size_t width, uint32_t from, uint32_t to,
                            double allowance)
@@ -289,13 +289,13 @@ static bool prepare(reducer *r)
 {
     kiln_arena *scratch = &r->ctx->scratch;
     uint32_t node_count = r->scene->node_count;
-    size_t most_keys = 0;
+    size_t max_keys = 0;
     r->trial = *r->source;
     r->trial.tracks =
         kiln_duplicate(scratch, r->source->tracks, r->source->track_count, sizeof *r->trial.tracks);
     for (uint32_t i = 0; r->trial.tracks && i < r->trial.track_count; i++) {
         kiln_track *track = &r->trial.tracks[i];
-        most_keys = track->key_count > most_keys ? track->key_count : most_keys;
+        max_keys = track->key_count > max_keys ? track->key_count : max_keys;
         track->times = kiln_alloc(scratch, track->key_count, sizeof(float));
         track->values = kiln_alloc(scratch, track->key_count,
                                    kiln_track_width(r->scene, track) * sizeof(float));
@@ -309,7 +309,7 @@ static bool prepare(reducer *r)
     r->worlds[1] = kiln_alloc(scratch, node_count, sizeof(kiln_matrix));
     r->reaches = kiln_alloc_zeroed(scratch, node_count, sizeof(double));
     r->sizes = kiln_alloc_zeroed(scratch, node_count, sizeof(double));
-    r->pending = kiln_alloc(scratch, most_keys + 1, sizeof *r->pending);
+    r->pending = kiln_alloc(scratch, max_keys + 1, sizeof *r->pending);
     return r->tracks[0] && r->tracks[1] && r->worlds[0] && r->worlds[1] && r->reaches && r->sizes &&
            r->pending && list_times(r) && check_size(r);
 }

@@ -1,4 +1,4 @@
-/* Taking a clip's travel out of the hips, and perhaps giving it to a new joint above them. */
+/* Root motion: removing a clip's travel from the hips, or moving it to a new joint above them. */
 #include "anim/editing.h"
 #include "anim/keys.h"
 #include "anim/skeleton.h"
@@ -9,26 +9,26 @@
 
 static const double MIN_TRAVEL = 1e-7; /* metres; less is rounding */
 
-typedef struct mover {
+typedef struct extractor {
     kiln_context *ctx;
     kiln_scene *scene;
     kiln_root_motion mode;
     bool *is_joint;
-    bool *is_trunk;
-    uint32_t *hips;  /* by node of a trunk: the lowest one of that trunk */
+    bool *in_root_chain;
+    uint32_t *hips;  /* by node of a root chain: the lowest node of that chain */
     uint32_t *roots; /* by node */
     bool *has_child;
-} mover;
+} extractor;
 
-/* One clip, while its travel is taken out. Each array is by node, and its lengths are the world's.
+/* One clip, while its travel is removed. Each array is by node, and its lengths are the world's.
  */
 typedef struct clip_travel {
     uint32_t clip;
     double duration;
     kiln_arena arena;
     kiln_node_tracks *tracks;
-    kiln_vec3 *taken;       /* from the node and those above it */
-    bool *is_end;           /* what hangs from the node simply goes along */
+    kiln_vec3 *removed;       /* from the node and its ancestors */
+    bool *is_end;           /* the node's descendants need no change */
     kiln_matrix *worlds[2]; /* at the start and the end, for the nodes that are no end */
 } clip_travel;
 
@@ -40,7 +40,7 @@ typedef struct tree_travel {
 } tree_travel;
 
 /* Without a skin, whatever moves counts as a joint. */
-static bool survey(mover *m)
+static bool find_bodies(extractor *m)
 {
     const kiln_scene *scene = m->scene;
     m->is_joint = kiln_skin_joints(&m->ctx->scratch, scene);
@@ -50,11 +50,11 @@ static bool survey(mover *m)
                 scene->clips[c].tracks[i].property != KILN_MORPH_WEIGHTS;
         }
     }
-    m->is_trunk = m->is_joint ? kiln_find_trunks(&m->ctx->scratch, scene, m->is_joint) : NULL;
+    m->in_root_chain = m->is_joint ? kiln_find_root_chains(&m->ctx->scratch, scene, m->is_joint) : NULL;
     m->hips = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->hips);
     m->has_child = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->has_child);
     m->roots = kiln_alloc(&m->ctx->scratch, scene->node_count, sizeof *m->roots);
-    if (!m->is_trunk || !m->hips || !m->has_child || !m->roots) {
+    if (!m->in_root_chain || !m->hips || !m->has_child || !m->roots) {
         return false;
     }
     for (uint32_t n = 0; n < scene->node_count; n++) {
@@ -65,14 +65,14 @@ static bool survey(mover *m)
         m->hips[n] = m->hips[n] > n ? m->hips[n] : n;
         if (parent != KILN_NONE) {
             m->has_child[parent] = true;
-            m->hips[parent] = m->is_trunk[n] ? m->hips[n] : m->hips[parent];
+            m->hips[parent] = m->in_root_chain[n] ? m->hips[n] : m->hips[parent];
         }
     }
     return true;
 }
 
 /* At the clip's start or end. `known` is above the node and has its `worlds`, or is KILN_NONE. */
-static kiln_matrix world_at(const mover *m, const clip_travel *c, uint32_t node, uint32_t known,
+static kiln_matrix world_at(const extractor *m, const clip_travel *c, uint32_t node, uint32_t known,
                             bool at_end)
 {
     const kiln_node *nodes = m->scene->nodes;
@@ -86,7 +86,7 @@ static kiln_matrix world_at(const mover *m, const clip_travel *c, uint32_t node,
     return known == KILN_NONE ? world : kiln_matrix_multiply(&c->worlds[at_end][known], &world);
 }
 
-static bool moves(const mover *m, const clip_travel *c, uint32_t node, kiln_property property)
+static bool moves(const extractor *m, const clip_travel *c, uint32_t node, kiln_property property)
 {
     const kiln_track *track = c->tracks[node].of[property];
     return track && !kiln_track_is_constant(m->scene, track);
@@ -94,7 +94,7 @@ static bool moves(const mover *m, const clip_travel *c, uint32_t node, kiln_prop
 
 /* Adds a steady move by `shift` over the clip. The track first gets keys at both ends of it. To
  * cancel a new joint's steady move, steps become lines with a jump between them. */
-static bool add_drift(mover *m, kiln_track *track, kiln_vec3 shift, double duration)
+static bool add_drift(extractor *m, kiln_track *track, kiln_vec3 shift, double duration)
 {
     bool splits = track->interpolation == KILN_STEP && m->mode == KILN_ROOT_MOTION_ROOT;
     kiln_key_list keys;
@@ -119,11 +119,11 @@ static bool add_drift(mover *m, kiln_track *track, kiln_vec3 shift, double durat
     return ok;
 }
 
-/* Takes a way through the world out of a node, above which nothing turns. */
-static bool hold_back(mover *m, clip_travel *c, uint32_t node, kiln_vec3 way)
+/* Subtracts a world-space travel from a node whose ancestors do not rotate. */
+static bool remove_travel(extractor *m, clip_travel *c, uint32_t node, kiln_vec3 travel)
 {
     kiln_scene *scene = m->scene;
-    if (kiln_length(way) * scene->space.metres_per_unit <= MIN_TRAVEL) {
+    if (kiln_length(travel) * scene->space.metres_per_unit <= MIN_TRAVEL) {
         return true;
     }
     kiln_track *track = c->tracks[node].of[KILN_TRANSLATION];
@@ -143,41 +143,41 @@ static bool hold_back(mover *m, clip_travel *c, uint32_t node, kiln_vec3 way)
     }
     uint32_t parent = scene->nodes[node].parent;
     kiln_matrix space = parent == KILN_NONE ? kiln_matrix_identity() : c->worlds[0][parent];
-    kiln_matrix undo = kiln_matrix_inverse(&space);
-    c->taken[node] = kiln_add(c->taken[node], way);
-    return add_drift(m, track, kiln_transform_vector(&undo, kiln_scaled(way, -1)), c->duration);
+    kiln_matrix inverse = kiln_matrix_inverse(&space);
+    c->removed[node] = kiln_add(c->removed[node], travel);
+    return add_drift(m, track, kiln_transform_vector(&inverse, kiln_scaled(travel, -1)), c->duration);
 }
 
-/* Each node of a trunk gives up its own travel. Below one that turns, a steady move would curve, so
- * that one gives up all that is left of the hips'. */
-static bool take_from_trunks(mover *m, clip_travel *c)
+/* Each node of a root chain loses its own travel. Below a node that rotates, a straight path would
+ * curve, so that node loses all the remaining travel of the hips. */
+static bool remove_from_root_chains(extractor *m, clip_travel *c)
 {
     kiln_vec3 up = kiln_axis_vector(m->scene->space.up);
     bool ok = true;
     for (uint32_t n = 0; ok && n < m->scene->node_count; n++) {
         uint32_t parent = m->scene->nodes[n].parent;
-        c->taken[n] = parent == KILN_NONE ? (kiln_vec3){0} : c->taken[parent];
-        c->is_end[n] = !m->is_trunk[n] || m->hips[n] == n || moves(m, c, n, KILN_ROTATION) ||
+        c->removed[n] = parent == KILN_NONE ? (kiln_vec3){0} : c->removed[parent];
+        c->is_end[n] = !m->in_root_chain[n] || m->hips[n] == n || moves(m, c, n, KILN_ROTATION) ||
                        moves(m, c, n, KILN_SCALE);
-        if (!m->is_trunk[n] || (parent != KILN_NONE && c->is_end[parent])) {
+        if (!m->in_root_chain[n] || (parent != KILN_NONE && c->is_end[parent])) {
             c->is_end[n] = true;
             continue;
         }
         uint32_t watched = c->is_end[n] ? m->hips[n] : n;
         kiln_matrix start = world_at(m, c, watched, parent, false);
         kiln_matrix end = world_at(m, c, watched, parent, true);
-        kiln_vec3 way = kiln_subtract(kiln_column(&end, 3), kiln_column(&start, 3));
-        ok = hold_back(m, c, n, kiln_subtract(way, kiln_scaled(up, kiln_dot(way, up))));
+        kiln_vec3 travel = kiln_subtract(kiln_column(&end, 3), kiln_column(&start, 3));
+        ok = remove_travel(m, c, n, kiln_subtract(travel, kiln_scaled(up, kiln_dot(travel, up))));
         c->worlds[0][n] = start;
         c->worlds[1][n] = world_at(m, c, n, parent, true);
     }
     return ok;
 }
 
-/* A new joint carries its whole tree, so what branches off above the hips must give up as much as
- * they did. In place, that goes only for joints that keep pace with the body, such as IK targets.
+/* A new joint moves its whole tree, so branches above the hips must lose as much travel as the hips
+ * did. In place, only joints that move with the body do so, such as IK targets.
  */
-static bool take_from_branches(mover *m, clip_travel *c)
+static bool remove_from_branches(extractor *m, clip_travel *c)
 {
     const kiln_scene *scene = m->scene;
     bool ok = true;
@@ -189,21 +189,21 @@ static bool take_from_branches(mover *m, clip_travel *c)
         bool has_root = m->mode == KILN_ROOT_MOTION_ROOT;
         bool follows = has_root
                            ? scene->nodes[n].skin == KILN_NONE || m->has_child[n]
-                           : m->is_joint[n] && !m->is_trunk[n] && moves(m, c, n, KILN_TRANSLATION);
+                           : m->is_joint[n] && !m->in_root_chain[n] && moves(m, c, n, KILN_TRANSLATION);
         uint32_t hips = m->hips[m->roots[n]];
-        ok = !follows || (m->is_trunk[n] && m->hips[n] == hips) ||
-             hold_back(m, c, n, kiln_subtract(c->taken[hips], c->taken[n]));
+        ok = !follows || (m->in_root_chain[n] && m->hips[n] == hips) ||
+             remove_travel(m, c, n, kiln_subtract(c->removed[hips], c->removed[n]));
     }
     return ok;
 }
 
-static bool is_carried(const mover *m, uint32_t node)
+static bool needs_root(const extractor *m, uint32_t node)
 {
-    return m->is_trunk[node] && m->roots[node] == node;
+    return m->in_root_chain[node] && m->roots[node] == node;
 }
 
-/* Appends a node for each tree that is to be carried, named from the last tree back. */
-static bool append_roots(mover *m)
+/* Appends a node for each tree that needs a root joint, named from the last tree back. */
+static bool append_roots(extractor *m)
 {
     kiln_scene *scene = m->scene;
     kiln_arena *scratch = &m->ctx->scratch;
@@ -218,7 +218,7 @@ static bool append_roots(mover *m)
         }
     }
     for (uint32_t n = scene->node_count; n-- > 0;) {
-        const char *name = is_carried(m, n) ? kiln_unique_name(scratch, &names, wanted) : "";
+        const char *name = needs_root(m, n) ? kiln_unique_name(scratch, &names, wanted) : "";
         if (!name || (*name && !kiln_append_node(m->ctx, scene, name, KILN_NONE, &(uint32_t){0}))) {
             return false;
         }
@@ -226,15 +226,15 @@ static bool append_roots(mover *m)
     return true;
 }
 
-/* Puts a new node just before each carried root, as its parent. Returns the new index of each old
+/* Puts a new node just before each tree that needs a root, as its parent. Returns the new index of each old
  * node; or NULL, and then the scene is as it was. */
-static const uint32_t *insert_roots(mover *m)
+static const uint32_t *insert_roots(extractor *m)
 {
     kiln_scene *scene = m->scene;
     uint32_t count = scene->node_count;
-    uint32_t *places = kiln_alloc(&m->ctx->scratch, count, sizeof *places);
+    uint32_t *remap = kiln_alloc(&m->ctx->scratch, count, sizeof *remap);
     const kiln_node *nodes =
-        places && append_roots(m)
+        remap && append_roots(m)
             ? kiln_duplicate(&m->ctx->scratch, scene->nodes, scene->node_count, sizeof *nodes)
             : NULL;
     if (!nodes) {
@@ -242,20 +242,20 @@ static const uint32_t *insert_roots(mover *m)
         return NULL;
     }
     for (uint32_t n = 0, next = 0, added = scene->node_count; n < count; n++) {
-        uint32_t parent = nodes[n].parent == KILN_NONE ? KILN_NONE : places[nodes[n].parent];
-        if (is_carried(m, n)) {
+        uint32_t parent = nodes[n].parent == KILN_NONE ? KILN_NONE : remap[nodes[n].parent];
+        if (needs_root(m, n)) {
             parent = next++;
             scene->nodes[parent] = nodes[--added];
         }
-        places[n] = next++;
-        scene->nodes[places[n]] = nodes[n];
-        scene->nodes[places[n]].parent = parent;
+        remap[n] = next++;
+        scene->nodes[remap[n]] = nodes[n];
+        scene->nodes[remap[n]].parent = parent;
     }
-    return places;
+    return remap;
 }
 
 /* The joint holds no weights, and is bound where the skin's first joint is. */
-static bool join_skin(kiln_scene *scene, kiln_skin *skin, uint32_t joint)
+static bool add_to_skin(kiln_scene *scene, kiln_skin *skin, uint32_t joint)
 {
     size_t count = skin->joint_count;
     kiln_skin longer = {skin->name, skin->joint_count + 1,
@@ -279,7 +279,7 @@ static bool join_skin(kiln_scene *scene, kiln_skin *skin, uint32_t joint)
 }
 
 /* A clip that does not travel gets a track too, so that playing it brings the joint back. */
-static bool give_travel(mover *m, const tree_travel *tree, uint32_t joint)
+static bool add_root_track(extractor *m, const tree_travel *tree, uint32_t joint)
 {
     float times[] = {0, tree->duration};
     float values[6] = {0};
@@ -289,53 +289,53 @@ static bool give_travel(mover *m, const tree_travel *tree, uint32_t joint)
         &(kiln_track){joint, KILN_TRANSLATION, KILN_LINEAR, times[1] > 0 ? 2 : 1, times, values});
 }
 
-static bool add_roots(mover *m, const tree_travel *travels, size_t count)
+static bool add_roots(extractor *m, const tree_travel *travels, size_t count)
 {
     kiln_scene *scene = m->scene;
-    const uint32_t *places = insert_roots(m);
-    if (!places) {
+    const uint32_t *remap = insert_roots(m);
+    if (!remap) {
         return false;
     }
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
-            scene->clips[c].tracks[i].node = places[scene->clips[c].tracks[i].node];
+            scene->clips[c].tracks[i].node = remap[scene->clips[c].tracks[i].node];
         }
     }
     bool ok = true;
     for (kiln_skin *skin = scene->skins; skin < scene->skins + scene->skin_count; skin++) {
         uint32_t root = m->roots[skin->joints[0]];
         for (uint32_t i = 0; i < skin->joint_count; i++) {
-            skin->joints[i] = places[skin->joints[i]];
+            skin->joints[i] = remap[skin->joints[i]];
         }
-        ok = ok && (!is_carried(m, root) || join_skin(scene, skin, places[root] - 1));
+        ok = ok && (!needs_root(m, root) || add_to_skin(scene, skin, remap[root] - 1));
     }
     for (size_t i = count; ok && i-- > 0;) {
-        ok = give_travel(m, &travels[i], places[travels[i].root] - 1);
+        ok = add_root_track(m, &travels[i], remap[travels[i].root] - 1);
     }
     return ok;
 }
 
-static bool move_travel(mover *m)
+static bool move_travel(extractor *m)
 {
     const kiln_scene *scene = m->scene;
     KILN_LIST(tree_travel) travels = {0};
-    bool ok = survey(m);
+    bool ok = find_bodies(m);
     for (uint32_t clip = 0; ok && clip < scene->clip_count; clip++) {
         clip_travel c = {.clip = clip,
                          .duration = kiln_clip_duration(&scene->clips[clip]),
                          .arena = {.budget = m->ctx->scratch.budget}};
         c.tracks = kiln_index_tracks(&c.arena, scene, &scene->clips[clip]);
-        c.taken = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.taken);
+        c.removed = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.removed);
         c.is_end = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.is_end);
         c.worlds[0] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
         c.worlds[1] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
-        ok = c.tracks && c.taken && c.is_end && c.worlds[0] && c.worlds[1] &&
-             take_from_trunks(m, &c) && take_from_branches(m, &c);
+        ok = c.tracks && c.removed && c.is_end && c.worlds[0] && c.worlds[1] &&
+             remove_from_root_chains(m, &c) && remove_from_branches(m, &c);
         for (uint32_t n = 0; ok && m->mode == KILN_ROOT_MOTION_ROOT && n < scene->node_count; n++) {
-            ok = !is_carried(m, n) ||
+            ok = !needs_root(m, n) ||
                  (kiln_check_key_limit(m->ctx, scene, travels.count) &&
                   KILN_APPEND(&m->ctx->scratch, &travels,
-                              (tree_travel){clip, (float)c.duration, n, c.taken[m->hips[n]]}));
+                              (tree_travel){clip, (float)c.duration, n, c.removed[m->hips[n]]}));
         }
         kiln_arena_free(&c.arena);
     }
@@ -350,6 +350,6 @@ bool kiln_set_root_motion(kiln_scene *scene, kiln_root_motion mode, kiln_error *
                kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
                          "the mode must be one of kiln_root_motion")) &&
               (mode == KILN_ROOT_MOTION_KEEP ||
-               move_travel(&(mover){.ctx = &ctx, .scene = scene, .mode = mode}));
+               move_travel(&(extractor){.ctx = &ctx, .scene = scene, .mode = mode}));
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -5,7 +5,7 @@
 
 #include <stdlib.h>
 
-/* How far a track may stray between keys. Lengths have no natural unit here, so theirs is a share
+/* The error allowed between keys. Lengths have no known unit here, so their tolerance is a fraction
  * of the distance that the node covers. */
 static const double ROTATION_TOLERANCE = 1e-3; /* radians */
 static const double FACTOR_TOLERANCE = 1e-3;   /* scales and morph weights */
@@ -41,7 +41,7 @@ typedef struct sampler {
     double *rest;
 
     KILN_LIST(kiln_key_time) key_times; /* sorted, and cut to the span */
-    double *rows;                       /* two per moment: just before it, and at it */
+    double *rows;                       /* two per key time: just before it, and at it */
     double *spare_rows;                 /* one per halving, and one for probing */
 
     property current;
@@ -84,26 +84,26 @@ size_t kiln_merge_key_times(kiln_key_time *key_times, size_t count)
     return kept;
 }
 
-/* Moments outside the span fall on its ends. */
-static bool gather_moments(sampler *s, kiln_clip_span span)
+/* Key times outside the span are clamped to it. */
+static bool gather_key_times(sampler *s, kiln_clip_span span)
 {
     const kiln_motion *motion = s->motion;
     if (!KILN_RESERVE(&s->arena, &s->key_times, motion->key_time_count)) {
         return false;
     }
     for (size_t i = 0; i < motion->key_time_count; i++) {
-        kiln_key_time moment = motion->key_times[i];
-        moment.time = moment.time < span.start + ROUNDING ? span.start : moment.time;
-        moment.time = moment.time > span.end - ROUNDING ? span.end : moment.time;
-        s->key_times.items[i] = moment;
+        kiln_key_time key_time = motion->key_times[i];
+        key_time.time = key_time.time < span.start + ROUNDING ? span.start : key_time.time;
+        key_time.time = key_time.time > span.end - ROUNDING ? span.end : key_time.time;
+        s->key_times.items[i] = key_time;
     }
     s->key_times.count = kiln_merge_key_times(s->key_times.items, motion->key_time_count);
     return true;
 }
 
-static double *row_at(const sampler *s, size_t moment, bool before)
+static double *row_at(const sampler *s, size_t key_time, bool before)
 {
-    return s->rows + (2 * moment + !before) * s->width;
+    return s->rows + (2 * key_time + !before) * s->width;
 }
 
 static void evaluate(const sampler *s, double time, bool before, double *row)
@@ -135,7 +135,7 @@ static bool add_key(sampler *s, key when, const double *row)
     float *out = s->values.items + s->values.count;
     row += part->offset;
 
-    /* Players that do not look for the short way between rotations then take it all the same. */
+    /* Neighbouring keys fraction a hemisphere, for players that do not pick the shortest arc. */
     bool negate = part->which == KILN_ROTATION && s->values.count &&
                   kiln_quat_dot(kiln_quat_of(row), kiln_quat_of_floats(out - 4)) < 0;
     for (size_t i = 0; i < part->width; i++) {
@@ -145,7 +145,7 @@ static bool add_key(sampler *s, key when, const double *row)
     return true;
 }
 
-/* How far `row` lies from the straight way between two others, at fraction `t`. */
+/* The distance of `row` from the interpolation of two others, at fraction `t`. */
 static double error_at(const property *part, const double *from, const double *to, double t,
                        const double *row)
 {
@@ -171,7 +171,7 @@ static double middle_frame(const sampler *s, double start, double end)
 }
 
 /* Adds the keys needed between two times. The probes off the middle catch curves that are symmetric
- * about it, and whole turns. */
+ * about it, and full revolutions. */
 static bool refine(sampler *s, double start, const double *from, double end, const double *to,
                    size_t depth)
 {
@@ -184,14 +184,14 @@ static bool refine(sampler *s, double start, const double *from, double end, con
     double tolerance = s->current.tolerance * (s->is_very_long ? LONG_STRICTNESS : strictness);
     const double probes[] = {time, start + 0.2113 * (end - start), start + 0.7639 * (end - start)};
     double *middle = s->spare_rows + depth * s->width;
-    bool strays = false;
-    for (size_t i = 0; !strays && i < KILN_COUNT_OF(probes); i++) {
+    bool deviates = false;
+    for (size_t i = 0; !deviates && i < KILN_COUNT_OF(probes); i++) {
         double *row = i ? middle + s->width : middle;
         evaluate(s, probes[i], false, row);
-        strays =
+        deviates =
             error_at(&s->current, from, to, (probes[i] - start) / (end - start), row) > tolerance;
     }
-    return !strays ||
+    return !deviates ||
            (refine(s, start, from, time, middle, depth + 1) &&
             add_key(s, (key){time, false}, middle) && refine(s, time, middle, end, to, depth + 1));
 }
@@ -200,18 +200,18 @@ static bool collect_keys(sampler *s)
 {
     s->keys.count = s->values.count = 0;
     for (size_t i = 0; i < s->key_times.count; i++) {
-        const kiln_key_time *moment = &s->key_times.items[i];
+        const kiln_key_time *key_time = &s->key_times.items[i];
         const double *before = row_at(s, i, true);
         const double *at = row_at(s, i, false);
         s->is_very_long =
-            i && (moment->time - moment[-1].time) * s->motion->frame_rate > MAX_EXACT_FRAMES;
-        if (i && moment[-1].bends &&
-            !refine(s, moment[-1].time, row_at(s, i - 1, false), moment->time, before, 0)) {
+            i && (key_time->time - key_time[-1].time) * s->motion->frame_rate > MAX_EXACT_FRAMES;
+        if (i && key_time[-1].bends &&
+            !refine(s, key_time[-1].time, row_at(s, i - 1, false), key_time->time, before, 0)) {
             return false;
         }
-        bool jumps = i && moment->jumps && distance(&s->current, before, at) > 1e-7;
-        if ((jumps && !add_key(s, (key){moment->time, true}, before)) ||
-            !add_key(s, (key){moment->time, false}, at)) {
+        bool jumps = i && key_time->jumps && distance(&s->current, before, at) > 1e-7;
+        if ((jumps && !add_key(s, (key){key_time->time, true}, before)) ||
+            !add_key(s, (key){key_time->time, false}, at)) {
             return false;
         }
     }
@@ -259,18 +259,18 @@ static bool is_at_rest(const sampler *s)
     return distance(&s->current, row_at(s, 0, false), s->rest) <= 1e-6 * size;
 }
 
-/* Moves a key's values back towards the key before it, by a share of the way. */
-static void step_back(const sampler *s, size_t index, double share)
+/* Moves a key's values back towards the key before it, by a fraction of the interval. */
+static void step_back(const sampler *s, size_t index, double fraction)
 {
     size_t width = s->current.width;
     float *value = s->values.items + index * width;
     if (s->current.which == KILN_ROTATION) {
         kiln_quat_store_floats(
-            kiln_quat_slerp(kiln_quat_of_floats(value), kiln_quat_of_floats(value - width), share),
+            kiln_quat_slerp(kiln_quat_of_floats(value), kiln_quat_of_floats(value - width), fraction),
             value);
     }
     for (size_t i = 0; s->current.which != KILN_ROTATION && i < width; i++) {
-        value[i] += (float)(share * ((double)*(value - width + i) - value[i]));
+        value[i] += (float)(fraction * ((double)*(value - width + i) - value[i]));
     }
 }
 
@@ -335,9 +335,9 @@ static bool add_tracks(sampler *s, kiln_clip_span span)
         }
         /* The last property records that the node has keys, and when, if no other does. */
         bool constant = is_constant(s);
-        bool stands_in = chosen || (i + 1 == count && !has_moved);
-        if ((!constant || stands_in || !is_at_rest(s)) &&
-            !store_track(s, span, constant && !(stands_in && s->motion->keeps_still_keys))) {
+        bool is_required = chosen || (i + 1 == count && !has_moved);
+        if ((!constant || is_required || !is_at_rest(s)) &&
+            !store_track(s, span, constant && !(is_required && s->motion->keeps_still_keys))) {
             return false;
         }
         has_moved = has_moved || !constant;
@@ -345,7 +345,7 @@ static bool add_tracks(sampler *s, kiln_clip_span span)
     return true;
 }
 
-static bool evaluate_moments(sampler *s)
+static bool evaluate_key_times(sampler *s)
 {
     const kiln_node *node = &s->scene->nodes[s->motion->node];
     s->rest = kiln_alloc(&s->arena, s->width, sizeof(double));
@@ -362,10 +362,10 @@ static bool evaluate_moments(sampler *s)
         kiln_transform_to_row(&node->transform, s->rest);
     }
     for (size_t i = 0; i < s->key_times.count; i++) {
-        const kiln_key_time *moment = &s->key_times.items[i];
-        evaluate(s, moment->time, false, row_at(s, i, false));
-        if (moment->jumps) {
-            evaluate(s, moment->time, true, row_at(s, i, true));
+        const kiln_key_time *key_time = &s->key_times.items[i];
+        evaluate(s, key_time->time, false, row_at(s, i, false));
+        if (key_time->jumps) {
+            evaluate(s, key_time->time, true, row_at(s, i, true));
         } else {
             memcpy(row_at(s, i, true), row_at(s, i, false), s->width * sizeof(double));
         }
@@ -385,7 +385,7 @@ bool kiln_add_motion(kiln_context *ctx, kiln_scene *scene, kiln_clip_span span,
             motion->is_morph ? kiln_node_morph_count(scene, motion->node) : KILN_TRANSFORM_WIDTH,
     };
     bool ok = !motion->key_time_count || !s.width ||
-              (gather_moments(&s, span) && evaluate_moments(&s) && add_tracks(&s, span));
+              (gather_key_times(&s, span) && evaluate_key_times(&s) && add_tracks(&s, span));
     kiln_arena_free(&s.arena);
     return ok;
 }

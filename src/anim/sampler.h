@@ -1,5 +1,5 @@
-/* Turning any motion that a reader can evaluate into tracks: exact at the source's keys, close
- * between them, with jumps kept as jumps and long turns kept whole. */
+/* Converting any motion that a reader can evaluate into tracks: exact at the source's keys, close
+ * between them, with jumps kept as jumps and long rotations kept whole. */
 #ifndef KILN_ANIM_SAMPLER_H
 #define KILN_ANIM_SAMPLER_H
 
@@ -11,7 +11,7 @@
 typedef struct kiln_key_time {
     double time;
     bool jumps; /* a value may change at once here */
-    bool bends; /* from here to the next moment, linear tracks may not follow the motion */
+    bool bends; /* from here to the next key time, linear tracks may not follow the motion */
 } kiln_key_time;
 
 /* A transform is evaluated as translation, rotation and scale in one row. */
@@ -41,7 +41,7 @@ typedef struct kiln_clip_span {
 
 void kiln_transform_to_row(const kiln_transform *transform, double *row);
 
-/* Sorts moments and joins those at the same time. Returns how many are left. */
+/* Sorts key times and merges equal ones. Returns how many are left. */
 size_t kiln_merge_key_times(kiln_key_time *key_times, size_t count);
 
 /* Adds tracks for the properties that leave their rest value, and at least one. A track ends at the

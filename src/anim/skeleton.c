@@ -11,7 +11,7 @@ bool *kiln_skin_joints(kiln_arena *arena, const kiln_scene *scene)
     return is_joint;
 }
 
-const char *kiln_plain_joint_name(kiln_arena *arena, const char *name)
+const char *kiln_normalize_joint_name(kiln_arena *arena, const char *name)
 {
     for (const char *at = name; *at; at++) {
         name = (*at == ':' || *at == '|') && at[1] ? at + 1 : name;
@@ -44,7 +44,7 @@ static bool names_hips(const char *plain)
 typedef struct branching {
     uint32_t limb_count; /* children that have members in or below them */
     uint32_t limb;       /* one of those */
-    uint32_t hips;       /* the first member in or below it that is named so */
+    uint32_t hips;       /* the first member in or below it that is named like hips */
 } branching;
 
 static branching *find_branchings(kiln_arena *arena, const kiln_scene *scene, const bool *members)
@@ -54,7 +54,7 @@ static branching *find_branchings(kiln_arena *arena, const kiln_scene *scene, co
         below[n] = (branching){0, KILN_NONE, KILN_NONE};
     }
     for (uint32_t n = scene->node_count; below && n-- > 0;) {
-        const char *plain = members[n] ? kiln_plain_joint_name(arena, scene->nodes[n].name) : "";
+        const char *plain = members[n] ? kiln_normalize_joint_name(arena, scene->nodes[n].name) : "";
         uint32_t parent = scene->nodes[n].parent;
         if (!plain) {
             return NULL;
@@ -69,7 +69,7 @@ static branching *find_branchings(kiln_arena *arena, const kiln_scene *scene, co
     return below;
 }
 
-/* A mere chain has no branching, and hangs from its first member. */
+/* In a chain with no branches, the first member counts as the hips. */
 static uint32_t find_hips(const branching *below, const bool *members, uint32_t root)
 {
     if (below[root].hips != KILN_NONE) {
@@ -83,11 +83,11 @@ static uint32_t find_hips(const branching *below, const bool *members, uint32_t 
     return !below[hips].limb_count && first_member != KILN_NONE ? first_member : hips;
 }
 
-bool *kiln_find_trunks(kiln_arena *arena, const kiln_scene *scene, const bool *members)
+bool *kiln_find_root_chains(kiln_arena *arena, const kiln_scene *scene, const bool *members)
 {
-    bool *is_trunk = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_trunk);
+    bool *in_root_chain = kiln_alloc_zeroed(arena, scene->node_count, sizeof *in_root_chain);
     const branching *below = find_branchings(arena, scene, members);
-    if (!is_trunk || !below) {
+    if (!in_root_chain || !below) {
         return NULL;
     }
     for (uint32_t root = 0; root < scene->node_count; root++) {
@@ -96,14 +96,14 @@ bool *kiln_find_trunks(kiln_arena *arena, const kiln_scene *scene, const bool *m
         }
         for (uint32_t n = find_hips(below, members, root); n != KILN_NONE;
              n = scene->nodes[n].parent) {
-            is_trunk[n] = true;
+            in_root_chain[n] = true;
         }
     }
-    /* Where the branching is above all members, each of the topmost carries its own. */
+    /* Where the branching is above all members, each topmost member is the hips of a body. */
     for (uint32_t n = 0; n < scene->node_count; n++) {
         uint32_t parent = scene->nodes[n].parent;
-        is_trunk[n] |= members[n] && parent != KILN_NONE && is_trunk[parent] && !members[parent] &&
+        in_root_chain[n] |= members[n] && parent != KILN_NONE && in_root_chain[parent] && !members[parent] &&
                        below[parent].hips == KILN_NONE;
     }
-    return is_trunk;
+    return in_root_chain;
 }

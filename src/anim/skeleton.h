@@ -11,10 +11,10 @@
 bool *kiln_skin_joints(kiln_arena *arena, const kiln_scene *scene);
 
 /* A name without namespace, rig prefix, punctuation or capitals; or NULL without memory. */
-const char *kiln_plain_joint_name(kiln_arena *arena, const char *name);
+const char *kiln_normalize_joint_name(kiln_arena *arena, const char *name);
 
-/* Marks the nodes that carry a body through the world: in each tree, the hips and all above them.
+/* Marks each tree's root chain: the hips and their ancestors, which move the whole body.
  * The hips are the first of `members` that is named so, or else the first at which they branch. */
-bool *kiln_find_trunks(kiln_arena *arena, const kiln_scene *scene, const bool *members);
+bool *kiln_find_root_chains(kiln_arena *arena, const kiln_scene *scene, const bool *members);
 
 #endif

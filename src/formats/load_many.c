@@ -3,6 +3,7 @@
 #include "base/context.h"
 #include "base/os/os.h"
 #include "formats/load.h"
+#include "scene/store.h"
 
 #include <stdlib.h>
 
@@ -13,7 +14,7 @@ typedef struct load_job {
     kiln_error *errors;
 } load_job;
 
-/* The first input is the model, and mostly large enough to need threads of its own. */
+/* The first input is the model, which is usually large enough to use several threads. */
 static void load_task(void *shared, size_t index)
 {
     const load_job *job = shared;
@@ -69,13 +70,17 @@ kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_sce
                               const kiln_merge_opts *merge, kiln_error *err)
 {
     kiln_merge_run run = kiln_start_merging(scenes[0]);
-    bool ok = true;
+    bool ok = !merge || !merge->map_path || kiln_note_file(scenes[0], merge->map_path, true);
+    if (!ok) {
+        kiln_report_no_memory(merge->map_path, scenes[0]->store->limits.memory, err);
+    }
     for (size_t i = 1; ok && i < count; i++) {
         char stem[256];
         kiln_span whole = kiln_path_stem(kiln_span_of(origins[i].name));
         snprintf(stem, sizeof stem, "%.*s", (int)whole.size, whole.data);
         kiln_merge_opts opts = merge ? *merge : (kiln_merge_opts){0};
         opts.name = origins[i].name;
+        opts.map_path = NULL;
         opts.clip_name = origins[i].path ? stem : NULL;
         ok = kiln_merge_next(&run, scenes[i], &opts, err);
         scenes[i] = NULL;
@@ -83,6 +88,65 @@ kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_sce
     kiln_arena_free(&run.arena);
     free_scenes(scenes, ok ? 0 : count);
     return scenes[0];
+}
+
+static const char *name_of(const kiln_source *source)
+{
+    if (source->name || source->path) {
+        return source->name ? source->name : source->path;
+    }
+    return source->stream ? "<stream>" : "<memory>";
+}
+
+/* Returns a block to free; or NULL, with an error. */
+static kiln_origin *origins_of(const kiln_source *sources, size_t count, kiln_error *err)
+{
+    if (!count) {
+        kiln_context ctx;
+        kiln_context_start(&ctx, "<files>", kiln_limits_with_defaults(NULL), NULL);
+        kiln_set_error(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                       "there must be at least one path");
+        kiln_context_finish(&ctx, false, err);
+        return NULL;
+    }
+    kiln_origin *origins = calloc(count, sizeof *origins);
+    if (!origins) {
+        kiln_report_no_memory(name_of(sources), kiln_limits_with_defaults(NULL).memory, err);
+        return NULL;
+    }
+    for (size_t i = 0; i < count; i++) {
+        const kiln_source *source = &sources[i];
+        origins[i] = (kiln_origin){.name = name_of(source),
+                                   .path = source->path,
+                                   .stream = source->stream,
+                                   .is_shown = source->keep_runtime};
+        if (!source->path && !source->stream) {
+            origins[i].memory = (kiln_span){source->size ? source->data : "", source->size};
+        }
+    }
+    return origins;
+}
+
+bool kiln_load_sources(const kiln_source *sources, size_t count, const kiln_load_opts *opts,
+                       kiln_scene **scenes, kiln_error *err)
+{
+    for (size_t i = 0; i < count; i++) {
+        scenes[i] = NULL;
+    }
+    kiln_origin *origins = origins_of(sources, count, err);
+    bool ok = origins && kiln_load_origins(origins, count, opts, scenes, err);
+    free(origins);
+    return ok;
+}
+
+bool kiln_merge_sources(const kiln_source *sources, size_t count, kiln_scene **scenes,
+                        const kiln_merge_opts *opts, kiln_error *err)
+{
+    kiln_origin *origins = origins_of(sources, count, err);
+    bool ok = origins && kiln_merge_loaded(origins, count, scenes, opts, err);
+    free(origins);
+    free_scenes(scenes, ok ? 0 : count);
+    return ok;
 }
 
 kiln_scene *kiln_load_files(const char *const *paths, size_t count, const kiln_load_opts *opts,

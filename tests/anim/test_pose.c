@@ -19,7 +19,7 @@ TEST(the_first_and_last_keys_hold_outside_a_clip)
     expect_numbers(pose_at(scene, 0, INFINITY)->local->translation, 6, 0, 0);
 }
 
-TEST(a_rotation_takes_the_short_way_at_an_even_speed)
+TEST(a_rotation_takes_the_shortest_arc_at_constant_speed)
 {
     const float half = (float)M_SQRT1_2;
     const kiln_scene *scene = with_track(

@@ -2,7 +2,7 @@
 #include "support/rigs.h"
 
 /* Where `to` puts the point that `from` puts at `offset` from its origin, less that point. */
-static double stray_at(const double *from, const double *to, const double offset[3])
+static double error_at(const double *from, const double *to, const double offset[3])
 {
     double local[3];
     double volume = 0;
@@ -15,16 +15,16 @@ static double stray_at(const double *from, const double *to, const double offset
         volume =
             normal[0] * from[4 * i] + normal[1] * from[4 * i + 1] + normal[2] * from[4 * i + 2];
     }
-    double stray[3];
+    double error[3];
     for (size_t i = 0; i < 3; i++) {
-        stray[i] = to[12 + i] - from[12 + i] - offset[i] +
+        error[i] = to[12 + i] - from[12 + i] - offset[i] +
                    (to[i] * local[0] + to[4 + i] * local[1] + to[8 + i] * local[2]) / volume;
     }
-    return distance_between(stray, (double[3]){0});
+    return distance_between(error, (double[3]){0});
 }
 
 /* In metres, at each frame, for each node and 26 points 3 cm around it. */
-static double worst_stray(const kiln_scene *a, uint32_t clip_a, const kiln_scene *b,
+static double worst_error_of(const kiln_scene *a, uint32_t clip_a, const kiln_scene *b,
                           uint32_t clip_b)
 {
     double unit = a->space.metres_per_unit;
@@ -39,7 +39,7 @@ static double worst_stray(const kiln_scene *a, uint32_t clip_a, const kiln_scene
             for (size_t k = 0; k < 3; k++) {
                 offset[k] *= 0.03 / unit / length;
             }
-            worst = fmax(worst, stray_at(right->world[i / 27].m, reduced->world[i / 27].m, offset));
+            worst = fmax(worst, error_at(right->world[i / 27].m, reduced->world[i / 27].m, offset));
         }
     }
     return worst * unit;
@@ -66,10 +66,10 @@ TEST(the_tolerance_holds_on_random_skeletons_and_clips)
         assert_true(kiln_reduce_clip(scene, kiln_copy_clip(scene, 0, "less", NULL), tolerance,
                                      &result, NULL));
         assert_true(kiln_scene_validate(scene, NULL));
-        double stray = worst_stray(scene, 0, scene, 1);
-        if (!(stray <= result.worst_error + 1e-9 && result.worst_error <= tolerance &&
-              result.worst_error <= 2 * stray + 1e-9)) {
-            fail_with("seed %d strays %g m of %g, and reports %g", (int)seed, stray, tolerance,
+        double error = worst_error_of(scene, 0, scene, 1);
+        if (!(error <= result.worst_error + 1e-9 && result.worst_error <= tolerance &&
+              result.worst_error <= 2 * error + 1e-9)) {
+            fail_with("seed %d strays %g m of %g, and reports %g", (int)seed, error, tolerance,
                       result.worst_error);
         }
         assert_true(kiln_clip_duration(&scene->clips[1]) == kiln_clip_duration(scene->clips));
@@ -91,7 +91,7 @@ static uint32_t keys_left_of_twitch(double child_offset, double metres)
     return scene->clips[0].tracks[0].key_count;
 }
 
-TEST(a_turn_counts_3_cm_from_its_joint_and_down_the_hierarchy)
+TEST(rotation_error_is_measured_3_cm_from_its_joint_and_down_the_hierarchy)
 {
     assert_int_equal(keys_left_of_twitch(0, 0.00055), 3);
     assert_int_equal(keys_left_of_twitch(0, 0.00065), 2);
@@ -122,7 +122,7 @@ TEST(the_command_prints_the_size_saved_and_the_worst_error)
     expect_contains(run.err, "worst error ");
     double printed = strtod(strstr(run.err, "worst error ") + strlen("worst error "), NULL);
     assert_true(printed <= 2);
-    expect_within(1000 * worst_stray(original, 0, reduced, 0), printed, 0.2);
+    expect_within(1000 * worst_error_of(original, 0, reduced, 0), printed, 0.2);
 }
 
 TEST(the_default_drops_no_key)

@@ -94,7 +94,7 @@ TEST(in_place_ends_where_it_began_and_keeps_sway_surge_and_height)
                    -0.1, 0.9, 1, 0, 1.5, 1);
 }
 
-TEST(in_place_knows_which_way_is_up)
+TEST(in_place_uses_the_scenes_up_axis)
 {
     kiln_scene *scene = swaying_walk();
     scene->space = (kiln_space){1, KILN_AXIS_X, KILN_AXIS_Z, KILN_AXIS_NEGATIVE_Y};

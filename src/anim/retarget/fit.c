@@ -6,7 +6,7 @@
 #include "anim/skeleton.h"
 #include "scene/space.h"
 
-static const kiln_quat NO_TURN = {0, 0, 0, 1};
+static const kiln_quat IDENTITY = {0, 0, 0, 1};
 
 /* The mean cosine between bones at and above which two rigs share a convention. */
 static const double SAME_CONVENTION = 0.9;
@@ -38,13 +38,13 @@ static kiln_vec3 position_of(const kiln_rig *rig, uint32_t node)
     return kiln_column(&rig->worlds[node], 3);
 }
 
-/* The bones that join the same two joints in both rigs, below the trunk. */
+/* The bones that join the same two joints in both rigs, below the hips. */
 static bool list_bones(const kiln_merger *m, bone_list *bones)
 {
     for (uint32_t n = 0; n < m->target.scene->node_count; n++) {
         uint32_t parent = m->target.scene->nodes[n].parent;
         uint32_t partner = m->target.partners[n];
-        if (partner != KILN_NONE && parent != KILN_NONE && !m->fits[n].is_trunk &&
+        if (partner != KILN_NONE && parent != KILN_NONE && !m->fits[n].in_root_chain &&
             m->target.is_matched[parent] &&
             m->source.scene->nodes[partner].parent == m->target.partners[parent] &&
             !KILN_APPEND(&m->ctx->scratch, bones,
@@ -72,26 +72,26 @@ static double agreement(const bone_list *bones, kiln_quat frame)
 
 /* From 0 to 1: how well the rest poses agree, which tells the roll of bones that all lie in line.
  */
-static double likeness(const kiln_merger *m, kiln_quat frame)
+static double rest_similarity(const kiln_merger *m, kiln_quat frame)
 {
     double sum = 0;
     double count = 0;
     for (uint32_t n = 0; n < m->target.scene->node_count; n++) {
         if (m->target.is_matched[n]) {
             sum += fabs(
-                kiln_quat_dot(kiln_quat_multiply(m->source.turns[m->target.partners[n]], frame),
-                              m->target.turns[n]));
+                kiln_quat_dot(kiln_quat_multiply(m->source.rotations[m->target.partners[n]], frame),
+                              m->target.rotations[n]));
             count++;
         }
     }
     return count > 0 ? sum / count : 0;
 }
 
-/* Converting a file's axes relabels those of every joint, so each of the 24 ways is tried. */
+/* Converting a file's axes relabels those of every joint, so each of the 24 axis permutations is tried. */
 static kiln_quat best_frame(const kiln_merger *m, const bone_list *bones)
 {
-    kiln_quat best = NO_TURN;
-    double highest = agreement(bones, best) + 0.1 * likeness(m, best) + 0.01;
+    kiln_quat best = IDENTITY;
+    double highest = agreement(bones, best) + 0.1 * rest_similarity(m, best) + 0.01;
     for (size_t i = 0; bones->count && i < 36; i++) {
         kiln_vec3 x = kiln_axis_vector((kiln_axis)(KILN_AXIS_X + i / 6));
         kiln_vec3 y = kiln_axis_vector((kiln_axis)(KILN_AXIS_X + i % 6));
@@ -99,7 +99,7 @@ static kiln_quat best_frame(const kiln_merger *m, const bone_list *bones)
         kiln_transform parts;
         kiln_matrix_decompose(&axes, &parts);
         kiln_quat frame = kiln_quat_of(parts.rotation);
-        double score = agreement(bones, frame) + 0.1 * likeness(m, frame);
+        double score = agreement(bones, frame) + 0.1 * rest_similarity(m, frame);
         if (kiln_dot(x, y) == 0 && score > highest) {
             highest = score;
             best = frame;
@@ -108,7 +108,7 @@ static kiln_quat best_frame(const kiln_merger *m, const bone_list *bones)
     return best;
 }
 
-static kiln_quat shortest_turn(kiln_vec3 from, kiln_vec3 to)
+static kiln_quat shortest_arc(kiln_vec3 from, kiln_vec3 to)
 {
     kiln_vec3 axis = kiln_cross(from, to);
     return kiln_quat_from_axis_angle(
@@ -117,7 +117,7 @@ static kiln_quat shortest_turn(kiln_vec3 from, kiln_vec3 to)
 }
 
 /* Swings each of the target's limbs onto the source's, so that an A pose can meet a T pose. A joint
- * with several limbs or none goes along with the one above it. */
+ * with several limbs or none follows its parent. */
 static bool frames_from_rest_poses(kiln_merger *m)
 {
     uint32_t count = m->target.scene->node_count;
@@ -135,19 +135,19 @@ static bool frames_from_rest_poses(kiln_merger *m)
     }
     for (uint32_t n = 0; n < count; n++) {
         uint32_t partner = m->target.partners[n];
-        swings[n] = m->fits[n].above == KILN_NONE ? NO_TURN : swings[m->fits[n].above];
-        if (limb_counts[n] == 1 && !m->fits[n].is_trunk) {
+        swings[n] = m->fits[n].above == KILN_NONE ? IDENTITY : swings[m->fits[n].above];
+        if (limb_counts[n] == 1 && !m->fits[n].in_root_chain) {
             kiln_vec3 own =
                 kiln_quat_rotate(swings[n], kiln_subtract(position_of(&m->target, limbs[n]),
                                                           position_of(&m->target, n)));
             kiln_vec3 wanted = kiln_subtract(position_of(&m->source, m->target.partners[limbs[n]]),
                                              position_of(&m->source, partner));
-            swings[n] = kiln_quat_multiply(shortest_turn(own, wanted), swings[n]);
+            swings[n] = kiln_quat_multiply(shortest_arc(own, wanted), swings[n]);
         }
         if (partner != KILN_NONE) {
             m->fits[n].frame =
-                kiln_quat_multiply(kiln_quat_inverse(m->source.turns[partner]),
-                                   kiln_quat_multiply(swings[n], m->target.turns[n]));
+                kiln_quat_multiply(kiln_quat_inverse(m->source.rotations[partner]),
+                                   kiln_quat_multiply(swings[n], m->target.rotations[n]));
         }
     }
     return true;
@@ -197,7 +197,7 @@ static bool offsets_agree(const kiln_merger *m, const bone_list *bones, const bo
     return 3 * differing <= bones->count;
 }
 
-/* Spoils the bones, whose offsets become those that the nodes hold. */
+/* Overwrites the bones' offsets with the nodes' local translations. */
 static bool compare_bodies(kiln_merger *m, bone_list *bones, bool has_same_axes)
 {
     const bool *is_loose = find_loose_joints(m);
@@ -221,7 +221,7 @@ static double find_travel_scale(const kiln_merger *m)
     uint32_t hips = KILN_NONE;
     uint32_t lowest = KILN_NONE;
     for (uint32_t n = 0; n < m->target.scene->node_count; n++) {
-        if (m->target.is_matched[n] && m->fits[n].is_trunk) {
+        if (m->target.is_matched[n] && m->fits[n].in_root_chain) {
             hips = hips == KILN_NONE || m->fits[n].above == hips ? n : hips;
         } else if (m->target.is_matched[n] && m->fits[n].above != KILN_NONE &&
                    (lowest == KILN_NONE || kiln_dot(kiln_subtract(position_of(&m->target, n),
@@ -232,7 +232,7 @@ static double find_travel_scale(const kiln_merger *m)
     }
     double legs[2] = {0};
     for (uint32_t n = lowest;
-         n != KILN_NONE && !m->fits[n].is_trunk && m->fits[n].above != KILN_NONE;
+         n != KILN_NONE && !m->fits[n].in_root_chain && m->fits[n].above != KILN_NONE;
          n = m->fits[n].above) {
         const uint32_t *partners = m->target.partners;
         legs[0] += kiln_length(kiln_subtract(position_of(&m->source, partners[n]),
@@ -251,16 +251,16 @@ static double find_travel_scale(const kiln_merger *m)
 bool kiln_fit_skeleton(kiln_merger *m)
 {
     const kiln_scene *target = m->target.scene;
-    const bool *is_trunk = kiln_find_trunks(&m->ctx->scratch, target, m->target.is_matched);
+    const bool *in_root_chain = kiln_find_root_chains(&m->ctx->scratch, target, m->target.is_matched);
     m->fits = kiln_alloc(&m->ctx->scratch, target->node_count, sizeof *m->fits);
-    for (uint32_t n = 0; is_trunk && m->fits && n < target->node_count; n++) {
+    for (uint32_t n = 0; in_root_chain && m->fits && n < target->node_count; n++) {
         uint32_t parent = target->nodes[n].parent;
         m->fits[n] = (kiln_fit){
             parent == KILN_NONE || m->target.is_matched[parent] ? parent : m->fits[parent].above,
-            NO_TURN, is_trunk[n]};
+            IDENTITY, in_root_chain[n]};
     }
     bone_list bones = {0};
-    if (!is_trunk || !m->fits || !list_bones(m, &bones)) {
+    if (!in_root_chain || !m->fits || !list_bones(m, &bones)) {
         return false;
     }
     /* An .md5anim has no rest pose to compare, and the format means it to be played as it is. */

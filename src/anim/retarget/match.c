@@ -11,34 +11,34 @@ static bool start_rig(kiln_arena *arena, kiln_rig *rig)
     rig->partners = kiln_alloc(arena, scene->node_count, sizeof *rig->partners);
     rig->is_matched = kiln_alloc_zeroed(arena, scene->node_count, sizeof *rig->is_matched);
     rig->worlds = kiln_alloc(arena, scene->node_count, sizeof *rig->worlds);
-    rig->turns = kiln_alloc(arena, scene->node_count, sizeof *rig->turns);
-    if (!rig->partners || !rig->is_matched || !rig->worlds || !rig->turns) {
+    rig->rotations = kiln_alloc(arena, scene->node_count, sizeof *rig->rotations);
+    if (!rig->partners || !rig->is_matched || !rig->worlds || !rig->rotations) {
         return false;
     }
     for (uint32_t n = 0; n < scene->node_count; n++) {
         const kiln_node *node = &scene->nodes[n];
         kiln_matrix local = kiln_matrix_of_transform(&node->transform);
-        kiln_quat turn = kiln_quat_of(node->transform.rotation);
+        kiln_quat rotation = kiln_quat_of(node->transform.rotation);
         rig->partners[n] = KILN_NONE;
         rig->worlds[n] = node->parent == KILN_NONE
                              ? local
                              : kiln_matrix_multiply(&rig->worlds[node->parent], &local);
-        rig->turns[n] =
-            node->parent == KILN_NONE ? turn : kiln_quat_multiply(rig->turns[node->parent], turn);
+        rig->rotations[n] =
+            node->parent == KILN_NONE ? rotation : kiln_quat_multiply(rig->rotations[node->parent], rotation);
     }
     return true;
 }
 
-static const char *plain_key(kiln_arena *arena, const char *name)
+static const char *normalized_key(kiln_arena *arena, const char *name)
 {
-    const char *plain = kiln_plain_joint_name(arena, name);
+    const char *plain = kiln_normalize_joint_name(arena, name);
     return plain ? kiln_format_text(arena, "\n%s", plain) : NULL;
 }
 
-/* Where a table keeps a name: exactly, or plainly. NULL without memory. */
-static uint32_t *slot_of(kiln_arena *arena, kiln_table *table, const char *name, bool is_plain)
+/* The table slot of a name, exact or normalized. NULL without memory. */
+static uint32_t *slot_of(kiln_arena *arena, kiln_table *table, const char *name, bool is_normalized)
 {
-    const char *key = is_plain ? plain_key(arena, name) : name;
+    const char *key = is_normalized ? normalized_key(arena, name) : name;
     return key ? kiln_table_at(arena, table, kiln_span_of(key)) : NULL;
 }
 
@@ -47,12 +47,12 @@ static uint32_t look_up(const kiln_merger *m, const kiln_table *table, const cha
 {
     uint32_t found = kiln_table_get(table, kiln_span_of(name));
     const char *key =
-        found == KILN_NONE && *name && table->count ? plain_key(&m->ctx->scratch, name) : "";
+        found == KILN_NONE && *name && table->count ? normalized_key(&m->ctx->scratch, name) : "";
     *failed |= !key;
     return key && *key ? kiln_table_get(table, kiln_span_of(key)) : found;
 }
 
-/* Takes in what the target has gained. Of nodes with one name, a joint comes first: a mesh is often
+/* Indexes the nodes that the target has gained. Of nodes with one name, a joint comes first: a mesh is often
  * named like its root. */
 static bool index_target(kiln_merge_run *run)
 {
@@ -72,8 +72,8 @@ static bool index_target(kiln_merge_run *run)
         }
     }
     for (uint32_t n = first; is_joint && n < scene->node_count; n++) {
-        for (int is_plain = 0; *scene->nodes[n].name && is_plain < 2; is_plain++) {
-            uint32_t *node = slot_of(&run->arena, &run->node_names, scene->nodes[n].name, is_plain);
+        for (int is_normalized = 0; *scene->nodes[n].name && is_normalized < 2; is_normalized++) {
+            uint32_t *node = slot_of(&run->arena, &run->node_names, scene->nodes[n].name, is_normalized);
             if (!node) {
                 return false;
             }
@@ -101,8 +101,8 @@ static bool read_map(kiln_merger *m)
     bool failed = false;
     for (uint32_t i = 0; !failed && i < m->opts->map_count; i++) {
         const kiln_joint_pair *pair = &m->opts->map[i];
-        for (int is_plain = 0; is_plain < 2; is_plain++) {
-            uint32_t *first = slot_of(&m->ctx->scratch, &m->map_names, pair->from, is_plain);
+        for (int is_normalized = 0; is_normalized < 2; is_normalized++) {
+            uint32_t *first = slot_of(&m->ctx->scratch, &m->map_names, pair->from, is_normalized);
             if (!first) {
                 return false;
             }
@@ -131,7 +131,7 @@ static bool *find_wrappers(kiln_arena *arena, const kiln_scene *scene, const boo
     return is_wrapper;
 }
 
-static bool rests_alike(const kiln_matrix *a, const kiln_matrix *b)
+static bool rest_poses_agree(const kiln_matrix *a, const kiln_matrix *b)
 {
     double size = kiln_length(kiln_column(a, 0));
     for (size_t i = 0; i < 4; i++) {
@@ -171,7 +171,7 @@ static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_so
             if (partner != KILN_NONE && !m->target.is_matched[partner] &&
                 m->target.scene->nodes[partner].skin == KILN_NONE &&
                 (!is_wrapper[partner] ||
-                 rests_alike(&m->source.worlds[n], &m->target.worlds[partner]))) {
+                 rest_poses_agree(&m->source.worlds[n], &m->target.worlds[partner]))) {
                 m->source.partners[n] = partner;
                 m->target.partners[partner] = n;
                 m->source.is_matched[n] = m->target.is_matched[partner] = true;
@@ -257,18 +257,18 @@ bool kiln_match_joints(kiln_merger *m, bool *matches)
     }
     bool failed = false;
     size_t joint_count = 0;
-    size_t namesakes = 0;
+    size_t name_matches = 0;
     size_t matched = 0;
     for (uint32_t n = 0; n < source->node_count; n++) {
         uint32_t partner = kiln_find_partner(m, source->nodes[n].name, &failed);
         is_source_joint[n] |= is_moved[n];
         joint_count += is_source_joint[n];
-        namesakes += is_source_joint[n] && partner != KILN_NONE;
+        name_matches += is_source_joint[n] && partner != KILN_NONE;
         matched += is_morphed[n] && kiln_node_morph_count(target, partner);
     }
     /* So far the cost is the source's alone, however large the target has grown. */
     *matches = false;
-    if (failed || !are_enough(m, matched + namesakes, joint_count)) {
+    if (failed || !are_enough(m, matched + name_matches, joint_count)) {
         return !failed;
     }
     bool *is_joint = kiln_skin_joints(scratch, target);

@@ -38,7 +38,7 @@ static const char *first_moved(const kiln_scene *scene)
 }
 
 /* A camera or a light that stands still may have come with the export, beside a bare skeleton. */
-static bool moves_a_viewpoint(const kiln_scene *scene, bool *is_moved)
+static bool moves_camera_or_light(const kiln_scene *scene, bool *is_moved)
 {
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
@@ -61,7 +61,7 @@ static bool is_scene_file(const kiln_scene *scene)
            scene->source_format == KILN_FORMAT_OVERKILL;
 }
 
-/* A scene may hold a character that comes with it as well, and is no file of clips for that. */
+/* A scene may hold a character that comes with it as well, which does not make it a file of clips. */
 static bool stands_alone(const kiln_merger *m)
 {
     return is_scene_file(m->source.scene) ||
@@ -74,7 +74,7 @@ static bool merge(kiln_merger *m)
     kiln_scene *source = m->source.scene;
     kiln_scene *target = m->target.scene;
     bool matches = false;
-    if (!kiln_append_records(target, source) ||
+    if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) || !kiln_append_records(target, source) ||
         !kiln_change_space(ctx, source,
                            source->space.metres_per_unit / target->space.metres_per_unit,
                            target->space) ||
@@ -91,7 +91,7 @@ static bool merge(kiln_merger *m)
     if (!is_moved) {
         return false;
     }
-    if (source->clip_count && !source->mesh_count && !moves_a_viewpoint(source, is_moved)) {
+    if (source->clip_count && !source->mesh_count && !moves_camera_or_light(source, is_moved)) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                          "has only motion, and none of its joints, such as \"%.200s\", matches one "
                          "of the model's; a joint map can pair them",

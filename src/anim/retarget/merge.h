@@ -15,14 +15,14 @@ typedef struct kiln_rig {
     uint32_t *partners; /* by node: the other scene's, or KILN_NONE */
     bool *is_matched;
     kiln_matrix *worlds; /* at rest */
-    kiln_quat *turns;    /* of those */
+    kiln_quat *rotations;    /* of `worlds` */
 } kiln_rig;
 
 /* How a joint of the target follows its partner. */
 typedef struct kiln_fit {
     uint32_t above;  /* the nearest matched node above it, or KILN_NONE */
     kiln_quat frame; /* its axes, in those of its partner */
-    bool is_trunk;
+    bool in_root_chain;
 } kiln_fit;
 
 /* What a run of merges knows of its target, so that none need go through all that the earlier ones
@@ -31,7 +31,7 @@ typedef struct kiln_merge_run {
     kiln_scene *scene;
     kiln_arena arena; /* to be freed before the scene */
     kiln_table clip_names;
-    kiln_table node_names;    /* exact, and plain after a line end */
+    kiln_table node_names;    /* exact, and normalized with a newline in front */
     KILN_LIST(bool) is_joint; /* by node, for those in `node_names` */
     uint32_t skin_count;      /* of the skins in `is_joint` */
     size_t joint_count;
@@ -47,7 +47,7 @@ typedef struct kiln_merger {
     kiln_fit *fits;      /* by target node */
     bool is_same_body;   /* bone offsets agree */
     bool is_same_rig;    /* and do so as numbers, along the same axes and at the same scale */
-    double travel_scale; /* of the trunk's motion */
+    double travel_scale; /* of the root chain's motion */
 } kiln_merger;
 
 /* merge.c */

@@ -1,4 +1,4 @@
-/* Moving a clip to the target's joints. In the world, a joint turns as its partner does, times its
+/* Moving a clip to the target's joints. In the world, a joint rotations as its partner does, times its
  * frame. Between a joint and the matched one above it, either rig may have nodes of its own. */
 #include "anim/keys.h"
 #include "anim/retarget/merge.h"
@@ -12,11 +12,11 @@ typedef struct follower {
     const kiln_node_tracks *tracks; /* of the source */
     uint32_t joint;
     uint32_t partner;
-    uint32_t top; /* the source's node below which its way to the partner starts, or KILN_NONE */
+    uint32_t top; /* the source's node at which the chain down to the partner starts, or KILN_NONE */
 
     /* From the space of `top` to that of the joint's parent. */
-    kiln_quat turn;
-    kiln_matrix placement;
+    kiln_quat rotation;
+    kiln_matrix to_parent;
     size_t axes[3]; /* the partner's axis that lies along each of the joint's */
     bool is_copy;   /* the partner's transforms serve as they are */
 } follower;
@@ -29,10 +29,10 @@ static bool is_below(const kiln_scene *scene, uint32_t node, uint32_t top)
     return node == top;
 }
 
-static kiln_matrix matrix_of_turn(kiln_quat turn, double size)
+static kiln_matrix matrix_of_rotation(kiln_quat rotation, double size)
 {
     kiln_transform transform = {.scale = {size, size, size}};
-    kiln_quat_store(turn, transform.rotation);
+    kiln_quat_store(rotation, transform.rotation);
     return kiln_matrix_of_transform(&transform);
 }
 
@@ -44,35 +44,35 @@ static kiln_vec3 standing_point(const kiln_rig *rig, uint32_t node, kiln_vec3 up
     return kiln_subtract(point, kiln_scaled(up, kiln_dot(point, up)));
 }
 
-static void find_placement(follower *f, uint32_t above)
+static void find_parent_space(follower *f, uint32_t above)
 {
     const kiln_merger *m = f->m;
     const kiln_rig *target = &m->target;
     uint32_t parent = target->scene->nodes[f->joint].parent;
-    kiln_quat undo = {0, 0, 0, 1};
+    kiln_quat inverse = {0, 0, 0, 1};
     double size = m->travel_scale;
     if (above != KILN_NONE) {
-        undo = kiln_quat_inverse(m->fits[above].frame);
+        inverse = kiln_quat_inverse(m->fits[above].frame);
         size *= kiln_world_size(&m->source, f->top) / kiln_world_size(target, above);
     }
-    f->turn = undo;
-    f->placement = matrix_of_turn(undo, size);
+    f->rotation = inverse;
+    f->to_parent = matrix_of_rotation(inverse, size);
     if (above == KILN_NONE) {
         kiln_vec3 up = kiln_axis_vector(target->scene->space.up);
         kiln_vec3 shift =
             kiln_subtract(standing_point(target, f->joint, up),
                           kiln_scaled(standing_point(&m->source, f->partner, up), size));
-        kiln_vec3_store(shift, f->placement.m + 12);
+        kiln_vec3_store(shift, f->to_parent.m + 12);
     }
     if (parent != above) {
         kiln_matrix between = kiln_matrix_inverse(&target->worlds[parent]);
-        undo = kiln_quat_inverse(target->turns[parent]);
+        inverse = kiln_quat_inverse(target->rotations[parent]);
         if (above != KILN_NONE) {
             between = kiln_matrix_multiply(&between, &target->worlds[above]);
-            undo = kiln_quat_multiply(undo, target->turns[above]);
+            inverse = kiln_quat_multiply(inverse, target->rotations[above]);
         }
-        f->turn = kiln_quat_multiply(undo, f->turn);
-        f->placement = kiln_matrix_multiply(&between, &f->placement);
+        f->rotation = kiln_quat_multiply(inverse, f->rotation);
+        f->to_parent = kiln_matrix_multiply(&between, &f->to_parent);
     }
 }
 
@@ -85,10 +85,10 @@ static follower start_follower(const kiln_merger *m, const kiln_node_tracks *tra
         f.top = m->source.scene->nodes[f.partner].parent;
         above = f.top == KILN_NONE ? KILN_NONE : above;
     }
-    find_placement(&f, above);
+    find_parent_space(&f, above);
     f.is_copy = m->is_same_rig && m->target.scene->nodes[joint].parent == above &&
                 m->source.scene->nodes[f.partner].parent == f.top;
-    kiln_matrix frame = matrix_of_turn(m->fits[joint].frame, 1);
+    kiln_matrix frame = matrix_of_rotation(m->fits[joint].frame, 1);
     for (size_t i = 0; i < 3; i++) {
         const double *axis = frame.m + 4 * i;
         f.axes[i] = fabs(axis[1]) > fabs(axis[0]) ? 1 : 0;
@@ -107,18 +107,18 @@ static kiln_transform follow(const follower *f, kiln_transform given, double tim
     const kiln_node *nodes = m->source.scene->nodes;
     const kiln_transform *rest = &m->target.scene->nodes[f->joint].transform;
     kiln_vec3 position = kiln_vec3_of(given.translation);
-    kiln_quat turn = kiln_quat_multiply(kiln_quat_of(given.rotation), m->fits[f->joint].frame);
+    kiln_quat rotation = kiln_quat_multiply(kiln_quat_of(given.rotation), m->fits[f->joint].frame);
     for (uint32_t n = nodes[f->partner].parent; n != f->top; n = nodes[n].parent) {
         kiln_transform between = kiln_sample_node(&nodes[n], &f->tracks[n], time);
         kiln_matrix matrix = kiln_matrix_of_transform(&between);
         position = kiln_transform_point(&matrix, position);
-        turn = kiln_quat_multiply(kiln_quat_of(between.rotation), turn);
+        rotation = kiln_quat_multiply(kiln_quat_of(between.rotation), rotation);
     }
     kiln_transform result = *rest;
-    if (m->is_same_body || m->fits[f->joint].is_trunk) {
-        kiln_vec3_store(kiln_transform_point(&f->placement, position), result.translation);
+    if (m->is_same_body || m->fits[f->joint].in_root_chain) {
+        kiln_vec3_store(kiln_transform_point(&f->to_parent, position), result.translation);
     }
-    kiln_quat_store(kiln_quat_multiply(f->turn, turn), result.rotation);
+    kiln_quat_store(kiln_quat_multiply(f->rotation, rotation), result.rotation);
     for (size_t i = 0; i < 3; i++) {
         double usual = nodes[f->partner].transform.scale[f->axes[i]];
         result.scale[i] = given.scale[f->axes[i]] * (usual != 0 ? rest->scale[i] / usual : 1);
@@ -159,8 +159,8 @@ static bool add_folded(follower *f, kiln_arena *arena, uint32_t clip)
         for (size_t property = 0; property <= KILN_SCALE; property++) {
             const kiln_track *track = f->tracks[n].of[property];
             for (size_t i = 0; track && i < track->key_count; i++) {
-                kiln_key_time moment = {track->times[i], track->interpolation == KILN_STEP, true};
-                if (!KILN_APPEND(arena, &key_times, moment)) {
+                kiln_key_time key_time = {track->times[i], track->interpolation == KILN_STEP, true};
+                if (!KILN_APPEND(arena, &key_times, key_time)) {
                     return false;
                 }
             }
@@ -211,7 +211,7 @@ static bool add_property(const follower *f, kiln_arena *arena, uint32_t clip,
     kiln_transform rest = m->source.scene->nodes[f->partner].transform;
     kiln_transform still = follow(f, rest, 0);
     bool keeps_length =
-        property == KILN_TRANSLATION && !m->is_same_body && !m->fits[f->joint].is_trunk;
+        property == KILN_TRANSLATION && !m->is_same_body && !m->fits[f->joint].in_root_chain;
     if (keeps_length && given && slides(m, given)) {
         kiln_warn(
             m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),

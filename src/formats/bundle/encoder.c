@@ -5,12 +5,12 @@
 #include <cbor.h>
 #include <math.h>
 
-enum { LONGEST_HEAD = 9 };
+enum { MAX_HEAD_SIZE = 9 };
 
 static void put_head(kiln_buffer *out, size_t (*encode)(size_t, unsigned char *, size_t),
                      size_t count)
 {
-    unsigned char head[LONGEST_HEAD];
+    unsigned char head[MAX_HEAD_SIZE];
     kiln_put_bytes(out, head, encode(count, head, sizeof head));
 }
 
@@ -64,7 +64,7 @@ void kiln_bundle_number(bundle_encoder *encoder, const char *key, float value)
         kiln_json_float(&encoder->out, key, value);
         return;
     }
-    unsigned char bytes[LONGEST_HEAD];
+    unsigned char bytes[MAX_HEAD_SIZE];
     size_t size = 0;
     if (!(fabsf(value) <= UINT16_MAX) || value != (float)(int32_t)value) {
         size = cbor_encode_single(value, bytes, sizeof bytes);
