@@ -1,9 +1,7 @@
 /* The Webaverse animation baker's command line: every file gives one clip, on its own skeleton. */
-#include "anim/retarget/merge.h"
+#include "base/table.h"
 #include "commands.h"
 #include "common/job.h"
-#include "scene/append.h"
-#include "scene/store.h"
 
 static const char *const REVERSIBLE[] = {
     "left strafe walking.fbx",     "left strafe.fbx",
@@ -65,11 +63,13 @@ static bool bake(job *self, kiln_format format)
     }
     ok = ok && check_patterns(&self->editor, scenes, count);
     for (size_t i = 0; ok && i < count; i++) {
-        ok = edit_motion(&self->editor, scenes[i]) &&
-             (!i || (kiln_append_records(scenes[0], scenes[i]) &&
-                     kiln_append_scene(&self->ctx, scenes[0], scenes[i])));
+        ok = edit_motion(&self->editor, scenes[i]);
+        if (ok && i) {
+            ok = kiln_append(scenes[0], scenes[i], &self->ctx.error);
+            scenes[i] = NULL;
+        }
     }
-    return ok && kiln_keep_warnings(scenes[0], &self->ctx) && edit_list(&self->editor, scenes[0]) &&
+    return ok && edit_list(&self->editor, scenes[0]) && accept_own_warnings(self, 0) &&
            save_scene(self, scenes[0], format);
 }
 

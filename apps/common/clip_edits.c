@@ -265,7 +265,8 @@ bool edit_list(clip_editor *editor, kiln_scene *scene)
     if (!add_reversed_copies(editor, scene)) {
         return false;
     }
-    bool *is_unwanted = kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
+    bool *is_unwanted =
+        kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
     if (!is_unwanted) {
         return false;
     }

@@ -4,7 +4,6 @@
 #include "base/os/os.h"
 #include "common/joint_map.h"
 
-
 #include <errno.h>
 
 static bool add_path(void *user, const char *path)

@@ -6,7 +6,6 @@
 #include "common/console.h"
 #include "common/options.h"
 
-
 /* Start one with only `ctx`. Whatever fails leaves its error there. */
 typedef struct input_set {
     kiln_context *ctx;

@@ -31,6 +31,10 @@ typedef struct kiln_merge_opts {
 KILN_API bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opts,
                          kiln_error *err);
 
+/* Adds all of `other` to `scene` as it is: nothing is converted, renamed or retargeted. Its
+ * warnings and files are added too. Always releases `other`. */
+KILN_API bool kiln_append(kiln_scene *scene, kiln_scene *other, kiln_error *err);
+
 /* One of several inputs. Set one of `path`, `stream` and `data`. */
 typedef struct kiln_source {
     const char *name; /* shown in messages; NULL: the path, "<stream>" or "<memory>" */

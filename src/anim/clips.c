@@ -98,7 +98,8 @@ static bool put_cut(kiln_key_list *keys, double time, const kiln_track *track, d
 static bool trim_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
     bool ok = put_cut(keys, 0, track, when.start);
-    for (size_t i = 0; ok && i < track->key_count && track->times[i] < when.end - TIME_EPSILON; i++) {
+    for (size_t i = 0; ok && i < track->key_count && track->times[i] < when.end - TIME_EPSILON;
+         i++) {
         ok = track->times[i] <= when.start + TIME_EPSILON ||
              kiln_put_key(keys, track->times[i] - when.start, track->values + i * keys->width);
     }
@@ -193,9 +194,10 @@ bool kiln_resample_clip(kiln_scene *scene, uint32_t clip, double frames_per_seco
     kiln_context ctx;
     bool ok = kiln_start_edit(&ctx, scene, clip);
     if (ok && !(frames_per_second > 0 && isfinite(frames_per_second))) {
-        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name), "the frame rate must be above 0");
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                       "the frame rate must be above 0");
     }
     ok = ok && edit_tracks(&ctx, scene, clip, resample_track,
-                          (timing){0, kiln_clip_duration(&scene->clips[clip]), frames_per_second});
+                           (timing){0, kiln_clip_duration(&scene->clips[clip]), frames_per_second});
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -178,7 +178,8 @@ static kiln_vec3 deform(const deformer *shape, size_t vertex, kiln_vec3 *normal)
     }
     if (normal) {
         kiln_matrix normal_matrix = kiln_normal_matrix(matrix);
-        *normal = kiln_normalized(kiln_transform_vector(&normal_matrix, direction), (kiln_vec3){0, 1, 0});
+        *normal =
+            kiln_normalized(kiln_transform_vector(&normal_matrix, direction), (kiln_vec3){0, 1, 0});
     }
     return kiln_transform_point(matrix, position);
 }

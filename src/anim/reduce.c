@@ -101,7 +101,7 @@ static double largest_stretch(const kiln_matrix *matrix)
 
 /* A bound on how far any point within `radius` of a node has moved; or `worst` if below it. */
 static double point_error(const kiln_matrix *right, const kiln_matrix *reduced, double radius,
-                       double worst)
+                          double worst)
 {
     kiln_matrix difference;
     for (size_t i = 0; i < 16; i++) {

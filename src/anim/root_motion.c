@@ -27,7 +27,7 @@ typedef struct clip_travel {
     double duration;
     kiln_arena arena;
     kiln_node_tracks *tracks;
-    kiln_vec3 *removed;       /* from the node and its ancestors */
+    kiln_vec3 *removed;     /* from the node and its ancestors */
     bool *is_end;           /* the node's descendants need no change */
     kiln_matrix *worlds[2]; /* at the start and the end, for the nodes that are no end */
 } clip_travel;
@@ -50,7 +50,8 @@ static bool find_bodies(extractor *m)
                 scene->clips[c].tracks[i].property != KILN_MORPH_WEIGHTS;
         }
     }
-    m->in_root_chain = m->is_joint ? kiln_find_root_chains(&m->ctx->scratch, scene, m->is_joint) : NULL;
+    m->in_root_chain =
+        m->is_joint ? kiln_find_root_chains(&m->ctx->scratch, scene, m->is_joint) : NULL;
     m->hips = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->hips);
     m->has_child = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->has_child);
     m->roots = kiln_alloc(&m->ctx->scratch, scene->node_count, sizeof *m->roots);
@@ -145,7 +146,8 @@ static bool remove_travel(extractor *m, clip_travel *c, uint32_t node, kiln_vec3
     kiln_matrix space = parent == KILN_NONE ? kiln_matrix_identity() : c->worlds[0][parent];
     kiln_matrix inverse = kiln_matrix_inverse(&space);
     c->removed[node] = kiln_add(c->removed[node], travel);
-    return add_drift(m, track, kiln_transform_vector(&inverse, kiln_scaled(travel, -1)), c->duration);
+    return add_drift(m, track, kiln_transform_vector(&inverse, kiln_scaled(travel, -1)),
+                     c->duration);
 }
 
 /* Each node of a root chain loses its own travel. Below a node that rotates, a straight path would
@@ -187,9 +189,9 @@ static bool remove_from_branches(extractor *m, clip_travel *c)
             continue;
         }
         bool has_root = m->mode == KILN_ROOT_MOTION_ROOT;
-        bool follows = has_root
-                           ? scene->nodes[n].skin == KILN_NONE || m->has_child[n]
-                           : m->is_joint[n] && !m->in_root_chain[n] && moves(m, c, n, KILN_TRANSLATION);
+        bool follows =
+            has_root ? scene->nodes[n].skin == KILN_NONE || m->has_child[n]
+                     : m->is_joint[n] && !m->in_root_chain[n] && moves(m, c, n, KILN_TRANSLATION);
         uint32_t hips = m->hips[m->roots[n]];
         ok = !follows || (m->in_root_chain[n] && m->hips[n] == hips) ||
              remove_travel(m, c, n, kiln_subtract(c->removed[hips], c->removed[n]));
@@ -226,8 +228,8 @@ static bool append_roots(extractor *m)
     return true;
 }
 
-/* Puts a new node just before each tree that needs a root, as its parent. Returns the new index of each old
- * node; or NULL, and then the scene is as it was. */
+/* Puts a new node just before each tree that needs a root, as its parent. Returns the new index of
+ * each old node; or NULL, and then the scene is as it was. */
 static const uint32_t *insert_roots(extractor *m)
 {
     kiln_scene *scene = m->scene;

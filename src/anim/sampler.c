@@ -265,9 +265,9 @@ static void step_back(const sampler *s, size_t index, double fraction)
     size_t width = s->current.width;
     float *value = s->values.items + index * width;
     if (s->current.which == KILN_ROTATION) {
-        kiln_quat_store_floats(
-            kiln_quat_slerp(kiln_quat_of_floats(value), kiln_quat_of_floats(value - width), fraction),
-            value);
+        kiln_quat_store_floats(kiln_quat_slerp(kiln_quat_of_floats(value),
+                                               kiln_quat_of_floats(value - width), fraction),
+                               value);
     }
     for (size_t i = 0; s->current.which != KILN_ROTATION && i < width; i++) {
         value[i] += (float)(fraction * ((double)*(value - width + i) - value[i]));

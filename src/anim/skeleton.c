@@ -54,7 +54,8 @@ static branching *find_branchings(kiln_arena *arena, const kiln_scene *scene, co
         below[n] = (branching){0, KILN_NONE, KILN_NONE};
     }
     for (uint32_t n = scene->node_count; below && n-- > 0;) {
-        const char *plain = members[n] ? kiln_normalize_joint_name(arena, scene->nodes[n].name) : "";
+        const char *plain =
+            members[n] ? kiln_normalize_joint_name(arena, scene->nodes[n].name) : "";
         uint32_t parent = scene->nodes[n].parent;
         if (!plain) {
             return NULL;
@@ -102,8 +103,8 @@ bool *kiln_find_root_chains(kiln_arena *arena, const kiln_scene *scene, const bo
     /* Where the branching is above all members, each topmost member is the hips of a body. */
     for (uint32_t n = 0; n < scene->node_count; n++) {
         uint32_t parent = scene->nodes[n].parent;
-        in_root_chain[n] |= members[n] && parent != KILN_NONE && in_root_chain[parent] && !members[parent] &&
-                       below[parent].hips == KILN_NONE;
+        in_root_chain[n] |= members[n] && parent != KILN_NONE && in_root_chain[parent] &&
+                            !members[parent] && below[parent].hips == KILN_NONE;
     }
     return in_root_chain;
 }

@@ -25,7 +25,7 @@ static double error_at(const double *from, const double *to, const double offset
 
 /* In metres, at each frame, for each node and 26 points 3 cm around it. */
 static double worst_error_of(const kiln_scene *a, uint32_t clip_a, const kiln_scene *b,
-                          uint32_t clip_b)
+                             uint32_t clip_b)
 {
     double unit = a->space.metres_per_unit;
     double worst = 0;

@@ -87,7 +87,8 @@ static double rest_similarity(const kiln_merger *m, kiln_quat frame)
     return count > 0 ? sum / count : 0;
 }
 
-/* Converting a file's axes relabels those of every joint, so each of the 24 axis permutations is tried. */
+/* Converting a file's axes relabels those of every joint, so each of the 24 axis permutations is
+ * tried. */
 static kiln_quat best_frame(const kiln_merger *m, const bone_list *bones)
 {
     kiln_quat best = IDENTITY;
@@ -251,7 +252,8 @@ static double find_travel_scale(const kiln_merger *m)
 bool kiln_fit_skeleton(kiln_merger *m)
 {
     const kiln_scene *target = m->target.scene;
-    const bool *in_root_chain = kiln_find_root_chains(&m->ctx->scratch, target, m->target.is_matched);
+    const bool *in_root_chain =
+        kiln_find_root_chains(&m->ctx->scratch, target, m->target.is_matched);
     m->fits = kiln_alloc(&m->ctx->scratch, target->node_count, sizeof *m->fits);
     for (uint32_t n = 0; in_root_chain && m->fits && n < target->node_count; n++) {
         uint32_t parent = target->nodes[n].parent;

@@ -23,8 +23,9 @@ static bool start_rig(kiln_arena *arena, kiln_rig *rig)
         rig->worlds[n] = node->parent == KILN_NONE
                              ? local
                              : kiln_matrix_multiply(&rig->worlds[node->parent], &local);
-        rig->rotations[n] =
-            node->parent == KILN_NONE ? rotation : kiln_quat_multiply(rig->rotations[node->parent], rotation);
+        rig->rotations[n] = node->parent == KILN_NONE
+                                ? rotation
+                                : kiln_quat_multiply(rig->rotations[node->parent], rotation);
     }
     return true;
 }
@@ -52,8 +53,8 @@ static uint32_t look_up(const kiln_merger *m, const kiln_table *table, const cha
     return key && *key ? kiln_table_get(table, kiln_span_of(key)) : found;
 }
 
-/* Indexes the nodes that the target has gained. Of nodes with one name, a joint comes first: a mesh is often
- * named like its root. */
+/* Indexes the nodes that the target has gained. Of nodes with one name, a joint comes first: a mesh
+ * is often named like its root. */
 static bool index_target(kiln_merge_run *run)
 {
     const kiln_scene *scene = run->scene;
@@ -73,7 +74,8 @@ static bool index_target(kiln_merge_run *run)
     }
     for (uint32_t n = first; is_joint && n < scene->node_count; n++) {
         for (int is_normalized = 0; *scene->nodes[n].name && is_normalized < 2; is_normalized++) {
-            uint32_t *node = slot_of(&run->arena, &run->node_names, scene->nodes[n].name, is_normalized);
+            uint32_t *node =
+                slot_of(&run->arena, &run->node_names, scene->nodes[n].name, is_normalized);
             if (!node) {
                 return false;
             }

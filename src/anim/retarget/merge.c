@@ -61,7 +61,8 @@ static bool is_scene_file(const kiln_scene *scene)
            scene->source_format == KILN_FORMAT_OVERKILL;
 }
 
-/* A scene may hold a character that comes with it as well, which does not make it a file of clips. */
+/* A scene may hold a character that comes with it as well, which does not make it a file of clips.
+ */
 static bool stands_alone(const kiln_merger *m)
 {
     return is_scene_file(m->source.scene) ||
@@ -74,7 +75,8 @@ static bool merge(kiln_merger *m)
     kiln_scene *source = m->source.scene;
     kiln_scene *target = m->target.scene;
     bool matches = false;
-    if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) || !kiln_append_records(target, source) ||
+    if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) ||
+        !kiln_append_records(target, source) ||
         !kiln_change_space(ctx, source,
                            source->space.metres_per_unit / target->space.metres_per_unit,
                            target->space) ||
@@ -129,4 +131,13 @@ bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opt
     bool ok = kiln_merge_next(&run, other, opts, err);
     kiln_arena_free(&run.arena);
     return ok;
+}
+
+bool kiln_append(kiln_scene *scene, kiln_scene *other, kiln_error *err)
+{
+    kiln_context ctx;
+    kiln_context_start_for(&ctx, "<scene>", scene);
+    bool ok = kiln_append_records(scene, other) && kiln_append_scene(&ctx, scene, other);
+    kiln_scene_free(other);
+    return kiln_context_finish(&ctx, ok, err);
 }

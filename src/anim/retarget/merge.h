@@ -14,8 +14,8 @@ typedef struct kiln_rig {
     kiln_scene *scene;
     uint32_t *partners; /* by node: the other scene's, or KILN_NONE */
     bool *is_matched;
-    kiln_matrix *worlds; /* at rest */
-    kiln_quat *rotations;    /* of `worlds` */
+    kiln_matrix *worlds;  /* at rest */
+    kiln_quat *rotations; /* of `worlds` */
 } kiln_rig;
 
 /* How a joint of the target follows its partner. */

@@ -1,5 +1,5 @@
-/* Moving a clip to the target's joints. In the world, a joint rotations as its partner does, times its
- * frame. Between a joint and the matched one above it, either rig may have nodes of its own. */
+/* Moving a clip to the target's joints. In the world, a joint rotates as its partner does, times
+ * its frame. Between a joint and the matched one above it, either rig may have nodes of its own. */
 #include "anim/keys.h"
 #include "anim/retarget/merge.h"
 #include "anim/sampler.h"
@@ -12,7 +12,8 @@ typedef struct follower {
     const kiln_node_tracks *tracks; /* of the source */
     uint32_t joint;
     uint32_t partner;
-    uint32_t top; /* the source's node at which the chain down to the partner starts, or KILN_NONE */
+    uint32_t
+        top; /* the source's node at which the chain down to the partner starts, or KILN_NONE */
 
     /* From the space of `top` to that of the joint's parent. */
     kiln_quat rotation;

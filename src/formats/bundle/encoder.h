@@ -1,4 +1,5 @@
-/* One interface for writing both CBOR and JSON. `key` names a member of a map, and is NULL anywhere else. */
+/* One interface for writing both CBOR and JSON. `key` names a member of a map, and is NULL anywhere
+ * else. */
 #ifndef KILN_FORMATS_BUNDLE_ENCODER_H
 #define KILN_FORMATS_BUNDLE_ENCODER_H
 
