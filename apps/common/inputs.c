@@ -11,7 +11,7 @@ static bool add_path(void *user, const char *path)
     input_set *inputs = user;
     const char *copy = kiln_span_copy(&inputs->ctx->scratch, kiln_span_of(path));
     return copy && KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
-                               (kiln_source){.name = copy, .path = copy});
+                               (kiln_load_input){.name = copy, .path = copy});
 }
 
 static bool add_word(input_set *inputs, const char *word)
@@ -25,7 +25,7 @@ static bool add_word(input_set *inputs, const char *word)
             }
         }
         return KILN_APPEND(&inputs->ctx->scratch, &inputs->origins,
-                           (kiln_source){.name = "<stdin>", .stream = stdin});
+                           (kiln_load_input){.name = "<stdin>", .stream = stdin});
     }
     if (!strpbrk(word, "*?[") || kiln_os_is_file(word)) {
         return add_path(inputs, word);
@@ -50,8 +50,8 @@ bool load_inputs(input_set *inputs, const settings *given, console *screen)
     opts.progress = progress_on(screen);
     inputs->scenes =
         kiln_alloc_zeroed(&inputs->ctx->scratch, inputs->origins.count, sizeof(kiln_scene *));
-    return inputs->scenes && kiln_load_sources(inputs->origins.items, inputs->origins.count, &opts,
-                                               inputs->scenes, &inputs->ctx->error);
+    return inputs->scenes && kiln_load_inputs(inputs->origins.items, inputs->origins.count, &opts,
+                                              inputs->scenes, &inputs->ctx->error);
 }
 
 static bool read_map(kiln_context *ctx, const char *path, const char *confine, joint_map *pairs)
@@ -77,8 +77,8 @@ bool merge_inputs(input_set *inputs, const settings *given)
         return false;
     }
     kiln_merge_opts opts = {.map = pairs.items, .map_count = pairs.count, .map_path = given->map};
-    return kiln_merge_sources(inputs->origins.items, inputs->origins.count, inputs->scenes, &opts,
-                              &inputs->ctx->error);
+    return kiln_merge_inputs(inputs->origins.items, inputs->origins.count, inputs->scenes, &opts,
+                             &inputs->ctx->error);
 }
 
 void free_inputs(input_set *inputs)

@@ -9,7 +9,7 @@
 /* Start one with only `ctx`. Whatever fails leaves its error there. */
 typedef struct input_set {
     kiln_context *ctx;
-    KILN_LIST(kiln_source) origins;
+    KILN_LIST(kiln_load_input) origins;
     kiln_scene **scenes; /* one for each origin, or NULL once it has been merged into the first */
 } input_set;
 

@@ -36,28 +36,28 @@ KILN_API bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_
 KILN_API bool kiln_append(kiln_scene *scene, kiln_scene *other, kiln_error *err);
 
 /* One of several inputs. Set one of `path`, `stream` and `data`. */
-typedef struct kiln_source {
+typedef struct kiln_load_input {
     const char *name; /* shown in messages; NULL: the path, "<stream>" or "<memory>" */
     const char *path;
     FILE *stream; /* the files that it names are looked for in the current folder by default */
     const void *data;
     size_t size;
     bool keep_runtime; /* a scene file keeps its endless motion, shaders and sky, for rendering */
-} kiln_source;
+} kiln_load_input;
 
 struct kiln_load_opts;
 
 /* Loads `count` inputs, at least one, in parallel. The caller releases each of `scenes`. On failure
  * all are NULL, and `err` is that of the first input that failed. */
-KILN_API bool kiln_load_sources(const kiln_source *sources, size_t count,
-                                const struct kiln_load_opts *opts, kiln_scene **scenes,
-                                kiln_error *err);
+KILN_API bool kiln_load_inputs(const kiln_load_input *inputs, size_t count,
+                               const struct kiln_load_opts *opts, kiln_scene **scenes,
+                               kiln_error *err);
 
 /* Adds each later scene to the first as kiln_merge() does, in time linear in their total size. A
  * file's only clip is named after the file, so `name` and `clip_name` of `opts` are not used.
  * Releases the later scenes, and on failure the first too, and sets their entries to NULL. */
-KILN_API bool kiln_merge_sources(const kiln_source *sources, size_t count, kiln_scene **scenes,
-                                 const kiln_merge_opts *opts, kiln_error *err);
+KILN_API bool kiln_merge_inputs(const kiln_load_input *inputs, size_t count, kiln_scene **scenes,
+                                const kiln_merge_opts *opts, kiln_error *err);
 
 #ifdef __cplusplus
 }

@@ -90,16 +90,16 @@ kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_sce
     return scenes[0];
 }
 
-static const char *name_of(const kiln_source *source)
+static const char *name_of(const kiln_load_input *input)
 {
-    if (source->name || source->path) {
-        return source->name ? source->name : source->path;
+    if (input->name || input->path) {
+        return input->name ? input->name : input->path;
     }
-    return source->stream ? "<stream>" : "<memory>";
+    return input->stream ? "<stream>" : "<memory>";
 }
 
 /* Returns a block to free; or NULL, with an error. */
-static kiln_origin *origins_of(const kiln_source *sources, size_t count, kiln_error *err)
+static kiln_origin *origins_of(const kiln_load_input *inputs, size_t count, kiln_error *err)
 {
     if (!count) {
         kiln_context ctx;
@@ -111,38 +111,38 @@ static kiln_origin *origins_of(const kiln_source *sources, size_t count, kiln_er
     }
     kiln_origin *origins = calloc(count, sizeof *origins);
     if (!origins) {
-        kiln_report_no_memory(name_of(sources), kiln_limits_with_defaults(NULL).memory, err);
+        kiln_report_no_memory(name_of(inputs), kiln_limits_with_defaults(NULL).memory, err);
         return NULL;
     }
     for (size_t i = 0; i < count; i++) {
-        const kiln_source *source = &sources[i];
-        origins[i] = (kiln_origin){.name = name_of(source),
-                                   .path = source->path,
-                                   .stream = source->stream,
-                                   .is_shown = source->keep_runtime};
-        if (!source->path && !source->stream) {
-            origins[i].memory = (kiln_span){source->size ? source->data : "", source->size};
+        const kiln_load_input *input = &inputs[i];
+        origins[i] = (kiln_origin){.name = name_of(input),
+                                   .path = input->path,
+                                   .stream = input->stream,
+                                   .is_shown = input->keep_runtime};
+        if (!input->path && !input->stream) {
+            origins[i].memory = (kiln_span){input->size ? input->data : "", input->size};
         }
     }
     return origins;
 }
 
-bool kiln_load_sources(const kiln_source *sources, size_t count, const kiln_load_opts *opts,
-                       kiln_scene **scenes, kiln_error *err)
+bool kiln_load_inputs(const kiln_load_input *inputs, size_t count, const kiln_load_opts *opts,
+                      kiln_scene **scenes, kiln_error *err)
 {
     for (size_t i = 0; i < count; i++) {
         scenes[i] = NULL;
     }
-    kiln_origin *origins = origins_of(sources, count, err);
+    kiln_origin *origins = origins_of(inputs, count, err);
     bool ok = origins && kiln_load_origins(origins, count, opts, scenes, err);
     free(origins);
     return ok;
 }
 
-bool kiln_merge_sources(const kiln_source *sources, size_t count, kiln_scene **scenes,
-                        const kiln_merge_opts *opts, kiln_error *err)
+bool kiln_merge_inputs(const kiln_load_input *inputs, size_t count, kiln_scene **scenes,
+                       const kiln_merge_opts *opts, kiln_error *err)
 {
-    kiln_origin *origins = origins_of(sources, count, err);
+    kiln_origin *origins = origins_of(inputs, count, err);
     bool ok = origins && kiln_merge_loaded(origins, count, scenes, opts, err);
     free(origins);
     free_scenes(scenes, ok ? 0 : count);
