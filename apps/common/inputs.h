@@ -5,6 +5,7 @@
 #include "base/context.h"
 #include "common/console.h"
 #include "common/options.h"
+#include "formats/load.h"
 
 /* Start one with only `ctx`. Whatever fails leaves its error there. */
 typedef struct input_set {

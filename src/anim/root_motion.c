@@ -3,6 +3,7 @@
 #include "anim/keys.h"
 #include "anim/skeleton.h"
 #include "base/table.h"
+#include "scene/references.h"
 #include "scene/skins.h"
 #include "scene/space.h"
 #include "scene/store.h"
@@ -228,30 +229,28 @@ static bool append_roots(extractor *m)
     return true;
 }
 
-/* Puts a new node just before each tree that needs a root, as its parent. Returns the new index of
- * each old node; or NULL, and then the scene is as it was. */
+/* Puts a new node just before each tree that needs a root joint, as its parent. Returns the new
+ * index of each old node; or NULL, and then the scene is as it was. */
 static const uint32_t *insert_roots(extractor *m)
 {
     kiln_scene *scene = m->scene;
     uint32_t count = scene->node_count;
-    uint32_t *remap = kiln_alloc(&m->ctx->scratch, count, sizeof *remap);
-    const kiln_node *nodes =
-        remap && append_roots(m)
-            ? kiln_duplicate(&m->ctx->scratch, scene->nodes, scene->node_count, sizeof *nodes)
-            : NULL;
-    if (!nodes) {
+    uint32_t *remap = kiln_alloc(&m->ctx->scratch, 2 * (size_t)count, sizeof *remap);
+    bool ok = remap && append_roots(m);
+    for (uint32_t n = 0, next = 0, added = scene->node_count; ok && n < count; n++) {
+        if (needs_root(m, n)) {
+            remap[--added] = next++;
+        }
+        remap[n] = next++;
+    }
+    if (!ok || !kiln_move_elements(m->ctx, scene, KILN_ELEMENT_NODE, remap)) {
         scene->node_count = count;
         return NULL;
     }
-    for (uint32_t n = 0, next = 0, added = scene->node_count; n < count; n++) {
-        uint32_t parent = nodes[n].parent == KILN_NONE ? KILN_NONE : remap[nodes[n].parent];
+    for (uint32_t n = 0; n < count; n++) {
         if (needs_root(m, n)) {
-            parent = next++;
-            scene->nodes[parent] = nodes[--added];
+            scene->nodes[remap[n]].parent = remap[n] - 1;
         }
-        remap[n] = next++;
-        scene->nodes[remap[n]] = nodes[n];
-        scene->nodes[remap[n]].parent = parent;
     }
     return remap;
 }
@@ -260,10 +259,11 @@ static const uint32_t *insert_roots(extractor *m)
 static bool add_to_skin(kiln_scene *scene, kiln_skin *skin, uint32_t joint)
 {
     size_t count = skin->joint_count;
-    kiln_skin longer = {skin->name, skin->joint_count + 1,
-                        kiln_scene_alloc(scene, count + 1, sizeof *skin->joints),
-                        kiln_scene_alloc(scene, count + 1, sizeof *skin->inverse_binds),
-                        kiln_scene_alloc(scene, count + 1, sizeof(char *))};
+    kiln_skin longer = *skin;
+    longer.joint_count++;
+    longer.joints = kiln_scene_alloc(scene, count + 1, sizeof *skin->joints);
+    longer.inverse_binds = kiln_scene_alloc(scene, count + 1, sizeof *skin->inverse_binds);
+    longer.joint_names = kiln_scene_alloc(scene, count + 1, sizeof(char *));
     if (!longer.joints || !longer.inverse_binds || !longer.joint_names) {
         return false;
     }
@@ -294,22 +294,15 @@ static bool add_root_track(extractor *m, const tree_travel *tree, uint32_t joint
 static bool add_roots(extractor *m, const tree_travel *travels, size_t count)
 {
     kiln_scene *scene = m->scene;
-    const uint32_t *remap = insert_roots(m);
-    if (!remap) {
-        return false;
+    uint32_t *skin_roots = kiln_alloc(&m->ctx->scratch, scene->skin_count, sizeof *skin_roots);
+    for (uint32_t s = 0; skin_roots && s < scene->skin_count; s++) {
+        skin_roots[s] = m->roots[scene->skins[s].joints[0]];
     }
-    for (uint32_t c = 0; c < scene->clip_count; c++) {
-        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
-            scene->clips[c].tracks[i].node = remap[scene->clips[c].tracks[i].node];
-        }
-    }
-    bool ok = true;
-    for (kiln_skin *skin = scene->skins; skin < scene->skins + scene->skin_count; skin++) {
-        uint32_t root = m->roots[skin->joints[0]];
-        for (uint32_t i = 0; i < skin->joint_count; i++) {
-            skin->joints[i] = remap[skin->joints[i]];
-        }
-        ok = ok && (!needs_root(m, root) || add_to_skin(scene, skin, remap[root] - 1));
+    const uint32_t *remap = skin_roots ? insert_roots(m) : NULL;
+    bool ok = remap != NULL;
+    for (uint32_t s = 0; ok && s < scene->skin_count; s++) {
+        ok = !needs_root(m, skin_roots[s]) ||
+             add_to_skin(scene, &scene->skins[s], remap[skin_roots[s]] - 1);
     }
     for (size_t i = count; ok && i-- > 0;) {
         ok = add_root_track(m, &travels[i], remap[travels[i].root] - 1);
