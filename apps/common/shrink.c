@@ -8,6 +8,31 @@ const char *set_ratio(const char *value, void *field)
                                                               : NULL;
 }
 
+#define FIELD(name) offsetof(shrink_settings, name)
+
+static const option_spec OPTIONS[] = {
+    {"--optimize", 0, FOR_CONVERT, NULL, set_flag, FIELD(optimize),
+     "reorder for the GPU, and drop repeated and unused data"},
+    {"--simplify", 0, FOR_CONVERT, "RATIO", set_ratio, FIELD(simplify),
+     "keep about this part of the triangles"},
+    {"--quantize", 0, FOR_CONVERT, NULL, set_flag, FIELD(quantize),
+     "glTF: round vertices and keys (KHR_mesh_quantization)"},
+    {"--compress", 0, FOR_CONVERT, NULL, set_flag, FIELD(compress),
+     "glTF: compress the data (EXT_meshopt_compression)"},
+    {0},
+};
+
+static int finish(const command *self, settings *given)
+{
+    (void)self;
+    given->save.quantize = given->shrink->quantize;
+    given->save.compress = given->shrink->compress;
+    return 0;
+}
+
+const option_group shrink_options = {
+    .options = OPTIONS, .settings_size = sizeof(shrink_settings), .finish = finish};
+
 static size_t vertex_size(const kiln_mesh *mesh)
 {
     size_t floats = 3U + (mesh->normals ? 3U : 0U) + (mesh->tangents ? 4U : 0U) +
@@ -55,18 +80,20 @@ static scene_size size_of(const kiln_scene *scene)
 
 bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_error *err)
 {
-    sizes->is_wanted = given->optimize || given->simplify > 0 || given->quantize || given->compress;
+    const shrink_settings *wanted = given->shrink;
+    sizes->is_wanted =
+        wanted->optimize || wanted->simplify > 0 || wanted->quantize || wanted->compress;
     if (!sizes->is_wanted) {
         return true;
     }
     sizes->before = size_of(scene);
-    kiln_order order = given->compress ? KILN_ORDER_FOR_COMPRESSION : KILN_ORDER_FOR_DRAWING;
+    kiln_order order = wanted->compress ? KILN_ORDER_FOR_COMPRESSION : KILN_ORDER_FOR_DRAWING;
 
     /* Optimizing first removes seams that would hold simplification back. */
-    bool ok = !given->optimize || kiln_optimize(scene, order, err);
-    if (ok && given->simplify > 0) {
-        ok = kiln_simplify(scene, given->simplify, err) &&
-             (!given->optimize || kiln_optimize(scene, order, err));
+    bool ok = !wanted->optimize || kiln_optimize(scene, order, err);
+    if (ok && wanted->simplify > 0) {
+        ok = kiln_simplify(scene, wanted->simplify, err) &&
+             (!wanted->optimize || kiln_optimize(scene, order, err));
     }
     sizes->after = size_of(scene);
     return ok;

@@ -4,6 +4,11 @@
 
 #include "common/options.h"
 
+typedef struct shrink_settings {
+    double simplify; /* 0: no */
+    bool optimize, quantize, compress;
+} shrink_settings;
+
 typedef struct scene_size {
     size_t vertices;
     size_t triangles;

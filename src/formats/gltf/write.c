@@ -51,7 +51,9 @@ static bool write_buffer(const gltf_writer *gltf, size_t size, kiln_buffer *copy
     size_t done = 0;
     for (size_t v = 0; v < gltf->views.count; v++) {
         const gltf_view *view = &gltf->views.items[v];
-        kiln_report_progress(gltf->ctx, "writing", (double)done / (double)size);
+        if (!kiln_report_progress(gltf->ctx, "writing", (double)done / (double)size)) {
+            return false;
+        }
         done += view->size;
         for (size_t i = 0; i < view->pieces.count; i++) {
             kiln_span piece = view->pieces.items[i];

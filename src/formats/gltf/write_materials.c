@@ -219,7 +219,10 @@ bool kiln_gltf_write_materials(gltf_writer *gltf)
     kiln_json_array(&gltf->json, "materials");
     for (uint32_t i = 0; i < scene->material_count; i++) {
         uint32_t *needed = &gltf->uv_sets_needed[i];
-        kiln_report_progress(gltf->ctx, "packing textures", (double)i / scene->material_count);
+        if (!kiln_report_progress(gltf->ctx, "packing textures",
+                                  (double)i / scene->material_count)) {
+            return false;
+        }
         for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
             if (!kiln_gltf_fill_slot(gltf, &scene->materials[i], slot, &maps[slot])) {
                 return false;

@@ -2,7 +2,6 @@
 #include "formats/gltf/writer.h"
 
 #include <meshoptimizer.h>
-#include <threads.h>
 
 /* The extension fixes the versions of the codecs, which meshoptimizer keeps in globals. */
 static void choose_versions(void)
@@ -80,10 +79,11 @@ static void compress_view(gltf_writer *gltf, gltf_view *view)
 
 void kiln_gltf_compress_views(gltf_writer *gltf)
 {
-    static once_flag once = ONCE_FLAG_INIT;
-    call_once(&once, choose_versions);
+    static atomic_bool has_versions;
+    kiln_os_once(&has_versions, choose_versions);
     for (size_t i = 0; !gltf->failed && i < gltf->views.count; i++) {
-        kiln_report_progress(gltf->ctx, "compressing", (double)i / (double)gltf->views.count);
+        gltf->failed |=
+            !kiln_report_progress(gltf->ctx, "compressing", (double)i / (double)gltf->views.count);
         if (gltf->views.items[i].compression.stride) {
             compress_view(gltf, &gltf->views.items[i]);
         }

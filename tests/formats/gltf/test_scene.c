@@ -103,8 +103,10 @@ TEST(a_morph_that_moves_few_vertices_is_sparse)
     mesh->morph_count = 3;
     mesh->morphs = kiln_scene_alloc(scene, 3, sizeof *mesh->morphs);
     for (size_t m = 0; m < 3; m++) {
-        mesh->morphs[m] = (kiln_morph){text_of("m%zu", m), 0.25F * (float)m,
-                                       kiln_scene_alloc(scene, count, sizeof(float)), NULL};
+        mesh->morphs[m] =
+            (kiln_morph){.name = text_of("m%zu", m),
+                         .weight = 0.25F * (float)m,
+                         .position_deltas = kiln_scene_alloc(scene, count, sizeof(float))};
     }
     mesh->morphs[0].position_deltas[22] = 2;
     for (size_t i = 0; i < count; i++) {
@@ -145,8 +147,14 @@ TEST(both_kinds_of_camera_reach_gltf)
     kiln_scene *scene = built_triangle();
     kiln_add_camera(scene, NULL);
     scene->nodes->camera = kiln_add_camera(scene, NULL);
-    scene->cameras[0] = (kiln_camera){"eye", false, 0.5F, 0, 1.5F, 0.25F, 50};
-    scene->cameras[1] = (kiln_camera){"plan", true, 0, 3, 2, 1, 9};
+    scene->cameras[0] = (kiln_camera){
+        .name = "eye", .vertical_fov = 0.5F, .aspect = 1.5F, .near_plane = 0.25F, .far_plane = 50};
+    scene->cameras[1] = (kiln_camera){.name = "plan",
+                                      .orthographic = true,
+                                      .half_height = 3,
+                                      .aspect = 2,
+                                      .near_plane = 1,
+                                      .far_plane = 9};
     glb file = glb_of(scene);
     expect_json(file.json, "nodes/0/camera", 1);
     expect_json(file.json, "cameras/0/perspective/yfov", 0.5);
@@ -163,7 +171,12 @@ TEST(lights_reach_gltf_except_an_ambient_one)
     kiln_add_light(scene, NULL);
     scene->nodes->light = kiln_add_light(scene, NULL);
     scene->lights[0].kind = KILN_LIGHT_AMBIENT;
-    scene->lights[1] = (kiln_light){"torch", KILN_LIGHT_SPOT, {1, 0.5F, 0}, 7, 0.25F, 0.5F};
+    scene->lights[1] = (kiln_light){.name = "torch",
+                                    .kind = KILN_LIGHT_SPOT,
+                                    .color = {1, 0.5F, 0},
+                                    .intensity = 7,
+                                    .inner_angle = 0.25F,
+                                    .outer_angle = 0.5F};
     expect_contains(save_scene(scene, "a.glb"), "ambient");
     json_t *json = parse_glb(read_blob("a.glb")).json;
     json_t *light = find_json(json, "extensions/KHR_lights_punctual/lights/0");

@@ -64,7 +64,7 @@ static kiln_scene *morphing_grid(uint32_t spacing, float height)
         deltas[3 * v + 2] = height * cosf((float)v);
     }
     mesh->morphs = kiln_scene_alloc(scene, 1, sizeof *mesh->morphs);
-    mesh->morphs[0] = (kiln_morph){"lift", 0, deltas, NULL};
+    mesh->morphs[0] = (kiln_morph){.name = "lift", .position_deltas = deltas};
     mesh->morph_count = 1;
     float times[] = {0, 0.4F, 1};
     float weights[] = {0, 1, 0.3F};
