@@ -198,8 +198,11 @@ static bool feed(tree_builder *tree, const char *end)
             return false;
         }
         kiln_span source = tree->document->source;
-        kiln_report_progress(tree->ctx, "parsing",
-                             (double)(tree->fed - source.data) / (double)source.size);
+        if (!kiln_report_progress(tree->ctx, "parsing",
+                                  (double)(tree->fed - source.data) / (double)source.size)) {
+            tree->failed = true;
+            return false;
+        }
     }
     return true;
 }

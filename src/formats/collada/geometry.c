@@ -155,9 +155,11 @@ static bool check_indices(const primitive_reader *r)
 {
     const dae_primitive *primitive = r->primitive;
     index_check check = {.r = r};
-    kiln_run_tasks(r->dae->ctx, "checking",
-                   (primitive->corner_count + CORNERS_PER_TASK - 1) / CORNERS_PER_TASK,
-                   check_corners, &check);
+    if (!kiln_run_tasks(r->dae->ctx, "checking",
+                        (primitive->corner_count + CORNERS_PER_TASK - 1) / CORNERS_PER_TASK,
+                        check_corners, &check)) {
+        return false;
+    }
     for (size_t i = 0; check.failed; i++) {
         uint32_t slot = (uint32_t)(i % primitive->desc.slot_count);
         const dae_source *source = &r->shortest[slot];

@@ -315,8 +315,7 @@ bool kiln_fbx_predecode(fbx_tree *tree, fbx_record *top)
             }
         }
     }
-    kiln_run_tasks(tree->ctx, "reading", job.batch_ends.count, decode_batch, &job);
-    return true;
+    return kiln_run_tasks(tree->ctx, "reading", job.batch_ends.count, decode_batch, &job);
 }
 
 void kiln_fbx_free_arrays(fbx_tree *tree)

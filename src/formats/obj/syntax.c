@@ -34,8 +34,7 @@ static bool count_lines(obj_file *file)
             return false;
         }
     }
-    kiln_run_tasks(file->ctx, "reading", file->chunks.count, count_task, file);
-    return true;
+    return kiln_run_tasks(file->ctx, "reading", file->chunks.count, count_task, file);
 }
 
 /* Blanks each continuation in a copy, which leaves every byte at its offset. */
@@ -163,13 +162,17 @@ bool kiln_obj_parse(obj_file *file)
         return false;
     }
     /* Most files have no colours, so the first one stops the pass, which then starts again. */
-    kiln_run_tasks(file->ctx, "reading", file->chunks.count, parse_task, file);
+    if (!kiln_run_tasks(file->ctx, "reading", file->chunks.count, parse_task, file)) {
+        return false;
+    }
     if (file->needs_colors) {
         file->needs_colors = false;
         if (!kiln_obj_add_colors(file)) {
             return false;
         }
-        kiln_run_tasks(file->ctx, "reading", file->chunks.count, parse_task, file);
+        if (!kiln_run_tasks(file->ctx, "reading", file->chunks.count, parse_task, file)) {
+            return false;
+        }
     }
     for (size_t i = 0; i < file->chunks.count; i++) {
         if (!report(file, &file->chunks.items[i])) {

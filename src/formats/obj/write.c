@@ -204,7 +204,9 @@ static bool write_model(obj_writer *obj)
         kiln_obj_put_file_name(&obj->text, "mtllib", library);
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
-        kiln_report_progress(writer->ctx, "writing", (double)i / scene->node_count);
+        if (!kiln_report_progress(writer->ctx, "writing", (double)i / scene->node_count)) {
+            return false;
+        }
         if (scene->nodes[i].mesh != KILN_NONE && !hidden[i] && !put_object(obj, i)) {
             return false;
         }
