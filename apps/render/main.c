@@ -1,4 +1,4 @@
-/* The commands that need OpenGL. `meshkiln` hands over to this program, and so itself starts
+/* The commands that need OpenGL. `meshkiln` executes this program, and so itself starts
  * quickly and runs anywhere. */
 #include "common/batch/batch.h"
 #include "render_command.h"

@@ -2,6 +2,8 @@
 
 #include "base/os/os.h"
 
+#include <math.h>
+
 #define FIELD(name) offsetof(render_settings, name)
 
 static const option_spec OPTIONS[] = {
@@ -15,7 +17,7 @@ static const option_spec OPTIONS[] = {
     {"--camera", 0, FOR_PICTURES, "NAME", set_text, FIELD(camera),
      "look through one of the file's cameras, by name or number"},
     {"--rotate", 0, FOR_PICTURES, "X,Y,Z", set_triple, FIELD(rotate),
-     "turn the model, in degrees from its front view"},
+     "rotate the model, in degrees from its front view"},
     {"--zoom", 0, FOR_PICTURES, "FACTOR", set_positive, FIELD(zoom),
      "enlarge the picture about its middle"},
     {"--scene-lights", 0, FOR_PICTURES, NULL, set_flag, FIELD(scene_lights),
@@ -34,6 +36,20 @@ bool is_gif(const render_settings *given)
     return kiln_span_is_nocase(kiln_path_extension(kiln_span_of(given->common.output)), "gif");
 }
 
+bool is_animated(const render_settings *given)
+{
+    if (is_gif(given) || given->turntable || given->fps > 0 || given->frames) {
+        return true;
+    }
+    const char *name = kiln_path_file_name(kiln_span_of(given->common.output)).data;
+    return !given->sheet && strchr(name, '#');
+}
+
+bool wants_all_clips(const render_settings *given)
+{
+    return given->sheet && given->clip && strcmp(given->clip, "*") == 0;
+}
+
 static int run_render(const command *self, settings *common)
 {
     const render_settings *given = (const render_settings *)common;
@@ -42,21 +58,19 @@ static int run_render(const command *self, settings *common)
             self, "render needs an input file, then -o and an output file, as in \"-o model.png\"");
     }
     bool is_stream = strcmp(common->output, "-") == 0;
-    bool moves = given->turntable || given->fps > 0 || given->frames;
     if (!is_stream &&
         !kiln_is_among(kiln_path_extension(kiln_span_of(common->output)), "png gif")) {
         return usage_error(self, "the output must end in .png or .gif; \"%s\" does not",
                            common->output);
     }
-    if (is_stream && (moves || kiln_os_is_terminal(stdout))) {
+    if (is_stream && (is_animated(given) || kiln_os_is_terminal(stdout))) {
         return usage_error(self, "standard output takes one PNG, and must not be a terminal");
     }
-    if (given->sheet && (moves || is_gif(given))) {
+    if (given->sheet && is_animated(given)) {
         return usage_error(self, "a sheet is one PNG, and does not move");
     }
     common->load.normals = true;
-    common->shown_count =
-        given->sheet && !(given->clip && strcmp(given->clip, "*") == 0) ? SIZE_MAX : 1;
+    common->shown_count = given->sheet && !wants_all_clips(given) ? SIZE_MAX : 1;
     return run_job(common, render_pictures, KILN_FORMAT_UNKNOWN);
 }
 

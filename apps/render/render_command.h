@@ -1,9 +1,8 @@
 /* The parts of `meshkiln render`. */
-#ifndef MESHKILN_VIEW_RENDER_COMMAND_H
-#define MESHKILN_VIEW_RENDER_COMMAND_H
+#ifndef MESHKILN_APP_RENDER_COMMAND_H
+#define MESHKILN_APP_RENDER_COMMAND_H
 
 #include "common/job.h"
-#include "render/framing.h"
 
 typedef struct render_settings {
     settings common;
@@ -11,8 +10,8 @@ typedef struct render_settings {
     float background[4]; /* the first is NaN if it is not given */
     const char *clip;
     const char *camera;
-    double time; /* NaN if it is not given, like the first of the next */
-    double rotate[3];
+    double time;      /* NaN if it is not given */
+    double rotate[3]; /* the first is NaN if it is not given */
     double zoom;
     double fps;
     uint32_t frames;
@@ -25,9 +24,11 @@ extern const command render_command;
 
 bool is_gif(const render_settings *given);
 
-/* shots.c: what the options ask to be shown of a scene. */
-bool plan_shot(kiln_context *ctx, const render_settings *given, const kiln_scene *scene, shot *out,
-               double *seconds);
+/* Whether the options or the output's name ask for more than one frame. */
+bool is_animated(const render_settings *given);
+
+/* Whether a sheet shows the clips of the merged inputs, however many there are. */
+bool wants_all_clips(const render_settings *given);
 
 /* pictures.c */
 bool render_pictures(job *self, kiln_format format);

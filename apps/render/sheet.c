@@ -31,7 +31,9 @@ bool start_sheet(kiln_context *ctx, size_t count, const uint32_t cell[2], sheet 
                          "a sheet of %zu pictures of this size is past the limit of %u pixels",
                          count, ctx->limits.pixels);
     }
-    if (!kiln_pixels_create(&ctx->scratch, (uint32_t)width, (uint32_t)height, &out->pixels)) {
+    out->pixels = (kiln_pixels){(uint32_t)width, (uint32_t)height,
+                                kiln_alloc(&ctx->scratch, width * height, 4)};
+    if (!out->pixels.rgba) {
         return false;
     }
     fill(&out->pixels, 0, 0, width, height, PAPER);
@@ -67,16 +69,29 @@ static void write_label(const sheet *page, size_t left, size_t top, const char *
     }
 }
 
-void add_to_sheet(sheet *page, const kiln_pixels *picture, const char *label)
+static size_t cell_left(const sheet *page)
 {
-    size_t left = (size_t)(page->filled % page->columns) * (page->cell[0] + GAP);
-    size_t top =
-        (size_t)(page->filled / page->columns) * (page->cell[1] + LABEL_HEIGHT * page->text_scale);
+    return (size_t)(page->filled % page->columns) * (page->cell[0] + GAP);
+}
+
+static size_t cell_top(const sheet *page)
+{
+    return (size_t)(page->filled / page->columns) *
+           (page->cell[1] + LABEL_HEIGHT * page->text_scale);
+}
+
+void draw_cell(sheet *page, const kiln_pixels *picture)
+{
     size_t row_size = 4 * (size_t)page->cell[0];
-    for (size_t y = 0; picture && y < page->cell[1]; y++) {
-        memcpy(page->pixels.rgba + 4 * ((top + y) * page->pixels.width + left),
+    for (size_t y = 0; y < page->cell[1]; y++) {
+        memcpy(page->pixels.rgba +
+                   4 * ((cell_top(page) + y) * page->pixels.width + cell_left(page)),
                picture->rgba + y * row_size, row_size);
     }
-    write_label(page, left, top + page->cell[1], label);
+}
+
+void finish_cell(sheet *page, const char *label)
+{
+    write_label(page, cell_left(page), cell_top(page) + page->cell[1], label);
     page->filled++;
 }

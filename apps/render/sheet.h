@@ -1,8 +1,10 @@
 /* A contact sheet: pictures of one size in a grid, each with a label below it. */
-#ifndef MESHKILN_VIEW_SHEET_H
-#define MESHKILN_VIEW_SHEET_H
+#ifndef MESHKILN_APP_SHEET_H
+#define MESHKILN_APP_SHEET_H
 
-#include "image/image.h"
+#include "base/context.h"
+
+#include <meshkiln/image.h>
 
 typedef struct sheet {
     kiln_pixels pixels;
@@ -14,8 +16,10 @@ typedef struct sheet {
 
 bool start_sheet(kiln_context *ctx, size_t count, const uint32_t cell[2], sheet *out);
 
-/* A NULL picture leaves its cell empty. The font has ASCII alone. A label that is too long loses
- * its start. */
-void add_to_sheet(sheet *page, const kiln_pixels *picture, const char *label);
+/* Copies a picture of the cell's size into the current cell. */
+void draw_cell(sheet *page, const kiln_pixels *picture);
+
+/* Labels the current cell, and moves to the next. A label that is too long loses its start. */
+void finish_cell(sheet *page, const char *label);
 
 #endif

@@ -26,7 +26,8 @@ static size_t cell_of(const uint8_t color[3])
            (size_t)(color[2] >> shift);
 }
 
-/* Cells count by the root of their pixels, so that a small but vivid part still gets colours. */
+/* A cell weighs the square root of its pixel count, so that a small, vivid area still gets colours.
+ */
 static box measure(cell *cells, size_t count)
 {
     box result = {.cells = cells, .count = count};
@@ -133,7 +134,7 @@ static uint8_t find_nearest(const kiln_palette *palette, const uint8_t color[3])
 
 void kiln_apply_palette(kiln_palette *palette, const kiln_pixels *frame, uint8_t *indices)
 {
-    static const int noise[2][2] = {{-3, 1}, {3, -1}};
+    static const int dither[2][2] = {{-3, 1}, {3, -1}};
     for (size_t i = 0; i < (size_t)frame->width * frame->height; i++) {
         const uint8_t *pixel = frame->rgba + 4 * i;
         if (pixel[3] < OPAQUE_ALPHA || memcmp(pixel, palette->colors[1], 3) == 0) {
@@ -142,7 +143,7 @@ void kiln_apply_palette(kiln_palette *palette, const kiln_pixels *frame, uint8_t
         }
         uint8_t color[3];
         for (size_t k = 0; k < 3; k++) {
-            int value = pixel[k] + noise[i / frame->width % 2][i % frame->width % 2];
+            int value = pixel[k] + dither[i / frame->width % 2][i % frame->width % 2];
             value = value < 0 ? 0 : value;
             color[k] = (uint8_t)(value > UINT8_MAX ? UINT8_MAX : value);
         }

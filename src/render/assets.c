@@ -1,5 +1,5 @@
-/* What a model holds on the GPU. Equal things are held once, and a model that replaces another
- * takes over those that have not changed. */
+/* A cache of meshes, textures and shaders on the GPU. Equal data is uploaded once, and a reloaded
+ * scene shares the unchanged assets of its previous version. */
 #include "render/renderer.h"
 
 #include <stdlib.h>
@@ -30,8 +30,8 @@ render_asset *kiln_render_asset(kiln_gpu_scene *model, kiln_asset_kind kind, uin
     render_asset *asset = *is_new ? calloc(1, sizeof *asset) : reuse->model->assets.items[old];
     if (asset) {
         asset->kind = kind;
-        asset->user_count++;
-        model->renderer->work.made[kind] += *is_new;
+        asset->reference_count++;
+        model->renderer->stats.made[kind] += *is_new;
         *own = (uint32_t)model->assets.count;
         model->assets.items[model->assets.count++] = asset;
     }
@@ -42,7 +42,7 @@ void kiln_render_release_assets(kiln_gpu_scene *model)
 {
     for (size_t i = 0; i < model->assets.count; i++) {
         render_asset *asset = model->assets.items[i];
-        if (--asset->user_count) {
+        if (--asset->reference_count) {
             continue;
         }
         if (asset->kind == KILN_MESH_ASSET) {

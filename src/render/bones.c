@@ -5,28 +5,28 @@
 #include <meshkiln/build.h>
 
 /* One unit long, along +Z. */
-static uint32_t add_spike(kiln_scene *scene, kiln_error *err)
+static uint32_t add_bone_mesh(kiln_scene *scene, kiln_error *err)
 {
     static const float positions[] = {0,      0, 0,     0.12F, 0,      0.15F, 0, 0.12F, 0.15F,
                                       -0.12F, 0, 0.15F, 0,     -0.12F, 0.15F, 0, 0,     1};
     static const uint32_t indices[] = {0, 2, 1, 0, 3, 2, 0, 4, 3, 0, 1, 4,
                                        5, 1, 2, 5, 2, 3, 5, 3, 4, 5, 4, 1};
-    const kiln_polygons spike = {.name = "bone",
-                                 .positions = positions,
-                                 .indices = indices,
-                                 .vertex_count = 6,
-                                 .face_count = 8};
-    return kiln_add_mesh(scene, &spike, KILN_NONE, err);
+    const kiln_polygons octahedron = {.name = "bone",
+                                      .positions = positions,
+                                      .indices = indices,
+                                      .vertex_count = 6,
+                                      .face_count = 8};
+    return kiln_add_mesh(scene, &octahedron, KILN_NONE, err);
 }
 
-bool add_bone_shapes(kiln_scene *scene, kiln_error *err)
+bool kiln_add_bone_shapes(kiln_scene *scene, kiln_error *err)
 {
     if (scene->mesh_count) {
         return true;
     }
-    uint32_t mesh = add_spike(scene, err);
+    uint32_t mesh = add_bone_mesh(scene, err);
     for (uint32_t n = 0, count = scene->node_count; mesh != KILN_NONE && n < count; n++) {
-        scene->nodes[n].hidden = false; /* rigs are often hidden, but they are all there is here */
+        scene->nodes[n].hidden = false; /* rigs are often saved hidden */
         kiln_vec3 offset = kiln_vec3_of(scene->nodes[n].transform.translation);
         double length = kiln_length(offset);
         if (scene->nodes[n].parent == KILN_NONE || length == 0) {

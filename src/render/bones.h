@@ -1,10 +1,10 @@
-#ifndef MESHKILN_VIEW_BONES_H
-#define MESHKILN_VIEW_BONES_H
+#ifndef KILN_RENDER_BONES_H
+#define KILN_RENDER_BONES_H
 
 #include <meshkiln/scene.h>
 
-/* Gives a scene that has no mesh a spike from each node to each of its children, so that a file
- * with only motion can be seen. */
-bool add_bone_shapes(kiln_scene *scene, kiln_error *err);
+/* If the scene has no mesh, adds a bone shape from each node to each of its children, so that a
+ * skeleton can be seen. */
+bool kiln_add_bone_shapes(kiln_scene *scene, kiln_error *err);
 
 #endif

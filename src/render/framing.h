@@ -1,33 +1,47 @@
 /* Placing a camera so that a model fills the picture, and stays in it throughout a shot. */
-#ifndef MESHKILN_VIEW_FRAMING_H
-#define MESHKILN_VIEW_FRAMING_H
+#ifndef KILN_RENDER_FRAMING_H
+#define KILN_RENDER_FRAMING_H
 
 #include "render/render.h"
 
 /* What one or more frames show. Frame k plays at start + k * step, wrapped into `period`. */
-typedef struct shot {
+typedef struct kiln_shot {
     uint32_t clip;
     double start, step, period;
     uint32_t frame_count;
-    bool spins;         /* once round, over all frames */
-    uint32_t camera;    /* a node; or KILN_NONE for one that frames the model */
-    const double *turn; /* of the model, in degrees about X, Y and Z; NULL: a three-quarter view */
+    bool spins;      /* one revolution over all frames */
+    uint32_t camera; /* a node; or KILN_NONE for one that frames the model */
+    const double
+        *rotation; /* of the model, in degrees about X, Y and Z; NULL: a three-quarter view */
     double zoom;
-} shot;
+} kiln_shot;
 
-/* Where nothing else is said. */
-extern const float USUAL_BACKGROUND[4];
+/* sRGB and alpha. */
+extern const float kiln_default_background[4];
 
 /* The node of the scene's camera of that number from 0, or KILN_NONE. */
-uint32_t camera_node(const kiln_scene *scene, uint32_t number);
+uint32_t kiln_camera_node(const kiln_scene *scene, uint32_t number);
 
-double time_of_frame(const shot *plan, uint32_t frame);
+double kiln_time_of_frame(const kiln_shot *shot, uint32_t frame);
 
-/* Fills the view's placement, lens and sphere for the first frame. Its size is set. */
-bool frame_shot(kiln_context *ctx, kiln_pose *pose, const shot *plan, kiln_render_view *view);
+/* Fills the view's camera and bounding sphere for the first frame. The caller sets its size. */
+bool kiln_frame_shot(kiln_context *ctx, kiln_pose *pose, const kiln_shot *shot,
+                     kiln_render_view *view);
 
 /* The view of a later frame, for which `pose` has been sampled. */
-kiln_render_view view_of_frame(const kiln_pose *pose, const shot *plan,
-                               const kiln_render_view *first, uint32_t frame);
+kiln_render_view kiln_view_of_frame(const kiln_pose *pose, const kiln_shot *shot,
+                                    const kiln_render_view *first, uint32_t frame);
+
+/* shots.c: chooses the clip, camera and frames that `opts` asks for. `duration` receives the length
+ * of an animation in seconds, or 0 for a still. */
+bool kiln_plan_shot(kiln_context *ctx, const kiln_scene *scene, const kiln_render_opts *opts,
+                    kiln_shot *out, double *duration);
+
+#ifndef KILN_RENDER_RENDERER_H
+typedef kiln_shot shot;
+#endif
+#define camera_node kiln_camera_node
+#define view_of_frame kiln_view_of_frame
+#define USUAL_BACKGROUND kiln_default_background
 
 #endif

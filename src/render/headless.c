@@ -1,74 +1,290 @@
-#include "render/headless.h"
+/* The public API: a renderer with its own EGL context, which draws one scene at a time. */
+#include "render/renderer.h"
 
-#include <dlfcn.h>
-#include <epoxy/egl.h>
+#include "image/gif.h"
+#include "mesh/tangents.h"
+#include "render/bones.h"
+#include "render/egl.h"
+#include "render/framing.h"
+#include "scene/material.h"
+
+#include <meshkiln/build.h>
+
 #include <stdlib.h>
 
-static bool refuse(kiln_context *ctx, const char *what, const char *packages)
+enum {
+    DEFAULT_SIDE = 512,
+    MAX_GIF_FPS = 50 /* browsers slow down anything faster */
+};
+
+typedef struct headless_renderer {
+    kiln_renderer base; /* first, so that the public pointer converts to this struct */
+    kiln_egl egl;
+    kiln_context ctx; /* of the call in progress */
+    kiln_budget budget;
+    const kiln_scene *scene;
+    kiln_scene *copy; /* with tangents or bone shapes added; NULL if the scene needs none */
+    kiln_gpu_scene *uploaded;
+    kiln_pose *pose;
+} headless_renderer;
+
+/* Where the frames of one call go. Exactly one of the functions is set. */
+typedef struct frame_sink {
+    bool (*receive)(void *user, const kiln_frame *frame);
+    bool (*write_gif)(void *user, const void *data, size_t size);
+    void *user;
+} frame_sink;
+
+static void start_call(headless_renderer *self, const kiln_render_opts *opts)
 {
-    return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file("meshkiln"),
-                     "rendering needs %s; on Debian, install %s. \"meshkiln draw\" needs no OpenGL",
-                     what, packages);
+    kiln_limits limits = kiln_limits_with_defaults(&opts->limits);
+    self->budget.limit = limits.memory;
+    kiln_context_start(&self->ctx, opts->name ? opts->name : "<scene>", limits, &self->budget);
+    self->ctx.progress = opts->progress;
+    self->ctx.cancel = opts->cancel;
 }
 
-static bool has_library(const char *name)
+kiln_renderer *kiln_renderer_open(kiln_error *err)
 {
-    return dlopen(name, RTLD_LAZY) != NULL;
+    headless_renderer *self = calloc(1, sizeof *self);
+    if (!self) {
+        kiln_report_no_memory("meshkiln", kiln_limits_with_defaults(NULL).memory, err);
+        return NULL;
+    }
+    kiln_renderer_start(&self->base, &self->ctx);
+    start_call(self, &(kiln_render_opts){0});
+    if (!kiln_context_finish(&self->ctx, kiln_egl_create(&self->ctx, &self->egl), err)) {
+        free(self);
+        return NULL;
+    }
+    return &self->base;
 }
 
-static bool make_context(EGLDisplay display)
+/* The context must be current. */
+static void release_scene(headless_renderer *self)
 {
-    static const EGLint wanted[] = {EGL_CONTEXT_MAJOR_VERSION,
-                                    3,
-                                    EGL_CONTEXT_MINOR_VERSION,
-                                    3,
-                                    EGL_CONTEXT_OPENGL_PROFILE_MASK,
-                                    EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
-                                    EGL_NONE};
-    if (display == EGL_NO_DISPLAY || !eglInitialize(display, NULL, NULL) ||
-        !eglBindAPI(EGL_OPENGL_API)) {
+    kiln_gpu_scene_free(self->uploaded);
+    kiln_pose_free(self->pose);
+    kiln_scene_free(self->copy);
+    self->uploaded = NULL;
+    self->pose = NULL;
+    self->copy = NULL;
+}
+
+void kiln_renderer_set_scene(kiln_renderer *renderer, const kiln_scene *scene)
+{
+    headless_renderer *self = (headless_renderer *)renderer;
+    kiln_egl previous;
+    if (self->uploaded && kiln_egl_enter(&self->egl, &previous)) {
+        release_scene(self);
+        kiln_egl_leave(&self->egl, &previous);
+    }
+    self->uploaded = NULL;
+    self->scene = scene;
+}
+
+void kiln_renderer_close(kiln_renderer *renderer)
+{
+    headless_renderer *self = (headless_renderer *)renderer;
+    kiln_egl previous;
+    if (!self) {
+        return;
+    }
+    if (kiln_egl_enter(&self->egl, &previous)) {
+        release_scene(self);
+        kiln_renderer_release(renderer);
+        kiln_egl_leave(&self->egl, &previous);
+    }
+    kiln_egl_destroy(&self->egl);
+    free(self);
+}
+
+static bool lacks_tangents(const kiln_scene *scene)
+{
+    for (uint32_t m = 0; m < scene->mesh_count; m++) {
+        const kiln_mesh *mesh = &scene->meshes[m];
+        for (uint32_t i = 0; !mesh->tangents && i < mesh->primitive_count; i++) {
+            uint32_t material = mesh->primitives[i].material;
+            if (material != KILN_NONE &&
+                (kiln_has_image(scene, &scene->materials[material], KILN_MAP_NORMAL) ||
+                 kiln_has_image(scene, &scene->materials[material], KILN_MAP_BUMP))) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* Returns the caller's scene, or a copy that has what drawing needs; or NULL on failure. */
+static const kiln_scene *complete_scene(headless_renderer *self)
+{
+    bool needs_bones = !self->scene->mesh_count && !kiln_runtime_of(self->scene);
+    if (!needs_bones && !lacks_tangents(self->scene)) {
+        return self->scene;
+    }
+    if (kiln_runtime_of(self->scene)) { /* a clone has no runtime */
+        return kiln_build_tangents((kiln_scene *)self->scene, true) ? self->scene : NULL;
+    }
+    self->copy = kiln_scene_clone(self->scene, &self->ctx.error);
+    if (!self->copy) {
+        return NULL;
+    }
+    bool ok = needs_bones ? kiln_add_bone_shapes(self->copy, &self->ctx.error)
+                          : kiln_build_tangents(self->copy, true);
+    return ok ? self->copy : NULL;
+}
+
+static bool upload_scene(headless_renderer *self)
+{
+    if (self->uploaded) {
+        return true;
+    }
+    const kiln_scene *scene = complete_scene(self);
+    self->pose = scene ? kiln_pose_create(scene) : NULL;
+    self->uploaded = self->pose ? kiln_gpu_scene_create(&self->base, scene, NULL) : NULL;
+    if (!self->uploaded) {
+        release_scene(self);
+    }
+    return self->uploaded != NULL;
+}
+
+/* The options win over what a scene file says. */
+static kiln_render_view start_view(const kiln_scene *scene, const kiln_render_opts *opts)
+{
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    kiln_render_view view = {.size = {opts->width ? opts->width : DEFAULT_SIDE,
+                                      opts->height ? opts->height : DEFAULT_SIDE},
+                             .ambient = 1,
+                             .uses_scene_lights = opts->scene_lights,
+                             .hides_sky = opts->background != NULL};
+    if (runtime && runtime->environment.size[0] && !opts->width && !opts->height) {
+        memcpy(view.size, runtime->environment.size, sizeof view.size);
+    }
+    memcpy(view.background, opts->background ? opts->background : kiln_default_background,
+           sizeof view.background);
+    if (runtime && runtime->environment.has_background && !opts->background) {
+        memcpy(view.background, runtime->environment.background,
+               sizeof runtime->environment.background);
+    }
+    return view;
+}
+
+static bool draw_frame(headless_renderer *self, const kiln_shot *plan,
+                       const kiln_render_view *first, const kiln_frame *frame)
+{
+    double time = kiln_time_of_frame(plan, frame->index);
+    kiln_pose_sample(self->pose, plan->clip, time);
+    kiln_render_view view = kiln_view_of_frame(self->pose, plan, first, frame->index);
+    return kiln_render(&self->base, &(kiln_instance){self->uploaded, self->pose, time}, 1, &view) &&
+           kiln_read_frame(&self->base, &frame->pixels);
+}
+
+static bool fail_in_callback(kiln_context *ctx)
+{
+    return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(ctx->name),
+                     "the program's callback did not accept the picture");
+}
+
+static bool write_gif(kiln_context *ctx, const kiln_pixels *frames, const kiln_frame *last,
+                      const frame_sink *sink)
+{
+    kiln_buffer gif = {.arena = &ctx->scratch};
+    if (!kiln_encode_gif(frames, last->count, last->duration, &gif)) {
         return false;
     }
-    EGLContext context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, wanted);
-    return context != EGL_NO_CONTEXT &&
-           eglMakeCurrent(display, EGL_NO_SURFACE, EGL_NO_SURFACE, context);
+    return sink->write_gif(sink->user, gif.bytes.items, gif.bytes.count) || fail_in_callback(ctx);
 }
 
-/* libepoxy ends the process when a library is missing, so each is looked for first. */
-bool start_headless(kiln_context *ctx)
+static bool check_gif_memory(kiln_context *ctx, const uint32_t size[2], uint32_t frame_count)
 {
-    if (!has_library("libEGL.so.1")) {
-        return refuse(ctx, "EGL", "libegl1 and libgl1");
-    }
-    if (!has_library("libOpenGL.so.0") && !has_library("libGL.so.1")) {
-        return refuse(ctx, "OpenGL", "libgl1");
-    }
-    if (eglGetCurrentContext() != EGL_NO_CONTEXT) {
-        return true; /* from an earlier file of a batch */
-    }
-    setenv("EGL_LOG_LEVEL", "fatal", 0); /* Mesa complains of each GPU that a server lacks */
-    bool is_surfaceless = epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless");
-    return (is_surfaceless &&
-            make_context(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL))) ||
-           make_context(eglGetDisplay(EGL_DEFAULT_DISPLAY)) ||
-           refuse(ctx, "a driver for OpenGL 3.3", "libegl-mesa0 and libgl1-mesa-dri");
+    return 4.0 * size[0] * size[1] * frame_count <= (double)ctx->limits.memory ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "%u frames of %u by %u are past the memory limit of %zu MiB; lower --size or "
+                     "--fps",
+                     frame_count, size[0], size[1], ctx->limits.memory >> 20);
 }
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-const char *__lsan_default_options(void);
-
-/* Mesa and its compiler leak a little. Leaks of our own still count. */
-const char *__lsan_default_suppressions(void)
+static bool render_shot(headless_renderer *self, const kiln_render_opts *opts,
+                        const frame_sink *sink)
 {
-    return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libEGL\n";
+    kiln_context *ctx = &self->ctx;
+    kiln_render_view view = start_view(self->scene, opts);
+    kiln_shot plan;
+    kiln_frame frame = {0};
+    if (!kiln_plan_shot(ctx, self->scene, opts, &plan, &frame.duration) ||
+        (sink->write_gif && !check_gif_memory(ctx, view.size, plan.frame_count))) {
+        return false;
+    }
+    kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), NULL,
+                    opts->scene_lights && !self->scene->light_count,
+                    "has no lights of its own, so it gets the usual ones");
+    kiln_pixels *frames = kiln_alloc(&ctx->scratch, plan.frame_count, sizeof *frames);
+    if (!frames || !upload_scene(self) || !kiln_frame_shot(ctx, self->pose, &plan, &view)) {
+        return false;
+    }
+    for (frame.count = plan.frame_count; frame.index < frame.count; frame.index++) {
+        if (!kiln_report_progress(ctx, "rendering", (double)frame.index / frame.count)) {
+            return false;
+        }
+        if ((!frame.index || sink->write_gif) &&
+            !kiln_pixels_create(&ctx->scratch, view.size[0], view.size[1], &frame.pixels)) {
+            return false;
+        }
+        frames[frame.index] = frame.pixels;
+        if (!draw_frame(self, &plan, &view, &frame)) {
+            return false;
+        }
+        if (sink->receive && !sink->receive(sink->user, &frame)) {
+            return fail_in_callback(ctx);
+        }
+    }
+    return !sink->write_gif || write_gif(ctx, frames, &frame, sink);
 }
 
-/* GCC 12's leak checker guesses the bounds of a loaded driver's thread-local storage, and now and
- * then crashes on a wrong guess. */
-const char *__lsan_default_options(void)
+static bool render_in_context(headless_renderer *self, const kiln_render_opts *opts,
+                              const frame_sink *sink)
 {
-    return "print_suppressions=0:intercept_tls_get_addr=0";
+    kiln_context *ctx = &self->ctx;
+    kiln_egl previous;
+    if (!self->scene) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "the renderer has no scene; call kiln_renderer_set_scene() first");
+    }
+    if (!kiln_egl_enter(&self->egl, &previous)) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "cannot make the OpenGL context current on this thread");
+    }
+    bool ok = render_shot(self, opts, sink);
+    kiln_egl_leave(&self->egl, &previous);
+    return ok;
 }
-#endif
+
+static bool render(kiln_renderer *renderer, const kiln_render_opts *opts, const frame_sink *sink,
+                   kiln_error *err)
+{
+    headless_renderer *self = (headless_renderer *)renderer;
+    start_call(self, opts);
+    bool ok = render_in_context(self, opts, sink);
+    for (size_t i = 0; opts->warn && i < self->ctx.warnings.count; i++) {
+        opts->warn(opts->warn_user, &self->ctx.warnings.items[i].warning);
+    }
+    return kiln_context_finish(&self->ctx, ok, err);
+}
+
+bool kiln_render_frames(kiln_renderer *renderer, const kiln_render_opts *opts,
+                        bool (*receive)(void *user, const kiln_frame *frame), void *user,
+                        kiln_error *err)
+{
+    return render(renderer, opts ? opts : &(kiln_render_opts){0},
+                  &(frame_sink){.receive = receive, .user = user}, err);
+}
+
+bool kiln_render_gif(kiln_renderer *renderer, const kiln_render_opts *opts,
+                     bool (*write)(void *user, const void *data, size_t size), void *user,
+                     kiln_error *err)
+{
+    kiln_render_opts animated = opts ? *opts : (kiln_render_opts){0};
+    animated.animate = true;
+    animated.fps = fmin(animated.fps, MAX_GIF_FPS);
+    return render(renderer, &animated, &(frame_sink){.write_gif = write, .user = user}, err);
+}

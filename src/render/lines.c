@@ -30,11 +30,11 @@ bool kiln_render_lines(kiln_renderer *renderer, const kiln_render_view *view,
     }
     float origin[3];
     float matrix[16];
-    kiln_matrix placement = view->placement;
+    kiln_matrix placement = view->camera_to_world;
     kiln_vec3_store_floats(view->centre, origin);
     kiln_vec3_store(kiln_subtract(kiln_column(&placement, 3), kiln_vec3_of_floats(origin)),
                     placement.m + 12);
-    kiln_render_project(&placement, &view->lens, kiln_render_aspect(view), matrix);
+    kiln_render_project(&placement, &view->camera, kiln_render_aspect(view), matrix);
     glUseProgram(program);
     glUniformMatrix4fv(glGetUniformLocation(program, "world_to_clip"), 1, GL_FALSE, matrix);
     glUniform3fv(glGetUniformLocation(program, "origin"), 1, origin);
@@ -42,15 +42,15 @@ bool kiln_render_lines(kiln_renderer *renderer, const kiln_render_view *view,
     glDisable(GL_CULL_FACE);
     glDepthFunc(lines->is_on_top ? GL_ALWAYS : GL_LESS);
 
-    GLuint layout = 0;
+    GLuint vertex_array = 0;
     GLuint buffers[2] = {0};
-    glGenVertexArrays(1, &layout);
+    glGenVertexArrays(1, &vertex_array);
     glGenBuffers(2, buffers);
-    glBindVertexArray(layout);
+    glBindVertexArray(vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, buffers[0]);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[1]);
     send_lines(lines);
-    glDeleteVertexArrays(1, &layout);
+    glDeleteVertexArrays(1, &vertex_array);
     glDeleteBuffers(2, buffers);
     glDepthFunc(GL_LESS);
     return kiln_render_check(renderer, "draw lines");

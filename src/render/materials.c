@@ -44,7 +44,7 @@ static bool upload_plain(kiln_gpu_scene *model, render_material *out)
         if (!texture) {
             return false;
         }
-        out->lacks_texture |= texture->is_broken;
+        out->has_broken_texture |= texture->is_broken;
         out->textures[i] = texture->is_broken && i != RENDER_BASE ? 0 : texture->name;
         out->variant |= (uint32_t)(out->textures[i] != 0) << i;
         out->samplers[i] = kiln_render_sampler(model->renderer, map, true);
@@ -89,8 +89,8 @@ bool kiln_render_upload_materials(kiln_gpu_scene *model)
         out->source = i < scene->material_count ? &scene->materials[i] : &model->plain;
         ok = !is_used[i] ||
              (shading ? kiln_render_upload_shading(model, shading, out) : upload_plain(model, out));
-        ok =
-            ok && (!runtime || !out->lacks_texture || kiln_render_show_lack_of_texture(model, out));
+        ok = ok &&
+             (!runtime || !out->has_broken_texture || kiln_render_use_error_texture(model, out));
     }
     if (ok && runtime && runtime->environment.sky == KILN_PANORAMA_SKY) {
         ok = (model->sky = kiln_render_texture(model, runtime->environment.sky_image, AS_DATA)) !=

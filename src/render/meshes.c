@@ -1,5 +1,5 @@
 /* Meshes on the GPU. A vertex is packed, and has only what its mesh has. Skin weights and morph
- * deltas lie in tables, so that there is no limit to either. */
+ * deltas are in buffer textures, so their number is not limited by attributes. */
 #include "render/renderer.h"
 
 typedef struct attribute {
@@ -18,7 +18,8 @@ void kiln_render_fill_buffer(GLuint *buffer, GLenum target, const void *data, si
     glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
 }
 
-void kiln_render_fill_table(render_table *table, GLenum format, const void *data, size_t size)
+void kiln_render_fill_buffer_texture(render_buffer_texture *table, GLenum format, const void *data,
+                                     size_t size)
 {
     if (!table->texture) {
         glGenTextures(1, &table->texture);
@@ -28,7 +29,7 @@ void kiln_render_fill_table(render_table *table, GLenum format, const void *data
     glTexBuffer(GL_TEXTURE_BUFFER, format, table->buffer);
 }
 
-void kiln_render_free_table(render_table *table)
+void kiln_render_free_buffer_texture(render_buffer_texture *table)
 {
     glDeleteTextures(1, &table->texture);
     glDeleteBuffers(1, &table->buffer);
@@ -51,9 +52,9 @@ static uint32_t pack(const attribute *source, const float *value)
 
 static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh, render_mesh *out)
 {
-    attribute attributes[RENDER_PLACEMENT] = {
+    attribute attributes[RENDER_MODEL_MATRIX] = {
         [RENDER_POSITION] = {mesh->positions, 3, GL_FLOAT, 0},
-        [RENDER_NORMALS] = {mesh->normals, 3, GL_INT_2_10_10_10_REV, 0},
+        [RENDER_VERTEX_NORMAL] = {mesh->normals, 3, GL_INT_2_10_10_10_REV, 0},
         [RENDER_COLOR] = {mesh->colors, 4, GL_UNSIGNED_BYTE, 0},
         [RENDER_TANGENT] = {mesh->tangents, 4, GL_INT_2_10_10_10_REV, 0},
     };
@@ -62,7 +63,7 @@ static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh, render_mes
             (attribute){mesh->uvs[i], 2, GL_FLOAT, 0};
     }
     size_t stride = 0;
-    for (size_t i = 0; i < RENDER_PLACEMENT; i++) {
+    for (size_t i = 0; i < RENDER_MODEL_MATRIX; i++) {
         attribute *each = &attributes[i];
         each->offset = stride;
         stride += each->values ? sizeof(float) * (each->type == GL_FLOAT ? each->width : 1) : 0;
@@ -71,7 +72,7 @@ static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh, render_mes
     out->stride = (GLsizei)stride;
     glGenBuffers(1, &out->vertices);
     glBindBuffer(GL_ARRAY_BUFFER, out->vertices);
-    for (GLuint i = 0; bytes && i < RENDER_PLACEMENT; i++) {
+    for (GLuint i = 0; bytes && i < RENDER_MODEL_MATRIX; i++) {
         const attribute *each = &attributes[i];
         bool is_packed = each->type != GL_FLOAT;
         for (size_t v = 0; each->values && v < mesh->vertex_count; v++) {
@@ -94,12 +95,13 @@ void kiln_render_restore_vertices(const render_mesh *mesh)
 {
     glBindBuffer(GL_ARRAY_BUFFER, mesh->vertices);
     glVertexAttribPointer(RENDER_POSITION, 3, GL_FLOAT, GL_FALSE, mesh->stride, NULL);
-    glVertexAttribPointer(RENDER_NORMALS, 4, GL_INT_2_10_10_10_REV, GL_TRUE, mesh->stride,
+    glVertexAttribPointer(RENDER_VERTEX_NORMAL, 4, GL_INT_2_10_10_10_REV, GL_TRUE, mesh->stride,
                           kiln_render_offset(3 * sizeof(float)));
 }
 
-/* The strongest weight takes up the rounding, so that all still add up to 1. */
-static bool upload_influences(kiln_arena *arena, const kiln_mesh *mesh, render_table *table)
+/* The strongest weight absorbs the rounding error, so that the weights still add up to 1. */
+static bool upload_influences(kiln_arena *arena, const kiln_mesh *mesh,
+                              render_buffer_texture *table)
 {
     size_t width = mesh->influence_count;
     uint32_t *packed = kiln_alloc(arena, mesh->vertex_count, width * sizeof *packed);
@@ -111,11 +113,12 @@ static bool upload_influences(kiln_arena *arena, const kiln_mesh *mesh, render_t
             left -= weight;
         }
     }
-    kiln_render_fill_table(table, GL_R32UI, packed, mesh->vertex_count * width * sizeof *packed);
+    kiln_render_fill_buffer_texture(table, GL_R32UI, packed,
+                                    mesh->vertex_count * width * sizeof *packed);
     return packed != NULL;
 }
 
-static bool upload_deltas(kiln_arena *arena, const kiln_mesh *mesh, render_table *table)
+static bool upload_deltas(kiln_arena *arena, const kiln_mesh *mesh, render_buffer_texture *table)
 {
     size_t count = (size_t)mesh->morph_count * mesh->vertex_count;
     float(*texels)[2][4] = kiln_alloc_zeroed(arena, count, sizeof *texels);
@@ -127,7 +130,7 @@ static bool upload_deltas(kiln_arena *arena, const kiln_mesh *mesh, render_table
             memcpy(texels[i][1], morph->normal_deltas + first, 3 * sizeof(float));
         }
     }
-    kiln_render_fill_table(table, GL_RGBA32F, texels, texels ? count * sizeof *texels : 0);
+    kiln_render_fill_buffer_texture(table, GL_RGBA32F, texels, texels ? count * sizeof *texels : 0);
     return texels != NULL;
 }
 
@@ -142,8 +145,8 @@ static kiln_vec3 centre_of(const kiln_mesh *mesh, const kiln_primitive *primitiv
     return kiln_scaled(sum, 1.0 / primitive->index_count);
 }
 
-/* OpenGL gives no error for a table that is too long, but reads zeros past its limit. */
-static bool check_tables(kiln_context *ctx, const kiln_mesh *mesh)
+/* OpenGL gives no error for a buffer texture that is too long, but reads zeros past its limit. */
+static bool check_buffer_texture_size(kiln_context *ctx, const kiln_mesh *mesh)
 {
     GLint most = 0;
     glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
@@ -156,15 +159,16 @@ static bool check_tables(kiln_context *ctx, const kiln_mesh *mesh)
 static bool upload_mesh(kiln_renderer *renderer, const kiln_mesh *mesh, render_mesh *out)
 {
     kiln_arena arena = {.budget = renderer->ctx->scratch.budget};
-    glGenVertexArrays(1, &out->layout);
-    glBindVertexArray(out->layout);
+    glGenVertexArrays(1, &out->vertex_array);
+    glBindVertexArray(out->vertex_array);
     kiln_render_fill_buffer(&out->indices, GL_ELEMENT_ARRAY_BUFFER, mesh->indices,
                             mesh->index_count * sizeof *mesh->indices);
-    for (GLuint i = RENDER_PLACEMENT; i < RENDER_PLACEMENT + 4; i++) {
+    for (GLuint i = RENDER_MODEL_MATRIX; i < RENDER_MODEL_MATRIX + 4; i++) {
         glEnableVertexAttribArray(i);
         glVertexAttribDivisor(i, 1);
     }
-    bool ok = check_tables(renderer->ctx, mesh) && upload_vertices(&arena, mesh, out) &&
+    bool ok = check_buffer_texture_size(renderer->ctx, mesh) &&
+              upload_vertices(&arena, mesh, out) &&
               (!mesh->influence_count || upload_influences(&arena, mesh, &out->influences)) &&
               (!mesh->morph_count || upload_deltas(&arena, mesh, &out->deltas));
     kiln_arena_free(&arena);
@@ -191,7 +195,7 @@ static uint64_t key_of(const kiln_gpu_scene *model, const kiln_mesh *mesh)
     return key;
 }
 
-static bool prepare_mesh(kiln_gpu_scene *model, const kiln_mesh *mesh, model_mesh *out)
+static bool prepare_mesh(kiln_gpu_scene *model, const kiln_mesh *mesh, render_mesh_info *out)
 {
     bool is_new = false;
     render_asset *asset = kiln_render_asset(model, KILN_MESH_ASSET, key_of(model, mesh), &is_new);
@@ -219,13 +223,13 @@ bool kiln_render_upload_meshes(kiln_gpu_scene *model)
         if (m == KILN_NONE || model->meshes[m].node_count++) {
             continue;
         }
-        uint32_t *twin = kiln_table_at(&model->renderer->ctx->scratch, &by_positions,
-                                       KILN_KEY_OF(scene->meshes[m].positions));
-        ok = twin &&
-             (*twin != KILN_NONE || prepare_mesh(model, &scene->meshes[m], &model->meshes[m]));
+        uint32_t *first_user = kiln_table_at(&model->renderer->ctx->scratch, &by_positions,
+                                             KILN_KEY_OF(scene->meshes[m].positions));
+        ok = first_user && (*first_user != KILN_NONE ||
+                            prepare_mesh(model, &scene->meshes[m], &model->meshes[m]));
         if (ok) {
-            *twin = *twin == KILN_NONE ? m : *twin;
-            model->meshes[m] = model->meshes[*twin];
+            *first_user = *first_user == KILN_NONE ? m : *first_user;
+            model->meshes[m] = model->meshes[*first_user];
             model->meshes[m].node_count = 1;
         }
     }
@@ -234,9 +238,9 @@ bool kiln_render_upload_meshes(kiln_gpu_scene *model)
 
 void kiln_render_free_mesh(render_mesh *mesh)
 {
-    glDeleteVertexArrays(1, &mesh->layout);
+    glDeleteVertexArrays(1, &mesh->vertex_array);
     glDeleteBuffers(1, &mesh->vertices);
     glDeleteBuffers(1, &mesh->indices);
-    kiln_render_free_table(&mesh->influences);
-    kiln_render_free_table(&mesh->deltas);
+    kiln_render_free_buffer_texture(&mesh->influences);
+    kiln_render_free_buffer_texture(&mesh->deltas);
 }

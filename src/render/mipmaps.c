@@ -1,11 +1,11 @@
-/* A texture with its smaller levels. On llvmpipe, glGenerateMipmap() takes a third of the time of a
- * whole thumbnail, so the levels are made here. */
+/* Uploading a texture with its mipmaps. On llvmpipe, glGenerateMipmap() takes a third of the time
+ * of a whole thumbnail, so the levels are made here. */
 #include "render/renderer.h"
 #include "scene/material.h"
 
 enum { LEVEL_COUNT = 1 << 14 };
 
-/* Between bytes and the levels in which they are averaged: for colours, those of linear light. */
+/* Lookup tables between 8-bit values and the 14-bit linear values that are averaged. */
 typedef struct curve {
     uint16_t levels[UINT8_MAX + 1];
     uint8_t bytes[LEVEL_COUNT];

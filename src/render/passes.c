@@ -1,71 +1,72 @@
 /* One picture: the sun's shadows, what is solid, then what is see-through from back to front. */
-#include "render/painter.h"
+#include "render/frame.h"
 
 /* In a blended material, alpha from here up counts as solid and hides what is behind it. That
  * keeps hair and leaves right without sorting their triangles. */
-static const float SOLID_ALPHA = 0.98F;
+static const float OPAQUE_ALPHA = 0.98F;
 
-typedef enum pass { SHADOW_PASS, SOLID_PASS, CLEAR_PASS } pass;
+typedef enum pass { SHADOW_PASS, OPAQUE_PASS, BLEND_PASS } pass;
 
-void kiln_render_project(const kiln_matrix *placement, const kiln_camera *lens, double aspect,
+void kiln_render_project(const kiln_matrix *placement, const kiln_camera *camera, double aspect,
                          float out[16])
 {
     kiln_matrix to_camera = kiln_matrix_inverse(placement);
-    double height = lens->orthographic ? lens->half_height : tan(lens->vertical_fov / 2.0);
-    double near = lens->near_plane;
-    double far = lens->far_plane;
+    double height = camera->orthographic ? camera->half_height : tan(camera->vertical_fov / 2.0);
+    double near = camera->near_plane;
+    double far = camera->far_plane;
     for (size_t column = 0; column < 4; column++, out += 4) {
         const double *from = to_camera.m + 4 * column;
         out[0] = (float)(from[0] / (height * aspect));
         out[1] = (float)(from[1] / height);
-        out[2] = (float)((lens->orthographic ? 2 * from[2] + (far + near) * from[3]
-                                             : (far + near) * from[2] + 2 * far * near * from[3]) /
-                         (near - far));
-        out[3] = (float)(lens->orthographic ? from[3] : -from[2]);
+        out[2] =
+            (float)((camera->orthographic ? 2 * from[2] + (far + near) * from[3]
+                                          : (far + near) * from[2] + 2 * far * near * from[3]) /
+                    (near - far));
+        out[3] = (float)(camera->orthographic ? from[3] : -from[2]);
     }
 }
 
-static GLint uniform(const render_painter *p, const char *name)
+static GLint uniform(const render_frame *frame, const char *name)
 {
-    return glGetUniformLocation(p->program, name);
+    return glGetUniformLocation(frame->program, name);
 }
 
-static bool use_program(render_painter *p, uint32_t variant)
+static bool use_program(render_frame *frame, uint32_t variant)
 {
-    GLuint program = kiln_render_program(p->renderer, variant);
-    if (!program || program == p->program) {
+    GLuint program = kiln_render_program(frame->renderer, variant);
+    if (!program || program == frame->program) {
         return program != 0;
     }
-    bool is_parallel = p->view->lens.orthographic;
+    bool is_parallel = frame->view->camera.orthographic;
     float eye[4] = {[3] = (float)!is_parallel};
-    kiln_vec3_store_floats(kiln_column(&p->view->placement, is_parallel ? 2 : 3), eye);
-    glUseProgram(p->program = program);
-    glUniformMatrix4fv(uniform(p, "world_to_clip"), 1, GL_FALSE,
-                       variant & FOR_SHADOWS ? p->world_to_shadow : p->world_to_clip);
-    glUniformMatrix4fv(uniform(p, "world_to_shadow"), 1, GL_FALSE, p->world_to_shadow);
-    glUniform1f(uniform(p, "shadow_texel"), p->shadow_texel);
-    glUniform4fv(uniform(p, "eye"), 1, eye);
-    glUniform3fv(uniform(p, "sky"), 1, p->lighting.sky);
-    glUniform3fv(uniform(p, "ground"), 1, p->lighting.ground);
-    glUniform3fv(uniform(p, "sky_up"), 1, p->lighting.up);
-    glUniform1i(uniform(p, "light_count"), p->lighting.count);
-    glUniform4fv(uniform(p, "lights"), 3 * p->lighting.count, p->lighting.lights[0]);
+    kiln_vec3_store_floats(kiln_column(&frame->view->camera_to_world, is_parallel ? 2 : 3), eye);
+    glUseProgram(frame->program = program);
+    glUniformMatrix4fv(uniform(frame, "world_to_clip"), 1, GL_FALSE,
+                       variant & FOR_SHADOWS ? frame->world_to_shadow : frame->world_to_clip);
+    glUniformMatrix4fv(uniform(frame, "world_to_shadow"), 1, GL_FALSE, frame->world_to_shadow);
+    glUniform1f(uniform(frame, "shadow_texel"), frame->shadow_texel);
+    glUniform4fv(uniform(frame, "eye"), 1, eye);
+    glUniform3fv(uniform(frame, "sky"), 1, frame->lighting.sky);
+    glUniform3fv(uniform(frame, "ground"), 1, frame->lighting.ground);
+    glUniform3fv(uniform(frame, "sky_up"), 1, frame->lighting.up);
+    glUniform1i(uniform(frame, "light_count"), frame->lighting.count);
+    glUniform4fv(uniform(frame, "lights"), 3 * frame->lighting.count, frame->lighting.lights[0]);
     return true;
 }
 
-static void use_material(const render_painter *p, const render_material *material, pass which)
+static void use_material(const render_frame *frame, const render_material *material, pass which)
 {
     const kiln_material *source = material->source;
-    float lowest = which == SHADOW_PASS ? 0.5F : SOLID_ALPHA;
+    float lowest = which == SHADOW_PASS ? 0.5F : OPAQUE_ALPHA;
     lowest = source->alpha_mode == KILN_ALPHA_MASK ? source->alpha_cutoff : lowest;
-    glUniform2f(uniform(p, "alpha_range"), which == CLEAR_PASS ? 0 : lowest,
-                which == CLEAR_PASS ? SOLID_ALPHA : 2);
-    glUniform4fv(uniform(p, "base_color"), 1, source->base_color);
-    glUniform3f(uniform(p, "factors"), source->metallic, source->roughness,
-                (float)(which == CLEAR_PASS));
-    glUniform3fv(uniform(p, "emissive"), 1, source->emissive);
-    glUniform4fv(uniform(p, "placements"), 2 * RENDER_MAP_COUNT, material->placements[0]);
-    glUniform4fv(uniform(p, "channels"), RENDER_MAP_COUNT, material->channels[0]);
+    glUniform2f(uniform(frame, "alpha_range"), which == BLEND_PASS ? 0 : lowest,
+                which == BLEND_PASS ? OPAQUE_ALPHA : 2);
+    glUniform4fv(uniform(frame, "base_color"), 1, source->base_color);
+    glUniform3f(uniform(frame, "factors"), source->metallic, source->roughness,
+                (float)(which == BLEND_PASS));
+    glUniform3fv(uniform(frame, "emissive"), 1, source->emissive);
+    glUniform4fv(uniform(frame, "placements"), 2 * RENDER_MAP_COUNT, material->placements[0]);
+    glUniform4fv(uniform(frame, "channels"), RENDER_MAP_COUNT, material->channels[0]);
     for (GLuint i = 0; i < RENDER_MAP_COUNT; i++) {
         glActiveTexture(GL_TEXTURE0 + i);
         glBindTexture(GL_TEXTURE_2D, material->textures[i]);
@@ -89,29 +90,29 @@ static uint32_t variant_of(const render_item *item, pass which)
 /* Backs show too, since files often wind their faces wrongly. But they lie a little deeper, because
  * SketchUp writes each side of a wall as a face of its own. What is see-through shows them first.
  */
-static void draw_sides(const render_painter *p, render_batch batch, pass which)
+static void draw_sides(const render_frame *frame, render_batch batch, pass which)
 {
     for (int i = 0; i < 2; i++) {
-        bool is_back = (i == 0) == (which == CLEAR_PASS);
+        bool is_back = (i == 0) == (which == BLEND_PASS);
         glCullFace(is_back ? GL_FRONT : GL_BACK);
         glPolygonOffset(is_back ? 0.25F : 0, is_back ? 16 : 0);
-        kiln_render_draw_batch(p, batch);
+        kiln_render_draw_batch(frame, batch);
     }
 }
 
-static bool draw_plain(render_painter *p, render_batch batch, pass which)
+static bool draw_plain(render_frame *frame, render_batch batch, pass which)
 {
     const render_item *item = batch.first;
     const kiln_mesh *mesh = &item->instance->model->scene->meshes[item->mesh];
-    if (!use_program(p, variant_of(item, which))) {
+    if (!use_program(frame, variant_of(item, which))) {
         return false;
     }
-    use_material(p, item->material, which);
-    kiln_render_bind_batch(p, batch);
+    use_material(frame, item->material, which);
+    kiln_render_bind_batch(frame, batch);
     if (which == SHADOW_PASS || mesh->primitives[item->primitive].topology != KILN_TRIANGLES) {
-        kiln_render_draw_batch(p, batch);
+        kiln_render_draw_batch(frame, batch);
     } else {
-        draw_sides(p, batch, which);
+        draw_sides(frame, batch, which);
     }
     return true;
 }
@@ -119,27 +120,27 @@ static bool draw_plain(render_painter *p, render_batch batch, pass which)
 static void set_state(pass which)
 {
     glEnable(GL_DEPTH_TEST);
-    glDepthMask(which != CLEAR_PASS);
-    (which == CLEAR_PASS ? glEnable : glDisable)(GL_BLEND);
+    glDepthMask(which != BLEND_PASS);
+    (which == BLEND_PASS ? glEnable : glDisable)(GL_BLEND);
     (which == SHADOW_PASS ? glDisable : glEnable)(GL_CULL_FACE);
     (which == SHADOW_PASS ? glDisable : glEnable)(GL_POLYGON_OFFSET_FILL);
     glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
 }
 
-static bool draw_pass(render_painter *p, pass which)
+static bool draw_pass(render_frame *frame, pass which)
 {
     bool ok = true;
-    p->program = 0;
+    frame->program = 0;
     set_state(which);
-    for (size_t i = 0; ok && i < p->items.count;) {
-        render_batch batch = kiln_render_batch_at(p, i);
-        bool is_clear = batch.first->layer >= TRANSPARENT_LAYER;
+    for (size_t i = 0; ok && i < frame->items.count;) {
+        render_batch batch = kiln_render_batch_at(frame, i);
+        bool is_blended = batch.first->layer >= TRANSPARENT_LAYER;
         if (which == SHADOW_PASS) {
-            ok = !kiln_render_casts_shadow(batch.first) || draw_plain(p, batch, which);
+            ok = !kiln_render_casts_shadow(batch.first) || draw_plain(frame, batch, which);
         } else if (!batch.first->material->shader) {
-            ok = (which == CLEAR_PASS && !is_clear) || draw_plain(p, batch, which);
-        } else if (is_clear == (which == CLEAR_PASS)) {
-            ok = kiln_render_custom(p, batch);
+            ok = (which == BLEND_PASS && !is_blended) || draw_plain(frame, batch, which);
+        } else if (is_blended == (which == BLEND_PASS)) {
+            ok = kiln_render_custom(frame, batch);
             set_state(which);
         }
         i += batch.count;
@@ -148,25 +149,25 @@ static bool draw_pass(render_painter *p, pass which)
 }
 
 /* A scene file's things move without end, so its shadows follow them. */
-static bool draw_shadows(render_painter *p)
+static bool draw_shadows(render_frame *frame)
 {
-    const kiln_render_view *view = p->view;
-    const kiln_aabb box = p->host ? kiln_render_shadow_box(p) : kiln_aabb_empty();
-    const kiln_vec3 centre = p->host ? kiln_aabb_centre(box) : view->centre;
-    const double radius = p->host ? kiln_aabb_radius(box) : view->radius;
+    const kiln_render_view *view = frame->view;
+    const kiln_aabb box = frame->scene_file ? kiln_render_shadow_box(frame) : kiln_aabb_empty();
+    const kiln_vec3 centre = frame->scene_file ? kiln_aabb_centre(box) : view->centre;
+    const double radius = frame->scene_file ? kiln_aabb_radius(box) : view->radius;
     GLsizei size = view->size[0] <= 640 && view->size[1] <= 640 ? 1024 : 2048;
-    kiln_vec3 way = kiln_vec3_of_floats(p->lighting.lights[0]);
-    kiln_matrix sun = kiln_matrix_look_at(kiln_add(centre, kiln_scaled(way, radius)), centre,
-                                          kiln_perpendicular(way));
-    kiln_camera lens = {
+    kiln_vec3 direction = kiln_vec3_of_floats(frame->lighting.lights[0]);
+    kiln_matrix sun = kiln_matrix_look_at(kiln_add(centre, kiln_scaled(direction, radius)), centre,
+                                          kiln_perpendicular(direction));
+    kiln_camera camera = {
         .orthographic = true, .half_height = (float)radius, .far_plane = (float)(2.1 * radius)};
-    kiln_render_project(&sun, &lens, 1, p->world_to_shadow);
-    p->shadow_texel = (float)(2 * radius / size);
-    if (!kiln_render_bind_shadow_map(p->renderer, size)) {
+    kiln_render_project(&sun, &camera, 1, frame->world_to_shadow);
+    frame->shadow_texel = (float)(2 * radius / size);
+    if (!kiln_render_bind_shadow_map(frame->renderer, size)) {
         return false;
     }
     glClear(GL_DEPTH_BUFFER_BIT);
-    return draw_pass(p, SHADOW_PASS);
+    return draw_pass(frame, SHADOW_PASS);
 }
 
 /* A window ignores what a shader leaves in alpha, and so must a picture with a solid ground. */
@@ -177,37 +178,39 @@ static void make_opaque(void)
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
 }
 
-static bool paint(render_painter *p)
+static bool draw_frame(render_frame *frame)
 {
-    const kiln_render_view *view = p->view;
+    const kiln_render_view *view = frame->view;
     const float *back = view->background;
-    kiln_render_project(&view->placement, &view->lens, kiln_render_aspect(view), p->world_to_clip);
+    kiln_render_project(&view->camera_to_world, &view->camera, kiln_render_aspect(view),
+                        frame->world_to_clip);
     set_state(SHADOW_PASS);
     glPointSize(1 + (float)view->size[1] / 256);
-    if (!kiln_render_gather_lights(p) || !kiln_render_list_items(p) ||
-        (p->lighting.has_sun && !draw_shadows(p)) ||
-        !kiln_render_bind_frame(p->renderer, view->size)) {
+    if (!kiln_render_gather_lights(frame) || !kiln_render_list_items(frame) ||
+        (frame->lighting.has_sun && !draw_shadows(frame)) ||
+        !kiln_render_bind_frame(frame->renderer, view->size)) {
         return false;
     }
     glClearColor(back[0] * back[3], back[1] * back[3], back[2] * back[3], back[3]);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    bool ok = kiln_render_sky(p) && draw_pass(p, SOLID_PASS) && draw_pass(p, CLEAR_PASS);
-    if (p->host && back[3] == 1) {
+    bool ok =
+        kiln_render_sky(frame) && draw_pass(frame, OPAQUE_PASS) && draw_pass(frame, BLEND_PASS);
+    if (frame->scene_file && back[3] == 1) {
         make_opaque();
     }
-    return ok && kiln_render_check(p->renderer, "draw");
+    return ok && kiln_render_check(frame->renderer, "draw");
 }
 
 /* Moves the origin to the middle of the view, because the GPU's floats are too coarse far from it,
  * as in a survey's coordinates. The shift is itself a float, so vertices take it exactly. A
  * scene file's shaders need the true world. */
-static bool recentre(render_painter *p, kiln_render_view *view)
+static bool recentre(render_frame *frame, kiln_render_view *view)
 {
     const kiln_vec3 shift = {(float)view->centre.x, (float)view->centre.y, (float)view->centre.z};
-    for (size_t i = 0; i < p->figure_count; i++) {
-        kiln_pose *pose = kiln_duplicate(&p->arena, p->instances[i].pose, 1, sizeof *pose);
+    for (size_t i = 0; i < frame->instance_count; i++) {
+        kiln_pose *pose = kiln_duplicate(&frame->arena, frame->instances[i].pose, 1, sizeof *pose);
         kiln_matrix *world =
-            pose ? kiln_alloc(&p->arena, pose->scene->node_count, sizeof *world) : NULL;
+            pose ? kiln_alloc(&frame->arena, pose->scene->node_count, sizeof *world) : NULL;
         if (!world) {
             return false;
         }
@@ -216,9 +219,10 @@ static bool recentre(render_painter *p, kiln_render_view *view)
             kiln_vec3_store(kiln_subtract(kiln_column(&world[n], 3), shift), world[n].m + 12);
         }
         pose->world = world;
-        p->instances[i].pose = pose;
+        frame->instances[i].pose = pose;
     }
-    kiln_vec3_store(kiln_subtract(kiln_column(&view->placement, 3), shift), view->placement.m + 12);
+    kiln_vec3_store(kiln_subtract(kiln_column(&view->camera_to_world, 3), shift),
+                    view->camera_to_world.m + 12);
     view->centre = kiln_subtract(view->centre, shift);
     return true;
 }
@@ -227,17 +231,19 @@ bool kiln_render(kiln_renderer *renderer, const kiln_instance *instances, size_t
                  const kiln_render_view *view)
 {
     kiln_render_view near_view = *view;
-    render_painter p = {.renderer = renderer,
-                        .figure_count = count,
-                        .view = &near_view,
-                        .arena = {.budget = renderer->ctx->scratch.budget}};
-    p.instances = kiln_duplicate(&p.arena, instances, count, sizeof *instances);
-    for (size_t i = count; p.instances && i-- > 0;) {
-        p.host = kiln_runtime_of(instances[i].model->scene) ? &p.instances[i] : p.host;
+    render_frame frame = {.renderer = renderer,
+                          .instance_count = count,
+                          .view = &near_view,
+                          .arena = {.budget = renderer->ctx->scratch.budget}};
+    frame.instances = kiln_duplicate(&frame.arena, instances, count, sizeof *instances);
+    for (size_t i = count; frame.instances && i-- > 0;) {
+        frame.scene_file =
+            kiln_runtime_of(instances[i].model->scene) ? &frame.instances[i] : frame.scene_file;
     }
-    renderer->work.draw_count = 0;
-    bool ok = p.instances && (p.host || recentre(&p, &near_view)) && paint(&p);
+    renderer->stats.draw_count = 0;
+    bool ok =
+        frame.instances && (frame.scene_file || recentre(&frame, &near_view)) && draw_frame(&frame);
     glBindSampler(0, 0); /* the window's panels use that unit too */
-    kiln_arena_free(&p.arena);
+    kiln_arena_free(&frame.arena);
     return ok;
 }

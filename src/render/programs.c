@@ -35,8 +35,13 @@ static void assign_units(GLuint program)
 
 GLuint kiln_render_program(kiln_renderer *renderer, uint32_t variant)
 {
-    if (renderer->programs[variant]) {
-        return renderer->programs[variant];
+    uint32_t *index =
+        kiln_table_at_copy(&renderer->arena, &renderer->programs_by_variant, KILN_KEY_OF(variant));
+    if (!index || !KILN_RESERVE(&renderer->arena, &renderer->programs, 1)) {
+        return 0;
+    }
+    if (*index != KILN_NONE) {
+        return renderer->programs.items[*index];
     }
     kiln_context *ctx = renderer->ctx;
     const char *defines = "";
@@ -77,5 +82,6 @@ GLuint kiln_render_program(kiln_renderer *renderer, uint32_t variant)
         return 0;
     }
     assign_units(program);
-    return renderer->programs[variant] = program;
+    *index = (uint32_t)renderer->programs.count;
+    return renderer->programs.items[renderer->programs.count++] = program;
 }

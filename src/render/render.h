@@ -1,5 +1,5 @@
-/* Drawing a posed scene with OpenGL 3.3 core. The caller makes a context current, and keeps it so
- * until it has freed all that is made here. */
+/* Drawing posed scenes with OpenGL 3.3 core. The caller keeps one context current until it has
+ * freed everything that it created here. */
 #ifndef KILN_RENDER_RENDER_H
 #define KILN_RENDER_RENDER_H
 
@@ -7,25 +7,31 @@
 #include "image/image.h"
 
 #include <meshkiln/pose.h>
+#include <meshkiln/render.h>
 
-typedef struct kiln_renderer kiln_renderer;
-
-/* A scene's meshes and textures on the GPU. The scene must outlive it, and gain nothing. */
+/* A scene's meshes and textures on the GPU. The scene must outlive it, and gain no elements. */
 typedef struct kiln_gpu_scene kiln_gpu_scene;
 
 typedef struct kiln_render_view {
-    kiln_matrix placement; /* of the camera, which looks along its -Z */
-    kiln_camera lens;
-    kiln_vec3 centre; /* of a sphere around all that is drawn */
+    union {
+        kiln_matrix camera_to_world; /* the camera looks along its -Z */
+        kiln_matrix placement;
+    };
+    union {
+        kiln_camera camera;
+        kiln_camera lens;
+    };
+    kiln_vec3 centre; /* of the bounding sphere */
     double radius;
     uint32_t size[2];
     float background[4];    /* sRGB and alpha */
-    double ambient;         /* multiplies the light from all around */
-    bool uses_scene_lights; /* those of the first figure; a scene file's always shine */
+    double ambient;         /* multiplies the ambient light */
+    bool uses_scene_lights; /* of the first instance; a scene file's lights are always on */
     bool hides_sky;
 
-    /* Overkill's cameras keep the lens's aspect in any picture, and tell shaders a local place. */
-    bool is_overkills;
+    /* Uses the camera's aspect ratio at any size, and gives custom shaders `local_eye` as the view
+     * position. Overkill's cameras do this. */
+    bool keeps_aspect;
     kiln_vec3 local_eye;
 } kiln_render_view;
 
@@ -40,17 +46,19 @@ typedef enum kiln_asset_kind {
     KILN_ASSET_KIND_COUNT
 } kiln_asset_kind;
 
-typedef struct kiln_work {
-    size_t made[KILN_ASSET_KIND_COUNT]; /* uploaded or compiled, ever */
-    size_t draw_count;                  /* of the last picture */
-} kiln_work;
+typedef struct kiln_render_stats {
+    size_t made[KILN_ASSET_KIND_COUNT]; /* uploaded or compiled since the renderer was created */
+    size_t draw_count;                  /* of the last frame */
+} kiln_render_stats;
 
-kiln_work kiln_renderer_work(const kiln_renderer *renderer);
+kiln_render_stats kiln_renderer_stats(const kiln_renderer *renderer);
+#define kiln_work kiln_render_stats
+#define kiln_renderer_work kiln_renderer_stats
 
-/* For a model that is loaded again and again, and so is worth comparing with its last version. */
+/* Lets a reloaded scene keep the GPU objects whose data has not changed. */
 typedef struct kiln_reuse {
     const kiln_gpu_scene *model;        /* NULL at first */
-    bool renews[KILN_ASSET_KIND_COUNT]; /* these are made afresh, changed or not */
+    bool renews[KILN_ASSET_KIND_COUNT]; /* these kinds are recreated even if unchanged */
 } kiln_reuse;
 
 /* `reuse` may be NULL. A shader that does not compile gets a warning, and an error shader. */
@@ -73,7 +81,7 @@ typedef struct kiln_instance {
 bool kiln_render(kiln_renderer *renderer, const kiln_instance *instances, size_t count,
                  const kiln_render_view *view);
 
-/* Pairs of points in the world; or with `triangles`, the edges of those. */
+/* Line segments as pairs of world-space points, or the edges of `triangles` if that is set. */
 typedef struct kiln_lines {
     const float *points;
     size_t point_count;

@@ -1,45 +1,54 @@
-/* Making and freeing a renderer and its models. */
+/* Creating and freeing a renderer and its scenes. */
 #include "render/renderer.h"
 #include "scene/hierarchy.h"
 
 #include <stdlib.h>
 
+void kiln_renderer_start(kiln_renderer *renderer, kiln_context *ctx)
+{
+    *renderer = (kiln_renderer){
+        .ctx = ctx, .arena = {.budget = &renderer->budget}, .budget = {.limit = SIZE_MAX}};
+}
+
 kiln_renderer *kiln_renderer_create(kiln_context *ctx)
 {
-    kiln_renderer *renderer = calloc(1, sizeof *renderer);
+    kiln_renderer *renderer = malloc(sizeof *renderer);
     if (renderer) {
-        renderer->ctx = ctx;
+        kiln_renderer_start(renderer, ctx);
     }
     return renderer;
 }
 
-void kiln_renderer_free(kiln_renderer *renderer)
+void kiln_renderer_release(kiln_renderer *renderer)
 {
-    if (!renderer) {
-        return;
+    for (size_t i = 0; i < renderer->programs.count; i++) {
+        glDeleteProgram(renderer->programs.items[i]);
     }
-    for (size_t i = 0; i < VARIANT_COUNT; i++) {
-        if (renderer->programs[i]) {
-            glDeleteProgram(renderer->programs[i]);
-        }
-    }
-    const GLuint frames[] = {renderer->frame.sampled, renderer->frame.resolved,
+    const GLuint frames[] = {renderer->target.sampled, renderer->target.resolved,
                              renderer->shadow_frame};
     glDeleteFramebuffers(KILN_COUNT_OF(frames), frames);
-    glDeleteRenderbuffers(KILN_COUNT_OF(renderer->frame.storage), renderer->frame.storage);
+    glDeleteRenderbuffers(KILN_COUNT_OF(renderer->target.storage), renderer->target.storage);
     glDeleteSamplers(sizeof renderer->samplers / sizeof(GLuint), &renderer->samplers[0][0][0][0]);
     glDeleteTextures(KILN_COUNT_OF(renderer->blank_textures), renderer->blank_textures);
-    glDeleteBuffers(1, &renderer->placements);
+    glDeleteBuffers(1, &renderer->model_matrices);
     glDeleteBuffers(1, &renderer->captured);
     glDeleteBuffers(BLOCK_COUNT, renderer->blocks);
     glDeleteTextures(1, &renderer->shadow_map);
-    kiln_render_free_table(&renderer->pose);
-    free(renderer);
+    kiln_render_free_buffer_texture(&renderer->pose);
+    kiln_arena_free(&renderer->arena);
 }
 
-kiln_work kiln_renderer_work(const kiln_renderer *renderer)
+void kiln_renderer_free(kiln_renderer *renderer)
 {
-    return renderer->work;
+    if (renderer) {
+        kiln_renderer_release(renderer);
+        free(renderer);
+    }
+}
+
+kiln_render_stats kiln_renderer_stats(const kiln_renderer *renderer)
+{
+    return renderer->stats;
 }
 
 kiln_gpu_scene *kiln_gpu_scene_create(kiln_renderer *renderer, const kiln_scene *scene,

@@ -26,21 +26,21 @@ static void attach_storage(GLuint storage, GLenum attachment, GLsizei samples,
 
 bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2])
 {
-    render_frame *frame = &renderer->frame;
-    if (!frame->sampled) {
-        glGenFramebuffers(1, &frame->sampled);
-        glGenFramebuffers(1, &frame->resolved);
-        glGenRenderbuffers(KILN_COUNT_OF(frame->storage), frame->storage);
+    render_target *target = &renderer->target;
+    if (!target->sampled) {
+        glGenFramebuffers(1, &target->sampled);
+        glGenFramebuffers(1, &target->resolved);
+        glGenRenderbuffers(KILN_COUNT_OF(target->storage), target->storage);
     }
-    if (frame->size[0] != size[0] || frame->size[1] != size[1]) {
-        memcpy(frame->size, size, sizeof frame->size);
-        glBindFramebuffer(GL_FRAMEBUFFER, frame->resolved);
-        attach_storage(frame->storage[2], GL_COLOR_ATTACHMENT0, 0, size);
-        glBindFramebuffer(GL_FRAMEBUFFER, frame->sampled);
-        attach_storage(frame->storage[0], GL_COLOR_ATTACHMENT0, SAMPLE_COUNT, size);
-        attach_storage(frame->storage[1], GL_DEPTH_ATTACHMENT, SAMPLE_COUNT, size);
+    if (target->size[0] != size[0] || target->size[1] != size[1]) {
+        memcpy(target->size, size, sizeof target->size);
+        glBindFramebuffer(GL_FRAMEBUFFER, target->resolved);
+        attach_storage(target->storage[2], GL_COLOR_ATTACHMENT0, 0, size);
+        glBindFramebuffer(GL_FRAMEBUFFER, target->sampled);
+        attach_storage(target->storage[0], GL_COLOR_ATTACHMENT0, SAMPLE_COUNT, size);
+        attach_storage(target->storage[1], GL_DEPTH_ATTACHMENT, SAMPLE_COUNT, size);
     }
-    glBindFramebuffer(GL_FRAMEBUFFER, frame->sampled);
+    glBindFramebuffer(GL_FRAMEBUFFER, target->sampled);
     glViewport(0, 0, (GLsizei)size[0], (GLsizei)size[1]);
     return (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE ||
             kiln_fail(renderer->ctx, KILN_ERROR_LIMIT, kiln_in_file(renderer->ctx->name),
@@ -75,7 +75,7 @@ bool kiln_render_bind_shadow_map(kiln_renderer *renderer, GLsizei size)
     return kiln_render_check(renderer, "make the shadow map");
 }
 
-/* The frame has its rows from the bottom, and its colours multiplied by their alpha. */
+/* OpenGL gives rows from the bottom, and the colours are premultiplied by alpha. */
 static void to_image(const kiln_pixels *pixels)
 {
     size_t row_size = (size_t)pixels->width * 4;
@@ -98,10 +98,10 @@ static void to_image(const kiln_pixels *pixels)
     }
 }
 
-static void copy_frame(const render_frame *frame, GLuint from, GLuint to, GLint left)
+static void copy_frame(const render_target *target, GLuint from, GLuint to, GLint left)
 {
-    GLint width = (GLint)frame->size[0];
-    GLint height = (GLint)frame->size[1];
+    GLint width = (GLint)target->size[0];
+    GLint height = (GLint)target->size[1];
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
     glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, GL_COLOR_BUFFER_BIT,
@@ -110,18 +110,18 @@ static void copy_frame(const render_frame *frame, GLuint from, GLuint to, GLint 
 
 void kiln_show_frame(kiln_renderer *renderer, int left, bool has_changed)
 {
-    const render_frame *frame = &renderer->frame;
+    const render_target *target = &renderer->target;
     if (has_changed) {
-        copy_frame(frame, frame->sampled, frame->resolved, 0);
+        copy_frame(target, target->sampled, target->resolved, 0);
     }
-    copy_frame(frame, frame->resolved, 0, left);
+    copy_frame(target, target->resolved, 0, left);
     glBindFramebuffer(GL_FRAMEBUFFER, 0);
 }
 
 bool kiln_read_frame(kiln_renderer *renderer, const kiln_pixels *out)
 {
-    copy_frame(&renderer->frame, renderer->frame.sampled, renderer->frame.resolved, 0);
-    glBindFramebuffer(GL_READ_FRAMEBUFFER, renderer->frame.resolved);
+    copy_frame(&renderer->target, renderer->target.sampled, renderer->target.resolved, 0);
+    glBindFramebuffer(GL_READ_FRAMEBUFFER, renderer->target.resolved);
     glReadPixels(0, 0, (GLint)out->width, (GLint)out->height, GL_RGBA, GL_UNSIGNED_BYTE, out->rgba);
     to_image(out);
     return kiln_render_check(renderer, "read the frame");

@@ -1,4 +1,4 @@
-/* Images on the GPU, each decoded once for each way in which it is used. */
+/* Images on the GPU, each decoded once for each kind of use. */
 #include "image/maps.h"
 #include "render/renderer.h"
 
@@ -82,16 +82,16 @@ const render_texture *kiln_render_texture(kiln_gpu_scene *model, uint32_t index,
     return *known = ok ? &asset->texture : NULL;
 }
 
-GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, bool has_levels)
+GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, bool has_mipmaps)
 {
     static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
-    GLuint *sampler = &renderer->samplers[map->wrap[0]][map->wrap[1]][map->pixelated][has_levels];
+    GLuint *sampler = &renderer->samplers[map->wrap[0]][map->wrap[1]][map->pixelated][has_mipmaps];
     if (!*sampler) {
         glGenSamplers(1, sampler);
         glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wraps[map->wrap[0]]);
         glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wraps[map->wrap[1]]);
         glSamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER,
-                            has_levels ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
+                            has_mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
         glSamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER,
                             map->pixelated ? GL_NEAREST : GL_LINEAR);
     }

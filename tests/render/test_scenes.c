@@ -1,4 +1,4 @@
-/* Built-in shaders, stand-ins, skies and shadows, judged by their pixels. */
+/* Built-in shaders, placeholders, skies and shadows, judged by their pixels. */
 #include "support/overkill.h"
 #include "support/rendering_row.h"
 #include "support/support.h"
@@ -39,7 +39,7 @@ TEST(built_in_shaders_add_ambient_diffuse_and_specular_light)
     expect_grey(row.cells[1], 0.25 * (0.6 + 0.5));
 }
 
-TEST(a_point_light_weakens_with_its_distance)
+TEST(a_point_light_is_attenuated_by_distance)
 {
     const char *matte = square_of("standard", "specularity: 0", "");
     rendered_row row =
@@ -121,7 +121,7 @@ static size_t count_color(picture image, uint32_t color)
 }
 
 /* Stripes, checks, rings and letters. */
-static void expect_stand_ins(const picture *cells)
+static void expect_placeholders(const picture *cells)
 {
     assert_true(count_color(cells[0], 0xFFFF00FF) > 20 && count_color(cells[0], 0xFF00FFFF) > 20);
     assert_true(count_color(cells[1], BLACK) > 20 && count_color(cells[1], 0xFF00FFFF) > 20);
@@ -130,7 +130,7 @@ static void expect_stand_ins(const picture *cells)
                 !shows_magenta((picture){cells[3].width, 4, cells[3].pixels}));
 }
 
-TEST(whatever_a_scene_lacks_has_a_stand_in_and_a_message)
+TEST(whatever_a_scene_lacks_has_a_placeholder_and_a_message)
 {
     const char *untextured =
         "{model: square.obj, material: {shader: skybox, texture: gone.png}, position: [-3, 0, -9]}";
@@ -141,10 +141,10 @@ TEST(whatever_a_scene_lacks_has_a_stand_in_and_a_message)
     expect_contains(row.messages, "gone.png");
     expect_contains(row.messages, "gone.glsl");
     expect_contains(row.messages, "gone.obj");
-    expect_stand_ins(row.cells);
+    expect_placeholders(row.cells);
 }
 
-static void check_overkill_stand_ins(const char *const *messages)
+static void check_overkill_placeholders(const char *const *messages)
 {
     static const char *const models[] = {"no_material", "no_texture", "no_shader", "no_model"};
     write_overkill_square(models[0], "lost", "standard");
@@ -164,25 +164,25 @@ static void check_overkill_stand_ins(const char *const *messages)
         cells[i] = cell_of_sheet(decode_png(run.out), COUNT_OF(models), i);
         expect_contains(run.err, messages[i]);
     }
-    expect_stand_ins(cells);
+    expect_placeholders(cells);
 }
 
-TEST(whatever_an_overkill_project_lacks_has_a_stand_in_and_a_message)
+TEST(whatever_an_overkill_project_lacks_has_a_placeholder_and_a_message)
 {
-    check_overkill_stand_ins(WORDS("error material stands in, because there is no \"lost\"",
-                                   "error texture stands in, because there is no \"lost\"",
-                                   "error shader stands in, because there is no \"lost\"",
-                                   "error model stands in, because there is no \"no_model\""));
+    check_overkill_placeholders(WORDS("error material stands in, because there is no \"lost\"",
+                                      "error texture stands in, because there is no \"lost\"",
+                                      "error shader stands in, because there is no \"lost\"",
+                                      "error model stands in, because there is no \"no_model\""));
 }
 
-TEST(whatever_is_broken_in_an_overkill_project_has_a_stand_in_and_a_message)
+TEST(whatever_is_broken_in_an_overkill_project_has_a_placeholder_and_a_message)
 {
     write_text("assets/materials/lost.yml", "maps: 0\nvalues: 1\nspecularity: high\n");
     write_text("assets/textures/lost.png", "no picture");
     write_text("assets/shaders/lost.glsl", replaced(flat_shader(""), "out vec4", "out vec5"));
     write_text("assets/models/no_model.yml", replaced(overkill_square("a", "b"), "0 2 3", "0 2 7"));
-    check_overkill_stand_ins(WORDS("materials/lost.yml:3: ", "lost.png",
-                                   "shaders/lost.glsl:11: ", "models/no_model.yml:12: "));
+    check_overkill_placeholders(WORDS("materials/lost.yml:3: ", "lost.png",
+                                      "shaders/lost.glsl:11: ", "models/no_model.yml:12: "));
 }
 
 static picture picture_of(const char *body)

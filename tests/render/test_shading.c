@@ -1,4 +1,4 @@
-/* Materials, lights and shadows, on squares whose pixels can be foretold. */
+/* Materials, lights and shadows, on squares whose pixels can be predicted. */
 #include "support/rendering.h"
 #include "support/support.h"
 
@@ -10,7 +10,7 @@
     "'meshes':[{'primitives':[{" SQUARE ",'material':0}]},{'primitives':[{" SQUARE                 \
     ",'material':1}]}]"
 
-/* In the order of reading. */
+/* From left to right, then top to bottom. */
 static blob png_of_quarters(const uint32_t colors[4])
 {
     uint32_t pixels[16 * 16];
@@ -134,7 +134,7 @@ static const char *write_panes(const char *path, double red_depth)
                                red_depth, FLAT_COLOR("1,0,0,0.5"), FLAT_COLOR("0,0,1,0.5")));
 }
 
-TEST(see_through_surfaces_render_from_back_to_front)
+TEST(blended_surfaces_render_from_back_to_front)
 {
     const picture *cells =
         rendered_cells(WORDS(write_panes("red.gltf", 0.5), write_panes("blue.gltf", -0.5)),

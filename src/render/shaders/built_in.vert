@@ -1,4 +1,4 @@
-// The vertex stage of every built-in shader. It asks for no more than a user's can.
+// The vertex stage of every built-in shader. It uses only the inputs that custom shaders get.
 in vec4 position;
 in vec3 normal;
 in vec2 uv;

@@ -7,7 +7,7 @@ const float POINT_AMBIENT = 0.1;
 const float SUN_AMBIENT = 0.6, SUN_SHARE = 1.0;
 #elif defined(OBJ)
 const float SUN_AMBIENT = 0.9, SUN_SHARE = 1.0;
-#elif defined(BASE) && defined(OVERKILL)
+#elif defined(BASE) && defined(DIM_SUN)
 const float SUN_AMBIENT = 0.2, SUN_SHARE = 0.2;
 #else
 const float SUN_AMBIENT = 0.2, SUN_SHARE = 1.0;
@@ -47,12 +47,12 @@ uniform float shadow_texel;
 
 out vec4 pixel;
 
-vec3 unit(vec3 way)
+vec3 unit(vec3 offset)
 {
-    return way * inversesqrt(max(dot(way, way), 1e-30));
+    return offset * inversesqrt(max(dot(offset, offset), 1e-30));
 }
 
-// The map's axes come from how the UVs change across the picture, so a model needs no tangents.
+// The map's axes come from how the UVs change across the screen, so a model needs no tangents.
 vec3 bumped(vec3 normal)
 {
     vec3 across = cross(dFdy(surface.position), normal);
@@ -65,7 +65,7 @@ vec3 bumped(vec3 normal)
     return unit(bumpiness * (local.x * right + local.y * up) + local.z * normal);
 }
 
-float sunshine(vec3 normal)
+float sun_visibility(vec3 normal)
 {
     vec4 place = world_to_shadow * vec4(surface.position + 2.5 * shadow_texel * normal, 1);
     return shadow_texel > 0.0 ? texture(shadow_map, place.xyz * 0.5 + 0.5) : 1.0;
@@ -95,12 +95,12 @@ void main()
 #elif defined(OBJ)
     color *= texture(map_ambient, surface.uv).rgb;
 #endif
-    vec3 direct = sunshine(smooth_normal) * response(-unit(sun_direction.xyz), normal, to_eye, shine);
+    vec3 direct = sun_visibility(smooth_normal) * response(-unit(sun_direction.xyz), normal, to_eye, shine);
     vec3 light = SUN_SHARE * sun_intensities.rgb * (SUN_AMBIENT + direct);
     for (int i = 0; i < POINT_LIGHTS; i++) {
-        vec3 way = points[i].position.xyz - surface.position;
-        float weakening = dot(points[i].falloff.xyz, vec3(1, length(way), dot(way, way))) + 1e-16;
-        light += points[i].intensities.rgb * (POINT_AMBIENT + response(unit(way), normal, to_eye, shine)) / weakening;
+        vec3 offset = points[i].position.xyz - surface.position;
+        float attenuation = dot(points[i].falloff.xyz, vec3(1, length(offset), dot(offset, offset))) + 1e-16;
+        light += points[i].intensities.rgb * (POINT_AMBIENT + response(unit(offset), normal, to_eye, shine)) / attenuation;
     }
     pixel = vec4(light * color, base_color.a);
 }

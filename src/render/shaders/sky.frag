@@ -9,10 +9,10 @@ out vec4 pixel;
 
 void main()
 {
-    vec3 way = normalize(ray);
-    vec3 color = mix(colors[1], way.y > 0.0 ? colors[0] : colors[2], 1.0 - pow(1.0 - min(abs(way.y), 1.0), 3.0));
+    vec3 direction = normalize(ray);
+    vec3 color = mix(colors[1], direction.y > 0.0 ? colors[0] : colors[2], 1.0 - pow(1.0 - min(abs(direction.y), 1.0), 3.0));
     if (has_panorama) {
-        color = textureLod(panorama, vec2(0.5 + atan(way.x, -way.z) / (2.0 * PI), acos(clamp(way.y, -1.0, 1.0)) / PI), 0.0).rgb;
+        color = textureLod(panorama, vec2(0.5 + atan(direction.x, -direction.z) / (2.0 * PI), acos(clamp(direction.y, -1.0, 1.0)) / PI), 0.0).rgb;
     }
     pixel = vec4(color, 1);
 }

@@ -1,4 +1,4 @@
-// The sky box, and what stands in for a broken shader, material or texture.
+// The sky box, and the error patterns for a broken shader, material or texture.
 in Surface {
     vec3 position;
     vec3 normal;

@@ -9,7 +9,7 @@
 #define CLEAR "--background", "transparent"
 
 /* "slide" moves the square far to the right in 0.8 s, and "turn" turns it edge on in 1 s. */
-static const char *write_mover(void)
+static const char *write_animated_square(void)
 {
     gltf_draft *draft = gltf_start_square();
     gltf_add_floats(draft, "SCALAR", 0, 0.8);
@@ -24,7 +24,7 @@ static const char *write_mover(void)
     return write_text("mover.gltf", gltf_text(draft, members));
 }
 
-static film filmed(run_result run)
+static film rendered_gif(run_result run)
 {
     expect_success(run);
     return decode_gif("a.gif");
@@ -42,8 +42,8 @@ TEST(a_render_is_512_pixels_square_and_opaque_unless_asked)
 
 TEST(a_rendered_gif_plays_the_clip_in_frame_and_loops)
 {
-    film gif =
-        filmed(run_meshkiln("render", write_mover(), SMALL, CLEAR, FROM_THE_FRONT, "-o", "a.gif"));
+    film gif = rendered_gif(run_meshkiln("render", write_animated_square(), SMALL, CLEAR,
+                                         FROM_THE_FRONT, "-o", "a.gif"));
     assert_int_equal(gif.count, 20);
     expect_near(gif.seconds, 0.8);
     assert_true(gif.loops_forever);
@@ -58,8 +58,8 @@ TEST(a_rendered_gif_plays_the_clip_in_frame_and_loops)
 
 TEST(a_rendered_gif_keeps_time_at_any_rate)
 {
-    film gif = filmed(run_meshkiln("render", write_mover(), SMALL, "--clip", "turn", "--fps", "30",
-                                   "-o", "a.gif"));
+    film gif = rendered_gif(run_meshkiln("render", write_animated_square(), SMALL, "--clip", "turn",
+                                         "--fps", "30", "-o", "a.gif"));
     assert_int_equal(gif.count, 30);
     expect_near(gif.seconds, 1);
 }
@@ -67,8 +67,8 @@ TEST(a_rendered_gif_keeps_time_at_any_rate)
 TEST(a_rendered_gif_of_a_still_model_spins_once_in_frame)
 {
     write_text("a.obj", "v 0 0 0\nv 4 0 0\nv 0 1 0\nv 0 0 1\nf 1 3 2\nf 1 2 4\nf 1 4 3\nf 2 3 4\n");
-    film gif =
-        filmed(run_meshkiln("render", "a.obj", SMALL, CLEAR, "--frames", "12", "-o", "a.gif"));
+    film gif = rendered_gif(
+        run_meshkiln("render", "a.obj", SMALL, CLEAR, "--frames", "12", "-o", "a.gif"));
     assert_int_equal(gif.count, 12);
     expect_near(gif.seconds, 4);
     for (size_t i = 0; i < gif.count; i++) {
@@ -96,13 +96,14 @@ TEST(a_rendered_gif_shows_what_the_numbered_frames_do)
 
 TEST(marks_in_the_name_place_the_number_of_a_rendered_frame)
 {
-    expect_success(run_meshkiln("render", write_mover(), SMALL, "--fps", "2.5", "-o", "f##x.png"));
+    expect_success(
+        run_meshkiln("render", write_animated_square(), SMALL, "--fps", "2.5", "-o", "f##x.png"));
     assert_string_equal(list_folder("."), "f01x.png f02x.png mover.gltf");
 }
 
 TEST(a_rendered_sheet_of_one_file_shows_each_clip_with_a_label)
 {
-    picture sheet = rendered(write_mover(), "--sheet", FROM_THE_FRONT);
+    picture sheet = rendered(write_animated_square(), "--sheet", FROM_THE_FRONT);
     picture turned = rendered("mover.gltf", "--clip", "turn", "--time", "0.4", FROM_THE_FRONT);
     expect_within(agreement_of(cell_of_sheet(sheet, 2, 1), turned, 4), 1, 0.01);
     assert_true(agreement_of(cell_of_sheet(sheet, 2, 0), turned, 4) < 0.8);

@@ -1,5 +1,5 @@
-/* What one picture draws, and in which order. */
-#include "render/painter.h"
+/* The draw list of one frame: sorting, batching and drawing its items. */
+#include "render/frame.h"
 
 #include <stdlib.h>
 
@@ -56,16 +56,16 @@ static double distance_of(const kiln_render_view *view, const render_item *item)
     }
     kiln_vec3 centre = kiln_transform_point(
         &matrix, item->instance->model->meshes[item->mesh].centres[item->primitive]);
-    double distance = kiln_dot(kiln_subtract(kiln_column(&view->placement, 3), centre),
-                               kiln_column(&view->placement, 2));
+    double distance = kiln_dot(kiln_subtract(kiln_column(&view->camera_to_world, 3), centre),
+                               kiln_column(&view->camera_to_world, 2));
     return isnan(distance) ? 0 : distance;
 }
 
 static render_layer layer_of(const render_item *item)
 {
     const kiln_shader *shader = item->material->shader;
-    if (shader && (shader->is_overkills || shader->ignores_depth)) {
-        return shader->is_overkills ? ORDERED_LAYER : TOP_LAYER;
+    if (shader && (shader->quirks.file_order || shader->ignores_depth)) {
+        return shader->quirks.file_order ? ORDERED_LAYER : TOP_LAYER;
     }
     if (shader && shader->blend != KILN_BLEND_DEFAULT
             ? shader->blend >= KILN_BLEND_ALPHA
@@ -73,8 +73,8 @@ static render_layer layer_of(const render_item *item)
         return TRANSPARENT_LAYER;
     }
     return item->instance->model->meshes[item->mesh].node_count > 1 && !item->is_deformed
-               ? SHARED_LAYER
-               : SINGLE_LAYER;
+               ? INSTANCED_LAYER
+               : OPAQUE_LAYER;
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -101,7 +101,7 @@ static int drawing_order(const void *left, const void *right)
     const render_item *a = left;
     const render_item *b = right;
     int order = ORDER(a->layer, b->layer);
-    order = order || a->layer != SHARED_LAYER ? order : order_by_mesh(a, b);
+    order = order || a->layer != INSTANCED_LAYER ? order : order_by_mesh(a, b);
     if (order || a->layer == ORDERED_LAYER) {
         return order ? order : order_by_node(a, b);
     }
@@ -110,7 +110,7 @@ static int drawing_order(const void *left, const void *right)
     return a->layer >= TRANSPARENT_LAYER ? furthest_first : -furthest_first;
 }
 
-static bool list_figure(render_painter *p, texel_list *texels, const kiln_instance *instance)
+static bool list_instance(render_frame *frame, texel_list *texels, const kiln_instance *instance)
 {
     const kiln_scene *scene = instance->model->scene;
     for (uint32_t n = 0; n < scene->node_count; n++) {
@@ -120,8 +120,8 @@ static bool list_figure(render_painter *p, texel_list *texels, const kiln_instan
         render_item each = {instance, n, scene->nodes[n].mesh, .rank = kiln_draw_order_of(scene, n),
                             .is_mirrored = kiln_matrix_determinant(&instance->pose->world[n]) < 0};
         const kiln_mesh *mesh = &scene->meshes[each.mesh];
-        if (!list_deformation(&p->arena, texels, &each) ||
-            !KILN_RESERVE(&p->arena, &p->items, mesh->primitive_count)) {
+        if (!list_deformation(&frame->arena, texels, &each) ||
+            !KILN_RESERVE(&frame->arena, &frame->items, mesh->primitive_count)) {
             return false;
         }
         for (; each.primitive < mesh->primitive_count; each.primitive++) {
@@ -129,52 +129,52 @@ static bool list_figure(render_painter *p, texel_list *texels, const kiln_instan
             each.material =
                 &instance->model
                      ->materials[material == KILN_NONE ? scene->material_count : material];
-            each.distance = distance_of(p->view, &each);
+            each.distance = distance_of(frame->view, &each);
             each.layer = layer_of(&each);
-            p->items.items[p->items.count++] = each;
+            frame->items.items[frame->items.count++] = each;
         }
     }
     return true;
 }
 
-static bool send_placements(render_painter *p)
+static bool upload_model_matrices(render_frame *frame)
 {
-    float(*matrices)[16] = kiln_alloc(&p->arena, p->items.count, sizeof *matrices);
-    for (size_t i = 0; matrices && i < p->items.count; i++) {
-        const render_item *each = &p->items.items[i];
+    float(*matrices)[16] = kiln_alloc(&frame->arena, frame->items.count, sizeof *matrices);
+    for (size_t i = 0; matrices && i < frame->items.count; i++) {
+        const render_item *each = &frame->items.items[i];
         kiln_render_floats(&each->instance->pose->world[each->node], matrices[i]);
     }
-    kiln_render_fill_buffer(&p->renderer->placements, GL_ARRAY_BUFFER, matrices,
-                            matrices ? p->items.count * sizeof *matrices : 0);
+    kiln_render_fill_buffer(&frame->renderer->model_matrices, GL_ARRAY_BUFFER, matrices,
+                            matrices ? frame->items.count * sizeof *matrices : 0);
     return matrices != NULL;
 }
 
-bool kiln_render_list_items(render_painter *p)
+bool kiln_render_list_items(render_frame *frame)
 {
     texel_list texels = {0};
-    for (size_t i = 0; i < p->figure_count; i++) {
-        if (!list_figure(p, &texels, &p->instances[i])) {
+    for (size_t i = 0; i < frame->instance_count; i++) {
+        if (!list_instance(frame, &texels, &frame->instances[i])) {
             return false;
         }
     }
-    if (p->items.count) {
-        qsort(p->items.items, p->items.count, sizeof *p->items.items, drawing_order);
+    if (frame->items.count) {
+        qsort(frame->items.items, frame->items.count, sizeof *frame->items.items, drawing_order);
     }
     glActiveTexture(GL_TEXTURE0 + POSE_UNIT);
-    kiln_render_fill_table(&p->renderer->pose, GL_RGBA32F, texels.items,
-                           texels.count * sizeof(texel));
-    return send_placements(p);
+    kiln_render_fill_buffer_texture(&frame->renderer->pose, GL_RGBA32F, texels.items,
+                                    texels.count * sizeof(texel));
+    return upload_model_matrices(frame);
 }
 
 /* A plain see-through item is drawn in two steps, between which no other may come. */
-render_batch kiln_render_batch_at(const render_painter *p, size_t index)
+render_batch kiln_render_batch_at(const render_frame *frame, size_t index)
 {
-    render_batch batch = {&p->items.items[index], 1};
+    render_batch batch = {&frame->items.items[index], 1};
     const render_material *material = batch.first->material;
     bool can_share =
-        !batch.first->is_deformed && (material->shader ? material->program->placement < 0
+        !batch.first->is_deformed && (material->shader ? material->program->model_matrix < 0
                                                        : batch.first->layer != TRANSPARENT_LAYER);
-    while (can_share && index + batch.count < p->items.count &&
+    while (can_share && index + batch.count < frame->items.count &&
            !batch.first[batch.count].is_deformed &&
            order_by_mesh(batch.first, batch.first + batch.count) == 0) {
         batch.count++;
@@ -189,12 +189,12 @@ bool kiln_render_casts_shadow(const render_item *item)
 }
 
 /* A floor shades nothing, and is often so large that it would blur every shadow. */
-kiln_aabb kiln_render_shadow_box(const render_painter *p)
+kiln_aabb kiln_render_shadow_box(const render_frame *frame)
 {
     kiln_aabb solid = kiln_aabb_empty();
     kiln_aabb floor = kiln_aabb_empty();
-    for (size_t i = 0; i < p->items.count; i++) {
-        const render_item *each = &p->items.items[i];
+    for (size_t i = 0; i < frame->items.count; i++) {
+        const render_item *each = &frame->items.items[i];
         if (!kiln_render_casts_shadow(each)) {
             continue;
         }
@@ -217,23 +217,23 @@ uint32_t kiln_render_deformation_variant(const render_item *item)
            (scene->meshes[item->mesh].morph_count ? WITH_MORPHS : 0U);
 }
 
-void kiln_render_bind_batch(const render_painter *p, render_batch batch)
+void kiln_render_bind_batch(const render_frame *frame, render_batch batch)
 {
     const render_item *item = batch.first;
     const render_mesh *mesh = item->instance->model->meshes[item->mesh].uploaded;
     const size_t column = 4 * sizeof(float);
-    glBindVertexArray(mesh->layout);
-    glBindBuffer(GL_ARRAY_BUFFER, p->renderer->placements);
+    glBindVertexArray(mesh->vertex_array);
+    glBindBuffer(GL_ARRAY_BUFFER, frame->renderer->model_matrices);
     for (GLuint i = 0; i < 4; i++) {
         glVertexAttribPointer(
-            RENDER_PLACEMENT + i, 4, GL_FLOAT, GL_FALSE, (GLsizei)(4 * column),
-            kiln_render_offset((4 * (size_t)(item - p->items.items) + i) * column));
+            RENDER_MODEL_MATRIX + i, 4, GL_FLOAT, GL_FALSE, (GLsizei)(4 * column),
+            kiln_render_offset((4 * (size_t)(item - frame->items.items) + i) * column));
     }
     glVertexAttrib4f(RENDER_COLOR, 1, 1, 1, 1);
     glFrontFace(item->is_mirrored && item->layer != ORDERED_LAYER ? GL_CW : GL_CCW);
     if (item->is_deformed) {
-        glUniform4iv(glGetUniformLocation(p->program, "deformation"), 1, item->deformation);
-        glUniform1i(glGetUniformLocation(p->program, "vertex_count"),
+        glUniform4iv(glGetUniformLocation(frame->program, "deformation"), 1, item->deformation);
+        glUniform1i(glGetUniformLocation(frame->program, "vertex_count"),
                     (GLint)item->instance->model->scene->meshes[item->mesh].vertex_count);
         glActiveTexture(GL_TEXTURE0 + INFLUENCE_UNIT);
         glBindTexture(GL_TEXTURE_BUFFER, mesh->influences.texture);
@@ -242,7 +242,7 @@ void kiln_render_bind_batch(const render_painter *p, render_batch batch)
     }
 }
 
-void kiln_render_draw_batch(const render_painter *p, render_batch batch)
+void kiln_render_draw_batch(const render_frame *frame, render_batch batch)
 {
     static const GLenum modes[] = {GL_TRIANGLES, GL_LINES, GL_POINTS};
     const render_item *item = batch.first;
@@ -250,12 +250,12 @@ void kiln_render_draw_batch(const render_painter *p, render_batch batch)
         &item->instance->model->scene->meshes[item->mesh].primitives[item->primitive];
     const render_shader *program = item->material->program;
     GLenum mode = modes[primitive->topology];
-    if (program && program->program == p->program && program->geometry_input &&
+    if (program && program->program == frame->program && program->geometry_input &&
         program->geometry_input != mode + 1) {
         return;
     }
     glDrawElementsInstanced(mode, (GLsizei)primitive->index_count, GL_UNSIGNED_INT,
                             kiln_render_offset(primitive->first_index * sizeof(uint32_t)),
                             (GLsizei)batch.count);
-    p->renderer->work.draw_count++;
+    frame->renderer->stats.draw_count++;
 }

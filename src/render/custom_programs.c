@@ -1,4 +1,4 @@
-/* Compiling a scene's shaders, and finding what they ask for. */
+/* Compiling custom shaders, and listing their attributes, blocks and uniforms. */
 #include "base/numbers.h"
 #include "render/renderer.h"
 #include "shader_sources.h"
@@ -11,11 +11,12 @@ static const GLenum STAGES[] = {GL_VERTEX_SHADER, GL_GEOMETRY_SHADER, GL_FRAGMEN
 static const struct {
     const char *name;
     GLuint location;
-} ATTRIBUTES[] = {{"position", RENDER_POSITION},  {"normal", RENDER_NORMALS},
+} ATTRIBUTES[] = {{"position", RENDER_POSITION},  {"normal", RENDER_VERTEX_NORMAL},
                   {"uv", RENDER_FIRST_UV},        {"color", RENDER_COLOR},
-                  {"vertex_color", RENDER_COLOR}, {"m2w", RENDER_PLACEMENT}};
+                  {"vertex_color", RENDER_COLOR}, {"m2w", RENDER_MODEL_MATRIX}};
 
-#define complain(shader, ...) (snprintf((shader)->fault, sizeof(shader)->fault, __VA_ARGS__), false)
+#define fail_shader(shader, ...)                                                                   \
+    (snprintf((shader)->error, sizeof(shader)->error, __VA_ARGS__), false)
 
 /* Drivers write "0:12(5): error: ...", "0(12) : error C1008: ..." or "ERROR: 0:12: ...". */
 static void read_log(const char *log, render_shader *out)
@@ -39,8 +40,8 @@ static void read_log(const char *log, render_shader *out)
     }
     line = kiln_span_trim(line);
     line = kiln_span_from(line, kiln_span_starts(line, "error: ") ? strlen("error: ") : 0);
-    out->fault_line = (uint32_t)number;
-    snprintf(out->fault, sizeof out->fault, "%.*s", line.size ? (int)line.size : INT32_MAX,
+    out->error_line = (uint32_t)number;
+    snprintf(out->error, sizeof out->error, "%.*s", line.size ? (int)line.size : INT32_MAX,
              line.size ? line.data : "the driver refuses it, and does not say why");
 }
 
@@ -117,18 +118,19 @@ static bool is_known_attribute(const char *name)
     return is_known;
 }
 
-/* OpenGL does not say which attributes give their location, but those refuse to be moved. */
+/* OpenGL does not report which attributes have an explicit location, but rebinding one has no
+ * effect. */
 static bool check_attributes(render_shader *out)
 {
-    enum { MOST = 16, SPARE_LOCATION = MOST - 1 };
-    char names[MOST][RENDER_NAME_SIZE] = {0};
+    enum { MAX_ATTRIBUTES = 16, SPARE_LOCATION = MAX_ATTRIBUTES - 1 };
+    char names[MAX_ATTRIBUTES][RENDER_NAME_SIZE] = {0};
     GLint count = 0;
     glGetProgramiv(out->program, GL_ACTIVE_ATTRIBUTES, &count);
-    for (GLuint i = 0; i < (GLuint)count && i < MOST; i++) {
+    for (GLuint i = 0; i < (GLuint)count && i < MAX_ATTRIBUTES; i++) {
         glGetActiveAttrib(out->program, i, RENDER_NAME_SIZE, NULL, &(GLint){0}, &(GLenum){0},
                           names[i]);
     }
-    for (size_t i = 0; i < (size_t)count && i < MOST; i++) {
+    for (size_t i = 0; i < (size_t)count && i < MAX_ATTRIBUTES; i++) {
         if (is_known_attribute(names[i])) {
             continue;
         }
@@ -136,11 +138,12 @@ static bool check_attributes(render_shader *out)
         glBindAttribLocation(out->program, SPARE_LOCATION, names[i]);
         glLinkProgram(out->program);
         if (glGetAttribLocation(out->program, names[i]) != location) {
-            glGetError(); /* the move may have spoilt the link */
-            return complain(out,
-                            "the attribute \"%.100s\" has no location, and is not called position, "
-                            "normal, uv, color or vertex_color",
-                            names[i]);
+            glGetError(); /* rebinding may have broken the link */
+            return fail_shader(
+                out,
+                "the attribute \"%.100s\" has no location, and is not called position, "
+                "normal, uv, color or vertex_color",
+                names[i]);
         }
     }
     return true;
@@ -187,7 +190,7 @@ static bool is_other_sampler(GLenum type)
            (type >= GL_INT_SAMPLER_1D && type <= GL_UNSIGNED_INT_SAMPLER_BUFFER);
 }
 
-/* Notes those that a material can set, with the values that the source gives them. */
+/* Lists the uniforms that a material can set, with their initial values. */
 static bool list_uniforms(render_shader *out)
 {
     GLint count = 0;
@@ -210,7 +213,7 @@ static bool list_uniforms(render_shader *out)
             glUniform1i(each.location, SHADOW_UNIT);
             continue;
         } else if (is_other_sampler(each.type)) {
-            return complain(out, "the map \"%s\" must be a sampler2D", each.name);
+            return fail_shader(out, "the map \"%s\" must be a sampler2D", each.name);
         } else if (each.width && each.location >= 0) {
             glGetUniformfv(out->program, each.location, each.values);
         } else {
@@ -218,7 +221,7 @@ static bool list_uniforms(render_shader *out)
         }
         out->uniforms[out->uniform_count++] = each;
     }
-    return out->uniforms || complain(out, "out of memory");
+    return out->uniforms || fail_shader(out, "out of memory");
 }
 
 static bool compile_file(kiln_arena *arena, const kiln_shader *shader, render_shader *out)
@@ -247,7 +250,7 @@ static bool compile_built_in(const kiln_shader *shader, render_shader *out)
     const kiln_built_in which = shader->built_in;
     char start[100];
     snprintf(start, sizeof start, "#version 330 core\n#define %s\n%s", variants[which],
-             shader->is_overkills ? "#define OVERKILL\n" : "");
+             shader->quirks.dim_sun ? "#define DIM_SUN\n" : "");
     const char *sources[] = {BUILT_IN_VERT, NULL, PHONG_FRAG};
     if (which == KILN_SKYBOX_SHADER || which >= KILN_BROKEN_SHADER) {
         sources[KILN_FRAGMENT_STAGE] = UNLIT_FRAG;
@@ -262,7 +265,7 @@ void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_
         list_uniforms(out);
     if (ok) {
         bind_blocks(out);
-        out->placement = glGetUniformLocation(out->program, "m2w");
+        out->model_matrix = glGetUniformLocation(out->program, "m2w");
     } else {
         glDeleteProgram(out->program);
         out->program = 0;

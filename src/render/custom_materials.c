@@ -1,4 +1,4 @@
-/* Materials that have a shader: its program, and a value for each of its uniforms. */
+/* Materials with a custom shader: its program, and a value for each of its uniforms. */
 #include "render/renderer.h"
 
 #include <stdio.h>
@@ -15,7 +15,7 @@ static const kiln_shader CHECKS = {.name = "the error texture",
 
 static const render_shader *compiled(kiln_gpu_scene *model, const kiln_shader *shader)
 {
-    uint64_t key = 2 * (uint64_t)shader->built_in + shader->is_overkills;
+    uint64_t key = 2 * (uint64_t)shader->built_in + shader->quirks.dim_sun;
     bool is_new = false;
     for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
         const char *source = shader->stages[i];
@@ -58,42 +58,44 @@ static bool choose_program(kiln_gpu_scene *model, render_material *out)
     }
     if (out->shader->built_in) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
-                         "the OpenGL driver refuses a shader: %s", program->fault);
+                         "the OpenGL driver refuses a shader: %s", program->error);
     }
     char line[16] = "";
-    if (program->fault_line) {
-        snprintf(line, sizeof line, ":%u", program->fault_line);
+    if (program->error_line) {
+        snprintf(line, sizeof line, ":%u", program->error_line);
     }
     kiln_warn_about(ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(ctx->name), out->shader->name,
                     1, "an error shader stands in, because %.200s%s: %s", out->shader->name, line,
-                    is_mismatched ? "the geometry stage must take triangles" : program->fault);
+                    is_mismatched ? "the geometry stage must take triangles" : program->error);
     out->shader = &BROKEN;
     return choose_program(model, out);
 }
 
-/* A map that the material omits is neutral. For Overkill's own shaders it is black, as it was. */
+/* A map that the material omits is neutral. With raw sampling it is black, unless the shader is
+ * built in. */
 static bool set_map(kiln_gpu_scene *model, render_material *material, uint32_t image,
                     render_uniform *out)
 {
     const kiln_shader *shader = material->shader;
-    const kiln_wrap wrap = shader->is_overkills ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
+    const kiln_wrap wrap = shader->quirks.raw_sampling ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
     out->sampler = kiln_render_sampler(model->renderer, &(kiln_texture){.wrap = {wrap, wrap}},
-                                       !shader->is_overkills);
+                                       !shader->quirks.raw_sampling);
     if (image == KILN_NONE) {
         out->texture =
-            shader->is_overkills && !shader->built_in
+            shader->quirks.raw_sampling && !shader->built_in
                 ? 0
                 : kiln_render_blank_texture(model->renderer, strcmp(out->name, "bumpTex") == 0);
         return true;
     }
-    bool is_opaque = shader->is_overkills && !strstr(model->scene->images[image].name, "RGBA");
+    bool is_opaque =
+        shader->quirks.raw_sampling && !strstr(model->scene->images[image].name, "RGBA");
     const render_texture *texture =
         kiln_render_texture(model, image, is_opaque ? AS_OPAQUE_DATA : AS_DATA);
     out->texture = texture ? texture->name : 0;
 
-    /* A sky box must stay one, and Overkill's shaders show a checker as any other texture. */
-    material->lacks_texture |=
-        texture && texture->is_broken && !shader->is_overkills && !kiln_is_sky_shader(shader);
+    /* Sky boxes and raw sampling keep their shader, and sample the placeholder texture. */
+    material->has_broken_texture |= texture && texture->is_broken && !shader->quirks.raw_sampling &&
+                                    !kiln_is_sky_shader(shader);
     return texture != NULL;
 }
 
@@ -139,7 +141,7 @@ bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shadi
 }
 
 /* A checker as a map would be lost in a dark tint or a dim light. */
-bool kiln_render_show_lack_of_texture(kiln_gpu_scene *model, render_material *out)
+bool kiln_render_use_error_texture(kiln_gpu_scene *model, render_material *out)
 {
     *out = (render_material){.source = out->source, .shader = &CHECKS};
     if (!choose_program(model, out)) {

@@ -1,48 +1,49 @@
 /* Drawing with a scene's own shaders. */
-#include "render/painter.h"
+#include "render/frame.h"
 
 enum { MATRICES_SIZE = 36 * sizeof(float), SUN_SIZE = 8 * sizeof(float) };
 
-/* The buffer is as large as the shader's block, with zeros wherever we have nothing to say. */
-static bool send_block(render_painter *p, GLuint block, size_t size, const void *start,
-                       size_t start_size, size_t sun_offset)
+/* The buffer is as large as the shader's block, and is padded with zeros. */
+static bool upload_block(render_frame *frame, GLuint block, size_t size, const void *start,
+                         size_t start_size, size_t sun_offset)
 {
-    char *bytes = kiln_alloc_zeroed(&p->arena, size + SUN_SIZE, 1);
+    char *bytes = kiln_alloc_zeroed(&frame->arena, size + SUN_SIZE, 1);
     if (!bytes) {
         return false;
     }
     if (start_size) {
         memcpy(bytes, start, start_size < size ? start_size : size);
     }
-    memcpy(bytes + sun_offset, p->sun.values, SUN_SIZE);
-    kiln_render_fill_buffer(&p->renderer->blocks[block], GL_UNIFORM_BUFFER, bytes, size);
-    glBindBufferBase(GL_UNIFORM_BUFFER, block, p->renderer->blocks[block]);
+    memcpy(bytes + sun_offset, frame->sun.values, SUN_SIZE);
+    kiln_render_fill_buffer(&frame->renderer->blocks[block], GL_UNIFORM_BUFFER, bytes, size);
+    glBindBufferBase(GL_UNIFORM_BUFFER, block, frame->renderer->blocks[block]);
     return true;
 }
 
 /* Shaders choose their own number of point lights, and the sun follows those. */
-static bool send_blocks(render_painter *p, const render_shader *shader)
+static bool upload_blocks(render_frame *frame, const render_shader *shader)
 {
-    const kiln_render_view *view = p->view;
+    const kiln_render_view *view = frame->view;
     const kiln_matrix identity = kiln_matrix_identity();
-    const kiln_matrix to_camera = kiln_matrix_inverse(&view->placement);
+    const kiln_matrix to_camera = kiln_matrix_inverse(&view->camera_to_world);
     float matrices[36] = {[35] = 1};
-    kiln_render_project(&identity, &view->lens, kiln_render_aspect(view), matrices);
+    kiln_render_project(&identity, &view->camera, kiln_render_aspect(view), matrices);
     kiln_render_floats(&to_camera, matrices + 16);
-    kiln_vec3_store_floats(view->is_overkills ? view->local_eye : kiln_column(&view->placement, 3),
+    kiln_vec3_store_floats(view->keeps_aspect ? view->local_eye
+                                              : kiln_column(&view->camera_to_world, 3),
                            matrices + 32);
     size_t matrix_size = (size_t)shader->block_sizes[MATRIX_BLOCK];
     size_t light_size = (size_t)shader->block_sizes[LIGHT_BLOCK];
     size_t slots = light_size / sizeof(render_phong_light);
-    size_t count = slots < p->point_lights.count ? slots : p->point_lights.count;
+    size_t count = slots < frame->point_lights.count ? slots : frame->point_lights.count;
     size_t other_size = (size_t)shader->block_sizes[OTHER_BLOCKS];
-    return (!other_size || send_block(p, OTHER_BLOCKS, other_size, NULL, 0, other_size)) &&
-           send_block(p, MATRIX_BLOCK, matrix_size, matrices, MATRICES_SIZE, matrix_size) &&
-           send_block(p, LIGHT_BLOCK, light_size, p->point_lights.items,
-                      count * sizeof(render_phong_light), slots * sizeof(render_phong_light));
+    return (!other_size || upload_block(frame, OTHER_BLOCKS, other_size, NULL, 0, other_size)) &&
+           upload_block(frame, MATRIX_BLOCK, matrix_size, matrices, MATRICES_SIZE, matrix_size) &&
+           upload_block(frame, LIGHT_BLOCK, light_size, frame->point_lights.items,
+                        count * sizeof(render_phong_light), slots * sizeof(render_phong_light));
 }
 
-static void send_uniform(const render_uniform *each)
+static void set_uniform(const render_uniform *each)
 {
     if (!each->width) {
         glActiveTexture(GL_TEXTURE0 + each->unit);
@@ -51,9 +52,9 @@ static void send_uniform(const render_uniform *each)
     } else if (each->type == GL_INT) {
         glUniform1i(each->location, (GLint)kiln_clamp(each->values[0], INT32_MIN, INT32_MAX));
     } else {
-        const PFNGLUNIFORM1FVPROC senders[] = {glUniform1fv, glUniform2fv, glUniform3fv,
+        const PFNGLUNIFORM1FVPROC setters[] = {glUniform1fv, glUniform2fv, glUniform3fv,
                                                glUniform4fv};
-        senders[each->width - 1](each->location, 1, each->values);
+        setters[each->width - 1](each->location, 1, each->values);
     }
 }
 
@@ -95,34 +96,34 @@ static void set_state(const kiln_shader *shader)
     }
 }
 
-/* A sky box is only as large as its scene's own cameras need, and ours may stand far outside. */
-static void send_to_back(bool is_on)
+/* A sky box is sized for its scene's own cameras, and a framing camera may be outside it. */
+static void draw_at_far_plane(bool is_on)
 {
     switch_state(GL_DEPTH_CLAMP, is_on);
     glDepthRange(is_on, 1);
     glDepthFunc(is_on ? GL_LEQUAL : GL_LESS);
 }
 
-/* The shader knows nothing of skins and morphs, so it gets vertices that ours has already moved. */
-static bool deform(render_painter *p, render_batch batch)
+/* Custom shaders do not skin or morph, so transform feedback deforms the vertices first. */
+static bool deform(render_frame *frame, render_batch batch)
 {
     const render_item *item = batch.first;
     const kiln_matrix to_node = kiln_matrix_inverse(&item->instance->pose->world[item->node]);
     const size_t vertex_count = item->instance->model->scene->meshes[item->mesh].vertex_count;
     const GLsizei stride = 6 * sizeof(float);
     float matrix[16];
-    p->program =
-        kiln_render_program(p->renderer, FOR_CAPTURE | kiln_render_deformation_variant(item));
-    if (!p->program) {
+    frame->program =
+        kiln_render_program(frame->renderer, FOR_CAPTURE | kiln_render_deformation_variant(item));
+    if (!frame->program) {
         return false;
     }
-    glUseProgram(p->program);
+    glUseProgram(frame->program);
     kiln_render_floats(&to_node, matrix);
-    glUniformMatrix4fv(glGetUniformLocation(p->program, "world_to_clip"), 1, GL_FALSE, matrix);
-    kiln_render_bind_batch(p, batch);
-    kiln_render_fill_buffer(&p->renderer->captured, GL_ARRAY_BUFFER, NULL,
+    glUniformMatrix4fv(glGetUniformLocation(frame->program, "world_to_clip"), 1, GL_FALSE, matrix);
+    kiln_render_bind_batch(frame, batch);
+    kiln_render_fill_buffer(&frame->renderer->captured, GL_ARRAY_BUFFER, NULL,
                             vertex_count * (size_t)stride);
-    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, p->renderer->captured);
+    glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, frame->renderer->captured);
     glEnable(GL_RASTERIZER_DISCARD);
     glBeginTransformFeedback(GL_POINTS);
     glDrawArrays(GL_POINTS, 0, (GLsizei)vertex_count);
@@ -130,44 +131,44 @@ static bool deform(render_painter *p, render_batch batch)
     glDisable(GL_RASTERIZER_DISCARD);
     glBindBufferBase(GL_TRANSFORM_FEEDBACK_BUFFER, 0, 0);
     glVertexAttribPointer(RENDER_POSITION, 3, GL_FLOAT, GL_FALSE, stride, NULL);
-    glVertexAttribPointer(RENDER_NORMALS, 3, GL_FLOAT, GL_FALSE, stride,
+    glVertexAttribPointer(RENDER_VERTEX_NORMAL, 3, GL_FLOAT, GL_FALSE, stride,
                           kiln_render_offset(3 * sizeof(float)));
     return true;
 }
 
-bool kiln_render_custom(render_painter *p, render_batch batch)
+bool kiln_render_custom(render_frame *frame, render_batch batch)
 {
     const render_item *item = batch.first;
     const render_material *material = item->material;
     const render_shader *shader = material->program;
-    if (item->is_deformed && !deform(p, batch)) {
+    if (item->is_deformed && !deform(frame, batch)) {
         return false;
     }
-    if (p->program != shader->program) {
-        glUseProgram(p->program = shader->program);
-        if (!send_blocks(p, shader)) {
+    if (frame->program != shader->program) {
+        glUseProgram(frame->program = shader->program);
+        if (!upload_blocks(frame, shader)) {
             return false;
         }
     }
     for (size_t i = 0; i < shader->uniform_count; i++) {
-        send_uniform(&material->uniforms[i]);
+        set_uniform(&material->uniforms[i]);
     }
-    float placement[16];
-    kiln_render_floats(&item->instance->pose->world[item->node], placement);
-    glUniformMatrix4fv(shader->placement, 1, GL_FALSE, placement);
-    glUniform1f(glGetUniformLocation(p->program, "time"), (float)item->instance->time);
-    glUniform1f(glGetUniformLocation(p->program, "shadow_texel"), p->shadow_texel);
-    glUniformMatrix4fv(glGetUniformLocation(p->program, "world_to_shadow"), 1, GL_FALSE,
-                       p->world_to_shadow);
+    float model_matrix[16];
+    kiln_render_floats(&item->instance->pose->world[item->node], model_matrix);
+    glUniformMatrix4fv(shader->model_matrix, 1, GL_FALSE, model_matrix);
+    glUniform1f(glGetUniformLocation(frame->program, "time"), (float)item->instance->time);
+    glUniform1f(glGetUniformLocation(frame->program, "shadow_texel"), frame->shadow_texel);
+    glUniformMatrix4fv(glGetUniformLocation(frame->program, "world_to_shadow"), 1, GL_FALSE,
+                       frame->world_to_shadow);
     if (!item->is_deformed) {
-        kiln_render_bind_batch(p, batch);
+        kiln_render_bind_batch(frame, batch);
     }
     glGetError(); /* the shader may give those names other types, and then keeps its own values */
     set_state(material->shader);
-    bool is_sky = kiln_is_sky_shader(material->shader) && !p->view->is_overkills;
-    send_to_back(is_sky);
-    kiln_render_draw_batch(p, batch);
-    send_to_back(false);
+    bool is_sky = kiln_is_sky_shader(material->shader) && !frame->view->keeps_aspect;
+    draw_at_far_plane(is_sky);
+    kiln_render_draw_batch(frame, batch);
+    draw_at_far_plane(false);
     if (item->is_deformed) {
         kiln_render_restore_vertices(item->instance->model->meshes[item->mesh].uploaded);
     }

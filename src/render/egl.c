@@ -1,0 +1,88 @@
+#include "render/egl.h"
+
+#include "base/os/os.h"
+
+#include <epoxy/egl.h>
+
+static bool fail_missing(kiln_context *ctx, const char *what, const char *packages)
+{
+    return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file("meshkiln"),
+                     "rendering needs %s; on Debian, install %s. \"meshkiln draw\" needs no OpenGL",
+                     what, packages);
+}
+
+static bool create_on(EGLDisplay display, kiln_egl *out)
+{
+    static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
+                                        3,
+                                        EGL_CONTEXT_MINOR_VERSION,
+                                        3,
+                                        EGL_CONTEXT_OPENGL_PROFILE_MASK,
+                                        EGL_CONTEXT_OPENGL_CORE_PROFILE_BIT,
+                                        EGL_NONE};
+    if (display == EGL_NO_DISPLAY || !eglInitialize(display, NULL, NULL)) {
+        return false;
+    }
+    EGLenum api = eglQueryAPI();
+    *out = (kiln_egl){.display = display};
+    if (eglBindAPI(EGL_OPENGL_API)) {
+        out->context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
+        eglBindAPI(api);
+    }
+    return out->context != EGL_NO_CONTEXT;
+}
+
+/* libepoxy ends the process when a library is missing, so each is looked for first. */
+bool kiln_egl_create(kiln_context *ctx, kiln_egl *out)
+{
+    if (!kiln_os_open_library("libEGL.so.1")) {
+        return fail_missing(ctx, "EGL", "libegl1 and libgl1");
+    }
+    if (!kiln_os_open_library("libOpenGL.so.0") && !kiln_os_open_library("libGL.so.1")) {
+        return fail_missing(ctx, "OpenGL", "libgl1");
+    }
+    if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&
+        create_on(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL), out)) {
+        return true;
+    }
+    return create_on(eglGetDisplay(EGL_DEFAULT_DISPLAY), out) ||
+           fail_missing(ctx, "a driver for OpenGL 3.3", "libegl-mesa0 and libgl1-mesa-dri");
+}
+
+/* The display stays initialised, because other contexts of the process may be using it. */
+void kiln_egl_destroy(const kiln_egl *egl)
+{
+    eglDestroyContext(egl->display, egl->context);
+}
+
+bool kiln_egl_enter(const kiln_egl *egl, kiln_egl *previous)
+{
+    *previous = (kiln_egl){eglGetCurrentDisplay(), eglGetCurrentSurface(EGL_DRAW),
+                           eglGetCurrentSurface(EGL_READ), eglGetCurrentContext()};
+    return eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context);
+}
+
+void kiln_egl_leave(const kiln_egl *egl, const kiln_egl *previous)
+{
+    eglMakeCurrent(previous->context ? previous->display : egl->display, previous->draw,
+                   previous->read, previous->context);
+}
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+const char *__lsan_default_options(void);
+
+/* Mesa and its compiler leak a little. Leaks of our own still count. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libEGL\n";
+}
+
+/* GCC 12's leak checker guesses the bounds of a loaded driver's thread-local storage, and now and
+ * then crashes on a wrong guess. */
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0:intercept_tls_get_addr=0";
+}
+#endif
