@@ -61,7 +61,7 @@ static const char *reversed_name(kiln_arena *arena, const char *name)
 
 static bool is_reversed(const clip_editor *editor, const char *name)
 {
-    bool found = matches_any(&editor->given->reversed, name);
+    bool found = matches_any(&editor->given->clip->reversed, name);
     for (const char *const *other = editor->reversible; other && *other; other++) {
         found = found || strcmp(*other, name) == 0;
     }
@@ -104,21 +104,21 @@ bool check_patterns(clip_editor *editor, kiln_scene *const *scenes, size_t count
 {
     const settings *given = editor->given;
     bool ok = true;
-    for (size_t i = 0; ok && i < given->clips.count; i++) {
-        ok = check_pattern(editor, scenes, count, "--clip", kiln_span_of(given->clips.words[i]),
-                           true);
+    for (size_t i = 0; ok && i < given->clip->clips.count; i++) {
+        ok = check_pattern(editor, scenes, count, "--clip",
+                           kiln_span_of(given->clip->clips.words[i]), true);
     }
-    for (size_t i = 0; ok && i < given->reversed.count; i++) {
+    for (size_t i = 0; ok && i < given->clip->reversed.count; i++) {
         ok = check_pattern(editor, scenes, count, "--reverse",
-                           kiln_span_of(given->reversed.words[i]), false);
+                           kiln_span_of(given->clip->reversed.words[i]), false);
     }
-    for (size_t i = 0; ok && i < given->renamings.count; i++) {
+    for (size_t i = 0; ok && i < given->clip->renamings.count; i++) {
         ok = check_pattern(editor, scenes, count, "--rename",
-                           old_name_of(given->renamings.words[i]), true);
+                           old_name_of(given->clip->renamings.words[i]), true);
     }
-    for (size_t i = 0; ok && i < given->trims.count; i++) {
+    for (size_t i = 0; ok && i < given->clip->trims.count; i++) {
         kiln_span pattern;
-        parse_trim(given->trims.words[i], &pattern, (double[2]){0});
+        parse_trim(given->clip->trims.words[i], &pattern, (double[2]){0});
         ok = check_pattern(editor, scenes, count, "--trim", pattern, false);
     }
     return ok;
@@ -126,7 +126,7 @@ bool check_patterns(clip_editor *editor, kiln_scene *const *scenes, size_t count
 
 static bool is_chosen(const clip_editor *editor, const char *name)
 {
-    return !editor->given->clips.count || matches_any(&editor->given->clips, name);
+    return !editor->given->clip->clips.count || matches_any(&editor->given->clip->clips, name);
 }
 
 /* A clip that will not be written must not fail an edit, or count in the figures. */
@@ -152,10 +152,10 @@ static bool drop_unwanted(clip_editor *editor, kiln_scene *scene)
 /* Of several trims that match, the last one counts. */
 static bool trim(clip_editor *editor, kiln_scene *scene, uint32_t clip)
 {
-    for (size_t i = editor->given->trims.count; i-- > 0;) {
+    for (size_t i = editor->given->clip->trims.count; i-- > 0;) {
         kiln_span pattern;
         double span[2];
-        if (parse_trim(editor->given->trims.words[i], &pattern, span) &&
+        if (parse_trim(editor->given->clip->trims.words[i], &pattern, span) &&
             matches(pattern, scene->clips[clip].name)) {
             return kiln_trim_clip(scene, clip, span[0], span[1], &editor->ctx->error);
         }
@@ -166,7 +166,7 @@ static bool trim(clip_editor *editor, kiln_scene *scene, uint32_t clip)
 static bool reduce(clip_editor *editor, kiln_scene *scene, uint32_t clip)
 {
     kiln_reduction result;
-    if (!kiln_reduce_clip(scene, clip, editor->given->tolerance / 1000, &result,
+    if (!kiln_reduce_clip(scene, clip, editor->given->clip->tolerance / 1000, &result,
                           &editor->ctx->error)) {
         return false;
     }
@@ -184,11 +184,11 @@ bool edit_motion(clip_editor *editor, kiln_scene *scene)
     for (uint32_t c = 0; ok && c < scene->clip_count; c++) {
         ok = trim(editor, scene, c);
     }
-    ok = ok && (!scene->clip_count || kiln_set_root_motion(scene, given->root_motion, err));
+    ok = ok && (!scene->clip_count || kiln_set_root_motion(scene, given->clip->root_motion, err));
     for (uint32_t c = 0; ok && c < scene->clip_count; c++) {
-        kiln_report_progress(editor->ctx, "editing clips", (double)c / scene->clip_count);
-        ok = (given->fps == 0 || kiln_resample_clip(scene, c, given->fps, err)) &&
-             (given->tolerance == 0 || reduce(editor, scene, c));
+        ok = kiln_report_progress(editor->ctx, "editing clips", (double)c / scene->clip_count) &&
+             (given->clip->fps == 0 || kiln_resample_clip(scene, c, given->clip->fps, err)) &&
+             (given->clip->tolerance == 0 || reduce(editor, scene, c));
     }
     return ok;
 }
@@ -208,7 +208,7 @@ static bool add_reversed(clip_editor *editor, kiln_scene *scene, kiln_table *nam
 
 static bool rename_clips(clip_editor *editor, kiln_scene *scene)
 {
-    const word_list *renamings = &editor->given->renamings;
+    const word_list *renamings = &editor->given->clip->renamings;
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         size_t i = 0;
         while (i < renamings->count &&
@@ -253,7 +253,7 @@ static bool add_reversed_copies(clip_editor *editor, kiln_scene *scene)
         ok = clip == KILN_NONE || add_reversed(editor, scene, &names, clip);
     }
     for (uint32_t c = 0; ok && c < count; c++) {
-        ok = !matches_any(&editor->given->reversed, scene->clips[c].name) ||
+        ok = !matches_any(&editor->given->clip->reversed, scene->clips[c].name) ||
              add_reversed(editor, scene, &names, c);
     }
     return ok;
@@ -281,11 +281,64 @@ void print_reduction(const clip_editor *editor)
 {
     const kiln_reduction *result = &editor->reduction;
     size_t saved = result->bytes_before - result->bytes_after;
-    if (editor->given->tolerance > 0 && result->bytes_before) {
+    if (editor->given->clip->tolerance > 0 && result->bytes_before) {
         fprintf(stderr,
                 "keys: %zu of %zu bytes saved (%.0f%%); worst error %.4g mm, within the tolerance "
                 "of %g mm\n",
                 saved, result->bytes_before, 100 * (double)saved / (double)result->bytes_before,
-                1000 * result->worst_error, editor->given->tolerance);
+                1000 * result->worst_error, editor->given->clip->tolerance);
     }
 }
+
+static const char *add_rename_option(const char *value, void *field)
+{
+    const char *sign = strrchr(value, '=');
+    return sign && sign[1] ? add_text(value, field) : "a clip's name, = and its new name";
+}
+
+static const char *add_trim_option(const char *value, void *field)
+{
+    return parse_trim(value, &(kiln_span){0}, (double[2]){0})
+               ? add_text(value, field)
+               : "a start and a later end in seconds, as in 0.5:2 or walk=0.5:";
+}
+
+static const char *set_root_motion_mode(const char *value, void *field)
+{
+    static const char *const names[] = {"keep", "in-place", "root"};
+    for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
+        if (kiln_is_among(kiln_span_of(value), names[i])) {
+            *(kiln_root_motion *)field = (kiln_root_motion)i;
+            return NULL;
+        }
+    }
+    return "keep, in-place or root";
+}
+
+static const char *set_millimetres(const char *value, void *field)
+{
+    return !set_positive(value, field) || (*value == '0' && *(double *)field == 0)
+               ? NULL
+               : "millimetres, such as 0.5";
+}
+
+#define FIELD(name) offsetof(clip_settings, name)
+
+static const option_spec OPTIONS[] = {
+    {"--clip", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(clips),
+     "keep only these clips; may be repeated, like the next three"},
+    {"--rename", 0, FOR_CLIPS, "OLD=NEW", add_rename_option, FIELD(renamings), "rename a clip"},
+    {"--trim", 0, FOR_CLIPS, "[PATTERN=]A:B", add_trim_option, FIELD(trims),
+     "keep the part from A to B seconds"},
+    {"--reverse", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(reversed),
+     "add reversed copies, called \"NAME reverse\""},
+    {"--fps", 0, FOR_CLIPS, "RATE", set_positive, FIELD(fps),
+     "resample clips at this many keys a second"},
+    {"--root-motion", 0, FOR_CLIPS, "MODE", set_root_motion_mode, FIELD(root_motion),
+     "keep, in-place, or root to move the travel to a new joint"},
+    {"--tolerance", 0, FOR_CLIPS, "MM", set_millimetres, FIELD(tolerance),
+     "drop keys while no joint moves further than this"},
+    {0},
+};
+
+const option_group clip_options = {.options = OPTIONS, .settings_size = sizeof(clip_settings)};

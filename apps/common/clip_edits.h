@@ -6,6 +6,13 @@
 #include "base/context.h"
 #include "common/options.h"
 
+typedef struct clip_settings {
+    word_list clips, renamings, trims, reversed;
+    double fps;
+    double tolerance; /* millimetres */
+    kiln_root_motion root_motion;
+} clip_settings;
+
 /* Start one with `ctx` and `given`. Whatever fails leaves its error in `ctx`. */
 typedef struct clip_editor {
     kiln_context *ctx;

@@ -73,10 +73,12 @@ static bool read_map(kiln_context *ctx, const char *path, const char *confine, j
 bool merge_inputs(input_set *inputs, const settings *given)
 {
     joint_map pairs = {0};
-    if (given->map && !read_map(inputs->ctx, given->map, given->load.confine, &pairs)) {
+    if (given->input->map &&
+        !read_map(inputs->ctx, given->input->map, given->load.confine, &pairs)) {
         return false;
     }
-    kiln_merge_opts opts = {.map = pairs.items, .map_count = pairs.count, .map_path = given->map};
+    kiln_merge_opts opts = {
+        .map = pairs.items, .map_count = pairs.count, .map_path = given->input->map};
     return kiln_merge_inputs(inputs->origins.items, inputs->origins.count, inputs->scenes, &opts,
                              &inputs->ctx->error);
 }
@@ -87,3 +89,13 @@ void free_inputs(input_set *inputs)
         kiln_scene_free(inputs->scenes[i]);
     }
 }
+
+#define FIELD(name) offsetof(input_settings, name)
+
+static const option_spec OPTIONS[] = {
+    {"--map", 0, FOR_MODELS, "FILE", set_text, FIELD(map),
+     "lines of \"CLIP'S JOINT = MODEL'S JOINT\" for later inputs"},
+    {0},
+};
+
+const option_group input_options = {.options = OPTIONS, .settings_size = sizeof(input_settings)};

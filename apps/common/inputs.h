@@ -7,6 +7,10 @@
 #include "common/options.h"
 #include "formats/load.h"
 
+typedef struct input_settings {
+    const char *map;
+} input_settings;
+
 /* Start one with only `ctx`. Whatever fails leaves its error there. */
 typedef struct input_set {
     kiln_context *ctx;

@@ -79,7 +79,8 @@ static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, tra
     for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
         kiln_track *track = &scene->clips[clip].tracks[i];
         kiln_key_list keys;
-        if (!kiln_start_keys(&keys, ctx, scene, track) || !edit(&keys, track, when) ||
+        if (!kiln_report_progress(ctx, "editing", (double)i / scene->clips[clip].track_count) ||
+            !kiln_start_keys(&keys, ctx, scene, track) || !edit(&keys, track, when) ||
             !kiln_finish_keys(&keys, track)) {
             return false;
         }

@@ -186,6 +186,12 @@ static kiln_vec3 deform(const deformer *shape, size_t vertex, kiln_vec3 *normal)
 
 bool kiln_pose_vertices(const kiln_pose *pose, uint32_t node, float *positions, float *normals)
 {
+    return kiln_pose_vertices_from(pose, node, (double[3]){0}, positions, normals);
+}
+
+bool kiln_pose_vertices_from(const kiln_pose *pose, uint32_t node, const double origin[3],
+                             float *positions, float *normals)
+{
     deformer shape;
     if (node >= pose->scene->node_count || pose->scene->nodes[node].mesh == KILN_NONE ||
         !start_deformer(pose, node, &shape)) {
@@ -194,7 +200,8 @@ bool kiln_pose_vertices(const kiln_pose *pose, uint32_t node, float *positions, 
     normals = shape.mesh->normals ? normals : NULL;
     for (size_t v = 0; v < shape.mesh->vertex_count; v++) {
         kiln_vec3 normal = {0};
-        kiln_vec3_store_floats(deform(&shape, v, normals ? &normal : NULL), positions + 3 * v);
+        kiln_vec3 position = deform(&shape, v, normals ? &normal : NULL);
+        kiln_vec3_store_floats(kiln_subtract(position, kiln_vec3_of(origin)), positions + 3 * v);
         if (normals) {
             kiln_vec3_store_floats(normal, normals + 3 * v);
         }

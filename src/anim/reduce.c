@@ -329,7 +329,7 @@ bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_redu
                  .source = &scene->clips[clip],
                  .tolerance = metres / unit,
                  .radius = SHELL_RADIUS / unit};
-    if (!prepare(&r)) {
+    if (!kiln_report_progress(&ctx, "reducing keys", 0) || !prepare(&r)) {
         return kiln_context_finish(&ctx, false, err);
     }
     find_reaches(&r);

@@ -324,7 +324,8 @@ static bool move_travel(extractor *m)
         c.is_end = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.is_end);
         c.worlds[0] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
         c.worlds[1] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
-        ok = c.tracks && c.removed && c.is_end && c.worlds[0] && c.worlds[1] &&
+        ok = kiln_report_progress(m->ctx, "root motion", (double)clip / scene->clip_count) &&
+             c.tracks && c.removed && c.is_end && c.worlds[0] && c.worlds[1] &&
              remove_from_root_chains(m, &c) && remove_from_branches(m, &c);
         for (uint32_t n = 0; ok && m->mode == KILN_ROOT_MOTION_ROOT && n < scene->node_count; n++) {
             ok = !needs_root(m, n) ||

@@ -274,7 +274,8 @@ static void step_back(const sampler *s, size_t index, double fraction)
     }
 }
 
-static bool store_track(sampler *s, kiln_clip_span span, bool ends_only)
+/* The result points into the sampler's memory, and has no times if that ran out. */
+static kiln_track finish_track(sampler *s, kiln_clip_span span, bool ends_only)
 {
     bool steps = !is_constant(s) && is_stepped(s);
     size_t width = s->current.width;
@@ -298,9 +299,14 @@ static bool store_track(sampler *s, kiln_clip_span span, bool ends_only)
         memmove(s->values.items + count++ * width, s->values.items + i * width,
                 width * sizeof(float));
     }
-    kiln_track track = {s->motion->node, s->current.which, steps ? KILN_STEP : KILN_LINEAR, count,
+    return (kiln_track){s->motion->node, s->current.which, steps ? KILN_STEP : KILN_LINEAR, count,
                         times,           s->values.items};
-    return times && kiln_append_track(s->ctx, s->scene, span.clip, &track);
+}
+
+static bool store_track(sampler *s, kiln_clip_span span, bool ends_only)
+{
+    kiln_track track = finish_track(s, span, ends_only);
+    return track.times && kiln_append_track(s->ctx, s->scene, span.clip, &track);
 }
 
 static double travel_tolerance(const sampler *s)
@@ -345,21 +351,29 @@ static bool add_tracks(sampler *s, kiln_clip_span span)
     return true;
 }
 
-static bool evaluate_key_times(sampler *s)
+static bool read_rest_values(sampler *s)
 {
     const kiln_node *node = &s->scene->nodes[s->motion->node];
     s->rest = kiln_alloc(&s->arena, s->width, sizeof(double));
-    s->rows = kiln_alloc(&s->arena, 2 * s->key_times.count, s->width * sizeof(double));
-    s->spare_rows = kiln_alloc(&s->arena, MAX_HALVINGS + 1, s->width * sizeof(double));
-    if (!s->rest || !s->rows || !s->spare_rows) {
+    if (!s->rest) {
         return false;
     }
-    if (s->motion->is_morph) {
-        for (size_t i = 0; i < s->width; i++) {
-            s->rest[i] = s->scene->meshes[node->mesh].morphs[i].weight;
-        }
-    } else {
+    if (!s->motion->is_morph) {
         kiln_transform_to_row(&node->transform, s->rest);
+        return true;
+    }
+    for (size_t i = 0; i < s->width; i++) {
+        s->rest[i] = s->scene->meshes[node->mesh].morphs[i].weight;
+    }
+    return true;
+}
+
+static bool evaluate_key_times(sampler *s)
+{
+    s->rows = kiln_alloc(&s->arena, 2 * s->key_times.count, s->width * sizeof(double));
+    s->spare_rows = kiln_alloc(&s->arena, MAX_HALVINGS + 1, s->width * sizeof(double));
+    if (!s->rows || !s->spare_rows) {
+        return false;
     }
     for (size_t i = 0; i < s->key_times.count; i++) {
         const kiln_key_time *key_time = &s->key_times.items[i];
@@ -385,7 +399,30 @@ bool kiln_add_motion(kiln_context *ctx, kiln_scene *scene, kiln_clip_span span,
             motion->is_morph ? kiln_node_morph_count(scene, motion->node) : KILN_TRANSFORM_WIDTH,
     };
     bool ok = !motion->key_time_count || !s.width ||
-              (gather_key_times(&s, span) && evaluate_key_times(&s) && add_tracks(&s, span));
+              (gather_key_times(&s, span) && read_rest_values(&s) && evaluate_key_times(&s) &&
+               add_tracks(&s, span));
     kiln_arena_free(&s.arena);
     return ok;
+}
+
+bool kiln_sample_values(kiln_context *ctx, kiln_scene *scene, kiln_arena *arena,
+                        kiln_clip_span span, const kiln_motion *motion, size_t width,
+                        kiln_track *out)
+{
+    sampler s = {.ctx = ctx,
+                 .scene = scene,
+                 .arena = {.budget = ctx->scratch.budget},
+                 .motion = motion,
+                 .width = width,
+                 .current = {KILN_MORPH_WEIGHTS, 0, width, FACTOR_TOLERANCE}};
+    *out = (kiln_track){0};
+    if (gather_key_times(&s, span) && evaluate_key_times(&s) && collect_keys(&s)) {
+        *out = finish_track(&s, span, is_constant(&s));
+    }
+    if (out->times) {
+        out->times = kiln_duplicate(arena, out->times, out->key_count, sizeof(float));
+        out->values = kiln_duplicate(arena, out->values, out->key_count, width * sizeof(float));
+    }
+    kiln_arena_free(&s.arena);
+    return out->times && out->values;
 }

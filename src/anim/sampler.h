@@ -49,4 +49,10 @@ size_t kiln_merge_key_times(kiln_key_time *key_times, size_t count);
 bool kiln_add_motion(kiln_context *ctx, kiln_scene *scene, kiln_clip_span span,
                      const kiln_motion *motion);
 
+/* Samples any `width` factors as morph weights are sampled, into the keys and interpolation of
+ * `out`, whose arrays are in `arena`. The motion's node is not used. It must have a key time. */
+bool kiln_sample_values(kiln_context *ctx, kiln_scene *scene, kiln_arena *arena,
+                        kiln_clip_span span, const kiln_motion *motion, size_t width,
+                        kiln_track *out);
+
 #endif

@@ -50,9 +50,14 @@ bool kiln_load_origins(const kiln_origin *origins, size_t count, const kiln_load
         return false;
     }
     kiln_context tasks = {.jobs = job.opts.jobs ? job.opts.jobs : kiln_os_core_count(),
-                          .progress = job.opts.progress};
+                          .progress = job.opts.progress,
+                          .name = origins->name};
     job.opts.progress = (kiln_progress){0};
-    kiln_run_tasks(&tasks, "loading", count, load_task, &job);
+    if (!kiln_run_tasks(&tasks, "loading", count, load_task, &job)) {
+        free_scenes(scenes, count);
+        free(job.errors);
+        return kiln_context_finish(&tasks, false, err);
+    }
     size_t first = 0;
     while (first + 1 < count && scenes[first]) {
         first++;

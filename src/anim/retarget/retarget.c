@@ -270,7 +270,9 @@ bool kiln_retarget_clips(kiln_merger *m)
         bool *has_morph_track =
             kiln_alloc_zeroed(&arena, target->node_count, sizeof *has_morph_track);
         uint32_t clip = kiln_add_clip(target, given->name);
-        ok = tracks && has_morph_track && clip != KILN_NONE;
+        ok = kiln_report_progress(m->ctx, "retargeting",
+                                  (double)(given - source->clips) / source->clip_count) &&
+             tracks && has_morph_track && clip != KILN_NONE;
         for (uint32_t n = 0; ok && n < target->node_count; n++) {
             ok = !m->target.is_matched[n] || add_joint(m, &arena, tracks, clip, n);
         }

@@ -194,8 +194,8 @@ bool kiln_bundle_write(kiln_writer *writer)
     kiln_bundle_map(&w.encoder, NULL, 1);
     kiln_bundle_array(&w.encoder, "animations", scene->clip_count);
     for (uint32_t i = 0; i < scene->clip_count; i++) {
-        kiln_report_progress(w.ctx, "writing", (double)i / scene->clip_count);
-        if (!put_clip(&w, i)) {
+        if (!kiln_report_progress(w.ctx, "writing", (double)i / scene->clip_count) ||
+            !put_clip(&w, i)) {
             return false;
         }
     }
