@@ -3,16 +3,19 @@
 #ifndef KILN_COMPOSE_COMPOSE_H
 #define KILN_COMPOSE_COMPOSE_H
 
-#include "base/context.h"
-#include "base/table.h"
-#include "scene/runtime.h"
+#include "scene/runtime_copy.h"
 
 /* A model whose meshes, materials, images and shaders have been copied into the scene. */
 typedef struct kiln_prototype {
     const kiln_scene *model;
-    uint32_t first_mesh, first_material, first_image;
-    kiln_clip *clips; /* the model's, then its playbacks'; `name` is NULL until one is copied */
+    kiln_remap remap; /* from the model's indices to those of the copies */
+    kiln_clip_copies clips;
 } kiln_prototype;
+
+static inline uint32_t kiln_first_of(const kiln_prototype *prototype, kiln_element_kind kind)
+{
+    return prototype->remap.offsets[kind];
+}
 
 /* instantiate.c. The prototype points to its model, and lasts as long as the scratch memory. */
 bool kiln_add_prototype(kiln_context *ctx, kiln_scene *scene, const kiln_scene *model,
@@ -24,13 +27,12 @@ bool kiln_add_prototype(kiln_context *ctx, kiln_scene *scene, const kiln_scene *
 bool kiln_instantiate(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
                       uint32_t parent, uint32_t *first);
 
-/* Returns the scene's copy of a clip of the model, or NULL without memory. */
-const kiln_clip *kiln_prototype_clip(kiln_scene *scene, kiln_prototype *prototype, uint32_t clip);
+/* Gives the scene's copy of a clip of the model, which all instances share. */
+bool kiln_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
+                         uint32_t clip, kiln_clip *out);
 
-/* shared_meshes.c. These two return the new mesh's index, or KILN_NONE without memory. */
-uint32_t kiln_copy_mesh(kiln_scene *scene, const kiln_mesh *mesh);
-
-/* The new mesh has its own primitives and morph weights, but shares the streams of `mesh`. */
+/* shared_meshes.c. Adds a mesh that has its own primitives and morph weights, but shares the streams
+ * of `mesh`. Returns its index, or KILN_NONE without memory. */
 uint32_t kiln_share_mesh(kiln_scene *scene, uint32_t mesh);
 
 /* Copies shared streams, so that each mesh can be edited on its own. */

@@ -37,6 +37,7 @@ typedef struct kiln_playback {
     double speed;  /* not negative */
     double offset;
     bool loops;
+    bool owns_tracks; /* otherwise it may share them with other playbacks */
 } kiln_playback;
 
 typedef enum kiln_built_in {

@@ -10,7 +10,7 @@ static bool assign_obj_materials(overkill_project *project, const kiln_prototype
 {
     kiln_scene *scene = project->scene;
     uint32_t plain = kiln_add_material(scene, "");
-    for (uint32_t m = prototype->first_mesh; m < scene->mesh_count; m++) {
+    for (uint32_t m = kiln_first_of(prototype, KILN_ELEMENT_MESH); m < scene->mesh_count; m++) {
         kiln_primitive *primitives = scene->meshes[m].primitives;
         for (uint32_t i = 0; i < scene->meshes[m].primitive_count; i++) {
             primitives[i].material =
@@ -18,13 +18,13 @@ static bool assign_obj_materials(overkill_project *project, const kiln_prototype
         }
     }
     return plain != KILN_NONE &&
-           kiln_overkill_shade_obj(project, prototype->model, prototype->first_material, place);
+           kiln_overkill_shade_obj(project, prototype->model, kiln_first_of(prototype, KILN_ELEMENT_MATERIAL), place);
 }
 
 static bool assign_model_materials(overkill_project *project, const kiln_prototype *prototype,
                                    const char *path)
 {
-    const kiln_mesh *mesh = &project->scene->meshes[prototype->first_mesh];
+    const kiln_mesh *mesh = &project->scene->meshes[kiln_first_of(prototype, KILN_ELEMENT_MESH)];
     bool ok = true;
     for (uint32_t i = 0; ok && i < mesh->primitive_count; i++) {
         ok = kiln_overkill_use_material(project, kiln_in_file(path), &mesh->primitives[i].material);

@@ -77,7 +77,7 @@ static void inherit_environment(scene_reader *r, const kiln_prototype *prototype
     if (from->has_background || from->sky || from->has_ambient || prototype->model->camera_count) {
         r->has_nested_environment = true;
         r->runtime->environment = *from;
-        r->runtime->environment.sky_image += prototype->first_image;
+        r->runtime->environment.sky_image += kiln_first_of(prototype, KILN_ELEMENT_IMAGE);
         r->runtime->environment.title = NULL;
     }
 }
@@ -210,11 +210,11 @@ static bool read_playback(scene_reader *r, const tree_entry *keys, kiln_prototyp
     }
     uint32_t index =
         name ? FIND_NAMED(r, name, "clip", model->clips, model->clip_count) : KILN_NONE;
-    const kiln_clip *clip =
-        index == KILN_NONE ? &out->clip : kiln_prototype_clip(r->scene, prototype, index);
-    out->clip = clip ? *clip : out->clip;
+    if (index != KILN_NONE && !kiln_prototype_clip(r->ctx, r->scene, prototype, index, &out->clip)) {
+        return false;
+    }
     out->length = kiln_clip_duration(&out->clip);
-    return clip != NULL;
+    return true;
 }
 
 /* The entity's speed and offset also apply to all the motion of a nested scene. */
