@@ -31,8 +31,8 @@ bool kiln_instantiate(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prot
 bool kiln_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
                          uint32_t clip, kiln_clip *out);
 
-/* shared_meshes.c. Adds a mesh that has its own primitives and morph weights, but shares the streams
- * of `mesh`. Returns its index, or KILN_NONE without memory. */
+/* shared_meshes.c. Adds a mesh that has its own primitives and morph weights, but shares the
+ * streams of `mesh`. Returns its index, or KILN_NONE without memory. */
 uint32_t kiln_share_mesh(kiln_scene *scene, uint32_t mesh);
 
 /* Copies shared streams, so that each mesh can be edited on its own. */

@@ -13,14 +13,15 @@ static bool import_meshes(kiln_context *ctx, kiln_scene *scene, const kiln_proto
         if (!copy) {
             return false;
         }
-        *copy = *copy == KILN_NONE ? kiln_import_element(ctx, scene, model, KILN_ELEMENT_MESH, i, &prototype->remap)
+        *copy = *copy == KILN_NONE ? kiln_import_element(ctx, scene, model, KILN_ELEMENT_MESH, i,
+                                                         &prototype->remap)
                                    : kiln_share_mesh(scene, *copy);
         if (*copy == KILN_NONE) {
             return false;
         }
         for (uint32_t k = 0; k < mesh->primitive_count; k++) {
-            scene->meshes[*copy].primitives[k].material =
-                kiln_remapped(&prototype->remap, KILN_ELEMENT_MATERIAL, mesh->primitives[k].material);
+            scene->meshes[*copy].primitives[k].material = kiln_remapped(
+                &prototype->remap, KILN_ELEMENT_MATERIAL, mesh->primitives[k].material);
         }
         for (uint32_t k = 0; k < mesh->morph_count; k++) {
             scene->meshes[*copy].morphs[k].weight = mesh->morphs[k].weight;
@@ -43,7 +44,8 @@ bool kiln_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *p
                          uint32_t clip, kiln_clip *out)
 {
     kiln_playback playback = {.clip = prototype->model->clips[clip]};
-    bool ok = kiln_own_playback(ctx, scene, prototype->model, &prototype->remap, &prototype->clips, &playback);
+    bool ok = kiln_own_playback(ctx, scene, prototype->model, &prototype->remap, &prototype->clips,
+                                &playback);
     *out = playback.clip;
     return ok;
 }

@@ -177,7 +177,9 @@ bool kiln_use_error_word(kiln_material_library *library, uint32_t *mesh)
     kiln_scene *scene = library->reader->scene;
     if (!library->error_word_mesh) {
         kiln_scene *word = kiln_make_error_word();
-        *mesh = word ? kiln_import_element(library->reader->ctx, scene, word, KILN_ELEMENT_MESH, 0, &(kiln_remap){0}) : KILN_NONE;
+        *mesh = word ? kiln_import_element(library->reader->ctx, scene, word, KILN_ELEMENT_MESH, 0,
+                                           &(kiln_remap){0})
+                     : KILN_NONE;
         kiln_scene_free(word);
         if (*mesh == KILN_NONE ||
             !kiln_use_placeholder(library, KILN_BROKEN_SHADER,

@@ -19,7 +19,8 @@ bool kiln_separate_meshes(kiln_context *ctx, kiln_scene *scene)
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         kiln_mesh *mesh = &scene->meshes[i];
         uint32_t *owner = kiln_table_at_copy(&ctx->scratch, &owners, KILN_KEY_OF(mesh->positions));
-        if (!owner || (*owner != KILN_NONE && !kiln_own_element(scene, scene, KILN_ELEMENT_MESH, mesh))) {
+        if (!owner ||
+            (*owner != KILN_NONE && !kiln_own_element(scene, scene, KILN_ELEMENT_MESH, mesh))) {
             return false;
         }
         *owner = i;

@@ -4,7 +4,7 @@
 #include "scene/store.h"
 
 /* Visits the `node` of each item, and removes the items that are left without one. */
-#define VISIT_NODES(list, visitor) \
+#define VISIT_NODES(list, visitor)                                                                 \
     ((list).count = visit_nodes((list).items, (list).count, KILN_ITEM_SIZE(&(list)), visitor))
 
 /* Each item starts with its node. */
@@ -67,7 +67,8 @@ void kiln_visit_runtime(kiln_runtime *runtime, const kiln_visitor *visitor)
     }
 }
 
-/* A shared clip counts its nodes from `first_node`, which holds only while they keep their order. */
+/* A shared clip counts its nodes from `first_node`, which holds only while they keep their order.
+ */
 static bool own_tracks(kiln_scene *scene, kiln_playback *playback)
 {
     kiln_clip clip = playback->clip;

@@ -13,7 +13,8 @@ void kiln_visit_runtime(kiln_runtime *runtime, const kiln_visitor *visitor);
  * that run parallel to them. It does nothing for a scene without a runtime. */
 bool kiln_move_runtime_lists(kiln_scene *scene, kiln_element_kind kind, const uint32_t *places);
 
-/* The clips that have been copied from one scene, so that playbacks share them. Start one zeroed. */
+/* The clips that have been copied from one scene, so that playbacks share them. Start one zeroed.
+ */
 typedef struct kiln_clip_copies {
     kiln_table by_tracks;
     KILN_LIST(kiln_clip) clips;
@@ -24,7 +25,8 @@ bool kiln_own_playback(kiln_context *ctx, kiln_scene *scene, const kiln_scene *f
                        const kiln_remap *remap, kiln_clip_copies *copies, kiln_playback *playback);
 
 /* These two copy from the runtime of `from` to that of `scene`, and both must have one. `remap` has
- * only offsets. The first copies what belongs to materials, and the second what belongs to nodes. */
+ * only offsets. The first copies what belongs to materials, and the second what belongs to nodes.
+ */
 bool kiln_import_shadings(kiln_scene *scene, const kiln_scene *from, const kiln_remap *remap);
 bool kiln_import_node_runtime(kiln_context *ctx, kiln_scene *scene, const kiln_scene *from,
                               const kiln_remap *remap, kiln_clip_copies *copies);

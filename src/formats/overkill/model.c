@@ -143,11 +143,15 @@ static bool read_plain_vertices(model_reader *m, uint32_t *count)
             return false;
         }
     }
-    kiln_run_tasks(ctx, "reading", job.slices.count, count_slice, &job);
+    if (!kiln_run_tasks(ctx, "reading", job.slices.count, count_slice, &job)) {
+        return false;
+    }
     for (size_t i = 1; i < job.slices.count; i++) {
         job.slices.items[i].first = job.slices.items[i - 1].first + job.slices.items[i - 1].count;
     }
-    kiln_run_tasks(ctx, "reading", job.slices.count, read_slice, &job);
+    if (!kiln_run_tasks(ctx, "reading", job.slices.count, read_slice, &job)) {
+        return false;
+    }
     for (size_t i = 0; i < job.slices.count; i++) {
         const slice *each = &job.slices.items[i];
         *count += (uint32_t)each->read_count;

@@ -18,7 +18,8 @@ static bool assign_obj_materials(overkill_project *project, const kiln_prototype
         }
     }
     return plain != KILN_NONE &&
-           kiln_overkill_shade_obj(project, prototype->model, kiln_first_of(prototype, KILN_ELEMENT_MATERIAL), place);
+           kiln_overkill_shade_obj(project, prototype->model,
+                                   kiln_first_of(prototype, KILN_ELEMENT_MATERIAL), place);
 }
 
 static bool assign_model_materials(overkill_project *project, const kiln_prototype *prototype,

@@ -210,7 +210,8 @@ static bool read_playback(scene_reader *r, const tree_entry *keys, kiln_prototyp
     }
     uint32_t index =
         name ? FIND_NAMED(r, name, "clip", model->clips, model->clip_count) : KILN_NONE;
-    if (index != KILN_NONE && !kiln_prototype_clip(r->ctx, r->scene, prototype, index, &out->clip)) {
+    if (index != KILN_NONE &&
+        !kiln_prototype_clip(r->ctx, r->scene, prototype, index, &out->clip)) {
         return false;
     }
     out->length = kiln_clip_duration(&out->clip);

@@ -1,6 +1,8 @@
 /* Our own scene format, as convert sees it. */
 #include "support/support.h"
 
+#include <pthread.h>
+
 static kiln_scene *load_scene(const char *body)
 {
     write_text("tri.obj", OBJ_PAINTED);
@@ -334,4 +336,37 @@ TEST(a_scene_and_its_own_character_given_together_both_appear)
         const kiln_scene *both = keep_scene(kiln_load_files(paths + i, 2, NULL, NULL, NULL));
         assert_int_equal(shape_at_rest(both).count, 2 * count);
     }
+}
+
+static void *load_on_thread(void *path)
+{
+    return kiln_load_file(path, &(kiln_load_opts){.jobs = 1}, NULL);
+}
+
+TEST(deep_prefabs_and_nested_scenes_load_on_a_small_stack)
+{
+    FILE *file = fopen("s0.yaml", "w");
+    fputs("meshkiln: 1\nentities: [{prefab: p0}]\nprefabs:\n", file);
+    for (int i = 0; i < 2000; i++) {
+        fprintf(file, "  p%d: {children: [{prefab: p%d}]}\n", i, i + 1);
+    }
+    fputs("  p2000: {shape: cube}\n", file);
+    fclose(file);
+    for (int i = 1; i < 16; i++) {
+        write_text(text_of("s%d.yaml", i),
+                   text_of("meshkiln: 1\nentities: [{model: s%d.yaml}]", i - 1));
+    }
+    pthread_attr_t small;
+    pthread_t thread;
+    void *scene = NULL;
+    pthread_attr_init(&small);
+#ifndef KILN_SANITIZED
+    pthread_attr_setstacksize(&small, 256 << 10);
+#endif
+    assert_int_equal(pthread_create(&thread, &small, load_on_thread, "s15.yaml"), 0);
+    pthread_join(thread, &scene);
+    pthread_attr_destroy(&small);
+    assert_non_null(scene);
+    assert_int_equal(((kiln_scene *)scene)->node_count, 2016);
+    kiln_scene_free(scene);
 }
