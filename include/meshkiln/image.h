@@ -15,6 +15,10 @@ typedef struct kiln_pixels {
     uint8_t *rgba;
 } kiln_pixels;
 
+/* Reads an image file's header. If the format is known, returns true and sets `format`, `width`,
+ * `height`, `data` and `size` of `out`. The bytes are not copied. */
+KILN_API bool kiln_identify_image(const void *data, size_t size, kiln_image *out);
+
 typedef struct kiln_decode_opts {
     const char *name;   /* shown in messages; NULL: "<image>" */
     kiln_limits limits; /* only `memory` and `pixels` count */

@@ -72,6 +72,7 @@ typedef struct kiln_load_opts {
     bool one_of_several;
 
     struct kiln_model_cache *model_cache; /* private: leave it NULL */
+    kiln_cancel cancel;
 } kiln_load_opts;
 
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no
@@ -111,6 +112,7 @@ typedef struct kiln_save_opts {
     uint32_t jobs;
     kiln_limits limits;
     kiln_progress progress;
+    kiln_cancel cancel;
 } kiln_save_opts;
 
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.
@@ -122,6 +124,23 @@ KILN_API bool kiln_save_file(const kiln_scene *scene, const char *path, const ki
 /* A stream has no companions: .gltf embeds its data, and .obj goes without materials. */
 KILN_API bool kiln_save_stream(const kiln_scene *scene, FILE *stream, const kiln_save_opts *opts,
                                kiln_error *err);
+
+typedef struct kiln_saved_file {
+    const char *path;
+    const uint8_t *data;
+    size_t size;
+} kiln_saved_file;
+
+typedef struct kiln_saved_files {
+    const kiln_saved_file *files; /* the main file first, then its companions */
+    size_t count;
+} kiln_saved_files;
+
+/* Returns the files that kiln_save_file() would write for `path`, and does not touch the disk.
+ * Release them with kiln_saved_files_free(). On failure returns NULL and fills `err`. */
+KILN_API kiln_saved_files *kiln_save_memory(const kiln_scene *scene, const char *path,
+                                            const kiln_save_opts *opts, kiln_error *err);
+KILN_API void kiln_saved_files_free(kiln_saved_files *files); /* NULL is allowed */
 
 typedef struct kiln_format_info {
     const char *name;       /* as the command's --to takes it */

@@ -206,6 +206,7 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     kiln_context_start_for(&ctx, name, scene);
     ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
     ctx.progress = opts->progress;
+    ctx.cancel = opts->cancel;
     kiln_model_cache own_cache = {0};
     from.parts = from.parts ? from.parts : &own_cache;
     kiln_reader reader = {

@@ -46,11 +46,21 @@ static void *finish(kiln_context *ctx, owned_result *result, bool ok, kiln_error
     return result;
 }
 
+bool kiln_identify_image(const void *data, size_t size, kiln_image *out)
+{
+    if (!kiln_image_identify((kiln_span){data, size}, out)) {
+        return false;
+    }
+    out->data = data;
+    out->size = size;
+    return true;
+}
+
 static bool decode(kiln_context *ctx, kiln_span bytes, owned_result *result)
 {
-    kiln_image image = {.name = ctx->name, .data = (const uint8_t *)bytes.data, .size = bytes.size};
+    kiln_image image = {.name = ctx->name};
     kiln_pixels *out = &result->pixels;
-    if (!kiln_image_identify(bytes, &image)) {
+    if (!kiln_identify_image(bytes.data, bytes.size, &image)) {
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
                          "is no whole PNG, JPEG, TGA or BMP image");
     }

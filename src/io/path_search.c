@@ -26,8 +26,7 @@ static const char *const NEARBY_FOLDERS[] = {
 
 const char *kiln_as_folder(kiln_arena *arena, kiln_span path)
 {
-    bool needs_slash = path.size && path.data[path.size - 1] != '/';
-    return kiln_format_text(arena, "%.*s%s", (int)path.size, path.data, needs_slash ? "/" : "");
+    return kiln_path_as_folder(arena, path);
 }
 
 kiln_folder_cache *kiln_folder_cache_create(void)
@@ -71,9 +70,9 @@ bool kiln_path_search_start(kiln_path_search *search, kiln_arena *arena, const c
         .shared = opts->folder_cache,
     };
     if (opts->folder) {
-        search->folder = kiln_as_folder(arena, kiln_span_of(opts->folder));
+        search->folder = kiln_path_as_folder(arena, kiln_span_of(opts->folder));
     } else if (model_path) {
-        search->folder = kiln_as_folder(arena, kiln_path_folder(kiln_span_of(model_path)));
+        search->folder = kiln_path_as_folder(arena, kiln_path_folder(kiln_span_of(model_path)));
     } else {
         search->folder = opts->files ? "" : NULL;
         return true;
@@ -315,7 +314,8 @@ const char *kiln_search_path(kiln_path_search *search, const char *folder, kiln_
         found = find_near(search, search->folder, path);
     }
     for (size_t i = 0; !found && i < search->extra_folder_count; i++) {
-        const char *extra = kiln_as_folder(search->arena, kiln_span_of(search->extra_folders[i]));
+        const char *extra =
+            kiln_path_as_folder(search->arena, kiln_span_of(search->extra_folders[i]));
         search->failed |= !extra;
         found = extra ? find_tails(search, extra, "", path) : NULL;
     }

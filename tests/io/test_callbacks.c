@@ -101,6 +101,37 @@ TEST(callbacks_are_confined_too)
     assert_int_equal(load_obj_with(&opts)->images[0].format, KILN_IMAGE_MISSING);
 }
 
+static void free_saved(void *files)
+{
+    kiln_saved_files_free(files);
+}
+
+TEST(a_model_saved_to_memory_loads_from_memory_with_its_companions)
+{
+    write_blob("wood.png", png_of_color(RED));
+    const kiln_scene *scene = load_painted("map_Kd wood.png\n");
+    const char *listing = list_folder(".");
+    static const char *const paths[] = {"out/a.gltf", "out/a.obj"};
+    for (size_t i = 0; i < COUNT_OF(paths); i++) {
+        const kiln_saved_files *saved =
+            keep(kiln_save_memory(scene, paths[i], NULL, NULL), free_saved);
+        assert_int_equal(saved->count, 3);
+        assert_string_equal(saved->files[0].path, paths[i]);
+        memory_files files = {0};
+        for (size_t f = 0; f < saved->count; f++) {
+            files.paths[f] = saved->files[f].path;
+            files.contents[f] = (blob){(const char *)saved->files[f].data, saved->files[f].size};
+        }
+        kiln_file_callbacks callbacks = {stat_file, read_file, NULL, &files};
+        kiln_load_opts opts = {.files = &callbacks};
+        const kiln_scene *again = keep(kiln_load_file(paths[i], &opts, NULL), free_scene);
+        assert_int_equal(again->meshes[0].vertex_count, 3);
+        assert_int_equal(again->images[0].format, KILN_IMAGE_PNG);
+    }
+    assert_string_equal(list_folder("."), listing);
+    assert_null(kiln_save_memory(scene, "a.unknown", NULL, NULL));
+}
+
 static void free_cache(void *cache)
 {
     kiln_folder_cache_free(cache);
