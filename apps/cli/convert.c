@@ -2,13 +2,8 @@
 #include "base/span.h"
 #include "base/suggest.h"
 #include "commands.h"
+#include "common/formats.h"
 #include "common/job.h"
-#include "formats/format.h"
-
-static bool can_write(kiln_format format)
-{
-    return format && kiln_format_entry_of(format)->write;
-}
 
 static int refuse_format(const command *self, const settings *given)
 {
@@ -16,7 +11,7 @@ static int refuse_format(const command *self, const settings *given)
                                          ? given->format
                                          : kiln_path_extension(kiln_span_of(given->output)).data};
     for (kiln_format format = KILN_FORMAT_UNKNOWN + 1; kiln_format_name(format); format++) {
-        if (can_write(format)) {
+        if (is_writable(format)) {
             kiln_offer(&best, kiln_format_name(format));
         }
     }
@@ -33,18 +28,16 @@ int choose_output_format(const command *self, const settings *given, kiln_format
     bool is_stream = strcmp(given->output, "-") == 0;
     *format = is_stream ? KILN_FORMAT_GLB : kiln_format_from_path(given->output);
     *format = given->format ? kiln_format_from_name(given->format) : *format;
-    if (!can_write(*format)) {
+    if (!is_writable(*format)) {
         return refuse_format(self, given);
     }
-    if ((given->save.quantize || given->save.compress) && *format != KILN_FORMAT_GLB &&
-        *format != KILN_FORMAT_GLTF) {
+    const kiln_format_info *info = kiln_get_format_info(*format);
+    if ((given->save.quantize || given->save.compress) && !info->can_quantize) {
         return usage_error(self, "%s needs glb or gltf as the output, not %s",
                            given->save.quantize ? "--quantize" : "--compress",
                            kiln_format_name(*format));
     }
-    bool is_binary =
-        kiln_is_among(kiln_span_of(kiln_format_name(*format)), "glb raw raw-skin raw-anim cbor");
-    if (is_stream && is_binary && kiln_os_is_terminal(stdout)) {
+    if (is_stream && info->binary && kiln_os_is_terminal(stdout)) {
         return usage_error(self, "%s is binary, and standard output is a terminal",
                            kiln_format_name(*format));
     }
@@ -77,11 +70,16 @@ static int run_convert(const command *self, settings *given)
 {
     kiln_format format = KILN_FORMAT_UNKNOWN;
     int status = check_usage(self, given, &format);
-    if (!status && kiln_span_starts(kiln_span_of(kiln_format_name(format)), "raw")) {
-        keep_own_space(given);
-        given->load.normals = true;
+    if (status) {
+        return status;
     }
-    return status ? status : run_job(given, convert, format);
+    const kiln_format_info *info = kiln_get_format_info(format);
+    if (info->keeps_space) {
+        keep_own_space(given);
+    }
+    given->load.normals |= info->needs_normals;
+    given->load.keep_runtime = format == KILN_FORMAT_SCENE;
+    return run_job(given, convert, format);
 }
 
 const command convert_command = {
@@ -89,15 +87,11 @@ const command convert_command = {
     .mask = FOR_CONVERT,
     .arguments = "IN... -o OUT",
     .summary = "write a model, with clips from other files, in another format",
-    .description =
-        "Converts a model, to metres and +Y up unless the output is raw. Later inputs add their "
-        "clips\n"
-        "to its skeleton, or if their joints do not match, themselves. IN may be - for standard "
-        "input.\n"
-        "  Reads:  FBX, COLLADA (.dae, .zae, .kmz), OBJ, MD5, glTF, scenes (.yaml), Overkill "
-        "(.yml)\n"
-        "  Writes: glb, gltf, obj, cbor and json (three.js clips), raw, raw-text, raw-skin,\n"
-        "          raw-skin-text, raw-anim, raw-anim-text, overkill",
+    .description = "Converts a model, to metres and +Y up unless the output is raw. A later input "
+                   "adds its clips\n"
+                   "to the skeleton, or is added whole if its joints do not match. IN may be - for "
+                   "standard input.",
+    .lists_formats = true,
     .examples = "  meshkiln convert hero.dae -o hero.glb\n"
                 "  meshkiln convert hero.fbx clips/*.fbx -o hero.glb --root-motion in-place\n"
                 "  meshkiln convert scan.obj -o scan.glb --up z --scale 0.001 --normals\n"

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-/* These live in meshkiln-view, which alone links OpenGL. */
+/* These run in meshkiln-view, the only program that links OpenGL. */
 static const command render_command = {.name = "render",
                                        .summary = "make a PNG, a GIF or a contact sheet"};
 static const command view_command = {

@@ -17,7 +17,7 @@ void clear_progress(console *screen);
 /* `screen` is a console, so that this can be a kiln_save_opts.warn. */
 void print_warning(void *screen, const kiln_warning *warning);
 
-/* Prints a line, without any control characters that file names have brought. */
+/* Prints a line, replacing any control characters, such as those in file names. */
 void print_line(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 #endif

@@ -2,7 +2,7 @@
 
 #include "base/output.h"
 
-#define AWKWARD_NAMES                                                                              \
+#define UNSAFE_NAMES                                                                               \
     "has ; = | \\ or a control character, starts with ~, or ends in ) & : or a space"
 
 /* Make drops these before it looks at a name. */
@@ -53,7 +53,7 @@ static void put_rules(job *self, const kiln_output *out, kiln_buffer *text)
         const char *path = out->inputs.items[i];
         if (!can_be_named(path)) {
             kiln_warn(&self->ctx, KILN_WARNING_DROPPED, kiln_in_file(path),
-                      "a depfile cannot name a path that " AWKWARD_NAMES
+                      "a depfile cannot name a path that " UNSAFE_NAMES
                       ", so changes to it will go unseen");
             continue;
         }
@@ -77,7 +77,7 @@ bool write_depfile(job *self)
     if (!can_be_named(self->given->output) || strcmp(self->given->output, "-") == 0) {
         return kiln_fail(
             ctx, KILN_ERROR_INVALID, kiln_in_file(out.path),
-            "a depfile needs an output file, and cannot name a path that " AWKWARD_NAMES);
+            "a depfile needs an output file, and cannot name a path that " UNSAFE_NAMES);
     }
     if (kiln_os_same_target(out.path, self->given->output)) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(out.path),

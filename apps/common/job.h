@@ -1,4 +1,4 @@
-/* One run of a command that loads models: its inputs, its error, and the end that all share. */
+/* One run of a command that loads models: its inputs, its error and its output. */
 #ifndef MESHKILN_APP_JOB_H
 #define MESHKILN_APP_JOB_H
 

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/os/os.h"
 #include "base/suggest.h"
+#include "common/formats.h"
 
 #include <errno.h>
 
@@ -39,7 +40,7 @@ static const option_spec LOAD_OPTIONS[] = {
     {"--confine", 0, FOR_LOADING | FOR_VIEW, "DIR", set_text, FIELD(load.confine),
      "read nothing outside this folder"},
     {"--limit", 0, FOR_LOADING | FOR_VIEW, "NAME=N", set_limit, FIELD(load.limits),
-     "change a limit: memory (MiB), depth, nodes, keys, pixels"},
+     "memory, expansion (both MiB), depth, nodes, keys, pixels or instanced"},
     {"--strict", 0, FOR_LOADING, NULL, set_flag, FIELD(strict), "fail on any warning"},
     {"--jobs", 'j', FOR_LOADING, "N", set_count, FIELD(load.jobs),
      "threads to use; one per core by default"},
@@ -114,8 +115,12 @@ static void *field_of(option_iterator option, settings *given)
 
 static void print_help(const command *self)
 {
-    printf("Usage: meshkiln %s %s [OPTION]...\n\n%s\n\nOptions:\n", self->name, self->arguments,
+    printf("Usage: meshkiln %s %s [OPTION]...\n\n%s\n", self->name, self->arguments,
            self->description);
+    if (self->lists_formats) {
+        print_formats();
+    }
+    puts("\nOptions:");
     for (option_iterator at = {0}; next_option(self, &at);) {
         const option_spec *o = at.spec;
         char names[64];
@@ -156,15 +161,15 @@ static int refuse_option(const command *self, const char *word)
     return usage_error(self, "%s has no option \"%s\"%s", self->name, name, best.text);
 }
 
-typedef struct word_cursor {
+typedef struct argument_cursor {
     char **words;
     size_t count;
     size_t *at;
-} word_cursor;
+} argument_cursor;
 
 /* Takes the next word if the option needs a value and has none. */
 static int apply_option(const command *self, option_iterator option, const char *value,
-                        word_cursor cursor, settings *out)
+                        argument_cursor cursor, settings *out)
 {
     const option_spec *found = option.spec;
     if (!value && found->value && *cursor.at + 1 < cursor.count) {
@@ -199,7 +204,8 @@ int take_options(const command *self, char **arguments, size_t *count, settings 
         bool is_option = takes_options && word[0] == '-' && word[1];
         option_iterator found = is_option ? find_option(self, word, &value) : (option_iterator){0};
         if (found.spec) {
-            status = apply_option(self, found, value, (word_cursor){arguments, *count, &i}, out);
+            status =
+                apply_option(self, found, value, (argument_cursor){arguments, *count, &i}, out);
         } else {
             arguments[kept++] = arguments[i];
             if (is_option && i + 1 < *count && is_followed_by_value(word)) {
@@ -240,15 +246,13 @@ static int parse_arguments(const command *self, char **arguments, size_t count, 
         if (!found.spec) {
             return refuse_option(self, word);
         }
-        int status = apply_option(self, found, value, (word_cursor){arguments, count, &i}, out);
+        int status = apply_option(self, found, value, (argument_cursor){arguments, count, &i}, out);
         if (status) {
             return status;
         }
     }
     out->load.texture_paths = out->texture_paths.words;
     out->load.texture_path_count = out->texture_paths.count;
-    out->save.quantize = out->quantize;
-    out->save.compress = out->compress;
     return 0;
 }
 

@@ -44,8 +44,6 @@ typedef struct settings {
     double fps;
     double tolerance; /* millimetres */
     kiln_root_motion root_motion;
-    double simplify; /* 0: no */
-    bool optimize, quantize, compress;
     bool json;
     bool strict;
     bool help;
@@ -71,11 +69,12 @@ typedef struct command {
     const char *arguments;
     const char *summary;
     const char *description;
+    bool lists_formats; /* the help lists them after the description */
     const char *examples;
     int (*run)(const struct command *self, settings *given);
 
-    /* Options that it alone has, up to one with no name; or NULL. Their fields lie in a struct that
-     * starts with the settings, and begins as a copy of `defaults`. */
+    /* The command's own options, ending with one that has no name, or NULL. Their fields are in a
+     * struct whose first member is `settings`, and which is initialised from `defaults`. */
     const option_spec *options;
     const void *defaults;
     size_t settings_size;

@@ -1,6 +1,5 @@
 /* Groups of options that have no table in their own file yet. */
 #include "common/options.h"
-#include "common/shrink.h"
 
 #define FIELD(name) offsetof(settings, name)
 
@@ -28,19 +27,6 @@ static const option_spec CLIP[] = {
     {0},
 };
 __attribute__((weak)) const option_group clip_options = {.options = CLIP};
-
-static const option_spec SHRINK[] = {
-    {"--optimize", 0, FOR_CONVERT, NULL, set_flag, FIELD(optimize),
-     "reorder for the GPU, and drop repeated and unused data"},
-    {"--simplify", 0, FOR_CONVERT, "RATIO", set_ratio, FIELD(simplify),
-     "keep about this part of the triangles"},
-    {"--quantize", 0, FOR_CONVERT, NULL, set_flag, FIELD(quantize),
-     "glTF: round vertices and keys (KHR_mesh_quantization)"},
-    {"--compress", 0, FOR_CONVERT, NULL, set_flag, FIELD(compress),
-     "glTF: compress the data (EXT_meshopt_compression)"},
-    {0},
-};
-__attribute__((weak)) const option_group shrink_options = {.options = SHRINK};
 
 static const option_spec TEXTURE[] = {
     {"--texture-path", 0, FOR_MODELS | FOR_VIEW, "DIR", add_text, FIELD(texture_paths),

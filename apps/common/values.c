@@ -119,9 +119,11 @@ const char *set_limit(const char *value, void *field)
 {
     kiln_limits *limits = field;
     uint32_t mebibytes = 0;
-    const char *const names[] = {"memory", "depth", "nodes", "keys", "pixels"};
-    uint32_t *const fields[] = {&mebibytes, &limits->depth, &limits->nodes, &limits->keys,
-                                &limits->pixels};
+    const char *const names[] = {"memory", "depth",     "nodes",    "keys",
+                                 "pixels", "instanced", "expansion"};
+    uint32_t *const fields[] = {&mebibytes,        &limits->depth,  &limits->nodes,
+                                &limits->keys,     &limits->pixels, &limits->instanced,
+                                &limits->expansion};
     kiln_span rest = kiln_span_of(value);
     kiln_span name = kiln_take_until(&rest, '=');
     for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
@@ -130,7 +132,8 @@ const char *set_limit(const char *value, void *field)
             return limits->depth <= KILN_MAX_DEPTH ? NULL : "a depth of at most 10000";
         }
     }
-    return "memory (in MiB), depth, nodes, keys or pixels, then = and a number";
+    return "memory or expansion (in MiB), depth, nodes, keys, pixels or instanced, then = and a "
+           "number";
 }
 
 const char *set_number(const char *value, void *field)

@@ -13,7 +13,7 @@ typedef struct word_list {
 void *allocate_for_arguments(size_t size);
 void free_argument_memory(void);
 
-/* Stores a value in a field of the settings, or returns what would have been right. */
+/* Stores a value in a field of the settings, and returns NULL, or describes the valid values. */
 typedef const char *value_parser(const char *value, void *field);
 
 value_parser set_flag; /* bool */

@@ -50,11 +50,18 @@ typedef struct kiln_warning {
 
 /* Zero selects the default in every field. */
 typedef struct kiln_limits {
-    size_t memory;   /* bytes, scene plus scratch; 0: three quarters of the machine's memory */
+    size_t memory;   /* bytes, scene plus scratch; 0: three quarters of the usable memory */
     uint32_t depth;  /* nesting of elements, nodes and references; 0: 2,048. At most 10,000 */
     uint32_t nodes;  /* with instances expanded; 0: 2 million */
     uint32_t keys;   /* animation keys, with curves resampled; 0: 100 million */
     uint32_t pixels; /* of one image that must be decoded; 0: 16,384 squared */
+
+    /* Vertices plus triangles that repeated meshes add, where instances must be flattened or
+     * rasterised; 0: 10 million. A mesh's first instance is not counted. */
+    uint32_t instanced;
+
+    /* MiB that an input may generate without storing them, beyond 200 times its size; 0: 256 */
+    uint32_t expansion;
 } kiln_limits;
 
 /* Reports on long work, always from the calling thread. `fraction` runs from 0 to 1 per stage. */

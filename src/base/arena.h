@@ -1,4 +1,4 @@
-/* Memory by lifetime: an arena frees all that it gave out at once, and counts it against a budget.
+/* Arena allocation: an arena counts its memory against a budget, and frees it all at once.
  * Every allocating function returns NULL or false when memory runs out, and records nothing:
  * kiln_context_finish() reports a failure that left no message as lack of memory. */
 #ifndef KILN_BASE_ARENA_H
@@ -10,7 +10,7 @@
 
 #define KILN_COUNT_OF(array) (sizeof(array) / sizeof((array)[0]))
 
-/* For the few functions whose callers must each get a loop of their own. */
+/* Forces inlining, so that each caller gets a loop specialised for its constant arguments. */
 #define KILN_INLINED __attribute__((always_inline)) static inline
 
 /* May be shared by arenas on several threads. */
@@ -33,14 +33,14 @@ void *kiln_alloc(kiln_arena *arena, size_t count, size_t size);
 void *kiln_alloc_zeroed(kiln_arena *arena, size_t count, size_t size);
 void *kiln_duplicate(kiln_arena *arena, const void *items, size_t count, size_t size);
 
-/* Gives a large allocation back early. `bytes` must not exceed what was asked for. */
+/* Frees a large allocation early. `bytes` must not exceed what was asked for. */
 void kiln_release(kiln_arena *arena, void *items, size_t bytes);
 
-/* Hands the first `bytes` of an allocation to an arena with the same budget, with no copy if it is
+/* Moves the first `bytes` of an allocation to an arena with the same budget, with no copy if it is
  * large. Returns where the data now is. */
 void *kiln_move(kiln_arena *to, kiln_arena *from, void *items, size_t bytes);
 
-/* Hands all that `from` gave out to `to`, whose budget may be another. */
+/* Moves every allocation of `from` to `to`, which may have a different budget. */
 bool kiln_arena_adopt(kiln_arena *to, kiln_arena *from);
 
 /* A growing array. Start one zeroed, and always pass it the same arena. */

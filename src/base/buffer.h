@@ -6,8 +6,8 @@
 
 #include <stdint.h>
 
-/* Start one as {.arena = arena}. After a lack of memory it ignores what is put, so that a writer
- * need only look at `failed` once, at its end. */
+/* Start one as {.arena = arena}. Once an allocation has failed it ignores further data, so a
+ * writer needs to check `failed` only at the end. */
 typedef struct kiln_buffer {
     kiln_arena *arena;
     KILN_LIST(char) bytes;

@@ -3,6 +3,7 @@
 #include "base/encoding.h"
 #include "base/os/os.h"
 
+#include <inttypes.h>
 #include <stdio.h>
 
 enum {
@@ -10,7 +11,10 @@ enum {
     DEFAULT_NODES = 2000000,
     DEFAULT_KEYS = 100000000,
     DEFAULT_PIXELS = 16384 * 16384,
-    MAX_TOPICS = 32, /* a file can invent topics without end */
+    DEFAULT_INSTANCED = 10000000,
+    DEFAULT_EXPANSION = 256,
+    FREE_EXPANSION_RATIO = 200,
+    MAX_TOPICS = 32, /* per message, since a file can supply any number of topics */
     TEXT_SIZE = 600,
     PLACE_SIZE = 400
 };
@@ -25,6 +29,8 @@ kiln_limits kiln_limits_with_defaults(const kiln_limits *limits)
         .nodes = given.nodes ? given.nodes : DEFAULT_NODES,
         .keys = given.keys ? given.keys : DEFAULT_KEYS,
         .pixels = given.pixels ? given.pixels : DEFAULT_PIXELS,
+        .instanced = given.instanced ? given.instanced : DEFAULT_INSTANCED,
+        .expansion = given.expansion ? given.expansion : DEFAULT_EXPANSION,
     };
 }
 
@@ -59,7 +65,7 @@ bool kiln_context_finish(kiln_context *ctx, bool ok, kiln_error *err)
 
 static void describe_place(kiln_place place, char out[PLACE_SIZE])
 {
-    /* Of a very long path, the end says most. */
+    /* A very long path keeps its end, which has the file name. */
     size_t length = strlen(place.file);
     size_t room = PLACE_SIZE - sizeof ":byte 18446744073709551615";
     const char *file = place.file + (length > room ? length - room : 0);
@@ -103,6 +109,25 @@ bool kiln_fail_io(kiln_context *ctx, const char *file, const char *action, int e
 {
     return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(file), "cannot %s: %s", action,
                      strerror(error_number));
+}
+
+bool kiln_check_instanced(kiln_context *ctx, uint64_t count)
+{
+    return count <= ctx->limits.instanced ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                     "repeated meshes add %" PRIu64
+                     " vertices and triangles, which is past the instanced limit of %u",
+                     count, ctx->limits.instanced);
+}
+
+bool kiln_check_expansion(kiln_context *ctx, kiln_place place, const char *what, uint64_t generated,
+                          uint64_t stored)
+{
+    return generated <= ((uint64_t)ctx->limits.expansion << 20) + FREE_EXPANSION_RATIO * stored ||
+           kiln_fail(ctx, KILN_ERROR_LIMIT, place,
+                     "%s would expand to %" PRIu64
+                     " MiB, which is past the expansion limit of %u MiB",
+                     what, generated >> 20, ctx->limits.expansion);
 }
 
 static kiln_warning *find_warning(kiln_context *ctx, const char *format, const char *topic)
@@ -195,7 +220,7 @@ typedef struct task_queue {
     atomic_bool is_cancelled;
 } task_queue;
 
-static void drain_queue(void *shared, bool is_caller)
+static void run_queue(void *shared, bool is_caller)
 {
     task_queue *queue = shared;
     for (size_t i = atomic_fetch_add(&queue->next, 1); i < queue->count;
@@ -215,6 +240,6 @@ bool kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
                     void (*task)(void *shared, size_t index), void *shared)
 {
     task_queue queue = {.ctx = ctx, .stage = stage, .count = count, .task = task, .shared = shared};
-    kiln_os_run_threads(count < ctx->jobs ? (uint32_t)count : ctx->jobs, drain_queue, &queue);
+    kiln_os_run_threads(count < ctx->jobs ? (uint32_t)count : ctx->jobs, run_queue, &queue);
     return !queue.is_cancelled || fail_cancelled((kiln_context *)ctx);
 }

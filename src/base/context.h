@@ -34,7 +34,7 @@ typedef struct kiln_context {
     KILN_LIST(kiln_noted_warning) warnings;
 } kiln_context;
 
-/* Some readers recurse, and this many levels fit the usual stack of 8 MiB. */
+/* The largest value that the depth limit may be given. */
 enum { KILN_MAX_DEPTH = 10000 };
 
 kiln_limits kiln_limits_with_defaults(const kiln_limits *limits);
@@ -67,13 +67,23 @@ static inline kiln_place kiln_in_bytes(const char *file, kiln_span bytes, const 
 void kiln_set_error(kiln_context *ctx, kiln_status status, kiln_place place, const char *format,
                     ...) __attribute__((format(printf, 4, 5)));
 
-/* Records the first error and is false. A macro, so that compilers and analysers see the value. */
+/* Records the first error, and yields false. A macro, so that compilers and analysers see the
+ * value. */
 #define kiln_fail(...) (kiln_set_error(__VA_ARGS__), false)
 
 bool kiln_fail_io(kiln_context *ctx, const char *file, const char *action, int error_number);
 
-/* Warnings with the same `format` and `topic` are counted as one. `topic` may be NULL. A warning
- * that finds no memory fails the whole job, in kiln_context_finish(). */
+/* Fails if `count`, the vertices and triangles of each mesh's second and later instances, is past
+ * the instanced limit. */
+bool kiln_check_instanced(kiln_context *ctx, uint64_t count);
+
+/* Fails if `generated`, the running total of bytes made from `stored` bytes of input, is past the
+ * expansion limit. `what` is the message's subject, such as "the accessors". */
+bool kiln_check_expansion(kiln_context *ctx, kiln_place place, const char *what, uint64_t generated,
+                          uint64_t stored);
+
+/* Warnings with the same `format` and `topic` are counted as one. `topic` may be NULL. If there
+ * is no memory for the warning, kiln_context_finish() fails. */
 void kiln_warn_about(kiln_context *ctx, kiln_warning_kind kind, kiln_place place, const char *topic,
                      size_t count, const char *format, ...) __attribute__((format(printf, 6, 7)));
 

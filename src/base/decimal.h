@@ -1,4 +1,4 @@
-/* The C face of fast_float and dragonbox. */
+/* The C interface to fast_float and dragonbox. */
 #ifndef KILN_BASE_DECIMAL_H
 #define KILN_BASE_DECIMAL_H
 

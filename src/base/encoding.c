@@ -32,7 +32,11 @@ size_t kiln_utf8_length(kiln_span text)
 bool kiln_is_utf8(kiln_span text)
 {
     for (size_t length = 0; text.size; text = kiln_span_from(text, length)) {
-        length = kiln_utf8_length(text);
+        uint64_t word = UINT64_MAX;
+        if (text.size >= sizeof word) {
+            memcpy(&word, text.data, sizeof word);
+        }
+        length = word & 0x8080808080808080U ? kiln_utf8_length(text) : sizeof word;
         if (!length) {
             return false;
         }

@@ -1,4 +1,4 @@
-/* Turning the bytes of text files and names into UTF-8. */
+/* Converting text files and names to UTF-8. */
 #ifndef KILN_BASE_ENCODING_H
 #define KILN_BASE_ENCODING_H
 
@@ -8,10 +8,11 @@
 size_t kiln_utf8_length(kiln_span text);
 bool kiln_is_utf8(kiln_span text);
 
-/* The code of a valid character that drives a terminal, ends a line or reorders text; or -1. */
+/* The code of a valid character that controls a terminal, ends a line or reorders text; or -1. */
 int kiln_control_code(kiln_span character);
 
-/* Replaces control characters and invalid bytes, so that a file's text cannot drive a terminal. */
+/* Replaces control characters and invalid bytes, so that a file's text cannot control a terminal.
+ */
 void kiln_make_printable(char *text);
 
 /* "UTF-16LE" or "UTF-16BE" if `bytes` starts as such a text does; otherwise NULL. */

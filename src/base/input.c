@@ -15,6 +15,9 @@ int kiln_input_read(kiln_context *ctx, FILE *stream, size_t expected_size, kiln_
         if (!KILN_RESERVE(&ctx->scratch, &bytes, wanted)) {
             return ENOMEM;
         }
+        if (!kiln_check_cancel(ctx)) {
+            return ECANCELED;
+        }
         errno = 0;
         bytes.count += fread(bytes.items + bytes.count, 1, bytes.capacity - bytes.count, stream);
         if (ferror(stream)) {

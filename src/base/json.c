@@ -11,11 +11,23 @@ static char last_char(const kiln_buffer *json)
     return (char)(json->bytes.count ? json->bytes.items[json->bytes.count - 1] : '\0');
 }
 
+static bool needs_no_escape(char c)
+{
+    return c >= ' ' && c < 0x7F && c != '"' && c != '\\';
+}
+
 static void put_string(kiln_buffer *json, const char *text)
 {
     kiln_put_char(json, '"');
     size_t length = 0;
     for (kiln_span rest = kiln_span_of(text); rest.size; rest = kiln_span_from(rest, length)) {
+        for (length = 0; needs_no_escape(rest.data[length]);) {
+            length++;
+        }
+        if (length) {
+            kiln_put_bytes(json, rest.data, length);
+            continue;
+        }
         unsigned char lead = (unsigned char)rest.data[0];
         length = kiln_utf8_length(rest);
         bool is_plain = !length || (lead >= ' ' && lead < 0x7F);

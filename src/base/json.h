@@ -10,7 +10,7 @@ void kiln_json_array(kiln_buffer *json, const char *key);
 void kiln_json_end_object(kiln_buffer *json);
 void kiln_json_end_array(kiln_buffer *json);
 
-/* Ends an object or array that has a plain key, and takes it back if it has stayed empty. */
+/* Ends an object or array that has a plain key, and removes it if it is empty. */
 void kiln_json_end_optional(kiln_buffer *json, char bracket);
 
 /* Starts a value that the caller writes by other means. */

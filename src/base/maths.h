@@ -125,13 +125,14 @@ kiln_quat kiln_quat_inverse(kiln_quat q);
 kiln_quat kiln_quat_multiply(kiln_quat a, kiln_quat b);
 kiln_vec3 kiln_quat_rotate(kiln_quat q, kiln_vec3 v);
 kiln_quat kiln_quat_from_axis_angle(kiln_vec3 axis, double radians);
-kiln_quat kiln_quat_slerp(kiln_quat a, kiln_quat b, double t); /* the short way round */
+kiln_quat kiln_quat_slerp(kiln_quat a, kiln_quat b, double t); /* by the shortest arc */
 double kiln_quat_angle_between(kiln_quat a, kiln_quat b);
 
 kiln_transform kiln_transform_identity(void);
 kiln_transform kiln_transform_lerp(const kiln_transform *a, const kiln_transform *b, double t);
 
-/* Makes `outer` apply `inner` first. Returns false, and leaves it spoilt, if that would shear. */
+/* Makes `outer` apply `inner` first. Returns false, leaving `outer` undefined, if that would shear.
+ */
 bool kiln_transform_compose(kiln_transform *outer, const kiln_transform *inner);
 
 static inline kiln_vec3 kiln_column(const kiln_matrix *matrix, size_t index)
@@ -164,14 +165,14 @@ bool kiln_matrix_is_finite(const kiln_matrix *matrix);
 /* The identity for a matrix that has no inverse. */
 kiln_matrix kiln_matrix_inverse(const kiln_matrix *matrix);
 
-/* Turns normals as `matrix` turns surfaces, keeping them on the same side; not their length. */
+/* Transforms normals so that they stay on the same side of the surface. Lengths are not kept. */
 kiln_matrix kiln_normal_matrix(const kiln_matrix *matrix);
 
-/* Splits a matrix, even one with a zero scale. A mirror goes to the axis that leaves the least
+/* Decomposes a matrix, even one with a zero scale. A reflection goes to the axis with the least
  * rotation. Returns false if the matrix is sheared, so that `out` only approximates it. */
 bool kiln_matrix_decompose(const kiln_matrix *matrix, kiln_transform *out);
 
-/* Splits any matrix exactly, as `outer` applied after `inner`, which only rotates. */
+/* Decomposes any matrix exactly, as `outer` applied after `inner`, which only rotates. */
 void kiln_matrix_decompose_sheared(const kiln_matrix *matrix, kiln_transform *outer,
                                    kiln_transform *inner);
 

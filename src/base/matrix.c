@@ -24,13 +24,13 @@ kiln_transform kiln_transform_lerp(const kiln_transform *a, const kiln_transform
 bool kiln_transform_compose(kiln_transform *outer, const kiln_transform *inner)
 {
     const double *scale = outer->scale;
-    kiln_quat turn = kiln_quat_of(inner->rotation);
+    kiln_quat rotation = kiln_quat_of(inner->rotation);
     bool is_exact = (scale[0] == scale[1] && scale[1] == scale[2]) ||
-                    (turn.x == 0 && turn.y == 0 && turn.z == 0);
+                    (rotation.x == 0 && rotation.y == 0 && rotation.z == 0);
     kiln_matrix matrix = kiln_matrix_of_transform(outer);
     kiln_vec3_store(kiln_transform_point(&matrix, kiln_vec3_of(inner->translation)),
                     outer->translation);
-    kiln_quat_store(kiln_quat_multiply(kiln_quat_of(outer->rotation), turn), outer->rotation);
+    kiln_quat_store(kiln_quat_multiply(kiln_quat_of(outer->rotation), rotation), outer->rotation);
     for (size_t i = 0; i < 3; i++) {
         outer->scale[i] *= inner->scale[i];
     }
@@ -139,7 +139,7 @@ kiln_matrix kiln_matrix_inverse(const kiln_matrix *matrix)
     return inverse;
 }
 
-/* Starts from the largest component, which keeps half turns accurate. */
+/* Starts from the largest component, which keeps 180-degree rotations accurate. */
 static kiln_quat rotation_of_axes(const kiln_vec3 axes[3])
 {
     kiln_vec3 x = axes[0];
@@ -158,7 +158,7 @@ static kiln_quat rotation_of_axes(const kiln_vec3 axes[3])
     return kiln_quat_normalized(q);
 }
 
-static kiln_vec3 without(kiln_vec3 v, kiln_vec3 unit)
+static kiln_vec3 reject(kiln_vec3 v, kiln_vec3 unit)
 {
     return kiln_subtract(v, kiln_scaled(unit, kiln_dot(v, unit)));
 }
@@ -174,10 +174,10 @@ static void fit_axes(const kiln_vec3 columns[3], kiln_vec3 axes[3])
     size_t third = 3 - first - second;
 
     axes[first] = kiln_normalized(columns[first], units[first]);
-    kiln_vec3 across = without(columns[second], axes[first]);
+    kiln_vec3 across = reject(columns[second], axes[first]);
     if (!(kiln_length(across) > 1e-12 * sizes[first])) {
         bool is_parallel = fabs(kiln_dot(axes[first], units[second])) > 0.9;
-        across = without(units[is_parallel ? third : second], axes[first]);
+        across = reject(units[is_parallel ? third : second], axes[first]);
     }
     axes[second] = kiln_normalized(across, units[second]);
     axes[third] = kiln_cross(axes[(third + 1) % 3], axes[(third + 2) % 3]);
@@ -206,30 +206,29 @@ bool kiln_matrix_decompose(const kiln_matrix *matrix, kiln_transform *out)
     bool exact = true;
     for (size_t i = 0; i < 3; i++) {
         double size = kiln_length(columns[i]);
-        exact =
-            exact && kiln_length(without(columns[i], axes[i])) <= SHEAR_TOLERANCE * size + 1e-12;
-        /* The rounding of a file's digits is not a scale. */
+        exact = exact && kiln_length(reject(columns[i], axes[i])) <= SHEAR_TOLERANCE * size + 1e-12;
+        /* A scale this close to 1 comes from rounding in the file. */
         size = fabs(size - 1) < 1e-6 ? 1 : size;
         out->scale[i] = i == mirrored ? -size : size;
     }
     return exact;
 }
 
-static void turn_pair(kiln_vec3 *a, kiln_vec3 *b, double angle)
+static void rotate_pair(kiln_vec3 *a, kiln_vec3 *b, double angle)
 {
     kiln_vec3 turned = kiln_add(kiln_scaled(*a, cos(angle)), kiln_scaled(*b, sin(angle)));
     *b = kiln_subtract(kiln_scaled(*b, cos(angle)), kiln_scaled(*a, sin(angle)));
     *a = turned;
 }
 
-/* A singular value decomposition by one-sided Jacobi sweeps: pairs of columns are turned until all
- * are perpendicular, and `inner` undoes those turns. */
+/* A singular value decomposition by one-sided Jacobi sweeps: pairs of columns are rotated until all
+ * are perpendicular, and `inner` undoes those rotations. */
 void kiln_matrix_decompose_sheared(const kiln_matrix *matrix, kiln_transform *outer,
                                    kiln_transform *inner)
 {
     enum { SWEEPS = 12 };
     kiln_vec3 columns[3] = {kiln_column(matrix, 0), kiln_column(matrix, 1), kiln_column(matrix, 2)};
-    kiln_vec3 turns[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
+    kiln_vec3 basis[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     for (size_t step = 0; step < (size_t)3 * SWEEPS; step++) {
         size_t i = step % 3;
         size_t j = (step + 1) % 3;
@@ -237,18 +236,18 @@ void kiln_matrix_decompose_sheared(const kiln_matrix *matrix, kiln_transform *ou
         double difference = kiln_dot(columns[i], columns[i]) - kiln_dot(columns[j], columns[j]);
         if (fabs(overlap) > 1e-14 * kiln_length(columns[i]) * kiln_length(columns[j])) {
             double angle = difference != 0 ? atan(2 * overlap / difference) / 2 : KILN_PI / 4;
-            turn_pair(&columns[i], &columns[j], angle);
-            turn_pair(&turns[i], &turns[j], angle);
+            rotate_pair(&columns[i], &columns[j], angle);
+            rotate_pair(&basis[i], &basis[j], angle);
         }
     }
     kiln_matrix square =
         kiln_matrix_of_columns(columns[0], columns[1], columns[2], kiln_column(matrix, 3));
     kiln_matrix_decompose(&square, outer);
     *inner = kiln_transform_identity();
-    kiln_quat_store(kiln_quat_inverse(rotation_of_axes(turns)), inner->rotation);
+    kiln_quat_store(kiln_quat_inverse(rotation_of_axes(basis)), inner->rotation);
 }
 
-/* Negating two scales equals a half turn about the third axis. */
+/* Negating two scales equals a 180-degree rotation about the third axis. */
 void kiln_transform_match_signs(kiln_transform *transform, const double scale[3])
 {
     double half_turn[4] = {0};

@@ -3,26 +3,26 @@
 #include "base/numbers.h"
 #include "base/scan.h"
 
-enum { PIECE_SIZE = 256 << 10 };
+enum { CHUNK_SIZE = 256 << 10 };
 
-typedef struct piece {
+typedef struct chunk {
     kiln_span text;
     size_t first;
     size_t count;
     bool had_comma;
     const char *bad_word;
-} piece;
+} chunk;
 
 typedef struct list_job {
-    piece *pieces;
+    chunk *chunks;
     const char *end;
     kiln_number_type type;
     void *values;
 } list_job;
 
-static void count_piece(void *shared, size_t index)
+static void count_chunk(void *shared, size_t index)
 {
-    piece *part = &((list_job *)shared)->pieces[index];
+    chunk *part = &((list_job *)shared)->chunks[index];
     part->count = kiln_count_words(part->text);
 }
 
@@ -36,7 +36,7 @@ static inline const char *parse_index(const char *word, const char *end, uint32_
 
 /* Knowing where words start beforehand lets the processor work on several numbers at once.
  * Always inlined, so that each type gets a loop of its own. */
-KILN_INLINED void parse_words(const list_job *job, piece *part, kiln_number_type type)
+KILN_INLINED void parse_words(const list_job *job, chunk *part, kiln_number_type type)
 {
     const char *end = job->end;
     void *values = job->values;
@@ -64,10 +64,10 @@ KILN_INLINED void parse_words(const list_job *job, piece *part, kiln_number_type
     }
 }
 
-static void parse_piece(void *shared, size_t index)
+static void parse_chunk(void *shared, size_t index)
 {
     const list_job *job = shared;
-    piece *part = &job->pieces[index];
+    chunk *part = &job->chunks[index];
     if (job->type == KILN_FLOATS) {
         parse_words(job, part, KILN_FLOATS);
     } else if (job->type == KILN_DOUBLES) {
@@ -77,15 +77,15 @@ static void parse_piece(void *shared, size_t index)
     }
 }
 
-static size_t cut_pieces(kiln_span text, piece *pieces)
+static size_t cut_chunks(kiln_span text, chunk *chunks)
 {
     size_t count = 0;
     while (text.size) {
-        size_t size = text.size < PIECE_SIZE ? text.size : PIECE_SIZE;
+        size_t size = text.size < CHUNK_SIZE ? text.size : CHUNK_SIZE;
         while (size < text.size && !kiln_is_space(text.data[size])) {
             size++;
         }
-        pieces[count++] = (piece){.text = {text.data, size}};
+        chunks[count++] = (chunk){.text = {text.data, size}};
         text = kiln_span_from(text, size);
     }
     return count;
@@ -95,30 +95,31 @@ bool kiln_parse_number_list(kiln_context *ctx, kiln_span text, kiln_number_type 
                             kiln_number_list *out)
 {
     *out = (kiln_number_list){0};
-    piece only;
-    list_job job = {.pieces = &only, .end = kiln_span_end(text), .type = type};
-    if (text.size > PIECE_SIZE) {
-        job.pieces = kiln_alloc(&ctx->scratch, text.size / PIECE_SIZE + 1, sizeof *job.pieces);
-        if (!job.pieces) {
+    chunk only;
+    list_job job = {.chunks = &only, .end = kiln_span_end(text), .type = type};
+    if (text.size > CHUNK_SIZE) {
+        job.chunks = kiln_alloc(&ctx->scratch, text.size / CHUNK_SIZE + 1, sizeof *job.chunks);
+        if (!job.chunks) {
             return false;
         }
     }
-    size_t piece_count = cut_pieces(text, job.pieces);
-    kiln_run_tasks(ctx, "reading", piece_count, count_piece, &job);
-    for (size_t i = 0; i < piece_count; i++) {
-        job.pieces[i].first = out->count;
-        out->count += job.pieces[i].count;
+    size_t chunk_count = cut_chunks(text, job.chunks);
+    if (!kiln_run_tasks(ctx, "reading", chunk_count, count_chunk, &job)) {
+        return false;
+    }
+    for (size_t i = 0; i < chunk_count; i++) {
+        job.chunks[i].first = out->count;
+        out->count += job.chunks[i].count;
     }
     job.values = out->values = kiln_alloc(&ctx->scratch, out->count,
                                           type == KILN_DOUBLES ? sizeof(double) : sizeof(float));
-    if (!job.values) {
+    if (!job.values || !kiln_run_tasks(ctx, "reading", chunk_count, parse_chunk, &job)) {
         return false;
     }
-    kiln_run_tasks(ctx, "reading", piece_count, parse_piece, &job);
-    for (size_t i = 0; i < piece_count; i++) {
-        out->had_comma |= job.pieces[i].had_comma;
-        if (job.pieces[i].bad_word) {
-            kiln_span rest = kiln_span_between(job.pieces[i].bad_word, job.end);
+    for (size_t i = 0; i < chunk_count; i++) {
+        out->had_comma |= job.chunks[i].had_comma;
+        if (job.chunks[i].bad_word) {
+            kiln_span rest = kiln_span_between(job.chunks[i].bad_word, job.end);
             out->bad_word = kiln_take_word(&rest);
             return false;
         }

@@ -17,7 +17,7 @@ typedef struct kiln_number_list {
     kiln_span bad_word; /* the first word that is no such number, if any */
 } kiln_number_list;
 
-/* Returns false for a bad word, or without memory. */
+/* Returns false for a bad word, without memory, or when cancelled. */
 bool kiln_parse_number_list(kiln_context *ctx, kiln_span text, kiln_number_type type,
                             kiln_number_list *out);
 

@@ -42,7 +42,7 @@ bool kiln_output_begin(kiln_output *out, const char *name, size_t size);
 bool kiln_output_write(kiln_output *out, const void *data, size_t size);
 bool kiln_output_end(kiln_output *out);
 
-/* Writes and empties a buffer once it is large, or with `fully` in any case. */
+/* Writes and empties a buffer if it is large, or always with `fully`. */
 bool kiln_output_drain(kiln_output *out, kiln_buffer *buffer, bool fully);
 
 /* Begins, writes and ends a file. */

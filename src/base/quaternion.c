@@ -72,6 +72,6 @@ kiln_quat kiln_quat_slerp(kiln_quat a, kiln_quat b, double t)
 
 double kiln_quat_angle_between(kiln_quat a, kiln_quat b)
 {
-    kiln_quat turn = kiln_quat_multiply(kiln_quat_inverse(a), b);
-    return 2 * asin(kiln_clamp(kiln_length((kiln_vec3){turn.x, turn.y, turn.z}), 0, 1));
+    kiln_quat delta = kiln_quat_multiply(kiln_quat_inverse(a), b);
+    return 2 * asin(kiln_clamp(kiln_length((kiln_vec3){delta.x, delta.y, delta.z}), 0, 1));
 }

@@ -30,7 +30,7 @@ bool kiln_scan_block(kiln_scanner *scanner);
 
 size_t kiln_count_words(kiln_span text);
 
-/* The byte that the lowest bit of `mask`, a remainder of masks[index], stands for. */
+/* The byte for the lowest set bit of `mask`, which holds the unvisited bits of masks[index]. */
 static inline const char *kiln_scan_match(const kiln_scanner *scanner, size_t index, uint64_t mask)
 {
     return scanner->block + index * 64 + (size_t)__builtin_ctzll(mask);

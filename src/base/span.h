@@ -1,4 +1,4 @@
-/* Pieces of text that are not copied and need no terminator. Nothing here depends on the locale. */
+/* String views, which need no terminator. Nothing here depends on the locale. */
 #ifndef KILN_BASE_SPAN_H
 #define KILN_BASE_SPAN_H
 
@@ -64,7 +64,7 @@ static inline char kiln_lower(char c)
 /* The value of a hexadecimal digit, or -1. */
 int kiln_hex_digit(char c);
 
-/* "Loosely" means in any ASCII letter case. */
+/* The _nocase functions ignore ASCII letter case. */
 bool kiln_span_is_nocase(kiln_span span, const char *text);
 bool kiln_span_starts_nocase(kiln_span span, const char *prefix);
 bool kiln_spans_equal_nocase(kiln_span a, kiln_span b);
@@ -72,7 +72,7 @@ bool kiln_span_starts(kiln_span span, const char *prefix);
 const char *kiln_span_find(kiln_span span, const char *text);
 kiln_span kiln_span_trim(kiln_span span);
 
-/* Whether `word` is loosely one of the words in `choices`. */
+/* Whether `word` is one of the space-separated `choices`, ignoring letter case. */
 bool kiln_is_among(kiln_span word, const char *choices);
 
 /* These remove their result from the front of `rest`. A word is empty only at the end. */
@@ -85,7 +85,7 @@ char *kiln_span_copy_lower(kiln_arena *arena, kiln_span span);
 char *kiln_format_text(kiln_arena *arena, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* A copy with %20 and its like decoded. */
+/* A copy with escapes such as %20 decoded. */
 char *kiln_percent_decode(kiln_arena *arena, kiln_span text);
 bool kiln_percent_decode_bytes(kiln_arena *arena, kiln_span *text); /* "%00" too */
 

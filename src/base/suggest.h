@@ -1,10 +1,10 @@
-/* Finding what a mistyped word was meant to be. */
+/* Spelling suggestions for mistyped words. */
 #ifndef KILN_BASE_SUGGEST_H
 #define KILN_BASE_SUGGEST_H
 
 #include <stddef.h>
 
-/* Start one as {.typed = word}, then offer it every word that would have been right. */
+/* Start one as {.typed = word}, then offer it every valid word. */
 typedef struct kiln_suggestion {
     const char *typed;
     size_t distance;

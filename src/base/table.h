@@ -20,7 +20,7 @@ uint64_t kiln_hash(const void *data, size_t size);
 /* Returns KILN_NONE for a key that is not there. */
 uint32_t kiln_table_get(const kiln_table *table, kiln_span key);
 
-/* Returns where the key's value is kept, which holds KILN_NONE if the key is new; or NULL without
+/* Returns a pointer to the key's value, which is KILN_NONE for a new key, or NULL without
  * memory. The pointer lasts until the next call. */
 uint32_t *kiln_table_at(kiln_arena *arena, kiln_table *table, kiln_span key);
 

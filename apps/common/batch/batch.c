@@ -4,7 +4,7 @@
 #include "base/buffer.h"
 #include "base/numbers.h"
 #include "cli/commands.h"
-#include "formats/format.h"
+#include "common/formats.h"
 
 #include <stdlib.h>
 
@@ -58,51 +58,50 @@ const command batch_command = {
     .options = OPTIONS,
 };
 
-static bool describe_recipe(batch *self)
+static bool describe_options(batch *self)
 {
-    kiln_buffer desc = {.arena = &self->ctx.scratch};
+    kiln_buffer signature = {.arena = &self->ctx.scratch};
     const word_list *inputs = &self->passed->inputs;
-    kiln_put_text(&desc, "meshkiln " KILN_VERSION);
+    kiln_put_text(&signature, "meshkiln " KILN_VERSION);
     for (size_t i = 0, input = 0; i < self->argument_count; i++) {
         if (input < inputs->count && inputs->words[input] == self->arguments[i]) {
             input++;
         } else {
-            kiln_put_char(&desc, '\n');
-            kiln_put_integer(&desc, strlen(self->arguments[i])); /* it may hold line ends */
-            kiln_put_char(&desc, ' ');
-            kiln_put_text(&desc, self->arguments[i]);
+            kiln_put_char(&signature, '\n');
+            kiln_put_integer(&signature, strlen(self->arguments[i])); /* it may hold line ends */
+            kiln_put_char(&signature, ' ');
+            kiln_put_text(&signature, self->arguments[i]);
         }
     }
-    kiln_put_char(&desc, '\0');
-    self->desc = kiln_buffer_span(&desc);
-    return !desc.failed;
+    kiln_put_char(&signature, '\0');
+    self->signature = kiln_buffer_span(&signature);
+    return !signature.failed;
 }
 
-static int run_parsed(const command *maker, settings *passed)
+static int run_parsed(const command *converter, settings *passed)
 {
-    batch *self = (batch *)maker;
+    batch *self = (batch *)converter;
     const settings *given = &self->given->common;
     if (!given->output || !*given->output || (!passed->inputs.count && !self->given->files_from)) {
-        return usage_error(maker,
+        return usage_error(converter,
                            "batch needs folders or files, then -o and a folder for the outputs");
     }
     if (passed->depfile) {
         return usage_error(
-            maker, "batch itself tracks what each output was made from, and takes no --depfile");
+            converter,
+            "batch itself tracks what each output was made from, and takes no --depfile");
     }
     kiln_limits limits = kiln_limits_with_defaults(&(kiln_limits){0});
     kiln_budget budget = {.limit = limits.memory};
     kiln_arena *scratch = &self->ctx.scratch;
     kiln_context_start(&self->ctx, given->output, limits, &budget);
     self->passed = passed;
-    self->folder = kiln_as_folder(scratch, kiln_span_of(given->output));
+    self->folder = kiln_path_as_folder(scratch, kiln_span_of(given->output));
     self->extension = kiln_span_copy_lower(scratch, kiln_span_of(given->format));
-    self->search = (kiln_path_search){.arena = scratch,
-                                      .extra_folders = passed->load.texture_paths,
-                                      .extra_folder_count = passed->load.texture_path_count,
-                                      .confine = passed->load.confine};
-    bool ok = self->folder && self->extension && describe_recipe(self) && list_tasks(self);
+    passed->load.folder_cache = kiln_folder_cache_create();
+    bool ok = self->folder && self->extension && describe_options(self) && list_tasks(self);
     int status = ok ? run_tasks(self) : EXIT_BAD_INPUT;
+    kiln_folder_cache_free(passed->load.folder_cache);
     kiln_error err;
     if (!kiln_context_finish(&self->ctx, ok && !self->ctx.error.status, &err)) {
         fprintf(stderr, "%s\n", err.message);
@@ -111,46 +110,44 @@ static int run_parsed(const command *maker, settings *passed)
     return status;
 }
 
-static const command *find_maker(const command *const *makers, const char *format)
+static const command *find_converter(const command *const *converters, const char *format)
 {
     const char *name = kiln_is_among(kiln_span_of(format), "png gif") ? "render" : "convert";
     name = kiln_is_among(kiln_span_of(format), "svg jgr") ? "draw" : name;
-    while (*makers && !((*makers)->run && strcmp((*makers)->name, name) == 0)) {
-        makers++;
+    while (*converters && !((*converters)->run && strcmp((*converters)->name, name) == 0)) {
+        converters++;
     }
-    return *makers;
+    return *converters;
 }
 
 /* Takes batch's own options out of `arguments`. */
-static int run_on_copy(const command *const *makers, char **arguments, size_t count)
+static int run_on_copy(const command *const *converters, char **arguments, size_t count)
 {
     batch_settings given = {.common.format = "glb", .shard = {1, 1}};
     int status = take_options(&batch_command, arguments, &count, &given.common);
     if (status || given.common.help) {
         return status;
     }
-    const kiln_format_entry *format =
-        kiln_format_entry_of(kiln_format_from_name(given.common.format));
-    if (!(format && format->write) &&
+    if (!is_writable(kiln_format_from_name(given.common.format)) &&
         !kiln_is_among(kiln_span_of(given.common.format), "png gif svg jgr")) {
         return usage_error(&batch_command, "\"%s\" is no format that can be written",
                            given.common.format);
     }
-    const command *maker = find_maker(makers, given.common.format);
-    if (!maker) {
+    const command *converter = find_converter(converters, given.common.format);
+    if (!converter) {
         return -1;
     }
-    batch self = {.maker = *maker,
-                  .make_one = maker->run,
+    batch self = {.converter = *converter,
+                  .convert_one = converter->run,
                   .given = &given,
                   .arguments = arguments,
                   .argument_count = count};
-    self.maker.name = batch_command.name;
-    self.maker.run = run_parsed;
-    return run_command(&self.maker, arguments, count);
+    self.converter.name = batch_command.name;
+    self.converter.run = run_parsed;
+    return run_command(&self.converter, arguments, count);
 }
 
-int run_batch(const command *const *makers, char **arguments, size_t count)
+int run_batch(const command *const *converters, char **arguments, size_t count)
 {
     char **copy = calloc(count + 1, sizeof *copy);
     if (!copy) {
@@ -158,7 +155,7 @@ int run_batch(const command *const *makers, char **arguments, size_t count)
         return EXIT_BAD_INPUT;
     }
     memcpy((void *)copy, (void *)arguments, count * sizeof *copy);
-    int status = run_on_copy(makers, copy, count);
+    int status = run_on_copy(converters, copy, count);
     free((void *)copy);
     return status;
 }

@@ -4,7 +4,6 @@
 #define MESHKILN_APP_BATCH_H
 
 #include "common/job.h"
-#include "io/path_search.h"
 
 typedef struct batch_settings {
     settings common;
@@ -21,30 +20,29 @@ typedef struct task {
 } task;
 
 typedef struct batch {
-    command maker; /* first, so that its `run` can find the rest */
-    int (*make_one)(const command *self, settings *given);
+    command converter; /* first, so that its `run` can find the rest */
+    int (*convert_one)(const command *self, settings *given);
     const batch_settings *given;
-    settings *passed; /* what the maker gets */
+    settings *passed; /* what the converter gets */
     char **arguments; /* those that it was given */
     size_t argument_count;
 
     kiln_context ctx;
     const char *folder;    /* of the outputs, with a final slash */
     const char *extension; /* of the outputs */
-    kiln_span desc;        /* the version and the options, as a stamp has them */
-    kiln_path_search search;
+    kiln_span signature;   /* the version and the options, as a stamp has them */
     KILN_LIST(task) tasks;
 } batch;
 
-/* `makers` are the commands that this program has, up to a NULL. `arguments` starts after the
+/* `converters` are the commands that this program has, up to a NULL. `arguments` starts after the
  * command's name, and ends with NULL. Returns the exit status, or -1 with the arguments unchanged
- * if the output needs a maker that is not among them. */
-int run_batch(const command *const *makers, char **arguments, size_t count);
+ * if the output needs a converter that is not among them. */
+int run_batch(const command *const *converters, char **arguments, size_t count);
 
-/* batch_list.c: fills `tasks` with this shard's share, in the order of their names. */
+/* list.c: fills `tasks` with this shard's share, in the order of their names. */
 bool list_tasks(batch *self);
 
-/* batch_stamp.c: a stamp records what an output was made from. `started` is kiln_os_clock() from
+/* stamp.c: a stamp records what an output was made from. `started` is kiln_os_clock() from
  * before anything was read. */
 bool is_up_to_date(batch *self, const task *item);
 bool write_stamp(const batch *self, const task *item, job *done, int64_t started);
@@ -53,7 +51,7 @@ bool write_stamp(const batch *self, const task *item, job *done, int64_t started
  */
 bool claim_output(const batch *self, const task *item);
 
-/* batch_run.c: returns the exit status, and leaves in `ctx` an error that is no one file's. */
+/* run.c: returns the exit status, and leaves in `ctx` an error that is no one file's. */
 int run_tasks(batch *self);
 
 #endif

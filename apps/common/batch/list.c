@@ -1,7 +1,9 @@
 /* Finding a batch's inputs, and naming their outputs. */
 #include "base/encoding.h"
+#include "base/input.h"
+#include "base/os/os.h"
 #include "common/batch/batch.h"
-#include "formats/format.h"
+#include "common/formats.h"
 
 #include <errno.h>
 #include <stdlib.h>
@@ -26,11 +28,12 @@ static bool add_task(batch *self, const char *input, const char *mirrored)
  * would be its own output was made by an earlier run into the same folder. */
 static bool is_own_model(const walk *at, const char *path)
 {
-    const kiln_format_entry *format = kiln_format_entry_of(kiln_format_from_path(path));
+    const kiln_format_info *format = kiln_get_format_info(kiln_format_from_path(path));
     kiln_span extension = kiln_path_extension(kiln_span_of(path));
+    kiln_error err;
     char other[FILENAME_MAX];
-    if (!format || !format->read ||
-        (kiln_is_among(extension, "yml yaml") && !kiln_is_recognised(path))) {
+    if (!format || !format->readable ||
+        (format->is_scene && !kiln_format_from_file(path, &err) && err.status != KILN_ERROR_IO)) {
         return false;
     }
     if (kiln_span_is_nocase(extension, "md5anim")) {
@@ -83,7 +86,7 @@ static bool add_path(batch *self, const char *path, const char *mirrored)
         return add_task(self, path,
                         mirrored ? mirrored : kiln_path_file_name(kiln_span_of(path)).data);
     }
-    const char *folder = kiln_as_folder(&self->ctx.scratch, kiln_span_of(path));
+    const char *folder = kiln_path_as_folder(&self->ctx.scratch, kiln_span_of(path));
     return folder &&
            walk_folder(&(walk){self, NULL, folder,
                                mirrored && *mirrored ? (size_t)(mirrored - path) : strlen(folder)});
@@ -132,7 +135,7 @@ static int compare_tasks(const void *a, const void *b)
 }
 
 /* Every shard sees the whole list, so all of them refuse a clash, and none depends on the order. */
-static bool take_share(batch *self)
+static bool select_shard(batch *self)
 {
     const uint32_t *shard = self->given->shard;
     size_t kept = 0;
@@ -170,11 +173,10 @@ bool list_tasks(batch *self)
         /* An empty list is an answer, as from a search for what has changed. */
         return !inputs->count ||
                kiln_fail(&self->ctx, KILN_ERROR_IO, kiln_in_file(inputs->words[0]),
-                         "holds no model; the formats are %s",
-                         kiln_list_formats(&self->ctx.scratch, false));
+                         "holds no model; the formats are %s", list_formats(READABLE_TITLES).text);
     }
     if (ok) {
         qsort(self->tasks.items, self->tasks.count, sizeof(task), compare_tasks);
     }
-    return ok && take_share(self);
+    return ok && select_shard(self);
 }

@@ -14,11 +14,11 @@ static const double FIXED_COST = 100e3;
 
 typedef enum outcome { DONE, UP_TO_DATE, FAILED, OUTCOME_COUNT } outcome;
 
-typedef struct attempt {
+typedef struct running_task {
     const batch *batch;
     const task *item;
     int64_t started;
-} attempt;
+} running_task;
 
 typedef struct run {
     batch *batch;
@@ -30,18 +30,18 @@ typedef struct run {
     double total_cost;
     double finished_cost;
     double started;
-    bool is_misused;  /* every further file would get the same complaint */
-    uint32_t threads; /* for each file */
+    bool has_usage_error; /* every further file would get the same error */
+    uint32_t threads;     /* for each file */
     uint32_t worker_count;
     uint32_t busy_count;
     size_t last_worker;
     worker_process workers[MAX_WORKERS];
-    attempt attempts[MAX_WORKERS]; /* by worker */
+    running_task running_tasks[MAX_WORKERS]; /* by worker */
 } run;
 
 static bool stamp_output(job *done, const void *user)
 {
-    const attempt *at = user;
+    const running_task *at = user;
     return write_stamp(at->batch, at->item, done, at->started);
 }
 
@@ -50,7 +50,7 @@ static int make_file(void *user, size_t index)
 {
     const run *r = user;
     batch *self = r->batch;
-    const attempt at = {self, &self->tasks.items[index], kiln_os_clock()};
+    const running_task at = {self, &self->tasks.items[index], kiln_os_clock()};
     const char *input = at.item->input;
     char output[FILENAME_MAX - sizeof ".meshkiln/.stamp"];
     bool fits =
@@ -58,7 +58,7 @@ static int make_file(void *user, size_t index)
     settings *given = self->passed;
     given->inputs = (word_list){&input, 1};
     given->output = output;
-    given->format = self->maker.mask & FOR_CONVERT ? self->given->common.format : NULL;
+    given->format = self->converter.mask & FOR_CONVERT ? self->given->common.format : NULL;
     given->load.jobs = r->threads;
     given->after_success = stamp_output;
     given->after_success_user = &at;
@@ -73,7 +73,7 @@ static int make_file(void *user, size_t index)
                    given->output);
         return EXIT_BAD_INPUT;
     }
-    return self->make_one(&self->maker, given);
+    return self->convert_one(&self->converter, given);
 }
 
 static void begin_record(run *r, const task *item, outcome result, double seconds)
@@ -100,9 +100,9 @@ static bool end_record(run *r)
 }
 
 /* A line that names no file, such as one about the size saved, gets the input's name. */
-static void pass_on(run *r, const task *item, const char *message)
+static void forward_message(run *r, const task *item, const char *message)
 {
-    bool is_named = r->is_misused || strstr(message, item->input) == message ||
+    bool is_named = r->has_usage_error || strstr(message, item->input) == message ||
                     strstr(message, r->batch->folder) == message;
     clear_progress(&r->screen);
     print_line("%s%s%s", is_named ? "" : item->input, is_named ? "" : ": ", message);
@@ -122,22 +122,22 @@ static void show_time_left(run *r)
     }
 }
 
-static bool record_result(run *r, const attempt *at, FILE *messages, int status)
+static bool record_result(run *r, const running_task *at, FILE *messages, int status)
 {
     char message[LONGEST_MESSAGE];
-    if (r->is_misused) {
+    if (r->has_usage_error) {
         return true;
     }
-    r->is_misused = status == EXIT_USAGE;
+    r->has_usage_error = status == EXIT_USAGE;
     begin_record(r, at->item, status ? FAILED : DONE,
                  1e-9 * (double)(kiln_os_clock() - at->started));
     while (fgets(message, sizeof message, messages)) {
         message[strcspn(message, "\n")] = '\0';
-        pass_on(r, at->item, message);
+        forward_message(r, at->item, message);
     }
     if (status < 0) {
         snprintf(message, sizeof message, "its process was ended by signal %d", -status);
-        pass_on(r, at->item, message);
+        forward_message(r, at->item, message);
     }
     r->finished_cost += at->item->cost;
     show_time_left(r);
@@ -154,7 +154,7 @@ static bool finish_one(run *r)
     }
     r->busy_count--;
     size_t which = r->last_worker;
-    return record_result(r, &r->attempts[which], r->workers[which].messages, status);
+    return record_result(r, &r->running_tasks[which], r->workers[which].messages, status);
 }
 
 static bool start_one(run *r, size_t index)
@@ -164,14 +164,14 @@ static bool start_one(run *r, size_t index)
     while (r->workers[idle].is_busy) {
         idle++;
     }
-    r->attempts[idle] = (attempt){r->batch, item, kiln_os_clock()};
+    r->running_tasks[idle] = (running_task){r->batch, item, kiln_os_clock()};
     int failure = give_task(&r->workers[idle], index);
     r->busy_count += !failure;
     return !failure || kiln_fail_io(&r->batch->ctx, item->input, "start a process", failure);
 }
 
 /* Leaves at the list's start the tasks that need doing. */
-static bool skip_what_is_done(run *r)
+static bool skip_up_to_date(run *r)
 {
     batch *self = r->batch;
     bool ok = true;
@@ -189,7 +189,7 @@ static bool skip_what_is_done(run *r)
     return ok;
 }
 
-static bool work_through(run *r)
+static bool run_workers(run *r)
 {
     uint32_t jobs = r->batch->given->common.load.jobs;
     jobs = jobs ? jobs : kiln_os_core_count();
@@ -200,7 +200,7 @@ static bool work_through(run *r)
     }
     r->threads = r->worker_count ? jobs / r->worker_count : 1;
     bool ok = true;
-    for (size_t i = 0; ok && i < r->pending_count && !r->is_misused; i++) {
+    for (size_t i = 0; ok && i < r->pending_count && !r->has_usage_error; i++) {
         ok = start_one(r, i);
         while (ok && r->busy_count == r->worker_count) {
             ok = finish_one(r);
@@ -241,15 +241,15 @@ int run_tasks(batch *self)
              .report = {.ctx = &self->ctx},
              .line = {.arena = &self->ctx.scratch},
              .started = kiln_os_seconds()};
-    bool ok = (!self->given->report || begin_report(&r)) && skip_what_is_done(&r) &&
-              work_through(&r) && !r.is_misused &&
+    bool ok = (!self->given->report || begin_report(&r)) && skip_up_to_date(&r) &&
+              run_workers(&r) && !r.has_usage_error &&
               (!r.report.path || (kiln_output_end(&r.report) && kiln_output_commit(&r.report)));
     kiln_output_release(&r.report);
     if (ok) {
         fprintf(stderr, "%zu done, %zu up to date, %zu failed, in %.1f s\n", r.counts[DONE],
                 r.counts[UP_TO_DATE], r.counts[FAILED], kiln_os_seconds() - r.started);
     }
-    if (r.is_misused) {
+    if (r.has_usage_error) {
         return EXIT_USAGE;
     }
     return ok && !r.counts[FAILED] ? 0 : EXIT_BAD_INPUT;

@@ -1,7 +1,7 @@
 /* Each output has a stamp of its own, so that shards share no file and a kill loses one result at
- * most. A stamp is the recipe, then an entry for the output, one for the input, and one for every
- * other file that was read or missed. An entry is a state and a path, each ending in NUL.
- * A last word tells a whole stamp from one that was cut short. */
+ * most. A stamp is the signature, then an entry for the output, one for the input, and one for
+ * every other file that was read or missed. An entry is a state and a path, each ending in NUL. A
+ * last word tells a whole stamp from one that was cut short. */
 #include "base/buffer.h"
 #include "base/input.h"
 #include "base/os/os.h"
@@ -51,24 +51,18 @@ static state_text describe_output(const batch *self, const task *item)
 /* Searches again, since a texture may turn up in any of the folders that a load would try. */
 static bool is_still_missing(batch *self, const task *item, kiln_span path)
 {
-    char folder[FILENAME_MAX];
-    kiln_span own = kiln_path_folder(kiln_span_of(item->input));
-    snprintf(folder, sizeof folder, "%.*s", (int)own.size, own.data);
-    self->search.folder = folder;
-    self->search.stem = kiln_path_stem(kiln_span_of(item->input));
-    bool is_missing = kiln_span_starts(path, folder) &&
-                      !kiln_search_path(&self->search, NULL, kiln_span_from(path, own.size));
-    self->search.folder = NULL;
-    return is_missing && !self->search.failed;
+    kiln_span folder = kiln_path_folder(kiln_span_of(item->input));
+    return path.size >= folder.size && memcmp(path.data, folder.data, folder.size) == 0 &&
+           !kiln_can_find_file(item->input, path.data + folder.size, &self->passed->load);
 }
 
 static bool matches(batch *self, const task *item, kiln_span stamp)
 {
-    if (stamp.size <= self->desc.size || stamp.data[stamp.size - 1] != '\0' ||
-        memcmp(stamp.data, self->desc.data, self->desc.size) != 0) {
+    if (stamp.size <= self->signature.size || stamp.data[stamp.size - 1] != '\0' ||
+        memcmp(stamp.data, self->signature.data, self->signature.size) != 0) {
         return false;
     }
-    stamp = kiln_span_from(stamp, self->desc.size);
+    stamp = kiln_span_from(stamp, self->signature.size);
     bool same = kiln_span_is(kiln_take_until(&stamp, '\0'), describe_output(self, item).text) &&
                 kiln_span_is(kiln_take_until(&stamp, '\0'), item->name);
     for (bool is_input = true; same; is_input = false) {
@@ -153,7 +147,7 @@ bool write_stamp(const batch *self, const task *item, job *done, int64_t started
     const kiln_scene *scene = done->inputs.scenes[0];
     kiln_buffer stamp = {.arena = &done->ctx.scratch};
     state_text output = describe_output(self, item);
-    kiln_put_bytes(&stamp, self->desc.data, self->desc.size);
+    kiln_put_bytes(&stamp, self->signature.data, self->signature.size);
     put_entry(&stamp, output.text, item->name);
     for (uint32_t i = 0; i < scene->file_count; i++) {
         const kiln_file_use *file = &scene->files[i];

@@ -36,6 +36,11 @@ void kiln_os_ignore_file_size_signal(void);
 /* Loads a shared library by its file name, or returns NULL. It stays loaded. */
 void *kiln_os_open_library(const char *name);
 
+/* Loads one of the project's own optional libraries, named without its extension. It is looked for
+ * beside the binary that holds this code, in that installation's library folder, and then where the
+ * system looks. Returns NULL if it is absent. */
+void *kiln_os_open_module(const char *name);
+
 /* Returns NULL if the library has no such function. Cast the result to its real type. */
 typedef void kiln_os_function(void);
 kiln_os_function *kiln_os_find_function(void *library, const char *name);

@@ -1,6 +1,7 @@
 #include "base/os/os.h"
 
 #include <dlfcn.h>
+#include <link.h>
 #include <locale.h>
 #include <sched.h>
 #include <signal.h>
@@ -9,6 +10,10 @@
 #include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifndef KILN_LIBDIR
+#define KILN_LIBDIR "lib"
+#endif
 
 enum { HUGE_PAGE = 2 << 20 };
 
@@ -93,6 +98,32 @@ void kiln_os_ignore_file_size_signal(void)
 void *kiln_os_open_library(const char *name)
 {
     return dlopen(name, RTLD_LAZY);
+}
+
+/* Returns the path of the program or shared library that holds this code, to be freed, or NULL. */
+static char *own_binary(void)
+{
+    static const char marker = 0;
+    Dl_info info;
+    struct link_map *object = NULL;
+    bool is_library = dladdr1(&marker, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
+    return realpath(is_library ? object->l_name : "/proc/self/exe", NULL);
+}
+
+void *kiln_os_open_module(const char *name)
+{
+    static const char *const subfolders[] = {"", "../" KILN_LIBDIR "/"};
+    char path[FILENAME_MAX];
+    char *binary = own_binary();
+    void *module = NULL;
+    for (size_t i = 0; binary && !module && i < sizeof subfolders / sizeof *subfolders; i++) {
+        int folder_size = (int)(strrchr(binary, '/') + 1 - binary);
+        snprintf(path, sizeof path, "%.*s%s%s.so", folder_size, binary, subfolders[i], name);
+        module = kiln_os_open_library(path);
+    }
+    free(binary);
+    snprintf(path, sizeof path, "%s.so", name);
+    return module ? module : kiln_os_open_library(path);
 }
 
 kiln_os_function *kiln_os_find_function(void *library, const char *name)

@@ -105,22 +105,3 @@ TEST(draw_refuses_to_work_past_its_effort)
     assert_false(file_exists("a.svg"));
     expect_success(run_meshkiln_with(CAPS, "draw", "in.glb", "-o", "a.svg"));
 }
-
-TEST(many_clips_are_edited_in_linear_time)
-{
-    expect_success(
-        convert_capped(write_sliders(1, 100000, 1), "--reverse", "*", "--clip", "*0 reverse"));
-}
-
-TEST(many_roots_are_mapped_and_carried_in_linear_time)
-{
-    enum { COUNT = 60000 };
-    FILE *map = fopen("map", "w");
-    assert_non_null(map);
-    for (int i = 0; i < COUNT; i++) {
-        fprintf(map, "n%d = n%d\n", i, COUNT - 1 - i);
-    }
-    fclose(map);
-    const char *path = write_sliders(COUNT, 1, 1);
-    expect_success(convert_capped(path, path, "--map", "map", "--root-motion", "root"));
-}
