@@ -251,8 +251,6 @@ static int parse_arguments(const command *self, char **arguments, size_t count, 
             return status;
         }
     }
-    out->load.texture_paths = out->texture_paths.words;
-    out->load.texture_path_count = out->texture_paths.count;
     return 0;
 }
 

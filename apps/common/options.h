@@ -38,16 +38,10 @@ typedef struct settings {
     word_list inputs;
     const char *output;
     const char *format;
-    const char *map;
     const char *depfile;
-    word_list clips, renamings, trims, reversed;
-    double fps;
-    double tolerance; /* millimetres */
-    kiln_root_motion root_motion;
     bool json;
     bool strict;
     bool help;
-    word_list texture_paths;
 
     /* The groups' own settings. They are never NULL, even in a command that takes none of them. */
     struct input_settings *input;

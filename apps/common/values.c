@@ -1,7 +1,9 @@
 #include "common/values.h"
 
+#include "base/context.h"
 #include "base/numbers.h"
-#include "common/clip_edits.h"
+
+#include <meshkiln/io.h>
 
 #include <math.h>
 
@@ -53,31 +55,6 @@ const char *add_text(const char *value, void *field)
     return NULL;
 }
 
-const char *add_renaming(const char *value, void *field)
-{
-    const char *sign = strrchr(value, '=');
-    return sign && sign[1] ? add_text(value, field) : "a clip's name, = and its new name";
-}
-
-const char *add_trim(const char *value, void *field)
-{
-    return parse_trim(value, &(kiln_span){0}, (double[2]){0})
-               ? add_text(value, field)
-               : "a start and a later end in seconds, as in 0.5:2 or walk=0.5:";
-}
-
-const char *set_root_motion(const char *value, void *field)
-{
-    static const char *const names[] = {"keep", "in-place", "root"};
-    for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
-        if (kiln_is_among(kiln_span_of(value), names[i])) {
-            *(kiln_root_motion *)field = (kiln_root_motion)i;
-            return NULL;
-        }
-    }
-    return "keep, in-place or root";
-}
-
 const char *set_count(const char *value, void *field)
 {
     int64_t count = 0;
@@ -94,13 +71,6 @@ const char *set_positive(const char *value, void *field)
     bool had_comma = false;
     bool ok = kiln_word_to_double(kiln_span_of(value), number, &had_comma) && !had_comma;
     return ok && *number > 0 && isfinite(*number) ? NULL : "a number above 0, such as 0.01";
-}
-
-const char *set_tolerance(const char *value, void *field)
-{
-    return !set_positive(value, field) || (*value == '0' && *(double *)field == 0)
-               ? NULL
-               : "millimetres, such as 0.5";
 }
 
 const char *set_axis(const char *value, void *field)

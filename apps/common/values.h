@@ -16,20 +16,16 @@ void free_argument_memory(void);
 /* Stores a value in a field of the settings, and returns NULL, or describes the valid values. */
 typedef const char *value_parser(const char *value, void *field);
 
-value_parser set_flag; /* bool */
-value_parser set_text; /* const char * */
-value_parser add_text; /* word_list, as are the next two */
-value_parser add_renaming;
-value_parser add_trim;
-value_parser set_count;  /* uint32_t */
-value_parser set_number; /* double, as are the next two */
-value_parser set_positive;
-value_parser set_tolerance;
-value_parser set_axis;        /* kiln_axis */
-value_parser set_root_motion; /* kiln_root_motion */
-value_parser set_limit;       /* kiln_limits */
-value_parser set_triple;      /* double[3] */
-value_parser set_size;        /* uint32_t[2], in pixels */
-value_parser set_color;       /* float[4]: sRGB and alpha */
+value_parser set_flag;     /* bool */
+value_parser set_text;     /* const char * */
+value_parser add_text;     /* word_list */
+value_parser set_count;    /* uint32_t */
+value_parser set_number;   /* double */
+value_parser set_positive; /* double */
+value_parser set_axis;     /* kiln_axis */
+value_parser set_limit;    /* kiln_limits */
+value_parser set_triple;   /* double[3] */
+value_parser set_size;     /* uint32_t[2], in pixels */
+value_parser set_color;    /* float[4]: sRGB and alpha */
 
 #endif

@@ -43,7 +43,7 @@ run_result run_program(run_setup setup, const char *const *arguments);
 #define expect_success(result) expect_exit(result, 0, "")
 run_result expect_exit_at(source_line where, run_result result, int status, const char *words);
 
-/* For the programs that go by when a file was changed. */
+/* Sets a file's modification time. */
 void set_time(const char *path, long seconds);
 
 #endif

@@ -82,7 +82,7 @@ TEST(batch_redoes_what_another_version_made_or_a_damaged_stamp_describes)
     }
 }
 
-TEST(batch_notices_a_missing_file_that_turns_up_nearby)
+TEST(batch_notices_a_missing_file_that_appears_nearby)
 {
     write_assets();
     assert_int_equal(remove("assets/props/paint.png"), 0);

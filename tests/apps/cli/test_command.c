@@ -128,7 +128,7 @@ TEST(an_output_that_is_an_input_is_refused_under_any_name)
     assert_string_equal(list_folder("."), "a.obj hard.obj paint.mtl soft.obj");
 }
 
-TEST(info_tells_people_the_tree_textures_clips_and_warnings)
+TEST(info_prints_the_tree_textures_clips_and_warnings)
 {
     const char *ember = expect_success(run_meshkiln("info", EMBER_DAE)).out.data;
     expect_contains(ember, "\n  ember_rig\n    root");
@@ -169,7 +169,7 @@ TEST(info_json_is_valid_whatever_the_encoding_of_paths_and_names)
     assert_int_equal(length_at(info, "warnings"), 2);
 }
 
-TEST(names_in_a_model_cannot_steer_the_terminal)
+TEST(names_in_a_model_cannot_control_the_terminal)
 {
     write_text("a.obj", "o a\x1B[2J\nusemtl b\x1B[2J\nc\x1B[2J\n" OBJ_TRIANGLE);
     expect_lacks(expect_success(run_meshkiln("info", "a.obj")).out.data, "\x1B");

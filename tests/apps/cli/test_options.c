@@ -28,7 +28,7 @@ TEST(scale_and_up_correct_what_a_file_declares)
                  "scale");
 }
 
-TEST(every_up_axis_turns_to_y_without_mirroring)
+TEST(every_up_axis_rotates_to_y_without_mirroring)
 {
     for (kiln_axis up = KILN_AXIS_X; up <= KILN_AXIS_NEGATIVE_Z; up++) {
         const float *p = load_text_with("v 1 0 0\nv 0 1 0\nv 0 0 1\nf 1 2 3\n", OPTIONS(.up = up))
@@ -152,7 +152,7 @@ TEST(a_load_from_a_stream_starts_where_the_stream_stands)
     assert_int_equal(fclose(stream), 0);
 }
 
-TEST(confine_forbids_every_way_out_of_its_folder)
+TEST(confine_forbids_every_path_out_of_its_folder)
 {
     write_blob("pack-two/a.png", png_of_color(RED));
     write_blob("pack/inside.png", png_of_color(RED));
