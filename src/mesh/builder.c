@@ -1,4 +1,6 @@
 #include "mesh/steps.h"
+#include "scene/attributes.h"
+#include "scene/morphs.h"
 #include "scene/store.h"
 
 enum { SLICE_CORNERS = 1 << 16 };
@@ -16,6 +18,7 @@ typedef struct build_job {
     size_t short_ring_count;
     bool has_normals, has_tangents, has_colors;
     kiln_gather_faults faults;
+    uint32_t *vertex_positions; /* NULL unless they are needed */
     kiln_mesh mesh;
 } build_job;
 
@@ -90,7 +93,8 @@ static bool slice_parts(build_job *job, const kiln_primitive_desc *parts)
                 return false;
             }
         }
-        kiln_welded part = {.part = &parts[i], .slice_count = job->slices.count - first};
+        kiln_welded part = {
+            .part = &parts[i], .part_index = i, .slice_count = job->slices.count - first};
         if (part.slice_count && !KILN_APPEND(job->arena, &job->parts, part)) {
             return false;
         }
@@ -149,42 +153,14 @@ static bool weld_parts(build_job *job)
         mesh->vertex_count += (uint32_t)welded->vertex_count;
         const kiln_slice *last = &welded->slices[welded->slice_count - 1];
         size_t first = welded->slices[0].first_index;
-        mesh->primitives[i] =
-            (kiln_primitive){welded->part->topology, welded->part->material, (uint32_t)first,
-                             (uint32_t)(last->first_index + last->index_count - first)};
+        mesh->primitives[i] = (kiln_primitive){
+            .topology = welded->part->topology,
+            .material = welded->part->material,
+            .first_index = (uint32_t)first,
+            .index_count = (uint32_t)(last->first_index + last->index_count - first),
+        };
     }
     return true;
-}
-
-/* Calls `visit` with the address of each vertex stream that the mesh is to have. */
-static bool for_each_stream(build_job *job,
-                            bool (*visit)(build_job *job, void *stream, size_t bytes))
-{
-    kiln_mesh *mesh = &job->mesh;
-    size_t floats = (size_t)mesh->vertex_count * sizeof(float);
-    size_t influences = (size_t)mesh->vertex_count * mesh->influence_count;
-    bool ok = visit(job, &mesh->positions, 3 * floats) &&
-              (!job->has_normals || visit(job, &mesh->normals, 3 * floats)) &&
-              (!job->has_tangents || visit(job, &mesh->tangents, 4 * floats)) &&
-              (!job->has_colors || visit(job, &mesh->colors, 4 * floats)) &&
-              (!influences || (visit(job, &mesh->joints, influences * sizeof(uint16_t)) &&
-                               visit(job, &mesh->weights, influences * sizeof(float))));
-    for (uint32_t i = 0; ok && i < mesh->uv_set_count; i++) {
-        ok = visit(job, &mesh->uvs[i], 2 * floats);
-    }
-    for (uint32_t i = 0; ok && i < mesh->morph_count; i++) {
-        ok = visit(job, &mesh->morphs[i].position_deltas, 3 * floats) &&
-             (!mesh->morphs[i].normal_deltas ||
-              visit(job, &mesh->morphs[i].normal_deltas, 3 * floats));
-    }
-    return ok;
-}
-
-static bool allocate_stream(build_job *job, void *stream, size_t bytes)
-{
-    void *items = kiln_alloc(job->arena, bytes, 1);
-    memcpy(stream, &items, sizeof items);
-    return items != NULL;
 }
 
 static bool move_to_scene(build_job *job, void *stream, size_t bytes)
@@ -218,19 +194,69 @@ static void choose_streams(build_job *job)
     job->has_tangents &= has_faces && job->has_normals;
 }
 
-static bool allocate_streams(build_job *job)
+static bool prepare_morphs(build_job *job)
 {
     const kiln_mesh_desc *desc = job->desc;
     kiln_mesh *mesh = &job->mesh;
-    choose_streams(job);
-    mesh->influence_count = desc->influences.width;
     mesh->morph_count = desc->morph_count;
     mesh->morphs =
         kiln_duplicate(job->arena, desc->morphs, desc->morph_count, sizeof *mesh->morphs);
-    for (uint32_t i = 0; mesh->morphs && !job->has_normals && i < mesh->morph_count; i++) {
-        mesh->morphs[i].normal_deltas = NULL;
+    if (!mesh->morphs) {
+        return false;
     }
-    return mesh->morphs && for_each_stream(job, allocate_stream);
+    bool needs_positions = desc->vertex_positions != NULL;
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        kiln_morph *morph = &mesh->morphs[i];
+        morph->normal_deltas = job->has_normals ? morph->normal_deltas : NULL;
+        morph->tangent_deltas = job->has_tangents ? morph->tangent_deltas : NULL;
+        needs_positions |= morph->sparse_vertices != NULL;
+    }
+    if (needs_positions) {
+        job->vertex_positions = kiln_alloc(job->arena, mesh->vertex_count, sizeof(uint32_t));
+    }
+    return job->vertex_positions || !needs_positions;
+}
+
+static bool allocate_streams(build_job *job)
+{
+    /* kiln_next_stream() passes over NULL, so the streams that are wanted first point here. */
+    static union {
+        float real;
+        uint16_t integer;
+    } wanted;
+    kiln_mesh *mesh = &job->mesh;
+    choose_streams(job);
+    mesh->influence_count = job->desc->influences.width;
+    mesh->positions = &wanted.real;
+    mesh->normals = job->has_normals ? &wanted.real : NULL;
+    mesh->tangents = job->has_tangents ? &wanted.real : NULL;
+    mesh->colors = job->has_colors ? &wanted.real : NULL;
+    mesh->joints = mesh->influence_count ? &wanted.integer : NULL;
+    mesh->weights = mesh->influence_count ? &wanted.real : NULL;
+    for (uint32_t i = 0; i < mesh->uv_set_count; i++) {
+        mesh->uvs[i] = &wanted.real;
+    }
+    if (!prepare_morphs(job)) {
+        return false;
+    }
+    for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        if (!stream.vertices) {
+            kiln_set_stream(&stream, kiln_alloc(job->arena, stream.count, stream.size));
+        }
+        if (!stream.data) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static void list_positions(const build_job *job, const kiln_welded *welded)
+{
+    const kiln_primitive_desc *part = welded->part;
+    for (size_t v = 0; job->vertex_positions && v < welded->vertex_count; v++) {
+        job->vertex_positions[welded->first_vertex + v] =
+            welded->corners.items[v * part->slot_count + part->position_slot];
+    }
 }
 
 static bool weld_and_gather(build_job *job, const kiln_primitive_desc *parts)
@@ -245,7 +271,11 @@ static bool weld_and_gather(build_job *job, const kiln_primitive_desc *parts)
         return false;
     }
     for (size_t i = 0; i < job->parts.count; i++) {
-        kiln_gather(job->builder->ctx, job->desc, &job->parts.items[i], &job->mesh, &job->faults);
+        list_positions(job, &job->parts.items[i]);
+        if (!kiln_gather(job->builder->ctx, job->desc, &job->parts.items[i], &job->mesh,
+                         &job->faults)) {
+            return false;
+        }
         KILN_RELEASE_LIST(job->arena, &job->parts.items[i].corners);
     }
     return true;
@@ -264,7 +294,9 @@ static bool triangulate(build_job *job)
 {
     kiln_context *ctx = job->builder->ctx;
     if (job->index_count > SLICE_CORNERS) {
-        kiln_run_tasks(ctx, "triangulating", job->slices.count, triangulate_task, job);
+        if (!kiln_run_tasks(ctx, "triangulating", job->slices.count, triangulate_task, job)) {
+            return false;
+        }
     } else {
         for (size_t i = 0; i < job->slices.count; i++) {
             triangulate_task(job, i);
@@ -283,15 +315,52 @@ static bool triangulate(build_job *job)
     return true;
 }
 
-static bool finish_mesh(build_job *job, uint32_t *index)
+/* Sparse morphs still point to the reader's arrays, and are built straight in the scene. */
+static bool move_streams_to_scene(build_job *job)
 {
     kiln_mesh *mesh = &job->mesh;
-    mesh->name = kiln_scene_text(job->builder->scene, job->desc->name);
-    if (!mesh->name || !triangulate(job) || !for_each_stream(job, move_to_scene) ||
+    kiln_scene *scene = job->builder->scene;
+    for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        if (!stream.vertices && !move_to_scene(job, stream.field, stream.count * stream.size)) {
+            return false;
+        }
+    }
+    if (!kiln_renumber_sparse_morphs(kiln_scene_arena(scene), mesh->morphs, mesh->morph_count,
+                                     job->desc->position_count, job->vertex_positions,
+                                     mesh->vertex_count, scene->store->keeps_sparse_morphs)) {
+        return false;
+    }
+    for (kiln_stream stream = {.kind = KILN_ATTRIBUTE_POSITION_DELTA};
+         kiln_next_stream(mesh, &stream);) {
+        if (job->desc->morphs[stream.set].sparse_vertices) {
+            job->faults.other_numbers +=
+                kiln_zero_non_finite(stream.data, 3 * (size_t)stream.count);
+        }
+    }
+    return true;
+}
+
+static bool finish_mesh(build_job *job, uint32_t *index)
+{
+    const kiln_mesh_desc *desc = job->desc;
+    kiln_mesh *mesh = &job->mesh;
+    mesh->name = kiln_scene_text(job->builder->scene, desc->name);
+    if (!mesh->name || !triangulate(job) ||
         !move_to_scene(job, &mesh->indices, mesh->index_count * sizeof *mesh->indices) ||
         !move_to_scene(job, &mesh->primitives, mesh->primitive_count * sizeof *mesh->primitives) ||
         !move_to_scene(job, &mesh->morphs, mesh->morph_count * sizeof *mesh->morphs)) {
         return false;
+    }
+    for (uint32_t i = 0; desc->part_primitives && i < mesh->primitive_count; i++) {
+        desc->part_primitives[job->parts.items[i].part_index] = i;
+    }
+    if (desc->vertex_positions) {
+        *desc->vertex_positions =
+            kiln_move(&job->builder->ctx->scratch, job->arena, job->vertex_positions,
+                      mesh->vertex_count * sizeof(uint32_t));
+        if (!*desc->vertex_positions) {
+            return false;
+        }
     }
     *index = kiln_adopt_mesh(job->builder->scene, mesh);
     return *index != KILN_NONE;
@@ -347,6 +416,9 @@ bool kiln_build_mesh(kiln_builder *builder, const kiln_mesh_desc *desc, uint32_t
     const build_job fresh = {.builder = builder, .desc = desc, .arena = &arena};
     build_job job = fresh;
     *mesh = KILN_NONE;
+    for (size_t i = 0; desc->part_primitives && i < desc->part_count; i++) {
+        desc->part_primitives[i] = KILN_NONE;
+    }
 
     /* Faulty normals are rare, so the first attempt does not look for them beforehand. */
     bool completes = lacks_needed_normals(builder, desc);
@@ -359,6 +431,7 @@ bool kiln_build_mesh(kiln_builder *builder, const kiln_mesh_desc *desc, uint32_t
         const kiln_primitive_desc *parts = kiln_complete_normals(&arena, builder, desc);
         ok = parts && weld_and_gather(&job, parts);
     }
+    ok = ok && (!job.index_count || move_streams_to_scene(&job));
     if (ok) {
         report_faults(&job, broken_normals);
         ok = !job.index_count || finish_mesh(&job, mesh);

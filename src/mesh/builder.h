@@ -45,6 +45,7 @@ typedef struct kiln_primitive_desc {
     size_t run_count;
 } kiln_primitive_desc;
 
+/* A sparse morph lists positions, in any order. The deltas of a repeated one add up. */
 typedef struct kiln_mesh_desc {
     kiln_span name;
     kiln_place place;
@@ -58,6 +59,12 @@ typedef struct kiln_mesh_desc {
     uint32_t morph_count;
     bool splits_quads_short; /* along the shorter diagonal, as Maya does; otherwise the first */
     bool uvs_point_up;       /* (0, 0) is the image's bottom left */
+
+    /* Optional results. The first is allocated in the context's scratch memory, and gives the
+     * position that each vertex came from. The second has an entry for each part, which receives
+     * the index of its primitive, or KILN_NONE if it has nothing to draw. */
+    uint32_t **vertex_positions;
+    uint32_t *part_primitives;
 } kiln_mesh_desc;
 
 /* Start one zeroed but for the first three fields, and use it for all of a file's meshes. */

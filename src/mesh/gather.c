@@ -1,5 +1,6 @@
 /* Filling the streams of welded vertices from the reader's arrays. */
 #include "mesh/steps.h"
+#include "scene/attributes.h"
 
 #include <float.h>
 
@@ -27,6 +28,18 @@ static const uint32_t *corner_of(const batch *vertices, size_t index)
     return vertices->corners + index * vertices->part->slot_count;
 }
 
+size_t kiln_zero_non_finite(float *values, size_t count)
+{
+    uint32_t faults = 0;
+    for (size_t i = 0; i < count; i++) {
+        faults += !(fabsf(values[i]) <= FLT_MAX);
+    }
+    for (size_t i = 0; faults && i < count; i++) {
+        values[i] = isfinite(values[i]) ? values[i] : 0;
+    }
+    return faults;
+}
+
 /* Returns how many numbers were not finite. */
 static inline size_t copy_finite(const batch *vertices, kiln_source source, size_t width,
                                  float *stream)
@@ -36,14 +49,7 @@ static inline size_t copy_finite(const batch *vertices, kiln_source source, size
         memcpy(out + v * width, kiln_source_at(&source, corner_of(vertices, v)),
                width * sizeof *out);
     }
-    uint32_t faults = 0;
-    for (size_t i = 0; i < vertices->count * width; i++) {
-        faults += !(fabsf(out[i]) <= FLT_MAX);
-    }
-    for (size_t i = 0; faults && i < vertices->count * width; i++) {
-        out[i] = isfinite(out[i]) ? out[i] : 0;
-    }
-    return faults;
+    return kiln_zero_non_finite(out, vertices->count * width);
 }
 
 static void gather_normals(gather_job *job, const batch *vertices)
@@ -135,12 +141,13 @@ static void gather_batch(void *shared, size_t index)
             uvs[2 * v + 1] = 1 - uvs[2 * v + 1];
         }
     }
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        kiln_source deltas = {desc->morphs[i].position_deltas, 3, part->position_slot};
-        faults += copy_finite(&vertices, deltas, 3, mesh->morphs[i].position_deltas);
-        if (mesh->morphs[i].normal_deltas) {
-            deltas.values = desc->morphs[i].normal_deltas;
-            faults += copy_finite(&vertices, deltas, 3, mesh->morphs[i].normal_deltas);
+    for (kiln_stream stream = {.kind = KILN_ATTRIBUTE_POSITION_DELTA};
+         kiln_next_stream(mesh, &stream);) {
+        if (!stream.vertices) {
+            kiln_source deltas = {NULL, 3, part->position_slot};
+            const char *given = (const char *)&desc->morphs[stream.set];
+            memcpy(&deltas.values, given + kiln_attributes[stream.kind].offset, sizeof(float *));
+            faults += copy_finite(&vertices, deltas, 3, stream.data);
         }
     }
     if (mesh->normals) {
@@ -156,13 +163,14 @@ static void gather_batch(void *shared, size_t index)
     job->other_numbers += faults;
 }
 
-void kiln_gather(const kiln_context *ctx, const kiln_mesh_desc *desc, const kiln_welded *welded,
+bool kiln_gather(kiln_context *ctx, const kiln_mesh_desc *desc, const kiln_welded *welded,
                  kiln_mesh *mesh, kiln_gather_faults *faults)
 {
     gather_job job = {.desc = desc, .welded = welded, .mesh = mesh};
     size_t task_count = (welded->vertex_count + VERTICES_PER_TASK - 1) / VERTICES_PER_TASK;
-    kiln_run_tasks(ctx, "welding", task_count, gather_batch, &job);
+    bool ok = kiln_run_tasks(ctx, "welding", task_count, gather_batch, &job);
     faults->missing_normals += job.missing_normals;
     faults->broken_normals += job.broken_normals;
     faults->other_numbers += job.other_numbers;
+    return ok;
 }

@@ -79,7 +79,8 @@ bool kiln_optimize(kiln_scene *scene, kiln_order order, kiln_error *err)
     bool ok = true;
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
         drop_unused_streams(scene, &scene->meshes[i]);
-        ok = kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], order_triangles, &order);
+        ok = kiln_report_progress(&ctx, "optimizing", (double)i / scene->mesh_count) &&
+             kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], order_triangles, &order);
     }
     for (uint32_t i = 0; i < scene->clip_count; i++) {
         shorten_constant_tracks(scene, &scene->clips[i]);

@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "scene/attributes.h"
+#include "scene/preserved.h"
 #include "scene/store.h"
 
 #include <math.h>
@@ -32,29 +33,82 @@ static void round_normal(char *bytes)
     memcpy(bytes, normal, sizeof normal);
 }
 
+/* Gives new classes to the vertices that a sparse stream moves, so that two vertices share a class
+ * only while their deltas have been equal in every stream. */
+static bool refine_classes(kiln_budget *budget, const kiln_stream *stream, uint64_t *classes,
+                           uint64_t *class_count)
+{
+    struct {
+        uint64_t old_class;
+        uint32_t delta[4];
+    } key = {0};
+    kiln_arena arena = {.budget = budget};
+    kiln_table known = {0};
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < stream->count; i++) {
+        key.old_class = classes[stream->vertices[i]];
+        memcpy(key.delta, (const char *)stream->data + i * stream->size, stream->size);
+        if (key.delta[0] | key.delta[1] | key.delta[2]) {
+            uint32_t *first = kiln_table_at_copy(&arena, &known, KILN_KEY_OF(key));
+            ok = first != NULL;
+            if (ok) {
+                *first = *first == KILN_NONE ? i : *first;
+                classes[stream->vertices[i]] = *class_count + *first;
+            }
+        }
+    }
+    *class_count += stream->count;
+    kiln_arena_free(&arena);
+    return ok;
+}
+
+/* Lists the streams whose values make up a vertex's key. One stream of classes stands for all the
+ * sparse morphs. */
+static bool list_key_streams(rebuilder *r)
+{
+    uint64_t *classes = NULL;
+    uint64_t class_count = 1;
+    for (kiln_stream stream = {0}; kiln_next_stream(&r->mesh, &stream);) {
+        if (!stream.vertices) {
+            if (!KILN_APPEND(&r->temporary, &r->streams, stream)) {
+                return false;
+            }
+            continue;
+        }
+        if (!classes) {
+            classes = kiln_alloc_zeroed(&r->temporary, r->mesh.vertex_count, sizeof *classes);
+        }
+        if (!classes || !refine_classes(r->temporary.budget, &stream, classes, &class_count)) {
+            return false;
+        }
+    }
+    kiln_stream sparse = {.kind = KILN_ATTRIBUTE_CUSTOM, .size = sizeof *classes, .data = classes};
+    return !classes || KILN_APPEND(&r->temporary, &r->streams, sparse);
+}
+
 /* meshoptimizer's own welding takes at most 16 streams, which a few morphs exceed. */
 static bool weld(rebuilder *r)
 {
+    if (!list_key_streams(r)) {
+        return false;
+    }
     kiln_arena arena = {.budget = r->temporary.budget};
     kiln_table known = {0};
     size_t size = 0;
-    for (kiln_stream stream = {0}; kiln_next_stream(&r->mesh, &stream);) {
-        size += stream.size;
-        if (!KILN_APPEND(&r->temporary, &r->streams, stream)) {
-            return false;
-        }
+    for (size_t i = 0; i < r->streams.count; i++) {
+        size += r->streams.items[i].size;
     }
     char *row = kiln_alloc(&arena, r->mesh.vertex_count, size);
     bool ok = row != NULL;
     for (uint32_t v = 0; ok && v < r->mesh.vertex_count; v++) {
         kiln_span key = {row, size};
         for (size_t i = 0; i < r->streams.count; i++) {
-            kiln_stream source = r->streams.items[i];
-            memcpy(row, (const char *)source.data + v * source.size, source.size);
-            if (source.kind == KILN_ATTRIBUTE_NORMAL) {
+            const kiln_stream *stream = &r->streams.items[i];
+            memcpy(row, (const char *)stream->data + v * stream->size, stream->size);
+            if (stream->kind == KILN_ATTRIBUTE_NORMAL) {
                 round_normal(row);
             }
-            row += source.size;
+            row += stream->size;
         }
         uint32_t *first = kiln_table_at(&arena, &known, key);
         ok = first != NULL;
@@ -147,6 +201,7 @@ bool kiln_rebuild_mesh(kiln_context *ctx, kiln_scene *scene, kiln_mesh *mesh, ki
     }
     if (ok) {
         *mesh = r.mesh;
+        kiln_mark_element_changed(KILN_ELEMENT_MESH, mesh, KILN_CHANGED_VERTICES);
     }
     kiln_arena_free(&r.temporary);
     return ok;

@@ -79,7 +79,8 @@ bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err)
         (ratio > 0 && ratio <= 1) || kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
                                                "the ratio must be above 0 and at most 1");
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
-        ok = kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], simplify_patch, &ratio);
+        ok = kiln_report_progress(&ctx, "simplifying", (double)i / scene->mesh_count) &&
+             kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], simplify_patch, &ratio);
     }
     return kiln_context_finish(&ctx, ok, err);
 }

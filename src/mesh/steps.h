@@ -20,6 +20,7 @@ typedef struct kiln_slice {
 /* The distinct vertices of a part, each as the indices of its first corner. */
 typedef struct kiln_welded {
     const kiln_primitive_desc *part;
+    size_t part_index;
     kiln_slice *slices;
     size_t slice_count;
     uint32_t first_vertex;
@@ -37,9 +38,13 @@ typedef struct kiln_gather_faults {
     size_t other_numbers; /* not finite */
 } kiln_gather_faults;
 
-/* Copies the attributes of the welded vertices into the mesh's streams. */
-void kiln_gather(const kiln_context *ctx, const kiln_mesh_desc *desc, const kiln_welded *welded,
+/* Copies the attributes of the welded vertices into the mesh's streams. Returns false if
+ * cancelled. */
+bool kiln_gather(kiln_context *ctx, const kiln_mesh_desc *desc, const kiln_welded *welded,
                  kiln_mesh *mesh, kiln_gather_faults *faults);
+
+/* Returns how many numbers were not finite. */
+size_t kiln_zero_non_finite(float *values, size_t count);
 
 /* Fills the slice's range of the mesh's indices. */
 void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, kiln_budget *budget,

@@ -170,7 +170,7 @@ static void renumber_slice(void *shared, size_t index)
 }
 
 /* With one index a corner there is nothing to compare, and vertices keep the file's order. */
-static bool weld_in_order(const kiln_context *ctx, welder *weld, uint32_t position_count)
+static bool weld_in_order(kiln_context *ctx, welder *weld, uint32_t position_count)
 {
     kiln_welded *out = weld->out;
     uint32_t *first = weld->first;
@@ -188,8 +188,8 @@ static bool weld_in_order(const kiln_context *ctx, welder *weld, uint32_t positi
             }
         }
     }
-    kiln_run_tasks(ctx, "welding", out->slice_count, renumber_slice, &(renumbering){out, first});
-    return true;
+    return kiln_run_tasks(ctx, "welding", out->slice_count, renumber_slice,
+                          &(renumbering){out, first});
 }
 
 bool kiln_weld(kiln_arena *arena, const kiln_builder *builder, const kiln_mesh_desc *desc,

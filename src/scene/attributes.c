@@ -1,5 +1,7 @@
 #include "scene/attributes.h"
 
+#include "scene/morphs.h"
+
 #define MESH(field) .name = #field, .offset = offsetof(kiln_mesh, field)
 #define MORPH(field) .name = #field, .offset = offsetof(kiln_morph, field), .holder = KILN_IN_MORPH
 
@@ -19,33 +21,50 @@ const kiln_attribute_desc kiln_attributes[KILN_ATTRIBUTE_COUNT] = {
                                        .transform = KILN_AS_VECTOR},
     [KILN_ATTRIBUTE_NORMAL_DELTA] = {MORPH(normal_deltas), .gltf_name = "NORMAL", .width = 3,
                                      .transform = KILN_AS_NORMAL},
+    [KILN_ATTRIBUTE_TANGENT_DELTA] = {MORPH(tangent_deltas), .gltf_name = "TANGENT", .width = 3,
+                                      .transform = KILN_AS_VECTOR},
+    [KILN_ATTRIBUTE_CUSTOM] = {.name = "attributes",
+                               .offset = offsetof(kiln_attribute, values),
+                               .holder = KILN_IN_ATTRIBUTE},
 };
 
-/* Returns the address of the stream's pointer, or NULL past the attribute's last set. */
-static const char *field_of(const kiln_mesh *mesh, const kiln_attribute_desc *attribute,
-                            uint32_t set)
+/* Fills in the stream for its kind and set. Returns false past the kind's last set. */
+static bool locate(const kiln_mesh *mesh, kiln_stream *stream)
 {
-    const char *in_mesh = (const char *)mesh + attribute->offset;
-    switch (attribute->holder) {
-    case KILN_IN_UV_SET:
-        return set < mesh->uv_set_count ? in_mesh + set * sizeof(float *) : NULL;
-    case KILN_IN_MORPH:
-        return set < mesh->morph_count ? (const char *)&mesh->morphs[set] + attribute->offset
-                                       : NULL;
-    default:
-        return set == 0 ? in_mesh : NULL;
+    const kiln_attribute_desc *attribute = &kiln_attributes[stream->kind];
+    const uint32_t set_counts[] = {[KILN_IN_MESH] = 1,
+                                   [KILN_IN_UV_SET] = mesh->uv_set_count,
+                                   [KILN_IN_MORPH] = mesh->morph_count,
+                                   [KILN_IN_ATTRIBUTE] = mesh->attribute_count};
+    if (stream->set >= set_counts[attribute->holder]) {
+        return false;
     }
+    const char *holder = (const char *)mesh;
+    stream->width = attribute->width ? attribute->width : mesh->influence_count;
+    stream->count = mesh->vertex_count;
+    stream->vertices = NULL;
+    if (attribute->holder == KILN_IN_UV_SET) {
+        holder += stream->set * sizeof(float *);
+    } else if (attribute->holder == KILN_IN_MORPH) {
+        const kiln_morph *morph = &mesh->morphs[stream->set];
+        holder = (const char *)morph;
+        stream->count = kiln_delta_count(mesh, morph);
+        stream->vertices = morph->sparse_vertices;
+    } else if (attribute->holder == KILN_IN_ATTRIBUTE) {
+        holder = (const char *)&mesh->attributes[stream->set];
+        stream->width = mesh->attributes[stream->set].width;
+    }
+    stream->size = stream->width * (attribute->is_integer ? sizeof(uint16_t) : sizeof(float));
+    stream->field = (void *)(holder + attribute->offset);
+    memcpy(&stream->data, stream->field, sizeof stream->data);
+    return true;
 }
 
 bool kiln_next_stream(const kiln_mesh *mesh, kiln_stream *stream)
 {
     stream->set += stream->field != NULL;
     for (; stream->kind < KILN_ATTRIBUTE_COUNT; stream->kind++, stream->set = 0) {
-        const kiln_attribute_desc *attribute = &kiln_attributes[stream->kind];
-        stream->width = attribute->width ? attribute->width : mesh->influence_count;
-        stream->size = stream->width * (attribute->is_integer ? sizeof(uint16_t) : sizeof(float));
-        for (; (stream->field = (void *)field_of(mesh, attribute, stream->set)); stream->set++) {
-            memcpy(&stream->data, stream->field, sizeof stream->data);
+        for (; locate(mesh, stream); stream->set++) {
             if (stream->data && stream->width) {
                 return true;
             }
@@ -59,27 +78,68 @@ bool kiln_copy_mesh_lists(kiln_arena *arena, kiln_mesh *mesh)
     mesh->primitives =
         kiln_duplicate(arena, mesh->primitives, mesh->primitive_count, sizeof *mesh->primitives);
     mesh->morphs = kiln_duplicate(arena, mesh->morphs, mesh->morph_count, sizeof *mesh->morphs);
-    return mesh->primitives && mesh->morphs;
+    mesh->attributes =
+        kiln_duplicate(arena, mesh->attributes, mesh->attribute_count, sizeof *mesh->attributes);
+    if (!mesh->primitives || !mesh->morphs || !mesh->attributes) {
+        return false;
+    }
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        kiln_primitive *primitive = &mesh->primitives[i];
+        if (primitive->variant_count) {
+            primitive->variants = kiln_duplicate(
+                arena, primitive->variants, primitive->variant_count, sizeof(kiln_variant_mapping));
+            if (!primitive->variants) {
+                return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool copy_streams(kiln_arena *arena, kiln_mesh *mesh)
+{
+    for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        kiln_set_stream(&stream, kiln_duplicate(arena, stream.data, stream.count, stream.size));
+        if (!stream.data) {
+            return false;
+        }
+    }
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        kiln_morph *morph = &mesh->morphs[i];
+        if (morph->sparse_vertices) {
+            morph->sparse_vertices = kiln_duplicate(arena, morph->sparse_vertices,
+                                                    morph->sparse_count, sizeof(uint32_t));
+            if (!morph->sparse_vertices) {
+                return false;
+            }
+        }
+    }
+    return true;
 }
 
 bool kiln_gather_vertices(kiln_arena *arena, kiln_mesh *mesh, const uint32_t *sources,
                           uint32_t count)
 {
+    if (!sources) {
+        return copy_streams(arena, mesh);
+    }
     for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        if (stream.vertices) {
+            continue;
+        }
         const char *from = stream.data;
         size_t size = stream.size;
         char *to = kiln_alloc(arena, count, size);
         if (!to) {
             return false;
         }
-        if (!sources) {
-            memcpy(to, from, count * size);
-        }
-        for (size_t v = 0; sources && v < count; v++) {
+        for (size_t v = 0; v < count; v++) {
             memcpy(to + v * size, from + sources[v] * size, size);
         }
         kiln_set_stream(&stream, to);
     }
+    uint32_t old_count = mesh->vertex_count;
     mesh->vertex_count = count;
-    return true;
+    return kiln_renumber_sparse_morphs(arena, mesh->morphs, mesh->morph_count, old_count, sources,
+                                       count, true);
 }

@@ -19,6 +19,8 @@ typedef enum kiln_attribute_kind {
     KILN_ATTRIBUTE_WEIGHTS,
     KILN_ATTRIBUTE_POSITION_DELTA,
     KILN_ATTRIBUTE_NORMAL_DELTA,
+    KILN_ATTRIBUTE_TANGENT_DELTA,
+    KILN_ATTRIBUTE_CUSTOM,
     KILN_ATTRIBUTE_COUNT
 } kiln_attribute_kind;
 
@@ -35,6 +37,7 @@ typedef enum kiln_attribute_holder {
     KILN_IN_MESH,
     KILN_IN_UV_SET,
     KILN_IN_MORPH,
+    KILN_IN_ATTRIBUTE,
 } kiln_attribute_holder;
 
 typedef struct kiln_attribute_desc {
@@ -42,7 +45,7 @@ typedef struct kiln_attribute_desc {
     const char *gltf_name; /* without a set's number */
     size_t offset;         /* of the pointer in its holder */
     kiln_attribute_holder holder;
-    uint32_t width; /* components per vertex; 0: the mesh's influence_count */
+    uint32_t width; /* components per vertex; 0: the mesh or its kiln_attribute says */
     kiln_transform_rule transform;
     bool is_unit;    /* the first three components have a length of 1 */
     bool is_integer; /* components are uint16_t; otherwise float */
@@ -52,9 +55,11 @@ extern const kiln_attribute_desc kiln_attributes[KILN_ATTRIBUTE_COUNT];
 
 typedef struct kiln_stream {
     kiln_attribute_kind kind;
-    uint32_t set;   /* the index of the UV set or morph; otherwise 0 */
-    uint32_t width; /* components per vertex */
-    size_t size;    /* bytes per vertex */
+    uint32_t set;             /* the index of the UV set, morph or kiln_attribute; otherwise 0 */
+    uint32_t width;           /* components per vertex */
+    size_t size;              /* bytes per vertex */
+    uint32_t count;           /* of entries: the vertex count, except in a sparse morph */
+    const uint32_t *vertices; /* of each entry of a sparse morph; otherwise NULL */
     void *data;
     void *field; /* the address of the pointer that `data` came from */
 } kiln_stream;
@@ -71,11 +76,12 @@ static inline void kiln_set_stream(kiln_stream *stream, void *data)
 }
 
 /* These replace the mesh's pointers, so call them on a copy of the struct: a failure leaves it half
- * done. The first copies the arrays of primitives and morphs, so that the copy can be edited. */
+ * done. The first copies the arrays of primitives, morphs and attributes, so that the copy can be
+ * edited. */
 bool kiln_copy_mesh_lists(kiln_arena *arena, kiln_mesh *mesh);
 
 /* Gives the mesh new streams of `count` vertices, of which vertex i is the old vertex `sources[i]`.
- * With `sources` NULL it is the old vertex i. The mesh must have its own lists. */
+ * With `sources` NULL the streams are only copied. The mesh must have its own lists. */
 bool kiln_gather_vertices(kiln_arena *arena, kiln_mesh *mesh, const uint32_t *sources,
                           uint32_t count);
 

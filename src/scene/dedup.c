@@ -4,6 +4,7 @@
 #include "base/table.h"
 #include "scene/attributes.h"
 #include "scene/material_table.h"
+#include "scene/preserved.h"
 #include "scene/references.h"
 
 /* Structs are put field by field, because their padding may differ. */
@@ -26,6 +27,22 @@ static void put_string(kiln_buffer *key, const char *text)
     put_array(key, text, text ? strlen(text) : 0, 1);
 }
 
+static void put_metadata(kiln_buffer *key, const kiln_metadata *metadata)
+{
+    put_string(key, metadata->extras);
+    for (const kiln_preserved *block = metadata->preserved; block; block = block->next) {
+        kiln_put_char(key, 1);
+        put_array(key, block->data, block->size, 1);
+        PUT(key, block->changes);
+        PUT(key, block->ref_count);
+        for (uint32_t i = 0; i < block->ref_count; i++) {
+            PUT(key, block->refs[i].kind);
+            PUT(key, block->refs[i].index);
+        }
+    }
+    kiln_put_char(key, 0);
+}
+
 static void put_image(kiln_buffer *key, const void *element)
 {
     const kiln_image *image = element;
@@ -45,6 +62,8 @@ static void put_texture(kiln_buffer *key, const kiln_texture *texture)
     PUT(key, texture->channel);
     PUT(key, texture->pixelated);
     PUT(key, texture->inverted);
+    PUT(key, texture->min_filter);
+    put_metadata(key, &texture->metadata);
 }
 
 static void put_material(kiln_buffer *key, const void *element)
@@ -63,11 +82,37 @@ static void put_material(kiln_buffer *key, const void *element)
     }
 }
 
+static void put_primitive(kiln_buffer *key, const kiln_primitive *primitive)
+{
+    PUT(key, primitive->topology);
+    PUT(key, primitive->material);
+    PUT(key, primitive->first_index);
+    PUT(key, primitive->index_count);
+    PUT(key, primitive->missing_streams);
+    put_array(key, primitive->variants, primitive->variant_count, sizeof *primitive->variants);
+    put_metadata(key, &primitive->metadata);
+}
+
+static void put_attribute(kiln_buffer *key, const kiln_attribute *attribute)
+{
+    put_string(key, attribute->name);
+    PUT(key, attribute->morph);
+    PUT(key, attribute->component_type);
+    PUT(key, attribute->normalized);
+}
+
 static void put_mesh(kiln_buffer *key, const void *element)
 {
     const kiln_mesh *mesh = element;
     put_array(key, mesh->indices, mesh->index_count, sizeof *mesh->indices);
-    put_array(key, mesh->primitives, mesh->primitive_count, sizeof *mesh->primitives);
+    PUT(key, mesh->primitive_count);
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        put_primitive(key, &mesh->primitives[i]);
+    }
+    PUT(key, mesh->attribute_count);
+    for (uint32_t i = 0; i < mesh->attribute_count; i++) {
+        put_attribute(key, &mesh->attributes[i]);
+    }
     PUT(key, mesh->morph_count);
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
         put_string(key, mesh->morphs[i].name);
@@ -76,7 +121,8 @@ static void put_mesh(kiln_buffer *key, const void *element)
     for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
         PUT(key, stream.kind);
         PUT(key, stream.set);
-        put_array(key, stream.data, mesh->vertex_count, stream.size);
+        put_array(key, stream.data, stream.count, stream.size);
+        put_array(key, stream.vertices, stream.count, sizeof *stream.vertices);
     }
 }
 
@@ -87,18 +133,21 @@ static uint32_t *find_places(kiln_arena *arena, kiln_scene *scene, kiln_element_
     uint32_t count = kiln_element_count(scene, kind);
     const bool *used = kiln_find_used(arena, scene, kind);
     uint32_t *places = kiln_alloc(arena, count, sizeof *places);
-    if (!used || !places) {
+    const bool *pinned = kiln_find_pinned(arena, scene, kind);
+    if (!used || !places || !pinned) {
         return NULL;
     }
     kiln_table known = {0};
     kiln_buffer key = {.arena = arena};
     for (uint32_t i = 0, next = 0; i < count; i++) {
-        places[i] = used[i] ? 0 : KILN_NONE;
-        if (!used[i] || count == 1) {
+        if (!used[i] || pinned[i] || count == 1) {
+            places[i] = used[i] ? next++ : KILN_NONE;
             continue;
         }
         key.bytes.count = 0;
-        put(&key, kiln_element_at(scene, kind, i));
+        void *element = kiln_element_at(scene, kind, i);
+        put_metadata(&key, kiln_metadata_of(kind, element));
+        put(&key, element);
         uint32_t *place =
             key.failed ? NULL : kiln_table_at_copy(arena, &known, kiln_buffer_span(&key));
         if (!place) {

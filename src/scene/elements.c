@@ -9,10 +9,12 @@ typedef struct array_desc {
     size_t items_offset;
     size_t count_offset;
     size_t size;
+    size_t metadata_offset;
 } array_desc;
 
 #define ARRAY(noun, items)                                                                         \
-#noun, offsetof(kiln_scene, items), offsetof(kiln_scene, noun##_count), sizeof(kiln_##noun)
+#noun, offsetof(kiln_scene, items), offsetof(kiln_scene, noun##_count), sizeof(kiln_##noun),   \
+        offsetof(kiln_##noun, metadata)
 
 static const array_desc ARRAYS[KILN_ELEMENT_KIND_COUNT] = {
     [KILN_ELEMENT_NODE] = {ARRAY(node, nodes)},
@@ -23,6 +25,8 @@ static const array_desc ARRAYS[KILN_ELEMENT_KIND_COUNT] = {
     [KILN_ELEMENT_CAMERA] = {ARRAY(camera, cameras)},
     [KILN_ELEMENT_LIGHT] = {ARRAY(light, lights)},
     [KILN_ELEMENT_CLIP] = {ARRAY(clip, clips)},
+    [KILN_ELEMENT_VARIANT] = {ARRAY(variant, variants)},
+    [KILN_ELEMENT_SUBSCENE] = {ARRAY(subscene, subscenes)},
 };
 
 static uint32_t *count_in(kiln_scene *scene, kiln_element_kind kind)
@@ -57,6 +61,11 @@ const char *kiln_element_name(const kiln_scene *scene, kiln_element_kind kind, u
     return *(const char **)kiln_element_at(scene, kind, index);
 }
 
+kiln_metadata *kiln_metadata_of(kiln_element_kind kind, void *element)
+{
+    return (void *)((char *)element + ARRAYS[kind].metadata_offset);
+}
+
 bool kiln_reserve_elements(kiln_scene *scene, kiln_element_kind kind, size_t more)
 {
     kiln_scene_store *store = scene->store;
@@ -88,20 +97,16 @@ uint32_t kiln_push_element(kiln_scene *scene, kiln_element_kind kind, const void
     return index;
 }
 
-bool kiln_permute_elements(kiln_arena *scratch, kiln_scene *scene, kiln_element_kind kind,
+void kiln_permute_elements(kiln_scene *scene, kiln_element_kind kind, const void *old,
                            const uint32_t *places)
 {
     uint32_t count = kiln_element_count(scene, kind);
     size_t size = ARRAYS[kind].size;
-    char *old = kiln_duplicate(scratch, kiln_element_at(scene, kind, 0), count, size);
-    if (!old) {
-        return false;
-    }
     uint32_t new_count = 0;
     /* Going backwards lets the first of the elements that share a place be written last. */
     for (uint32_t i = count; i-- > 0;) {
         if (places[i] != KILN_NONE) {
-            memcpy(kiln_element_at(scene, kind, places[i]), old + i * size, size);
+            memcpy(kiln_element_at(scene, kind, places[i]), (const char *)old + i * size, size);
             new_count = places[i] < new_count ? new_count : places[i] + 1;
         }
     }
@@ -109,6 +114,4 @@ bool kiln_permute_elements(kiln_arena *scratch, kiln_scene *scene, kiln_element_
     for (uint32_t i = 0; kind == KILN_ELEMENT_CLIP && i < new_count; i++) {
         scene->store->track_capacities.items[i] = scene->clips[i].track_count;
     }
-    kiln_release(scratch, old, count * size);
-    return true;
 }

@@ -6,17 +6,7 @@
 
 #include <meshkiln/scene.h>
 
-typedef enum kiln_element_kind {
-    KILN_ELEMENT_NODE,
-    KILN_ELEMENT_MESH,
-    KILN_ELEMENT_SKIN,
-    KILN_ELEMENT_MATERIAL,
-    KILN_ELEMENT_IMAGE,
-    KILN_ELEMENT_CAMERA,
-    KILN_ELEMENT_LIGHT,
-    KILN_ELEMENT_CLIP,
-    KILN_ELEMENT_KIND_COUNT
-} kiln_element_kind;
+#define KILN_ELEMENT_KIND_COUNT (KILN_ELEMENT_SUBSCENE + 1)
 
 /* Has room for an element of any kind. Each starts with its name. */
 typedef union kiln_any_element {
@@ -29,6 +19,8 @@ typedef union kiln_any_element {
     kiln_camera camera;
     kiln_light light;
     kiln_clip clip;
+    kiln_variant variant;
+    kiln_subscene subscene;
 } kiln_any_element;
 
 /* "node", "mesh" and so on. */
@@ -38,6 +30,7 @@ size_t kiln_element_size(kiln_element_kind kind);
 uint32_t kiln_element_count(const kiln_scene *scene, kiln_element_kind kind);
 void *kiln_element_at(const kiln_scene *scene, kiln_element_kind kind, uint32_t index);
 const char *kiln_element_name(const kiln_scene *scene, kiln_element_kind kind, uint32_t index);
+kiln_metadata *kiln_metadata_of(kiln_element_kind kind, void *element);
 
 /* Makes room for `more` elements, so that adding them cannot fail. */
 bool kiln_reserve_elements(kiln_scene *scene, kiln_element_kind kind, size_t more);
@@ -46,8 +39,9 @@ bool kiln_reserve_elements(kiln_scene *scene, kiln_element_kind kind, size_t mor
  * KILN_NONE without memory. */
 uint32_t kiln_push_element(kiln_scene *scene, kiln_element_kind kind, const void *element);
 
-/* The part of kiln_move_elements() that moves the structs. It changes no index. */
-bool kiln_permute_elements(kiln_arena *scratch, kiln_scene *scene, kiln_element_kind kind,
+/* The part of kiln_move_elements() that moves the structs. It changes no index. `old` is a copy
+ * of the array. */
+void kiln_permute_elements(kiln_scene *scene, kiln_element_kind kind, const void *old,
                            const uint32_t *places);
 
 #endif

@@ -1,25 +1,10 @@
 #include "scene/material.h"
 
 #include "base/maths.h"
-#include "scene/material_table.h"
 
 kiln_texture kiln_texture_default(void)
 {
     return (kiln_texture){.image = KILN_NONE, .scale = {1, 1}, .strength = 1};
-}
-
-kiln_material kiln_material_default(void)
-{
-    kiln_material material = {.name = ""};
-    for (uint32_t factor = 0; factor < kiln_material_factor_count; factor++) {
-        for (uint32_t i = 0; i < kiln_material_factors[factor].width; i++) {
-            kiln_factor_in(&material, factor)[i] = kiln_material_factors[factor].initial;
-        }
-    }
-    for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
-        *kiln_texture_in(&material, slot) = kiln_texture_default();
-    }
-    return material;
 }
 
 /* Both conventions flip V as 1 - v, so the offset is where the top left corner goes. */

@@ -1,36 +1,61 @@
 #include "scene/material_table.h"
 
 #include "base/arena.h"
+#include "scene/material.h"
 
 #include <float.h>
+#include <math.h>
+#include <string.h>
 
 #define FIELD(field)                                                                               \
     .name = #field, .offset = offsetof(kiln_material, field),                                      \
     .width = sizeof((kiln_material){0}.field) / (sizeof(float))
 #define FRACTION .min = 0, .max = 1
 #define AT_LEAST(value) .min = (value), .max = FLT_MAX
+#define LENGTH AT_LEAST(0), .is_length = true
+#define PART .is_part = true
 #define CORE(key) .gltf = {NULL, NULL, key}
 #define PBR(key) .gltf = {NULL, "pbrMetallicRoughness", key}
 #define KHR(extension, key) .gltf = {"KHR_materials_" extension, NULL, key}
-#define DEFAULT(value) .initial = (value), .gltf_default = (value)
+#define INITIAL(value) .initial = (value), .initial_values = {value, value, value, value}
+#define DEFAULT(value) INITIAL(value), .gltf_default = (value)
 
 const kiln_material_factor kiln_material_factors[] = {
     {FIELD(base_color), DEFAULT(1), FRACTION, PBR("baseColorFactor")},
     {FIELD(metallic), .gltf_default = 1, FRACTION, PBR("metallicFactor")},
     {FIELD(roughness), DEFAULT(1), FRACTION, PBR("roughnessFactor")},
-    {FIELD(emissive), AT_LEAST(0), CORE("emissiveFactor")},
+    {FIELD(emissive), AT_LEAST(0), CORE("emissiveFactor"), .is_derived = true},
+    {FIELD(emissive_color), FRACTION, PART},
     {FIELD(alpha_cutoff), DEFAULT(0.5F), AT_LEAST(0), CORE("alphaCutoff")},
-    {FIELD(specular), DEFAULT(1), AT_LEAST(0), KHR("specular", "specularColorFactor")},
+    {FIELD(specular), DEFAULT(1), AT_LEAST(0), KHR("specular", "specularColorFactor"),
+     .is_derived = true},
+    {FIELD(specular_factor), DEFAULT(1), FRACTION, PART},
+    {FIELD(specular_color), DEFAULT(1), AT_LEAST(0), PART},
+    {FIELD(emissive_strength), DEFAULT(1), AT_LEAST(0), PART},
     {FIELD(ior), DEFAULT(1.5F), AT_LEAST(1), KHR("ior", "ior")},
     {FIELD(clearcoat), FRACTION, KHR("clearcoat", "clearcoatFactor")},
     {FIELD(clearcoat_roughness), FRACTION, KHR("clearcoat", "clearcoatRoughnessFactor")},
     {FIELD(anisotropy), FRACTION, KHR("anisotropy", "anisotropyStrength")},
     {FIELD(anisotropy_rotation), AT_LEAST(-FLT_MAX), KHR("anisotropy", "anisotropyRotation")},
-    {FIELD(sheen), FRACTION},
+    {FIELD(sheen), FRACTION, .is_derived = true},
+    {FIELD(sheen_color), FRACTION, PART},
+    {FIELD(sheen_roughness), INITIAL(0.5F), FRACTION},
+    {FIELD(transmission), FRACTION},
+    {FIELD(thickness), LENGTH},
+    {FIELD(attenuation_distance), LENGTH},
+    {FIELD(attenuation_color), DEFAULT(1), FRACTION},
+    {FIELD(dispersion), AT_LEAST(0)},
+    {FIELD(iridescence), FRACTION},
+    {FIELD(iridescence_ior), DEFAULT(1.3F), AT_LEAST(1)},
+    {FIELD(iridescence_thickness_min), DEFAULT(100), AT_LEAST(0)},
+    {FIELD(iridescence_thickness_max), DEFAULT(400), AT_LEAST(0)},
+    {FIELD(diffuse_transmission), FRACTION},
+    {FIELD(diffuse_transmission_color), DEFAULT(1), FRACTION},
 };
 const uint32_t kiln_material_factor_count = KILN_COUNT_OF(kiln_material_factors);
 
 #define MAP(map, label) .name = (label), .offset = offsetof(kiln_material, maps[KILN_MAP_##map])
+#define SLOT(field) .name = #field, .offset = offsetof(kiln_material, field##_map)
 #define CHANNEL(channel) .gltf_channel = KILN_CHANNEL_##channel
 
 const kiln_texture_slot kiln_texture_slots[] = {
@@ -45,26 +70,92 @@ const kiln_texture_slot kiln_texture_slots[] = {
      .gltf_strength_key = "strength"},
     {MAP(EMISSIVE, "emissive"), .is_srgb = true, CORE("emissiveTexture")},
     {MAP(SPECULAR, "specular"), .is_srgb = true, KHR("specular", "specularColorTexture")},
+    {SLOT(specular_factor), CHANNEL(ALPHA)},
+    {SLOT(clearcoat), CHANNEL(RED)},
+    {SLOT(clearcoat_roughness), CHANNEL(GREEN)},
+    {SLOT(clearcoat_normal), .uses_tangents = true, .gltf_strength_key = "scale"},
+    {SLOT(anisotropy), .uses_tangents = true},
+    {SLOT(sheen_color), .is_srgb = true},
+    {SLOT(sheen_roughness), CHANNEL(ALPHA)},
+    {SLOT(transmission), CHANNEL(RED)},
+    {SLOT(thickness), CHANNEL(GREEN)},
+    {SLOT(iridescence), CHANNEL(RED)},
+    {SLOT(iridescence_thickness), CHANNEL(GREEN)},
+    {SLOT(diffuse_transmission), CHANNEL(ALPHA)},
+    {SLOT(diffuse_transmission_color), .is_srgb = true},
 };
 const uint32_t kiln_texture_slot_count = KILN_COUNT_OF(kiln_texture_slots);
 
+/* A program that fills in a material from zeros, and knows only the fields of the first release,
+ * leaves the later ones at zero. No valid material has this index of refraction. */
+static bool lacks_later_fields(const kiln_material *material)
+{
+    return material->iridescence_ior == 0;
+}
+
+static bool is_later_field(size_t offset)
+{
+    return offset >= offsetof(kiln_material, emissive_color);
+}
+
+static void set_defaults(kiln_material *material, size_t first_offset)
+{
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        const kiln_material_factor *factor = &kiln_material_factors[row];
+        float *values = (void *)((char *)material + factor->offset);
+        for (uint32_t i = 0; factor->offset >= first_offset && i < factor->width; i++) {
+            values[i] = factor->initial;
+        }
+    }
+    for (uint32_t row = 0; row < kiln_texture_slot_count; row++) {
+        if (kiln_texture_slots[row].offset >= first_offset) {
+            kiln_texture *texture = (void *)((char *)material + kiln_texture_slots[row].offset);
+            *texture = kiln_texture_default();
+        }
+    }
+}
+
+static void complete(kiln_material *material)
+{
+    if (lacks_later_fields(material)) {
+        set_defaults(material, offsetof(kiln_material, emissive_color));
+    }
+}
+
+kiln_material kiln_material_default(void)
+{
+    kiln_material material = {.name = ""};
+    set_defaults(&material, 0);
+    return material;
+}
+
 const float *kiln_factor_of(const kiln_material *material, uint32_t factor)
 {
-    return (const void *)((const char *)material + kiln_material_factors[factor].offset);
+    const kiln_material_factor *row = &kiln_material_factors[factor];
+    if (is_later_field(row->offset) && lacks_later_fields(material)) {
+        return row->initial_values;
+    }
+    return (const void *)((const char *)material + row->offset);
 }
 
 float *kiln_factor_in(kiln_material *material, uint32_t factor)
 {
+    complete(material);
     return (void *)((char *)material + kiln_material_factors[factor].offset);
 }
 
 const kiln_texture *kiln_texture_of(const kiln_material *material, uint32_t slot)
 {
+    static const kiln_texture none = {.image = KILN_NONE, .scale = {1, 1}, .strength = 1};
+    if (slot >= KILN_MAP_COUNT && lacks_later_fields(material)) {
+        return &none;
+    }
     return (const void *)((const char *)material + kiln_texture_slots[slot].offset);
 }
 
 kiln_texture *kiln_texture_in(kiln_material *material, uint32_t slot)
 {
+    complete(material);
     return (void *)((char *)material + kiln_texture_slots[slot].offset);
 }
 
@@ -77,4 +168,52 @@ bool kiln_factor_is_default(const kiln_material *material, uint32_t factor)
         }
     }
     return true;
+}
+
+static float largest(const float color[3])
+{
+    return fmaxf(fmaxf(color[0], color[1]), color[2]);
+}
+
+static float product(float a, float b)
+{
+    return fminf(a * b, FLT_MAX);
+}
+
+/* Makes `color` times `*scale` equal `whole`, with a scale of `fallback` if they did not. */
+static void split(const float whole[3], float color[3], float *scale, float fallback)
+{
+    bool agree = true;
+    for (size_t i = 0; i < 3; i++) {
+        agree &= product(color[i], *scale) == whole[i];
+    }
+    if (!agree) {
+        *scale = fallback;
+        for (size_t i = 0; i < 3; i++) {
+            color[i] = whole[i] / fallback;
+        }
+    }
+}
+
+kiln_material kiln_split_factors(const kiln_material *material)
+{
+    kiln_material out = *material;
+    complete(&out);
+    split(out.emissive, out.emissive_color, &out.emissive_strength,
+          fmaxf(largest(out.emissive), 1));
+    split(out.specular, out.specular_color, &out.specular_factor, 1);
+    float peak = largest(out.sheen_color);
+    for (size_t i = 0; peak != out.sheen && i < 3; i++) {
+        out.sheen_color[i] = peak > 0 ? out.sheen_color[i] / peak * out.sheen : out.sheen;
+    }
+    return out;
+}
+
+void kiln_combine_factors(kiln_material *material)
+{
+    for (size_t i = 0; i < 3; i++) {
+        material->emissive[i] = product(material->emissive_color[i], material->emissive_strength);
+        material->specular[i] = product(material->specular_color[i], material->specular_factor);
+    }
+    material->sheen = largest(material->sheen_color);
 }

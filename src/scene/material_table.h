@@ -19,6 +19,10 @@ typedef struct kiln_material_factor {
     size_t offset;
     uint32_t width; /* 1 to 4 floats; 3 or 4 are a linear colour */
     float initial;  /* the default of every component */
+    float initial_values[4];
+    bool is_derived; /* glTF has no such value, but parts that give it */
+    bool is_part;    /* of a derived factor; other formats need only the latter */
+    bool is_length;  /* changes with the scene's unit */
     float min, max;
     kiln_gltf_location gltf;
     float gltf_default;
@@ -48,5 +52,12 @@ const kiln_texture *kiln_texture_of(const kiln_material *material, uint32_t slot
 kiln_texture *kiln_texture_in(kiln_material *material, uint32_t slot);
 
 bool kiln_factor_is_default(const kiln_material *material, uint32_t factor);
+
+/* Returns a copy whose parts give its derived factors. Where they did not, the parts are changed,
+ * so that an edit of `emissive`, `specular` or `sheen` always wins. */
+kiln_material kiln_split_factors(const kiln_material *material);
+
+/* Sets the derived factors from their parts. */
+void kiln_combine_factors(kiln_material *material);
 
 #endif

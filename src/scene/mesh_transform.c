@@ -58,11 +58,11 @@ void kiln_transform_mesh(const kiln_mesh *mesh, const kiln_matrix *matrix)
         const kiln_attribute_desc *attribute = &kiln_attributes[stream.kind];
         const kiln_matrix *used = attribute->transform == KILN_AS_NORMAL ? &normal_matrix : matrix;
         if (attribute->transform == KILN_AS_POINT) {
-            apply_to_points(used, stream.data, count);
+            apply_to_points(used, stream.data, stream.count);
         } else if (attribute->is_unit) {
-            apply_to_directions(used, stream.data, count, stream.width);
+            apply_to_directions(used, stream.data, stream.count, stream.width);
         } else if (attribute->transform != KILN_UNTRANSFORMED) {
-            apply_to_deltas(used, stream.data, count);
+            apply_to_deltas(used, stream.data, stream.count);
         }
     }
     if (kiln_matrix_determinant(matrix) < 0) {

@@ -1,8 +1,10 @@
 #include "scene/prune.h"
 
-#include "scene/hierarchy.h"
 #include "scene/influences.h"
+#include "scene/pointers.h"
 #include "scene/references.h"
+
+#include <string.h>
 
 static void remove_weight_tracks_without_mesh(const kiln_scene *scene, kiln_clip *clip)
 {
@@ -16,9 +18,34 @@ static void remove_weight_tracks_without_mesh(const kiln_scene *scene, kiln_clip
     clip->track_count = kept;
 }
 
+/* Says for each node whether nothing can ever show it. NULL without memory. */
+static bool *find_always_hidden(kiln_arena *arena, const kiln_scene *scene)
+{
+    bool *hidden = kiln_alloc(arena, scene->node_count, sizeof *hidden);
+    if (!hidden) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        hidden[i] = scene->nodes[i].hidden && !scene->nodes[i].outside_scene;
+    }
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        for (uint32_t i = 0; i < scene->clips[c].pointer_track_count; i++) {
+            const kiln_pointer_track *track = &scene->clips[c].pointer_tracks[i];
+            if (track->kind == KILN_ELEMENT_NODE &&
+                strcmp(track->path, KILN_VISIBILITY_PATH) == 0) {
+                hidden[track->index] = false;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        hidden[i] |= scene->nodes[i].parent != KILN_NONE && hidden[scene->nodes[i].parent];
+    }
+    return hidden;
+}
+
 bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene)
 {
-    const bool *hidden = kiln_hidden_nodes(&ctx->scratch, scene);
+    const bool *hidden = find_always_hidden(&ctx->scratch, scene);
     bool *kept = kiln_alloc(&ctx->scratch, scene->node_count, sizeof *kept);
     if (!hidden || !kept) {
         return false;

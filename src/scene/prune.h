@@ -6,8 +6,8 @@
 
 #include <meshkiln/scene.h>
 
-/* Removes hidden nodes with their tracks, and what only they used. Joints of visible meshes stay.
- */
+/* Removes hidden nodes with their tracks, and what only they used. Joints of visible meshes stay,
+ * as do nodes that a clip or another subscene shows. */
 bool kiln_drop_hidden(kiln_context *ctx, kiln_scene *scene);
 
 /* Removes the meshes, materials and images that no node shows. */

@@ -1,6 +1,10 @@
 #include "scene/references.h"
 
 #include "scene/material_table.h"
+#include "scene/preserved.h"
+#include "scene/runtime_copy.h"
+
+#include <string.h>
 
 static void visit_node(kiln_node *node, const kiln_visitor *visitor)
 {
@@ -14,7 +18,12 @@ static void visit_node(kiln_node *node, const kiln_visitor *visitor)
 static void visit_mesh(kiln_mesh *mesh, const kiln_visitor *visitor)
 {
     for (uint32_t i = 0; mesh->primitives && i < mesh->primitive_count; i++) {
-        kiln_visit_index(visitor, KILN_ELEMENT_MATERIAL, &mesh->primitives[i].material);
+        kiln_primitive *primitive = &mesh->primitives[i];
+        kiln_visit_index(visitor, KILN_ELEMENT_MATERIAL, &primitive->material);
+        for (uint32_t k = 0; k < primitive->variant_count; k++) {
+            kiln_visit_index(visitor, KILN_ELEMENT_VARIANT, &primitive->variants[k].variant);
+            kiln_visit_index(visitor, KILN_ELEMENT_MATERIAL, &primitive->variants[k].material);
+        }
     }
 }
 
@@ -28,7 +37,18 @@ static void visit_skin(kiln_skin *skin, const kiln_visitor *visitor)
 static void visit_material(kiln_material *material, const kiln_visitor *visitor)
 {
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
-        kiln_visit_index(visitor, KILN_ELEMENT_IMAGE, &kiln_texture_in(material, slot)->image);
+        kiln_texture *texture = (kiln_texture *)kiln_texture_of(material, slot);
+        kiln_visit_index(visitor, KILN_ELEMENT_IMAGE, &texture->image);
+    }
+}
+
+static void visit_pointer_tracks(kiln_clip *clip, const kiln_visitor *visitor)
+{
+    for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
+        kiln_pointer_track *track = &clip->pointer_tracks[i];
+        if ((unsigned)track->kind < KILN_ELEMENT_KIND_COUNT) {
+            kiln_visit_index(visitor, track->kind, &track->index);
+        }
     }
 }
 
@@ -37,10 +57,37 @@ static void visit_clip(kiln_clip *clip, const kiln_visitor *visitor)
     for (uint32_t i = 0; i < clip->track_count; i++) {
         kiln_visit_index(visitor, KILN_ELEMENT_NODE, &clip->tracks[i].node);
     }
+    visit_pointer_tracks(clip, visitor);
+}
+
+static void visit_subscene(kiln_subscene *subscene, const kiln_visitor *visitor)
+{
+    for (uint32_t i = 0; !visitor->skips_weak && i < subscene->node_count; i++) {
+        kiln_visit_index(visitor, KILN_ELEMENT_NODE, &subscene->nodes[i]);
+    }
+}
+
+static void visit_preserved(void *user, kiln_metadata *metadata)
+{
+    const kiln_visitor *visitor = user;
+    for (kiln_preserved *block = metadata->preserved; block; block = block->next) {
+        if (visitor->stamp) {
+            if (block->stamp == visitor->stamp) {
+                continue;
+            }
+            block->stamp = visitor->stamp;
+        }
+        for (uint32_t i = 0; i < block->ref_count; i++) {
+            if (block->refs[i].pins || !visitor->skips_weak) {
+                kiln_visit_index(visitor, block->refs[i].kind, &block->refs[i].index);
+            }
+        }
+    }
 }
 
 void kiln_visit_element(kiln_element_kind kind, void *element, const kiln_visitor *visitor)
 {
+    kiln_visit_metadata(kind, element, visit_preserved, (void *)visitor);
     switch (kind) {
     case KILN_ELEMENT_NODE:
         visit_node(element, visitor);
@@ -57,6 +104,9 @@ void kiln_visit_element(kiln_element_kind kind, void *element, const kiln_visito
     case KILN_ELEMENT_CLIP:
         visit_clip(element, visitor);
         break;
+    case KILN_ELEMENT_SUBSCENE:
+        visit_subscene(element, visitor);
+        break;
     default:
         break;
     }
@@ -64,11 +114,13 @@ void kiln_visit_element(kiln_element_kind kind, void *element, const kiln_visito
 
 void kiln_visit_scene(kiln_scene *scene, const kiln_visitor *visitor)
 {
+    visit_preserved((void *)visitor, &scene->metadata);
     for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
         for (uint32_t i = 0, count = kiln_element_count(scene, kind); i < count; i++) {
             kiln_visit_element(kind, kiln_element_at(scene, kind, i), visitor);
         }
     }
+    kiln_visit_runtime(kiln_runtime_of(scene), visitor);
 }
 
 kiln_remap kiln_remap_after(const kiln_scene *scene)
@@ -93,30 +145,63 @@ static void remap_index(void *remap, kiln_element_kind target, uint32_t *index)
     *index = kiln_remapped(remap, target, *index);
 }
 
-static void remove_orphaned_tracks(kiln_clip *clip)
+/* Removes the items of a list whose index at `offset` is KILN_NONE. */
+static void remove_orphans(void *items, uint32_t *count, size_t size, size_t offset)
 {
     uint32_t kept = 0;
-    for (uint32_t i = 0; i < clip->track_count; i++) {
-        if (clip->tracks[i].node != KILN_NONE) {
-            clip->tracks[kept++] = clip->tracks[i];
+    for (uint32_t i = 0; i < *count; i++) {
+        const char *item = (char *)items + i * size;
+        uint32_t index = 0;
+        memcpy(&index, item + offset, sizeof index);
+        if (index != KILN_NONE) {
+            memmove((char *)items + kept++ * size, item, size);
         }
     }
-    clip->track_count = kept;
+    *count = kept;
+}
+
+#define REMOVE_ORPHANS(items, count, type, field)                                                  \
+    remove_orphans(items, &(count), sizeof(type), offsetof(type, field))
+
+static void remove_orphans_of(kiln_element_kind kind, void *element)
+{
+    if (kind == KILN_ELEMENT_CLIP) {
+        kiln_clip *clip = element;
+        REMOVE_ORPHANS(clip->tracks, clip->track_count, kiln_track, node);
+        REMOVE_ORPHANS(clip->pointer_tracks, clip->pointer_track_count, kiln_pointer_track, index);
+    } else if (kind == KILN_ELEMENT_SUBSCENE) {
+        kiln_subscene *subscene = element;
+        remove_orphans(subscene->nodes, &subscene->node_count, sizeof *subscene->nodes, 0);
+    } else if (kind == KILN_ELEMENT_MESH) {
+        kiln_mesh *mesh = element;
+        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+            kiln_primitive *each = &mesh->primitives[i];
+            REMOVE_ORPHANS(each->variants, each->variant_count, kiln_variant_mapping, variant);
+            REMOVE_ORPHANS(each->variants, each->variant_count, kiln_variant_mapping, material);
+        }
+    }
+}
+
+static kiln_visitor remapping_visitor(const kiln_remap *remap)
+{
+    static atomic_size_t stamps;
+    return (kiln_visitor){.visit = remap_index, .user = (void *)remap, .stamp = ++stamps};
 }
 
 void kiln_remap_element(kiln_element_kind kind, void *element, const kiln_remap *remap)
 {
-    kiln_visit_element(kind, element, &(kiln_visitor){remap_index, (void *)remap});
-    if (kind == KILN_ELEMENT_CLIP) {
-        remove_orphaned_tracks(element);
-    }
+    kiln_visitor visitor = remapping_visitor(remap);
+    kiln_visit_element(kind, element, &visitor);
+    remove_orphans_of(kind, element);
 }
 
 void kiln_remap_scene(kiln_scene *scene, const kiln_remap *remap)
 {
+    kiln_visitor visitor = remapping_visitor(remap);
+    kiln_visit_scene(scene, &visitor);
     for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
         for (uint32_t i = 0, count = kiln_element_count(scene, kind); i < count; i++) {
-            kiln_remap_element(kind, kiln_element_at(scene, kind, i), remap);
+            remove_orphans_of(kind, kiln_element_at(scene, kind, i));
         }
     }
 }
@@ -132,9 +217,13 @@ bool kiln_move_elements(kiln_context *ctx, kiln_scene *scene, kiln_element_kind 
     if (unmoved == count) {
         return true;
     }
-    if (!kiln_permute_elements(&ctx->scratch, scene, kind, places)) {
+    size_t size = kiln_element_size(kind);
+    void *old = kiln_duplicate(&ctx->scratch, kiln_element_at(scene, kind, 0), count, size);
+    if (!old || !kiln_move_runtime_lists(scene, kind, places)) {
         return false;
     }
+    kiln_permute_elements(scene, kind, old, places);
+    kiln_release(&ctx->scratch, old, count * size);
     kiln_remap remap = {0};
     remap.tables[kind] = places;
     kiln_remap_scene(scene, &remap);
@@ -160,7 +249,28 @@ bool *kiln_find_used(kiln_arena *arena, kiln_scene *scene, kiln_element_kind kin
     use_marks marks = {kind,
                        kiln_alloc_zeroed(arena, kiln_element_count(scene, kind), sizeof(bool))};
     if (marks.used) {
-        kiln_visit_scene(scene, &(kiln_visitor){mark_used, &marks});
+        kiln_visit_scene(scene,
+                         &(kiln_visitor){.visit = mark_used, .user = &marks, .skips_weak = true});
+    }
+    return marks.used;
+}
+
+bool *kiln_find_pinned(kiln_arena *arena, kiln_scene *scene, kiln_element_kind kind)
+{
+    use_marks marks = {kind,
+                       kiln_alloc_zeroed(arena, kiln_element_count(scene, kind), sizeof(bool))};
+    if (!marks.used) {
+        return NULL;
+    }
+    kiln_visitor visitor = {.visit = mark_used, .user = &marks, .skips_weak = true};
+    visit_preserved(&visitor, &scene->metadata);
+    for (kiln_element_kind owner = 0; owner < KILN_ELEMENT_KIND_COUNT; owner++) {
+        for (uint32_t i = 0, count = kiln_element_count(scene, owner); i < count; i++) {
+            kiln_visit_metadata(owner, kiln_element_at(scene, owner, i), visit_preserved, &visitor);
+        }
+    }
+    for (uint32_t i = 0; i < scene->clip_count; i++) {
+        visit_pointer_tracks(&scene->clips[i], &visitor);
     }
     return marks.used;
 }

@@ -9,6 +9,8 @@
 typedef struct kiln_visitor {
     void (*visit)(void *user, kiln_element_kind target, uint32_t *index);
     void *user;
+    bool skips_weak; /* passes over the indices that do not make their target count as used */
+    size_t stamp;    /* if not 0, preserved data that several objects share is visited only once */
 } kiln_visitor;
 
 static inline void kiln_visit_index(const kiln_visitor *visitor, kiln_element_kind target,
@@ -35,7 +37,8 @@ kiln_remap kiln_remap_after(const kiln_scene *scene);
 /* KILN_NONE stays KILN_NONE. */
 uint32_t kiln_remapped(const kiln_remap *remap, kiln_element_kind kind, uint32_t index);
 
-/* These change indices and move no element. A track whose node becomes KILN_NONE is removed. */
+/* These change indices and move no element. A track, variant mapping or root of a subscene
+ * whose target becomes KILN_NONE is removed. */
 void kiln_remap_element(kiln_element_kind kind, void *element, const kiln_remap *remap);
 void kiln_remap_scene(kiln_scene *scene, const kiln_remap *remap);
 
@@ -47,6 +50,10 @@ bool kiln_move_elements(kiln_context *ctx, kiln_scene *scene, kiln_element_kind 
 
 /* Says for each element of a kind whether anything refers to it. NULL without memory. */
 bool *kiln_find_used(kiln_arena *arena, kiln_scene *scene, kiln_element_kind kind);
+
+/* The same for the references that rely on an element's identity: those of pointer tracks and
+ * preserved data. Such an element must not be merged with an equal one. */
+bool *kiln_find_pinned(kiln_arena *arena, kiln_scene *scene, kiln_element_kind kind);
 
 /* Removes the elements that are not marked in `kept`, and keeps the others' order. */
 bool kiln_compact(kiln_context *ctx, kiln_scene *scene, kiln_element_kind kind, const bool *kept);

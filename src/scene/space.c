@@ -3,7 +3,10 @@
  * along their -Z, so for their nodes B does not turn. */
 #include "scene/space.h"
 #include "base/maths.h"
+#include "scene/material_table.h"
 #include "scene/mesh_transform.h"
+#include "scene/pointers.h"
+#include "scene/preserved.h"
 #include "scene/store.h"
 
 typedef struct basis {
@@ -139,6 +142,46 @@ static void change_skin(const space_change *change, const kiln_scene *scene, con
     }
 }
 
+static void scale_lengths(float *values, size_t count, double scale)
+{
+    for (size_t i = 0; i < count; i++) {
+        values[i] = (float)(values[i] * scale);
+    }
+}
+
+static void scale_pointer_tracks(const kiln_clip *clip, double scale)
+{
+    for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
+        const kiln_pointer_track *track = &clip->pointer_tracks[i];
+        kiln_pointer_target target;
+        if (kiln_resolve_pointer(track->kind, track->path, &target) && target.is_length) {
+            scale_lengths(track->values, (size_t)track->key_count * track->width, scale);
+        }
+    }
+}
+
+/* Scales the lengths that have no direction. */
+static void scale_distances(kiln_scene *scene, double scale)
+{
+    for (uint32_t i = 0; i < scene->camera_count; i++) {
+        scale_lengths(&scene->cameras[i].half_height, 1, scale);
+        scale_lengths(&scene->cameras[i].near_plane, 1, scale);
+        scale_lengths(&scene->cameras[i].far_plane, 1, scale);
+    }
+    for (uint32_t i = 0; i < scene->light_count; i++) {
+        scale_lengths(&scene->lights[i].range, 1, scale);
+    }
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        const kiln_material_factor *factor = &kiln_material_factors[row];
+        for (uint32_t i = 0; factor->is_length && i < scene->material_count; i++) {
+            scale_lengths(kiln_factor_in(&scene->materials[i], row), factor->width, scale);
+        }
+    }
+    for (uint32_t i = 0; i < scene->clip_count; i++) {
+        scale_pointer_tracks(&scene->clips[i], scale);
+    }
+}
+
 /* A node cannot have two sets of axes, so its camera and light move to a child if it has a mesh. */
 static bool separate_viewpoints(kiln_context *ctx, kiln_scene *scene)
 {
@@ -190,11 +233,7 @@ bool kiln_change_space(kiln_context *ctx, kiln_scene *scene, double scale, kiln_
             change_track(&change, scene, &scene->clips[i].tracks[k]);
         }
     }
-    for (uint32_t i = 0; i < scene->camera_count; i++) {
-        kiln_camera *camera = &scene->cameras[i];
-        camera->half_height = (float)(camera->half_height * scale);
-        camera->near_plane = (float)(camera->near_plane * scale);
-        camera->far_plane = (float)(camera->far_plane * scale);
-    }
+    scale_distances(scene, scale);
+    kiln_mark_scene_changed(scene, KILN_CHANGED_SPACE);
     return true;
 }

@@ -52,6 +52,15 @@ void kiln_scene_free(kiln_scene *scene)
 void kiln_context_start_for(kiln_context *ctx, const char *name, kiln_scene *scene)
 {
     kiln_context_start(ctx, name, scene->store->limits, &scene->store->budget);
+    ctx->cancel = scene->store->cancel;
+    ctx->progress = scene->store->progress;
+}
+
+void kiln_scene_set_progress(kiln_scene *scene, const kiln_progress *progress,
+                             const kiln_cancel *cancel)
+{
+    scene->store->cancel = cancel ? *cancel : (kiln_cancel){0};
+    scene->store->progress = progress ? *progress : (kiln_progress){0};
 }
 
 void *kiln_scene_alloc(kiln_scene *scene, size_t count, size_t size)
@@ -159,6 +168,25 @@ uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t joint_count
         skin.inverse_binds[i] = kiln_matrix_identity();
     }
     return kiln_push_element(scene, KILN_ELEMENT_SKIN, &skin);
+}
+
+uint32_t kiln_add_variant(kiln_scene *scene, const char *name)
+{
+    kiln_variant variant = {.name = copy_name(scene, name)};
+    return variant.name ? kiln_push_element(scene, KILN_ELEMENT_VARIANT, &variant) : KILN_NONE;
+}
+
+uint32_t kiln_add_subscene(kiln_scene *scene, const char *name, uint32_t node_count)
+{
+    kiln_subscene subscene = {
+        .name = copy_name(scene, name),
+        .node_count = node_count,
+        .nodes = kiln_scene_alloc(scene, node_count, sizeof *subscene.nodes),
+    };
+    if (!subscene.name || !subscene.nodes) {
+        return KILN_NONE;
+    }
+    return kiln_push_element(scene, KILN_ELEMENT_SUBSCENE, &subscene);
 }
 
 uint32_t kiln_node_morph_count(const kiln_scene *scene, uint32_t node)
@@ -279,6 +307,10 @@ double kiln_clip_duration(const kiln_clip *clip)
     double duration = 0;
     for (uint32_t i = 0; i < clip->track_count; i++) {
         const kiln_track *track = &clip->tracks[i];
+        duration = track->key_count ? fmax(duration, track->times[track->key_count - 1]) : duration;
+    }
+    for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
+        const kiln_pointer_track *track = &clip->pointer_tracks[i];
         duration = track->key_count ? fmax(duration, track->times[track->key_count - 1]) : duration;
     }
     return duration;

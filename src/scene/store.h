@@ -1,7 +1,8 @@
-/* The private side of a scene: its memory, and the ways that readers add to it. */
+/* The private side of a scene: its memory, and the functions with which readers add to it. */
 #ifndef KILN_SCENE_STORE_H
 #define KILN_SCENE_STORE_H
 
+#include "base/table.h"
 #include "scene/elements.h"
 
 #include <meshkiln/build.h>
@@ -16,7 +17,11 @@ typedef struct kiln_scene_store {
         size_t elements[KILN_ELEMENT_KIND_COUNT], warnings, files;
     } capacity;
     KILN_LIST(size_t) track_capacities; /* one per clip */
-    struct kiln_runtime *runtime;       /* may be NULL */
+    kiln_table pointer_track_capacities;
+    kiln_progress progress; /* of edits */
+    kiln_cancel cancel;
+    bool keeps_sparse_morphs;     /* the mesh builder may leave them sparse */
+    struct kiln_runtime *runtime; /* may be NULL */
 } kiln_scene_store;
 
 static inline kiln_arena *kiln_scene_arena(const kiln_scene *scene)
@@ -32,6 +37,10 @@ const char *kiln_scene_text(kiln_scene *scene, kiln_span text);
 
 /* Takes pointers to the scene's own memory as they are. Returns an index or KILN_NONE. */
 uint32_t kiln_adopt_mesh(kiln_scene *scene, const kiln_mesh *mesh);
+
+/* These return an index or KILN_NONE. A subscene starts with `node_count` zeros. */
+uint32_t kiln_add_variant(kiln_scene *scene, const char *name);
+uint32_t kiln_add_subscene(kiln_scene *scene, const char *name, uint32_t node_count);
 
 /* Adds a copy, with a copy of its name. Returns an index or KILN_NONE. */
 uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material);

@@ -1,8 +1,10 @@
 #include "scene/validate.h"
 
 #include "base/maths.h"
+#include "scene/attributes.h"
 #include "scene/influences.h"
 #include "scene/material_table.h"
+#include "scene/pointers.h"
 #include "scene/references.h"
 #include "scene/store.h"
 
@@ -99,15 +101,21 @@ static const char *vertex_fault(const kiln_mesh *mesh, size_t first, size_t coun
             return "every UV set must be there, and finite";
         }
     }
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        const kiln_morph *morph = &mesh->morphs[i];
-        if (!morph->name || !isfinite(morph->weight) || !morph->position_deltas ||
-            !all_finite(morph->position_deltas + 3 * first, 3 * count) ||
-            (morph->normal_deltas && !all_finite(morph->normal_deltas + 3 * first, 3 * count))) {
-            return "a morph needs a name, a finite weight and finite deltas";
+    return mesh->influence_count ? influence_fault(mesh, first, count) : NULL;
+}
+
+/* Checks one slice of every stream of the morphs and custom attributes. */
+static bool other_streams_are_finite(const kiln_mesh *mesh, size_t slice, size_t slice_count)
+{
+    for (kiln_stream stream = {.kind = KILN_ATTRIBUTE_POSITION_DELTA};
+         kiln_next_stream(mesh, &stream);) {
+        size_t first = (uint64_t)stream.count * slice / slice_count * stream.width;
+        size_t end = (uint64_t)stream.count * (slice + 1) / slice_count * stream.width;
+        if (!all_finite((const float *)stream.data + first, end - first)) {
+            return false;
         }
     }
-    return mesh->influence_count ? influence_fault(mesh, first, count) : NULL;
+    return true;
 }
 
 typedef struct mesh_job {
@@ -123,6 +131,9 @@ static void check_slice(void *shared, size_t slice)
     size_t first = mesh->vertex_count * slice / job->slice_count;
     size_t end = mesh->vertex_count * (slice + 1) / job->slice_count;
     job->faults[slice] = vertex_fault(mesh, first, end - first);
+    if (!other_streams_are_finite(mesh, slice, job->slice_count)) {
+        job->faults[slice] = "morph deltas and attributes must be finite";
+    }
 
     first = mesh->index_count * slice / job->slice_count;
     end = mesh->index_count * (slice + 1) / job->slice_count;
@@ -131,7 +142,40 @@ static void check_slice(void *shared, size_t slice)
     }
 }
 
-static const char *mesh_fault(const kiln_context *ctx, const kiln_mesh *mesh)
+static bool has_valid_vertex_list(const kiln_mesh *mesh, const kiln_morph *morph)
+{
+    for (uint32_t i = 0; morph->sparse_vertices && i < morph->sparse_count; i++) {
+        if (morph->sparse_vertices[i] >= mesh->vertex_count ||
+            (i && morph->sparse_vertices[i] <= morph->sparse_vertices[i - 1])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Checks the morphs and custom attributes, apart from their values. */
+static const char *list_fault(const kiln_mesh *mesh)
+{
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        const kiln_morph *morph = &mesh->morphs[i];
+        if (!morph->name || !isfinite(morph->weight) || !morph->position_deltas) {
+            return "a morph needs a name, a finite weight and position deltas";
+        }
+        if (!has_valid_vertex_list(mesh, morph)) {
+            return "a sparse morph must list vertices that exist, in increasing order";
+        }
+    }
+    for (uint32_t i = 0; i < mesh->attribute_count; i++) {
+        const kiln_attribute *attribute = &mesh->attributes[i];
+        if (!attribute->name || !attribute->values || attribute->width - 1 > 3 ||
+            (attribute->morph != KILN_NONE && attribute->morph >= mesh->morph_count)) {
+            return "an attribute needs a name, 1 to 4 values per vertex, and a morph that exists";
+        }
+    }
+    return NULL;
+}
+
+static const char *mesh_fault(kiln_context *ctx, const kiln_mesh *mesh)
 {
     enum { MAX_SLICES = 64 };
     if (!mesh->positions || !mesh->indices || !mesh->primitive_count ||
@@ -148,11 +192,23 @@ static const char *mesh_fault(const kiln_context *ctx, const kiln_mesh *mesh)
             (uint64_t)primitive->first_index + primitive->index_count > mesh->index_count) {
             return "a primitive must cover whole triangles, lines or points of the indices";
         }
+        for (uint32_t k = 0; k < primitive->variant_count; k++) {
+            if (primitive->variants[k].variant == KILN_NONE ||
+                primitive->variants[k].material == KILN_NONE) {
+                return "a variant mapping needs a variant and a material";
+            }
+        }
+    }
+    const char *fault = list_fault(mesh);
+    if (fault) {
+        return fault;
     }
     const char *faults[MAX_SLICES];
     mesh_job job = {mesh, mesh->vertex_count / SLICE_SIZE + 1, faults};
     job.slice_count = job.slice_count < MAX_SLICES ? job.slice_count : MAX_SLICES;
-    kiln_run_tasks(ctx, "checking", job.slice_count, check_slice, &job);
+    if (!kiln_run_tasks(ctx, "checking", job.slice_count, check_slice, &job)) {
+        return "the check was cancelled";
+    }
     for (size_t i = 0; i < job.slice_count; i++) {
         if (faults[i]) {
             return faults[i];
@@ -201,17 +257,45 @@ static const char *skin_fault(const kiln_scene *scene, const kiln_skin *skin, ui
     return NULL;
 }
 
+static const char TIMES_RULE[] = "times must be finite, from 0 up, and strictly increasing";
+
+static bool are_key_times(const float *times, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        if (!isfinite(times[i]) || (i ? times[i] <= times[i - 1] : times[i] < 0)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static const char *pointer_track_fault(const kiln_pointer_track *track)
+{
+    if ((unsigned)track->kind >= KILN_ELEMENT_KIND_COUNT || track->index == KILN_NONE ||
+        !track->path || !track->key_count || (unsigned)track->interpolation > KILN_STEP) {
+        return "a pointer track needs an element, a path, keys and a known interpolation";
+    }
+    kiln_pointer_target target;
+    if (!track->width ||
+        (kiln_resolve_pointer(track->kind, track->path, &target) && target.width != track->width)) {
+        return "a pointer track's width must be that of its value";
+    }
+    if (!are_key_times(track->times, track->key_count)) {
+        return TIMES_RULE;
+    }
+    return all_finite(track->values, (size_t)track->key_count * track->width)
+               ? NULL
+               : "keys must be finite";
+}
+
 static const char *track_fault(const kiln_scene *scene, const kiln_track *track)
 {
     uint32_t width = kiln_track_width(scene, track);
     if (!track->key_count || !width || (unsigned)track->interpolation > KILN_STEP) {
         return "a track needs keys, a known interpolation, and morphs if it has their weights";
     }
-    for (uint32_t i = 0; i < track->key_count; i++) {
-        if (!isfinite(track->times[i]) ||
-            (i ? track->times[i] <= track->times[i - 1] : track->times[i] < 0)) {
-            return "times must be finite, from 0 up, and strictly increasing";
-        }
+    if (!are_key_times(track->times, track->key_count)) {
+        return TIMES_RULE;
     }
     if (!all_finite(track->values, (size_t)track->key_count * width) ||
         (track->property == KILN_ROTATION &&
@@ -238,6 +322,12 @@ static const char *clip_fault(const kiln_scene *scene, const kiln_clip *clip, ui
         }
         *seen = mark;
     }
+    for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
+        const char *fault = pointer_track_fault(&clip->pointer_tracks[i]);
+        if (fault) {
+            return fault;
+        }
+    }
     return NULL;
 }
 
@@ -259,8 +349,9 @@ static const char *material_fault(const kiln_material *material)
         if (map->uv_set >= KILN_MAX_UV_SETS || (unsigned)map->wrap[0] > KILN_WRAP_MIRROR ||
             (unsigned)map->wrap[1] > KILN_WRAP_MIRROR ||
             (unsigned)map->channel > KILN_CHANNEL_ALPHA ||
+            (unsigned)map->min_filter > KILN_FILTER_LINEAR_MIPMAP_LINEAR ||
             !all_finite(numbers, KILN_COUNT_OF(numbers))) {
-            return "a map's UV set, wrap and channel must exist, and its numbers be finite";
+            return "a map's UV set, wrap, filter and channel must exist, and its numbers be finite";
         }
     }
     return NULL;
@@ -268,7 +359,7 @@ static const char *material_fault(const kiln_material *material)
 
 static const char *image_fault(const kiln_image *image)
 {
-    bool ok = (unsigned)image->format <= KILN_IMAGE_BMP &&
+    bool ok = (unsigned)image->format <= KILN_IMAGE_AVIF &&
               (image->format == KILN_IMAGE_MISSING || (image->data && image->size));
     return ok ? NULL : "it needs a known format, and data unless it is missing";
 }
@@ -290,8 +381,10 @@ static const char *light_fault(const kiln_light *light)
                     light->outer_angle <= KILN_PI / 2;
     bool ok = (unsigned)light->kind <= KILN_LIGHT_AMBIENT && all_within(light->color, 3, 0, 1) &&
               all_within(&light->intensity, 1, 0, FLT_MAX) &&
+              all_within(&light->range, 1, 0, FLT_MAX) &&
               (light->kind != KILN_LIGHT_SPOT || has_cone);
-    return ok ? NULL : "it needs a colour from 0 to 1, an intensity, and a cone if it is a spot";
+    return ok ? NULL
+              : "it needs a colour from 0 to 1, an intensity, a range, and a cone if it is a spot";
 }
 
 typedef struct checker {
@@ -327,7 +420,7 @@ static void check_range(void *user, kiln_element_kind target, uint32_t *index)
 static bool check_references(checker check, const kiln_scene *scene)
 {
     range_check range = {.scene = scene, .index = KILN_NONE};
-    const kiln_visitor visitor = {check_range, &range};
+    const kiln_visitor visitor = {.visit = check_range, .user = &range};
     for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
         for (uint32_t i = 0, count = kiln_element_count(scene, kind); i < count; i++) {
             kiln_visit_element(kind, kiln_element_at(scene, kind, i), &visitor);
@@ -380,6 +473,17 @@ bool kiln_check_scene(kiln_context *ctx, const kiln_scene *scene, kiln_status st
     }
     for (uint32_t i = 0; ok && i < scene->light_count; i++) {
         ok = passes(check, "light", i, scene->lights[i].name, light_fault(&scene->lights[i]));
+    }
+    for (uint32_t i = 0; ok && i < scene->variant_count; i++) {
+        ok = passes(check, "variant", i, scene->variants[i].name, NULL);
+    }
+    for (uint32_t i = 0; ok && i < scene->subscene_count; i++) {
+        const kiln_subscene *subscene = &scene->subscenes[i];
+        bool is_whole = all_below(subscene->nodes, subscene->node_count, scene->node_count);
+        ok = passes(check, "subscene", i, subscene->name, is_whole ? NULL : "its nodes must exist");
+    }
+    if (ok && scene->subscene_count && scene->default_subscene >= scene->subscene_count) {
+        ok = passes(check, "subscene", scene->default_subscene, "", "the default one must exist");
     }
     kiln_release(&ctx->scratch, marks, mark_count * sizeof *marks);
     return ok;

@@ -11,8 +11,10 @@ static float *add_morph(kiln_scene *scene)
 {
     kiln_mesh *mesh = &scene->meshes[0];
     mesh->morphs = kiln_scene_alloc(scene, 1, sizeof *mesh->morphs);
-    mesh->morphs[0] =
-        (kiln_morph){"m", 1, kiln_scene_alloc(scene, mesh->vertex_count, sizeof(float[3])), NULL};
+    mesh->morphs[0] = (kiln_morph){
+        .name = "m",
+        .weight = 1,
+        .position_deltas = kiln_scene_alloc(scene, mesh->vertex_count, sizeof(float[3]))};
     mesh->morph_count = 1;
     return mesh->morphs[0].position_deltas;
 }

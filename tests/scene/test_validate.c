@@ -22,8 +22,9 @@ static kiln_scene *scene_with_one_of_everything(void)
     mesh->uvs[0] = copy_floats(scene, forward, 2);
     mesh->uv_set_count = 1;
     mesh->morphs = kiln_scene_alloc(scene, 1, sizeof *mesh->morphs);
-    mesh->morphs[0] =
-        (kiln_morph){"m", 0, copy_floats(scene, forward, 3), copy_floats(scene, sideways, 3)};
+    mesh->morphs[0] = (kiln_morph){.name = "m",
+                                   .position_deltas = copy_floats(scene, forward, 3),
+                                   .normal_deltas = copy_floats(scene, sideways, 3)};
     mesh->morph_count = 1;
 
     float times[] = {0, 1};
@@ -143,7 +144,7 @@ TEST(a_broken_material_or_image_is_not_saved)
     expect_invalid_after(scene->materials->maps->wrap[1] = KILN_WRAP_MIRROR + 1, "wrap");
     expect_invalid_after(scene->materials->maps->channel = KILN_CHANNEL_ALPHA + 1, "channel");
     expect_invalid_after(scene->materials->maps->rotation = NAN, "numbers be finite");
-    expect_invalid_after(scene->images->format = KILN_IMAGE_BMP + 1, "known format");
+    expect_invalid_after(scene->images->format = KILN_IMAGE_AVIF + 1, "known format");
     expect_invalid_after(scene->images->data = NULL, "data unless it is missing");
     expect_invalid_after(scene->images->size = 0, "data unless it is missing");
 }
