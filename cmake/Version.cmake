@@ -6,4 +6,4 @@ foreach(module ${MESHKILN_MODULES})
 endforeach()
 set_property(SOURCE apps/cli/version.c PROPERTY COMPILE_DEFINITIONS
     MESHKILN_HAS_RENDERER=$<BOOL:${MESHKILN_RENDERER}>
-    MESHKILN_BUILT_WITH="${built_with}meshoptimizer, GLU, fast_float, dragonbox")
+    MESHKILN_BUILT_WITH="${built_with}meshoptimizer, GLU, RapidJSON, fast_float, dragonbox")

@@ -3,8 +3,6 @@
 #include "base/numbers.h"
 #include "plot.h"
 
-#include <signal.h>
-
 enum { EXIT_BAD_INPUT = 1, EXIT_USAGE = 2 };
 
 static const char USAGE[] =
@@ -57,8 +55,7 @@ int main(int argc, char **argv)
         return EXIT_USAGE;
     }
 
-    /* A limit on file size then gives an error like that of a full disk. */
-    signal(SIGXFSZ, SIG_IGN);
+    kiln_os_ignore_file_size_signal();
     kiln_limits limits = kiln_limits_with_defaults(&(kiln_limits){0});
     kiln_budget budget = {.limit = limits.memory};
     kiln_context ctx;

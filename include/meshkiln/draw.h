@@ -48,6 +48,7 @@ typedef struct kiln_draw_opts {
     uint32_t jobs; /* threads; 0: one per core. The result does not depend on it. */
     kiln_limits limits;
     kiln_progress progress;
+    kiln_cancel cancel;
 } kiln_draw_opts;
 
 typedef struct kiln_drawing kiln_drawing;

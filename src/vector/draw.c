@@ -82,6 +82,7 @@ static void start_context(kiln_context *ctx, kiln_drawing *drawing)
     kiln_context_start(ctx, drawing->opts.name, drawing->opts.limits, &drawing->budget);
     ctx->jobs = drawing->opts.jobs;
     ctx->progress = drawing->opts.progress;
+    ctx->cancel = drawing->opts.cancel;
 }
 
 static bool prepare(kiln_context *ctx, kiln_drawing *drawing, const kiln_pose *pose)

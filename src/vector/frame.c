@@ -108,9 +108,7 @@ bool kiln_find_visible_shapes(kiln_context *ctx, kiln_arena *arena, const kiln_v
               kiln_stroke_edges(&view, &scene->edges) && kiln_build_bvh(&view, &bvh) &&
               plan_tasks(pattern, view.faces.count, kiln_find_visible_faces, &tasks) &&
               plan_tasks(pattern, view.strokes.count, kiln_find_visible_strokes, &tasks);
-    if (ok && tasks.count) {
-        kiln_run_tasks(ctx, "drawing", tasks.count, run_task, tasks.items);
-    }
+    ok = ok && (!tasks.count || kiln_run_tasks(ctx, "drawing", tasks.count, run_task, tasks.items));
     for (size_t i = 0; i < tasks.count; i++) {
         ok = ok && tasks.items[i].ok && collect(arena, &tasks.items[i].batch, out);
         kiln_arena_free(&tasks.items[i].arena);
