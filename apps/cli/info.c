@@ -1,54 +1,13 @@
-#include "info.h"
-
 #include "commands.h"
 #include "common/job.h"
-#include "scene/store.h"
 
-const char *const axis_names[] = {"", "+X", "+Y", "+Z", "-X", "-Y", "-Z"};
-const char *const map_names[] = {"base_color", "opacity",   "metallic", "roughness", "normal",
-                                 "bump",       "occlusion", "emissive", "specular"};
-const char *const element_names[] = {"triangles", "lines", "points"};
+#include <meshkiln/info.h>
 
-static void count_elements(scene_facts *facts)
+/* main() reports a failure to write standard output. */
+static bool write_to_stream(void *stream, const char *text, size_t size)
 {
-    const kiln_scene *scene = facts->scene;
-    for (uint32_t m = 0; m < scene->mesh_count; m++) {
-        const kiln_mesh *mesh = &scene->meshes[m];
-        facts->by_mesh[m].vertices = mesh->vertex_count;
-        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-            kiln_topology topology = mesh->primitives[i].topology;
-            facts->by_mesh[m].elements[topology] +=
-                mesh->primitives[i].index_count / kiln_corners_per_element(topology);
-        }
-    }
-    for (uint32_t n = 0; n < scene->node_count; n++) {
-        uint32_t mesh = scene->nodes[n].mesh;
-        facts->placed.vertices += mesh == KILN_NONE ? 0 : facts->by_mesh[mesh].vertices;
-        for (size_t i = 0; mesh != KILN_NONE && i <= KILN_POINTS; i++) {
-            facts->placed.elements[i] += facts->by_mesh[mesh].elements[i];
-        }
-    }
-}
-
-static bool gather_facts(scene_facts *facts)
-{
-    const kiln_scene *scene = facts->scene;
-    kiln_pose *pose = kiln_pose_create(scene);
-    facts->by_mesh = kiln_alloc_zeroed(facts->arena, scene->mesh_count, sizeof *facts->by_mesh);
-    facts->is_joint = kiln_alloc_zeroed(facts->arena, scene->node_count, sizeof *facts->is_joint);
-    bool ok = pose && facts->by_mesh && facts->is_joint;
-    if (ok) {
-        facts->has_bounds = kiln_pose_bounds(pose, facts->min, facts->max);
-        count_elements(facts);
-    }
-    for (uint32_t s = 0; ok && s < scene->skin_count; s++) {
-        for (uint32_t i = 0; i < scene->skins[s].joint_count; i++) {
-            facts->joint_count += !facts->is_joint[scene->skins[s].joints[i]];
-            facts->is_joint[scene->skins[s].joints[i]] = true;
-        }
-    }
-    kiln_pose_free(pose);
-    return ok;
+    fwrite(text, 1, size, stream);
+    return true;
 }
 
 static bool describe(job *self, kiln_format format)
@@ -58,12 +17,12 @@ static bool describe(job *self, kiln_format format)
     if (!merge_inputs(&self->inputs, given)) {
         return false;
     }
-    scene_facts facts = {.path = self->inputs.origins.items[0].name,
-                         .scene = self->inputs.scenes[0],
-                         .arena = &self->ctx.scratch};
+    const kiln_scene *scene = self->inputs.scenes[0];
+    const kiln_info_opts opts = {.name = self->inputs.origins.items[0].name,
+                                 .as_text = !given->json};
     clear_progress(&self->screen);
-    return gather_facts(&facts) && (given->json ? print_facts_as_json : print_facts)(&facts) &&
-           (!given->strict || accept_warnings(self, facts.scene));
+    return kiln_write_info(scene, &opts, write_to_stream, stdout, &self->ctx.error) &&
+           (!given->strict || accept_warnings(self, scene));
 }
 
 static int run_info(const command *self, settings *given)

@@ -1,7 +1,6 @@
 #include "base/suggest.h"
 #include "commands.h"
 #include "common/job.h"
-#include "mesh/shapes.h"
 
 typedef struct make_settings {
     settings common;
@@ -23,13 +22,17 @@ static const option_spec OPTIONS[] = {
     {0},
 };
 
-static int write_shape(const make_settings *given, kiln_shape_kind shape, kiln_format format)
+static int write_shape(const command *self, const make_settings *given, kiln_shape_kind shape,
+                       kiln_format format)
 {
     kiln_error err;
     console screen = start_console();
     const char *output = given->common.output;
     const kiln_save_opts opts = {.format = format, .warn = print_warning, .warn_user = &screen};
     kiln_scene *scene = kiln_make_shape(shape, given->size, given->segments, &err);
+    if (!scene && err.status == KILN_ERROR_INVALID) {
+        return usage_error(self, "%s", err.message);
+    }
     bool ok = scene && (strcmp(output, "-") == 0 ? kiln_save_stream(scene, stdout, &opts, &err)
                                                  : kiln_save_file(scene, output, &opts, &err));
     kiln_scene_free(scene);
@@ -47,25 +50,20 @@ static int run_make(const command *self, settings *common)
     }
     kiln_suggestion best = {.typed = common->inputs.words[0]};
     kiln_shape_kind shape = 0;
-    for (; shape < KILN_SHAPE_COUNT &&
+    for (; kiln_shape_name(shape) &&
            !kiln_span_is_nocase(kiln_span_of(best.typed), kiln_shape_name(shape));
          shape++) {
         kiln_offer(&best, kiln_shape_name(shape));
     }
-    if (shape == KILN_SHAPE_COUNT) {
+    if (!kiln_shape_name(shape)) {
         return usage_error(self, "there is no shape \"%s\"%s", best.typed, best.text);
-    }
-    uint32_t fewest = kiln_shape_is_round(shape) ? 3 : 1;
-    if (given->segments && (given->segments < fewest || given->segments > KILN_MAX_SEGMENTS)) {
-        return usage_error(self, "a %s takes %u to %d segments", best.typed, fewest,
-                           KILN_MAX_SEGMENTS);
     }
     if (given->size < 1e-9 || given->size > 1e9) {
         return usage_error(self, "--size takes 1e-9 to 1e9 metres");
     }
     kiln_format format = KILN_FORMAT_UNKNOWN;
     int status = choose_output_format(self, common, &format);
-    return status ? status : write_shape(given, shape, format);
+    return status ? status : write_shape(self, given, shape, format);
 }
 
 const command make_command = {

@@ -31,7 +31,8 @@ KILN_API uint32_t kiln_add_skin(kiln_scene *scene, const char *name, uint32_t jo
 /* Copies `track` and its keys into a clip. For morph weights, give the node its mesh first. */
 KILN_API uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *track);
 
-/* Takes the bytes of a PNG, JPEG, TGA or BMP file. Anything else becomes KILN_IMAGE_MISSING. */
+/* Takes the bytes of a file in one of kiln_image_format. Anything else becomes KILN_IMAGE_MISSING.
+ */
 KILN_API uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data,
                                  size_t size);
 
@@ -56,6 +57,33 @@ typedef struct kiln_polygons {
  * that no face uses are left out. Returns KILN_NONE and fills `err` on failure. */
 KILN_API uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_t material,
                                 kiln_error *err);
+
+/* Gives normals to the meshes that have triangles but no normals. Faces that meet at less than 50
+ * degrees are shaded smoothly. Vertices are split at sharper edges, and renumbered. After a failure
+ * the scene is still valid, but may be partly edited. */
+KILN_API bool kiln_compute_normals(kiln_scene *scene, kiln_error *err);
+
+/* Likewise gives MikkTSpace tangents to the meshes that have normals and UVs but no tangents. */
+KILN_API bool kiln_compute_tangents(kiln_scene *scene, kiln_error *err);
+
+typedef enum kiln_shape_kind {
+    KILN_CUBE,
+    KILN_SPHERE,
+    KILN_CYLINDER,
+    KILN_CONE,
+    KILN_TORUS,
+    KILN_PLANE
+} kiln_shape_kind;
+
+/* "cube", "sphere" and so on; NULL past the last shape. */
+KILN_API const char *kiln_shape_name(kiln_shape_kind shape);
+
+/* Returns a scene of one grey mesh with normals and UVs, centred on the origin with +Y up. Release
+ * it with kiln_scene_free(). `size` is the width, from 1e-9 to 1e9 metres. `segments`, at most
+ * 1,024, go around a round shape, which needs 3, or along the edge of a flat one; 0 gives 32 or 1.
+ * On failure returns NULL and fills `err`. */
+KILN_API kiln_scene *kiln_make_shape(kiln_shape_kind shape, double size, uint32_t segments,
+                                     kiln_error *err);
 
 #ifdef __cplusplus
 }

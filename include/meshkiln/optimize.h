@@ -15,9 +15,9 @@ typedef enum kiln_order {
     KILN_ORDER_FOR_COMPRESSION /* nearly as good, and smaller with kiln_save_opts.compress */
 } kiln_order;
 
-/* Reorders triangles and vertices, and removes what repeats or cannot be seen: vertices, keys of
- * constant tracks, UVs and tangents that no material needs, and meshes, materials and images, whose
- * indices therefore change. Nodes, skins and clips keep theirs. */
+/* Reorders triangles and vertices, and removes what is duplicated or has no effect: vertices, keys
+ * of constant tracks, UVs and tangents that no material needs, and meshes, materials and images,
+ * whose indices therefore change. Nodes, skins and clips keep theirs. */
 KILN_API bool kiln_optimize(kiln_scene *scene, kiln_order order, kiln_error *err);
 
 /* Keeps about `ratio` of the triangles, which is above 0 and at most 1; or more, where seams or the

@@ -7,7 +7,7 @@ enum { SLICE_CORNERS = 1 << 16 };
 
 const float kiln_absent_values[4] = {0};
 
-/* One attempt at a mesh. */
+/* One attempt to build a mesh. A second is made if normals turn out to be missing. */
 typedef struct build_job {
     kiln_builder *builder;
     const kiln_mesh_desc *desc;
@@ -30,7 +30,8 @@ static size_t indices_of_ring(kiln_topology topology, size_t size, bool is_hole)
     return topology == KILN_LINES ? 2 * (size - 1) : size;
 }
 
-/* Measures the longest slice that starts at ring `first`, which is long enough and no hole. */
+/* Measures the longest slice that starts at ring `first`, which must be long enough and
+ * not a hole. */
 static void measure_slice(const kiln_run *run, size_t first, kiln_slice *slice)
 {
     kiln_topology topology = slice->part->topology;
@@ -308,7 +309,7 @@ static bool triangulate(build_job *job)
             return false;
         }
         kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, job->desc->place, NULL,
-                        slice->tangled_count,
+                        slice->self_intersection_count,
                         "a polygon of \"%.*s\" crosses itself, so its triangles may overlap",
                         KILN_SHOW(job->desc->name));
     }
@@ -421,11 +422,11 @@ bool kiln_build_mesh(kiln_builder *builder, const kiln_mesh_desc *desc, uint32_t
     }
 
     /* Faulty normals are rare, so the first attempt does not look for them beforehand. */
-    bool completes = lacks_needed_normals(builder, desc);
+    bool computes_normals = lacks_needed_normals(builder, desc);
     bool ok = reserve_positions(builder, desc->position_count) &&
-              (completes || weld_and_gather(&job, desc->parts));
+              (computes_normals || weld_and_gather(&job, desc->parts));
     size_t broken_normals = job.faults.broken_normals;
-    if (ok && (completes || broken_normals || job.faults.missing_normals)) {
+    if (ok && (computes_normals || broken_normals || job.faults.missing_normals)) {
         kiln_arena_free(&arena);
         job = fresh;
         const kiln_primitive_desc *parts = kiln_complete_normals(&arena, builder, desc);

@@ -1,6 +1,5 @@
-/* The one mesh builder: turns polygons with separately indexed attributes into a kiln_mesh.
- * It reads a reader's arrays where they lie. The reader has checked that every index is in range.
- */
+/* The mesh builder converts polygons with separately indexed attributes into a kiln_mesh.
+ * It does not copy the reader's arrays, and the reader must have checked every index. */
 #ifndef KILN_MESH_BUILDER_H
 #define KILN_MESH_BUILDER_H
 
@@ -17,10 +16,11 @@
 typedef struct kiln_source {
     const float *values; /* NULL if there is no such attribute */
     uint32_t stride;     /* floats from one element to the next */
-    uint32_t slot;       /* which of a corner's indices picks the element; that may be KILN_NONE */
+    uint32_t slot;       /* which of a corner's indices selects the element; it may be KILN_NONE */
 } kiln_source;
 
-/* Consecutive polygons, polylines or points. Rings that are too short to be one are left out. */
+/* Consecutive polygons, polylines or points. A ring is a list of corners, and one that is too
+ * short for its topology is left out. */
 typedef struct kiln_run {
     const uint32_t *corners; /* `slot_count` indices each */
     const uint32_t *sizes;   /* corners of each ring; NULL if all have `ring_size` */
@@ -29,7 +29,7 @@ typedef struct kiln_run {
     uint32_t shading;
 } kiln_run;
 
-/* What becomes one primitive. */
+/* A part of the mesh description, which becomes one primitive. */
 typedef struct kiln_primitive_desc {
     kiln_topology topology;
     uint32_t material;
@@ -67,17 +67,17 @@ typedef struct kiln_mesh_desc {
     uint32_t *part_primitives;
 } kiln_mesh_desc;
 
-/* Start one zeroed but for the first three fields, and use it for all of a file's meshes. */
+/* Set the first three fields and zero the rest, and use it for all of a file's meshes. */
 typedef struct kiln_builder {
     kiln_context *ctx;
     kiln_scene *scene;
     bool wants_normals;
-    uint32_t *by_position; /* a table for each step to use, all KILN_NONE between steps */
+    uint32_t *by_position; /* scratch for the steps, all KILN_NONE between steps */
     size_t position_capacity;
 } kiln_builder;
 
-/* Sets `*mesh` to KILN_NONE if the recipe has nothing to draw. Normals that it lacks are computed
- * if it has other normals or smoothing groups, or if the builder wants them. */
+/* Sets `*mesh` to KILN_NONE if the description has nothing to draw. Normals that it lacks are
+ * computed if it has other normals or smoothing groups, or if the builder wants them. */
 bool kiln_build_mesh(kiln_builder *builder, const kiln_mesh_desc *desc, uint32_t *mesh);
 
 extern const float kiln_absent_values[4];
@@ -85,7 +85,6 @@ extern const float kiln_absent_values[4];
 /* Zeros for an attribute that the corner lacks. */
 static inline const float *kiln_source_at(const kiln_source *source, const uint32_t *corner)
 {
-
     uint32_t index = source->values ? corner[source->slot] : KILN_NONE;
     return index == KILN_NONE ? kiln_absent_values
                               : source->values + (size_t)index * source->stride;

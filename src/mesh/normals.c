@@ -37,7 +37,7 @@ static uint32_t add_normal(smoother *smooth, kiln_vec3 face, uint32_t shading, u
     return added ? (uint32_t)smooth->normals.count - 1 : KILN_NONE;
 }
 
-/* Chains stay short: only a position's first group is on one, and only so many directions lie
+/* Chains stay short: only a position's first group is on one, and only a few directions can lie
  * 50 degrees apart. */
 static uint32_t find_shared(smoother *smooth, uint32_t position, uint32_t shading, kiln_vec3 face)
 {
@@ -95,20 +95,20 @@ static bool shade_ring(smoother *smooth, const kiln_primitive_desc *part, const 
     for (size_t i = 0; i < ring->ring_size; i++, out += part->slot_count + 1) {
         const uint32_t *corner = ring->corners + i * part->slot_count;
         const float *given = kiln_source_at(&part->normals, corner);
-        kiln_vec3 share = kiln_is_direction(given) ? kiln_vec3_of_floats(given) : face;
+        kiln_vec3 contribution = kiln_is_direction(given) ? kiln_vec3_of_floats(given) : face;
         uint32_t index = KILN_NONE;
         if (kiln_is_direction(given) || ring->shading == KILN_SHADE_FLAT) {
-            index = add_normal(smooth, share, KILN_SHADE_FLAT, KILN_NONE);
+            index = add_normal(smooth, contribution, KILN_SHADE_FLAT, KILN_NONE);
         } else {
             index = find_shared(smooth, corner[part->position_slot], ring->shading, face);
-            share =
+            contribution =
                 kiln_scaled(face, corner_angle(smooth, part, ring->corners, ring->ring_size, i));
         }
         if (index == KILN_NONE) {
             return false;
         }
         float *sum = smooth->normals.items[index].sum;
-        kiln_vec3_store_floats(kiln_add(kiln_vec3_of_floats(sum), share), sum);
+        kiln_vec3_store_floats(kiln_add(kiln_vec3_of_floats(sum), contribution), sum);
         for (size_t k = 0; k < part->slot_count; k++) {
             out[k] = corner[k];
         }

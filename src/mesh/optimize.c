@@ -52,20 +52,20 @@ static float end_of(const kiln_track *track)
     return track->times[track->key_count - 1];
 }
 
-/* Constant tracks stay, because engines blend a missing track differently. One that alone gives the
- * clip its duration keeps its keys. */
+/* Constant tracks stay, because engines blend a missing track differently. If only constant tracks
+ * reach the clip's end, the first of them keeps its keys. */
 static void shorten_constant_tracks(const kiln_scene *scene, const kiln_clip *clip)
 {
     double duration = kiln_clip_duration(clip);
-    bool lasts = false;
+    bool has_full_length_track = false;
     for (uint32_t i = 0; i < clip->track_count; i++) {
-        lasts |= end_of(&clip->tracks[i]) == duration &&
-                 !kiln_track_is_constant(scene, &clip->tracks[i]);
+        has_full_length_track |= end_of(&clip->tracks[i]) == duration &&
+                                 !kiln_track_is_constant(scene, &clip->tracks[i]);
     }
     for (uint32_t i = 0; i < clip->track_count; i++) {
         kiln_track *track = &clip->tracks[i];
-        if (!lasts && end_of(track) == duration) {
-            lasts = true;
+        if (!has_full_length_track && end_of(track) == duration) {
+            has_full_length_track = true;
         } else if (kiln_track_is_constant(scene, track)) {
             track->key_count = 1;
         }

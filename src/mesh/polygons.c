@@ -1,4 +1,4 @@
-/* kiln_add_mesh(): the public way into the mesh builder. */
+/* kiln_add_mesh(): the public entry to the mesh builder. */
 #include "mesh/builder.h"
 #include "scene/store.h"
 
@@ -29,7 +29,8 @@ static bool check_faces(kiln_context *ctx, const kiln_polygons *polygons)
     return true;
 }
 
-static bool tabulate(kiln_context *ctx, const kiln_polygons *polygons, kiln_influence_table *out)
+static bool collect_influences(kiln_context *ctx, const kiln_polygons *polygons,
+                               kiln_influence_table *out)
 {
     size_t width = polygons->influence_count;
     size_t count = polygons->vertex_count * width;
@@ -83,8 +84,9 @@ uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_
     };
     kiln_builder builder = {.ctx = &ctx, .scene = scene};
     uint32_t mesh = KILN_NONE;
-    bool ok = check_faces(&ctx, polygons) &&
-              (!polygons->influence_count || tabulate(&ctx, polygons, &desc.influences)) &&
-              kiln_build_mesh(&builder, &desc, &mesh);
+    bool ok =
+        check_faces(&ctx, polygons) &&
+        (!polygons->influence_count || collect_influences(&ctx, polygons, &desc.influences)) &&
+        kiln_build_mesh(&builder, &desc, &mesh);
     return kiln_context_finish(&ctx, ok, err) ? mesh : KILN_NONE;
 }

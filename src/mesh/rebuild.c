@@ -22,7 +22,7 @@ typedef struct rebuilder {
     KILN_LIST(uint32_t) order; /* the old vertex of each new one */
 } rebuilder;
 
-/* Exporters leave noise in normals that would keep one vertex in several. */
+/* Exporters leave noise in normals that would keep equal vertices apart. */
 static void round_normal(char *bytes)
 {
     float normal[3];
@@ -120,14 +120,14 @@ static bool weld(rebuilder *r)
     return ok;
 }
 
-/* Replaces each index by `base` plus its place in `used`, and returns how many are used. `meanings`
- * gives the old vertex for an index. */
+/* Replaces each index by `base` plus its place in `used`, and returns how many are used.
+ * `old_vertices` gives the old vertex for an index. */
 static size_t renumber(const rebuilder *r, uint32_t *indices, size_t count,
-                       const uint32_t *meanings, uint32_t base, uint32_t *used)
+                       const uint32_t *old_vertices, uint32_t base, uint32_t *used)
 {
     uint32_t used_count = 0;
     for (size_t i = 0; i < count; i++) {
-        uint32_t vertex = meanings[indices[i]];
+        uint32_t vertex = old_vertices[indices[i]];
         if (r->places[vertex] == KILN_NONE) {
             r->places[vertex] = used_count;
             used[used_count++] = vertex;
@@ -140,7 +140,8 @@ static size_t renumber(const rebuilder *r, uint32_t *indices, size_t count,
     return used_count;
 }
 
-/* meshoptimizer allocates by itself and cannot report a failure, so its need is tried first. */
+/* meshoptimizer allocates by itself and cannot report a failure, so that much is allocated
+ * and freed first. */
 static bool has_room(const rebuilder *r, const kiln_patch *patch)
 {
     kiln_arena trial = {.budget = r->temporary.budget};

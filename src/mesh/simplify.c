@@ -1,5 +1,5 @@
 /* Simplification. meshoptimizer looks only at positions, and would flatten a straight elbow or a
- * cheek that a morph puffs out. So it is shown the mesh with its joints and morphs astir. */
+ * cheek that a morph puffs out. So it is given positions that joints and morphs have displaced. */
 #include "base/maths.h"
 #include "mesh/rebuild.h"
 #include "scene/store.h"
@@ -7,19 +7,19 @@
 #include <meshkiln/optimize.h>
 #include <meshoptimizer.h>
 
-/* As parts of a primitive's size. */
+/* As fractions of a primitive's size. */
 static const float MAX_ERROR = 0.02F;
 static const double JOINT_SHIFT = 0.03;
 
-/* From -1 to 1, and far apart for near numbers: multiples of an irrational, modulo 1. */
-static double scattered(uint32_t number, size_t axis)
+/* A low-discrepancy sequence from -1 to 1, so that neighbouring joints move differently. */
+static double quasirandom(uint32_t number, size_t axis)
 {
     static const double steps[] = {0.8191725134, 0.6710436067, 0.5497004779};
     double multiple = (number + 1.0) * steps[axis];
     return 2 * (multiple - floor(multiple)) - 1;
 }
 
-static void stir(const kiln_patch *patch, float *positions)
+static void displace(const kiln_patch *patch, float *positions)
 {
     const kiln_mesh *mesh = patch->mesh;
     double shift =
@@ -29,12 +29,12 @@ static void stir(const kiln_patch *patch, float *positions)
         double moved = positions[i];
         for (size_t k = vertex * mesh->influence_count; k < (vertex + 1) * mesh->influence_count;
              k++) {
-            moved += shift * mesh->weights[k] * scattered(mesh->joints[k], i % 3);
+            moved += shift * mesh->weights[k] * quasirandom(mesh->joints[k], i % 3);
         }
         for (uint32_t m = 0; m < mesh->morph_count; m++) {
             /* Unequal weights keep opposite morphs from cancelling. */
             moved +=
-                (0.5 + scattered(m, 1) / 4) * mesh->morphs[m].position_deltas[3 * vertex + i % 3];
+                (0.5 + quasirandom(m, 1) / 4) * mesh->morphs[m].position_deltas[3 * vertex + i % 3];
         }
         positions[i] = (float)moved;
     }
@@ -53,7 +53,7 @@ static bool simplify_patch(kiln_context *ctx, kiln_patch *patch, const void *rat
         memcpy(positions + 3 * v, patch->mesh->positions + 3 * (size_t)patch->vertices[v],
                sizeof(float[3]));
     }
-    stir(patch, positions);
+    displace(patch, positions);
     size_t triangles = patch->index_count / 3;
     size_t wanted = 3 * (size_t)ceil((double)triangles * *(const double *)ratio);
 

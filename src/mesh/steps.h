@@ -13,7 +13,7 @@ typedef struct kiln_slice {
     size_t first_index;
     size_t index_count;
     uint32_t *vertices; /* of each corner; the mesh's own indices if they are the same */
-    size_t tangled_count;
+    size_t self_intersection_count;
     bool failed;
 } kiln_slice;
 
@@ -50,7 +50,8 @@ size_t kiln_zero_non_finite(float *values, size_t count);
 void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, kiln_budget *budget,
                             kiln_slice *slice);
 
-/* Returns copies of the recipe's parts in which every face corner has a usable normal; or NULL. */
+/* Returns copies of the description's parts in which every face corner has a usable normal; or
+ * NULL. */
 kiln_primitive_desc *kiln_complete_normals(kiln_arena *arena, const kiln_builder *builder,
                                            const kiln_mesh_desc *desc);
 

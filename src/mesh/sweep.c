@@ -1,6 +1,6 @@
 /* The sweep of Hertel and Mehlhorn, "Fast triangulation of simple polygons" (1983). A line moves
- * along x, and crosses the inside of the polygon in bands. Behind each band lies a chain of corners
- * that still need triangles; a new corner takes as many of them as it can see.
+ * along x, and crosses the inside of the polygon in intervals. Each interval has a chain of corners
+ * that still need triangles; a new corner forms triangles with all that are visible from it.
  *
  * Only triangles that face forwards are made, so a result with the right count covers the polygon.
  */
@@ -14,7 +14,7 @@ typedef struct corner {
     kiln_vec3 point;
     uint32_t vertex;
     struct corner *previous, *next; /* with the inside on the left */
-    struct band *band;              /* that the edge to `next` bounds */
+    struct interval *interval;      /* that the edge to `next` bounds */
     size_t rank;                    /* in the order of the sweep */
 } corner;
 
@@ -24,39 +24,39 @@ typedef struct link {
 } link;
 
 /* Also a node of a treap, which is ordered along the line. */
-typedef struct band {
+typedef struct interval {
     corner *edges[2]; /* by the corner that each starts from */
     link *ends[2];
     link *newest;
-    struct band *parent, *children[2];
+    struct interval *parent, *children[2];
     uint32_t priority;
-} band;
+} interval;
 
 typedef struct sweep {
     kiln_tessellator *tess;
     corner **order;
     size_t count;
     link *spare_links;
-    band *spare_bands;
-    band *root;
+    interval *spare_intervals;
+    interval *root;
     uint64_t random;
 } sweep;
 
-static double turn(const corner *a, const corner *b, const corner *c)
+static double orientation(const corner *a, const corner *b, const corner *c)
 {
     return kiln_triangle_normal(a->point, b->point, c->point).z;
 }
 
-static band **holder_of(sweep *s, const band *node)
+static interval **link_to(sweep *s, const interval *node)
 {
     return node->parent ? &node->parent->children[node->parent->children[HIGH] == node] : &s->root;
 }
 
-static void raise_band(sweep *s, band *node)
+static void rotate_up(sweep *s, interval *node)
 {
-    band *parent = node->parent;
+    interval *parent = node->parent;
     size_t side = parent->children[HIGH] == node;
-    *holder_of(s, parent) = node;
+    *link_to(s, parent) = node;
     node->parent = parent->parent;
     parent->children[side] = node->children[!side];
     if (parent->children[side]) {
@@ -66,39 +66,39 @@ static void raise_band(sweep *s, band *node)
     parent->parent = node;
 }
 
-/* Adds a band next to `beside`, which is NULL only for the first. */
-static band *add_band(sweep *s, band *beside, size_t side)
+/* Adds an interval next to `beside`, which is NULL only for the first. */
+static interval *add_interval(sweep *s, interval *beside, size_t side)
 {
-    band *node = s->spare_bands++;
+    interval *node = s->spare_intervals++;
     s->random = s->random * 6364136223846793005U + 1442695040888963407U;
-    *node = (band){.parent = beside, .priority = (uint32_t)(s->random >> 32)};
-    band **place = beside ? &beside->children[side] : &s->root;
+    *node = (interval){.parent = beside, .priority = (uint32_t)(s->random >> 32)};
+    interval **place = beside ? &beside->children[side] : &s->root;
     for (; *place; place = &(*place)->children[!side]) {
         node->parent = *place;
     }
     *place = node;
     while (node->parent && node->priority > node->parent->priority) {
-        raise_band(s, node);
+        rotate_up(s, node);
     }
     return node;
 }
 
-static void remove_band(sweep *s, band *node)
+static void remove_interval(sweep *s, interval *node)
 {
-    band **children = node->children;
+    interval **children = node->children;
     while (children[LOW] || children[HIGH]) {
-        raise_band(s, children[!children[LOW] || (children[HIGH] && children[HIGH]->priority >
-                                                                        children[LOW]->priority)]);
+        rotate_up(s, children[!children[LOW] || (children[HIGH] && children[HIGH]->priority >
+                                                                       children[LOW]->priority)]);
     }
-    *holder_of(s, node) = NULL;
+    *link_to(s, node) = NULL;
 }
 
-/* Returns the band that holds the corner; or NULL, with the band that it lies beside. */
-static band *find_band(const sweep *s, const corner *at, band **beside, size_t *side)
+/* Returns the interval that holds the corner; or NULL, with the interval that it lies beside. */
+static interval *find_interval(const sweep *s, const corner *at, interval **beside, size_t *side)
 {
-    for (band *node = s->root; node; node = node->children[*side]) {
-        bool is_above = turn(node->edges[HIGH], node->edges[HIGH]->next, at) <= 0;
-        if (!is_above && turn(node->edges[LOW], node->edges[LOW]->next, at) > 0) {
+    for (interval *node = s->root; node; node = node->children[*side]) {
+        bool is_above = orientation(node->edges[HIGH], node->edges[HIGH]->next, at) <= 0;
+        if (!is_above && orientation(node->edges[LOW], node->edges[LOW]->next, at) > 0) {
             return node;
         }
         *beside = node;
@@ -113,20 +113,21 @@ static link *new_link(sweep *s, const corner *at)
     return s->spare_links++;
 }
 
-static void set_edge(band *to, size_t side, corner *start)
+static void set_edge(interval *to, size_t side, corner *start)
 {
     to->edges[side] = start;
-    start->band = to;
+    start->interval = to;
 }
 
-/* Puts the corner at one end of the band's chain, in place of those that it makes triangles of. */
-static void extend_chain(sweep *s, band *of, size_t side, const corner *at)
+/* Puts the corner at one end of the interval's chain, in place of those that it makes triangles of.
+ */
+static void extend_chain(sweep *s, interval *of, size_t side, const corner *at)
 {
     link *end = of->ends[side];
     for (; end->beside[!side]; end = end->beside[!side]) {
         const corner *low = side == LOW ? end->corner : end->beside[LOW]->corner;
         const corner *high = side == LOW ? end->beside[HIGH]->corner : end->corner;
-        if (!(turn(low, at, high) > 0)) {
+        if (!(orientation(low, at, high) > 0)) {
             break;
         }
         uint32_t *out = s->tess->triangles.items + s->tess->triangles.count;
@@ -139,16 +140,16 @@ static void extend_chain(sweep *s, band *of, size_t side, const corner *at)
     of->newest->beside[!side] = end;
 }
 
-/* Both edges lie ahead. The corner starts a band, or splits the one that it is in. */
+/* Both edges lie ahead. The corner starts an interval, or splits the one that it is in. */
 static bool open_at(sweep *s, corner *at)
 {
-    band *beside = NULL;
+    interval *beside = NULL;
     size_t side = LOW;
-    band *lower = find_band(s, at, &beside, &side);
-    if ((turn(at->previous, at, at->next) > 0) == (lower != NULL)) {
+    interval *lower = find_interval(s, at, &beside, &side);
+    if ((orientation(at->previous, at, at->next) > 0) == (lower != NULL)) {
         return false;
     }
-    band *added = lower ? add_band(s, lower, HIGH) : add_band(s, beside, side);
+    interval *added = lower ? add_interval(s, lower, HIGH) : add_interval(s, beside, side);
     set_edge(added, LOW, at);
     if (!lower) {
         set_edge(added, HIGH, at->previous);
@@ -171,13 +172,13 @@ static bool open_at(sweep *s, corner *at)
     return true;
 }
 
-/* Both edges lie behind. The corner ends a band, or joins two. */
+/* Both edges lie behind. The corner ends an interval, or joins two. */
 static bool close_at(sweep *s, corner *at)
 {
-    band *lower = at->band;
-    band *upper = at->previous->band;
+    interval *lower = at->interval;
+    interval *upper = at->previous->interval;
     extend_chain(s, upper, LOW, at);
-    remove_band(s, upper);
+    remove_interval(s, upper);
     if (lower == upper) {
         return !upper->newest->beside[HIGH]->beside[HIGH];
     }
@@ -196,7 +197,7 @@ static bool pass_corner(sweep *s, corner *at)
     if (arrives != leaves) {
         return leaves ? open_at(s, at) : close_at(s, at);
     }
-    band *own = arrives ? at->previous->band : at->band;
+    interval *own = arrives ? at->previous->interval : at->interval;
     extend_chain(s, own, arrives ? LOW : HIGH, at);
     set_edge(own, arrives ? LOW : HIGH, arrives ? at : at->previous);
     return true;
@@ -207,9 +208,8 @@ static bool coincide(kiln_vec3 a, kiln_vec3 b)
     return a.x == b.x && a.y == b.y;
 }
 
-/* Leaves out repeated corners, and turns a hole against its polygon. Returns whether a ring is
- * left.
- */
+/* Leaves out repeated corners, and winds a hole opposite to its polygon. Returns whether a ring is
+ * left. */
 static bool add_ring(sweep *s, corner *ring, const kiln_vec3 *points, const uint32_t *vertices,
                      size_t size, bool is_hole)
 {
@@ -240,7 +240,7 @@ static int leftmost_first(const void *left, const void *right)
     return (a->point.x != b->point.x ? a->point.x < b->point.x : a->point.y < b->point.y) ? -1 : 1;
 }
 
-/* By far less than a float's precision, which is all that the corners have. */
+/* The distance is far below a float's precision, so it only separates equal corners. */
 static void move_inwards(corner *at)
 {
     const kiln_vec3 zero = {0};
@@ -251,7 +251,8 @@ static void move_inwards(corner *at)
     at->point = kiln_add(at->point, kiln_scaled(left, 1e-11 * size));
 }
 
-/* An outline touches itself where an exporter has bridged to a hole. Those corners are parted. */
+/* An outline touches itself where an exporter has bridged to a hole. Such corners are moved apart.
+ */
 static void sort_corners(sweep *s)
 {
     qsort(s->order, s->count, sizeof(corner *), leftmost_first);
@@ -302,9 +303,9 @@ bool kiln_sweep_polygon(kiln_tessellator *tess, const kiln_run *polygon)
         .tess = tess,
         .order = kiln_alloc(&arena, count, sizeof(corner *)),
         .spare_links = kiln_alloc(&arena, count, links_per_corner * sizeof(link)),
-        .spare_bands = kiln_alloc(&arena, count, sizeof(band)),
+        .spare_intervals = kiln_alloc(&arena, count, sizeof(interval)),
     };
-    bool ok = corners && s.order && s.spare_links && s.spare_bands &&
+    bool ok = corners && s.order && s.spare_links && s.spare_intervals &&
               KILN_RESERVE(&tess->arena, &tess->triangles, 3 * links_per_corner * count);
     if (ok && !run_sweep(&s, corners, polygon)) {
         tess->triangles.count = 0;

@@ -178,3 +178,10 @@ bool kiln_build_tangents(kiln_scene *scene, bool only_for_normal_maps)
     }
     return ok;
 }
+
+bool kiln_compute_tangents(kiln_scene *scene, kiln_error *err)
+{
+    kiln_context ctx;
+    kiln_context_start_for(&ctx, "<scene>", scene);
+    return kiln_context_finish(&ctx, kiln_build_tangents(scene, false), err);
+}

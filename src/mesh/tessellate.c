@@ -5,7 +5,7 @@
 #include <GL/glu.h>
 
 /* GLU copes with any outline, but takes quadratic time, so large ones try our own sweep first. */
-enum { SMALLEST_SWEPT = 512 };
+enum { MIN_SWEPT_CORNERS = 512 };
 
 typedef void (*glu_callback)(void);
 
@@ -16,7 +16,7 @@ static void take_vertex(void *vertex, void *user)
 }
 
 /* GLU asks for a new vertex where corners coincide, and then gives two; or where edges cross, and
- * gives their four ends. The nearest stands in, since a mesh's vertices are already settled. */
+ * gives their four ends. The nearest is used, since no vertex can be added to the mesh any more. */
 static void choose_vertex(const GLdouble point[3], void *ends[4], const GLfloat weights[4],
                           void **out, void *user)
 {
@@ -35,7 +35,7 @@ static void ignore_edge_flag(GLboolean flag)
     (void)flag;
 }
 
-static void note_error(GLenum error, void *user)
+static void record_error(GLenum error, void *user)
 {
     kiln_tessellator *tess = user;
     *(error == GLU_OUT_OF_MEMORY ? &tess->failed : &tess->crossed) = true;
@@ -50,13 +50,14 @@ static bool start_glu(kiln_tessellator *tess)
     gluTessCallback(tess->glu, GLU_TESS_VERTEX_DATA, (glu_callback)take_vertex);
     gluTessCallback(tess->glu, GLU_TESS_COMBINE_DATA, (glu_callback)choose_vertex);
     gluTessCallback(tess->glu, GLU_TESS_EDGE_FLAG, (glu_callback)ignore_edge_flag);
-    gluTessCallback(tess->glu, GLU_TESS_ERROR_DATA, (glu_callback)note_error);
+    gluTessCallback(tess->glu, GLU_TESS_ERROR_DATA, (glu_callback)record_error);
     gluTessNormal(tess->glu, 0, 0, 1);
     return true;
 }
 
-/* GLU would drop one axis to flatten the polygon, which folds a bent one sooner than this does. */
-static bool flatten(kiln_tessellator *tess, const kiln_mesh *mesh, const uint32_t *vertices,
+/* GLU would drop one axis to project the polygon, which folds a non-planar one more often than
+ * projecting it onto its own plane does. */
+static bool project(kiln_tessellator *tess, const kiln_mesh *mesh, const uint32_t *vertices,
                     size_t count, kiln_vec3 normal)
 {
     kiln_vec3 right = kiln_perpendicular(normal);
@@ -80,14 +81,14 @@ static bool straddles(const kiln_vec3 *line, const kiln_vec3 *edge)
            0;
 }
 
-/* GLU's time grows with the number of crossings, which a scribble has by the million. A sample of
- * edge pairs, as many as the work that it guards, finds such a polygon. */
-static bool is_scribble(const kiln_vec3 *points, size_t count)
+/* GLU's time grows with the number of crossings, and random corners give millions. A sample of
+ * edge pairs, linear in the corner count, finds such a polygon. */
+static bool has_many_crossings(const kiln_vec3 *points, size_t count)
 {
-    enum { SMALLEST_CHECKED = 64, PAIRS_PER_CORNER = 16, MAX_CROSSINGS = 32 };
+    enum { MIN_CHECKED_CORNERS = 64, PAIRS_PER_CORNER = 16, MAX_CROSSINGS = 32 };
     size_t crossings = 0;
     uint64_t random = count;
-    for (size_t i = 0; count >= SMALLEST_CHECKED && i < count * PAIRS_PER_CORNER; i++) {
+    for (size_t i = 0; count >= MIN_CHECKED_CORNERS && i < count * PAIRS_PER_CORNER; i++) {
         random = random * 6364136223846793005U + 1442695040888963407U;
         const kiln_vec3 *a = points + i % (count - 1);
         const kiln_vec3 *b = points + (random >> 32) % (count - 1);
@@ -96,15 +97,15 @@ static bool is_scribble(const kiln_vec3 *points, size_t count)
     return crossings > MAX_CROSSINGS;
 }
 
-/* For each corner at which the outline turns back, GLU may walk over all the others. */
-static bool is_too_winding(const kiln_vec3 *points, size_t count)
+/* For each corner at which the outline reverses in x, GLU may walk over all the others. */
+static bool has_many_reversals(const kiln_vec3 *points, size_t count)
 {
-    const double most_steps = 1e8;
-    size_t turns = 0;
+    const double max_steps = 1e8;
+    size_t reversals = 0;
     for (size_t i = 2; i < count; i++) {
-        turns += (points[i].x > points[i - 1].x) != (points[i - 1].x > points[i - 2].x);
+        reversals += (points[i].x > points[i - 1].x) != (points[i - 1].x > points[i - 2].x);
     }
-    return (double)turns * (double)count > most_steps;
+    return (double)reversals * (double)count > max_steps;
 }
 
 bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_run *polygon,
@@ -116,15 +117,15 @@ bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_r
     }
     tess->triangles.count = 0;
     tess->crossed = false;
-    if (!flatten(tess, mesh, polygon->corners, count, normal) ||
-        (count >= SMALLEST_SWEPT && !kiln_sweep_polygon(tess, polygon))) {
+    if (!project(tess, mesh, polygon->corners, count, normal) ||
+        (count >= MIN_SWEPT_CORNERS && !kiln_sweep_polygon(tess, polygon))) {
         return false;
     }
     if (tess->triangles.count) {
         return true;
     }
-    tess->crossed = is_scribble(tess->points.items, kiln_ring_size(polygon, 0)) ||
-                    is_too_winding(tess->points.items, count);
+    tess->crossed = has_many_crossings(tess->points.items, kiln_ring_size(polygon, 0)) ||
+                    has_many_reversals(tess->points.items, count);
     if (tess->crossed || (!tess->glu && !start_glu(tess))) {
         return tess->crossed;
     }

@@ -1,4 +1,4 @@
-/* Cutting concave polygons, and polygons with holes, into triangles. */
+/* Triangulating concave polygons, and polygons with holes. */
 #ifndef KILN_MESH_TESSELLATE_H
 #define KILN_MESH_TESSELLATE_H
 

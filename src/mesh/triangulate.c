@@ -23,7 +23,8 @@ static uint32_t *put_fan(uint32_t *out, const uint32_t *ring, size_t size)
     return out;
 }
 
-/* Whether the two halves on either side of the diagonal from `a` to `c` face the same way. */
+/* Whether the two halves on either side of the diagonal from `a` to `c` face in the same direction.
+ */
 static inline bool splits_well(kiln_vec3 a, kiln_vec3 b, kiln_vec3 c, kiln_vec3 d)
 {
     return kiln_dot(kiln_triangle_normal(a, b, c), kiln_triangle_normal(a, c, d)) > 0;
@@ -51,8 +52,8 @@ static kiln_vec3 fan_normal(const kiln_mesh *mesh, const uint32_t *ring, size_t 
                                 point_of(mesh, ring[corner]));
 }
 
-/* A fan covers a polygon exactly if all its triangles face the way that the polygon does. */
-static bool fan_fits(const kiln_mesh *mesh, const uint32_t *ring, size_t size, kiln_vec3 normal)
+/* A fan covers a polygon exactly if all its triangles face in the polygon's direction. */
+static bool fan_covers(const kiln_mesh *mesh, const uint32_t *ring, size_t size, kiln_vec3 normal)
 {
     for (size_t i = 2; i < size; i++) {
         if (!(kiln_dot(fan_normal(mesh, ring, i), normal) > 0)) {
@@ -81,7 +82,7 @@ static size_t put_tessellation(const kiln_tessellator *tess, uint32_t *out, size
 }
 
 /* The corner that lies between the other two, or 3 if the triangle has an area. */
-static size_t flat_corner(const kiln_mesh *mesh, const uint32_t *triangle)
+static size_t collinear_corner(const kiln_mesh *mesh, const uint32_t *triangle)
 {
     for (size_t i = 0; i < 3; i++) {
         kiln_vec3 corner = point_of(mesh, triangle[i]);
@@ -94,18 +95,19 @@ static size_t flat_corner(const kiln_mesh *mesh, const uint32_t *triangle)
     return 3;
 }
 
-/* Splits the neighbour across a flat triangle's long edge, which gives both an area. */
-static bool flip_long_edge(const kiln_mesh *mesh, uint32_t *flat, size_t corner, uint32_t *start,
-                           const uint32_t *end)
+/* Splits the neighbour across a degenerate triangle's long edge, which gives both an area. */
+static bool flip_long_edge(const kiln_mesh *mesh, uint32_t *degenerate, size_t corner,
+                           uint32_t *start, const uint32_t *end)
 {
-    uint32_t middle = flat[corner];
-    uint32_t from = flat[(corner + 1) % 3];
-    uint32_t to = flat[(corner + 2) % 3];
+    uint32_t middle = degenerate[corner];
+    uint32_t from = degenerate[(corner + 1) % 3];
+    uint32_t to = degenerate[(corner + 2) % 3];
     for (uint32_t *other = start; other < end; other += 3) {
         for (size_t i = 0; i < 3; i++) {
-            if (other[i] == to && other[(i + 1) % 3] == from && flat_corner(mesh, other) == 3) {
+            if (other[i] == to && other[(i + 1) % 3] == from &&
+                collinear_corner(mesh, other) == 3) {
                 uint32_t apex = other[(i + 2) % 3];
-                put_triangle(flat, middle, from, apex);
+                put_triangle(degenerate, middle, from, apex);
                 put_triangle(other, to, middle, apex);
                 return true;
             }
@@ -114,18 +116,18 @@ static bool flip_long_edge(const kiln_mesh *mesh, uint32_t *flat, size_t corner,
     return false;
 }
 
-/* GLU may join corners that line up, which leaves a triangle with no front and a T-junction. Each
- * mend searches the whole polygon, so a very large one gets only so many. */
-static void mend_flat_triangles(const kiln_mesh *mesh, uint32_t *start, const uint32_t *end)
+/* GLU may join corners that line up, which leaves a triangle with no area and a T-junction. Each
+ * repair searches the whole polygon, so their number is limited. */
+static void repair_degenerate_triangles(const kiln_mesh *mesh, uint32_t *start, const uint32_t *end)
 {
     enum { MAX_SEARCHES = 256 };
     size_t searches = 0;
-    for (bool mended = true; mended;) {
-        mended = false;
+    for (bool repaired = true; repaired;) {
+        repaired = false;
         for (uint32_t *triangle = start; triangle < end && searches < MAX_SEARCHES; triangle += 3) {
-            size_t corner = flat_corner(mesh, triangle);
+            size_t corner = collinear_corner(mesh, triangle);
             searches += corner < 3;
-            mended |= corner < 3 && flip_long_edge(mesh, triangle, corner, start, end);
+            repaired |= corner < 3 && flip_long_edge(mesh, triangle, corner, start, end);
         }
     }
 }
@@ -144,11 +146,11 @@ static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess, cons
     uint32_t *end = out + 3 * (corner_count + 2 * (polygon->ring_count - 1) - 2);
     uint32_t *filled = out;
     if (kiln_dot(normal, normal) > 0 &&
-        (polygon->ring_count > 1 || !fan_fits(mesh, ring, size, normal))) {
+        (polygon->ring_count > 1 || !fan_covers(mesh, ring, size, normal))) {
         slice->failed |= !kiln_tessellate(tess, mesh, polygon, normal);
         filled += put_tessellation(tess, out, (size_t)(end - out));
-        slice->tangled_count += tess->crossed || (filled == out && tess->triangles.count);
-        mend_flat_triangles(mesh, out, filled);
+        slice->self_intersection_count += tess->crossed || (filled == out && tess->triangles.count);
+        repair_degenerate_triangles(mesh, out, filled);
     }
     if (filled == out) {
         filled = put_fan(out, ring, size);

@@ -4,7 +4,7 @@
 #include "mesh/steps.h"
 
 /* A position's vertices form a chain. Past this length a hash table takes over. */
-enum { LONGEST_CHAIN = 12, MAX_ATTRIBUTES = 4 + KILN_MAX_UV_SETS };
+enum { MAX_CHAIN_LENGTH = 12, MAX_ATTRIBUTES = 4 + KILN_MAX_UV_SETS };
 
 typedef struct attribute {
     kiln_source source;
@@ -16,7 +16,7 @@ typedef struct welder {
     kiln_welded *out;
     uint32_t *first;          /* by position */
     KILN_LIST(uint32_t) next; /* by vertex; filled only as far as chains need */
-    kiln_table crowded;
+    kiln_table overflow;
     attribute attributes[MAX_ATTRIBUTES];
     size_t attribute_count;
 } welder;
@@ -72,7 +72,7 @@ static inline uint32_t add_vertex(welder *weld, const uint32_t *corner, size_t s
     return (uint32_t)out->vertex_count++;
 }
 
-static uint32_t find_crowded(welder *weld, const uint32_t *corner)
+static uint32_t find_in_overflow(welder *weld, const uint32_t *corner)
 {
     uint32_t words[1 + 5 * MAX_ATTRIBUTES] = {corner[weld->out->part->position_slot]};
     size_t size = 1;
@@ -83,7 +83,7 @@ static uint32_t find_crowded(welder *weld, const uint32_t *corner)
         size += each->width;
     }
     kiln_span key = {(const char *)words, size * sizeof *words};
-    uint32_t *vertex = kiln_table_at_copy(weld->arena, &weld->crowded, key);
+    uint32_t *vertex = kiln_table_at_copy(weld->arena, &weld->overflow, key);
     if (vertex && *vertex == KILN_NONE) {
         *vertex = add_vertex(weld, corner, weld->out->part->slot_count);
     }
@@ -99,8 +99,8 @@ static uint32_t find_by_value(welder *weld, const uint32_t *corner, uint32_t ver
         if (have_equal_values(weld, corner, other)) {
             return vertex;
         }
-        if (length == LONGEST_CHAIN) {
-            return find_crowded(weld, corner);
+        if (length == MAX_CHAIN_LENGTH) {
+            return find_in_overflow(weld, corner);
         }
         while (weld->next.count <= vertex) {
             if (!KILN_APPEND(weld->arena, &weld->next, KILN_NONE)) {

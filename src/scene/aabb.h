@@ -1,4 +1,4 @@
-/* Boxes along the axes. */
+/* Axis-aligned bounding boxes. */
 #ifndef KILN_SCENE_AABB_H
 #define KILN_SCENE_AABB_H
 
@@ -15,14 +15,14 @@ bool kiln_aabb_is_empty(kiln_aabb box);
 kiln_aabb kiln_aabb_union(kiln_aabb a, kiln_aabb b);
 kiln_vec3 kiln_aabb_centre(kiln_aabb box);
 
-/* Always a size that a camera can work with. */
+/* Always finite and above 0, so that a camera can frame it. */
 double kiln_aabb_radius(kiln_aabb box);
 
 kiln_aabb kiln_aabb_transform(const kiln_matrix *matrix, kiln_aabb box);
 kiln_aabb kiln_mesh_aabb(const kiln_mesh *mesh);
 
-/* Holds a node's mesh, whose own box is given, without looking at a vertex. For a skin it is
- * generous, and it does not follow morphs. */
+/* Bounds a node's mesh, whose own box is given, without reading any vertex. The result is loose for
+ * a skin, and ignores morphs. */
 kiln_aabb kiln_posed_aabb(const kiln_pose *pose, uint32_t node, kiln_aabb box);
 
 #endif

@@ -103,13 +103,18 @@ static void move_elements(kiln_context *ctx, kiln_scene *scene, kiln_scene *othe
     scene->store->key_count += other->store->key_count;
 }
 
+static void clear_dangling_index(void *scene, kiln_element_kind target, uint32_t *index)
+{
+    *index = *index < kiln_element_count(scene, target) ? *index : KILN_NONE;
+}
+
 bool kiln_append_scene(kiln_context *ctx, kiln_scene *scene, kiln_scene *other)
 {
     if (!kiln_check_node_limit(ctx, scene, other->node_count) ||
         !kiln_check_key_limit(ctx, scene, other->store->key_count)) {
         return false;
     }
-    /* Every step that can fail comes first, so there is never anything to roll back. */
+    /* Every step that can fail comes first, so only the runtime ever needs to be rolled back. */
     for (kiln_element_kind kind = 0; kind < KILN_ELEMENT_KIND_COUNT; kind++) {
         if (!kiln_reserve_elements(scene, kind, kiln_element_count(other, kind))) {
             return false;
@@ -122,6 +127,8 @@ bool kiln_append_scene(kiln_context *ctx, kiln_scene *scene, kiln_scene *other)
     if (!remap.tables[KILN_ELEMENT_VARIANT] || !remap.tables[KILN_ELEMENT_SUBSCENE] ||
         (other->copyright && !copyright) || !kiln_import_runtime(ctx, scene, other, &remap) ||
         !kiln_arena_adopt(kiln_scene_arena(scene), kiln_scene_arena(other))) {
+        kiln_visit_runtime(kiln_runtime_of(scene),
+                           &(kiln_visitor){.visit = clear_dangling_index, .user = scene});
         return false;
     }
     scene->copyright = copyright;

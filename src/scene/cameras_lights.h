@@ -1,12 +1,11 @@
-/* Bringing the numbers that files give for cameras and lights into the ranges that a scene needs.
- */
+/* Clamping the camera and light values of files to the ranges that a scene allows. */
 #ifndef KILN_SCENE_CAMERAS_LIGHTS_H
 #define KILN_SCENE_CAMERAS_LIGHTS_H
 
 #include <meshkiln/scene.h>
 
-/* `half_height` is taken at a distance of 1 unless the camera is orthographic. A value that makes
- * no sense, such as 0, gives way to a default. */
+/* `half_height` is taken at a distance of 1 unless the camera is orthographic. An invalid
+ * value, such as 0, is replaced by a default. */
 void kiln_set_projection(kiln_camera *camera, double half_height, double aspect, double near_plane,
                          double far_plane);
 

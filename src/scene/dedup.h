@@ -1,4 +1,4 @@
-/* Removing whole elements that repeat, or that nothing uses. */
+/* Removing duplicate and unused meshes, materials and images. */
 #ifndef KILN_SCENE_DEDUP_H
 #define KILN_SCENE_DEDUP_H
 
@@ -6,8 +6,8 @@
 
 #include <meshkiln/scene.h>
 
-/* Images and meshes repeat if their content does. Programs find materials by name, so those must
- * have the same name too. */
+/* Images and meshes are duplicates if their content is equal. Programs find materials by name, so
+ * those must have the same name too. */
 bool kiln_deduplicate(kiln_context *ctx, kiln_scene *scene);
 
 #endif

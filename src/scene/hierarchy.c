@@ -10,9 +10,9 @@ kiln_hierarchy *kiln_build_hierarchy(kiln_arena *arena, const kiln_scene *scene)
     }
     for (uint32_t i = scene->node_count; links && i-- > 0;) {
         uint32_t parent = scene->nodes[i].parent;
-        kiln_hierarchy *above = &links[parent == KILN_NONE ? scene->node_count : parent];
-        links[i].next_sibling = above->first_child;
-        above->first_child = i;
+        kiln_hierarchy *parent_links = &links[parent == KILN_NONE ? scene->node_count : parent];
+        links[i].next_sibling = parent_links->first_child;
+        parent_links->first_child = i;
     }
     return links;
 }

@@ -1,4 +1,4 @@
-/* The node tree seen from above. */
+/* Links from parents to children, which the scene itself does not store. */
 #ifndef KILN_SCENE_HIERARCHY_H
 #define KILN_SCENE_HIERARCHY_H
 
@@ -15,7 +15,7 @@ typedef struct kiln_hierarchy {
 /* An entry for each node, and one more whose children are the roots; or NULL without memory. */
 kiln_hierarchy *kiln_build_hierarchy(kiln_arena *arena, const kiln_scene *scene);
 
-/* Says for each node whether it, or one above it, is hidden. NULL without memory. */
+/* Says for each node whether it, or an ancestor, is hidden. NULL without memory. */
 bool *kiln_hidden_nodes(kiln_arena *arena, const kiln_scene *scene);
 
 #endif

@@ -10,7 +10,7 @@ typedef struct ranked_joint {
     double weight;
 } ranked_joint;
 
-static bool counts(const kiln_influence *influence)
+static bool is_effective(const kiln_influence *influence)
 {
     return influence->weight > 0 && isfinite(influence->weight);
 }
@@ -28,8 +28,8 @@ static int strongest_first(const void *left, const void *right)
 /* Nearly every list is so short that calling qsort() would cost more than sorting it. */
 static void sort_by_weight(ranked_joint *list, uint32_t count)
 {
-    enum { LONGEST_SHORT_LIST = 16 };
-    if (count > LONGEST_SHORT_LIST) {
+    enum { MAX_INSERTION_SORT_COUNT = 16 };
+    if (count > MAX_INSERTION_SORT_COUNT) {
         qsort(list, count, sizeof *list, strongest_first);
         return;
     }
@@ -93,7 +93,7 @@ bool kiln_tabulate_influences(kiln_arena *arena, const kiln_influence *influence
     ranked_joint *lists = kiln_alloc(arena, count, sizeof *lists);
     size_t joint_count = 0;
     for (size_t i = 0; starts && i < count; i++) {
-        starts[influences[i].position + 1] += counts(&influences[i]);
+        starts[influences[i].position + 1] += is_effective(&influences[i]);
         joint_count = influences[i].joint < joint_count ? joint_count : influences[i].joint + 1;
     }
     uint32_t *slots = kiln_alloc_zeroed(arena, joint_count, sizeof *slots);
@@ -105,7 +105,7 @@ bool kiln_tabulate_influences(kiln_arena *arena, const kiln_influence *influence
     }
     for (size_t i = 0; i < count; i++) {
         const kiln_influence *influence = &influences[i];
-        if (counts(influence)) {
+        if (is_effective(influence)) {
             lists[starts[influence->position] + sizes[influence->position]++] =
                 (ranked_joint){.joint = influence->joint, .weight = influence->weight};
         }

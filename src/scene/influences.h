@@ -1,4 +1,4 @@
-/* Skin weights as files give them, put in the order that meshes need. */
+/* Sorting and normalizing the skin weights that files give. */
 #ifndef KILN_SCENE_INFLUENCES_H
 #define KILN_SCENE_INFLUENCES_H
 

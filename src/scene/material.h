@@ -1,4 +1,4 @@
-/* What readers and writers share in translating materials. */
+/* Helpers for readers and writers of materials. */
 #ifndef KILN_SCENE_MATERIAL_H
 #define KILN_SCENE_MATERIAL_H
 
@@ -13,7 +13,7 @@ void kiln_texture_set_bottom_left_transform(kiln_texture *texture, const double 
                                             const double scale[2], double radians);
 void kiln_texture_bottom_left_offset(const kiln_texture *texture, double offset[2]);
 
-/* Between a channel in sRGB and its linear light. */
+/* Convert one channel between sRGB and linear. */
 double kiln_to_linear(double encoded);
 double kiln_to_srgb(double linear);
 

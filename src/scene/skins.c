@@ -29,18 +29,22 @@ static bool fill_joints(kiln_context *ctx, kiln_arena *arena, kiln_scene *scene,
     kiln_table taken = {0};
     skin->joint_names = kiln_scene_alloc(scene, skin->joint_count, sizeof *skin->joint_names);
     for (uint32_t i = 0; skin->joint_names && i < skin->joint_count; i++) {
-        kiln_joint joint = i < desc->joint_count ? desc->joints[i]
-                                                 : (kiln_joint){.node = KILN_NONE,
-                                                                .name = kiln_span_of("unweighted")};
+        kiln_joint joint = {.node = KILN_NONE, .name = kiln_span_of("unweighted")};
+        if (i < desc->joint_count) {
+            joint = desc->joints[i];
+        }
         bool is_missing = joint.node == KILN_NONE;
         uint32_t *seen = kiln_table_at_copy(arena, &taken, KILN_KEY_OF(joint.node));
         skin->joints[i] = joint.node;
         skin->inverse_binds[i] = is_missing ? desc->unbound : joint.inverse_bind;
         skin->joint_names[i] = kiln_scene_text(scene, joint.name);
-        if (!seen || !skin->joint_names[i] ||
-            ((is_missing || *seen != KILN_NONE) &&
-             !kiln_append_node(ctx, scene, skin->joint_names[i], is_missing ? node : joint.node,
-                               &skin->joints[i]))) {
+        if (!seen || !skin->joint_names[i]) {
+            return false;
+        }
+        bool needs_helper = is_missing || *seen != KILN_NONE;
+        uint32_t parent = is_missing ? node : joint.node;
+        if (needs_helper &&
+            !kiln_append_node(ctx, scene, skin->joint_names[i], parent, &skin->joints[i])) {
             return false;
         }
         *seen = i;
@@ -48,8 +52,8 @@ static bool fill_joints(kiln_context *ctx, kiln_arena *arena, kiln_scene *scene,
     return skin->joint_names != NULL;
 }
 
-static bool give_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
-                      const kiln_skin_desc *desc, uint32_t joint_count)
+static bool add_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
+                     const kiln_skin_desc *desc, uint32_t joint_count)
 {
     kiln_arena arena = {.budget = ctx->scratch.budget};
     scene->nodes[node].skin = kiln_add_skin(scene, desc->name, joint_count);
@@ -62,11 +66,11 @@ bool kiln_attach_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
                       const kiln_skin_desc *desc)
 {
     uint32_t used = kiln_joints_used(&scene->meshes[scene->nodes[node].mesh]);
-    return give_skin(ctx, scene, node, desc, desc->joint_count + (used > desc->joint_count));
+    return add_skin(ctx, scene, node, desc, desc->joint_count + (used > desc->joint_count));
 }
 
 bool kiln_attach_complete_skin(kiln_context *ctx, kiln_scene *scene, uint32_t node,
                                const kiln_skin_desc *desc)
 {
-    return give_skin(ctx, scene, node, desc, desc->joint_count);
+    return add_skin(ctx, scene, node, desc, desc->joint_count);
 }

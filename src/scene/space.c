@@ -1,6 +1,6 @@
 /* Every node's own axes are relabelled along with the world's, so a transform M becomes
  * B(parent) * M / B(node), where B is the change of axes. Cameras and lights must go on looking
- * along their -Z, so for their nodes B does not turn. */
+ * along their -Z, so for their nodes B has no rotation. */
 #include "scene/space.h"
 #include "base/maths.h"
 #include "scene/material_table.h"
@@ -11,12 +11,12 @@
 
 typedef struct basis {
     kiln_matrix matrix; /* swaps and negates axes */
-    kiln_quat turn;     /* the same, or its negative if it mirrors */
+    kiln_quat rotation; /* of the matrix, or of its negative if it mirrors */
 } basis;
 
 typedef struct space_change {
     basis world;
-    basis viewpoint;
+    basis aimed; /* of the nodes of cameras and lights */
     double scale;
 } space_change;
 
@@ -58,35 +58,35 @@ static basis make_basis(kiln_space from, kiln_space to)
     }
     kiln_transform parts;
     kiln_matrix_decompose(&rotation, &parts);
-    result.turn = kiln_quat_of(parts.rotation);
+    result.rotation = kiln_quat_of(parts.rotation);
     return result;
 }
 
-static bool is_viewpoint(const kiln_node *node)
+static bool has_camera_or_light(const kiln_node *node)
 {
     return node->camera != KILN_NONE || node->light != KILN_NONE;
 }
 
 static const basis *basis_of(const space_change *change, const kiln_scene *scene, uint32_t node)
 {
-    return node != KILN_NONE && is_viewpoint(&scene->nodes[node]) ? &change->viewpoint
-                                                                  : &change->world;
+    return node != KILN_NONE && has_camera_or_light(&scene->nodes[node]) ? &change->aimed
+                                                                         : &change->world;
 }
 
 static void change_vectors(const basis *axes, double scale, float *values, size_t count)
 {
     for (size_t i = 0; values && i < count; i++, values += 3) {
-        kiln_vec3 turned = kiln_transform_vector(&axes->matrix, kiln_vec3_of_floats(values));
-        kiln_vec3_store_floats(kiln_scaled(turned, scale), values);
+        kiln_vec3 rotated = kiln_transform_vector(&axes->matrix, kiln_vec3_of_floats(values));
+        kiln_vec3_store_floats(kiln_scaled(rotated, scale), values);
     }
 }
 
 static kiln_quat changed_rotation(const basis *parent, const basis *own, kiln_quat rotation)
 {
-    kiln_quat turned = kiln_quat_multiply(kiln_quat_multiply(parent->turn, rotation),
-                                          kiln_quat_inverse(own->turn));
+    kiln_quat rotated = kiln_quat_multiply(kiln_quat_multiply(parent->rotation, rotation),
+                                           kiln_quat_inverse(own->rotation));
     double parts[4];
-    kiln_quat_store(turned, parts);
+    kiln_quat_store(rotated, parts);
     for (size_t i = 0; i < 4; i++) {
         parts[i] = fabs(parts[i]) < 1e-15 ? 0 : parts[i];
     }
@@ -183,11 +183,11 @@ static void scale_distances(kiln_scene *scene, double scale)
 }
 
 /* A node cannot have two sets of axes, so its camera and light move to a child if it has a mesh. */
-static bool separate_viewpoints(kiln_context *ctx, kiln_scene *scene)
+static bool separate_cameras_and_lights(kiln_context *ctx, kiln_scene *scene)
 {
     for (uint32_t i = 0, count = scene->node_count; i < count; i++) {
         uint32_t child = KILN_NONE;
-        if (scene->nodes[i].mesh == KILN_NONE || !is_viewpoint(&scene->nodes[i])) {
+        if (scene->nodes[i].mesh == KILN_NONE || !has_camera_or_light(&scene->nodes[i])) {
             continue;
         }
         if (!kiln_append_node(ctx, scene, scene->nodes[i].name, i, &child)) {
@@ -202,17 +202,17 @@ static bool separate_viewpoints(kiln_context *ctx, kiln_scene *scene)
 
 bool kiln_change_space(kiln_context *ctx, kiln_scene *scene, double scale, kiln_space to)
 {
-    const kiln_space usual = {1, KILN_AXIS_X, KILN_AXIS_Y, KILN_AXIS_Z};
+    const kiln_space standard = {1, KILN_AXIS_X, KILN_AXIS_Y, KILN_AXIS_Z};
     const kiln_space mirrored = {1, KILN_AXIS_NEGATIVE_X, KILN_AXIS_Y, KILN_AXIS_Z};
     space_change change = {.world = make_basis(scene->space, to), .scale = scale};
-    bool turns = !kiln_matrix_is_identity(&change.world.matrix);
+    bool changes_axes = !kiln_matrix_is_identity(&change.world.matrix);
     bool mirrors = kiln_matrix_determinant(&change.world.matrix) < 0;
-    change.viewpoint = make_basis(mirrors ? mirrored : usual, usual);
+    change.aimed = make_basis(mirrors ? mirrored : standard, standard);
     scene->space = to;
-    if (!turns && scale == 1) {
+    if (!changes_axes && scale == 1) {
         return true;
     }
-    if (turns && !separate_viewpoints(ctx, scene)) {
+    if (changes_axes && !separate_cameras_and_lights(ctx, scene)) {
         return false;
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {

@@ -35,7 +35,7 @@ void kiln_context_start_for(kiln_context *ctx, const char *name, kiln_scene *sce
 /* A UTF-8 copy that lives as long as the scene; or NULL. */
 const char *kiln_scene_text(kiln_scene *scene, kiln_span text);
 
-/* Takes pointers to the scene's own memory as they are. Returns an index or KILN_NONE. */
+/* Appends a mesh whose arrays are already in the scene's memory. Returns an index or KILN_NONE. */
 uint32_t kiln_adopt_mesh(kiln_scene *scene, const kiln_mesh *mesh);
 
 /* These return an index or KILN_NONE. A subscene starts with `node_count` zeros. */

@@ -16,8 +16,8 @@ static const float UNIT_TOLERANCE = 2e-3F;
 
 enum { SLICE_SIZE = 1 << 17, MAX_JOINTS = UINT16_MAX + 1 };
 
-/* Each function below returns the rule that is broken, or NULL. Loops over vertices gather their
- * verdict without branching, so that they are vectorised. */
+/* Each function below returns the rule that is broken, or NULL. Loops over vertices accumulate
+ * their result without branching, so that they are vectorised. */
 
 static bool all_within(const float *values, size_t count, float low, float high)
 {
@@ -237,7 +237,7 @@ static const char *node_fault(const kiln_scene *scene, uint32_t index, const uin
     return NULL;
 }
 
-/* `marks` has an entry per node, and `mark` is new to it. */
+/* `marks` has an entry per node, and none of them holds `mark` yet. */
 static const char *skin_fault(const kiln_scene *scene, const kiln_skin *skin, uint32_t *marks,
                               uint32_t mark)
 {
@@ -305,7 +305,7 @@ static const char *track_fault(const kiln_scene *scene, const kiln_track *track)
     return NULL;
 }
 
-/* `marks` has four entries per node, and `mark` is new to it. */
+/* `marks` has four entries per node, and none of them holds `mark` yet. */
 static const char *clip_fault(const kiln_scene *scene, const kiln_clip *clip, uint32_t *marks,
                               uint32_t mark)
 {

@@ -1,4 +1,4 @@
-/* Our own sweep, which cuts large polygons. */
+/* The sweep that triangulates large polygons. */
 #include "support/support.h"
 
 #include "mesh/sweep.h"
@@ -65,18 +65,18 @@ static double area_of(const outline *polygon)
     return area;
 }
 
-static void turn_a_quarter(outline *polygon)
+static void rotate_90_degrees(outline *polygon)
 {
     for (size_t i = 0; i < polygon->count; i++) {
         polygon->points[i] = (kiln_vec3){-polygon->points[i].y, polygon->points[i].x, 0};
     }
 }
 
-static void expect_area_all_round(outline *polygon, double area, bool allows_flat)
+static void expect_area_in_four_rotations(outline *polygon, double area, bool allows_flat)
 {
     for (size_t i = 0; i < 4; i++) {
         expect_near(swept_area(polygon, allows_flat), area);
-        turn_a_quarter(polygon);
+        rotate_90_degrees(polygon);
     }
 }
 
@@ -98,23 +98,23 @@ TEST(the_sweep_tiles_stars_combs_and_spirals)
             radius = 10 + along / 4 - is_back;
             add_corner(&spiral, radius * cos(along * M_PI / 4), radius * sin(along * M_PI / 4));
         }
-        expect_area_all_round(&star, area_of(&star), false);
-        expect_area_all_round(&comb, area_of(&comb), false);
-        expect_area_all_round(&spiral, area_of(&spiral), false);
+        expect_area_in_four_rotations(&star, area_of(&star), false);
+        expect_area_in_four_rotations(&comb, area_of(&comb), false);
+        expect_area_in_four_rotations(&spiral, area_of(&spiral), false);
     }
 }
 
-TEST(the_sweep_leaves_holes_open_whichever_way_they_wind)
+TEST(the_sweep_leaves_holes_open_with_either_winding)
 {
     generator source = {12};
-    outline sieve = {0};
-    add_square(&sieve, 0, 0, 41, false);
+    outline grid = {0};
+    add_square(&grid, 0, 0, 41, false);
     for (size_t row = 1; row < 41; row += 2) {
         for (size_t column = 1; column < 41; column += 2) {
-            add_square(&sieve, (double)column, (double)row, 1, random_below(&source, 2));
+            add_square(&grid, (double)column, (double)row, 1, random_below(&source, 2));
         }
     }
-    expect_area_all_round(&sieve, 41 * 41 - 400, false);
+    expect_area_in_four_rotations(&grid, 41 * 41 - 400, false);
 }
 
 TEST(the_sweep_takes_repeated_corners_and_bridges_to_holes)
@@ -125,24 +125,24 @@ TEST(the_sweep_takes_repeated_corners_and_bridges_to_holes)
     for (size_t i = 0; i < COUNT_OF(corners); i++) {
         add_corner(&keyhole, corners[i][0], corners[i][1]);
     }
-    expect_area_all_round(&keyhole, 81 - 12, true);
+    expect_area_in_four_rotations(&keyhole, 81 - 12, true);
 }
 
 /* On so coarse a grid, corners coincide, line up and lie on edges in every way. */
-TEST(the_sweep_gives_up_on_a_tangle_or_covers_its_area)
+TEST(the_sweep_gives_up_on_a_self_intersecting_polygon_or_covers_its_area)
 {
     generator source = {13};
     size_t covered = 0;
-    outline *tangle = allocate(1, sizeof *tangle);
+    outline *polygon = allocate(1, sizeof *polygon);
     for (size_t round = 0; round < 20000; round++) {
-        tangle->count = tangle->sizes[0] = 0;
-        tangle->ring_count = 1;
+        polygon->count = polygon->sizes[0] = 0;
+        polygon->ring_count = 1;
         for (size_t i = 4 + random_below(&source, round % 8 ? 5 : 40); i; i--) {
-            add_corner(tangle, random_below(&source, 5), random_below(&source, 5));
+            add_corner(polygon, random_below(&source, 5), random_below(&source, 5));
         }
-        double area = swept_area(tangle, true);
+        double area = swept_area(polygon, true);
         if (area > 0) {
-            expect_near(area, fabs(area_of(tangle)));
+            expect_near(area, fabs(area_of(polygon)));
             covered++;
         }
     }

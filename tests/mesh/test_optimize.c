@@ -19,7 +19,7 @@ static float *add_morph(kiln_scene *scene)
     return mesh->morphs[0].position_deltas;
 }
 
-TEST(shrink_optimizing_keeps_every_pose)
+TEST(optimizing_keeps_every_pose)
 {
     const kiln_scene *plain = load_path(EMBER_DAE, NULL);
     kiln_scene *scene = load_path(EMBER_DAE, NULL);
@@ -34,7 +34,7 @@ TEST(shrink_optimizing_keeps_every_pose)
     }
 }
 
-TEST(shrink_optimizing_welds_what_only_unused_uvs_split)
+TEST(optimizing_welds_what_only_unused_uvs_split)
 {
     const char *text = OBJ_CORNERS "v 1 1 0\nvt 0 0\nvt 1 1\nf 1/1 2/1 3/1\nf 3/2 2/2 4/2\n";
     kiln_scene *scene = load_text(text);
@@ -50,7 +50,7 @@ TEST(shrink_optimizing_welds_what_only_unused_uvs_split)
     expect_near(shape_at_rest(scene).area, area);
 }
 
-TEST(shrink_optimizing_merges_meshes_only_if_their_morphs_agree)
+TEST(optimizing_merges_meshes_only_if_their_morphs_agree)
 {
     for (uint32_t lift = 1; lift <= 2; lift++) {
         kiln_scene *scene = built_triangle();
@@ -65,7 +65,7 @@ TEST(shrink_optimizing_merges_meshes_only_if_their_morphs_agree)
     }
 }
 
-TEST(shrink_optimizing_merges_repeats_and_drops_what_is_unused)
+TEST(optimizing_merges_duplicates_and_drops_what_is_unused)
 {
     write_blob("a.png", png_of_color(RED));
     kiln_scene *scene = load_painted("map_Kd a.png\n");
@@ -85,7 +85,7 @@ TEST(shrink_optimizing_merges_repeats_and_drops_what_is_unused)
     assert_int_equal(shape_at_rest(scene).count, 2);
 }
 
-TEST(shrink_a_still_clip_keeps_its_duration)
+TEST(a_constant_clip_keeps_its_duration)
 {
     kiln_scene *scene = built_triangle();
     float times[] = {0, 2};
@@ -98,7 +98,7 @@ TEST(shrink_a_still_clip_keeps_its_duration)
     expect_near(kiln_clip_duration(scene->clips), 2);
 }
 
-TEST(shrink_simplifying_keeps_the_outline_and_a_morphs_peak)
+TEST(simplifying_keeps_the_outline_and_a_morphs_peak)
 {
     kiln_scene *scene = load_text(obj_grid(20));
     add_morph(scene)[3 * vertex_at(scene->meshes, 7, 9, 0) + 2] = 3;
@@ -110,7 +110,7 @@ TEST(shrink_simplifying_keeps_the_outline_and_a_morphs_peak)
     expect_bounds(after, 0, 0, 0, 20, 20, 3);
 }
 
-TEST(shrink_simplifying_keeps_the_bend_of_a_flat_skin)
+TEST(simplifying_keeps_the_bend_of_a_flat_skin)
 {
     kiln_scene *scene = load_text(obj_grid(20));
     kiln_mesh *mesh = &scene->meshes[0];
@@ -133,7 +133,7 @@ TEST(shrink_simplifying_keeps_the_bend_of_a_flat_skin)
     expect_near(shape_at_rest(scene).area, area);
 }
 
-TEST(shrink_simplifying_never_empties_a_mesh_and_checks_its_ratio)
+TEST(simplifying_never_empties_a_mesh_and_checks_its_ratio)
 {
     kiln_scene *scene = built_triangle();
     assert_true(kiln_simplify(scene, 1e-9, NULL));
@@ -143,7 +143,7 @@ TEST(shrink_simplifying_never_empties_a_mesh_and_checks_its_ratio)
     expect_error(&err, KILN_ERROR_INVALID, "ratio");
 }
 
-TEST(shrink_command_prints_the_sizes)
+TEST(the_command_prints_the_sizes)
 {
     write_text("grid.obj", obj_grid(20));
     run_result result =
@@ -156,7 +156,7 @@ TEST(shrink_command_prints_the_sizes)
     expect_lacks(expect_success(run_meshkiln("convert", "grid.obj", "-o", "b.glb")).err, "size");
 }
 
-TEST(shrink_command_refuses_wrong_usage)
+TEST(the_command_refuses_wrong_usage)
 {
     write_text("a.obj", OBJ_TRIANGLE);
     expect_exit(run_meshkiln("convert", "a.obj", "-o", "b.obj", "--quantize"), 2,

@@ -28,11 +28,11 @@ static kiln_scene *scene_with_one_of_everything(void)
     mesh->morph_count = 1;
 
     float times[] = {0, 1};
-    float turns[] = {0, 0, 0, 1, 0, 1, 0, 0};
+    float rotations[] = {0, 0, 0, 1, 0, 1, 0, 0};
     uint32_t clip = kiln_add_clip(scene, "turn");
     for (uint32_t node = 1; node < 3; node++) {
         kiln_add_track(scene, clip,
-                       &(kiln_track){node, KILN_ROTATION, KILN_LINEAR, 2, times, turns});
+                       &(kiln_track){node, KILN_ROTATION, KILN_LINEAR, 2, times, rotations});
     }
     blob png = png_of_color(RED);
     kiln_add_image(scene, "a.png", png.data, png.size);

@@ -8,7 +8,7 @@
 
 typedef struct placed_triangle {
     double corners[3][3];
-    double normal[3]; /* of the front, which a mirroring node swaps as in glTF */
+    double normal[3]; /* of the front face, which a mirroring node swaps as in glTF */
     double area;
     const kiln_mesh *mesh;
     const uint32_t *vertices;      /* three of the mesh's */
@@ -19,7 +19,7 @@ typedef struct placed_triangle {
 typedef struct shape {
     size_t count;
     placed_triangle *triangles;
-    double bounds[6]; /* the least x, y and z, then the greatest */
+    double bounds[6]; /* the minimum x, y and z, then the maximum */
     double area;
 } shape;
 
@@ -46,7 +46,7 @@ size_t vertex_at(const kiln_mesh *mesh, double x, double y, double z);
 #define expect_bounds(whole, ...)                                                                  \
     expect_doubles_at(HERE, "the bounds", (whole).bounds, NUMBERS(__VA_ARGS__))
 
-/* Every triangle has this front. */
+/* Every triangle has this normal. */
 #define expect_facing(whole, x, y, z) expect_facing_at(HERE, whole, (const double[]){x, y, z})
 void expect_facing_at(source_line where, shape whole, const double normal[3]);
 

@@ -1,7 +1,10 @@
-/* docs/command.md describes these members. Programs rely on them, so they may only be added to. */
+/* docs/info.md describes these members. Programs rely on them, so they may only be added to. */
 #include "base/json.h"
 #include "image/image.h"
-#include "info.h"
+#include "info/summary.h"
+#include "scene/material_table.h"
+
+#include <meshkiln/io.h>
 
 static void put_null(kiln_buffer *json, const char *key)
 {
@@ -18,61 +21,61 @@ static void put_index(kiln_buffer *json, const char *key, uint32_t index)
     }
 }
 
-static void put_elements(kiln_buffer *json, const element_counts *counts)
+static void put_elements(kiln_buffer *json, const kiln_geometry_counts *counts)
 {
     kiln_json_integer(json, "vertices", counts->vertices);
     for (size_t i = 0; i <= KILN_POINTS; i++) {
-        kiln_json_integer(json, element_names[i], counts->elements[i]);
+        kiln_json_integer(json, kiln_topology_labels[i], counts->elements[i]);
     }
 }
 
-static void put_summary(kiln_buffer *json, const scene_facts *facts)
+static void put_totals(kiln_buffer *json, const kiln_summary *summary)
 {
-    const kiln_scene *scene = facts->scene;
-    kiln_json_string(json, "file", facts->path);
+    const kiln_scene *scene = summary->scene;
+    kiln_json_string(json, "file", summary->ctx->name);
     kiln_json_string(json, "format", kiln_format_name(scene->source_format));
-    kiln_json_string(json, "up", axis_names[scene->source_space.up]);
+    kiln_json_string(json, "up", kiln_axis_labels[scene->source_space.up]);
     kiln_json_double(json, "metres_per_unit", scene->source_space.metres_per_unit);
     kiln_json_object(json, "counts");
     kiln_json_integer(json, "nodes", scene->node_count);
     kiln_json_integer(json, "meshes", scene->mesh_count);
-    put_elements(json, &facts->placed);
+    put_elements(json, &summary->total);
     kiln_json_integer(json, "materials", scene->material_count);
     kiln_json_integer(json, "textures", scene->image_count);
     kiln_json_integer(json, "skins", scene->skin_count);
-    kiln_json_integer(json, "joints", facts->joint_count);
+    kiln_json_integer(json, "joints", summary->joint_count);
     kiln_json_integer(json, "clips", scene->clip_count);
     kiln_json_integer(json, "cameras", scene->camera_count);
     kiln_json_integer(json, "lights", scene->light_count);
     kiln_json_end_object(json);
-    if (!facts->has_bounds) {
+    if (!summary->has_bounds) {
         put_null(json, "bounds");
         return;
     }
     kiln_json_object(json, "bounds");
-    kiln_json_doubles(json, "min", facts->min, 3);
-    kiln_json_doubles(json, "max", facts->max, 3);
+    kiln_json_doubles(json, "min", summary->min, 3);
+    kiln_json_doubles(json, "max", summary->max, 3);
     kiln_json_end_object(json);
 }
 
-static void put_node(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_node(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
-    const kiln_node *node = &facts->scene->nodes[index];
+    const kiln_node *node = &summary->scene->nodes[index];
     kiln_json_string(json, "name", node->name);
     put_index(json, "parent", node->parent);
     put_index(json, "mesh", node->mesh);
     kiln_json_bool(json, "skinned", node->skin != KILN_NONE);
-    kiln_json_bool(json, "joint", facts->is_joint[index]);
+    kiln_json_bool(json, "joint", summary->is_joint[index]);
     kiln_json_bool(json, "camera", node->camera != KILN_NONE);
     kiln_json_bool(json, "light", node->light != KILN_NONE);
     kiln_json_bool(json, "hidden", node->hidden);
 }
 
-static void put_mesh(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_mesh(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
-    const kiln_mesh *mesh = &facts->scene->meshes[index];
+    const kiln_mesh *mesh = &summary->scene->meshes[index];
     kiln_json_string(json, "name", mesh->name);
-    put_elements(json, &facts->by_mesh[index]);
+    put_elements(json, &summary->by_mesh[index]);
     kiln_json_bool(json, "normals", mesh->normals);
     kiln_json_bool(json, "colors", mesh->colors);
     kiln_json_integer(json, "uv_sets", mesh->uv_set_count);
@@ -89,9 +92,9 @@ static void put_mesh(kiln_buffer *json, const scene_facts *facts, uint32_t index
     kiln_json_end_array(json);
 }
 
-static void put_material(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_material(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
-    const kiln_material *material = &facts->scene->materials[index];
+    const kiln_material *material = &summary->scene->materials[index];
     kiln_json_string(json, "name", material->name);
     kiln_json_floats(json, "base_color", material->base_color, 4);
     kiln_json_float(json, "metallic", material->metallic);
@@ -100,17 +103,18 @@ static void put_material(kiln_buffer *json, const scene_facts *facts, uint32_t i
     kiln_json_bool(json, "opaque", material->alpha_mode == KILN_ALPHA_OPAQUE);
     kiln_json_bool(json, "double_sided", material->double_sided);
     kiln_json_object(json, "textures");
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        if (material->maps[i].image != KILN_NONE) {
-            kiln_json_integer(json, map_names[i], material->maps[i].image);
+    for (uint32_t i = 0; i < kiln_texture_slot_count; i++) {
+        if (kiln_texture_of(material, i)->image != KILN_NONE) {
+            kiln_json_integer(json, kiln_texture_slots[i].name,
+                              kiln_texture_of(material, i)->image);
         }
     }
     kiln_json_end_object(json);
 }
 
-static void put_image(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_image(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
-    const kiln_image *image = &facts->scene->images[index];
+    const kiln_image *image = &summary->scene->images[index];
     kiln_json_string(json, "name", image->name);
     kiln_json_bool(json, "found", image->format != KILN_IMAGE_MISSING);
     if (image->format != KILN_IMAGE_MISSING) {
@@ -121,38 +125,38 @@ static void put_image(kiln_buffer *json, const scene_facts *facts, uint32_t inde
     }
 }
 
-static void put_clip(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_clip(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
-    const kiln_clip *clip = &facts->scene->clips[index];
+    const kiln_clip *clip = &summary->scene->clips[index];
     kiln_json_string(json, "name", clip->name);
     kiln_json_float(json, "duration", (float)kiln_clip_duration(clip));
     kiln_json_integer(json, "tracks", clip->track_count);
 }
 
-static void put_file(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_file(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
-    kiln_json_string(json, "path", facts->scene->files[index].path);
-    kiln_json_bool(json, "found", facts->scene->files[index].found);
+    kiln_json_string(json, "path", summary->scene->files[index].path);
+    kiln_json_bool(json, "found", summary->scene->files[index].found);
 }
 
-static void put_warning(kiln_buffer *json, const scene_facts *facts, uint32_t index)
+static void put_warning(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
     static const char *const kinds[] = {"missing_file", "broken_reference", "repaired",
                                         "approximated", "dropped"};
-    const kiln_warning *warning = &facts->scene->warnings[index];
+    const kiln_warning *warning = &summary->scene->warnings[index];
     kiln_json_string(json, "kind", kinds[warning->kind]);
     kiln_json_string(json, "place", warning->place);
     kiln_json_string(json, "text", warning->text);
     kiln_json_integer(json, "count", warning->count);
 }
 
-bool print_facts_as_json(const scene_facts *facts)
+bool kiln_put_summary_json(kiln_summary *summary)
 {
-    const kiln_scene *scene = facts->scene;
+    const kiln_scene *scene = summary->scene;
     const struct {
         const char *key;
         uint32_t count;
-        void (*put)(kiln_buffer *json, const scene_facts *facts, uint32_t index);
+        void (*put)(kiln_buffer *json, const kiln_summary *summary, uint32_t index);
     } arrays[] = {
         {"nodes", scene->node_count, put_node},
         {"meshes", scene->mesh_count, put_mesh},
@@ -162,21 +166,21 @@ bool print_facts_as_json(const scene_facts *facts)
         {"files", scene->file_count, put_file},
         {"warnings", scene->warning_count, put_warning},
     };
-    kiln_buffer json = {.arena = facts->arena};
-    kiln_json_object(&json, NULL);
-    put_summary(&json, facts);
+    kiln_buffer *json = &summary->out;
+    kiln_json_object(json, NULL);
+    put_totals(json, summary);
     for (size_t a = 0; a < KILN_COUNT_OF(arrays); a++) {
-        kiln_json_array(&json, arrays[a].key);
+        kiln_json_array(json, arrays[a].key);
         for (uint32_t i = 0; i < arrays[a].count; i++) {
-            kiln_json_object(&json, NULL);
-            arrays[a].put(&json, facts, i);
-            kiln_json_end_object(&json);
+            kiln_json_object(json, NULL);
+            arrays[a].put(json, summary, i);
+            kiln_json_end_object(json);
+            if (!kiln_flush_summary(summary)) {
+                return false;
+            }
         }
-        kiln_json_end_array(&json);
+        kiln_json_end_array(json);
     }
-    kiln_put_text(&json, "}\n");
-    if (!json.failed) {
-        fwrite(json.bytes.items, 1, json.bytes.count, stdout);
-    }
-    return !json.failed;
+    kiln_put_text(json, "}\n");
+    return true;
 }

@@ -1,0 +1,40 @@
+/* What is counted and measured in a scene, and the two layouts in which it is written. */
+#ifndef KILN_INFO_SUMMARY_H
+#define KILN_INFO_SUMMARY_H
+
+#include "base/buffer.h"
+#include "base/context.h"
+
+#include <meshkiln/info.h>
+
+typedef struct kiln_geometry_counts {
+    uint64_t vertices;
+    uint64_t elements[KILN_POINTS + 1]; /* by topology */
+} kiln_geometry_counts;
+
+typedef struct kiln_summary {
+    kiln_context *ctx;
+    const kiln_scene *scene;
+    kiln_geometry_counts *by_mesh;
+    kiln_geometry_counts total; /* with every instance counted */
+    bool *is_joint;
+    uint32_t joint_count;
+    bool has_bounds;
+    double min[3], max[3];
+
+    kiln_buffer out;
+    kiln_text_writer *write;
+    void *user;
+} kiln_summary;
+
+extern const char *const kiln_axis_labels[KILN_AXIS_NEGATIVE_Z + 1];
+extern const char *const kiln_topology_labels[KILN_POINTS + 1];
+
+/* Passes the buffer on if it has grown large, so that memory does not grow with the output. The
+ * last byte stays, since the JSON functions look at it to place commas. */
+bool kiln_flush_summary(kiln_summary *summary);
+
+bool kiln_put_summary_text(kiln_summary *summary);
+bool kiln_put_summary_json(kiln_summary *summary);
+
+#endif
