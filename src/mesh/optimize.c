@@ -3,35 +3,66 @@
 #include "mesh/rebuild.h"
 #include "scene/dedup.h"
 #include "scene/material_table.h"
+#include "scene/references.h"
 #include "scene/store.h"
 
 #include <meshkiln/optimize.h>
 #include <meshoptimizer.h>
 
+typedef struct stream_needs {
+    uint32_t uv_set_count;
+    bool tangents;
+} stream_needs;
+
+static void add_material_needs(const kiln_material *material, stream_needs *needs)
+{
+    for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+        const kiln_texture *map = kiln_texture_of(material, slot);
+        if (map->image != KILN_NONE) {
+            needs->uv_set_count =
+                map->uv_set < needs->uv_set_count ? needs->uv_set_count : map->uv_set + 1;
+            needs->tangents |= kiln_texture_slots[slot].uses_tangents;
+        }
+    }
+    needs->tangents |= material->anisotropy != 0;
+}
+
 /* Done before welding, because the seams of these streams split vertices. */
 static void drop_unused_streams(const kiln_scene *scene, kiln_mesh *mesh)
 {
-    uint32_t uv_sets = 0;
-    bool needs_tangents = false;
+    stream_needs needs = {0};
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        if (mesh->primitives[i].material == KILN_NONE) {
-            continue;
+        const kiln_primitive *primitive = &mesh->primitives[i];
+        if (primitive->material != KILN_NONE) {
+            add_material_needs(&scene->materials[primitive->material], &needs);
         }
-        const kiln_material *material = &scene->materials[mesh->primitives[i].material];
-        for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
-            const kiln_texture *map = kiln_texture_of(material, slot);
-            if (map->image != KILN_NONE) {
-                uv_sets = map->uv_set < uv_sets ? uv_sets : map->uv_set + 1;
-                needs_tangents |= kiln_texture_slots[slot].uses_tangents;
-            }
+        for (uint32_t k = 0; k < primitive->variant_count; k++) {
+            add_material_needs(&scene->materials[primitive->variants[k].material], &needs);
         }
-        needs_tangents |= material->anisotropy != 0;
     }
-    uv_sets += needs_tangents && !uv_sets; /* engines derive missing tangents from UVs */
-    while (mesh->uv_set_count > uv_sets) {
+    if (needs.tangents && !needs.uv_set_count) {
+        needs.uv_set_count = 1; /* engines derive missing tangents from UVs */
+    }
+    while (mesh->uv_set_count > needs.uv_set_count) {
         mesh->uvs[--mesh->uv_set_count] = NULL;
     }
-    mesh->tangents = needs_tangents ? mesh->tangents : NULL;
+    if (!needs.tangents) {
+        mesh->tangents = NULL;
+        for (uint32_t i = 0; i < mesh->morph_count; i++) {
+            mesh->morphs[i].tangent_deltas = NULL;
+        }
+    }
+}
+
+/* Whether a custom attribute continues the UV sets or morphs one, which must then all stay. */
+static bool has_uv_attribute(const kiln_mesh *mesh)
+{
+    for (uint32_t i = 0; i < mesh->attribute_count; i++) {
+        if (kiln_span_starts(kiln_span_of(mesh->attributes[i].name), "TEXCOORD_")) {
+            return true;
+        }
+    }
+    return false;
 }
 
 static bool order_triangles(kiln_context *ctx, kiln_patch *patch, const void *order)
@@ -76,9 +107,13 @@ bool kiln_optimize(kiln_scene *scene, kiln_order order, kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
-    bool ok = true;
+    /* A preserved extension that pins a mesh may use any of its streams. */
+    const bool *pinned = kiln_find_pinned(&ctx.scratch, scene, KILN_ELEMENT_MESH);
+    bool ok = pinned != NULL;
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
-        drop_unused_streams(scene, &scene->meshes[i]);
+        if (!pinned[i] && !has_uv_attribute(&scene->meshes[i])) {
+            drop_unused_streams(scene, &scene->meshes[i]);
+        }
         ok = kiln_report_progress(&ctx, "optimizing", (double)i / scene->mesh_count) &&
              kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], order_triangles, &order);
     }

@@ -2,6 +2,7 @@
  * cheek that a morph puffs out. So it is given positions that joints and morphs have displaced. */
 #include "base/maths.h"
 #include "mesh/rebuild.h"
+#include "scene/morphs.h"
 #include "scene/store.h"
 
 #include <meshkiln/optimize.h>
@@ -19,7 +20,27 @@ static double quasirandom(uint32_t number, size_t axis)
     return 2 * (multiple - floor(multiple)) - 1;
 }
 
-static void displace(const kiln_patch *patch, float *positions)
+typedef struct simplification {
+    double ratio;
+    const double *morph_offsets; /* xyz per vertex of the mesh; NULL without morphs */
+} simplification;
+
+static double *sum_morphs(kiln_arena *arena, const kiln_mesh *mesh)
+{
+    double *offsets = kiln_alloc_zeroed(arena, mesh->vertex_count, sizeof(double[3]));
+    for (uint32_t m = 0; offsets && m < mesh->morph_count; m++) {
+        const kiln_morph *morph = &mesh->morphs[m];
+        /* Unequal weights keep opposite morphs from cancelling. */
+        double weight = 0.5 + quasirandom(m, 1) / 4;
+        for (size_t i = 0; i < 3 * (size_t)kiln_delta_count(mesh, morph); i++) {
+            offsets[3 * kiln_delta_vertex(morph, i / 3) + i % 3] +=
+                weight * morph->position_deltas[i];
+        }
+    }
+    return offsets;
+}
+
+static void displace(const kiln_patch *patch, const double *morph_offsets, float *positions)
 {
     const kiln_mesh *mesh = patch->mesh;
     double shift =
@@ -31,17 +52,13 @@ static void displace(const kiln_patch *patch, float *positions)
              k++) {
             moved += shift * mesh->weights[k] * quasirandom(mesh->joints[k], i % 3);
         }
-        for (uint32_t m = 0; m < mesh->morph_count; m++) {
-            /* Unequal weights keep opposite morphs from cancelling. */
-            moved +=
-                (0.5 + quasirandom(m, 1) / 4) * mesh->morphs[m].position_deltas[3 * vertex + i % 3];
-        }
-        positions[i] = (float)moved;
+        positions[i] = (float)(morph_offsets ? moved + morph_offsets[3 * vertex + i % 3] : moved);
     }
 }
 
-static bool simplify_patch(kiln_context *ctx, kiln_patch *patch, const void *ratio)
+static bool simplify_patch(kiln_context *ctx, kiln_patch *patch, const void *user)
 {
+    const simplification *job = user;
     size_t position_bytes = patch->vertex_count * sizeof(float[3]);
     size_t index_bytes = patch->index_count * sizeof(uint32_t);
     float *positions = kiln_alloc(&ctx->scratch, position_bytes, 1);
@@ -53,9 +70,9 @@ static bool simplify_patch(kiln_context *ctx, kiln_patch *patch, const void *rat
         memcpy(positions + 3 * v, patch->mesh->positions + 3 * (size_t)patch->vertices[v],
                sizeof(float[3]));
     }
-    displace(patch, positions);
+    displace(patch, job->morph_offsets, positions);
     size_t triangles = patch->index_count / 3;
-    size_t wanted = 3 * (size_t)ceil((double)triangles * *(const double *)ratio);
+    size_t wanted = 3 * (size_t)ceil((double)triangles * job->ratio);
 
     /* Where two materials meet, both must keep the same edges. */
     unsigned options = patch->mesh->primitive_count > 1 ? meshopt_SimplifyLockBorder : 0;
@@ -71,6 +88,16 @@ static bool simplify_patch(kiln_context *ctx, kiln_patch *patch, const void *rat
     return true;
 }
 
+static bool simplify_mesh(kiln_context *ctx, kiln_scene *scene, kiln_mesh *mesh, double ratio)
+{
+    kiln_arena arena = {.budget = ctx->scratch.budget};
+    const simplification job = {ratio, mesh->morph_count ? sum_morphs(&arena, mesh) : NULL};
+    bool ok = (job.morph_offsets || !mesh->morph_count) &&
+              kiln_rebuild_mesh(ctx, scene, mesh, simplify_patch, &job);
+    kiln_arena_free(&arena);
+    return ok;
+}
+
 bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err)
 {
     kiln_context ctx;
@@ -80,7 +107,7 @@ bool kiln_simplify(kiln_scene *scene, double ratio, kiln_error *err)
                                                "the ratio must be above 0 and at most 1");
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
         ok = kiln_report_progress(&ctx, "simplifying", (double)i / scene->mesh_count) &&
-             kiln_rebuild_mesh(&ctx, scene, &scene->meshes[i], simplify_patch, &ratio);
+             simplify_mesh(&ctx, scene, &scene->meshes[i], ratio);
     }
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -107,3 +107,35 @@ TEST(formats_go_by_name_and_extension_in_any_letter_case)
     assert_int_equal(kiln_format_from_path("a.b/C.KMZ"), KILN_FORMAT_COLLADA);
     assert_int_equal(kiln_format_from_path("a.obj/glb"), KILN_FORMAT_UNKNOWN);
 }
+
+TEST(computed_normals_are_smooth_across_seams_and_sharp_at_edges)
+{
+    kiln_scene *scene = keep_scene(kiln_make_shape(KILN_CYLINDER, 2, 32, NULL));
+    scene->meshes->normals = NULL;
+    assert_true(kiln_compute_normals(scene, NULL) && kiln_compute_tangents(scene, NULL));
+    assert_true(kiln_scene_validate(scene, NULL));
+    const kiln_mesh *mesh = scene->meshes;
+    assert_non_null(mesh->tangents);
+    shape whole = shape_at_rest(scene);
+    for (size_t i = 0; i < 3 * whole.count; i++) {
+        const placed_triangle *triangle = &whole.triangles[i / 3];
+        const double *corner = triangle->corners[i % 3];
+        const float *normal = mesh->normals + 3 * (size_t)triangle->vertices[i % 3];
+        if (fabs(triangle->normal[1]) > 0.5) {
+            expect_numbers(normal, 0, corner[1], 0);
+        } else {
+            expect_numbers(normal, corner[0], 0, corner[2]);
+        }
+    }
+}
+
+TEST(a_shape_with_wrong_arguments_is_refused)
+{
+    kiln_error err;
+    assert_null(kiln_make_shape(KILN_PLANE + 1, 1, 0, &err));
+    expect_error(&err, KILN_ERROR_INVALID, "kiln_shape_kind");
+    assert_null(kiln_make_shape(KILN_SPHERE, 1, 2, &err));
+    expect_error(&err, KILN_ERROR_INVALID, "3 to 1024 segments");
+    assert_null(kiln_make_shape(KILN_CUBE, NAN, 0, &err));
+    expect_error(&err, KILN_ERROR_INVALID, "size");
+}
