@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(dragonbox REQUIRED)
 
-set(MESHKILN_MODULES expat libcbor libdeflate minizip libpng libturbojpeg stb yaml-0.1)
+set(MESHKILN_MODULES expat libcbor libdeflate liblz4 minizip libpng libturbojpeg stb yaml-0.1)
 pkg_check_modules(meshkiln_modules REQUIRED IMPORTED_TARGET ${MESHKILN_MODULES})
 
 # Only the tessellator is wanted: the shared library would load OpenGL and the C++ library.

@@ -8,6 +8,7 @@
 #include <meshkiln/draw.h>
 #include <meshkiln/edit.h>
 #include <meshkiln/image.h>
+#include <meshkiln/info.h>
 #include <meshkiln/io.h>
 #include <meshkiln/merge.h>
 #include <meshkiln/optimize.h>
