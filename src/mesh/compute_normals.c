@@ -92,6 +92,8 @@ static bool add_normals(kiln_arena *arena, kiln_arena *scratch, kiln_mesh *mesh)
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         if (parts[p].topology == KILN_TRIANGLES) {
             mesh->primitives[p].missing_streams &= ~KILN_MISSING_NORMALS;
+        } else {
+            mesh->primitives[p].missing_streams |= KILN_MISSING_NORMALS;
         }
     }
     return true;
@@ -110,6 +112,12 @@ static bool has_triangles(const kiln_mesh *mesh)
 static bool complete_mesh(kiln_scene *scene, kiln_mesh *mesh)
 {
     if (mesh->normals || !has_triangles(mesh)) {
+        /* The builder has computed normals for the triangles that lacked them. */
+        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+            if (mesh->primitives[i].topology == KILN_TRIANGLES) {
+                mesh->primitives[i].missing_streams &= ~KILN_MISSING_NORMALS;
+            }
+        }
         return true;
     }
     kiln_arena scratch = {.budget = kiln_scene_arena(scene)->budget};

@@ -1,180 +1,189 @@
-/* Tangents as Mikkelsen defines them in "Simulation of wrinkled surfaces revisited", which is what
- * bakers of normal maps assume: the faces' directions of rising U, each flattened against the
- * vertex's normal and weighed by its angle there, among corners that are equal and whose UVs wind
- * the same way. */
+/* Giving a scene's meshes tangents. Each primitive is treated alone, as glTF's viewers do. */
 #include "mesh/tangents.h"
+
 #include "base/maths.h"
-#include "base/table.h"
-#include "scene/attributes.h"
-#include "scene/material.h"
+#include "mesh/mikktspace.h"
+#include "mesh/split.h"
+#include "scene/material_table.h"
+#include "scene/preserved.h"
 #include "scene/store.h"
 
-typedef struct group {
-    kiln_vec3 sum;
-    bool is_mirrored;
-} group;
+#include <string.h>
 
-typedef struct tangent_maker {
-    kiln_arena arena;
-    kiln_mesh *mesh;
-    kiln_table by_corner;
-    KILN_LIST(group) groups;
-    uint32_t *groups_by_index;
-    KILN_LIST(uint32_t) origins; /* by new vertex: the one that it is a copy of */
-    KILN_LIST(uint32_t) groups_by_vertex;
-} tangent_maker;
+/* A vertex with more different tangents than this may be split more often than it needs. */
+enum { MAX_COMPARED = 32 };
 
-static kiln_vec3 flattened(kiln_vec3 v, kiln_vec3 normal)
+typedef struct tangent_job {
+    kiln_arena scratch;
+    kiln_scene *scene;
+    kiln_mesh mesh;       /* a copy, until all has succeeded */
+    float (*tangents)[4]; /* by corner */
+    uint32_t *groups;     /* by corner: the first of its vertex with the same tangent */
+    uint32_t *earlier; /* by such a first corner: the one before it at the same vertex */
+    uint32_t *by_vertex;
+} tangent_job;
+
+/* The first map that needs tangents; or NULL. */
+static const kiln_texture *tangent_map_of(const kiln_scene *scene, uint32_t material)
 {
-    return kiln_normalized(kiln_subtract(v, kiln_scaled(normal, kiln_dot(v, normal))),
-                           (kiln_vec3){0});
+    for (uint32_t slot = 0; material != KILN_NONE && slot < kiln_texture_slot_count; slot++) {
+        const kiln_texture *map = kiln_texture_of(&scene->materials[material], slot);
+        if (kiln_texture_slots[slot].uses_tangents && map->image != KILN_NONE &&
+            scene->images[map->image].format != KILN_IMAGE_MISSING) {
+            return map;
+        }
+    }
+    return NULL;
 }
 
-/* A triangle with no area in UV space has no say, and takes whichever group is there. */
-static uint32_t *find_group(tangent_maker *t, const float *uvs, size_t vertex, double area)
+static bool material_needs_tangents(const kiln_scene *scene, uint32_t material)
 {
-    float key[9] = {[8] = (float)(area < 0)};
-    for (size_t i = 0; i < 3; i++) {
-        key[i] = t->mesh->positions[3 * vertex + i] + 0.0F;
-        key[3 + i] = t->mesh->normals[3 * vertex + i] + 0.0F;
-        key[6 + i % 2] = uvs[2 * vertex + i % 2] + 0.0F;
-    }
-    if (area == 0 && kiln_table_get(&t->by_corner, KILN_KEY_OF(key)) == KILN_NONE) {
-        key[8] = 1;
-        key[8] = (float)(kiln_table_get(&t->by_corner, KILN_KEY_OF(key)) != KILN_NONE);
-    }
-    uint32_t *index = kiln_table_at_copy(&t->arena, &t->by_corner, KILN_KEY_OF(key));
-    if (index && *index == KILN_NONE) {
-        *index = (uint32_t)t->groups.count;
-        return KILN_APPEND(&t->arena, &t->groups, (group){.is_mirrored = key[8] != 0}) ? index
-                                                                                       : NULL;
-    }
-    return index;
+    return tangent_map_of(scene, material) ||
+           (material != KILN_NONE && scene->materials[material].anisotropy != 0);
 }
 
-/* The bitangent points up the image, against our V. */
-static bool add_triangle(tangent_maker *t, const float *uvs, size_t first, bool takes_flat)
+static bool is_drawn_with_tangents(const kiln_scene *scene, const kiln_primitive *primitive)
 {
-    const uint32_t *vertices = t->mesh->indices + first;
-    kiln_vec3 points[3];
-    double u[3];
-    double v[3];
-    for (size_t i = 0; i < 3; i++) {
-        points[i] = kiln_vec3_of_floats(t->mesh->positions + 3 * (size_t)vertices[i]);
-        u[i] = (double)uvs[2 * (size_t)vertices[i]] - uvs[2 * (size_t)vertices[0]];
-        v[i] = (double)uvs[2 * (size_t)vertices[0] + 1] - uvs[2 * (size_t)vertices[i] + 1];
+    bool needs = material_needs_tangents(scene, primitive->material);
+    for (uint32_t i = 0; !needs && i < primitive->variant_count; i++) {
+        needs = material_needs_tangents(scene, primitive->variants[i].material);
     }
-    double area = u[1] * v[2] - u[2] * v[1];
-    kiln_vec3 along = kiln_subtract(kiln_scaled(kiln_subtract(points[1], points[0]), v[2]),
-                                    kiln_scaled(kiln_subtract(points[2], points[0]), v[1]));
-    for (size_t i = 0; (area == 0) == takes_flat && i < 3; i++) {
-        const uint32_t *index = find_group(t, uvs, vertices[i], area);
-        if (!index) {
+    return needs;
+}
+
+/* The UV set from which the primitive's tangents come, or KILN_NONE if it is to get none. */
+static uint32_t uv_set_for(const kiln_scene *scene, const kiln_mesh *mesh,
+                           const kiln_primitive *primitive)
+{
+    bool has_tangents = mesh->tangents && !(primitive->missing_streams & KILN_MISSING_TANGENTS);
+    if (has_tangents || primitive->topology != KILN_TRIANGLES || !mesh->normals ||
+        !mesh->uv_set_count) {
+        return KILN_NONE;
+    }
+    const kiln_texture *map = tangent_map_of(scene, primitive->material);
+    uint32_t set = map && map->uv_set < mesh->uv_set_count ? map->uv_set : 0;
+    bool lacks_input = primitive->missing_streams & (KILN_MISSING_NORMALS | KILN_MISSING_UVS(set));
+    return lacks_input ? KILN_NONE : set;
+}
+
+static bool are_equal(const tangent_job *job, uint32_t corner, uint32_t other)
+{
+    const float *a = job->tangents[corner];
+    const float *b = job->tangents[other];
+    return a[0] == b[0] && a[1] == b[1] && a[2] == b[2] && a[3] == b[3];
+}
+
+/* The corners of a vertex go on sharing it if their tangents are equal. */
+static void group_corners(tangent_job *job, const kiln_primitive *primitive)
+{
+    const uint32_t *indices = job->mesh.indices;
+    uint32_t end = primitive->first_index + primitive->index_count;
+    for (uint32_t corner = primitive->first_index; corner < end; corner++) {
+        uint32_t *latest = &job->by_vertex[indices[corner]];
+        uint32_t same = *latest;
+        for (size_t tries = 0; same != KILN_NONE && !are_equal(job, same, corner); tries++) {
+            same = tries < MAX_COMPARED ? job->earlier[same] : KILN_NONE;
+        }
+        if (same == KILN_NONE) {
+            job->earlier[corner] = *latest;
+            same = *latest = corner;
+        }
+        job->groups[corner] = same;
+    }
+    for (uint32_t corner = primitive->first_index; corner < end; corner++) {
+        job->by_vertex[indices[corner]] = KILN_NONE;
+    }
+}
+
+static bool compute_corners(tangent_job *job)
+{
+    const kiln_mesh *mesh = &job->mesh;
+    job->tangents = kiln_alloc(&job->scratch, mesh->index_count, sizeof *job->tangents);
+    job->groups = kiln_alloc(&job->scratch, mesh->index_count, sizeof *job->groups);
+    job->earlier = kiln_alloc(&job->scratch, mesh->index_count, sizeof *job->earlier);
+    job->by_vertex = kiln_alloc(&job->scratch, mesh->vertex_count, sizeof *job->by_vertex);
+    if (!job->tangents || !job->groups || !job->earlier || !job->by_vertex) {
+        return false;
+    }
+    memset(job->groups, 0xFF, mesh->index_count * sizeof *job->groups);
+    memset(job->by_vertex, 0xFF, mesh->vertex_count * sizeof *job->by_vertex);
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        const kiln_primitive *primitive = &mesh->primitives[i];
+        uint32_t set = uv_set_for(job->scene, mesh, primitive);
+        if (set == KILN_NONE) {
+            continue;
+        }
+        const kiln_tangent_input input = {
+            mesh->positions,        mesh->normals, mesh->uvs[set], mesh->indices + primitive->first_index,
+            primitive->index_count, job->by_vertex};
+        if (!kiln_mikktspace(job->scratch.budget, &input, job->tangents + primitive->first_index)) {
             return false;
         }
-        kiln_vec3 normal = kiln_vec3_of_floats(t->mesh->normals + 3 * (size_t)vertices[i]);
-        kiln_vec3 ahead = flattened(kiln_subtract(points[(i + 1) % 3], points[i]), normal);
-        kiln_vec3 behind = flattened(kiln_subtract(points[(i + 2) % 3], points[i]), normal);
-        kiln_vec3 *sum = &t->groups.items[*index].sum;
-        *sum = kiln_add(*sum, kiln_scaled(flattened(kiln_scaled(along, area), normal),
-                                          acos(kiln_clamp(kiln_dot(ahead, behind), -1, 1))));
-        t->groups_by_index[first + i] = *index;
+        group_corners(job, primitive);
     }
     return true;
 }
 
-static const kiln_texture *normal_map_of(const kiln_scene *scene, const kiln_primitive *primitive)
+static bool apply_tangents(tangent_job *job)
 {
-    const kiln_material *material =
-        primitive->material == KILN_NONE ? NULL : &scene->materials[primitive->material];
-    if (material && kiln_has_image(scene, material, KILN_MAP_NORMAL)) {
-        return &material->maps[KILN_MAP_NORMAL];
+    kiln_arena *arena = kiln_scene_arena(job->scene);
+    kiln_mesh *mesh = &job->mesh;
+    const uint32_t *corners = kiln_split_vertices(arena, &job->scratch, mesh, job->groups);
+    if (!corners) {
+        return false;
     }
-    return material && kiln_has_image(scene, material, KILN_MAP_BUMP)
-               ? &material->maps[KILN_MAP_BUMP]
-               : NULL;
+    bool had_tangents = mesh->tangents != NULL;
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        kiln_primitive *primitive = &mesh->primitives[i];
+        if (uv_set_for(job->scene, mesh, primitive) != KILN_NONE) {
+            primitive->missing_streams &= ~KILN_MISSING_TANGENTS;
+        } else if (!had_tangents) {
+            primitive->missing_streams |= KILN_MISSING_TANGENTS;
+        }
+    }
+    if (!had_tangents) {
+        mesh->tangents = kiln_alloc(arena, mesh->vertex_count, sizeof(float[4]));
+    }
+    for (size_t v = 0; mesh->tangents && v < mesh->vertex_count; v++) {
+        float *tangent = mesh->tangents + 4 * v;
+        if (corners[v] != KILN_NONE) {
+            memcpy(tangent, job->tangents[corners[v]], sizeof(float[4]));
+        } else if (!had_tangents) {
+            kiln_vec3_store_floats(kiln_perpendicular(kiln_vec3_of_floats(mesh->normals + 3 * v)),
+                                   tangent);
+            tangent[3] = 1;
+        }
+    }
+    return mesh->tangents != NULL;
 }
 
-static bool add_triangles(tangent_maker *t, const kiln_scene *scene, bool takes_flat)
+static bool build_mesh_tangents(kiln_scene *scene, kiln_mesh *mesh, bool only_where_drawn)
 {
-    const kiln_mesh *mesh = t->mesh;
-    bool ok = true;
-    for (const kiln_primitive *primitive = mesh->primitives;
-         primitive < mesh->primitives + mesh->primitive_count; primitive++) {
-        const kiln_texture *map = normal_map_of(scene, primitive);
-        const float *uvs = mesh->uvs[map && map->uv_set < mesh->uv_set_count ? map->uv_set : 0];
-        for (size_t i = 0;
-             ok && primitive->topology == KILN_TRIANGLES && i < primitive->index_count; i += 3) {
-            ok = add_triangle(t, uvs, primitive->first_index + i, takes_flat);
-        }
+    bool is_wanted = false;
+    for (uint32_t i = 0; !is_wanted && i < mesh->primitive_count; i++) {
+        const kiln_primitive *primitive = &mesh->primitives[i];
+        is_wanted = uv_set_for(scene, mesh, primitive) != KILN_NONE &&
+                    (!only_where_drawn || is_drawn_with_tangents(scene, primitive));
+    }
+    if (!is_wanted) {
+        return true;
+    }
+    tangent_job job = {
+        .scratch = {.budget = kiln_scene_arena(scene)->budget}, .scene = scene, .mesh = *mesh};
+    bool ok = compute_corners(&job) && apply_tangents(&job);
+    kiln_arena_free(&job.scratch);
+    if (ok) {
+        *mesh = job.mesh;
+        kiln_mark_element_changed(KILN_ELEMENT_MESH, mesh, KILN_CHANGED_VERTICES);
     }
     return ok;
 }
 
-/* Numbers the vertices anew, once for each group that they are in. */
-static bool split_vertices(tangent_maker *t)
-{
-    kiln_table known = {0};
-    for (size_t i = 0; i < t->mesh->index_count; i++) {
-        const uint32_t key[] = {t->mesh->indices[i], t->groups_by_index[i]};
-        uint32_t *vertex = kiln_table_at_copy(&t->arena, &known, KILN_KEY_OF(key));
-        if (!vertex ||
-            (*vertex == KILN_NONE && !(KILN_APPEND(&t->arena, &t->origins, key[0]) &&
-                                       KILN_APPEND(&t->arena, &t->groups_by_vertex, key[1])))) {
-            return false;
-        }
-        t->groups_by_index[i] = *vertex =
-            *vertex == KILN_NONE ? (uint32_t)t->origins.count - 1 : *vertex;
-    }
-    return true;
-}
-
-/* The indices are not edited in place, since the meshes of a scene file may share them. */
-static bool rebuild(const tangent_maker *t, kiln_scene *scene)
-{
-    kiln_arena *arena = kiln_scene_arena(scene);
-    kiln_mesh copy = *t->mesh;
-    kiln_mesh *mesh = t->mesh;
-    if (!kiln_copy_mesh_lists(arena, &copy) ||
-        !kiln_gather_vertices(arena, &copy, t->origins.items, (uint32_t)t->origins.count)) {
-        return false;
-    }
-    copy.indices = kiln_duplicate(arena, t->groups_by_index, copy.index_count, sizeof(uint32_t));
-    copy.tangents = kiln_alloc(arena, copy.vertex_count, sizeof(float[4]));
-    if (!copy.indices || !copy.tangents) {
-        return false;
-    }
-    *mesh = copy;
-    for (size_t v = 0; v < mesh->vertex_count; v++) {
-        uint32_t index = t->groups_by_vertex.items[v];
-        group found = index == KILN_NONE ? (group){0} : t->groups.items[index];
-        kiln_vec3_store_floats(kiln_normalized(found.sum, kiln_perpendicular(kiln_vec3_of_floats(
-                                                              mesh->normals + 3 * v))),
-                               mesh->tangents + 4 * v);
-        mesh->tangents[4 * v + 3] = found.is_mirrored ? -1 : 1;
-    }
-    return true;
-}
-
-bool kiln_build_tangents(kiln_scene *scene, bool only_for_normal_maps)
+bool kiln_build_tangents(kiln_scene *scene, bool only_where_drawn)
 {
     bool ok = true;
-    for (uint32_t m = 0; ok && m < scene->mesh_count; m++) {
-        kiln_mesh *mesh = &scene->meshes[m];
-        bool is_wanted = !only_for_normal_maps;
-        for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-            is_wanted = is_wanted || normal_map_of(scene, &mesh->primitives[i]);
-        }
-        if (!is_wanted || mesh->tangents || !mesh->normals || !mesh->uv_set_count) {
-            continue;
-        }
-        tangent_maker t = {.arena = {.budget = kiln_scene_arena(scene)->budget}, .mesh = mesh};
-        t.groups_by_index = kiln_alloc(&t.arena, mesh->index_count, sizeof *t.groups_by_index);
-        ok = t.groups_by_index &&
-             memset(t.groups_by_index, 0xFF, mesh->index_count * sizeof *t.groups_by_index) &&
-             add_triangles(&t, scene, false) && add_triangles(&t, scene, true) &&
-             split_vertices(&t) && rebuild(&t, scene);
-        kiln_arena_free(&t.arena);
+    for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
+        ok = build_mesh_tangents(scene, &scene->meshes[i], only_where_drawn);
     }
     return ok;
 }
@@ -183,5 +192,10 @@ bool kiln_compute_tangents(kiln_scene *scene, kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
-    return kiln_context_finish(&ctx, kiln_build_tangents(scene, false), err);
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
+        ok = kiln_report_progress(&ctx, "computing tangents", (double)i / scene->mesh_count) &&
+             build_mesh_tangents(scene, &scene->meshes[i], false);
+    }
+    return kiln_context_finish(&ctx, ok, err);
 }

@@ -4,8 +4,8 @@
 
 #include <meshkiln/scene.h>
 
-/* Gives tangents to the meshes that have normals and UVs but none, splitting vertices where a
- * texture is mirrored. After a failure the scene is still valid. */
-bool kiln_build_tangents(kiln_scene *scene, bool only_for_normal_maps);
+/* As kiln_compute_tangents(). With `only_where_drawn`, passes over the meshes whose materials have
+ * neither a normal map nor anisotropy. */
+bool kiln_build_tangents(kiln_scene *scene, bool only_where_drawn);
 
 #endif
