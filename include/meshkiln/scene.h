@@ -402,7 +402,12 @@ typedef enum kiln_format {
     KILN_FORMAT_BUNDLE_JSON,
     KILN_FORMAT_OVERKILL, /* a scene or a model of the Overkill Scene Editor; models are written */
     KILN_FORMAT_SCENE,    /* ours, in YAML */
-    KILN_FORMAT_BVH
+    KILN_FORMAT_BVH,
+    KILN_FORMAT_STL,
+    KILN_FORMAT_PLY,
+    KILN_FORMAT_USDA,
+    KILN_FORMAT_USDC,
+    KILN_FORMAT_USDZ
 } kiln_format;
 
 /* Owns everything that it points to. Values may be edited in place; build.h adds elements. */

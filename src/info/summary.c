@@ -3,7 +3,7 @@
 #include "base/os/os.h"
 #include "scene/store.h"
 
-#include <meshkiln/pose.h>
+enum { MAX_BOUNDS_WORK = 100 * 1000 * 1000 };
 
 const char *const kiln_axis_labels[] = {"", "+X", "+Y", "+Z", "-X", "-Y", "-Z"};
 const char *const kiln_topology_labels[] = {"triangles", "lines", "points"};
@@ -54,13 +54,7 @@ static bool summarize(kiln_summary *summary)
     }
     count_geometry(summary);
     mark_joints(summary);
-    kiln_pose *pose = kiln_pose_create(scene);
-    if (!pose) {
-        return false;
-    }
-    summary->has_bounds = kiln_pose_bounds(pose, summary->min, summary->max);
-    kiln_pose_free(pose);
-    return true;
+    return kiln_find_rest_bounds(scratch, scene, MAX_BOUNDS_WORK, &summary->bounds);
 }
 
 static bool write_start(kiln_summary *summary, size_t size)

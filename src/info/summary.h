@@ -4,6 +4,7 @@
 
 #include "base/buffer.h"
 #include "base/context.h"
+#include "info/bounds.h"
 
 #include <meshkiln/info.h>
 
@@ -19,8 +20,7 @@ typedef struct kiln_summary {
     kiln_geometry_counts total; /* with every instance counted */
     bool *is_joint;
     uint32_t joint_count;
-    bool has_bounds;
-    double min[3], max[3];
+    kiln_rest_bounds bounds;
 
     kiln_buffer out;
     kiln_text_writer *write;

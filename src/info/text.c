@@ -2,6 +2,7 @@
 #include "base/encoding.h"
 #include "image/image.h"
 #include "info/summary.h"
+#include "scene/elements.h"
 #include "scene/hierarchy.h"
 #include "scene/material_table.h"
 
@@ -11,7 +12,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MAX_INDENT = 40, MAX_NAME_SIZE = 255 };
+enum { MAX_INDENT = 40, MAX_NAME_SIZE = 255, MAX_POINTERS_SHOWN = 8 };
 
 /* For numbers and fixed words only, which fit the line. */
 __attribute__((format(printf, 2, 3))) static void put_format(kiln_buffer *out, const char *format,
@@ -60,6 +61,34 @@ static void put_geometry(kiln_buffer *out, const char *separator,
     put_count(out, &separator, counts->vertices, "vertices", "vertex");
 }
 
+static void put_extras(kiln_buffer *out, const char *separator, const kiln_metadata *metadata)
+{
+    if (metadata->extras) {
+        kiln_put_text(out, separator);
+        kiln_put_text(out, "extras: ");
+        put_name(out, metadata->extras);
+    }
+}
+
+static void put_bounds(kiln_buffer *out, const kiln_scene *scene, const kiln_rest_bounds *bounds)
+{
+    if (kiln_aabb_is_empty(bounds->box)) {
+        return;
+    }
+    kiln_vec3 min = bounds->box.min;
+    kiln_vec3 max = bounds->box.max;
+    kiln_vec3 size = kiln_subtract(max, min);
+    put_format(out, "\n  %s%.4g x %.4g x %.4g %s with %s up", bounds->is_loose ? "at most " : "",
+               size.x, size.y, size.z, scene->space.metres_per_unit == 1 ? "m" : "units",
+               kiln_axis_labels[scene->space.up]);
+
+    /* A model far from the origin needs more digits to tell its corners apart. */
+    double remoteness = kiln_length(min) / kiln_aabb_radius(bounds->box);
+    int digits = remoteness > 100 ? (int)fmin(4 + log10(remoteness), 15) : 4;
+    put_format(out, ", from (%.*g, %.*g, %.*g) to (%.*g, %.*g, %.*g)", digits, min.x, digits, min.y,
+               digits, min.z, digits, max.x, digits, max.y, digits, max.z);
+}
+
 static void put_totals(kiln_summary *summary)
 {
     const kiln_scene *scene = summary->scene;
@@ -78,16 +107,12 @@ static void put_totals(kiln_summary *summary)
     put_count(out, &separator, scene->camera_count, "cameras", NULL);
     put_count(out, &separator, scene->light_count, "lights", NULL);
     put_geometry(out, "\n  ", &summary->total);
-    if (summary->has_bounds) {
-        const double *min = summary->min;
-        const double *max = summary->max;
-        put_format(
-            out,
-            "\n  %.4g x %.4g x %.4g %s with %s up, from (%.4g, %.4g, %.4g) to (%.4g, %.4g, %.4g)",
-            max[0] - min[0], max[1] - min[1], max[2] - min[2],
-            scene->space.metres_per_unit == 1 ? "m" : "units", kiln_axis_labels[scene->space.up],
-            min[0], min[1], min[2], max[0], max[1], max[2]);
+    put_bounds(out, scene, &summary->bounds);
+    if (scene->copyright) {
+        kiln_put_text(out, "\n  copyright: ");
+        put_name(out, scene->copyright);
     }
+    put_extras(out, "\n  ", &scene->metadata);
     kiln_put_char(out, '\n');
 }
 
@@ -109,13 +134,15 @@ static void put_node(kiln_summary *summary, uint32_t index, uint32_t depth)
     put_flag(out, summary->is_joint[index], "  joint");
     put_flag(out, node->camera != KILN_NONE, "  camera");
     put_flag(out, node->light != KILN_NONE, "  light");
-    put_flag(out, node->hidden, "  hidden");
+    put_flag(out, node->hidden, node->outside_scene ? "  outside the default scene" : "  hidden");
+    put_flag(out, node->is_instance, "  GPU instance");
     if (node->mesh != KILN_NONE) {
         const char *separator = ", ";
         put_geometry(out, node->skin == KILN_NONE ? "  mesh: " : "  skinned mesh: ",
                      &summary->by_mesh[node->mesh]);
         put_count(out, &separator, summary->scene->meshes[node->mesh].morph_count, "morphs", NULL);
     }
+    put_extras(out, "  ", &node->metadata);
     kiln_put_char(out, '\n');
 }
 
@@ -146,6 +173,28 @@ static bool put_tree(kiln_summary *summary)
     return true;
 }
 
+/* Lists the factors that differ from their defaults, apart from those of core glTF. */
+static void put_extension_factors(kiln_buffer *out, const kiln_material *material)
+{
+    const kiln_material split = kiln_split_factors(material);
+    const char *separator = "\n    ";
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        const kiln_material_factor *factor = &kiln_material_factors[row];
+        bool is_core = factor->gltf.key && !factor->gltf.extension;
+        if (is_core || factor->is_derived || kiln_factor_is_default(&split, row)) {
+            continue;
+        }
+        const float *values = kiln_factor_of(&split, row);
+        put_format(out, "%s%s ", separator, factor->name);
+        if (factor->width == 1) {
+            put_format(out, "%.3g", values[0]);
+        } else {
+            put_format(out, "(%.3g, %.3g, %.3g)", values[0], values[1], values[2]);
+        }
+        separator = ", ";
+    }
+}
+
 static void put_material(kiln_buffer *out, const kiln_scene *scene, uint32_t index)
 {
     const kiln_material *material = &scene->materials[index];
@@ -162,6 +211,8 @@ static void put_material(kiln_buffer *out, const kiln_scene *scene, uint32_t ind
     }
     put_flag(out, material->double_sided, ", double-sided");
     put_flag(out, material->unlit, ", unlit");
+    put_extension_factors(out, material);
+    put_extras(out, "\n    ", &material->metadata);
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
         uint32_t image = kiln_texture_of(material, slot)->image;
         if (image != KILN_NONE) {
@@ -189,7 +240,53 @@ static void put_clip(kiln_buffer *out, const kiln_scene *scene, uint32_t index)
     const char *separator = ", ";
     put_name(out, clip->name);
     put_format(out, ": %.4g s", kiln_clip_duration(clip));
-    put_count(out, &separator, clip->track_count, "tracks", NULL);
+    put_count(out, &separator, (uint64_t)clip->track_count + clip->pointer_track_count, "tracks",
+              NULL);
+    for (uint32_t i = 0; i < clip->pointer_track_count && i < MAX_POINTERS_SHOWN; i++) {
+        const kiln_pointer_track *track = &clip->pointer_tracks[i];
+        put_format(out, "\n    %s ", kiln_element_noun(track->kind));
+        put_name(out, kiln_element_name(scene, track->kind, track->index));
+        kiln_put_text(out, ": ");
+        put_name(out, track->path);
+    }
+    if (clip->pointer_track_count > MAX_POINTERS_SHOWN) {
+        put_format(out, "\n    and %u more", clip->pointer_track_count - MAX_POINTERS_SHOWN);
+    }
+    put_extras(out, "\n    ", &clip->metadata);
+}
+
+/* Only the meshes with custom attributes or extras have more to show than the tree does. */
+static bool has_details(const kiln_mesh *mesh)
+{
+    return mesh->attribute_count || mesh->metadata.extras;
+}
+
+static void put_mesh_details(kiln_buffer *out, const kiln_scene *scene, uint32_t index)
+{
+    const kiln_mesh *mesh = &scene->meshes[index];
+    const char *separator = ": ";
+    put_name(out, mesh->name);
+    for (uint32_t i = 0; i < mesh->attribute_count; i++) {
+        kiln_put_text(out, separator);
+        put_name(out, mesh->attributes[i].name);
+        if (mesh->attributes[i].morph != KILN_NONE) {
+            put_format(out, " of morph %u", mesh->attributes[i].morph);
+        }
+        separator = ", ";
+    }
+    put_extras(out, "  ", &mesh->metadata);
+}
+
+static void put_variant(kiln_buffer *out, const kiln_scene *scene, uint32_t index)
+{
+    put_name(out, scene->variants[index].name);
+}
+
+static void put_subscene(kiln_buffer *out, const kiln_scene *scene, uint32_t index)
+{
+    put_name(out, scene->subscenes[index].name);
+    put_flag(out, index == scene->default_subscene, "  default");
+    put_extras(out, "  ", &scene->subscenes[index].metadata);
 }
 
 static void put_warning(kiln_buffer *out, const kiln_scene *scene, uint32_t index)
@@ -211,8 +308,11 @@ bool kiln_put_summary_text(kiln_summary *summary)
         uint32_t count;
         void (*put)(kiln_buffer *out, const kiln_scene *scene, uint32_t index);
     } sections[] = {
+        {"Meshes", scene->mesh_count, put_mesh_details},
         {"Materials", scene->material_count, put_material},
         {"Textures", scene->image_count, put_image},
+        {"Variants", scene->variant_count, put_variant},
+        {"Scenes", scene->subscene_count > 1 ? scene->subscene_count : 0, put_subscene},
         {"Clips", scene->clip_count, put_clip},
         {"Warnings", scene->warning_count, put_warning},
     };
@@ -222,10 +322,15 @@ bool kiln_put_summary_text(kiln_summary *summary)
         return false;
     }
     for (size_t s = 0; s < KILN_COUNT_OF(sections); s++) {
-        if (sections[s].count) {
-            put_format(out, "\n%s\n", sections[s].title);
-        }
+        bool has_title = false;
         for (uint32_t i = 0; i < sections[s].count; i++) {
+            if (sections[s].put == put_mesh_details && !has_details(&scene->meshes[i])) {
+                continue;
+            }
+            if (!has_title) {
+                put_format(out, "\n%s\n", sections[s].title);
+                has_title = true;
+            }
             kiln_put_text(out, "  ");
             sections[s].put(out, scene, i);
             kiln_put_char(out, '\n');

@@ -59,7 +59,8 @@ typedef struct kiln_mesh_desc {
     uint32_t morph_count;
     bool splits_quads_short; /* along the shorter diagonal, as Maya does; otherwise the first */
     bool uvs_point_up;       /* (0, 0) is the image's bottom left */
-    bool keeps_vertex_order; /* with one index per corner; costs a pass over all positions per part */
+    bool keeps_vertex_order; /* with one index per corner; costs a pass over all positions per part
+                              */
 
     /* Optional results. The first is allocated in the context's scratch memory, and gives the
      * position that each vertex came from. The second has an entry for each part, which receives

@@ -21,7 +21,7 @@ typedef struct vector {
 
 typedef struct triangle {
     vector along_u, along_v;
-    bool is_degenerate; /* two corners coincide */
+    bool is_degenerate;  /* two corners coincide */
     bool has_directions; /* otherwise it joins any group, and adds nothing to it */
     bool is_mirrored;
 } triangle;

@@ -19,7 +19,7 @@ typedef struct tangent_job {
     kiln_mesh mesh;       /* a copy, until all has succeeded */
     float (*tangents)[4]; /* by corner */
     uint32_t *groups;     /* by corner: the first of its vertex with the same tangent */
-    uint32_t *earlier; /* by such a first corner: the one before it at the same vertex */
+    uint32_t *earlier;    /* by such a first corner: the one before it at the same vertex */
     uint32_t *by_vertex;
 } tangent_job;
 
@@ -114,7 +114,8 @@ static bool compute_corners(tangent_job *job)
             continue;
         }
         const kiln_tangent_input input = {
-            mesh->positions,        mesh->normals, mesh->uvs[set], mesh->indices + primitive->first_index,
+            mesh->positions,        mesh->normals,
+            mesh->uvs[set],         mesh->indices + primitive->first_index,
             primitive->index_count, job->by_vertex};
         if (!kiln_mikktspace(job->scratch.budget, &input, job->tangents + primitive->first_index)) {
             return false;

@@ -206,7 +206,8 @@ bool kiln_weld(kiln_arena *arena, const kiln_builder *builder, const kiln_mesh_d
     bool ok = KILN_RESERVE(arena, &welded->corners, expected * part->slot_count);
 
     /* A small part of a large file cannot afford a walk over all positions. */
-    if (part->slot_count == 1 && (desc->keeps_vertex_order || desc->position_count <= 4 * corner_count)) {
+    if (part->slot_count == 1 &&
+        (desc->keeps_vertex_order || desc->position_count <= 4 * corner_count)) {
         ok = ok && weld_in_order(builder->ctx, &weld, desc->position_count);
     } else {
         for (size_t i = 0; ok && i < welded->slice_count; i++) {

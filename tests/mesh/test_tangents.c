@@ -130,7 +130,8 @@ TEST(tangents_are_not_made_up_without_uvs)
 /* The two triangles share a vertex at the origin, with the same UV and winding, but no edge. */
 TEST(tangents_are_averaged_only_across_shared_edges)
 {
-    glb file = with_tangents(write_text("in.obj", OBJ_CORNERS "v -1 0 0\nv 0 -1 0\nvt 0 0\nvt 1 0\n"
+    glb file = with_tangents(write_text("in.obj", OBJ_CORNERS
+                                        "v -1 0 0\nv 0 -1 0\nvt 0 0\nvt 1 0\n"
                                         "vt 0 1\nvt 0 -1\nf 1/1 2/2 3/3\nf 1/1 4/4 5/2\n"));
     accessor tangents = read_accessor(file, ATTRIBUTE("TANGENT"));
     accessor indices = read_accessor(file, "meshes/0/primitives/0/indices");
