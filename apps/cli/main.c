@@ -1,3 +1,6 @@
+#include "base/encoding.h"
+#include "base/input.h"
+#include "base/os/os.h"
 #include "base/suggest.h"
 #include "commands.h"
 #include "common/batch/batch.h"
@@ -80,7 +83,17 @@ static int dispatch(char **arguments, size_t count)
     return usage_error(NULL, "there is no command \"%s\"%s", best.typed, best.text);
 }
 
+static void exit_on_changed_input(const char *path)
+{
+    char name[FILENAME_MAX] = "";
+    strncat(name, path, sizeof name - 1);
+    kiln_make_printable(name);
+    kiln_os_exit_with_message((const char *[]){name, ": " KILN_CHANGED_MESSAGE "\n", NULL},
+                              EXIT_BAD_INPUT);
+}
+
 int main(int argc, char **argv)
 {
+    kiln_os_allow_mapping(exit_on_changed_input);
     return dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
 }

@@ -1,5 +1,6 @@
 #include "common/job.h"
 
+#include "base/os/os.h"
 #include "common/depfile.h"
 
 int run_job(const settings *given, bool (*work)(job *self, kiln_format format), kiln_format format)
@@ -12,6 +13,12 @@ int run_job(const settings *given, bool (*work)(job *self, kiln_format format), 
     kiln_budget budget = {.limit = limits.memory};
     kiln_context_start(&self.ctx, given->inputs.words[0], limits, &budget);
     self.ctx.progress = progress_on(&self.screen);
+
+    /* Batch does this once per folder. Only pictures leave many temporary files, and a build that
+     * converts thousands of files into one folder must not list it for each. */
+    if (given->output && !given->after_success) {
+        kiln_os_remove_stale_temporaries(given->output, format != KILN_FORMAT_UNKNOWN);
+    }
     bool ok = load_inputs(&self.inputs, given, &self.screen) && work(&self, format) &&
               (!given->after_success || given->after_success(&self, given->after_success_user));
     free_inputs(&self.inputs);

@@ -4,6 +4,7 @@
 #include "base/os/os.h"
 #include "base/suggest.h"
 #include "common/formats.h"
+#include "common/os/process.h"
 
 #include <errno.h>
 
@@ -301,6 +302,7 @@ static int parse_and_run(const command *self, char **arguments, size_t count)
 int run_command(const command *self, char **arguments, size_t count)
 {
     kiln_os_ignore_file_size_signal();
+    kiln_os_handle_interrupts(stop_children);
     int status = parse_and_run(self, arguments, count);
     free_argument_memory();
     if (!status && (fflush(stdout) != 0 || ferror(stdout))) {

@@ -236,10 +236,10 @@ static void run_queue(void *shared, bool is_caller)
     }
 }
 
-bool kiln_run_tasks(const kiln_context *ctx, const char *stage, size_t count,
+bool kiln_run_tasks(kiln_context *ctx, const char *stage, size_t count,
                     void (*task)(void *shared, size_t index), void *shared)
 {
     task_queue queue = {.ctx = ctx, .stage = stage, .count = count, .task = task, .shared = shared};
     kiln_os_run_threads(count < ctx->jobs ? (uint32_t)count : ctx->jobs, run_queue, &queue);
-    return !queue.is_cancelled || fail_cancelled((kiln_context *)ctx);
+    return !queue.is_cancelled || fail_cancelled(ctx);
 }

@@ -1,7 +1,8 @@
 #include "base/encoding.h"
 
+#include "base/os/os.h"
+
 #include <errno.h>
-#include <iconv.h>
 
 /* One byte of any encoding becomes at most this many of UTF-8. */
 enum { MAX_GROWTH = 3 };
@@ -83,42 +84,47 @@ const char *kiln_wide_encoding(kiln_span bytes)
     return NULL;
 }
 
-/* Returns 0 or an errno value. Bytes that mean nothing become '?' if `lenient`. `text` becomes as
- * much as could be converted, with a terminator. */
+/* Returns 0 or an errno value. Invalid bytes become '?' if `lenient`. `text` becomes as much as
+ * could be converted, with a terminator. */
 static int convert(kiln_arena *arena, const char *encoding, bool lenient, kiln_span *text)
 {
-    size_t room = text->size * MAX_GROWTH;
-    char *start = kiln_alloc(arena, room + 1, 1);
-    if (!start) {
+    size_t capacity = text->size * MAX_GROWTH;
+    char *out = kiln_alloc(arena, capacity + 1, 1);
+    if (!out) {
         return ENOMEM;
     }
-    iconv_t converter = iconv_open("UTF-8", encoding);
-    if ((intptr_t)converter == -1) {
-        return ENOTSUP;
-    }
-    char *in = (char *)text->data;
     size_t left = text->size;
-    char *out = start;
+    size_t room = capacity;
     int failure = 0;
-    while (!failure && iconv(converter, &in, &left, &out, &room) == (size_t)-1) {
-        if (lenient && errno == EILSEQ && room) {
-            *out++ = '?';
-            room--;
-            in++;
-            left--;
-        } else {
-            failure = errno;
+    for (;;) {
+        failure = kiln_os_to_utf8(encoding, kiln_span_end(*text) - left, &left,
+                                  out + capacity - room, &room);
+        if (failure != EILSEQ || !lenient || !room) {
+            break;
         }
+        out[capacity - room--] = '?';
+        left--;
     }
-    iconv_close(converter);
-    *out = '\0';
-    *text = kiln_span_between(start, out);
+    if (failure != ENOTSUP) {
+        out[capacity - room] = '\0';
+        *text = (kiln_span){out, capacity - room};
+    }
     return failure;
 }
 
-bool kiln_transcode(kiln_context *ctx, const char *file, const char *encoding, kiln_span *text)
+bool kiln_is_encoding(const char *name)
 {
-    int failure = convert(&ctx->scratch, encoding, !kiln_wide_encoding(*text), text);
+    char out[1];
+
+    /* An empty name would select the locale's encoding, and a suffix such as //IGNORE drops text. */
+    return *name && !strchr(name, '/') &&
+           kiln_os_to_utf8(name, "", &(size_t){0}, out, &(size_t){sizeof out}) != ENOTSUP;
+}
+
+static bool transcode(kiln_context *ctx, const char *file, const char *encoding, bool lenient,
+                      kiln_span *text)
+{
+    int failure = convert(&ctx->scratch, encoding, lenient, text);
     if (failure == ENOTSUP) {
         return kiln_fail(ctx, KILN_ERROR_MALFORMED, kiln_in_file(file),
                          "the text encoding \"%s\" is unknown; save the file as UTF-8", encoding);
@@ -131,18 +137,77 @@ bool kiln_transcode(kiln_context *ctx, const char *file, const char *encoding, k
     return !failure;
 }
 
+bool kiln_transcode(kiln_context *ctx, const char *file, const char *encoding, kiln_span *text)
+{
+    return transcode(ctx, file, encoding, !kiln_wide_encoding(*text), text);
+}
+
 kiln_span kiln_without_byte_order_mark(kiln_span text)
 {
     return kiln_span_starts(text, "\xEF\xBB\xBF") ? kiln_span_from(text, 3) : text;
 }
 
-bool kiln_decode_text(kiln_context *ctx, const char *file, kiln_span *text)
+/* `encoding` applies to text that has no byte-order mark and is not UTF-16, and may be NULL. */
+static bool decode(kiln_context *ctx, const char *file, const char *encoding, kiln_span *text)
 {
     const char *wide = kiln_wide_encoding(*text);
-    if (wide && !kiln_transcode(ctx, file, wide, text)) {
+    if (wide || kiln_without_byte_order_mark(*text).size < text->size) {
+        encoding = wide;
+    }
+    if (encoding && !transcode(ctx, file, encoding, false, text)) {
         return false;
     }
     *text = kiln_without_byte_order_mark(*text);
+    return true;
+}
+
+bool kiln_decode_text(kiln_context *ctx, const char *file, kiln_span *text)
+{
+    return decode(ctx, file, ctx->encoding, text);
+}
+
+void kiln_warn_not_utf8(kiln_context *ctx, kiln_place place)
+{
+    kiln_warn(ctx, KILN_WARNING_REPAIRED, place,
+              "the text is not UTF-8, and is read as Windows-1252; if that is wrong, name its "
+              "encoding with --encoding");
+}
+
+bool kiln_decode_utf8_text(kiln_context *ctx, const char *file, kiln_span *text)
+{
+    if (!decode(ctx, file, NULL, text)) {
+        return false;
+    }
+    if (kiln_is_utf8(*text)) {
+        return true;
+    }
+    if (ctx->encoding) {
+        return transcode(ctx, file, ctx->encoding, false, text);
+    }
+    kiln_warn_not_utf8(ctx, kiln_in_file(file));
+    return transcode(ctx, file, "WINDOWS-1252", true, text);
+}
+
+void kiln_check_name(kiln_context *ctx, kiln_place place, kiln_span name)
+{
+    if (!kiln_is_utf8(name)) {
+        kiln_warn_not_utf8(ctx, place);
+    }
+}
+
+bool kiln_decode_name(kiln_context *ctx, kiln_place place, kiln_span *name)
+{
+    if (!ctx->encoding) {
+        kiln_check_name(ctx, place, *name);
+        return true;
+    }
+    kiln_span converted = *name;
+    int failure = convert(&ctx->scratch, ctx->encoding, false, &converted);
+    if (failure) {
+        return failure != ENOMEM && kiln_fail(ctx, KILN_ERROR_MALFORMED, place,
+                                              "a name is not valid %.40s", ctx->encoding);
+    }
+    *name = converted;
     return true;
 }
 

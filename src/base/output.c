@@ -4,9 +4,32 @@
 
 enum { SMALLEST_PREALLOCATED = 1 << 20, DRAINED_SIZE = 1 << 18, LONGEST_LABEL = 64 };
 
+static const kiln_output_guard *guard;
+
+void kiln_output_set_guard(const kiln_output_guard *new_guard)
+{
+    guard = new_guard;
+}
+
+static kiln_claim claim(const kiln_output *out, const char *name, bool is_first_choice)
+{
+    return guard && !out->in_memory ? guard->claim(guard->user, out->ctx, name, is_first_choice)
+                                    : KILN_CLAIM_GRANTED;
+}
+
+static bool claim_exactly(kiln_output *out, const char *name)
+{
+    kiln_claim result = claim(out, name, false);
+    if (result == KILN_CLAIM_TAKEN) {
+        return kiln_fail(out->ctx, KILN_ERROR_IO, kiln_in_file(out->path),
+                         "needs the file name \"%.200s\", which another output has", name);
+    }
+    return result == KILN_CLAIM_GRANTED;
+}
+
 bool kiln_output_has_folder(const kiln_output *out)
 {
-    return out->path && (out->in_memory || !kiln_os_is_special(out->path));
+    return out->path && (out->in_memory || !kiln_os_is_stream_target(out->path));
 }
 
 const char *kiln_output_companion_name(kiln_output *out, kiln_span label, const char *extension)
@@ -26,9 +49,18 @@ const char *kiln_output_companion_name(kiln_output *out, kiln_span label, const 
         kiln_span_is_nocase(kiln_path_extension(kiln_span_of(out->path)), extension)) {
         distinct = "data";
     }
-    return distinct ? kiln_format_text(scratch, "%.*s%s%s.%s", (int)stem.size, stem.data,
-                                       *distinct ? "_" : "", distinct, extension)
-                    : NULL;
+    kiln_claim result = distinct ? KILN_CLAIM_TAKEN : KILN_CLAIM_FAILED;
+    const char *name = NULL;
+    for (unsigned choice = 1; result == KILN_CLAIM_TAKEN; choice++) {
+        char number[sizeof "~4294967295"] = "";
+        if (choice > 1) {
+            snprintf(number, sizeof number, "~%u", choice);
+        }
+        name = kiln_format_text(scratch, "%.*s%s%s%s.%s", (int)stem.size, stem.data, number,
+                                *distinct ? "_" : "", distinct, extension);
+        result = name ? claim(out, name, choice == 1) : KILN_CLAIM_FAILED;
+    }
+    return result == KILN_CLAIM_GRANTED ? name : NULL;
 }
 
 static kiln_output_file *current_file(const kiln_output *out)
@@ -78,7 +110,10 @@ bool kiln_output_begin(kiln_output *out, const char *name, size_t size)
     const char *path =
         name ? kiln_format_text(scratch, "%.*s%s", (int)folder.size, folder.data, name) : out->path;
     kiln_output_file added = {.path = path, .bytes = {.arena = scratch}};
-    if (!path || !(out->in_memory || refuse_inputs(out, path)) ||
+    if (!path || (name && !claim_exactly(out, name))) {
+        return false;
+    }
+    if (!(out->in_memory || refuse_inputs(out, path)) ||
         !KILN_APPEND(scratch, &out->files, added)) {
         return false;
     }
@@ -133,6 +168,14 @@ bool kiln_output_end(kiln_output *out)
     return !failure || fail_write(out, failure);
 }
 
+const char *kiln_output_reserve(kiln_output *out)
+{
+    if (!kiln_output_begin(out, NULL, 0) || !kiln_output_end(out)) {
+        return NULL;
+    }
+    return kiln_os_output_path(&current_file(out)->file);
+}
+
 bool kiln_output_file_of(kiln_output *out, const char *name, kiln_span content)
 {
     return kiln_output_begin(out, name, content.size) &&
@@ -144,13 +187,18 @@ bool kiln_output_commit(kiln_output *out)
     if (!kiln_check_cancel(out->ctx)) {
         return false;
     }
-    for (size_t i = 0; !out->in_memory && i < out->files.count; i++) {
-        int failure = kiln_os_output_commit(&out->files.items[i].file);
-        if (failure) {
-            return kiln_fail_io(out->ctx, out->files.items[i].path, "replace", failure);
-        }
+    if (out->in_memory || !out->files.count) {
+        return true;
     }
-    return true;
+    /* Ctrl-C must not leave new companions beside an old main file. */
+    int failure = 0;
+    size_t next = 0;
+    kiln_os_defer_interrupts();
+    while (!failure && next < out->files.count) {
+        failure = kiln_os_output_commit(&out->files.items[next++].file);
+    }
+    kiln_os_resume_interrupts();
+    return !failure || kiln_fail_io(out->ctx, out->files.items[next - 1].path, "replace", failure);
 }
 
 void kiln_output_release(kiln_output *out)

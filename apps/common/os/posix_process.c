@@ -1,9 +1,12 @@
 #include "common/os/process.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <limits.h>
 #include <malloc.h>
 #include <poll.h>
+#include <signal.h>
+#include <spawn.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -11,15 +14,105 @@
 
 enum { LARGEST_KEPT_BLOCK = 16 << 20, MAX_KEPT_MEMORY = 32 << 20 };
 
-int exec_sibling(const char *program, char **arguments)
+int exec_sibling(const char *name, char **arguments)
 {
     char path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, sizeof path - strlen(program) - 1) < 0) {
+    if (readlink("/proc/self/exe", path, sizeof path - strlen(name) - 1) < 0) {
         return errno;
     }
-    memcpy(strrchr(path, '/') + 1, program, strlen(program) + 1);
+    memcpy(strrchr(path, '/') + 1, name, strlen(name) + 1);
     execv(path, arguments);
     return errno;
+}
+
+/* The running children, for stop_children(). Zero marks a free slot. */
+static volatile sig_atomic_t children[MAX_WORKERS + 1];
+
+static void replace_child(pid_t old, pid_t replacement)
+{
+    for (size_t i = 0; i <= MAX_WORKERS; i++) {
+        if (children[i] == old) {
+            children[i] = replacement;
+            return;
+        }
+    }
+}
+
+/* Returns the exit status, or minus the signal. */
+static int wait_for_child(pid_t child)
+{
+    int outcome = 0;
+    pid_t ended = (pid_t)TEMP_FAILURE_RETRY(waitpid(child, &outcome, 0));
+    replace_child(child, 0);
+    if (ended != child) {
+        return 1;
+    }
+    return WIFSIGNALED(outcome) ? -WTERMSIG(outcome) : WEXITSTATUS(outcome);
+}
+
+/* Workers remove their own temporary files on the signal. A program may instead go on to finish its
+ * output, or wait for more input, so it is killed. */
+static volatile sig_atomic_t has_program;
+
+void stop_children(int signal_number)
+{
+    for (size_t i = 0; i <= MAX_WORKERS; i++) {
+        if (children[i]) {
+            kill(children[i], has_program ? SIGKILL : signal_number);
+        }
+    }
+    for (size_t i = 0; i <= MAX_WORKERS; i++) {
+        if (children[i]) {
+            waitpid(children[i], NULL, 0);
+        }
+    }
+}
+
+static int spawn_with_input(char *const *arguments, int input, pid_t *child)
+{
+    posix_spawn_file_actions_t actions;
+    int failure = posix_spawn_file_actions_init(&actions);
+    if (failure) {
+        return failure;
+    }
+    failure = posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO);
+    if (!failure) {
+        failure = posix_spawnp(child, arguments[0], &actions, NULL, arguments, environ);
+    }
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+int start_program(char *const *arguments, program *out)
+{
+    int ends[2];
+    if (pipe2(ends, O_CLOEXEC) != 0) {
+        return errno;
+    }
+    pid_t child = 0;
+    FILE *input = fdopen(ends[1], "wb");
+    int failure = input ? spawn_with_input(arguments, ends[0], &child) : ENOMEM;
+    close(ends[0]);
+    if (!input) {
+        close(ends[1]);
+    } else if (failure) {
+        fclose(input);
+    } else {
+        signal(SIGPIPE, SIG_IGN);
+        has_program = true;
+        replace_child(0, child);
+        *out = (program){input, child};
+    }
+    return failure;
+}
+
+int finish_program(program *running)
+{
+    fclose(running->input);
+    int status = wait_for_child((pid_t)running->process);
+    has_program = false;
+    *running = (program){0};
+    return status;
 }
 
 static bool send_all(int channel, const void *data, size_t size)
@@ -57,6 +150,9 @@ static int start_process(worker_process *worker)
     pid_t child = fork();
     int failure = child < 0 ? errno : 0;
     if (child == 0) {
+        for (size_t i = 0; i <= MAX_WORKERS; i++) {
+            children[i] = 0;
+        }
         close(ends[0]);
         serve(worker, ends[1]);
     }
@@ -65,6 +161,7 @@ static int start_process(worker_process *worker)
         close(ends[0]);
         return failure;
     }
+    replace_child(0, child);
     worker->process = child;
     worker->channel = ends[0];
     return 0;
@@ -73,15 +170,11 @@ static int start_process(worker_process *worker)
 /* Returns the exit status, which is never 0, or minus the signal. */
 static int end_process(worker_process *worker)
 {
-    int outcome = 0;
     shutdown(worker->channel, SHUT_RDWR); /* later workers hold copies of this end */
     close(worker->channel);
-    TEMP_FAILURE_RETRY(waitpid((pid_t)worker->process, &outcome, 0));
+    int status = wait_for_child((pid_t)worker->process);
     worker->process = 0;
-    if (WIFSIGNALED(outcome)) {
-        return -WTERMSIG(outcome);
-    }
-    return WEXITSTATUS(outcome) ? WEXITSTATUS(outcome) : 1;
+    return status ? status : 1;
 }
 
 int give_task(worker_process *worker, size_t task)

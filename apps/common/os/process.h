@@ -8,7 +8,23 @@
 #include <stdio.h>
 
 /* Replaces this process with the named program from the same folder. Returns only on failure. */
-int exec_sibling(const char *program, char **arguments);
+int exec_sibling(const char *name, char **arguments);
+
+/* Another program, which reads what is written to `input`. It shares standard error. */
+typedef struct program {
+    FILE *input;
+    long process;
+} program;
+
+/* Starts arguments[0], found on the PATH, without a shell. `arguments` ends with NULL. Returns
+ * ENOENT if there is no such program. If the program ends early, writes fail with EPIPE. */
+int start_program(char *const *arguments, program *out);
+
+/* Closes `input` and waits. Returns the exit status, or minus the signal that ended it. */
+int finish_program(program *running);
+
+/* For a signal handler: ends every worker and program that is running, and waits for them. */
+void stop_children(int signal_number);
 
 enum { MAX_WORKERS = 256 };
 

@@ -1,4 +1,4 @@
-#include "base/os/os.h"
+#include "base/os/posix.h"
 
 #include <dirent.h>
 #include <errno.h>
@@ -7,7 +7,6 @@
 #include <glob.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -36,17 +35,6 @@ int kiln_os_open(const char *path, bool regular_only, kiln_os_input *out)
         close(descriptor);
     }
     return failure;
-}
-
-const char *kiln_os_map(const kiln_os_input *input)
-{
-    void *data = mmap(NULL, input->size, PROT_READ, MAP_PRIVATE, fileno(input->stream), 0);
-    return data == MAP_FAILED ? NULL : data;
-}
-
-void kiln_os_unmap(const char *data, size_t size)
-{
-    munmap((void *)data, size);
 }
 
 bool kiln_os_is_file(const char *path)
@@ -97,19 +85,33 @@ bool kiln_os_is_inside(const char *path, const char *folder)
 
 int kiln_os_check_readable(const char *path)
 {
-    return access(path, R_OK) == 0 ? 0 : errno;
+    return access(path, kiln_os_is_folder(path) ? R_OK | X_OK : R_OK) == 0 ? 0 : errno;
+}
+
+static kiln_os_state state_from(const struct stat *file)
+{
+    /* Unsigned, since a file may have any date. */
+    uint64_t modified =
+        (uint64_t)file->st_mtim.tv_sec * 1000000000U + (uint64_t)file->st_mtim.tv_nsec;
+    return (kiln_os_state){file->st_size, (int64_t)modified};
 }
 
 kiln_os_state kiln_os_state_of(const char *path)
 {
     struct stat file;
-    if (stat(path, &file) != 0) {
-        return (kiln_os_state){.size = -1};
-    }
-    /* Unsigned, since a file may bear any date. */
-    uint64_t modified =
-        (uint64_t)file.st_mtim.tv_sec * 1000000000U + (uint64_t)file.st_mtim.tv_nsec;
-    return (kiln_os_state){file.st_size, (int64_t)modified};
+    return stat(path, &file) == 0 ? state_from(&file) : (kiln_os_state){.size = -1};
+}
+
+kiln_os_state kiln_os_state_of_descriptor(int descriptor)
+{
+    struct stat file;
+    bool is_regular = descriptor >= 0 && fstat(descriptor, &file) == 0 && S_ISREG(file.st_mode);
+    return is_regular ? state_from(&file) : (kiln_os_state){.size = -1};
+}
+
+kiln_os_state kiln_os_state_of_stream(FILE *stream)
+{
+    return kiln_os_state_of_descriptor(fileno(stream));
 }
 
 bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char *name), void *user)

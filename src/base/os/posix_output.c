@@ -1,4 +1,4 @@
-#include "base/os/os.h"
+#include "base/os/posix.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -7,52 +7,56 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { TEMPORARY_NAME_SIZE = 64, NAME_ATTEMPTS = 100000, DEFAULT_MODE = 0666 };
+enum { MAX_LINKS = 40 };
 
-static size_t folder_length(const char *path)
-{
-    const char *slash = strrchr(path, '/');
-    return slash ? (size_t)(slash - path) + 1 : 0;
-}
+/* Where a path leads once its links are followed. */
+typedef struct link_target {
+    char path[FILENAME_MAX];
+    int descriptor; /* not negative if the path names one of the process's open files */
+} link_target;
 
-static void set_temporary_name(kiln_os_output *output, unsigned attempt)
+static int descriptor_named_by(const char *path)
 {
-    snprintf(output->temporary + folder_length(output->target), TEMPORARY_NAME_SIZE,
-             ".meshkiln-%ld-%lx-%u.tmp", (long)getpid(), (unsigned long)(uintptr_t)output->target,
-             attempt);
-}
-
-/* A file without a name leaves nothing behind when the process is killed. */
-static int open_unnamed(kiln_os_output *output)
-{
-    if (access("/proc/self/fd", X_OK) != 0) {
+    char folder[FILENAME_MAX];
+    size_t size = kiln_os_folder_size(path);
+    size_t digits = strspn(path + size, "0123456789");
+    if (!digits || digits > 9 || path[size + digits]) {
         return -1;
     }
-    memcpy(output->temporary + folder_length(output->target), ".", sizeof ".");
-    return open(output->temporary, O_TMPFILE | O_WRONLY | O_CLOEXEC, DEFAULT_MODE);
+    snprintf(folder, sizeof folder, "%.*s.", (int)size, path);
+    bool is_open_file =
+        kiln_os_same_file(folder, "/dev/fd") || kiln_os_same_file(folder, "/proc/self/fd");
+    return is_open_file ? (int)strtol(path + size, NULL, 10) : -1;
 }
 
-/* Names the file behind `descriptor`, or creates one if that is negative. Returns its descriptor.
- */
-static int claim_name(kiln_os_output *output, int descriptor)
+/* Unlike realpath(), this reaches a file that does not exist yet, and stops at a descriptor. */
+static int follow_links(const char *path, link_target *out)
 {
-    char link[TEMPORARY_NAME_SIZE];
-    snprintf(link, sizeof link, "/proc/self/fd/%d", descriptor);
-    for (unsigned attempt = 0; attempt < NAME_ATTEMPTS; attempt++) {
-        set_temporary_name(output, attempt);
-        int result =
-            descriptor < 0
-                ? open(output->temporary, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, DEFAULT_MODE)
-                : linkat(AT_FDCWD, link, AT_FDCWD, output->temporary, AT_SYMLINK_FOLLOW);
-        if (result >= 0) {
-            output->has_name = true;
-            return descriptor < 0 ? result : descriptor;
-        }
-        if (errno != EEXIST) {
-            break;
-        }
+    char next[FILENAME_MAX];
+    out->descriptor = -1;
+    if (snprintf(out->path, sizeof out->path, "%s", path) >= (int)sizeof out->path) {
+        return ENAMETOOLONG;
     }
-    return -1;
+    for (int i = 0; i < MAX_LINKS; i++) {
+        out->descriptor = descriptor_named_by(out->path);
+        ssize_t size = out->descriptor < 0 ? readlink(out->path, next, sizeof next) : -1;
+        if (size <= 0) {
+            return 0;
+        }
+        size_t kept = next[0] == '/' ? 0 : kiln_os_folder_size(out->path);
+        if (kept + (size_t)size >= sizeof out->path) {
+            return ENAMETOOLONG;
+        }
+        memcpy(out->path + kept, next, (size_t)size);
+        out->path[kept + (size_t)size] = '\0';
+    }
+    return ELOOP;
+}
+
+bool kiln_os_is_stream_target(const char *path)
+{
+    link_target target;
+    return kiln_os_is_special(path) || (!follow_links(path, &target) && target.descriptor >= 0);
 }
 
 bool kiln_os_same_target(const char *a, const char *b)
@@ -60,9 +64,9 @@ bool kiln_os_same_target(const char *a, const char *b)
     const char *const paths[] = {a, b};
     char folders[2][FILENAME_MAX];
     for (size_t i = 0; i < 2; i++) {
-        snprintf(folders[i], sizeof folders[i], "%.*s.", (int)folder_length(paths[i]), paths[i]);
+        snprintf(folders[i], sizeof folders[i], "%.*s.", (int)kiln_os_folder_size(paths[i]), paths[i]);
     }
-    return kiln_os_same_file(a, b) || (strcmp(a + folder_length(a), b + folder_length(b)) == 0 &&
+    return kiln_os_same_file(a, b) || (strcmp(a + kiln_os_folder_size(a), b + kiln_os_folder_size(b)) == 0 &&
                                        kiln_os_same_file(folders[0], folders[1]));
 }
 
@@ -84,45 +88,64 @@ int kiln_os_make_folders_for(const char *path)
     return failure;
 }
 
+/* Takes over the descriptor, which is -1 if opening failed. */
+static int open_stream(int descriptor, FILE **out)
+{
+    *out = descriptor < 0 ? NULL : fdopen(descriptor, "wb");
+    int failure = *out ? 0 : errno;
+    if (!*out && descriptor >= 0) {
+        close(descriptor);
+    }
+    return failure;
+}
+
+int kiln_os_create(const char *path, bool is_exclusive, FILE **out)
+{
+    link_target target;
+    if (!is_exclusive && !follow_links(path, &target) && target.descriptor >= 0) {
+        /* Opening the path again would truncate a log that the shell opened for appending. */
+        return open_stream(fcntl(target.descriptor, F_DUPFD_CLOEXEC, 0), out);
+    }
+    int flags = O_WRONLY | O_CREAT | O_CLOEXEC | O_NOCTTY | (is_exclusive ? O_EXCL : O_TRUNC);
+    return open_stream(open(path, flags, KILN_OS_FILE_MODE), out);
+}
+
+void kiln_os_remove(const char *path)
+{
+    unlink(path);
+}
+
 int kiln_os_output_open(const char *path, kiln_os_output *out)
 {
     *out = (kiln_os_output){0};
+    link_target target;
+    int failure = follow_links(path, &target);
+    if (failure) {
+        return failure;
+    }
     struct stat existing;
     bool exists = stat(path, &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode)) {
-        out->stream = fopen(path, "wbe");
-        return out->stream ? 0 : errno;
+    bool is_direct = target.descriptor >= 0 || (exists && !S_ISREG(existing.st_mode));
+    out->target = strdup(is_direct ? path : target.path);
+    if (!out->target) {
+        return ENOMEM;
+    }
+    if (is_direct) {
+        return kiln_os_create(path, false, &out->stream);
     }
     if (exists && access(path, W_OK) != 0) {
         return errno;
     }
-    /* Replace what a link points to, and keep the link. */
-    out->target = exists ? realpath(path, NULL) : strdup(path);
-    if (!out->target) {
-        return errno;
-    }
-    out->temporary = malloc(folder_length(out->target) + TEMPORARY_NAME_SIZE);
-    if (!out->temporary) {
-        return ENOMEM;
-    }
-    memcpy(out->temporary, out->target, folder_length(out->target));
-
-    int descriptor = open_unnamed(out);
-    if (descriptor < 0) {
-        descriptor = claim_name(out, -1);
-    }
-    if (descriptor < 0) {
-        return errno;
-    }
-    if (exists) {
+    int descriptor = kiln_os_temporary_open(out->target, &out->temporary);
+    if (descriptor >= 0 && exists) {
         fchmod(descriptor, existing.st_mode & (S_IRWXU | S_IRWXG | S_IRWXO));
     }
-    out->stream = fdopen(descriptor, "wb");
-    if (!out->stream) {
-        close(descriptor);
-        return ENOMEM;
-    }
-    return 0;
+    return open_stream(descriptor, &out->stream);
+}
+
+const char *kiln_os_output_path(const kiln_os_output *output)
+{
+    return output->temporary ? output->temporary->path : output->target;
 }
 
 void kiln_os_output_expect(kiln_os_output *output, size_t size)
@@ -136,9 +159,8 @@ void kiln_os_output_expect(kiln_os_output *output, size_t size)
 int kiln_os_output_close(kiln_os_output *output)
 {
     int failure = fflush(output->stream) == 0 ? 0 : errno;
-    if (!failure && output->temporary && !output->has_name &&
-        claim_name(output, fileno(output->stream)) < 0) {
-        failure = errno;
+    if (!failure && output->temporary) {
+        failure = kiln_os_temporary_name(output->temporary, fileno(output->stream));
     }
     if (fclose(output->stream) != 0 && !failure) {
         failure = errno;
@@ -149,11 +171,7 @@ int kiln_os_output_close(kiln_os_output *output)
 
 int kiln_os_output_commit(kiln_os_output *output)
 {
-    if (output->temporary && rename(output->temporary, output->target) != 0) {
-        return errno;
-    }
-    output->has_name = false;
-    return 0;
+    return output->temporary ? kiln_os_temporary_rename(output->temporary, output->target) : 0;
 }
 
 void kiln_os_output_release(kiln_os_output *output)
@@ -161,10 +179,7 @@ void kiln_os_output_release(kiln_os_output *output)
     if (output->stream) {
         fclose(output->stream);
     }
-    if (output->has_name) {
-        unlink(output->temporary);
-    }
+    kiln_os_temporary_release(output->temporary);
     free(output->target);
-    free(output->temporary);
     *output = (kiln_os_output){0};
 }

@@ -1,31 +1,19 @@
 #include "base/os/os.h"
 
 #include <dlfcn.h>
+#include <errno.h>
+#include <iconv.h>
 #include <link.h>
 #include <locale.h>
 #include <sched.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <time.h>
 #include <unistd.h>
 
 #ifndef KILN_LIBDIR
 #define KILN_LIBDIR "lib"
 #endif
-
-enum { HUGE_PAGE = 2 << 20 };
-
-size_t kiln_os_memory_size(void)
-{
-    long pages = sysconf(_SC_PHYS_PAGES);
-    long page_size = sysconf(_SC_PAGESIZE);
-    if (pages <= 0 || page_size <= 0 || (size_t)pages > SIZE_MAX / (size_t)page_size) {
-        return SIZE_MAX;
-    }
-    return (size_t)pages * (size_t)page_size;
-}
 
 uint32_t kiln_os_core_count(void)
 {
@@ -55,20 +43,6 @@ bool kiln_os_is_terminal(FILE *stream)
     return isatty(fileno(stream)) != 0;
 }
 
-void *kiln_os_alloc(size_t size)
-{
-    if (size < HUGE_PAGE) {
-        return malloc(size);
-    }
-    /* Faulting in small pages would take longer than parsing the numbers that fill them. */
-    void *block = NULL;
-    if (posix_memalign(&block, HUGE_PAGE, size) != 0) {
-        return NULL;
-    }
-    madvise(block, size, MADV_HUGEPAGE);
-    return block;
-}
-
 const char *kiln_os_get_env(const char *name)
 {
     return getenv(name);
@@ -90,9 +64,20 @@ void kiln_os_run_in_c_locale(void (*work)(void *user), void *user)
     }
 }
 
-void kiln_os_ignore_file_size_signal(void)
+int kiln_os_to_utf8(const char *encoding, const char *text, size_t *size, char *out, size_t *room)
 {
-    signal(SIGXFSZ, SIG_IGN);
+    iconv_t converter = iconv_open("UTF-8", encoding);
+    if ((intptr_t)converter == -1) {
+        return errno == ENOMEM ? ENOMEM : ENOTSUP;
+    }
+    char *in = (char *)text;
+
+    /* The second call flushes a letter that was held back in case an accent follows. */
+    bool ok = iconv(converter, &in, size, &out, room) != (size_t)-1 &&
+              iconv(converter, NULL, NULL, &out, room) != (size_t)-1;
+    int failure = ok ? 0 : errno;
+    iconv_close(converter);
+    return failure;
 }
 
 void *kiln_os_open_library(const char *name)

@@ -1,0 +1,105 @@
+#include "base/os/os.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { HUGE_PAGE = 2 << 20, LINE_SIZE = 1024 };
+
+static uint64_t smaller(uint64_t a, uint64_t b)
+{
+    return a < b ? a : b;
+}
+
+/* A file that is missing, or that says "max", sets no limit. */
+static uint64_t read_limit(const char *path)
+{
+    char text[32];
+    FILE *file = fopen(path, "re");
+    if (!file) {
+        return UINT64_MAX;
+    }
+    uint64_t limit = fgets(text, sizeof text, file) ? strtoull(text, NULL, 10) : 0;
+    fclose(file);
+    return limit ? limit : UINT64_MAX;
+}
+
+/* Every ancestor's limit applies. A container may see only the end of its group's path. */
+static uint64_t lowest_limit(const char *root, const char *controller, char *group, const char *file)
+{
+    uint64_t limit = UINT64_MAX;
+    for (char *end = group + (strcmp(group, "/") ? strlen(group) : 0); end;
+         end = strrchr(group, '/')) {
+        char path[2 * LINE_SIZE];
+        *end = '\0';
+        snprintf(path, sizeof path, "%s%s%s/%s", root, controller, group, file);
+        limit = smaller(limit, read_limit(path));
+    }
+    return limit;
+}
+
+uint64_t kiln_os_cgroup_memory_limit(const char *membership, const char *root)
+{
+    static const char version_1[] = ":memory:";
+    static const char version_2[] = "0::";
+    char line[LINE_SIZE];
+    uint64_t limit = UINT64_MAX;
+    FILE *file = fopen(membership, "re");
+    if (!file) {
+        return limit;
+    }
+    while (fgets(line, sizeof line, file)) {
+        line[strcspn(line, "\n")] = '\0';
+        char *group = strstr(line, version_1);
+        if (group) {
+            group += strlen(version_1);
+            limit = smaller(limit, lowest_limit(root, "/memory", group, "memory.limit_in_bytes"));
+        } else if (strncmp(line, version_2, strlen(version_2)) == 0) {
+            limit = smaller(limit, lowest_limit(root, "", line + strlen(version_2), "memory.max"));
+        }
+    }
+    fclose(file);
+    return limit;
+}
+
+static uint64_t machine_memory;
+
+static void measure_machine(void)
+{
+    long pages = sysconf(_SC_PHYS_PAGES);
+    long page_size = sysconf(_SC_PAGESIZE);
+    machine_memory = smaller(
+        pages > 0 && page_size > 0 ? (uint64_t)pages * (uint64_t)page_size : UINT64_MAX,
+        kiln_os_cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+}
+
+size_t kiln_os_memory_size(void)
+{
+    static atomic_bool is_measured;
+    kiln_os_once(&is_measured, measure_machine);
+    uint64_t size = smaller(machine_memory, SIZE_MAX);
+    struct rlimit limit;
+    if (getrlimit(RLIMIT_AS, &limit) == 0) {
+        size = smaller(size, limit.rlim_cur);
+    }
+    if (getrlimit(RLIMIT_DATA, &limit) == 0) {
+        size = smaller(size, limit.rlim_cur);
+    }
+    return (size_t)size;
+}
+
+void *kiln_os_alloc(size_t size)
+{
+    if (size < HUGE_PAGE) {
+        return malloc(size);
+    }
+    /* Faulting in small pages would take longer than parsing the numbers that fill them. */
+    void *block = NULL;
+    if (posix_memalign(&block, HUGE_PAGE, size) != 0) {
+        return NULL;
+    }
+    madvise(block, size, MADV_HUGEPAGE);
+    return block;
+}
