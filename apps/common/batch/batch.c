@@ -58,6 +58,28 @@ const command batch_command = {
     .options = OPTIONS,
 };
 
+static path_text path_below(const batch *self, const char *subfolder, const char *name,
+                            const char *suffix)
+{
+    path_text path;
+    int size =
+        snprintf(path.text, sizeof path.text, "%s%s%s%s", self->folder, subfolder, name, suffix);
+    if (size >= (int)sizeof path.text) {
+        path.text[0] = '\0';
+    }
+    return path;
+}
+
+path_text output_path(const batch *self, const char *name)
+{
+    return path_below(self, "", name, "");
+}
+
+path_text record_path(const batch *self, const char *name, const char *suffix)
+{
+    return path_below(self, ".meshkiln/", name, suffix);
+}
+
 static bool describe_options(batch *self)
 {
     kiln_buffer signature = {.arena = &self->ctx.scratch};
@@ -99,7 +121,8 @@ static int run_parsed(const command *converter, settings *passed)
     self->folder = kiln_path_as_folder(scratch, kiln_span_of(given->output));
     self->extension = kiln_span_copy_lower(scratch, kiln_span_of(given->format));
     passed->load.folder_cache = kiln_folder_cache_create();
-    bool ok = self->folder && self->extension && describe_options(self) && list_tasks(self);
+    bool ok = self->folder && self->extension && describe_options(self) && find_inputs(self) &&
+              assign_outputs(self);
     int status = ok ? run_tasks(self) : EXIT_BAD_INPUT;
     kiln_folder_cache_free(passed->load.folder_cache);
     kiln_error err;

@@ -1,4 +1,4 @@
-/* Finding a batch's inputs, and naming their outputs. */
+/* Finding a batch's inputs, in folders and in lists. */
 #include "base/encoding.h"
 #include "base/input.h"
 #include "base/os/os.h"
@@ -6,7 +6,6 @@
 #include "common/formats.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 typedef struct walk {
     batch *batch;
@@ -15,18 +14,19 @@ typedef struct walk {
     size_t root_size;   /* of the part of a path that is not mirrored */
 } walk;
 
-static bool add_task(batch *self, const char *input, const char *mirrored)
+/* An unreadable folder fails like one bad file. */
+static bool add_unreadable(batch *self, const char *path, size_t root_size, int error_number)
 {
     kiln_arena *scratch = &self->ctx.scratch;
-    int stem_size = (int)(kiln_span_end(kiln_path_stem(kiln_span_of(mirrored))) - mirrored);
-    task item = {
-        input, .name = kiln_format_text(scratch, "%.*s.%s", stem_size, mirrored, self->extension)};
-    return item.name && KILN_APPEND(scratch, &self->tasks, item);
+    const char *input = kiln_span_copy(scratch, kiln_span_of(path));
+    const char *error = kiln_format_text(scratch, "%s: cannot read: %s", path, strerror(error_number));
+    return input && error &&
+           KILN_APPEND(scratch, &self->tasks, (task){input, input + root_size, .error = error});
 }
 
 /* Most YAML is no model, and an .md5anim beside its .md5mesh is part of that model. A file that
  * would be its own output was made by an earlier run into the same folder. */
-static bool is_own_model(const walk *at, const char *path)
+static bool is_separate_model(const walk *at, const char *path)
 {
     const kiln_format_info *format = kiln_get_format_info(kiln_format_from_path(path));
     kiln_span extension = kiln_path_extension(kiln_span_of(path));
@@ -55,7 +55,7 @@ static bool visit_entry(void *user, const char *name)
         return true;
     }
     if (snprintf(path, sizeof path, "%s%s", at->folder, name) + 1 >= (int)sizeof path) {
-        return kiln_fail_io(&self->ctx, at->folder, "read", ENAMETOOLONG);
+        return add_unreadable(self, at->folder, at->root_size, ENAMETOOLONG);
     }
     if (kiln_os_is_folder(path)) {
         bool is_new = !kiln_os_same_file(path, self->folder);
@@ -65,7 +65,7 @@ static bool visit_entry(void *user, const char *name)
         memcpy(path + strlen(path), "/", 2);
         return !is_new || walk_folder(&(walk){self, at, path, at->root_size});
     }
-    if (!is_own_model(at, path) || kiln_os_is_special(path)) {
+    if (!is_separate_model(at, path) || kiln_os_is_special(path)) {
         return true;
     }
     const char *copy = kiln_span_copy(&self->ctx.scratch, kiln_span_of(path));
@@ -75,7 +75,7 @@ static bool visit_entry(void *user, const char *name)
 static bool walk_folder(const walk *at)
 {
     int failure = kiln_os_check_readable(at->folder);
-    return failure ? kiln_fail_io(&at->batch->ctx, at->folder, "read", failure)
+    return failure ? add_unreadable(at->batch, at->folder, at->root_size, failure)
                    : kiln_os_list_folder(at->folder, visit_entry, (void *)at);
 }
 
@@ -105,6 +105,54 @@ static const char *safe_tail(const char *path)
     return tail;
 }
 
+/* Undoes Git's quoting, in which \303 is a byte and \" a quote. Returns NULL without memory. */
+static const char *unescape(kiln_arena *arena, kiln_span text)
+{
+    static const char letters[] = "abtnvfr";
+    char *path = kiln_span_copy(arena, text);
+    char *out = path;
+    for (const char *in = path; in && *in; in++) {
+        if (in[0] != '\\' || !in[1]) {
+            *out++ = *in;
+        } else if (strspn(in + 1, "01234567") >= 3) {
+            *out++ = (char)((in[1] - '0') << 6 | (in[2] - '0') << 3 | (in[3] - '0'));
+            in += 3;
+        } else {
+            const char *letter = strchr(letters, *++in);
+            *out++ = (char)(letter ? '\a' + (letter - letters) : *in);
+        }
+    }
+    if (out) {
+        *out = '\0';
+    }
+    return path;
+}
+
+static bool exists(const char *path)
+{
+    return kiln_os_state_of(path).size >= 0;
+}
+
+/* Spaces and quotes around a path are dropped, unless a file really has them in its name. Returns
+ * NULL without memory. */
+static const char *path_in_line(kiln_arena *arena, kiln_span line)
+{
+    kiln_span bare = kiln_span_trim(line);
+    bool is_quoted = bare.size >= 2 && (bare.data[0] == '"' || bare.data[0] == '\'') &&
+                     bare.data[bare.size - 1] == bare.data[0];
+    const char *path = kiln_span_copy(arena, line);
+    if (!path || (bare.size == line.size && !is_quoted) || exists(path)) {
+        return path;
+    }
+    bare = is_quoted ? (kiln_span){bare.data + 1, bare.size - 2} : bare;
+    path = kiln_span_copy(arena, bare);
+    if (!path || !is_quoted || exists(path)) {
+        return path;
+    }
+    const char *unescaped = unescape(arena, bare);
+    return !unescaped || exists(unescaped) ? unescaped : path;
+}
+
 static bool add_listed(batch *self, const char *list)
 {
     kiln_context *ctx = &self->ctx;
@@ -119,50 +167,14 @@ static bool add_listed(batch *self, const char *list)
     bool has_nul = ok && rest.size && memchr(rest.data, '\0', rest.size); /* from find -print0 */
     while (ok && rest.size) {
         kiln_span line = has_nul ? kiln_take_until(&rest, '\0') : kiln_take_line(&rest);
-        const char *path = kiln_span_copy(&ctx->scratch, line);
-        ok = path && (!line.size || add_path(self, path, safe_tail(path)));
+        const char *path = has_nul ? kiln_span_copy(&ctx->scratch, line) : path_in_line(&ctx->scratch, line);
+        ok = path && (!kiln_span_trim(kiln_span_of(path)).size || add_path(self, path, safe_tail(path)));
     }
     kiln_input_close(ctx, &input);
     return ok;
 }
 
-static int compare_tasks(const void *a, const void *b)
-{
-    const task *first = a;
-    const task *second = b;
-    int order = strcmp(first->name, second->name);
-    return order ? order : strcmp(first->input, second->input);
-}
-
-/* Every shard sees the whole list, so all of them refuse a clash, and none depends on the order. */
-static bool select_shard(batch *self)
-{
-    const uint32_t *shard = self->given->shard;
-    size_t kept = 0;
-    size_t distinct = 0;
-    size_t clashes = 0;
-    task last = {"", .name = ""};
-    for (size_t i = 0; i < self->tasks.count; i++) {
-        task item = self->tasks.items[i];
-        if (strcmp(item.name, last.name) != 0) {
-            last = item;
-            self->tasks.items[kept] = item;
-            kept += distinct++ % shard[1] == shard[0] - 1;
-        } else if (strcmp(item.input, last.input) != 0 &&
-                   !kiln_os_same_file(item.input, last.input)) {
-            print_line("%s: would be written to %s%s, as would %s", item.input, self->folder,
-                       item.name, last.input);
-            clashes++;
-        }
-    }
-    self->tasks.count = kept;
-    return !clashes ||
-           kiln_fail(
-               &self->ctx, KILN_ERROR_INVALID, kiln_in_file("meshkiln"),
-               "nothing was written; rename those inputs, or choose among them with --files-from");
-}
-
-bool list_tasks(batch *self)
+bool find_inputs(batch *self)
 {
     const word_list *inputs = &self->passed->inputs;
     bool ok = !self->given->files_from || add_listed(self, self->given->files_from);
@@ -175,8 +187,5 @@ bool list_tasks(batch *self)
                kiln_fail(&self->ctx, KILN_ERROR_IO, kiln_in_file(inputs->words[0]),
                          "holds no model; the formats are %s", list_formats(READABLE_TITLES).text);
     }
-    if (ok) {
-        qsort(self->tasks.items, self->tasks.count, sizeof(task), compare_tasks);
-    }
-    return ok && select_shard(self);
+    return ok;
 }

@@ -1,7 +1,7 @@
 /* Running a batch's tasks in worker processes, and reporting on them. */
 #include "base/encoding.h"
 #include "base/json.h"
-#include "base/output.h"
+#include "base/os/os.h"
 #include "common/batch/batch.h"
 #include "common/os/process.h"
 
@@ -15,7 +15,6 @@ static const double FIXED_COST = 100e3;
 typedef enum outcome { DONE, UP_TO_DATE, FAILED, OUTCOME_COUNT } outcome;
 
 typedef struct running_task {
-    const batch *batch;
     const task *item;
     int64_t started;
 } running_task;
@@ -23,10 +22,11 @@ typedef struct running_task {
 typedef struct run {
     batch *batch;
     console screen;
-    kiln_output report;
+    FILE *report; /* may be NULL */
     kiln_buffer line;
     size_t counts[OUTCOME_COUNT];
     size_t pending_count;
+    size_t finished_count;
     double total_cost;
     double finished_cost;
     double started;
@@ -39,53 +39,55 @@ typedef struct run {
     running_task running_tasks[MAX_WORKERS]; /* by worker */
 } run;
 
+typedef struct worker_task {
+    claims files;
+    int64_t started;
+} worker_task;
+
 static bool stamp_output(job *done, const void *user)
 {
-    const running_task *at = user;
-    return write_stamp(at->batch, at->item, done, at->started);
+    const worker_task *current = user;
+    return write_stamp(&current->files, done, current->started);
 }
 
-/* In a worker, whose changes to the settings are its own. */
+/* Runs in a worker, so its changes to the settings do not reach the parent. */
 static int make_file(void *user, size_t index)
 {
     const run *r = user;
     batch *self = r->batch;
-    const running_task at = {self, &self->tasks.items[index], kiln_os_clock()};
-    const char *input = at.item->input;
-    char output[FILENAME_MAX - sizeof ".meshkiln/.stamp"];
-    bool fits =
-        snprintf(output, sizeof output, "%s%s", self->folder, at.item->name) < (int)sizeof output;
+    const task *item = &self->tasks.items[index];
+    path_text output = output_path(self, item->name);
+    bool fits = *record_path(self, item->name, ".stamp").text;
+    int failure = fits ? kiln_os_make_folders_for(output.text) : ENAMETOOLONG;
+    if (failure) {
+        print_line("%s%s: cannot write: %s", self->folder, item->name, strerror(failure));
+        return EXIT_BAD_INPUT;
+    }
+    kiln_arena arena = {.budget = self->ctx.scratch.budget};
+    worker_task current = {{self, item, .names = {.arena = &arena}}, kiln_os_clock()};
+    const char *input = item->input;
     settings *given = self->passed;
     given->inputs = (word_list){&input, 1};
-    given->output = output;
+    given->output = output.text;
     given->format = self->converter.mask & FOR_CONVERT ? self->given->common.format : NULL;
     given->load.jobs = r->threads;
     given->after_success = stamp_output;
-    given->after_success_user = &at;
-    int failure = fits ? kiln_os_make_folders_for(output) : ENAMETOOLONG;
-    if (failure) {
-        print_line("%s: cannot write: %s", output, strerror(failure));
-        return EXIT_BAD_INPUT;
-    }
-    if (!claim_output(self, at.item)) {
-        print_line("%s: is beside its input, and batch did not make it; choose another folder with "
-                   "-o, or replace it with --force",
-                   given->output);
-        return EXIT_BAD_INPUT;
-    }
-    return self->convert_one(&self->converter, given);
+    given->after_success_user = &current;
+    int status =
+        begin_claims(&current.files) ? self->convert_one(&self->converter, given) : EXIT_BAD_INPUT;
+    end_claims();
+    kiln_arena_free(&arena);
+    return status;
 }
 
 static void begin_record(run *r, const task *item, outcome result, double seconds)
 {
     static const char *const names[] = {"done", "up-to-date", "failed"};
-    char output[FILENAME_MAX];
-    snprintf(output, sizeof output, "%s%s", r->batch->folder, item->name);
     r->counts[result]++;
     r->line.bytes.count = 0;
     kiln_json_object(&r->line, NULL);
     kiln_json_string(&r->line, "input", item->input);
-    kiln_json_string(&r->line, "output", output);
+    kiln_json_string(&r->line, "output", output_path(r->batch, item->name).text);
     kiln_json_string(&r->line, "status", names[result]);
     kiln_json_float(&r->line, "seconds", (float)seconds);
     kiln_json_array(&r->line, "messages");
@@ -96,7 +98,13 @@ static bool end_record(run *r)
     kiln_json_end_array(&r->line);
     kiln_json_end_object(&r->line);
     kiln_put_char(&r->line, '\n');
-    return !r->batch->given->report || kiln_output_drain(&r->report, &r->line, true);
+    if (!r->report || r->line.failed) {
+        return !r->line.failed;
+    }
+    /* A line is whole as soon as its file is done, so an interrupted run keeps its report. */
+    bool is_written = fwrite(r->line.bytes.items, r->line.bytes.count, 1, r->report) == 1 &&
+                      fflush(r->report) == 0;
+    return is_written || kiln_fail_io(&r->batch->ctx, r->batch->given->report, "write", errno);
 }
 
 /* A line that names no file, such as one about the size saved, gets the input's name. */
@@ -115,7 +123,7 @@ static void show_time_left(run *r)
     double fraction = r->finished_cost / r->total_cost;
     long left = (long)((kiln_os_seconds() - r->started) * (1 - fraction) / fraction + 0.5);
     snprintf(stage, sizeof stage, "%zu of %zu files, %ld:%02ld left",
-             r->counts[DONE] + r->counts[FAILED], r->pending_count, left / 60, left % 60);
+             r->finished_count, r->pending_count, left / 60, left % 60);
     kiln_progress progress = progress_on(&r->screen);
     if (progress.report) {
         progress.report(progress.user, stage, fraction < 1 ? fraction : 1);
@@ -139,6 +147,7 @@ static bool record_result(run *r, const running_task *at, FILE *messages, int st
         snprintf(message, sizeof message, "its process was ended by signal %d", -status);
         forward_message(r, at->item, message);
     }
+    r->finished_count++;
     r->finished_cost += at->item->cost;
     show_time_left(r);
     return end_record(r);
@@ -164,20 +173,24 @@ static bool start_one(run *r, size_t index)
     while (r->workers[idle].is_busy) {
         idle++;
     }
-    r->running_tasks[idle] = (running_task){r->batch, item, kiln_os_clock()};
+    r->running_tasks[idle] = (running_task){item, kiln_os_clock()};
     int failure = give_task(&r->workers[idle], index);
     r->busy_count += !failure;
     return !failure || kiln_fail_io(&r->batch->ctx, item->input, "start a process", failure);
 }
 
-/* Leaves at the list's start the tasks that need doing. */
+/* Moves the tasks that need doing to the start of the list. */
 static bool skip_up_to_date(run *r)
 {
     batch *self = r->batch;
     bool ok = true;
     for (size_t i = 0; ok && i < self->tasks.count; i++) {
         task *item = &self->tasks.items[i];
-        if (!self->given->force && is_up_to_date(self, item)) {
+        if (item->error) {
+            begin_record(r, item, FAILED, 0);
+            forward_message(r, item, item->error);
+            ok = end_record(r);
+        } else if (!self->given->force && is_up_to_date(self, item)) {
             begin_record(r, item, UP_TO_DATE, 0);
             ok = end_record(r);
         } else {
@@ -216,35 +229,65 @@ static bool run_workers(run *r)
     return ok;
 }
 
-static bool begin_report(run *r)
+static bool is_input(const batch *self, const char *path)
 {
-    batch *self = r->batch;
-    bool ok = !self->given->files_from ||
-              KILN_APPEND(&self->ctx.scratch, &r->report.inputs, self->given->files_from);
-    for (size_t i = 0; ok && i < self->tasks.count; i++) {
-        ok = KILN_APPEND(&self->ctx.scratch, &r->report.inputs, self->tasks.items[i].input);
+    if (!kiln_os_is_file(path)) {
+        return false;
     }
-    if (strcmp(self->given->report, "-") == 0) {
-        r->report.stream = stdout;
-        return ok;
+    bool found = self->given->files_from && kiln_os_same_file(path, self->given->files_from);
+    for (size_t i = 0; !found && i < self->tasks.count; i++) {
+        found = kiln_os_same_file(path, self->tasks.items[i].input);
     }
-    r->report.path = self->given->report;
-    int failure = kiln_os_make_folders_for(r->report.path);
-    return ok && (failure ? kiln_fail_io(&self->ctx, r->report.path, "write", failure)
-                          : kiln_output_begin(&r->report, NULL, 0));
+    return found;
+}
+
+static bool open_report(run *r)
+{
+    kiln_context *ctx = &r->batch->ctx;
+    const char *path = r->batch->given->report;
+    if (!path || strcmp(path, "-") == 0) {
+        r->report = path ? stdout : NULL;
+        return true;
+    }
+    if (is_input(r->batch, path)) {
+        return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(path),
+                         "is also an input, and would be overwritten by the report");
+    }
+    int failure = kiln_os_make_folders_for(path);
+    failure = failure ? failure : kiln_os_create(path, false, &r->report);
+    return !failure || kiln_fail_io(ctx, path, "write", failure);
+}
+
+/* Once for each output folder. */
+static bool remove_stale_temporaries(batch *self)
+{
+    kiln_table folders = {0};
+    for (size_t i = 0; i < self->tasks.count; i++) {
+        const char *name = self->tasks.items[i].name;
+        uint32_t *seen =
+            kiln_table_at(&self->ctx.scratch, &folders, kiln_path_folder(kiln_span_of(name)));
+        if (!seen) {
+            return false;
+        }
+        if (*seen == KILN_NONE) {
+            *seen = 0;
+            kiln_os_remove_stale_temporaries(output_path(self, name).text, false);
+        }
+    }
+    return true;
 }
 
 int run_tasks(batch *self)
 {
     run r = {.batch = self,
              .screen = start_console(),
-             .report = {.ctx = &self->ctx},
              .line = {.arena = &self->ctx.scratch},
              .started = kiln_os_seconds()};
-    bool ok = (!self->given->report || begin_report(&r)) && skip_up_to_date(&r) &&
-              run_workers(&r) && !r.has_usage_error &&
-              (!r.report.path || (kiln_output_end(&r.report) && kiln_output_commit(&r.report)));
-    kiln_output_release(&r.report);
+    bool ok = open_report(&r) && remove_stale_temporaries(self) && skip_up_to_date(&r) &&
+              run_workers(&r) && !r.has_usage_error;
+    if (r.report && r.report != stdout && fclose(r.report) != 0) {
+        ok = kiln_fail_io(&self->ctx, self->given->report, "write", errno);
+    }
     if (ok) {
         fprintf(stderr, "%zu done, %zu up to date, %zu failed, in %.1f s\n", r.counts[DONE],
                 r.counts[UP_TO_DATE], r.counts[FAILED], kiln_os_seconds() - r.started);

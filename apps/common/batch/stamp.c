@@ -1,7 +1,7 @@
 /* Each output has a stamp of its own, so that shards share no file and a kill loses one result at
- * most. A stamp is the signature, then an entry for the output, one for the input, and one for
- * every other file that was read or missed. An entry is a state and a path, each ending in NUL. A
- * last word tells a whole stamp from one that was cut short. */
+ * most. A stamp is the signature, then entries for the output, the input, every other file that was
+ * read or missed, and every companion. An entry is a state and a path, each ending in NUL. A last
+ * word tells a whole stamp from one that was cut short. */
 #include "base/buffer.h"
 #include "base/input.h"
 #include "base/os/os.h"
@@ -11,27 +11,17 @@
 #include <inttypes.h>
 
 static const char MISSING[] = "missing";
-static const char END[] = "end";
-
-typedef struct path_text {
-    char text[FILENAME_MAX];
-} path_text;
+static const char COMPANION[] = "companion";
+static const char END[] = "end 2";
+static const char FIRST_RELEASE_END[] = "end";
 
 typedef struct state_text {
     char text[48];
 } state_text;
 
-static path_text path_below(const batch *self, const char *subfolder, const task *item,
-                            const char *suffix)
-{
-    path_text path;
-    snprintf(path.text, sizeof path.text, "%s%s%s%s", self->folder, subfolder, item->name, suffix);
-    return path;
-}
-
 static path_text stamp_path(const batch *self, const task *item)
 {
-    return path_below(self, ".meshkiln/", item, ".stamp");
+    return record_path(self, item->name, ".stamp");
 }
 
 static state_text describe(kiln_os_state state)
@@ -45,7 +35,7 @@ static state_text describe(kiln_os_state state)
 static state_text describe_output(const batch *self, const task *item)
 {
     return describe(
-        (kiln_os_state){.size = kiln_os_state_of(path_below(self, "", item, "").text).size});
+        (kiln_os_state){.size = kiln_os_state_of(output_path(self, item->name).text).size});
 }
 
 /* Searches again, since a texture may turn up in any of the folders that a load would try. */
@@ -54,6 +44,17 @@ static bool is_still_missing(batch *self, const task *item, kiln_span path)
     kiln_span folder = kiln_path_folder(kiln_span_of(item->input));
     return path.size >= folder.size && memcmp(path.data, folder.data, folder.size) == 0 &&
            !kiln_can_find_file(item->input, path.data + folder.size, &self->passed->load);
+}
+
+static bool entry_matches(batch *self, const task *item, kiln_span state, kiln_span path)
+{
+    if (kiln_span_is(state, MISSING)) {
+        return is_still_missing(self, item, path);
+    }
+    if (kiln_span_is(state, COMPANION)) {
+        return kiln_os_is_file(output_path(self, path.data).text);
+    }
+    return kiln_span_is(state, describe(kiln_os_state_of(path.data)).text);
 }
 
 static bool matches(batch *self, const task *item, kiln_span stamp)
@@ -67,16 +68,14 @@ static bool matches(batch *self, const task *item, kiln_span stamp)
                 kiln_span_is(kiln_take_until(&stamp, '\0'), item->name);
     for (bool is_input = true; same; is_input = false) {
         kiln_span state = kiln_take_until(&stamp, '\0');
-        if (kiln_span_is(state, END)) {
+        if (kiln_span_is(state, END) || kiln_span_is(state, FIRST_RELEASE_END)) {
             return !is_input;
         }
         kiln_span path = kiln_take_until(&stamp, '\0');
         same = path.size &&
                (!is_input || kiln_span_is(path, item->input) ||
                 kiln_os_same_file(path.data, item->input)) &&
-               (kiln_span_is(state, MISSING)
-                    ? is_still_missing(self, item, path)
-                    : kiln_span_is(state, describe(kiln_os_state_of(path.data)).text));
+               entry_matches(self, item, state, path);
     }
     return false;
 }
@@ -94,46 +93,56 @@ bool is_up_to_date(batch *self, const task *item)
     return kiln_context_finish(&ctx, same, NULL);
 }
 
-static path_text folder_of(const char *path)
+stamp_version read_stamp_version(const batch *self, const task *item)
 {
-    path_text out;
-    kiln_span folder = kiln_path_folder(kiln_span_of(path));
-    snprintf(out.text, sizeof out.text, "%.*s.", (int)folder.size, folder.data);
-    return out;
+    char ending[sizeof FIRST_RELEASE_END] = "";
+    kiln_os_input file;
+    if (kiln_os_open(stamp_path(self, item).text, true, &file)) {
+        return NO_STAMP;
+    }
+    bool is_first_release = fseek(file.stream, -(long)sizeof ending, SEEK_END) == 0 &&
+                            fread(ending, sizeof ending, 1, file.stream) == 1 &&
+                            memcmp(ending, FIRST_RELEASE_END, sizeof ending) == 0;
+    fclose(file.stream);
+
+    /* That release also left empty stamps, after a failure. */
+    return is_first_release || !file.size ? STAMP_WITHOUT_COMPANIONS : STAMP_WITH_COMPANIONS;
 }
 
-/* Straight in place, which takes half the system calls of a rename. Returns 0 or an errno value. */
-static int create_stamp(const char *path, kiln_span content)
+/* Written in place, which takes half the system calls of a rename. */
+int create_record(const char *path, kiln_span content)
 {
-    FILE *file = fopen(path, "wbx");
-    if (!file) {
-        remove(path);
-        int failure = kiln_os_make_folders_for(path);
-        file = failure ? NULL : fopen(path, "wbx");
-        if (!file) {
-            return failure ? failure : errno;
-        }
+    FILE *file = NULL;
+    int failure = kiln_os_create(path, true, &file);
+    if (failure == ENOENT) {
+        failure = kiln_os_make_folders_for(path);
+        failure = failure ? failure : kiln_os_create(path, true, &file);
+    }
+    if (failure) {
+        return failure;
     }
     bool is_whole = fwrite(content.data, 1, content.size, file) == content.size;
-    return fclose(file) == 0 && is_whole ? 0 : errno;
+    failure = fclose(file) == 0 && is_whole ? 0 : errno;
+    if (failure) {
+        kiln_os_remove(path);
+    }
+    return failure;
 }
 
-/* Among the inputs, only a stamp tells an earlier output from a source or a texture. An empty one
- * keeps the claim through a failure or a kill. */
-bool claim_output(const batch *self, const task *item)
+static int replace_record(const char *path, kiln_span content)
 {
-    path_text output = path_below(self, "", item, "");
-    path_text stamp = stamp_path(self, item);
-    bool is_in_place = kiln_os_same_file(folder_of(output.text).text, folder_of(item->input).text);
-    if (is_in_place && !self->given->force && kiln_os_is_file(output.text) &&
-        !kiln_os_is_file(stamp.text)) {
-        return false;
+    int failure = create_record(path, content);
+    if (failure == EEXIST) {
+        kiln_os_remove(path);
+        failure = create_record(path, content);
     }
-    remove(stamp.text);
-    if (is_in_place) {
-        create_stamp(stamp.text, kiln_span_of(""));
-    }
-    return true;
+    return failure;
+}
+
+void invalidate_stamp(const batch *self, const task *item, stamp_version version)
+{
+    replace_record(stamp_path(self, item).text,
+                   kiln_span_of(version == STAMP_WITHOUT_COMPANIONS ? "" : "unfinished"));
 }
 
 static void put_entry(kiln_buffer *stamp, const char *state, const char *path)
@@ -142,14 +151,16 @@ static void put_entry(kiln_buffer *stamp, const char *state, const char *path)
     kiln_put_bytes(stamp, path, strlen(path) + 1);
 }
 
-bool write_stamp(const batch *self, const task *item, job *done, int64_t started)
+bool write_stamp(const claims *written, job *done, int64_t started)
 {
+    const batch *self = written->batch;
+    const task *item = written->item;
     const kiln_scene *scene = done->inputs.scenes[0];
     kiln_buffer stamp = {.arena = &done->ctx.scratch};
     state_text output = describe_output(self, item);
     kiln_put_bytes(&stamp, self->signature.data, self->signature.size);
     put_entry(&stamp, output.text, item->name);
-    for (uint32_t i = 0; i < scene->file_count; i++) {
+    for (uint32_t i = 0; scene && i < scene->file_count; i++) {
         const kiln_file_use *file = &scene->files[i];
         kiln_os_state state = kiln_os_state_of(file->path);
         if (state.modified > started && state.modified <= kiln_os_clock()) {
@@ -157,8 +168,12 @@ bool write_stamp(const batch *self, const task *item, job *done, int64_t started
         }
         put_entry(&stamp, file->found ? describe(state).text : MISSING, file->path);
     }
+    for (kiln_span rest = kiln_buffer_span(&written->names); rest.size;) {
+        put_entry(&stamp, COMPANION, kiln_take_until(&rest, '\0').data);
+    }
+    stamp.failed |= written->names.failed;
     kiln_put_bytes(&stamp, END, sizeof END);
     path_text path = stamp_path(self, item);
-    int failure = stamp.failed ? ENOMEM : create_stamp(path.text, kiln_buffer_span(&stamp));
+    int failure = stamp.failed ? ENOMEM : replace_record(path.text, kiln_buffer_span(&stamp));
     return !failure || kiln_fail_io(&done->ctx, path.text, "write", failure);
 }

@@ -155,15 +155,6 @@ TEST(batch_shows_progress_only_on_a_terminal_and_clears_it)
     assert_memory_equal(expect_success(run_shell(SLOW_BATCH)).err, "4 done", 6);
 }
 
-TEST(batch_refuses_two_inputs_for_one_output_before_any_work)
-{
-    write_assets();
-    write_blob("assets/a.dae", read_blob(EMBER_DAE));
-    expect_exit(run_meshkiln("batch", "assets", "-o", "web", "--shard", "2/2"), 1,
-                "assets/a.obj: would be written to web/a.glb, as would assets/a.dae");
-    assert_false(file_exists("web"));
-}
-
 TEST(batch_does_not_take_its_own_outputs_for_inputs)
 {
     write_assets();
@@ -210,7 +201,7 @@ TEST(batch_explains_wrong_usage)
     write_assets();
     write_text("empty/notes.txt", "");
     expect_exit(run_meshkiln("batch", "assets"), 2, "-o and a folder");
-    expect_exit(run_meshkiln("batch", "assets", "-o", "web", "--to", "fbx"), 2,
+    expect_exit(run_meshkiln("batch", "assets", "-o", "web", "--to", "collada"), 2,
                 "no format that can be written");
     expect_exit(run_meshkiln("batch", "assets", "-o", "web", "--shard", "0/4"), 2, "from 1 to N");
     expect_exit(run_meshkiln("batch", "assets", "-o", "web", "--normls"), 2, "--normals");
