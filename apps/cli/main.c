@@ -94,6 +94,7 @@ static void exit_on_changed_input(const char *path)
 
 int main(int argc, char **argv)
 {
+    kiln_os_tune_heap();
     kiln_os_allow_mapping(exit_on_changed_input);
     return dispatch(argv + 1, argc > 1 ? (size_t)argc - 1 : 0);
 }

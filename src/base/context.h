@@ -98,7 +98,9 @@ bool kiln_report_progress(kiln_context *ctx, const char *stage, double fraction)
 /* Calls `task` for every index below `count`, on up to `jobs` threads. Tasks must not touch the
  * context, and their results must not depend on the order. `stage` labels the progress. Returns
  * false if the work was cancelled, in which case some tasks have not run. */
-__attribute__((warn_unused_result)) bool kiln_run_tasks(kiln_context *ctx, const char *stage, size_t count,
-                    void (*task)(void *shared, size_t index), void *shared);
+__attribute__((warn_unused_result)) bool kiln_run_tasks(kiln_context *ctx, const char *stage,
+                                                        size_t count,
+                                                        void (*task)(void *shared, size_t index),
+                                                        void *shared);
 
 #endif

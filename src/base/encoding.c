@@ -116,7 +116,8 @@ bool kiln_is_encoding(const char *name)
 {
     char out[1];
 
-    /* An empty name would select the locale's encoding, and a suffix such as //IGNORE drops text. */
+    /* An empty name would select the locale's encoding, and a suffix such as //IGNORE drops text.
+     */
     return *name && !strchr(name, '/') &&
            kiln_os_to_utf8(name, "", &(size_t){0}, out, &(size_t){sizeof out}) != ENOTSUP;
 }

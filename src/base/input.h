@@ -1,5 +1,5 @@
-/* The bytes of an input file: read into scratch memory, or mapped if it is large and the program has
- * called kiln_os_allow_mapping(). */
+/* The bytes of an input file: read into scratch memory, or mapped if it is large and the program
+ * has called kiln_os_allow_mapping(). */
 #ifndef KILN_BASE_INPUT_H
 #define KILN_BASE_INPUT_H
 

@@ -86,7 +86,11 @@ void end_claims(void);
 
 /* stamp.c: a stamp records what an output was made from. */
 
-typedef enum stamp_version { NO_STAMP, STAMP_WITHOUT_COMPANIONS, STAMP_WITH_COMPANIONS } stamp_version;
+typedef enum stamp_version {
+    NO_STAMP,
+    STAMP_WITHOUT_COMPANIONS,
+    STAMP_WITH_COMPANIONS
+} stamp_version;
 
 bool is_up_to_date(batch *self, const task *item);
 stamp_version read_stamp_version(const batch *self, const task *item);

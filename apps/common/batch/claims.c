@@ -14,7 +14,8 @@
 static bool belongs_to_another_stem(const claims *self, path_text name)
 {
     const task *item = self->item;
-    size_t own_size = (size_t)(kiln_span_end(kiln_path_stem(kiln_span_of(item->name))) - item->name);
+    size_t own_size =
+        (size_t)(kiln_span_end(kiln_path_stem(kiln_span_of(item->name))) - item->name);
     size_t folder_size = kiln_path_folder(kiln_span_of(item->name)).size;
     if (name.text[own_size] != '_') {
         return false;

@@ -19,7 +19,8 @@ static bool add_unreadable(batch *self, const char *path, size_t root_size, int 
 {
     kiln_arena *scratch = &self->ctx.scratch;
     const char *input = kiln_span_copy(scratch, kiln_span_of(path));
-    const char *error = kiln_format_text(scratch, "%s: cannot read: %s", path, strerror(error_number));
+    const char *error =
+        kiln_format_text(scratch, "%s: cannot read: %s", path, strerror(error_number));
     return input && error &&
            KILN_APPEND(scratch, &self->tasks, (task){input, input + root_size, .error = error});
 }
@@ -167,8 +168,10 @@ static bool add_listed(batch *self, const char *list)
     bool has_nul = ok && rest.size && memchr(rest.data, '\0', rest.size); /* from find -print0 */
     while (ok && rest.size) {
         kiln_span line = has_nul ? kiln_take_until(&rest, '\0') : kiln_take_line(&rest);
-        const char *path = has_nul ? kiln_span_copy(&ctx->scratch, line) : path_in_line(&ctx->scratch, line);
-        ok = path && (!kiln_span_trim(kiln_span_of(path)).size || add_path(self, path, safe_tail(path)));
+        const char *path =
+            has_nul ? kiln_span_copy(&ctx->scratch, line) : path_in_line(&ctx->scratch, line);
+        ok = path &&
+             (!kiln_span_trim(kiln_span_of(path)).size || add_path(self, path, safe_tail(path)));
     }
     kiln_input_close(ctx, &input);
     return ok;

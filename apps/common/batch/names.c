@@ -156,8 +156,9 @@ static bool add_source_extensions(batch *self)
             keeps_name = !would_replace_source(self, group);
         } else if (!keeps_name && kiln_os_is_file(record_path(self, group->name, ".stamp").text) &&
                    kiln_os_is_file(output_path(self, group->name).text)) {
-            print_line("%s%s: warning: is no longer updated, since several inputs now have its name",
-                       self->folder, group->name);
+            print_line(
+                "%s%s: warning: is no longer updated, since several inputs now have its name",
+                self->folder, group->name);
         }
         for (task *item = group + keeps_name; item < group + size; item++) {
             if (item->error) {

@@ -122,8 +122,8 @@ static void show_time_left(run *r)
     char stage[96];
     double fraction = r->finished_cost / r->total_cost;
     long left = (long)((kiln_os_seconds() - r->started) * (1 - fraction) / fraction + 0.5);
-    snprintf(stage, sizeof stage, "%zu of %zu files, %ld:%02ld left",
-             r->finished_count, r->pending_count, left / 60, left % 60);
+    snprintf(stage, sizeof stage, "%zu of %zu files, %ld:%02ld left", r->finished_count,
+             r->pending_count, left / 60, left % 60);
     kiln_progress progress = progress_on(&r->screen);
     if (progress.report) {
         progress.report(progress.user, stage, fraction < 1 ? fraction : 1);

@@ -51,6 +51,10 @@ size_t kiln_os_memory_size(void);
  * UINT64_MAX if there is no limit. */
 uint64_t kiln_os_cgroup_memory_limit(const char *membership, const char *root);
 
+/* Makes the heap grow in large steps and use huge pages, which saves most page faults. Only
+ * programs may call this, before they start threads. */
+void kiln_os_tune_heap(void);
+
 /* Like malloc, but asks for huge pages where they pay. Release with free(). */
 void *kiln_os_alloc(size_t size);
 
@@ -107,7 +111,8 @@ typedef struct kiln_os_state {
 } kiln_os_state;
 
 kiln_os_state kiln_os_state_of(const char *path);
-kiln_os_state kiln_os_state_of_stream(FILE *stream); /* the size is -1 unless it is a regular file */
+kiln_os_state
+kiln_os_state_of_stream(FILE *stream); /* the size is -1 unless it is a regular file */
 
 /* Returns the absolute path with links resolved, to be released with free(), or NULL. */
 char *kiln_os_real_path(const char *path);

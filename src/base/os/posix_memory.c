@@ -1,12 +1,19 @@
 #include "base/os/os.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { HUGE_PAGE = 2 << 20, LINE_SIZE = 1024 };
+enum {
+    HUGE_PAGE = 2 << 20,
+    HEAP_STEP = 16 << 20,
+    LARGEST_HEAP_BLOCK = 4 << 20,
+    SMALL_WORKLOAD = 512 << 10,
+    LINE_SIZE = 1024
+};
 
 static uint64_t smaller(uint64_t a, uint64_t b)
 {
@@ -27,7 +34,8 @@ static uint64_t read_limit(const char *path)
 }
 
 /* Every ancestor's limit applies. A container may see only the end of its group's path. */
-static uint64_t lowest_limit(const char *root, const char *controller, char *group, const char *file)
+static uint64_t lowest_limit(const char *root, const char *controller, char *group,
+                             const char *file)
 {
     uint64_t limit = UINT64_MAX;
     for (char *end = group + (strcmp(group, "/") ? strlen(group) : 0); end;
@@ -70,9 +78,9 @@ static void measure_machine(void)
 {
     long pages = sysconf(_SC_PHYS_PAGES);
     long page_size = sysconf(_SC_PAGESIZE);
-    machine_memory = smaller(
-        pages > 0 && page_size > 0 ? (uint64_t)pages * (uint64_t)page_size : UINT64_MAX,
-        kiln_os_cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
+    machine_memory =
+        smaller(pages > 0 && page_size > 0 ? (uint64_t)pages * (uint64_t)page_size : UINT64_MAX,
+                kiln_os_cgroup_memory_limit("/proc/self/cgroup", "/sys/fs/cgroup"));
 }
 
 size_t kiln_os_memory_size(void)
@@ -90,13 +98,47 @@ size_t kiln_os_memory_size(void)
     return (size_t)size;
 }
 
+static bool owns_heap;
+
+void kiln_os_tune_heap(void)
+{
+#ifdef __GLIBC__
+    mallopt(M_TOP_PAD, HEAP_STEP);
+    mallopt(M_TRIM_THRESHOLD, 2 * HEAP_STEP);
+    mallopt(M_MMAP_THRESHOLD, LARGEST_HEAP_BLOCK);
+    owns_heap = true;
+#endif
+}
+
+/* Asks for huge pages in this thread's heap, from the block to a little past it. A small conversion
+ * would spend longer clearing one than it saves. */
+static void advise_heap(char *block, size_t size)
+{
+    static _Thread_local size_t allocated;
+    static _Thread_local uintptr_t advised_until;
+    allocated += size;
+    if (allocated > SMALL_WORKLOAD && (uintptr_t)block + size + HUGE_PAGE > advised_until) {
+        char *start = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
+        size_t length = (size / HUGE_PAGE + 3) * HUGE_PAGE;
+        advised_until = (uintptr_t)start + length;
+        madvise(start, length, MADV_HUGEPAGE);
+    }
+}
+
 void *kiln_os_alloc(size_t size)
 {
-    if (size < HUGE_PAGE) {
-        return malloc(size);
+    if (size < (owns_heap ? LARGEST_HEAP_BLOCK : HUGE_PAGE)) {
+        char *small = malloc(size);
+        if (small && owns_heap) {
+            advise_heap(small, size);
+        }
+        return small;
     }
     /* Faulting in small pages would take longer than parsing the numbers that fill them. */
     void *block = NULL;
+    if (size > LARGEST_HEAP_BLOCK && size % HUGE_PAGE > HUGE_PAGE / 4) {
+        size += HUGE_PAGE - size % HUGE_PAGE; /* so that the end gets one too */
+    }
     if (posix_memalign(&block, HUGE_PAGE, size) != 0) {
         return NULL;
     }

@@ -64,10 +64,12 @@ bool kiln_os_same_target(const char *a, const char *b)
     const char *const paths[] = {a, b};
     char folders[2][FILENAME_MAX];
     for (size_t i = 0; i < 2; i++) {
-        snprintf(folders[i], sizeof folders[i], "%.*s.", (int)kiln_os_folder_size(paths[i]), paths[i]);
+        snprintf(folders[i], sizeof folders[i], "%.*s.", (int)kiln_os_folder_size(paths[i]),
+                 paths[i]);
     }
-    return kiln_os_same_file(a, b) || (strcmp(a + kiln_os_folder_size(a), b + kiln_os_folder_size(b)) == 0 &&
-                                       kiln_os_same_file(folders[0], folders[1]));
+    return kiln_os_same_file(a, b) ||
+           (strcmp(a + kiln_os_folder_size(a), b + kiln_os_folder_size(b)) == 0 &&
+            kiln_os_same_file(folders[0], folders[1]));
 }
 
 int kiln_os_make_folders_for(const char *path)

@@ -5,9 +5,10 @@
 
 static void write_painted(const char *stem, const char *texture, blob image)
 {
-    write_text(text_of("in/%s.obj", stem),
-               text_of("mtllib %s.lib\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n",
-                       stem));
+    write_text(
+        text_of("in/%s.obj", stem),
+        text_of("mtllib %s.lib\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl m\nf 1/1 2/1 3/1\n",
+                stem));
     write_text(text_of("in/%s.lib", stem), text_of("newmtl m\nmap_Kd %s.png\n", texture));
     write_blob(text_of("in/%s.png", texture), image);
 }
@@ -33,9 +34,10 @@ TEST(models_whose_companions_share_a_name_keep_their_own_textures)
         expect_texture(text_of("%s/chair.%s", to, to), png_of_color(RED));
         expect_texture(text_of("%s/chair_old.%s", to, to), png_of_color(GREEN));
     }
-    expect_success(run_shell("for i in 1 2; do meshkiln batch in -o a --to gltf --shard $i/2; done; "
-                             "for i in 2 1; do meshkiln batch in -o b --to gltf --shard $i/2; done; "
-                             "diff -r a gltf; diff -r b gltf"));
+    expect_success(
+        run_shell("for i in 1 2; do meshkiln batch in -o a --to gltf --shard $i/2; done; "
+                  "for i in 2 1; do meshkiln batch in -o b --to gltf --shard $i/2; done; "
+                  "diff -r a gltf; diff -r b gltf"));
 }
 
 TEST(a_later_run_does_not_take_a_companion_of_an_earlier_one)
@@ -136,10 +138,12 @@ TEST(an_unreadable_subfolder_fails_alone)
     write_text("in/locked/b.obj", OBJ_TRIANGLE);
 
     /* Root needs its capabilities dropped for a folder to be unreadable. */
-    run_result result = run_shell(
-        "chmod 0 in/locked; trap 'chmod 700 in/locked' EXIT; as=; [ $(id -u) != 0 ] || "
-        "as='setpriv --bounding-set -all --inh-caps -all'; $as meshkiln batch in -o out --report -");
-    expect_exit(result, 1, "in/locked/: cannot read: Permission denied\n1 done, 0 up to date, 1 fa");
+    run_result result =
+        run_shell("chmod 0 in/locked; trap 'chmod 700 in/locked' EXIT; as=; [ $(id -u) != 0 ] || "
+                  "as='setpriv --bounding-set -all --inh-caps -all'; $as meshkiln batch in -o out "
+                  "--report -");
+    expect_exit(result, 1,
+                "in/locked/: cannot read: Permission denied\n1 done, 0 up to date, 1 fa");
     expect_contains(result.out.data, "\"failed\"");
 }
 
@@ -158,9 +162,10 @@ TEST(a_list_may_have_blank_lines_spaces_and_quotes)
 TEST(a_report_has_each_finished_file_when_the_run_is_interrupted)
 {
     write_text("a.obj", OBJ_TRIANGLE);
-    run_result result = run_shell("mkfifo b.obj; meshkiln batch a.obj b.obj -o out -j 1 --report r & "
-                                  "exec 3>b.obj; cp r early; worker=$(cat /proc/$!/task/$!/children); "
-                                  "kill $!; wait $! || echo $?; [ ! -e /proc/${worker% } ]");
+    run_result result =
+        run_shell("mkfifo b.obj; meshkiln batch a.obj b.obj -o out -j 1 --report r & "
+                  "exec 3>b.obj; cp r early; worker=$(cat /proc/$!/task/$!/children); "
+                  "kill $!; wait $! || echo $?; [ ! -e /proc/${worker% } ]");
     assert_string_equal(expect_success(result).out.data, "143\n");
     expect_contains(read_text("early"), "\"done\"");
     assert_string_equal(read_text("r"), read_text("early"));

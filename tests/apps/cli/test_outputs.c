@@ -51,7 +51,8 @@ TEST(a_later_run_removes_the_temporary_files_of_a_killed_run_only)
     expect_contains(list_folder("out"), ".meshkiln-");
     write_text("out/.meshkiln-2147483647-h00000000-0.tmp", "of another machine");
     expect_success(run_meshkiln("draw", "a.obj", "-o", "out/g.svg"));
-    assert_string_equal(list_folder("out"), ".meshkiln-2147483647-h00000000-0.tmp f_0003.svg g.svg");
+    assert_string_equal(list_folder("out"),
+                        ".meshkiln-2147483647-h00000000-0.tmp f_0003.svg g.svg");
     set_time("out/.meshkiln-2147483647-h00000000-0.tmp", 1000);
     expect_success(run_meshkiln("batch", "a.obj", "-o", "out"));
     assert_string_equal(list_folder("out"), ".meshkiln a.glb f_0003.svg g.svg");
