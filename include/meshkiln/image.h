@@ -32,7 +32,8 @@ KILN_API kiln_pixels *kiln_decode_image(const void *data, size_t size, const kil
 KILN_API void kiln_pixels_free(kiln_pixels *pixels); /* NULL is allowed */
 
 typedef struct kiln_encode_opts {
-    kiln_image_format format; /* 0: PNG, which is the only one */
+    kiln_image_format format; /* PNG, JPEG or WebP; 0: PNG */
+    uint32_t quality; /* 1 to 100; 0: 90. WebP is lossless at 100. */
 } kiln_encode_opts;
 
 typedef struct kiln_encoded_image {
@@ -40,7 +41,7 @@ typedef struct kiln_encoded_image {
     size_t size;
 } kiln_encoded_image;
 
-/* Returns the bytes of an image file, which has an alpha channel only if a pixel needs it. Release
+/* Returns the bytes of an image file, which has an alpha channel only if a pixel needs it and it is not JPEG. Release
  * them with kiln_encoded_image_free(). On failure returns NULL and fills `err`. */
 KILN_API kiln_encoded_image *kiln_encode_image(const kiln_pixels *pixels,
                                                const kiln_encode_opts *opts, kiln_error *err);

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+enum { DEFAULT_QUALITY = 90 };
+
 /* A result that owns its memory. The public struct comes first, so that one pointer serves. */
 typedef struct owned_result {
     union {
@@ -62,13 +64,14 @@ static bool decode(kiln_context *ctx, kiln_span bytes, owned_result *result)
     kiln_pixels *out = &result->pixels;
     if (!kiln_identify_image(bytes.data, bytes.size, &image)) {
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
-                         "is no whole PNG, JPEG, TGA or BMP image");
+                         "is no whole " KILN_IMAGE_FORMAT_NAMES " image");
     }
-    if (!kiln_image_decode(ctx, &image, out)) {
+    const char *problem = NULL;
+    if (!kiln_image_try_decode(ctx, &image, out, &problem)) {
         return false;
     }
     if (!out->rgba) {
-        return kiln_fail(ctx, KILN_ERROR_MALFORMED, kiln_in_file(ctx->name), "is damaged");
+        return kiln_fail(ctx, KILN_ERROR_MALFORMED, kiln_in_file(ctx->name), "%s", problem);
     }
     out->rgba =
         kiln_move(&result->arena, &ctx->scratch, out->rgba, (size_t)out->width * out->height * 4);
@@ -98,18 +101,18 @@ static bool encode(kiln_context *ctx, const kiln_pixels *pixels, kiln_encode_opt
     if (!pixels->width || !pixels->height || !pixels->rgba) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "has no pixels");
     }
-    if (opts.format && opts.format != KILN_IMAGE_PNG) {
-        return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
-                         "can be encoded only as PNG");
+    if (opts.quality > 100) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "the quality must be at most 100");
     }
-    kiln_pixels copy = *pixels;
     kiln_span file;
-    copy.rgba = kiln_duplicate(&ctx->scratch, pixels->rgba, (size_t)copy.width * copy.height, 4);
-    if (!copy.rgba || !kiln_encode_png(&result->arena, &copy, &file)) {
+    kiln_image_format format = opts.format ? opts.format : KILN_IMAGE_PNG;
+    kiln_lossy_opts lossy = {.quality = opts.quality ? opts.quality : DEFAULT_QUALITY, .keeps_hidden_color = true};
+    if (!kiln_encode_as(ctx, pixels, format, lossy, &file)) {
         return false;
     }
+    file.data = kiln_duplicate(&result->arena, file.data, file.size, 1);
     result->file = (kiln_encoded_image){(const uint8_t *)file.data, file.size};
-    return true;
+    return file.data != NULL;
 }
 
 kiln_encoded_image *kiln_encode_image(const kiln_pixels *pixels, const kiln_encode_opts *opts,

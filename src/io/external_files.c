@@ -1,10 +1,12 @@
 #include "io/external_files.h"
 
 #include "base/encoding.h"
-#include "image/image.h"
+#include "io/file_names.h"
 #include "scene/store.h"
 
 #include <errno.h>
+
+#define TEXTURE_ADVICE "; try --texture-path, --guess-textures or --texture"
 
 bool kiln_external_files_start(kiln_external_files *files, kiln_context *ctx, kiln_scene *scene,
                                const char *path, const kiln_load_opts *opts)
@@ -24,7 +26,7 @@ static const char *entry_key(kiln_arena *arena, kiln_span folder, kiln_span path
     char *key = kiln_format_text(arena, "%.*s%.*s", (int)folder.size, folder.data, (int)path.size,
                                  path.data);
     key = key ? kiln_copy_as_utf8(arena, kiln_normalize_path(key, strlen(key))) : NULL;
-    return key ? kiln_span_copy_lower(arena, kiln_span_of(key)) : NULL;
+    return key ? kiln_folded_copy(arena, kiln_span_of(key)) : NULL;
 }
 
 bool kiln_external_files_use_zip(kiln_external_files *files, size_t model)
@@ -46,8 +48,12 @@ bool kiln_external_files_use_zip(kiln_external_files *files, size_t model)
     return true;
 }
 
-static bool find_entry(kiln_external_files *files, kiln_span reference, uint32_t *entry)
+bool kiln_find_archive_entry(kiln_external_files *files, kiln_span reference, uint32_t *entry)
 {
+    *entry = KILN_NONE;
+    if (!files->archive.zip) {
+        return true;
+    }
     kiln_arena *scratch = &files->ctx->scratch;
     const char *path = kiln_path_with_slashes(scratch, reference);
     const char *keys[] = {
@@ -141,123 +147,16 @@ bool kiln_note_missing(kiln_external_files *files, kiln_place place, const char 
         return false;
     }
     kiln_warn_about(files->ctx, KILN_WARNING_MISSING_FILE, place, shown, 1,
-                    "the %s \"%.300s\" was not found%s", what, shown,
-                    search->confine ? " in the folder to which reading is confined" : "");
+                    "the %s \"%.300s\" was not found%s%s", what, shown,
+                    search->confine ? " in the folder to which reading is confined" : "",
+                    strcmp(what, "texture") == 0 ? TEXTURE_ADVICE : "");
     if (!search->folder) {
         return true;
     }
-    /* An absolute path from another machine can be found here only by its file name. */
-    bool is_foreign = written[0] == '/' || (written[0] && written[1] == ':');
+    /* A URI or an absolute path from another machine can be found here only by its file name. */
+    bool is_foreign = written[0] == '/' || (written[0] && written[1] == ':') || strstr(written, "://");
     const char *path =
         kiln_format_text(search->arena, "%s%s", search->folder,
                          is_foreign ? kiln_path_file_name(kiln_span_of(written)).data : written);
     return path && note_once(files, path, false);
-}
-
-bool kiln_embed_image(kiln_external_files *files, kiln_place place, kiln_span name, kiln_span bytes,
-                      uint32_t *image)
-{
-    kiln_scene *scene = files->scene;
-    const char *file_name = kiln_span_copy(&files->ctx->scratch, kiln_path_file_name(name));
-    *image = file_name ? kiln_add_image(scene, file_name, bytes.data, bytes.size) : KILN_NONE;
-    if (*image != KILN_NONE && bytes.data && scene->images[*image].format == KILN_IMAGE_MISSING) {
-        kiln_warn_about(files->ctx, KILN_WARNING_DROPPED, place, file_name, 1,
-                        "the texture \"%.300s\" is no whole PNG, JPEG, TGA or BMP image, and is "
-                        "left out",
-                        scene->images[*image].name);
-    }
-    return *image != KILN_NONE;
-}
-
-/* Returns the cache slot for an image reference, or NULL without memory. */
-static uint32_t *image_slot(kiln_external_files *files, const char *kind, kiln_span text)
-{
-    kiln_arena *scratch = &files->ctx->scratch;
-    const char *key = kiln_format_text(scratch, "%s\n%.*s", kind, (int)text.size, text.data);
-    return key ? kiln_table_at(scratch, &files->images, kiln_span_of(key)) : NULL;
-}
-
-/* Reads the archive's entry, or if that is KILN_NONE the file, unless it was read before. */
-static bool read_image(kiln_external_files *files, kiln_place place, const char *path,
-                       uint32_t entry, uint32_t *image)
-{
-    kiln_context *ctx = files->ctx;
-    uint32_t *slot =
-        image_slot(files, entry == KILN_NONE ? "\nfile" : "\nentry", kiln_span_of(path));
-    *image = slot ? *slot : KILN_NONE;
-    if (!slot || *image != KILN_NONE) {
-        return slot != NULL;
-    }
-    kiln_input input = {0};
-    bool ok = entry == KILN_NONE ? kiln_open_external_file(files, path, &input)
-                                 : kiln_zip_read(ctx, &files->archive, entry, &input.bytes);
-    ok = ok && kiln_embed_image(files, place, kiln_span_of(path), input.bytes, slot);
-    kiln_input_close(ctx, &input);
-    *image = *slot;
-    return ok;
-}
-
-/* Asset packs often ship a PNG in place of the PSD, DDS or TGA that the model names. */
-static bool find_other_format(kiln_external_files *files, kiln_place place, const char *folder,
-                              kiln_span reference, const char **path)
-{
-    static const char *const extensions[] = {"png", "jpg", "jpeg", "tga", "bmp"};
-    kiln_span base = kiln_span_between(reference.data, kiln_span_end(kiln_path_stem(reference)));
-    for (size_t i = 0; !*path && i < KILN_COUNT_OF(extensions); i++) {
-        const char *other = kiln_format_text(&files->ctx->scratch, "%.*s.%s", (int)base.size,
-                                             base.data, extensions[i]);
-        if (!other || !kiln_find_external_file(files, folder, kiln_span_of(other), path)) {
-            return false;
-        }
-    }
-    if (*path) {
-        kiln_warn(files->ctx, KILN_WARNING_REPAIRED, place,
-                  "the texture \"%.*s\" is missing or in another format, so \"%.200s\" is used",
-                  KILN_SHOW(reference), *path);
-    }
-    return true;
-}
-
-static bool search_image(kiln_external_files *files, kiln_place place, const char *folder,
-                         kiln_span reference, uint32_t *image)
-{
-    uint32_t entry = KILN_NONE;
-    if (files->archive.zip && !find_entry(files, reference, &entry)) {
-        return false;
-    }
-    if (entry != KILN_NONE) {
-        return read_image(files, place, files->archive.entries.items[entry].path, entry, image);
-    }
-    const char *path = NULL;
-    const char *other = NULL;
-    if (!kiln_find_external_file(files, folder, reference, &path)) {
-        return false;
-    }
-    bool is_unreadable = kiln_is_among(kiln_path_extension(reference), "psd dds tif tiff exr tx");
-    if ((!path || is_unreadable) && !find_other_format(files, place, folder, reference, &other)) {
-        return false;
-    }
-    if (path || other) {
-        return read_image(files, place, other ? other : path, KILN_NONE, image);
-    }
-    return kiln_note_missing(files, place, "texture", reference) &&
-           kiln_embed_image(files, place, reference, (kiln_span){0}, image);
-}
-
-bool kiln_find_image(kiln_external_files *files, kiln_place place, const char *folder,
-                     kiln_span reference, uint32_t *image)
-{
-    uint32_t *slot = image_slot(files, folder ? folder : "", reference);
-    *image = slot ? *slot : KILN_NONE;
-    if (!slot || *image != KILN_NONE) {
-        return slot != NULL;
-    }
-    if (!search_image(files, place, folder, reference, image)) {
-        return false;
-    }
-    slot = image_slot(files, folder ? folder : "", reference); /* the table may have grown */
-    if (slot) {
-        *slot = *image;
-    }
-    return slot != NULL;
 }

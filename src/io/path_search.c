@@ -1,10 +1,13 @@
 #include "io/path_search.h"
 
+#include "io/file_names.h"
+
+#include <assert.h>
 #include <stdlib.h>
 
-enum { MAX_PATH_SIZE = 4096, MAX_TAIL_NAMES = 4 };
+enum { MAX_PATH_SIZE = 4096, MAX_TAIL_NAMES = 4, MAX_PACKAGE_DEPTH = 8 };
 
-static const char *const NEARBY_FOLDERS[] = {
+const char *const kiln_nearby_folders[] = {
     "textures/",
     "texture/",
     "tex/",
@@ -23,6 +26,7 @@ static const char *const NEARBY_FOLDERS[] = {
     "../sourceimages/",
     "../../textures/",
 };
+const size_t kiln_nearby_folder_count = KILN_COUNT_OF(kiln_nearby_folders);
 
 const char *kiln_as_folder(kiln_arena *arena, kiln_span path)
 {
@@ -108,13 +112,12 @@ static kiln_span text_of(const path_text *path)
     return (kiln_span){path->text, path->size};
 }
 
-/* Ends `path` with `name` in lower case, which makes it a key of `entries`. */
+/* Ends `path` with the folded `name`, which makes it a key of `entries`. */
 static kiln_span make_key(path_text *path, size_t folder_size, kiln_span name)
 {
-    end_with(path, folder_size, name);
-    for (size_t i = folder_size; i < path->size; i++) {
-        path->text[i] = kiln_lower(path->text[i]);
-    }
+    size_t capacity = sizeof path->text - folder_size - 1;
+    path->size = folder_size + kiln_fold_name(name, path->text + folder_size, capacity);
+    path->text[path->size] = '\0';
     return text_of(path);
 }
 
@@ -137,18 +140,32 @@ typedef struct listing {
     bool has_entries; /* even an empty folder has ".", if it can be read */
 } listing;
 
+static bool note_entry_as(listing *list, const char *key_name, const char *name)
+{
+    kiln_path_search *search = list->search;
+    kiln_span key = make_key(list->path, list->folder_size, kiln_span_of(key_name));
+    uint32_t *index = kiln_table_at_copy(cache_arena(search), &cache_of(search)->entries, key);
+
+    /* Of names with the same key, the choice must not depend on the folder's order. */
+    if (index && *index != KILN_NONE && strcmp(cache_of(search)->spellings.items[*index], name) < 0) {
+        return true;
+    }
+    return note_spelling(search, index, name);
+}
+
+/* A tile is also listed under its UDIM pattern, so that one search finds the lowest tile. */
 static bool note_entry(void *user, const char *name)
 {
     listing *list = user;
-    kiln_path_search *search = list->search;
-    kiln_span key = make_key(list->path, list->folder_size, kiln_span_of(name));
-    uint32_t *index = kiln_table_at_copy(cache_arena(search), &cache_of(search)->entries, key);
     list->has_entries = true;
-
-    /* Of names that differ only in case, the choice must not depend on the folder's order. */
-    return (index && *index != KILN_NONE &&
-            strcmp(cache_of(search)->spellings.items[*index], name) < 0) ||
-           note_spelling(search, index, name);
+    const char *number = kiln_find_udim_number(kiln_span_of(name));
+    if (number) {
+        const char *pattern = kiln_replace_part(list->search->arena, kiln_span_of(name), number, 4, KILN_UDIM_TOKEN);
+        if (!pattern || !note_entry_as(list, pattern, name)) {
+            return false;
+        }
+    }
+    return note_entry_as(list, name, name);
 }
 
 static bool is_allowed(const kiln_path_search *search, const char *path)
@@ -297,8 +314,125 @@ static const char *find_near(kiln_path_search *search, const char *folder, kiln_
             found = find_in(search, folder, own.text, kiln_path_file_name(path));
         }
     }
-    for (size_t i = 0; !found && i < KILN_COUNT_OF(NEARBY_FOLDERS); i++) {
-        found = find_tails(search, folder, NEARBY_FOLDERS[i], path);
+    for (size_t i = 0; !found && i < kiln_nearby_folder_count; i++) {
+        found = find_tails(search, folder, kiln_nearby_folders[i], path);
+    }
+    return found;
+}
+
+const char *kiln_resolve_folder(kiln_path_search *search, const char *folder, const char *subfolder)
+{
+    path_text path;
+    if (!end_with(&path, 0, kiln_span_of(folder)) || !walk(search, &path, kiln_span_of(subfolder))) {
+        return NULL;
+    }
+    const char *found = kiln_span_copy(search->arena, text_of(&path));
+    search->failed |= !found;
+    return found;
+}
+
+const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root, uint32_t max_depth)
+{
+    kiln_folder_listings *cache = cache_of(search);
+    kiln_arena *arena = cache_arena(search);
+    const char *key = kiln_format_text(search->arena, "%u %s", max_depth, root);
+    uint32_t *index = key ? kiln_table_at_copy(arena, &cache->tree_indices, kiln_span_of(key)) : NULL;
+    if (index && *index != KILN_NONE) {
+        return cache->trees.items[*index];
+    }
+    kiln_folder_tree *tree = index ? kiln_alloc(arena, 1, sizeof *tree) : NULL;
+    kiln_tree_request request = {search->files, search->confine, root, max_depth};
+    if (!tree || !kiln_read_folder_tree(arena, request, tree) || !KILN_APPEND(arena, &cache->trees, tree)) {
+        search->failed = true;
+        return NULL;
+    }
+    *index = (uint32_t)cache->trees.count - 1;
+    return tree;
+}
+
+static const char *extra_folder(kiln_path_search *search, size_t index)
+{
+    const char *folder = kiln_path_as_folder(search->arena, kiln_span_of(search->extra_folders[index]));
+    search->failed |= !folder;
+    return folder;
+}
+
+/* The last folder of a path, which `path` then loses. */
+static kiln_span take_last_folder(kiln_span *path)
+{
+    *path = kiln_path_folder(*path);
+    path->size -= path->size > 0;
+    return kiln_path_file_name(*path);
+}
+
+/* Each folder that the paths share at their ends counts most, then a folder named like the model. */
+static size_t similarity(const kiln_path_search *search, kiln_span wanted, kiln_span found)
+{
+    size_t score = 0;
+    bool is_shared = true;
+    while (found.size) {
+        kiln_span folder = take_last_folder(&found);
+        is_shared = is_shared && folder.size && kiln_spans_equal_nocase(folder, take_last_folder(&wanted));
+        score += is_shared ? 2 : 0;
+        score |= folder.size && kiln_spans_equal_nocase(folder, search->stem);
+    }
+    return score;
+}
+
+static const char *find_below(kiln_path_search *search, const char *root, kiln_span path)
+{
+    const kiln_folder_tree *tree = root ? kiln_files_below(search, root, KILN_MAX_TREE_DEPTH) : NULL;
+    if (!tree) {
+        return NULL;
+    }
+    path_text key;
+    const char *found = NULL;
+    size_t best = 0;
+    uint32_t index = kiln_table_get(&tree->last_by_name, make_key(&key, 0, kiln_path_file_name(path)));
+    for (; index != KILN_NONE; index = tree->files.items[index].same_name) {
+        const char *candidate = tree->files.items[index].path;
+        size_t score = similarity(search, path, kiln_span_of(candidate));
+        if (score >= best) {
+            search->rival = score == best ? found : NULL;
+            found = candidate;
+            best = score;
+        }
+    }
+    return found;
+}
+
+/* Gazebo's and ROS's URIs start with the name of a folder: the model's own, or one beside it or
+ * beside one of its parents. The model's own folder has often been renamed. */
+static const char *find_in_package(kiln_path_search *search, kiln_span path)
+{
+    static const char parents[] = "../../../../../../../../";
+    static_assert(sizeof parents == 3 * MAX_PACKAGE_DEPTH + 1, "one for each level");
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < search->extra_folder_count; i++) {
+        const char *extra = extra_folder(search, i);
+        found = extra ? kiln_resolve_path(search, extra, path) : NULL;
+    }
+    for (size_t pass = 0; search->folder && pass < 2; pass++, kiln_take_until(&path, '/')) {
+        for (size_t level = 0; !found && level <= MAX_PACKAGE_DEPTH; level++) {
+            path_text relative;
+            if (end_with(&relative, 0, (kiln_span){parents, 3 * level}) && extend(&relative, path)) {
+                found = kiln_resolve_path(search, search->folder, text_of(&relative));
+            }
+        }
+    }
+    return found;
+}
+
+static const char *find_in_extra_folders(kiln_path_search *search, kiln_span path)
+{
+    const char *found = NULL;
+    for (size_t i = 0; !found && i < search->extra_folder_count; i++) {
+        const char *extra = extra_folder(search, i);
+        found = extra && !kiln_span_starts(path, "/") ? kiln_resolve_path(search, extra, path) : NULL;
+        found = extra && !found ? find_tails(search, extra, "", path) : found;
+    }
+    for (size_t i = 0; !found && !search->skips_subfolders && i < search->extra_folder_count; i++) {
+        found = find_below(search, extra_folder(search, i), path);
     }
     return found;
 }
@@ -306,20 +440,20 @@ static const char *find_near(kiln_path_search *search, const char *folder, kiln_
 const char *kiln_search_path(kiln_path_search *search, const char *folder, kiln_span path)
 {
     const char *found = NULL;
-    if (folder && (!search->folder || strcmp(folder, search->folder) != 0)) {
+    search->rival = NULL;
+    if (kiln_span_starts_nocase(path, "model://") || kiln_span_starts_nocase(path, "package://")) {
+        kiln_take_until(&path, '/');
+        path = kiln_span_from(path, 1);
+        found = find_in_package(search, path);
+    }
+    if (!found && folder && (!search->folder || strcmp(folder, search->folder) != 0)) {
         found = kiln_resolve_path(search, folder, path);
         found = found ? found : find_tails(search, folder, "", path);
     }
     if (!found && search->folder) {
         found = find_near(search, search->folder, path);
     }
-    for (size_t i = 0; !found && i < search->extra_folder_count; i++) {
-        const char *extra =
-            kiln_path_as_folder(search->arena, kiln_span_of(search->extra_folders[i]));
-        search->failed |= !extra;
-        found = extra ? find_tails(search, extra, "", path) : NULL;
-    }
-    return found;
+    return found ? found : find_in_extra_folders(search, path);
 }
 
 bool kiln_can_find_file(const char *model_path, const char *reference, const kiln_load_opts *opts)

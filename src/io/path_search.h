@@ -5,13 +5,15 @@
 
 #include "base/context.h"
 #include "base/table.h"
-#include "io/file_system.h"
+#include "io/folder_tree.h"
 
 typedef struct kiln_folder_listings {
     kiln_table listed;                 /* by folder: whether it could be listed */
     kiln_table entries;                /* by folder and lower-case name: an index of `spellings` */
     kiln_table subfolders;             /* the same, by folder and the name that was asked for */
     KILN_LIST(const char *) spellings; /* NULL for a subfolder that does not exist */
+    kiln_table tree_indices; /* by depth and root: an index of `trees` */
+    KILN_LIST(kiln_folder_tree *) trees;
 } kiln_folder_listings;
 
 struct kiln_folder_cache {
@@ -31,6 +33,8 @@ typedef struct kiln_path_search {
     const kiln_file_callbacks *files; /* NULL: the disk */
     kiln_folder_cache *shared;        /* if not NULL, used in place of `listings` */
     kiln_folder_listings listings;
+    bool skips_subfolders; /* do not search every folder below `extra_folders` */
+    const char *rival;     /* after a search there, another file that fits as well; or NULL */
     bool failed; /* memory ran out */
 } kiln_path_search;
 
@@ -44,8 +48,20 @@ bool kiln_path_search_start(kiln_path_search *search, kiln_arena *arena, const c
 const char *kiln_resolve_path(kiln_path_search *search, const char *folder, kiln_span path);
 
 /* Tries the path as written, then its last names in the folders where exporters put such files.
+ * Last, looks for its file name in every folder below `extra_folders`. For "model://" and
+ * "package://", it first tries the folders above the model.
  * `folder` is that of the file which names it, and may be NULL. */
 const char *kiln_search_path(kiln_path_search *search, const char *folder, kiln_span path);
+
+/* The folders near a model where exporters put textures, as paths from the model's. */
+extern const char *const kiln_nearby_folders[];
+extern const size_t kiln_nearby_folder_count;
+
+/* Finds `subfolder`, which ends in a slash, from `folder` in any letter case; or returns NULL. */
+const char *kiln_resolve_folder(kiln_path_search *search, const char *folder, const char *subfolder);
+
+/* The files below `root`, which are read once. NULL without memory. */
+const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root, uint32_t max_depth);
 
 /* Returns `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
 const char *kiln_as_folder(kiln_arena *arena, kiln_span path);

@@ -1,0 +1,22 @@
+# The optional libraries for textures. Only their headers are used here: each is loaded by name when
+# a file first needs it, so that it costs nothing at start-up.
+function(add_optional_library name module library)
+    option(MESHKILN_${name} "Use ${module}, if it is found" ON)
+    if(MESHKILN_${name})
+        pkg_check_modules(meshkiln_${name} QUIET ${module})
+    endif()
+    if(NOT MESHKILN_${name} OR NOT meshkiln_${name}_FOUND)
+        message(STATUS "Building without ${module}")
+        return()
+    endif()
+    find_library(MESHKILN_${name}_FILE ${library} HINTS ${meshkiln_${name}_LIBDIR} REQUIRED)
+    file(REAL_PATH ${MESHKILN_${name}_FILE} path)
+    get_filename_component(file_name ${path} NAME)
+    string(REGEX REPLACE "(\\.so\\.[0-9]+).*" "\\1" file_name ${file_name})
+    target_include_directories(meshkiln_objects SYSTEM PRIVATE ${meshkiln_${name}_INCLUDE_DIRS})
+    target_compile_definitions(meshkiln_objects PRIVATE KILN_${name}_LIBRARY="${file_name}")
+endfunction()
+
+add_optional_library(WEBP libwebp webp)
+add_optional_library(TIFF libtiff-4>=4.5 tiff)
+add_optional_library(UTF8PROC libutf8proc utf8proc)
