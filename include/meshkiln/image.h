@@ -47,6 +47,24 @@ KILN_API kiln_encoded_image *kiln_encode_image(const kiln_pixels *pixels,
                                                const kiln_encode_opts *opts, kiln_error *err);
 KILN_API void kiln_encoded_image_free(kiln_encoded_image *image); /* NULL is allowed */
 
+typedef struct kiln_texture_opts {
+    uint32_t max_size;        /* pixels on the longer side; 0: any */
+    kiln_image_format format; /* PNG, JPEG or WebP; 0: JPEG and WebP stay so, the rest become PNG */
+    uint32_t quality;         /* 1 to 100, of colour; 0: 80. WebP is lossless at 100. */
+
+    /* The scene will be saved as glTF. Its maps are first packed as glTF wants them, and JPEG or
+     * WebP then leaves out the channels that glTF does not read. */
+    bool for_gltf;
+
+    const char *name; /* shown in messages; NULL: "<scene>" */
+    uint32_t jobs;    /* threads; 0: one per core. The result does not depend on it. */
+} kiln_texture_opts;
+
+/* Shrinks and re-encodes the images that materials use. An image stays as it is unless the result is
+ * smaller. Packing adds images and removes those that they replace, so indices can change. Warnings
+ * are added to the scene's. After a failure the scene is still valid, and looks the same. */
+KILN_API bool kiln_compress_textures(kiln_scene *scene, const kiln_texture_opts *opts, kiln_error *err);
+
 /* The usual extension, without a dot; "" for KILN_IMAGE_MISSING. */
 KILN_API const char *kiln_image_extension(kiln_image_format format);
 

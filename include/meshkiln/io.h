@@ -33,6 +33,23 @@ typedef struct kiln_folder_cache kiln_folder_cache;
 KILN_API kiln_folder_cache *kiln_folder_cache_create(void);
 KILN_API void kiln_folder_cache_free(kiln_folder_cache *cache);
 
+/* An image for a model that does not name it. docs/textures.md lists the roles. */
+typedef struct kiln_attached_texture {
+    const char *material; /* a name, in which "*" matches anything; NULL: every material */
+    const char *role;     /* such as "base_color", "normal" or "orm" */
+    const char *path;     /* opened as it is, without a search */
+} kiln_attached_texture;
+
+KILN_API bool kiln_is_texture_role(const char *role);
+
+/* How to take the alpha of a base colour image. */
+typedef enum kiln_image_alpha {
+    KILN_IMAGE_ALPHA_DEFAULT, /* as the file says */
+    KILN_IMAGE_ALPHA_OPAQUE,
+    KILN_IMAGE_ALPHA_MASK,
+    KILN_IMAGE_ALPHA_BLEND
+} kiln_image_alpha;
+
 typedef struct kiln_load_opts {
     kiln_format format; /* 0: from the content, then the extension */
     const char *name;   /* shown in messages; NULL: the path, or "<memory>" */
@@ -73,6 +90,15 @@ typedef struct kiln_load_opts {
 
     struct kiln_model_cache *model_cache; /* private: leave it NULL */
     kiln_cancel cancel;
+
+    const char *encoding; /* of text that does not state its own, by iconv's name; NULL: UTF-8 */
+    const kiln_attached_texture *textures; /* each replaces the map that the model has */
+    size_t texture_count;
+    bool guess_textures; /* fill empty maps from nearby images, by suffixes such as "_Normal" */
+    kiln_image_alpha alpha;
+
+    bool sparse_morphs; /* keep sparse morphs sparse; see kiln_morph */
+    bool for_three_js;  /* FBX: as three.js loads it, with no helper nodes or in-between shapes */
 } kiln_load_opts;
 
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no

@@ -4,6 +4,7 @@
 #include "compose/compose.h"
 #include "compose/model_cache.h"
 #include "formats/format.h"
+#include "io/textures/textures.h"
 #include "mesh/tangents.h"
 #include "scene/prune.h"
 #include "scene/space.h"
@@ -167,7 +168,7 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
         return false;
     }
     if (!kiln_format_entry_of(scene->source_format)->read(reader) ||
-        !adjust(ctx, scene, opts, from.is_shown) ||
+        !kiln_finish_textures(&reader->external_files, opts, from.has_company) || !adjust(ctx, scene, opts, from.is_shown) ||
         !kiln_check_scene(ctx, scene, KILN_ERROR_MALFORMED)) {
         return false;
     }
@@ -207,6 +208,8 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
     ctx.progress = opts->progress;
     ctx.cancel = opts->cancel;
+    ctx.encoding = opts->encoding;
+    scene->store->keeps_sparse_morphs = opts->sparse_morphs;
     kiln_model_cache own_cache = {0};
     from.parts = from.parts ? from.parts : &own_cache;
     kiln_reader reader = {

@@ -101,7 +101,7 @@ static bool decompress(kiln_decoder *decoder, const uint8_t *bytes, size_t size,
     }
     bool ok = tjDecompress2(handle, bytes, size, out->rgba, (int)out->width, 0, (int)out->height,
                             is_cmyk ? TJPF_CMYK : TJPF_RGBA, TJFLAG_LIMITSCANS) == 0 ||
-              is_harmless(handle);
+              (bytes == decoder->bytes && is_harmless(handle));
     tjDestroy(handle);
     if (ok && is_cmyk) {
         convert_cmyk(out);
@@ -109,7 +109,8 @@ static bool decompress(kiln_decoder *decoder, const uint8_t *bytes, size_t size,
     return ok || kiln_decoder_fail_damaged(decoder);
 }
 
-/* The library cannot tell a missing end marker from missing pixels unless the marker is there. */
+/* The library cannot tell a missing end marker from missing pixels unless the marker is there. It
+ * reports only the first warning, which could hide that pixels are missing, so none is harmless. */
 static bool decompress_with_end_marker(kiln_decoder *decoder, bool is_cmyk)
 {
     size_t size = decoder->size + 2;
@@ -155,10 +156,6 @@ bool kiln_jpeg_decode(kiln_decoder *decoder)
     }
     if (has_end_marker(decoder, header.scan_at)) {
         return decompress(decoder, decoder->bytes, decoder->size, components == 4);
-    }
-    /* Only the first warning is reported, so stray bytes could hide that pixels are missing. */
-    if (header.has_stray_bytes) {
-        return kiln_decoder_fail_damaged(decoder);
     }
     return decompress_with_end_marker(decoder, components == 4);
 }

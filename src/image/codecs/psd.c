@@ -152,7 +152,19 @@ static bool read_channel(psd_file *file, size_t channel, uint8_t *buffer, const 
     return true;
 }
 
-/* Photoshop composites a transparent image over white. */
+/* Photoshop composites a transparent image over white. Other writers do not, which shows as a
+ * colour darker than its alpha would allow. */
+static bool has_white_matte(const kiln_pixels *pixels)
+{
+    enum { TOLERANCE = 2 };
+    for (size_t i = 0; i < 4 * kiln_pixel_count(pixels); i++) {
+        if (i % 4 < 3 && pixels->rgba[i] + pixels->rgba[i | 3] + TOLERANCE < UINT8_MAX) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static void remove_white_matte(const kiln_pixels *pixels)
 {
     for (size_t i = 0; i < kiln_pixel_count(pixels); i++) {
@@ -189,7 +201,7 @@ bool kiln_psd_decode(kiln_decoder *decoder)
             return kiln_decoder_fail_damaged(decoder);
         }
     }
-    if (file.has_transparency) {
+    if (file.has_transparency && has_white_matte(&decoder->pixels)) {
         remove_white_matte(&decoder->pixels);
     }
     return true;
