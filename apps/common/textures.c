@@ -77,6 +77,8 @@ static const option_spec OPTIONS[] = {
      "attach nearby images by suffixes such as _Normal and _rough"},
     {"--alpha", 0, FOR_READING, "MODE", set_alpha, FIELD(alpha),
      "take a base colour image's alpha as opaque, mask or blend"},
+    {"--variant", 0, FOR_READING, "[SET=]NAME", add_text, FIELD(variants),
+     "choose a glTF material variant, or one of a USD set; may be repeated"},
     {"--encoding", 0, FOR_READING, "NAME", set_text, FIELD(encoding),
      "of text that is not UTF-8, such as GBK or SHIFT_JIS"},
     {"--texture-size", 0, FOR_CONVERT, "N", set_count, FIELD(compression.max_size),
@@ -121,6 +123,8 @@ static int finish(const command *self, settings *given)
     given->load.texture_paths = own->folders.words;
     given->load.texture_path_count = own->folders.count;
     given->load.guess_textures = own->guess;
+    given->load.variants = own->variants.words;
+    given->load.variant_count = own->variants.count;
     given->load.alpha = own->alpha;
     given->load.encoding = own->encoding;
     return !own->attached.count || list_attachments(&own->attached, &given->load) ? 0 : report_no_memory();

@@ -7,6 +7,7 @@
 typedef struct texture_settings {
     word_list folders;
     word_list attached; /* each is "[MATERIAL:]ROLE=FILE" */
+    word_list variants;
     const char *encoding;
     kiln_image_alpha alpha;
     bool guess;

@@ -99,6 +99,10 @@ typedef struct kiln_load_opts {
 
     bool sparse_morphs; /* keep sparse morphs sparse; see kiln_morph */
     bool for_three_js;  /* FBX: as three.js loads it, with no helper nodes or in-between shapes */
+
+    /* "NAME" gives primitives the materials of a glTF variant. "SET=NAME" chooses one of USD. */
+    const char *const *variants;
+    size_t variant_count;
 } kiln_load_opts;
 
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no

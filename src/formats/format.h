@@ -11,6 +11,7 @@ typedef struct kiln_format_entry {
     kiln_format_info info;
     const char *name;
     const char *title;
+    bool has_variant_sets; /* its reader applies each "SET=NAME" of kiln_load_opts.variants */
     bool (*recognises)(kiln_span start);
     bool (*read)(kiln_reader *reader);
     bool (*write)(kiln_writer *writer);

@@ -5,6 +5,7 @@
 #include "compose/model_cache.h"
 #include "formats/format.h"
 #include "io/textures/textures.h"
+#include "io/variants.h"
 #include "mesh/tangents.h"
 #include "scene/prune.h"
 #include "scene/space.h"
@@ -167,8 +168,11 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
         !kiln_external_files_start(&reader->external_files, ctx, scene, from.path, opts)) {
         return false;
     }
-    if (!kiln_format_entry_of(scene->source_format)->read(reader) ||
-        !kiln_finish_textures(&reader->external_files, opts, from.has_company) || !adjust(ctx, scene, opts, from.is_shown) ||
+    const kiln_format_entry *entry = kiln_format_entry_of(scene->source_format);
+    if (!entry->read(reader) || !kiln_apply_variants(reader, entry->has_variant_sets)) {
+        return false;
+    }
+    if (!kiln_finish_textures(&reader->external_files, opts, from.has_company) || !adjust(ctx, scene, opts, from.is_shown) ||
         !kiln_check_scene(ctx, scene, KILN_ERROR_MALFORMED)) {
         return false;
     }
