@@ -3,7 +3,8 @@
 #include "base/span.h"
 
 /* A material's name may hold ":" and "=", and so may a path, so the role decides where to split. */
-static bool split_attachment(const char *text, kiln_span *material, char role[64], const char **path)
+static bool split_attachment(const char *text, kiln_span *material, char role[64],
+                             const char **path)
 {
     for (const char *equals = strchr(text, '='); equals; equals = strchr(equals + 1, '=')) {
         const char *start = equals;
@@ -12,7 +13,8 @@ static bool split_attachment(const char *text, kiln_span *material, char role[64
         }
         snprintf(role, 64, "%.*s", (int)(equals - start), start);
         if (kiln_is_texture_role(role) && equals[1]) {
-            *material = (kiln_span){start > text ? text : NULL, (size_t)(start - text) - (start > text)};
+            *material =
+                (kiln_span){start > text ? text : NULL, (size_t)(start - text) - (start > text)};
             *path = equals + 1;
             return true;
         }
@@ -49,7 +51,8 @@ static const char *set_image_format(const char *value, void *field)
     static const struct {
         const char *names;
         kiln_image_format format;
-    } formats[] = {{"webp", KILN_IMAGE_WEBP}, {"jpeg jpg", KILN_IMAGE_JPEG}, {"png", KILN_IMAGE_PNG}};
+    } formats[] = {
+        {"webp", KILN_IMAGE_WEBP}, {"jpeg jpg", KILN_IMAGE_JPEG}, {"png", KILN_IMAGE_PNG}};
     for (size_t i = 0; i < KILN_COUNT_OF(formats); i++) {
         if (kiln_is_among(kiln_span_of(value), formats[i].names)) {
             *(kiln_image_format *)field = formats[i].format;
@@ -61,7 +64,8 @@ static const char *set_image_format(const char *value, void *field)
 
 static const char *set_quality(const char *value, void *field)
 {
-    return set_count(value, field) || *(uint32_t *)field > 100 ? "a whole number from 1 to 100" : NULL;
+    return set_count(value, field) || *(uint32_t *)field > 100 ? "a whole number from 1 to 100"
+                                                               : NULL;
 }
 
 #define FIELD(name) offsetof(texture_settings, name)
@@ -127,13 +131,16 @@ static int finish(const command *self, settings *given)
     given->load.variant_count = own->variants.count;
     given->load.alpha = own->alpha;
     given->load.encoding = own->encoding;
-    return !own->attached.count || list_attachments(&own->attached, &given->load) ? 0 : report_no_memory();
+    return !own->attached.count || list_attachments(&own->attached, &given->load)
+               ? 0
+               : report_no_memory();
 }
 
 const option_group texture_options = {
     .options = OPTIONS, .settings_size = sizeof(texture_settings), .finish = finish};
 
-bool compress_textures(kiln_scene *scene, const settings *given, kiln_format format, kiln_error *err)
+bool compress_textures(kiln_scene *scene, const settings *given, kiln_format format,
+                       kiln_error *err)
 {
     kiln_texture_opts opts = given->texture->compression;
     if (!opts.max_size && !opts.format && !opts.quality) {

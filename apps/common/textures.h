@@ -15,6 +15,7 @@ typedef struct texture_settings {
 } texture_settings;
 
 /* Applies --texture-size, --texture-format and --texture-quality, if any was given. */
-bool compress_textures(kiln_scene *scene, const settings *given, kiln_format format, kiln_error *err);
+bool compress_textures(kiln_scene *scene, const settings *given, kiln_format format,
+                       kiln_error *err);
 
 #endif

@@ -33,7 +33,7 @@ KILN_API void kiln_pixels_free(kiln_pixels *pixels); /* NULL is allowed */
 
 typedef struct kiln_encode_opts {
     kiln_image_format format; /* PNG, JPEG or WebP; 0: PNG */
-    uint32_t quality; /* 1 to 100; 0: 90. WebP is lossless at 100. */
+    uint32_t quality;         /* 1 to 100; 0: 90. WebP is lossless at 100. */
 } kiln_encode_opts;
 
 typedef struct kiln_encoded_image {
@@ -41,8 +41,9 @@ typedef struct kiln_encoded_image {
     size_t size;
 } kiln_encoded_image;
 
-/* Returns the bytes of an image file, which has an alpha channel only if a pixel needs it and it is not JPEG. Release
- * them with kiln_encoded_image_free(). On failure returns NULL and fills `err`. */
+/* Returns the bytes of an image file, which has an alpha channel only if a pixel needs it and it is
+ * not JPEG. Release them with kiln_encoded_image_free(). On failure returns NULL and fills `err`.
+ */
 KILN_API kiln_encoded_image *kiln_encode_image(const kiln_pixels *pixels,
                                                const kiln_encode_opts *opts, kiln_error *err);
 KILN_API void kiln_encoded_image_free(kiln_encoded_image *image); /* NULL is allowed */
@@ -60,10 +61,12 @@ typedef struct kiln_texture_opts {
     uint32_t jobs;    /* threads; 0: one per core. The result does not depend on it. */
 } kiln_texture_opts;
 
-/* Shrinks and re-encodes the images that materials use. An image stays as it is unless the result is
- * smaller. Packing adds images and removes those that they replace, so indices can change. Warnings
- * are added to the scene's. After a failure the scene is still valid, and looks the same. */
-KILN_API bool kiln_compress_textures(kiln_scene *scene, const kiln_texture_opts *opts, kiln_error *err);
+/* Shrinks and re-encodes the images that materials use. An image stays as it is unless the result
+ * is smaller. Packing adds images and removes those that they replace, so indices can change.
+ * Warnings are added to the scene's. After a failure the scene is still valid, and looks the same.
+ */
+KILN_API bool kiln_compress_textures(kiln_scene *scene, const kiln_texture_opts *opts,
+                                     kiln_error *err);
 
 /* The usual extension, without a dot; "" for KILN_IMAGE_MISSING. */
 KILN_API const char *kiln_image_extension(kiln_image_format format);

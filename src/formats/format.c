@@ -11,8 +11,8 @@
 #include "formats/yaml/yaml.h"
 
 #define NAMES(name_, title_, extensions_, mime_types_, note_)                                      \
-    .name = (name_), .title = (title_), .info.name = (name_), .info.title = (title_),              \
-    .info.extensions = (extensions_), .info.mime_types = (mime_types_), .info.note = (note_)
+    .info.name = (name_), .info.title = (title_), .info.extensions = (extensions_),                \
+    .info.mime_types = (mime_types_), .info.note = (note_)
 #define READS(recognises_, read_)                                                                  \
     .recognises = (recognises_), .read = (read_), .info.readable = true
 #define WRITES(write_) .write = (write_), .info.writable = true

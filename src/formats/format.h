@@ -9,8 +9,6 @@
 
 typedef struct kiln_format_entry {
     kiln_format_info info;
-    const char *name;
-    const char *title;
     bool has_variant_sets; /* its reader applies each "SET=NAME" of kiln_load_opts.variants */
     bool (*recognises)(kiln_span start);
     bool (*read)(kiln_reader *reader);

@@ -110,12 +110,6 @@ kiln_format kiln_format_from_file(const char *path, kiln_error *err)
     return format;
 }
 
-bool kiln_is_recognised(const char *path)
-{
-    kiln_error err;
-    return kiln_format_from_file(path, &err) || err.status == KILN_ERROR_IO;
-}
-
 static bool choose_format(kiln_reader *reader, kiln_format format)
 {
     kiln_context *ctx = reader->ctx;
@@ -172,7 +166,8 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
     if (!entry->read(reader) || !kiln_apply_variants(reader, entry->has_variant_sets)) {
         return false;
     }
-    if (!kiln_finish_textures(&reader->external_files, opts, from.has_company) || !adjust(ctx, scene, opts, from.is_shown) ||
+    if (!kiln_finish_textures(&reader->external_files, opts, from.has_company) ||
+        !adjust(ctx, scene, opts, from.is_shown) ||
         !kiln_check_scene(ctx, scene, KILN_ERROR_MALFORMED)) {
         return false;
     }

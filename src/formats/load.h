@@ -6,9 +6,6 @@
 
 #include <meshkiln/io.h>
 
-/* Whether the file starts like one of our formats, or cannot be read at all. */
-bool kiln_is_recognised(const char *path);
-
 kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_error *err);
 
 /* Fills `scenes`, in parallel; or frees them all and gives the error of the first that failed. */

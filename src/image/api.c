@@ -102,11 +102,13 @@ static bool encode(kiln_context *ctx, const kiln_pixels *pixels, kiln_encode_opt
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "has no pixels");
     }
     if (opts.quality > 100) {
-        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "the quality must be at most 100");
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "the quality must be at most 100");
     }
     kiln_span file;
     kiln_image_format format = opts.format ? opts.format : KILN_IMAGE_PNG;
-    kiln_lossy_opts lossy = {.quality = opts.quality ? opts.quality : DEFAULT_QUALITY, .keeps_hidden_color = true};
+    kiln_lossy_opts lossy = {.quality = opts.quality ? opts.quality : DEFAULT_QUALITY,
+                             .keeps_hidden_color = true};
     if (!kiln_encode_as(ctx, pixels, format, lossy, &file)) {
         return false;
     }

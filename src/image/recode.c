@@ -41,7 +41,8 @@ static bool resize(kiln_context *ctx, kiln_pixels *pixels, kiln_image_use use, u
     kiln_pixels small;
     if (kiln_pixel_count(pixels) > INT_MAX / 4) {
         return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
-                         "an image of %u by %u is too large to resize", pixels->width, pixels->height);
+                         "an image of %u by %u is too large to resize", pixels->width,
+                         pixels->height);
     }
     if (!kiln_pixels_create(&ctx->scratch, scaled_side(pixels->width, longest, max_size),
                             scaled_side(pixels->height, longest, max_size), &small)) {
@@ -50,8 +51,8 @@ static bool resize(kiln_context *ctx, kiln_pixels *pixels, kiln_image_use use, u
     bool is_opacity = use.is_color && !use.needs_hidden_color;
     int ok = stbir_resize_uint8_generic(
         pixels->rgba, (int)pixels->width, (int)pixels->height, 0, small.rgba, (int)small.width,
-        (int)small.height, 0, 4, 3, is_opacity ? 0 : STBIR_FLAG_ALPHA_PREMULTIPLIED, STBIR_EDGE_CLAMP,
-        use.is_pixelated ? STBIR_FILTER_BOX : STBIR_FILTER_CATMULLROM,
+        (int)small.height, 0, 4, 3, is_opacity ? 0 : STBIR_FLAG_ALPHA_PREMULTIPLIED,
+        STBIR_EDGE_CLAMP, use.is_pixelated ? STBIR_FILTER_BOX : STBIR_FILTER_CATMULLROM,
         use.is_color ? STBIR_COLORSPACE_SRGB : STBIR_COLORSPACE_LINEAR, NULL);
     kiln_pixels_release(&ctx->scratch, pixels);
     *pixels = small;
@@ -124,8 +125,11 @@ static bool try_encoding(kiln_context *ctx, const kiln_pixels *pixels, kiln_imag
         return false;
     }
     if (!out->data || file.size < out->size) {
-        *out = (kiln_image){.format = format, .width = pixels->width, .height = pixels->height,
-                            .data = (const uint8_t *)file.data, .size = file.size};
+        *out = (kiln_image){.format = format,
+                            .width = pixels->width,
+                            .height = pixels->height,
+                            .data = (const uint8_t *)file.data,
+                            .size = file.size};
     }
     return true;
 }
@@ -135,12 +139,14 @@ static bool encode(kiln_context *ctx, const kiln_image *source, const kiln_pixel
 {
     enum { MAX_PALETTE_PIXELS = 64 * 64 };
     kiln_image_format format = format_for(source, opts);
-    kiln_lossy_opts lossy = {quality_for(use, opts), use.is_normal || use.is_data, use.needs_hidden_color};
+    kiln_lossy_opts lossy = {quality_for(use, opts), use.is_normal || use.is_data,
+                             use.needs_hidden_color};
     if (format == KILN_IMAGE_JPEG && kiln_pixels_have_alpha(pixels)) {
         format = KILN_IMAGE_PNG;
         if (opts->format) {
             kiln_warn(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
-                      "JPEG has no alpha, so the image \"%.200s\" is not made a JPEG", source->name);
+                      "JPEG has no alpha, so the image \"%.200s\" is not made a JPEG",
+                      source->name);
         }
     }
     /* Each pixel of a tiny image may be the whole colour of a face. */
@@ -151,7 +157,8 @@ static bool encode(kiln_context *ctx, const kiln_image *source, const kiln_pixel
     if (!try_encoding(ctx, pixels, format, lossy, out)) {
         return false;
     }
-    if (is_webp && lossy.quality < LOSSLESS && (out->size >= source->size / 2 || has_few_colors(pixels)) &&
+    if (is_webp && lossy.quality < LOSSLESS &&
+        (out->size >= source->size / 2 || has_few_colors(pixels)) &&
         source->format != KILN_IMAGE_JPEG) {
         lossy.quality = LOSSLESS;
         return try_encoding(ctx, pixels, format, lossy, out);
@@ -166,7 +173,8 @@ bool kiln_recode_pixels(kiln_context *ctx, const kiln_image *source, kiln_pixels
     if (opts->format == KILN_IMAGE_JPEG || opts->format == KILN_IMAGE_WEBP) {
         fill_unread_channels(pixels, use.channels);
     }
-    bool ok = !is_too_large(pixels->width, pixels->height, opts) || resize(ctx, pixels, use, opts->max_size);
+    bool ok = !is_too_large(pixels->width, pixels->height, opts) ||
+              resize(ctx, pixels, use, opts->max_size);
     ok = ok && encode(ctx, source, pixels, use, opts, out);
     kiln_pixels_release(&ctx->scratch, pixels);
     return ok;
@@ -196,13 +204,15 @@ bool kiln_recode_image(kiln_context *ctx, const kiln_image *source, kiln_image_u
         return false;
     }
     /* glTF cannot hold the other formats, so their size is no measure. */
-    bool can_stay = !opts->for_gltf || kiln_image_is_portable(source) || source->format == KILN_IMAGE_WEBP;
+    bool can_stay =
+        !opts->for_gltf || kiln_image_is_portable(source) || source->format == KILN_IMAGE_WEBP;
     if (can_stay && out->size >= source->size) {
         *out = (kiln_image){0};
         if (is_large) {
-            kiln_warn(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
-                      "the image \"%.200s\" stays %u by %u, because resizing it gives a larger file",
-                      source->name, source->width, source->height);
+            kiln_warn(
+                ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
+                "the image \"%.200s\" stays %u by %u, because resizing it gives a larger file",
+                source->name, source->width, source->height);
         }
     }
     return true;

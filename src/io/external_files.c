@@ -154,7 +154,8 @@ bool kiln_note_missing(kiln_external_files *files, kiln_place place, const char 
         return true;
     }
     /* A URI or an absolute path from another machine can be found here only by its file name. */
-    bool is_foreign = written[0] == '/' || (written[0] && written[1] == ':') || strstr(written, "://");
+    bool is_foreign =
+        written[0] == '/' || (written[0] && written[1] == ':') || strstr(written, "://");
     const char *path =
         kiln_format_text(search->arena, "%s%s", search->folder,
                          is_foreign ? kiln_path_file_name(kiln_span_of(written)).data : written);

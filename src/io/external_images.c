@@ -14,7 +14,8 @@ bool kiln_embed_image(kiln_external_files *files, kiln_place place, kiln_span na
     *image = file_name ? kiln_add_image(scene, file_name, bytes.data, bytes.size) : KILN_NONE;
     if (*image != KILN_NONE && bytes.data && scene->images[*image].format == KILN_IMAGE_MISSING) {
         kiln_warn_about(files->ctx, KILN_WARNING_DROPPED, place, file_name, 1,
-                        "the texture \"%.300s\" is no whole " KILN_IMAGE_FORMAT_NAMES " image, and is left out",
+                        "the texture \"%.300s\" is no whole " KILN_IMAGE_FORMAT_NAMES
+                        " image, and is left out",
                         scene->images[*image].name);
     }
     return *image != KILN_NONE;
@@ -57,7 +58,9 @@ static bool read_image(kiln_external_files *files, kiln_place place, kiln_image_
         return slot != NULL;
     }
     kiln_input input = {0};
-    bool ok = source.entry ? kiln_zip_read(ctx, &files->archive, (size_t)(source.entry - files->archive.entries.items), &input.bytes)
+    bool ok = source.entry ? kiln_zip_read(ctx, &files->archive,
+                                           (size_t)(source.entry - files->archive.entries.items),
+                                           &input.bytes)
                            : kiln_open_external_file(files, source.path, &input);
     ok = ok && kiln_embed_image(files, place, path, input.bytes, slot);
     kiln_input_close(ctx, &input);
@@ -67,10 +70,12 @@ static bool read_image(kiln_external_files *files, kiln_place place, kiln_image_
 
 bool kiln_read_image_file(kiln_external_files *files, const char *path, uint32_t *image)
 {
-    return read_image(files, kiln_in_file(files->ctx->name), (kiln_image_source){.path = path}, image);
+    return read_image(files, kiln_in_file(files->ctx->name), (kiln_image_source){.path = path},
+                      image);
 }
 
-static bool add_missing(kiln_external_files *files, kiln_place place, kiln_span reference, uint32_t *image)
+static bool add_missing(kiln_external_files *files, kiln_place place, kiln_span reference,
+                        uint32_t *image)
 {
     kiln_image_source source = {.missing_name = kiln_copy_as_utf8(&files->ctx->scratch, reference)};
     return source.missing_name && kiln_note_missing(files, place, "texture", reference) &&
@@ -106,7 +111,8 @@ static bool find_source(kiln_external_files *files, const char *folder, kiln_spa
         return true;
     }
     /* Archives, and callbacks with no listing, cannot be searched by a pattern. */
-    const char *first = kiln_replace_part(&files->ctx->scratch, reference, token, strlen(KILN_UDIM_TOKEN), "1001");
+    const char *first =
+        kiln_replace_part(&files->ctx->scratch, reference, token, strlen(KILN_UDIM_TOKEN), "1001");
     if (!first || !find_in_archive(files, kiln_span_of(first), out)) {
         return false;
     }
@@ -122,8 +128,9 @@ static bool find_by_stem(kiln_external_files *files, const char *folder, kiln_sp
         kiln_span suffix = kiln_take_until(&other_suffixes, ',');
         for (kiln_span rest = kiln_span_of(KILN_IMAGE_EXTENSIONS); !*name && rest.size;) {
             kiln_span extension = kiln_take_word(&rest);
-            const char *tried = kiln_format_text(&files->ctx->scratch, "%.*s%.*s.%.*s", (int)base.size,
-                                                 base.data, KILN_SHOW(suffix), KILN_SHOW(extension));
+            const char *tried =
+                kiln_format_text(&files->ctx->scratch, "%.*s%.*s.%.*s", (int)base.size, base.data,
+                                 KILN_SHOW(suffix), KILN_SHOW(extension));
             if (!tried || !find_source(files, folder, kiln_span_of(tried), out)) {
                 return false;
             }
@@ -140,7 +147,8 @@ static bool find_near_then_deep(kiln_external_files *files, const char *folder, 
     files->search.skips_subfolders = true;
     bool ok = find_by_stem(files, folder, base, suffixes, name, out);
     files->search.skips_subfolders = false;
-    return ok && (!files->search.extra_folder_count || find_by_stem(files, folder, base, suffixes, name, out));
+    return ok && (!files->search.extra_folder_count ||
+                  find_by_stem(files, folder, base, suffixes, name, out));
 }
 
 bool kiln_find_image_by_stem(kiln_external_files *files, kiln_span base, const char *suffixes,
@@ -183,10 +191,12 @@ static bool search_image(kiln_external_files *files, kiln_place place, const cha
                   KILN_SHOW(reference), source.path, rival);
     }
     bool is_unreadable = kiln_is_among(kiln_path_extension(reference), "exr tx");
-    if ((!source.path || is_unreadable) && !find_other_format(files, place, folder, reference, &source)) {
+    if ((!source.path || is_unreadable) &&
+        !find_other_format(files, place, folder, reference, &source)) {
         return false;
     }
-    return source.path ? read_image(files, place, source, image) : add_missing(files, place, reference, image);
+    return source.path ? read_image(files, place, source, image)
+                       : add_missing(files, place, reference, image);
 }
 
 bool kiln_find_image(kiln_external_files *files, kiln_place place, const char *folder,
@@ -215,7 +225,8 @@ bool kiln_find_udim_tile(kiln_external_files *files, uint32_t first, uint32_t nu
     kiln_span path = kiln_span_of(set.path);
     char digits[16];
     snprintf(digits, sizeof digits, "%u", number);
-    const char *wanted = kiln_replace_part(search->arena, path, kiln_find_udim_number(path), 4, digits);
+    const char *wanted =
+        kiln_replace_part(search->arena, path, kiln_find_udim_number(path), 4, digits);
     kiln_image_source tile = {0};
     if (!wanted || (set.entry && !find_in_archive(files, kiln_span_of(wanted), &tile))) {
         return false;

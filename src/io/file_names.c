@@ -13,9 +13,10 @@ static size_t fold_unicode(kiln_span name, char *out, size_t capacity)
     void *library = kiln_os_open_library(KILN_UTF8PROC_LIBRARY);
     KILN_IMPORT(library, map, utf8proc_map);
     utf8proc_uint8_t *folded = NULL;
-    utf8proc_ssize_t size = map ? map((const utf8proc_uint8_t *)name.data, (utf8proc_ssize_t)name.size,
-                                      &folded, UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD)
-                                : 0;
+    utf8proc_ssize_t size =
+        map ? map((const utf8proc_uint8_t *)name.data, (utf8proc_ssize_t)name.size, &folded,
+                  UTF8PROC_STABLE | UTF8PROC_COMPOSE | UTF8PROC_CASEFOLD)
+            : 0;
     size_t kept = size > 0 && (size_t)size <= capacity ? (size_t)size : 0;
     if (kept) {
         memcpy(out, folded, kept);
@@ -62,7 +63,8 @@ const char *kiln_find_udim_number(kiln_span path)
             digit_count++;
             continue;
         }
-        if (digit_count == 4 && name.data[i - 4] == '1' && memcmp(name.data + i - 4, "1000", 4) != 0) {
+        if (digit_count == 4 && name.data[i - 4] == '1' &&
+            memcmp(name.data + i - 4, "1000", 4) != 0) {
             found = name.data + i - 4;
         }
         digit_count = 0;

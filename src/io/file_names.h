@@ -4,8 +4,8 @@
 
 #include "base/span.h"
 
-/* Writes `name` without letter case, and with accents composed, since macOS decomposes them. Without
- * utf8proc, only ASCII is folded. Returns the size, which is at most `capacity`. */
+/* Writes `name` without letter case, and with accents composed, since macOS decomposes them.
+ * Without utf8proc, only ASCII is folded. Returns the size, which is at most `capacity`. */
 size_t kiln_fold_name(kiln_span name, char *out, size_t capacity);
 
 /* The same as a terminated copy; or NULL without memory. */

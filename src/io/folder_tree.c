@@ -14,7 +14,7 @@ typedef struct tree_walk {
     kiln_arena *arena;
     kiln_tree_request request;
     kiln_folder_tree *tree;
-    KILN_LIST(tree_folder) folders; /* a queue */
+    KILN_LIST(tree_folder) folders;  /* a queue */
     KILN_LIST(const char *) entries; /* the paths in the current folder */
     uint32_t current;
     size_t entry_count;
@@ -32,7 +32,8 @@ static bool add_entry(void *user, const char *name)
     if (name[0] == '.') {
         return true;
     }
-    const char *path = kiln_format_text(walk->arena, "%s%s", walk->folders.items[walk->current].path, name);
+    const char *path =
+        kiln_format_text(walk->arena, "%s%s", walk->folders.items[walk->current].path, name);
     return path && KILN_APPEND(walk->arena, &walk->entries, path);
 }
 
@@ -46,7 +47,8 @@ static bool add_file(tree_walk *walk, const char *path, uint32_t depth)
     kiln_folder_tree *tree = walk->tree;
     uint32_t index = (uint32_t)tree->files.count;
     const char *name = kiln_folded_copy(walk->arena, kiln_path_file_name(kiln_span_of(path)));
-    uint32_t *last = name ? kiln_table_at(walk->arena, &tree->last_by_name, kiln_span_of(name)) : NULL;
+    uint32_t *last =
+        name ? kiln_table_at(walk->arena, &tree->last_by_name, kiln_span_of(name)) : NULL;
     if (!last || !KILN_APPEND(walk->arena, &tree->files, (kiln_tree_file){path, depth, *last})) {
         return false;
     }
@@ -55,7 +57,8 @@ static bool add_file(tree_walk *walk, const char *path, uint32_t depth)
     if (!number) {
         return true;
     }
-    const char *pattern = kiln_replace_part(walk->arena, kiln_span_of(name), number, 4, KILN_UDIM_TOKEN);
+    const char *pattern =
+        kiln_replace_part(walk->arena, kiln_span_of(name), number, 4, KILN_UDIM_TOKEN);
     last = pattern ? kiln_table_at(walk->arena, &tree->last_by_name, kiln_span_of(pattern)) : NULL;
     if (last && *last == KILN_NONE) {
         *last = index;
@@ -71,7 +74,8 @@ static bool add_folder(tree_walk *walk, const char *path, uint32_t depth)
             return true;
         }
     }
-    tree_folder folder = {kiln_path_as_folder(walk->arena, kiln_span_of(path)), walk->current, depth};
+    tree_folder folder = {kiln_path_as_folder(walk->arena, kiln_span_of(path)), walk->current,
+                          depth};
     return folder.path && KILN_APPEND(walk->arena, &walk->folders, folder);
 }
 
@@ -87,7 +91,8 @@ static bool read_folder(tree_walk *walk)
         return false;
     }
     if (walk->entries.count) {
-        qsort((void *)walk->entries.items, walk->entries.count, sizeof(const char *), compare_paths);
+        qsort((void *)walk->entries.items, walk->entries.count, sizeof(const char *),
+              compare_paths);
     }
     walk->entry_count += walk->entries.count;
     bool ok = true;
@@ -110,7 +115,8 @@ bool kiln_read_folder_tree(kiln_arena *arena, kiln_tree_request request, kiln_fo
     tree_walk walk = {.arena = arena, .request = request, .tree = out};
     *out = (kiln_folder_tree){0};
     bool ok = KILN_APPEND(arena, &walk.folders, (tree_folder){request.root, KILN_NONE, 0});
-    for (; ok && walk.current < walk.folders.count && walk.entry_count < KILN_MAX_TREE_ENTRIES; walk.current++) {
+    for (; ok && walk.current < walk.folders.count && walk.entry_count < KILN_MAX_TREE_ENTRIES;
+         walk.current++) {
         ok = read_folder(&walk);
     }
     out->is_partial = walk.current < walk.folders.count;

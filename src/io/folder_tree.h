@@ -13,8 +13,8 @@ typedef struct kiln_tree_file {
 
 typedef struct kiln_folder_tree {
     KILN_LIST(kiln_tree_file) files; /* by depth, then by path */
-    kiln_table last_by_name;         /* by folded name, and by that with "<udim>" for a tile number */
-    bool is_partial;                 /* it has more entries than are read */
+    kiln_table last_by_name; /* by folded name, and by that with "<udim>" for a tile number */
+    bool is_partial;         /* it has more entries than are read */
 } kiln_folder_tree;
 
 typedef struct kiln_tree_request {

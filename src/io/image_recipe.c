@@ -28,7 +28,8 @@ static kiln_image packed_size(const kiln_image *images, const kiln_image_recipe 
     return pixel_count(&around) > MAX_GROWTH * pixel_count(&largest) ? largest : around;
 }
 
-static bool pack(kiln_context *ctx, const kiln_image *images, const kiln_image_recipe *recipe, kiln_pixels *out)
+static bool pack(kiln_context *ctx, const kiln_image *images, const kiln_image_recipe *recipe,
+                 kiln_pixels *out)
 {
     kiln_image largest = packed_size(images, recipe);
     kiln_pixels source = {0};
@@ -90,8 +91,8 @@ static kiln_texture shared_mapping(kiln_context *ctx, const kiln_material *mater
     return a->image != KILN_NONE ? *a : *b;
 }
 
-static kiln_texture plan_base_color(kiln_context *ctx, const kiln_scene *scene, const kiln_material *material,
-                                    kiln_image_recipe *recipe)
+static kiln_texture plan_base_color(kiln_context *ctx, const kiln_scene *scene,
+                                    const kiln_material *material, kiln_image_recipe *recipe)
 {
     kiln_texture color = found_map(scene, material, KILN_MAP_BASE_COLOR);
     kiln_texture opacity = found_map(scene, material, KILN_MAP_OPACITY);
@@ -101,15 +102,16 @@ static kiln_texture plan_base_color(kiln_context *ctx, const kiln_scene *scene, 
         return color;
     }
     *recipe = (kiln_image_recipe){KILN_RECIPE_PACKED,
-                         0,
-                         {{color.image, KILN_CHANNEL_RED, 0},
-                          {color.image, KILN_CHANNEL_GREEN, 0},
-                          {color.image, KILN_CHANNEL_BLUE, 0},
-                          channel_source_of(&opacity)}};
+                                  0,
+                                  {{color.image, KILN_CHANNEL_RED, 0},
+                                   {color.image, KILN_CHANNEL_GREEN, 0},
+                                   {color.image, KILN_CHANNEL_BLUE, 0},
+                                   channel_source_of(&opacity)}};
     return shared_mapping(ctx, material, &color, &opacity);
 }
 
-static kiln_texture plan_metallic_roughness(kiln_context *ctx, const kiln_scene *scene, const kiln_material *material,
+static kiln_texture plan_metallic_roughness(kiln_context *ctx, const kiln_scene *scene,
+                                            const kiln_material *material,
                                             kiln_image_recipe *recipe)
 {
     const kiln_channel_source white = {KILN_NONE, 0, 0};
@@ -123,13 +125,16 @@ static kiln_texture plan_metallic_roughness(kiln_context *ctx, const kiln_scene 
                                                        is_plain(&metallic, KILN_CHANNEL_AUTO));
     if (!has_green || !has_blue) {
         *recipe = (kiln_image_recipe){
-            KILN_RECIPE_PACKED, 0, {white, channel_source_of(&roughness), channel_source_of(&metallic), white}};
+            KILN_RECIPE_PACKED,
+            0,
+            {white, channel_source_of(&roughness), channel_source_of(&metallic), white}};
     }
     return shared_mapping(ctx, material, &roughness, &metallic);
 }
 
 /* A name that says "normal" saves decoding the image to find out. */
-static kiln_texture plan_normal(const kiln_scene *scene, const kiln_material *material, kiln_image_recipe *recipe)
+static kiln_texture plan_normal(const kiln_scene *scene, const kiln_material *material,
+                                kiln_image_recipe *recipe)
 {
     if (kiln_has_image(scene, material, KILN_MAP_NORMAL)) {
         return material->maps[KILN_MAP_NORMAL];
@@ -160,7 +165,8 @@ void kiln_plan_gltf_slot(kiln_context *ctx, const kiln_scene *scene, const kiln_
     recipe->image = texture->image;
 }
 
-static bool convert_bump(kiln_context *ctx, const kiln_image *image, kiln_pixels *out, bool *has_normals)
+static bool convert_bump(kiln_context *ctx, const kiln_image *image, kiln_pixels *out,
+                         bool *has_normals)
 {
     kiln_pixels given;
     if (!kiln_image_decode(ctx, image, &given)) {

@@ -147,7 +147,8 @@ static bool note_entry_as(listing *list, const char *key_name, const char *name)
     uint32_t *index = kiln_table_at_copy(cache_arena(search), &cache_of(search)->entries, key);
 
     /* Of names with the same key, the choice must not depend on the folder's order. */
-    if (index && *index != KILN_NONE && strcmp(cache_of(search)->spellings.items[*index], name) < 0) {
+    if (index && *index != KILN_NONE &&
+        strcmp(cache_of(search)->spellings.items[*index], name) < 0) {
         return true;
     }
     return note_spelling(search, index, name);
@@ -160,7 +161,8 @@ static bool note_entry(void *user, const char *name)
     list->has_entries = true;
     const char *number = kiln_find_udim_number(kiln_span_of(name));
     if (number) {
-        const char *pattern = kiln_replace_part(list->search->arena, kiln_span_of(name), number, 4, KILN_UDIM_TOKEN);
+        const char *pattern =
+            kiln_replace_part(list->search->arena, kiln_span_of(name), number, 4, KILN_UDIM_TOKEN);
         if (!pattern || !note_entry_as(list, pattern, name)) {
             return false;
         }
@@ -323,7 +325,8 @@ static const char *find_near(kiln_path_search *search, const char *folder, kiln_
 const char *kiln_resolve_folder(kiln_path_search *search, const char *folder, const char *subfolder)
 {
     path_text path;
-    if (!end_with(&path, 0, kiln_span_of(folder)) || !walk(search, &path, kiln_span_of(subfolder))) {
+    if (!end_with(&path, 0, kiln_span_of(folder)) ||
+        !walk(search, &path, kiln_span_of(subfolder))) {
         return NULL;
     }
     const char *found = kiln_span_copy(search->arena, text_of(&path));
@@ -331,18 +334,21 @@ const char *kiln_resolve_folder(kiln_path_search *search, const char *folder, co
     return found;
 }
 
-const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root, uint32_t max_depth)
+const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root,
+                                         uint32_t max_depth)
 {
     kiln_folder_listings *cache = cache_of(search);
     kiln_arena *arena = cache_arena(search);
     const char *key = kiln_format_text(search->arena, "%u %s", max_depth, root);
-    uint32_t *index = key ? kiln_table_at_copy(arena, &cache->tree_indices, kiln_span_of(key)) : NULL;
+    uint32_t *index =
+        key ? kiln_table_at_copy(arena, &cache->tree_indices, kiln_span_of(key)) : NULL;
     if (index && *index != KILN_NONE) {
         return cache->trees.items[*index];
     }
     kiln_folder_tree *tree = index ? kiln_alloc(arena, 1, sizeof *tree) : NULL;
     kiln_tree_request request = {search->files, search->confine, root, max_depth};
-    if (!tree || !kiln_read_folder_tree(arena, request, tree) || !KILN_APPEND(arena, &cache->trees, tree)) {
+    if (!tree || !kiln_read_folder_tree(arena, request, tree) ||
+        !KILN_APPEND(arena, &cache->trees, tree)) {
         search->failed = true;
         return NULL;
     }
@@ -352,7 +358,8 @@ const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *r
 
 static const char *extra_folder(kiln_path_search *search, size_t index)
 {
-    const char *folder = kiln_path_as_folder(search->arena, kiln_span_of(search->extra_folders[index]));
+    const char *folder =
+        kiln_path_as_folder(search->arena, kiln_span_of(search->extra_folders[index]));
     search->failed |= !folder;
     return folder;
 }
@@ -365,14 +372,16 @@ static kiln_span take_last_folder(kiln_span *path)
     return kiln_path_file_name(*path);
 }
 
-/* Each folder that the paths share at their ends counts most, then a folder named like the model. */
+/* Each folder that the paths share at their ends counts most, then a folder named like the model.
+ */
 static size_t similarity(const kiln_path_search *search, kiln_span wanted, kiln_span found)
 {
     size_t score = 0;
     bool is_shared = true;
     while (found.size) {
         kiln_span folder = take_last_folder(&found);
-        is_shared = is_shared && folder.size && kiln_spans_equal_nocase(folder, take_last_folder(&wanted));
+        is_shared =
+            is_shared && folder.size && kiln_spans_equal_nocase(folder, take_last_folder(&wanted));
         score += is_shared ? 2 : 0;
         score |= folder.size && kiln_spans_equal_nocase(folder, search->stem);
     }
@@ -381,14 +390,16 @@ static size_t similarity(const kiln_path_search *search, kiln_span wanted, kiln_
 
 static const char *find_below(kiln_path_search *search, const char *root, kiln_span path)
 {
-    const kiln_folder_tree *tree = root ? kiln_files_below(search, root, KILN_MAX_TREE_DEPTH) : NULL;
+    const kiln_folder_tree *tree =
+        root ? kiln_files_below(search, root, KILN_MAX_TREE_DEPTH) : NULL;
     if (!tree) {
         return NULL;
     }
     path_text key;
     const char *found = NULL;
     size_t best = 0;
-    uint32_t index = kiln_table_get(&tree->last_by_name, make_key(&key, 0, kiln_path_file_name(path)));
+    uint32_t index =
+        kiln_table_get(&tree->last_by_name, make_key(&key, 0, kiln_path_file_name(path)));
     for (; index != KILN_NONE; index = tree->files.items[index].same_name) {
         const char *candidate = tree->files.items[index].path;
         size_t score = similarity(search, path, kiln_span_of(candidate));
@@ -415,7 +426,8 @@ static const char *find_in_package(kiln_path_search *search, kiln_span path)
     for (size_t pass = 0; search->folder && pass < 2; pass++, kiln_take_until(&path, '/')) {
         for (size_t level = 0; !found && level <= MAX_PACKAGE_DEPTH; level++) {
             path_text relative;
-            if (end_with(&relative, 0, (kiln_span){parents, 3 * level}) && extend(&relative, path)) {
+            if (end_with(&relative, 0, (kiln_span){parents, 3 * level}) &&
+                extend(&relative, path)) {
                 found = kiln_resolve_path(search, search->folder, text_of(&relative));
             }
         }
@@ -428,7 +440,8 @@ static const char *find_in_extra_folders(kiln_path_search *search, kiln_span pat
     const char *found = NULL;
     for (size_t i = 0; !found && i < search->extra_folder_count; i++) {
         const char *extra = extra_folder(search, i);
-        found = extra && !kiln_span_starts(path, "/") ? kiln_resolve_path(search, extra, path) : NULL;
+        found =
+            extra && !kiln_span_starts(path, "/") ? kiln_resolve_path(search, extra, path) : NULL;
         found = extra && !found ? find_tails(search, extra, "", path) : found;
     }
     for (size_t i = 0; !found && !search->skips_subfolders && i < search->extra_folder_count; i++) {

@@ -12,7 +12,7 @@ typedef struct kiln_folder_listings {
     kiln_table entries;                /* by folder and lower-case name: an index of `spellings` */
     kiln_table subfolders;             /* the same, by folder and the name that was asked for */
     KILN_LIST(const char *) spellings; /* NULL for a subfolder that does not exist */
-    kiln_table tree_indices; /* by depth and root: an index of `trees` */
+    kiln_table tree_indices;           /* by depth and root: an index of `trees` */
     KILN_LIST(kiln_folder_tree *) trees;
 } kiln_folder_listings;
 
@@ -35,7 +35,7 @@ typedef struct kiln_path_search {
     kiln_folder_listings listings;
     bool skips_subfolders; /* do not search every folder below `extra_folders` */
     const char *rival;     /* after a search there, another file that fits as well; or NULL */
-    bool failed; /* memory ran out */
+    bool failed;           /* memory ran out */
 } kiln_path_search;
 
 /* `model_path` may be NULL. */
@@ -58,10 +58,12 @@ extern const char *const kiln_nearby_folders[];
 extern const size_t kiln_nearby_folder_count;
 
 /* Finds `subfolder`, which ends in a slash, from `folder` in any letter case; or returns NULL. */
-const char *kiln_resolve_folder(kiln_path_search *search, const char *folder, const char *subfolder);
+const char *kiln_resolve_folder(kiln_path_search *search, const char *folder,
+                                const char *subfolder);
 
 /* The files below `root`, which are read once. NULL without memory. */
-const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root, uint32_t max_depth);
+const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root,
+                                         uint32_t max_depth);
 
 /* Returns `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
 const char *kiln_as_folder(kiln_arena *arena, kiln_span path);

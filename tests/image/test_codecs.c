@@ -17,7 +17,8 @@ static void free_pixels(void *pixels)
 static const kiln_pixels *decoded(blob file, const char *name)
 {
     kiln_error err;
-    kiln_pixels *pixels = kiln_decode_image(file.data, file.size, &(kiln_decode_opts){.name = name}, &err);
+    kiln_pixels *pixels =
+        kiln_decode_image(file.data, file.size, &(kiln_decode_opts){.name = name}, &err);
     if (!pixels && strstr(err.message, "which needs lib")) {
         skip();
     }
@@ -27,20 +28,23 @@ static const kiln_pixels *decoded(blob file, const char *name)
     return keep(pixels, free_pixels);
 }
 
-static void expect_pixel(const kiln_pixels *pixels, size_t x, size_t y, uint32_t color, int tolerance, const char *name)
+static void expect_pixel(const kiln_pixels *pixels, size_t x, size_t y, uint32_t color,
+                         int tolerance, const char *name)
 {
     const uint8_t *pixel = pixels->rgba + 4 * (y * pixels->width + x);
     for (size_t c = 0; c < 4; c++) {
         if (abs(pixel[c] - (int)(color >> (24 - 8 * c) & 255)) > tolerance) {
-            fail_with("%s at %zu, %zu is %02X%02X%02X%02X, not %08X", name, x, y, pixel[0], pixel[1], pixel[2], pixel[3], color);
+            fail_with("%s at %zu, %zu is %02X%02X%02X%02X, not %08X", name, x, y, pixel[0],
+                      pixel[1], pixel[2], pixel[3], color);
         }
     }
 }
 
 static const char *const QUARTERS[] = {
-    "rle_psd", "cmyk_psd", "indexed_psb", "gif", "hdr", "rle8_bmp", "rle4_bmp", "cmyk_jpeg",
-    "stray_bytes_jpeg", "unended_jpeg", "plain_dds", "bc1_dds", "bc2_dds", "bc3_dds", "bc7_dds",
-    "lossless_webp", "lossy_webp", "lzw_tiff", "tiled_tiff",
+    "rle_psd",    "cmyk_psd",  "indexed_psb",      "gif",           "hdr",        "rle8_bmp",
+    "rle4_bmp",   "cmyk_jpeg", "stray_bytes_jpeg", "unended_jpeg",  "plain_dds",  "bc1_dds",
+    "bc2_dds",    "bc3_dds",   "bc7_dds",          "lossless_webp", "lossy_webp", "lzw_tiff",
+    "tiled_tiff",
 };
 
 TEST(every_image_format_shows_its_four_quarters)
@@ -100,7 +104,8 @@ TEST(an_image_that_is_cut_short_is_refused_or_whole)
         for (size_t size = 1; size < file.size; size += 5) {
             void *prefix = memcpy(allocate(size, 1), file.data, size);
             kiln_pixels *pixels = kiln_decode_image(prefix, size, NULL, NULL);
-            if (pixels && memcmp(((kiln_pixels *)keep(pixels, free_pixels))->rgba, whole->rgba, 1024) != 0) {
+            if (pixels &&
+                memcmp(((kiln_pixels *)keep(pixels, free_pixels))->rgba, whole->rgba, 1024) != 0) {
                 fail_with("%s cut to %zu bytes gives other pixels", QUARTERS[i], size);
             }
         }
@@ -162,7 +167,8 @@ TEST(a_reduced_decode_averages_in_linear_light_within_little_memory)
     }
     kiln_image image = identified(png_of((picture){SIDE, SIDE, stripes}));
     kiln_pixels pixels;
-    assert_true(kiln_image_decode_reduced(context_with(SIDE * SIDE * 2), &image, 100, true, &pixels));
+    assert_true(
+        kiln_image_decode_reduced(context_with(SIDE * SIDE * 2), &image, 100, true, &pixels));
     assert_int_equal(pixels.width, 65);
     expect_pixel(&pixels, 3, 64, 0xBCBCBCFF, 1, "colour");
     assert_true(kiln_image_decode_reduced(context_with(SIZE_MAX), &image, 100, false, &pixels));

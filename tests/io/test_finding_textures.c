@@ -8,10 +8,12 @@ static blob map_of(const kiln_scene *scene, uint32_t material, kiln_map map)
     return (blob){(const char *)scene->images[index].data, scene->images[index].size};
 }
 
-static const kiln_scene *load_naming(const char *folder, const char *image, const char *texture_path)
+static const kiln_scene *load_naming(const char *folder, const char *image,
+                                     const char *texture_path)
 {
     write_text(text_of("%spaint.mtl", folder), text_of("newmtl paint\nmap_Kd %s\n", image));
-    kiln_load_opts opts = {.texture_paths = &texture_path, .texture_path_count = texture_path != NULL};
+    kiln_load_opts opts = {.texture_paths = &texture_path,
+                           .texture_path_count = texture_path != NULL};
     return load_path(write_text(text_of("%sa.obj", folder), OBJ_PAINTED), &opts);
 }
 
@@ -55,8 +57,10 @@ TEST(any_folder_below_a_texture_path_is_searched_and_the_most_similar_wins)
 static const kiln_scene *load_tiled(const char *image, bool crosses)
 {
     write_text("paint.mtl", text_of("newmtl paint\nmap_Kd %s\n", image));
-    return load_text(text_of("mtllib paint.mtl\n" OBJ_CORNERS "vt 1 0\nvt 2 0\nvt 1 1\nvt 2 1\nvt 1 2\nvt 0 0\n"
-                             "usemtl paint\nf 1/1 2/2 3/3\nf 1/3 2/4 3/5\nf 1/%d 2/4 3/3\n", crosses ? 6 : 2));
+    return load_text(text_of("mtllib paint.mtl\n" OBJ_CORNERS
+                             "vt 1 0\nvt 2 0\nvt 1 1\nvt 2 1\nvt 1 2\nvt 0 0\n"
+                             "usemtl paint\nf 1/1 2/2 3/3\nf 1/3 2/4 3/5\nf 1/%d 2/4 3/3\n",
+                             crosses ? 6 : 2));
 }
 
 TEST(each_udim_tile_gets_its_own_material)
@@ -69,8 +73,10 @@ TEST(each_udim_tile_gets_its_own_material)
     const kiln_primitive *primitives = scene->meshes[0].primitives;
     assert_int_equal(scene->meshes[0].primitive_count, 2);
     assert_int_equal(primitives[0].index_count, 6);
-    expect_same_bytes(map_of(scene, primitives[0].material, KILN_MAP_BASE_COLOR), png_of_color(RED));
-    expect_same_bytes(map_of(scene, primitives[1].material, KILN_MAP_BASE_COLOR), png_of_color(BLUE));
+    expect_same_bytes(map_of(scene, primitives[0].material, KILN_MAP_BASE_COLOR),
+                      png_of_color(RED));
+    expect_same_bytes(map_of(scene, primitives[1].material, KILN_MAP_BASE_COLOR),
+                      png_of_color(BLUE));
     expect_warning(load_tiled("a.<UDIM>.png", true), KILN_WARNING_APPROXIMATED, "one UDIM tile");
 }
 

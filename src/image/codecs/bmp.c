@@ -114,7 +114,8 @@ bool kiln_bmp_decode(kiln_decoder *decoder)
         self.palette[i][3] = UINT8_MAX;
     }
     for (size_t i = 0; i < kiln_pixel_count(&decoder->pixels); i++) {
-        memcpy(decoder->pixels.rgba + 4 * i, self.palette[0], 4); /* for the pixels that are skipped */
+        memcpy(decoder->pixels.rgba + 4 * i, self.palette[0],
+               4); /* for the pixels that are skipped */
     }
     return read_runs(&self, bytes + pixels_at, bytes + decoder->size) ||
            kiln_decoder_fail_damaged(decoder);

@@ -23,7 +23,8 @@ typedef struct kiln_decoder {
 
 kiln_decoder kiln_decoder_for(kiln_context *ctx, const kiln_image *image);
 
-/* Checks the limits, decodes and reduces. Returns true with no pixels if the image has a problem. */
+/* Checks the limits, decodes and reduces. Returns true with no pixels if the image has a problem.
+ */
 bool kiln_run_decoder(kiln_decoder *decoder, const kiln_image *image);
 
 /* Sets the problem and returns false. */
@@ -58,8 +59,8 @@ double kiln_bmp_best_ratio(const uint8_t *bytes);
 bool kiln_jpeg_is_portable(const uint8_t *bytes, size_t size);
 
 /* Passes each row of a Radiance file to `visit` as linear RGB, from the top. */
-bool kiln_hdr_read_rows(kiln_decoder *decoder, void (*visit)(void *user, size_t y, const float *rgb),
-                        void *user);
+bool kiln_hdr_read_rows(kiln_decoder *decoder,
+                        void (*visit)(void *user, size_t y, const float *rgb), void *user);
 
 /* Each decodes a 4 by 4 block to 16 RGBA pixels. The BC4 one fills only the first channel. */
 void kiln_decode_bc1(const uint8_t *block, bool has_alpha, uint8_t *rgba);

@@ -77,7 +77,8 @@ static bool find_layout(const kiln_decoder *decoder, dds_layout *out, size_t *pi
     }
     for (size_t i = 0; i < KILN_COUNT_OF(LAYOUTS); i++) {
         *out = LAYOUTS[i];
-        if (kiln_is_among(code, out->codes) || (dxgi >= out->first_dxgi && dxgi <= out->last_dxgi)) {
+        if (kiln_is_among(code, out->codes) ||
+            (dxgi >= out->first_dxgi && dxgi <= out->last_dxgi)) {
             return true;
         }
     }
@@ -149,7 +150,8 @@ bool kiln_dds_decode(kiln_decoder *decoder)
         return kiln_decoder_fail(decoder, "is a DDS that is not BC1 to BC5, BC7 or plain colour");
     }
     uint32_t halvings = layout.coding == PLAIN ? 0 : 2;
-    uint64_t count = (uint64_t)kiln_halved(decoder->width, halvings) * kiln_halved(decoder->height, halvings);
+    uint64_t count =
+        (uint64_t)kiln_halved(decoder->width, halvings) * kiln_halved(decoder->height, halvings);
     if (count > (decoder->size - pixels_at) / layout.size) {
         return kiln_decoder_fail_damaged(decoder);
     }

@@ -91,8 +91,8 @@ static bool read_row(kiln_span *rest, size_t width, uint8_t *rgbe)
     return true;
 }
 
-bool kiln_hdr_read_rows(kiln_decoder *decoder, void (*visit)(void *user, size_t y, const float *rgb),
-                        void *user)
+bool kiln_hdr_read_rows(kiln_decoder *decoder,
+                        void (*visit)(void *user, size_t y, const float *rgb), void *user)
 {
     enum { EXPONENT_BIAS = 128 + 8 };
     hdr_header header;

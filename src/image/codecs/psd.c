@@ -181,11 +181,15 @@ bool kiln_psd_decode(kiln_decoder *decoder)
 {
     const uint8_t *bytes = decoder->bytes;
     uint32_t depth = kiln_big_endian(bytes + 22, 2);
-    psd_file file = {bytes + HEADER_SIZE, bytes + decoder->size,
-                     .channel_count = kiln_big_endian(bytes + 12, 2), .sample_size = depth / 8,
-                     .mode = kiln_big_endian(bytes + 24, 2), .is_large = bytes[5] == 2};
+    psd_file file = {bytes + HEADER_SIZE,
+                     bytes + decoder->size,
+                     .channel_count = kiln_big_endian(bytes + 12, 2),
+                     .sample_size = depth / 8,
+                     .mode = kiln_big_endian(bytes + 24, 2),
+                     .is_large = bytes[5] == 2};
     if ((depth != 8 && depth != 16) || file.mode < GREY || file.mode > CMYK) {
-        return kiln_decoder_fail(decoder, "is not an 8-bit or 16-bit grey, indexed, RGB or CMYK PSD");
+        return kiln_decoder_fail(decoder,
+                                 "is not an 8-bit or 16-bit grey, indexed, RGB or CMYK PSD");
     }
     size_t color_count = color_channel_count(file.mode);
     if (file.channel_count < color_count || !read_sections(&file, decoder->height)) {

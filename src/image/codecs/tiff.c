@@ -7,7 +7,8 @@ bool kiln_tiff_identify(const uint8_t *bytes, size_t size, kiln_image *out)
     if (size < HEADER_SIZE || (memcmp(bytes, "II*\0", 4) != 0 && memcmp(bytes, "MM\0*", 4) != 0)) {
         return false;
     }
-    uint32_t (*number)(const uint8_t *, size_t) = *bytes == 'I' ? kiln_little_endian : kiln_big_endian;
+    uint32_t (*number)(const uint8_t *, size_t) =
+        *bytes == 'I' ? kiln_little_endian : kiln_big_endian;
     size_t directory = number(bytes + 4, 4);
     if (directory > size - 2) {
         return false;
@@ -100,7 +101,8 @@ static bool open_tiff(kiln_decoder *decoder, void *library, tiff_source *source,
     KILN_IMPORT(library, on_error, TIFFOpenOptionsSetErrorHandlerExtR);
     KILN_IMPORT(library, on_warning, TIFFOpenOptionsSetWarningHandlerExtR);
     KILN_IMPORT(library, open_client, TIFFClientOpenExt);
-    if (!create_options || !free_options || !limit_memory || !on_error || !on_warning || !open_client) {
+    if (!create_options || !free_options || !limit_memory || !on_error || !on_warning ||
+        !open_client) {
         return fail_without_library(decoder);
     }
     /* One strip may hold the whole image, and a tile may be larger than a small image. */
@@ -147,9 +149,11 @@ static bool read_pixels(kiln_decoder *decoder, void *library, TIFF *tiff)
     }
     char message[1024];
     if (!is_supported(tiff, message)) {
-        return kiln_decoder_fail(decoder, "is a TIFF with floats, 32-bit samples or a rare colour model");
+        return kiln_decoder_fail(decoder,
+                                 "is a TIFF with floats, 32-bit samples or a rare colour model");
     }
-    /* libtiff multiplies colour by straight alpha, which loses it. It leaves associated alpha be. */
+    /* libtiff multiplies colour by straight alpha, which loses it. It leaves associated alpha be.
+     */
     uint16_t extra_count = 0;
     const uint16_t *extras = NULL;
     get_field(tiff, TIFFTAG_EXTRASAMPLES, &extra_count, &extras);

@@ -7,24 +7,43 @@
 #include "scene/material_table.h"
 #include "scene/store.h"
 
-#define MAP(slot, channel) {KILN_MAP_##slot, KILN_CHANNEL_##channel, false}
-#define INVERTED(slot, channel) {KILN_MAP_##slot, KILN_CHANNEL_##channel, true}
+#define MAP(slot, channel)                                                                         \
+    {                                                                                              \
+        KILN_MAP_##slot, KILN_CHANNEL_##channel, false                                             \
+    }
+#define INVERTED(slot, channel)                                                                    \
+    {                                                                                              \
+        KILN_MAP_##slot, KILN_CHANNEL_##channel, true                                              \
+    }
 
 const kiln_texture_role kiln_texture_roles[] = {
-    {"base_color", "basecolor basecolour albedo diffuse color colour col diff dif alb base bc d c "
-     "albedotransparency basecoloralpha basecoloropacity diffusecolor", 1, {MAP(BASE_COLOR, AUTO)}},
+    {"base_color",
+     "basecolor basecolour albedo diffuse color colour col diff dif alb base bc d c "
+     "albedotransparency basecoloralpha basecoloropacity diffusecolor",
+     1,
+     {MAP(BASE_COLOR, AUTO)}},
     {"opacity", "opacity alpha opac transparency cutout", 1, {MAP(OPACITY, AUTO)}},
-    {"orm", "orm arm occlusionroughnessmetallic occlusionroughnessmetalness aoroughnessmetallic", 3,
+    {"orm",
+     "orm arm occlusionroughnessmetallic occlusionroughnessmetalness aoroughnessmetallic",
+     3,
      {MAP(OCCLUSION, RED), MAP(ROUGHNESS, GREEN), MAP(METALLIC, BLUE)}},
-    {"metallic_roughness", "metallicroughness roughnessmetallic metalroughness metalrough mr", 2,
+    {"metallic_roughness",
+     "metallicroughness roughnessmetallic metalroughness metalrough mr",
+     2,
      {MAP(ROUGHNESS, GREEN), MAP(METALLIC, BLUE)}},
     {"roughness", "roughness rough rgh r", 1, {MAP(ROUGHNESS, AUTO)}},
     {"metallic", "metallic metalness metalic metal met m", 1, {MAP(METALLIC, AUTO)}},
     {"occlusion", "occlusion ambientocclusion ao occ mixedao", 1, {MAP(OCCLUSION, AUTO)}},
     {"rma", "rma", 3, {MAP(ROUGHNESS, RED), MAP(METALLIC, GREEN), MAP(OCCLUSION, BLUE)}},
     {"mra", "mra mrao", 3, {MAP(METALLIC, RED), MAP(ROUGHNESS, GREEN), MAP(OCCLUSION, BLUE)}},
-    {"metallic_smoothness", "metallicsmoothness metallicgloss", 2, {MAP(METALLIC, RED), INVERTED(ROUGHNESS, ALPHA)}},
-    {"mask_map", "maskmap", 3, {MAP(METALLIC, RED), MAP(OCCLUSION, GREEN), INVERTED(ROUGHNESS, ALPHA)}},
+    {"metallic_smoothness",
+     "metallicsmoothness metallicgloss",
+     2,
+     {MAP(METALLIC, RED), INVERTED(ROUGHNESS, ALPHA)}},
+    {"mask_map",
+     "maskmap",
+     3,
+     {MAP(METALLIC, RED), MAP(OCCLUSION, GREEN), INVERTED(ROUGHNESS, ALPHA)}},
     {"glossiness", "glossiness gloss smoothness", 1, {INVERTED(ROUGHNESS, AUTO)}},
     {"normal_gl", "normalgl normalopengl normalogl norgl nrmgl", 1, {MAP(NORMAL, AUTO)}},
     {"normal", "normal normals nor norm nrm nml nm n local", 1, {MAP(NORMAL, AUTO)}},
@@ -41,7 +60,8 @@ static bool find_role(const char *name, kiln_texture_role *out)
     kiln_span given = kiln_span_of(name ? name : "");
     for (uint32_t i = 0; i < kiln_texture_role_count; i++) {
         *out = kiln_texture_roles[i];
-        if (kiln_span_is_nocase(given, out->name) || (given.size > 1 && kiln_is_among(given, out->suffixes))) {
+        if (kiln_span_is_nocase(given, out->name) ||
+            (given.size > 1 && kiln_is_among(given, out->suffixes))) {
             return true;
         }
     }
@@ -96,7 +116,8 @@ static bool derive_image(kiln_external_files *files, kiln_role_map map, uint32_t
         pixels.rgba[4 * i + 3] = UINT8_MAX;
     }
     kiln_span file;
-    const char *name = kiln_format_text(&ctx->scratch, "%.*s_%s.png", KILN_SHOW(kiln_path_stem(kiln_span_of(source.name))),
+    const char *name = kiln_format_text(&ctx->scratch, "%.*s_%s.png",
+                                        KILN_SHOW(kiln_path_stem(kiln_span_of(source.name))),
                                         map.inverted ? "gl" : "occlusion");
     bool ok = name && kiln_encode_png(&ctx->scratch, &pixels, &file) &&
               kiln_embed_image(files, kiln_in_file(ctx->name), kiln_span_of(name), file, known);
@@ -231,7 +252,8 @@ static bool matches(const char *pattern, const char *name)
     return !pattern || strcmp(pattern, name) == 0 || kiln_os_matches(pattern, name);
 }
 
-static bool check_request(kiln_external_files *files, const kiln_attached_texture *request, kiln_texture_role *role)
+static bool check_request(kiln_external_files *files, const kiln_attached_texture *request,
+                          kiln_texture_role *role)
 {
     kiln_context *ctx = files->ctx;
     const kiln_path_search *search = &files->search;
@@ -241,7 +263,9 @@ static bool check_request(kiln_external_files *files, const kiln_attached_textur
     }
     kiln_place place = kiln_in_file(request->path);
     if (search->confine && !kiln_fs_is_inside(search->files, request->path, search->confine)) {
-        return kiln_fail(ctx, KILN_ERROR_IO, place, "is not a file in \"%.200s\", to which reading is confined", search->confine);
+        return kiln_fail(ctx, KILN_ERROR_IO, place,
+                         "is not a file in \"%.200s\", to which reading is confined",
+                         search->confine);
     }
     if (!kiln_fs_is_file(search->files, request->path)) {
         return kiln_fail(ctx, KILN_ERROR_IO, place, "cannot read: there is no such texture file");
@@ -251,7 +275,8 @@ static bool check_request(kiln_external_files *files, const kiln_attached_textur
         return false;
     }
     return files->scene->images[image].data ||
-           kiln_fail(ctx, KILN_ERROR_FORMAT, place, "is unreadable, or no whole " KILN_IMAGE_FORMAT_NAMES " image");
+           kiln_fail(ctx, KILN_ERROR_FORMAT, place,
+                     "is unreadable, or no whole " KILN_IMAGE_FORMAT_NAMES " image");
 }
 
 /* With several inputs, the material may be another file's. */
@@ -265,7 +290,11 @@ static bool report_no_match(kiln_external_files *files, const char *pattern, boo
         names = kiln_format_text(&ctx->scratch, i < MAX_SHOWN ? "%s%s\"%.60s\"" : "%s%s...", names,
                                  i ? ", " : "", scene->materials[i].name);
     }
-    const char *text = names ? kiln_format_text(&ctx->scratch, "has no material \"%.200s\" to attach a texture to; it has %s", pattern, names) : NULL;
+    const char *text =
+        names ? kiln_format_text(&ctx->scratch,
+                                 "has no material \"%.200s\" to attach a texture to; it has %s",
+                                 pattern, names)
+              : NULL;
     if (text && one_of_several) {
         kiln_warn(ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(ctx->name), "%s", text);
         return true;
@@ -273,7 +302,8 @@ static bool report_no_match(kiln_external_files *files, const char *pattern, boo
     return text && kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "%s", text);
 }
 
-static bool attach_request(kiln_external_files *files, const kiln_attached_texture *request, bool one_of_several)
+static bool attach_request(kiln_external_files *files, const kiln_attached_texture *request,
+                           bool one_of_several)
 {
     kiln_context *ctx = files->ctx;
     const kiln_scene *scene = files->scene;
@@ -311,7 +341,8 @@ static bool attach_request(kiln_external_files *files, const kiln_attached_textu
     return true;
 }
 
-bool kiln_attach_textures(kiln_external_files *files, const kiln_load_opts *opts, bool one_of_several)
+bool kiln_attach_textures(kiln_external_files *files, const kiln_load_opts *opts,
+                          bool one_of_several)
 {
     bool has_only_clips = one_of_several && !files->scene->mesh_count;
     for (size_t i = 0; !has_only_clips && i < opts->texture_count; i++) {

@@ -14,7 +14,7 @@
 typedef struct image_task {
     kiln_image_recipe recipe;
     kiln_image_use use;
-    kiln_context ctx; /* its own, for its thread; holds the result */
+    kiln_context ctx;  /* its own, for its thread; holds the result */
     kiln_image result; /* has no data if the source stays */
     bool ok;
     uint32_t image; /* the index that the result gets */
@@ -38,13 +38,15 @@ static uint32_t channels_read(const kiln_material *material, uint32_t slot)
         return material->alpha_mode == KILN_ALPHA_OPAQUE ? COLOR_BITS : ALL_BITS;
     }
     uint32_t bits = channel ? 1U << (channel - KILN_CHANNEL_RED) : COLOR_BITS;
-    if (slot == KILN_MAP_ROUGHNESS && (material->metallic > 0 || material->maps[KILN_MAP_METALLIC].image != KILN_NONE)) {
+    if (slot == KILN_MAP_ROUGHNESS &&
+        (material->metallic > 0 || material->maps[KILN_MAP_METALLIC].image != KILN_NONE)) {
         bits |= 1U << (KILN_CHANNEL_BLUE - KILN_CHANNEL_RED);
     }
     return bits;
 }
 
-static void add_use(const compression *self, const kiln_material *material, uint32_t slot, kiln_image_use *use)
+static void add_use(const compression *self, const kiln_material *material, uint32_t slot,
+                    kiln_image_use *use)
 {
     const kiln_texture_slot *row = &kiln_texture_slots[slot];
     const kiln_texture *texture = kiln_texture_of(material, slot);
@@ -79,7 +81,8 @@ typedef struct planned_slot {
 
 typedef KILN_LIST(planned_slot) slot_list;
 
-static bool plan_material(compression *self, uint32_t index, slot_list *derived, uint32_t *slot_uses)
+static bool plan_material(compression *self, uint32_t index, slot_list *derived,
+                          uint32_t *slot_uses)
 {
     kiln_arena *scratch = &self->ctx->scratch;
     const kiln_material *material = &self->scene->materials[index];
@@ -95,7 +98,8 @@ static bool plan_material(compression *self, uint32_t index, slot_list *derived,
             continue;
         }
         uint32_t *task = kiln_table_at_copy(scratch, &self->task_indices, KILN_KEY_OF(recipe));
-        if (task && *task == KILN_NONE && KILN_APPEND(scratch, &self->tasks, (image_task){.recipe = recipe})) {
+        if (task && *task == KILN_NONE &&
+            KILN_APPEND(scratch, &self->tasks, (image_task){.recipe = recipe})) {
             *task = (uint32_t)self->tasks.count - 1;
         }
         if (!task || *task == KILN_NONE) {
@@ -121,7 +125,8 @@ static void subtract_use(void *user, kiln_element_kind target, uint32_t *index)
 static bool plan_tasks(compression *self, slot_list *derived)
 {
     kiln_scene *scene = self->scene;
-    uint32_t *slot_uses = kiln_alloc_zeroed(&self->ctx->scratch, (size_t)scene->image_count + 1, sizeof *slot_uses);
+    uint32_t *slot_uses =
+        kiln_alloc_zeroed(&self->ctx->scratch, (size_t)scene->image_count + 1, sizeof *slot_uses);
     if (!slot_uses) {
         return false;
     }
@@ -153,7 +158,8 @@ static bool recode(const compression *self, image_task *task)
     if (is_unchanged) {
         return kiln_recode_image(&task->ctx, source, task->use, &self->opts, &task->result);
     }
-    return !pixels.rgba || kiln_recode_pixels(&task->ctx, source, &pixels, task->use, &self->opts, &task->result);
+    return !pixels.rgba ||
+           kiln_recode_pixels(&task->ctx, source, &pixels, task->use, &self->opts, &task->result);
 }
 
 static void run_task(void *shared, size_t index)
@@ -189,8 +195,8 @@ static bool collect_task(compression *self, image_task *task)
     }
     for (size_t i = 0; i < task->ctx.warnings.count; i++) {
         const kiln_noted_warning *noted = &task->ctx.warnings.items[i];
-        kiln_warn_about(self->ctx, noted->warning.kind, kiln_in_file(self->ctx->name), noted->format,
-                        noted->warning.count, "%s", noted->warning.text);
+        kiln_warn_about(self->ctx, noted->warning.kind, kiln_in_file(self->ctx->name),
+                        noted->format, noted->warning.count, "%s", noted->warning.text);
     }
     return true;
 }
@@ -225,7 +231,8 @@ static bool store_result(compression *self, image_task *task)
         return true;
     }
     kiln_span stem = kiln_path_stem(kiln_span_of(scene->images[task->image].name));
-    const char *name = kiln_format_text(kiln_scene_arena(scene), "%.*s.%s", (int)stem.size, stem.data, kiln_image_extension(result->format));
+    const char *name = kiln_format_text(kiln_scene_arena(scene), "%.*s.%s", (int)stem.size,
+                                        stem.data, kiln_image_extension(result->format));
     if (name && task->recipe.kind != KILN_RECIPE_UNCHANGED) {
         task->image = kiln_add_image(scene, name, result->data, result->size);
         return task->image != KILN_NONE;
@@ -235,7 +242,8 @@ static bool store_result(compression *self, image_task *task)
         return false;
     }
     kiln_image *image = &scene->images[task->image];
-    *image = (kiln_image){name, result->format, result->width, result->height, data, result->size, image->metadata};
+    *image = (kiln_image){name, result->format, result->width,  result->height,
+                          data, result->size,   image->metadata};
     return true;
 }
 
@@ -249,7 +257,8 @@ static void use_derived(kiln_material *material, uint32_t slot, kiln_texture tex
         texture.channel = KILN_CHANNEL_BLUE;
         material->maps[KILN_MAP_METALLIC] = texture;
     } else {
-        material->maps[slot == KILN_MAP_NORMAL ? KILN_MAP_BUMP : KILN_MAP_OPACITY] = kiln_texture_default();
+        material->maps[slot == KILN_MAP_NORMAL ? KILN_MAP_BUMP : KILN_MAP_OPACITY] =
+            kiln_texture_default();
     }
 }
 
@@ -280,13 +289,14 @@ static bool compress(compression *self)
 {
     kiln_context *ctx = self->ctx;
     kiln_image_format format = self->opts.format;
-    if (self->opts.quality > 100 ||
-        (format && format != KILN_IMAGE_PNG && format != KILN_IMAGE_JPEG && format != KILN_IMAGE_WEBP)) {
+    if (self->opts.quality > 100 || (format && format != KILN_IMAGE_PNG &&
+                                     format != KILN_IMAGE_JPEG && format != KILN_IMAGE_WEBP)) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "textures can be PNG, JPEG or WebP, with a quality of at most 100");
     }
     slot_list derived = {0};
-    if (!kiln_check_scene(ctx, self->scene, KILN_ERROR_INVALID) || !plan_tasks(self, &derived) || !run_tasks(self)) {
+    if (!kiln_check_scene(ctx, self->scene, KILN_ERROR_INVALID) || !plan_tasks(self, &derived) ||
+        !run_tasks(self)) {
         return false;
     }
     return store_results(self, &derived) && kiln_keep_warnings(self->scene, ctx);

@@ -50,7 +50,8 @@ static bool apply_alpha(kiln_context *ctx, kiln_scene *scene, kiln_image_alpha a
             return false;
         }
         if ((has_image && known[image] > 1) || kiln_has_image(scene, material, KILN_MAP_OPACITY)) {
-            material->alpha_mode = alpha == KILN_IMAGE_ALPHA_MASK ? KILN_ALPHA_MASK : KILN_ALPHA_BLEND;
+            material->alpha_mode =
+                alpha == KILN_IMAGE_ALPHA_MASK ? KILN_ALPHA_MASK : KILN_ALPHA_BLEND;
         }
     }
     return known != NULL;
@@ -73,14 +74,16 @@ static void withdraw_warning(kiln_context *ctx, const char *topic)
     size_t kept = 0;
     for (size_t i = 0; i < ctx->warnings.count; i++) {
         kiln_noted_warning noted = ctx->warnings.items[i];
-        if (noted.warning.kind != KILN_WARNING_MISSING_FILE || !noted.topic || strcmp(noted.topic, topic) != 0) {
+        if (noted.warning.kind != KILN_WARNING_MISSING_FILE || !noted.topic ||
+            strcmp(noted.topic, topic) != 0) {
             ctx->warnings.items[kept++] = noted;
         }
     }
     ctx->warnings.count = kept;
 }
 
-/* Removes the images that were replaced or only tried, and the warnings of those that were missing. */
+/* Removes the images that were replaced or only tried, and the warnings of those that were missing.
+ */
 static bool remove_replaced(kiln_external_files *files, const bool *was_used, uint32_t old_count)
 {
     kiln_context *ctx = files->ctx;
@@ -95,7 +98,8 @@ static bool remove_replaced(kiln_external_files *files, const bool *was_used, ui
     return kept && kiln_compact(ctx, files->scene, KILN_ELEMENT_IMAGE, kept);
 }
 
-static bool change_images(kiln_external_files *files, const kiln_load_opts *opts, bool one_of_several)
+static bool change_images(kiln_external_files *files, const kiln_load_opts *opts,
+                          bool one_of_several)
 {
     kiln_scene *scene = files->scene;
     uint32_t old_count = scene->image_count;
@@ -107,12 +111,14 @@ static bool change_images(kiln_external_files *files, const kiln_load_opts *opts
     return scene->image_count == old_count || remove_replaced(files, was_used, old_count);
 }
 
-bool kiln_finish_textures(kiln_external_files *files, const kiln_load_opts *opts, bool one_of_several)
+bool kiln_finish_textures(kiln_external_files *files, const kiln_load_opts *opts,
+                          bool one_of_several)
 {
     kiln_context *ctx = files->ctx;
     kiln_scene *scene = files->scene;
     if ((unsigned)opts->alpha > KILN_IMAGE_ALPHA_BLEND) {
-        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "the alpha must be one of kiln_image_alpha");
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "the alpha must be one of kiln_image_alpha");
     }
     /* The models of a scene file have been through this already. */
     if (kiln_runtime_of(scene)) {

@@ -10,7 +10,7 @@ enum { MAX_DEPTH_BELOW_MODEL = 3 };
 typedef struct candidate {
     const char *path;
     kiln_texture_name name;
-    bool is_local;   /* beside the model or in a texture folder, rather than in just any subfolder */
+    bool is_local; /* beside the model or in a texture folder, rather than in just any subfolder */
     bool is_claimed; /* by a material that its name fits */
 } candidate;
 
@@ -36,7 +36,7 @@ typedef struct material_keys {
 typedef struct guesser {
     kiln_external_files *files;
     kiln_arena *scratch;
-    const char *model; /* its key */
+    const char *model;               /* its key */
     KILN_LIST(candidate) candidates; /* the nearest first */
 } guesser;
 
@@ -77,7 +77,8 @@ static bool find_candidates(guesser *self)
     kiln_path_search *search = &self->files->search;
     bool ok = true;
     for (size_t i = 0; ok && i < search->extra_folder_count; i++) {
-        const char *root = kiln_path_as_folder(self->scratch, kiln_span_of(search->extra_folders[i]));
+        const char *root =
+            kiln_path_as_folder(self->scratch, kiln_span_of(search->extra_folders[i]));
         ok = root && add_folder(self, root, KILN_MAX_TREE_DEPTH, true);
     }
     if (!search->folder) {
@@ -87,12 +88,14 @@ static bool find_candidates(guesser *self)
     for (size_t i = 0; ok && i < kiln_nearby_folder_count; i++) {
         const char *name = kiln_nearby_folders[i];
         bool is_parent = strcmp(name, "../") == 0;
-        ok = add_folder(self, kiln_resolve_folder(search, search->folder, name), is_parent ? 0 : MAX_DEPTH_BELOW_MODEL, !is_parent);
+        ok = add_folder(self, kiln_resolve_folder(search, search->folder, name),
+                        is_parent ? 0 : MAX_DEPTH_BELOW_MODEL, !is_parent);
     }
     return ok && add_folder(self, search->folder, MAX_DEPTH_BELOW_MODEL, false);
 }
 
-static bool find_keys(guesser *self, const kiln_material *material, uint32_t mesh, material_keys *out)
+static bool find_keys(guesser *self, const kiln_material *material, uint32_t mesh,
+                      material_keys *out)
 {
     const kiln_scene *scene = self->files->scene;
     kiln_span name = kiln_span_of(material->name);
@@ -101,13 +104,16 @@ static bool find_keys(guesser *self, const kiln_material *material, uint32_t mes
     for (uint32_t slot = 0; !*image.set && slot < kiln_texture_slot_count; slot++) {
         uint32_t index = kiln_texture_of(material, slot)->image;
         if (index != KILN_NONE &&
-            !kiln_parse_texture_name(self->scratch, kiln_path_stem(kiln_span_of(scene->images[index].name)), &image)) {
+            !kiln_parse_texture_name(
+                self->scratch, kiln_path_stem(kiln_span_of(scene->images[index].name)), &image)) {
             return false;
         }
     }
     *out = (material_keys){
         .material = kiln_name_key(self->scratch, name),
-        .unnumbered = kiln_name_key(self->scratch, ending.size && kiln_is_digit(*ending.data) ? kiln_path_stem(name) : name),
+        .unnumbered =
+            kiln_name_key(self->scratch,
+                          ending.size && kiln_is_digit(*ending.data) ? kiln_path_stem(name) : name),
         .mesh = kiln_name_key(self->scratch, kiln_span_of(scene->meshes[mesh].name)),
         .image = image.set,
         .has_color = kiln_has_image(scene, material, KILN_MAP_BASE_COLOR),
@@ -125,7 +131,8 @@ static fit fit_of(const guesser *self, const material_keys *keys, const char *se
     if (keys->has_color && *keys->image) {
         return NO_FIT; /* maps of another set would not line up with the colour */
     }
-    if (kiln_key_ends_with(set, keys->material, &rest) || kiln_key_ends_with(set, keys->unnumbered, &rest)) {
+    if (kiln_key_ends_with(set, keys->material, &rest) ||
+        kiln_key_ends_with(set, keys->unnumbered, &rest)) {
         if (kiln_keys_equal((kiln_span){set.data, rest}, self->model)) {
             return NAMED_AS_MODEL_AND_MATERIAL;
         }
@@ -175,7 +182,8 @@ static const char *only_free_set(const guesser *self)
         for (size_t i = 0; i < self->candidates.count; i++) {
             const candidate *image = &self->candidates.items[i];
             bool has_role = image->name.role && !image->name.is_initial;
-            if (!image->is_local || image->is_claimed || image->name.is_other || (!pass && !has_role)) {
+            if (!image->is_local || image->is_claimed || image->name.is_other ||
+                (!pass && !has_role)) {
                 continue;
             }
             if (only && strcmp(only, image->name.set) != 0) {
@@ -208,7 +216,8 @@ static bool has_role_in_set(const candidate *image, const kiln_texture_role *rol
 }
 
 /* Appends the image's name to `*names` if the material took it. */
-static bool try_image(guesser *self, uint32_t material, const kiln_texture_role *role, const char *path, const char **names)
+static bool try_image(guesser *self, uint32_t material, const kiln_texture_role *role,
+                      const char *path, const char **names)
 {
     const kiln_scene *scene = self->files->scene;
     kiln_material before = scene->materials[material];
@@ -217,9 +226,11 @@ static bool try_image(guesser *self, uint32_t material, const kiln_texture_role 
     }
     for (uint32_t i = 0; i < role->map_count; i++) {
         uint32_t slot = role->maps[i].slot;
-        if (kiln_texture_of(&before, slot)->image != kiln_texture_of(&scene->materials[material], slot)->image) {
-            *names = kiln_format_text(self->scratch, "%s%s%s=%.*s", *names, **names ? ", " : "", role->name,
-                                      KILN_SHOW(kiln_path_file_name(kiln_span_of(path))));
+        if (kiln_texture_of(&before, slot)->image !=
+            kiln_texture_of(&scene->materials[material], slot)->image) {
+            *names =
+                kiln_format_text(self->scratch, "%s%s%s=%.*s", *names, **names ? ", " : "",
+                                 role->name, KILN_SHOW(kiln_path_file_name(kiln_span_of(path))));
             break;
         }
     }
@@ -238,7 +249,8 @@ static bool attach_set(guesser *self, uint32_t material, const char *set)
                 continue;
             }
             image->is_claimed = true;
-            if (!try_image(self, material, role ? role : &kiln_texture_roles[0], image->path, &names)) {
+            if (!try_image(self, material, role ? role : &kiln_texture_roles[0], image->path,
+                           &names)) {
                 return false;
             }
         }
@@ -297,7 +309,8 @@ bool kiln_guess_textures(kiln_external_files *files)
         }
     }
     if (!set && !has_color && scene->mesh_count) {
-        kiln_warn(ctx, KILN_WARNING_MISSING_FILE, kiln_in_file(ctx->name), "no texture could be guessed: %s",
+        kiln_warn(ctx, KILN_WARNING_MISSING_FILE, kiln_in_file(ctx->name),
+                  "no texture could be guessed: %s",
                   open_count ? "no image's name fits a material; try --texture-path or --texture"
                              : "the meshes have no UVs");
     }

@@ -43,7 +43,8 @@ static size_t word_size(kiln_span rest)
         return 4;
     }
     for (; size < rest.size && is_letter(text[size]); size++) {
-        bool precedes_lower = size + 1 < rest.size && is_letter(text[size + 1]) && !is_upper(text[size + 1]);
+        bool precedes_lower =
+            size + 1 < rest.size && is_letter(text[size + 1]) && !is_upper(text[size + 1]);
         if (is_upper(text[size]) && (!is_upper(text[size - 1]) || precedes_lower)) {
             break;
         }
@@ -138,7 +139,8 @@ bool kiln_parse_texture_name(kiln_arena *arena, kiln_span stem, kiln_texture_nam
         set_count = find_role(&list, end, out);
         if (!out->role && !is_filler(last)) {
             bool is_tile = last.size == 4 && kiln_find_udim_number(last);
-            out->is_other = kiln_is_among(last, OTHER_IMAGES) || (is_tile && end > 1 && role_of(list.words + end - 2, 1));
+            out->is_other = kiln_is_among(last, OTHER_IMAGES) ||
+                            (is_tile && end > 1 && role_of(list.words + end - 2, 1));
             break;
         }
     }

@@ -6,8 +6,8 @@
 #include "io/textures/textures.h"
 
 typedef struct kiln_texture_name {
-    const char *set;   /* the key of the words before the role */
-    const char *whole; /* the key of all the words */
+    const char *set;               /* the key of the words before the role */
+    const char *whole;             /* the key of all the words */
     const kiln_texture_role *role; /* NULL if the name has none */
     bool is_initial;               /* the role is a single letter, which may mean something else */
     bool is_other;                 /* a preview, a later UDIM tile, or a map that has no slot */

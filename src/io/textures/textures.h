@@ -5,7 +5,8 @@
 #include "io/external_files.h"
 
 /* Attaches and guesses textures, splits UDIM materials and applies `alpha`. */
-bool kiln_finish_textures(kiln_external_files *files, const kiln_load_opts *opts, bool one_of_several);
+bool kiln_finish_textures(kiln_external_files *files, const kiln_load_opts *opts,
+                          bool one_of_several);
 
 /* udim.c: gives each UDIM tile that is used a material and primitives of its own. */
 bool kiln_split_udim_tiles(kiln_external_files *files);
@@ -37,7 +38,8 @@ extern const uint32_t kiln_texture_role_count;
 bool kiln_attach_image(kiln_external_files *files, uint32_t material, const kiln_texture_role *role,
                        const char *path, bool replaces);
 
-bool kiln_attach_textures(kiln_external_files *files, const kiln_load_opts *opts, bool one_of_several);
+bool kiln_attach_textures(kiln_external_files *files, const kiln_load_opts *opts,
+                          bool one_of_several);
 
 /* Whether any primitive with UVs lacks a material, and gives all those a new one. */
 bool kiln_needs_default_material(const kiln_scene *scene);

@@ -34,14 +34,16 @@ static bool names_first_tile(const char *path)
 {
     kiln_span name = kiln_path_file_name(kiln_span_of(path));
     const char *number = kiln_find_udim_number(name);
-    return number && number > name.data && strchr("._", number[-1]) && memcmp(number, "1001", 4) == 0 && strchr("._", number[4]);
+    return number && number > name.data && strchr("._", number[-1]) &&
+           memcmp(number, "1001", 4) == 0 && strchr("._", number[4]);
 }
 
 static bool find_tiled_images(udim_split *self, uint32_t index)
 {
     const kiln_scene *scene = self->files->scene;
     tiled_material *tiled = &self->tiled[index];
-    bool is_gltf = scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF;
+    bool is_gltf =
+        scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF;
     *tiled = (tiled_material){.image = KILN_NONE};
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
         const kiln_texture *texture = kiln_texture_of(&scene->materials[index], slot);
@@ -51,7 +53,8 @@ static bool find_tiled_images(udim_split *self, uint32_t index)
             continue;
         }
         if (!tiled->sets) {
-            tiled->sets = kiln_alloc(&self->files->ctx->scratch, kiln_texture_slot_count, sizeof(uint32_t));
+            tiled->sets =
+                kiln_alloc(&self->files->ctx->scratch, kiln_texture_slot_count, sizeof(uint32_t));
             if (!tiled->sets) {
                 return false;
             }
@@ -87,13 +90,16 @@ static uint32_t tile_of(const float *uvs, const uint32_t *corners, bool *crosses
 }
 
 /* Returns the UVs if the primitive is to be split, or else NULL. */
-static const float *tiled_uvs(const udim_split *self, const kiln_mesh *mesh, const kiln_primitive *primitive)
+static const float *tiled_uvs(const udim_split *self, const kiln_mesh *mesh,
+                              const kiln_primitive *primitive)
 {
     if (primitive->topology != KILN_TRIANGLES || primitive->material >= self->tiled_count) {
         return NULL;
     }
     const tiled_material *tiled = &self->tiled[primitive->material];
-    return tiled->image != KILN_NONE && tiled->uv_set < mesh->uv_set_count ? mesh->uvs[tiled->uv_set] : NULL;
+    return tiled->image != KILN_NONE && tiled->uv_set < mesh->uv_set_count
+               ? mesh->uvs[tiled->uv_set]
+               : NULL;
 }
 
 /* A name like "brick_1001.png" is a tile only if no triangle crosses a tile's edge, and every tile
@@ -107,7 +113,8 @@ static bool confirm_tiles(udim_split *self, const kiln_mesh *mesh, const kiln_pr
         bool crosses = false;
         uint32_t tile = tile_of(uvs, mesh->indices + primitive->first_index + i, &crosses);
         uint32_t image = tiled->image;
-        if (!crosses && !is_seen[tile] && !kiln_find_udim_tile(self->files, tiled->image, FIRST_TILE + tile, false, &image)) {
+        if (!crosses && !is_seen[tile] &&
+            !kiln_find_udim_tile(self->files, tiled->image, FIRST_TILE + tile, false, &image)) {
             return false;
         }
         is_seen[tile] = true;
@@ -126,8 +133,11 @@ static bool add_tile_material(udim_split *self, uint32_t original, uint32_t tile
     tiled_material *tiled = &self->tiled[original];
     *out = original;
     if (tiled->is_assigned) {
-        const char *name = kiln_format_text(kiln_scene_arena(scene), "%s.%u", scene->materials[original].name, FIRST_TILE + tile);
-        *out = name ? kiln_import_element(ctx, scene, scene, KILN_ELEMENT_MATERIAL, original, &(kiln_remap){0}) : KILN_NONE;
+        const char *name = kiln_format_text(kiln_scene_arena(scene), "%s.%u",
+                                            scene->materials[original].name, FIRST_TILE + tile);
+        *out = name ? kiln_import_element(ctx, scene, scene, KILN_ELEMENT_MATERIAL, original,
+                                          &(kiln_remap){0})
+                    : KILN_NONE;
         if (*out == KILN_NONE) {
             return false;
         }
@@ -140,7 +150,8 @@ static bool add_tile_material(udim_split *self, uint32_t original, uint32_t tile
         if (set == KILN_NONE) {
             continue;
         }
-        const char *number = kiln_find_udim_number(kiln_span_of(kiln_source_of_image(self->files, set).path));
+        const char *number =
+            kiln_find_udim_number(kiln_span_of(kiln_source_of_image(self->files, set).path));
         texture->image = set;
         if (strtoul(number, NULL, 10) != FIRST_TILE + tile &&
             !kiln_find_udim_tile(self->files, set, FIRST_TILE + tile, true, &texture->image)) {
@@ -156,7 +167,8 @@ static bool add_tile_material(udim_split *self, uint32_t original, uint32_t tile
 static bool material_for_tile(udim_split *self, uint32_t original, uint32_t tile, uint32_t *out)
 {
     const uint32_t key[] = {original, tile};
-    uint32_t *known = kiln_table_at_copy(&self->files->ctx->scratch, &self->materials, KILN_KEY_OF(key));
+    uint32_t *known =
+        kiln_table_at_copy(&self->files->ctx->scratch, &self->materials, KILN_KEY_OF(key));
     if (!known || (*known == KILN_NONE && !add_tile_material(self, original, tile, known))) {
         return false;
     }
@@ -167,7 +179,8 @@ static bool material_for_tile(udim_split *self, uint32_t original, uint32_t tile
 typedef KILN_LIST(kiln_primitive) primitive_list;
 
 /* Sorts the triangles by tile, and adds a primitive for each tile. */
-static bool split_primitive(udim_split *self, kiln_mesh *mesh, kiln_primitive whole, const float *uvs, primitive_list *out)
+static bool split_primitive(udim_split *self, kiln_mesh *mesh, kiln_primitive whole,
+                            const float *uvs, primitive_list *out)
 {
     kiln_arena *scratch = &self->files->ctx->scratch;
     uint32_t *indices = mesh->indices + whole.first_index;
@@ -214,7 +227,8 @@ static bool split_mesh(udim_split *self, kiln_mesh *mesh)
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         kiln_primitive whole = mesh->primitives[i];
         const float *uvs = tiled_uvs(self, mesh, &whole);
-        if (uvs ? !split_primitive(self, mesh, whole, uvs, &primitives) : !KILN_APPEND(arena, &primitives, whole)) {
+        if (uvs ? !split_primitive(self, mesh, whole, uvs, &primitives)
+                : !KILN_APPEND(arena, &primitives, whole)) {
             return false;
         }
     }
@@ -252,8 +266,9 @@ bool kiln_split_udim_tiles(kiln_external_files *files)
         ok = !has_tiles(&self, &scene->meshes[m]) || split_mesh(&self, &scene->meshes[m]);
     }
     if (self.crossing_count) {
-        kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL, self.crossing_count,
-                        "a triangle is not within one UDIM tile, and shows only the tile nearest its centre");
+        kiln_warn_about(
+            ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL, self.crossing_count,
+            "a triangle is not within one UDIM tile, and shows only the tile nearest its centre");
     }
     return ok;
 }
