@@ -15,7 +15,9 @@ static size_t count_lines(const char *text)
 
 static bool parse_shader(kiln_context *ctx, kiln_span input)
 {
-    kiln_shader shader = {.name = ctx->name, .is_overkills = input.size % 2};
+    kiln_shader shader = {
+        .name = ctx->name,
+        .quirks = {.lenient_props = input.size % 2, .target_alpha_blend = input.size % 2}};
     if (!kiln_parse_shader(ctx, &ctx->scratch, input, &shader)) {
         return false;
     }
@@ -41,7 +43,11 @@ static bool recode_image(kiln_context *ctx, kiln_span input)
         return true;
     }
     trial_require(image.width && image.height, "an image has a size", &ctx->error);
-    return kiln_image_decode(ctx, &image, &pixels) &&
+    kiln_float_pixels panorama;
+    if (input.size % 4 == 0) {
+        return kiln_image_decode_linear(ctx, &image, 8, &panorama);
+    }
+    return kiln_image_decode_reduced(ctx, &image, input.size % 4 == 1 ? 5 : 0, true, &pixels) &&
            (!pixels.rgba || kiln_encode_png(&ctx->scratch, &pixels, &png));
 }
 

@@ -6,7 +6,7 @@
 
 void try_shader(kiln_span input);
 
-/* Recognises an image, decodes it and encodes it again. */
+/* Recognises an image, decodes it whole, reduced or as a panorama, and encodes it again. */
 void try_image(kiln_span input);
 
 #endif

@@ -1,6 +1,6 @@
 #include "common/textures.h"
 
-#include "base/span.h"
+#include "base/encoding.h"
 
 /* A material's name may hold ":" and "=", and so may a path, so the role decides where to split. */
 static bool split_attachment(const char *text, kiln_span *material, char role[64],
@@ -62,6 +62,12 @@ static const char *set_image_format(const char *value, void *field)
     return "webp, jpeg or png";
 }
 
+static const char *set_encoding(const char *value, void *field)
+{
+    return kiln_is_encoding(value) ? set_text(value, field)
+                                   : "one that \"iconv -l\" lists, such as GBK";
+}
+
 static const char *set_quality(const char *value, void *field)
 {
     return set_count(value, field) || *(uint32_t *)field > 100 ? "a whole number from 1 to 100"
@@ -83,7 +89,7 @@ static const option_spec OPTIONS[] = {
      "take a base colour image's alpha as opaque, mask or blend"},
     {"--variant", 0, FOR_READING, "[SET=]NAME", add_text, FIELD(variants),
      "choose a glTF material variant, or one of a USD set; may be repeated"},
-    {"--encoding", 0, FOR_READING, "NAME", set_text, FIELD(encoding),
+    {"--encoding", 0, FOR_READING, "NAME", set_encoding, FIELD(encoding),
      "of text that is not UTF-8, such as GBK or SHIFT_JIS"},
     {"--texture-size", 0, FOR_CONVERT, "N", set_count, FIELD(compression.max_size),
      "shrink images to at most N pixels a side"},

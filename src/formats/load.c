@@ -31,6 +31,10 @@ static bool check_options(kiln_context *ctx, const kiln_load_opts *opts)
         return kiln_fail(ctx, KILN_ERROR_INVALID, place,
                          "the scale must be above 0, and the up axis one of kiln_axis");
     }
+    if (opts->encoding && !kiln_is_encoding(opts->encoding)) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, place, "iconv knows no encoding \"%.60s\"",
+                         opts->encoding);
+    }
     if (opts->files && (!opts->files->stat || !opts->files->read)) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, place, "file callbacks need `stat` and `read`");
     }

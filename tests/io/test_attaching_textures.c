@@ -59,6 +59,7 @@ TEST(the_command_attaches_textures_and_says_what_is_wrong)
     assert_int_equal(decode_png(read_texture(file, "materials/0/normalTexture/index")).pixels[0],
                      0x407FC0FF);
     assert_int_equal(length_at(file.json, "images"), 1);
+    expect_exit(run_meshkiln("info", model, "--encoding", "Klingon"), 2, "iconv");
     expect_exit(run_meshkiln("info", model, "--texture", "shine=n.png"), 2, "base_color");
     expect_exit(run_meshkiln("info", model, "--texture", "normal=n.png"), 1, "n.png");
     expect_exit(run_meshkiln("info", model, "--texture", "normal=a.obj"), 1, "no whole");
