@@ -10,6 +10,7 @@
 extern "C" {
 #endif
 
+/* A joint is given by its name, or as "@N" by its node's index. */
 typedef struct kiln_joint_pair {
     const char *from; /* in the scene that is added */
     const char *to;
@@ -19,14 +20,21 @@ typedef struct kiln_joint_pair {
 typedef struct kiln_merge_opts {
     const char *name;           /* shown in messages; NULL: "<scene>" */
     const char *clip_name;      /* for the added scene's clip, if it has only one; NULL: its own */
-    const kiln_joint_pair *map; /* for joints whose names do not match by themselves */
+    const kiln_joint_pair *map; /* overrides the pairs that would be found */
     size_t map_count;
     const char *map_path; /* the file that `map` came from, to list in the scene's files; or NULL */
+    bool clips_only; /* add only the clips, even of a scene that has meshes and other joints */
+
+    /* Told of each pair of joints that is used, as `map` would state it. The pair lasts for the
+     * call. Returning false fails the merge, as a lack of memory does. May be NULL. */
+    bool (*report_pair)(void *user, const kiln_joint_pair *pair);
+    void *report_user;
 } kiln_merge_opts;
 
-/* Adds `other` to `scene`, in the latter's units and axes. If their joints match by name, only the
- * clips are added, fitted to the skeleton of `scene`. Otherwise `other` is placed as a model of
- * its own, or refused if it has only motion. Warnings go to `scene`.
+/* Adds `other` to `scene`, in the latter's units and axes. If it has only motion, if its joints
+ * match by name, or with `clips_only`, only its clips are added, fitted to the skeleton of `scene`.
+ * That takes two humanoids (see humanoid.h) or matching names, and fails otherwise. Any other
+ * scene is placed as a model of its own. Warnings go to `scene`.
  * Always releases `other`. */
 KILN_API bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opts,
                          kiln_error *err);
@@ -43,6 +51,7 @@ typedef struct kiln_load_input {
     const void *data;
     size_t size;
     bool keep_runtime; /* a scene file keeps its endless motion, shaders and sky, for rendering */
+    bool clips_only;   /* as in kiln_merge_opts, for this input */
 } kiln_load_input;
 
 struct kiln_load_opts;

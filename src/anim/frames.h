@@ -2,6 +2,8 @@
 #ifndef KILN_ANIM_FRAMES_H
 #define KILN_ANIM_FRAMES_H
 
+#include "base/arena.h"
+
 #include <meshkiln/scene.h>
 
 typedef struct kiln_frames {
@@ -12,5 +14,18 @@ typedef struct kiln_frames {
 } kiln_frames;
 
 kiln_frames kiln_find_frames(const kiln_clip *clip);
+
+typedef KILN_LIST(float) kiln_times;
+
+/* Appends the times of the clip's keys, in no order and with repeats. */
+bool kiln_append_key_times(kiln_arena *arena, const kiln_clip *clip, kiln_times *times);
+
+/* Sorts the times, and removes repeats. */
+void kiln_sort_unique_times(kiln_times *times);
+
+/* The times at which to sample a clip so that linear keys follow it: those of its keys, those just
+ * before its steps, and frames in the gaps. A clip with very long gaps gets fewer frames, so that
+ * the count stays in proportion to the keys. */
+bool kiln_list_sample_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip, kiln_times *out);
 
 #endif

@@ -12,7 +12,12 @@ static int earliest_first(const void *left, const void *right)
 
 void kiln_sort_times(float *times, size_t count)
 {
-    qsort(times, count, sizeof *times, earliest_first);
+    for (size_t i = 1; i < count; i++) {
+        if (times[i] < times[i - 1]) {
+            qsort(times, count, sizeof *times, earliest_first);
+            return;
+        }
+    }
 }
 
 uint32_t kiln_find_key(const kiln_track *track, double seconds)
@@ -65,12 +70,26 @@ void kiln_align_rotations(const kiln_track *track)
     }
 }
 
+void kiln_enter_tracks(kiln_node_tracks *index, const kiln_clip *clip)
+{
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        index[clip->tracks[i].node].of[clip->tracks[i].property] = &clip->tracks[i];
+    }
+}
+
+void kiln_clear_tracks(kiln_node_tracks *index, const kiln_clip *clip)
+{
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        index[clip->tracks[i].node] = (kiln_node_tracks){0};
+    }
+}
+
 kiln_node_tracks *kiln_index_tracks(kiln_arena *arena, const kiln_scene *scene,
                                     const kiln_clip *clip)
 {
     kiln_node_tracks *index = kiln_alloc_zeroed(arena, scene->node_count, sizeof *index);
-    for (uint32_t i = 0; index && i < clip->track_count; i++) {
-        index[clip->tracks[i].node].of[clip->tracks[i].property] = &clip->tracks[i];
+    if (index) {
+        kiln_enter_tracks(index, clip);
     }
     return index;
 }

@@ -30,6 +30,10 @@ typedef struct kiln_node_tracks {
 kiln_node_tracks *kiln_index_tracks(kiln_arena *arena, const kiln_scene *scene,
                                     const kiln_clip *clip);
 
+/* These reuse one index for clip after clip, in time linear in the tracks. */
+void kiln_enter_tracks(kiln_node_tracks *index, const kiln_clip *clip);
+void kiln_clear_tracks(kiln_node_tracks *index, const kiln_clip *clip);
+
 kiln_transform kiln_sample_node(const kiln_node *node, const kiln_node_tracks *tracks,
                                 double seconds);
 

@@ -1,5 +1,36 @@
 #include "anim/skeleton.h"
 
+#include <stdlib.h>
+
+void kiln_mark_moved_nodes(const kiln_scene *scene, bool *is_moved)
+{
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
+            const kiln_track *track = &scene->clips[c].tracks[i];
+            is_moved[track->node] |= track->property != KILN_MORPH_WEIGHTS;
+        }
+    }
+}
+
+static int lowest_first(const void *left, const void *right)
+{
+    return (*(const uint32_t *)left > *(const uint32_t *)right) - (*(const uint32_t *)left < *(const uint32_t *)right);
+}
+
+size_t kiln_sort_unique_nodes(uint32_t *nodes, size_t count)
+{
+    if (!count) {
+        return 0;
+    }
+    qsort(nodes, count, sizeof *nodes, lowest_first);
+    size_t kept = 1;
+    for (size_t i = 1; i < count; i++) {
+        nodes[kept] = nodes[i];
+        kept += nodes[i] != nodes[kept - 1];
+    }
+    return kept;
+}
+
 bool *kiln_skin_joints(kiln_arena *arena, const kiln_scene *scene)
 {
     bool *is_joint = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_joint);

@@ -10,6 +10,12 @@
 /* Says for each node whether a skin lists it; or NULL without memory. */
 bool *kiln_skin_joints(kiln_arena *arena, const kiln_scene *scene);
 
+/* Sets the entries of the nodes whose transform some clip moves. */
+void kiln_mark_moved_nodes(const kiln_scene *scene, bool *is_moved);
+
+/* Sorts node indices, which puts parents first, and removes repeats. Returns how many are left. */
+size_t kiln_sort_unique_nodes(uint32_t *nodes, size_t count);
+
 /* A name without namespace, rig prefix, punctuation or capitals; or NULL without memory. */
 const char *kiln_normalize_joint_name(kiln_arena *arena, const char *name);
 

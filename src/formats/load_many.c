@@ -51,8 +51,9 @@ bool kiln_load_origins(const kiln_origin *origins, size_t count, const kiln_load
     }
     kiln_context tasks = {.jobs = job.opts.jobs ? job.opts.jobs : kiln_os_core_count(),
                           .progress = job.opts.progress,
-                          .name = origins->name};
+                          .name = origins->name, .cancel = job.opts.cancel};
     job.opts.progress = (kiln_progress){0};
+    job.opts.cancel = (kiln_cancel){0};
     if (!kiln_run_tasks(&tasks, "loading", count, load_task, &job)) {
         free_scenes(scenes, count);
         free(job.errors);
@@ -71,8 +72,23 @@ bool kiln_load_origins(const kiln_origin *origins, size_t count, const kiln_load
     return ok;
 }
 
-kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_scene **scenes,
-                              const kiln_merge_opts *merge, kiln_error *err)
+static bool merge_input(kiln_merge_run *run, const kiln_origin *origin, kiln_scene **scene,
+                        kiln_merge_opts opts, kiln_error *err)
+{
+    char stem[256];
+    kiln_span whole = kiln_path_stem(kiln_span_of(origin->name));
+    snprintf(stem, sizeof stem, "%.*s", (int)whole.size, whole.data);
+    opts.name = origin->name;
+    opts.map_path = NULL;
+    opts.clip_name = origin->path ? stem : NULL;
+    bool ok = kiln_merge_next(run, *scene, &opts, err);
+    *scene = NULL;
+    return ok;
+}
+
+/* Without `inputs`, the later scenes are a scene file's `clips`, and give nothing else. */
+static bool merge_all(const kiln_origin *origins, const kiln_load_input *inputs, size_t count,
+                      kiln_scene **scenes, const kiln_merge_opts *merge, kiln_error *err)
 {
     kiln_merge_run run = kiln_start_merging(scenes[0]);
     bool ok = !merge || !merge->map_path || kiln_note_file(scenes[0], merge->map_path, true);
@@ -80,19 +96,19 @@ kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_sce
         kiln_report_no_memory(merge->map_path, scenes[0]->store->limits.memory, err);
     }
     for (size_t i = 1; ok && i < count; i++) {
-        char stem[256];
-        kiln_span whole = kiln_path_stem(kiln_span_of(origins[i].name));
-        snprintf(stem, sizeof stem, "%.*s", (int)whole.size, whole.data);
         kiln_merge_opts opts = merge ? *merge : (kiln_merge_opts){0};
-        opts.name = origins[i].name;
-        opts.map_path = NULL;
-        opts.clip_name = origins[i].path ? stem : NULL;
-        ok = kiln_merge_next(&run, scenes[i], &opts, err);
-        scenes[i] = NULL;
+        opts.clips_only |= inputs ? inputs[i].clips_only : scenes[i]->clip_count > 0;
+        ok = merge_input(&run, &origins[i], &scenes[i], opts, err);
     }
-    kiln_arena_free(&run.arena);
+    kiln_finish_merging(&run);
     free_scenes(scenes, ok ? 0 : count);
-    return scenes[0];
+    return ok;
+}
+
+kiln_scene *kiln_merge_loaded(const kiln_origin *origins, size_t count, kiln_scene **scenes,
+                              const kiln_merge_opts *merge, kiln_error *err)
+{
+    return merge_all(origins, NULL, count, scenes, merge, err) ? scenes[0] : NULL;
 }
 
 static const char *name_of(const kiln_load_input *input)
@@ -148,7 +164,7 @@ bool kiln_merge_inputs(const kiln_load_input *inputs, size_t count, kiln_scene *
                        const kiln_merge_opts *opts, kiln_error *err)
 {
     kiln_origin *origins = origins_of(inputs, count, err);
-    bool ok = origins && kiln_merge_loaded(origins, count, scenes, opts, err);
+    bool ok = origins && merge_all(origins, inputs, count, scenes, opts, err);
     free(origins);
     free_scenes(scenes, ok ? 0 : count);
     return ok;
@@ -161,15 +177,14 @@ kiln_scene *kiln_load_files(const char *const *paths, size_t count, const kiln_l
     kiln_context ctx;
     kiln_context_start(&ctx, count ? paths[0] : "<files>", kiln_limits_with_defaults(NULL),
                        &budget);
-    kiln_origin *origins = kiln_alloc(&ctx.scratch, count, sizeof *origins);
+    kiln_load_input *inputs = kiln_alloc(&ctx.scratch, count, sizeof *inputs);
     kiln_scene **scenes = kiln_alloc_zeroed(&ctx.scratch, count, sizeof(kiln_scene *));
-    for (size_t i = 0; origins && i < count; i++) {
-        origins[i] = (kiln_origin){.name = paths[i], .path = paths[i]};
+    for (size_t i = 0; inputs && i < count; i++) {
+        inputs[i] = (kiln_load_input){.path = paths[i]};
     }
-    bool ok = (count || kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
-                                  "there must be at least one path")) &&
-              origins && scenes && kiln_load_origins(origins, count, opts, scenes, &ctx.error);
-    kiln_scene *scene = ok ? kiln_merge_loaded(origins, count, scenes, merge, &ctx.error) : NULL;
-    kiln_context_finish(&ctx, scene != NULL, err);
+    bool ok = inputs && scenes && kiln_load_inputs(inputs, count, opts, scenes, &ctx.error) &&
+              kiln_merge_inputs(inputs, count, scenes, merge, &ctx.error);
+    kiln_scene *scene = ok ? scenes[0] : NULL;
+    kiln_context_finish(&ctx, ok, err);
     return scene;
 }

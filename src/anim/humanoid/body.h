@@ -10,6 +10,8 @@
 
 #include <meshkiln/humanoid.h>
 
+#include <string.h>
+
 enum {
     KILN_BONES_PER_SIDE = KILN_BONE_RIGHT_SHOULDER - KILN_BONE_LEFT_SHOULDER,
     KILN_FINGER_COUNT = 5,

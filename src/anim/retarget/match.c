@@ -1,9 +1,8 @@
 /* Which joint of the source is which of the target. */
 #include "anim/retarget/merge.h"
 #include "anim/skeleton.h"
+#include "base/numbers.h"
 #include "scene/store.h"
-
-enum { MAX_NAMES_SHOWN = 8 };
 
 static bool start_rig(kiln_arena *arena, kiln_rig *rig)
 {
@@ -85,40 +84,63 @@ static bool index_target(kiln_merge_run *run)
     return true;
 }
 
-/* What the map calls a name, or NULL. */
-static const char *mapped(const kiln_merger *m, const char *name, bool *failed)
+/* The index in "@N", if it is below `count`; or KILN_NONE. */
+static uint32_t index_in(const char *name, uint32_t count)
 {
-    uint32_t pair = look_up(m, &m->map_names, name, failed);
-    return pair == KILN_NONE ? NULL : m->opts->map[pair].to;
+    int64_t index = 0;
+    bool is_index = *name == '@' && kiln_word_to_integer(kiln_span_of(name + 1), &index);
+    return is_index && index >= 0 && index < count ? (uint32_t)index : KILN_NONE;
 }
 
-uint32_t kiln_find_partner(const kiln_merger *m, const char *name, bool *failed)
+static uint32_t find_target(const kiln_merger *m, const char *name, bool *failed)
 {
-    const char *other = mapped(m, name, failed);
-    return look_up(m, &m->run->node_names, other ? other : name, failed);
+    uint32_t index = index_in(name, m->target.scene->node_count);
+    return index != KILN_NONE ? index : look_up(m, &m->run->node_names, name, failed);
+}
+
+uint32_t kiln_find_partner(const kiln_merger *m, uint32_t node, bool *failed)
+{
+    if (m->mapped[node] != KILN_NONE) {
+        return m->mapped[node];
+    }
+    return look_up(m, &m->run->node_names, m->source.scene->nodes[node].name, failed);
 }
 
 static bool read_map(kiln_merger *m)
 {
-    bool failed = false;
+    const kiln_scene *source = m->source.scene;
+    kiln_arena *scratch = &m->ctx->scratch;
+    kiln_table names = {0};
+    uint32_t *targets = kiln_alloc(scratch, m->opts->map_count, sizeof *targets);
+    m->mapped = kiln_alloc(scratch, source->node_count, sizeof *m->mapped);
+    bool failed = !targets || !m->mapped;
     for (uint32_t i = 0; !failed && i < m->opts->map_count; i++) {
         const kiln_joint_pair *pair = &m->opts->map[i];
         for (int is_normalized = 0; is_normalized < 2; is_normalized++) {
-            uint32_t *first = slot_of(&m->ctx->scratch, &m->map_names, pair->from, is_normalized);
+            uint32_t *first = slot_of(scratch, &names, pair->from, is_normalized);
             if (!first) {
                 return false;
             }
             *first = *first == KILN_NONE ? i : *first;
         }
-        kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL,
-                        look_up(m, &m->run->node_names, pair->to, &failed) == KILN_NONE,
+        targets[i] = find_target(m, pair->to, &failed);
+        kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL, targets[i] == KILN_NONE,
                         "the joint map names \"%.200s\", which the model lacks", pair->to);
+    }
+    for (uint32_t n = 0; !failed && n < source->node_count; n++) {
+        uint32_t pair = look_up(m, &names, source->nodes[n].name, &failed);
+        m->mapped[n] = pair == KILN_NONE ? KILN_NONE : targets[pair];
+    }
+    for (size_t i = m->opts->map_count; !failed && i-- > 0;) {
+        uint32_t node = index_in(m->opts->map[i].from, source->node_count);
+        if (node != KILN_NONE) {
+            m->mapped[node] = targets[i];
+        }
     }
     return !failed;
 }
 
-/* Marks the nodes above the joints that are none themselves, such as Blender's armature object. */
-static bool *find_wrappers(kiln_arena *arena, const kiln_scene *scene, const bool *is_joint)
+bool *kiln_find_wrappers(kiln_arena *arena, const kiln_scene *scene, const bool *is_joint)
 {
     bool *is_wrapper = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_wrapper);
     for (uint32_t n = scene->node_count; is_wrapper && n-- > 0;) {
@@ -147,142 +169,168 @@ static bool rest_poses_agree(const kiln_matrix *a, const kiln_matrix *b)
 enum { RANK_COUNT = 6 };
 
 /* When nodes want one partner, a joint beats a mesh; then a mapped name wins, then an exact one. */
-static size_t rank_of(const kiln_merger *m, const char *name, bool is_joint, bool *failed)
+static size_t rank_of(const kiln_merger *m, uint32_t node, bool is_joint)
 {
+    kiln_span name = kiln_span_of(m->source.scene->nodes[node].name);
     size_t rank = is_joint ? 0 : RANK_COUNT / 2;
-    if (mapped(m, name, failed)) {
+    if (m->mapped[node] != KILN_NONE) {
         return rank;
     }
-    return rank + (kiln_table_get(&m->run->node_names, kiln_span_of(name)) != KILN_NONE ? 1 : 2);
+    return rank + (kiln_table_get(&m->run->node_names, name) != KILN_NONE ? 1 : 2);
 }
 
 /* A wrapper holds an exporter's conventions, so unless both agree it is no partner: whatever motion
  * it has then goes to the joints below it. */
-static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_source_joint)
+static void try_pair(kiln_merger *m, const bool *is_wrapper, uint32_t node, uint32_t partner)
+{
+    if (partner != KILN_NONE && !m->source.is_matched[node] && !m->target.is_matched[partner] &&
+        m->target.scene->nodes[partner].skin == KILN_NONE &&
+        (!is_wrapper[partner] || rest_poses_agree(&m->source.worlds[node], &m->target.worlds[partner]))) {
+        m->source.partners[node] = partner;
+        m->target.partners[partner] = node;
+        m->source.is_matched[node] = m->target.is_matched[partner] = true;
+    }
+}
+
+/* The target's nodes whose name is not theirs alone. */
+typedef struct namesakes {
+    bool *is_shared;      /* by node */
+    kiln_table by_parent; /* the first that is not yet paired, by its parent's index and its name */
+    uint32_t *next;       /* by node: a later sibling of the same name */
+} namesakes;
+
+static uint32_t *sibling_slot(const kiln_merger *m, namesakes *shared, uint32_t parent, const char *name)
+{
+    const char *key = kiln_format_text(&m->ctx->scratch, "%u %s", parent, name);
+    return key ? kiln_table_at(&m->ctx->scratch, &shared->by_parent, kiln_span_of(key)) : NULL;
+}
+
+static bool find_namesakes(const kiln_merger *m, const bool *is_joint, namesakes *out)
+{
+    const kiln_scene *target = m->target.scene;
+    *out = (namesakes){.is_shared = kiln_alloc_zeroed(&m->ctx->scratch, target->node_count, sizeof *out->is_shared),
+                       .next = kiln_alloc(&m->ctx->scratch, target->node_count, sizeof *out->next)};
+    if (!out->is_shared || !out->next) {
+        return false;
+    }
+    for (uint32_t n = 0; n < target->node_count; n++) {
+        uint32_t first = kiln_table_get(&m->run->node_names, kiln_span_of(target->nodes[n].name));
+        if (first != KILN_NONE && first != n && is_joint[first] == is_joint[n]) {
+            out->is_shared[first] = out->is_shared[n] = true;
+        }
+    }
+    for (uint32_t n = target->node_count; n-- > 0;) {
+        uint32_t *slot = out->is_shared[n] ? sibling_slot(m, out, target->nodes[n].parent, target->nodes[n].name) : &(uint32_t){0};
+        if (!slot) {
+            return false;
+        }
+        out->next[n] = *slot;
+        *slot = n;
+    }
+    return true;
+}
+
+/* Joints that share a name are told apart by their parents, and siblings by their order. */
+static bool pair_namesakes(kiln_merger *m, const bool *is_wrapper, namesakes *shared, const uint32_t *wanted)
 {
     const kiln_scene *source = m->source.scene;
-    size_t *ranks = kiln_alloc(&m->ctx->scratch, source->node_count, sizeof *ranks);
-    bool failed = !ranks;
-    for (uint32_t n = 0; ranks && n < source->node_count; n++) {
-        ranks[n] = rank_of(m, source->nodes[n].name, is_source_joint[n], &failed);
+    for (uint32_t n = 0; n < source->node_count; n++) {
+        if (wanted[n] == KILN_NONE || !shared->is_shared[wanted[n]] || m->source.is_matched[n]) {
+            continue;
+        }
+        uint32_t parent = source->nodes[n].parent;
+        uint32_t *slot = sibling_slot(m, shared, parent == KILN_NONE ? KILN_NONE : m->source.partners[parent],
+                                      m->target.scene->nodes[wanted[n]].name);
+        if (!slot) {
+            return false;
+        }
+        uint32_t partner = *slot;
+        *slot = partner == KILN_NONE ? KILN_NONE : shared->next[partner];
+        try_pair(m, is_wrapper, n, partner == KILN_NONE ? wanted[n] : partner);
     }
-    for (size_t rank = 0; ranks && rank < RANK_COUNT; rank++) {
-        for (uint32_t n = 0; n < source->node_count; n++) {
-            uint32_t partner =
-                ranks[n] == rank ? kiln_find_partner(m, source->nodes[n].name, &failed) : KILN_NONE;
-            if (partner != KILN_NONE && !m->target.is_matched[partner] &&
-                m->target.scene->nodes[partner].skin == KILN_NONE &&
-                (!is_wrapper[partner] ||
-                 rest_poses_agree(&m->source.worlds[n], &m->target.worlds[partner]))) {
-                m->source.partners[n] = partner;
-                m->target.partners[partner] = n;
-                m->source.is_matched[n] = m->target.is_matched[partner] = true;
+    return true;
+}
+
+static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_joint, const bool *is_source_joint)
+{
+    uint32_t count = m->source.scene->node_count;
+    size_t *ranks = kiln_alloc(&m->ctx->scratch, count, sizeof *ranks);
+    uint32_t *wanted = kiln_alloc(&m->ctx->scratch, count, sizeof *wanted);
+    namesakes shared;
+    bool failed = !ranks || !wanted || !find_namesakes(m, is_joint, &shared);
+    for (uint32_t n = 0; !failed && n < count; n++) {
+        ranks[n] = rank_of(m, n, is_source_joint[n]);
+        wanted[n] = kiln_find_partner(m, n, &failed);
+    }
+    for (size_t rank = 0; !failed && rank < RANK_COUNT; rank++) {
+        for (uint32_t n = 0; n < count; n++) {
+            if (ranks[n] == rank && wanted[n] != KILN_NONE && (m->mapped[n] != KILN_NONE || !shared.is_shared[wanted[n]])) {
+                try_pair(m, is_wrapper, n, wanted[n]);
+            }
+        }
+    }
+    return !failed && pair_namesakes(m, is_wrapper, &shared, wanted);
+}
+
+/* The skins' joints, and whatever else the clips move. NULL without memory. */
+static bool *find_source_joints(const kiln_merger *m)
+{
+    bool *is_joint = kiln_skin_joints(&m->ctx->scratch, m->source.scene);
+    if (is_joint) {
+        kiln_mark_moved_nodes(m->source.scene, is_joint);
+    }
+    return is_joint;
+}
+
+static bool count_morph_matches(kiln_merger *m)
+{
+    const kiln_scene *source = m->source.scene;
+    bool *is_counted = kiln_alloc_zeroed(&m->ctx->scratch, source->node_count, sizeof *is_counted);
+    bool failed = !is_counted;
+    m->match_count = 0;
+    for (uint32_t c = 0; !failed && c < source->clip_count; c++) {
+        for (uint32_t i = 0; i < source->clips[c].track_count; i++) {
+            const kiln_track *track = &source->clips[c].tracks[i];
+            m->uses_map |= m->mapped[track->node] != KILN_NONE;
+            if (track->property == KILN_MORPH_WEIGHTS && !is_counted[track->node]) {
+                is_counted[track->node] = true;
+                m->match_count += kiln_node_morph_count(m->target.scene, kiln_find_partner(m, track->node, &failed)) > 0;
             }
         }
     }
     return !failed;
 }
 
-static bool report_unmatched(kiln_merger *m, const kiln_rig *rig, const bool *counts,
-                             const char *whose)
-{
-    const char *names = "";
-    size_t count = 0;
-    for (uint32_t n = 0; names && n < rig->scene->node_count; n++) {
-        if (counts[n] && !rig->is_matched[n] && count++ <= MAX_NAMES_SHOWN) {
-            names =
-                kiln_format_text(&m->ctx->scratch, "%s%s%.60s", names, *names ? ", " : "",
-                                 count > MAX_NAMES_SHOWN ? "and more" : rig->scene->nodes[n].name);
-        }
-    }
-    kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), whose,
-                    names && count, "no match for %zu of %s joints: %s", count, whose,
-                    names ? names : "");
-    return names != NULL;
-}
-
-/* Motion above a matched node is not lost, and a joint at the end of a limb has none to lose. */
-static bool report(kiln_merger *m, bool *is_moved, bool *is_joint)
-{
-    const kiln_scene *source = m->source.scene;
-    const kiln_scene *target = m->target.scene;
-    const bool *is_above = find_wrappers(&m->ctx->scratch, source, m->source.is_matched);
-    bool *has_child = kiln_alloc_zeroed(&m->ctx->scratch, target->node_count, sizeof *has_child);
-    bool moves_joints = false; /* rather than only morphs */
-    for (uint32_t n = 0; is_above && n < source->node_count; n++) {
-        moves_joints |= is_moved[n];
-        is_moved[n] &= !is_above[n];
-    }
-    for (uint32_t n = target->node_count; has_child && n-- > 0;) {
-        is_joint[n] &= has_child[n] && moves_joints;
-        if (target->nodes[n].parent != KILN_NONE) {
-            has_child[target->nodes[n].parent] = true;
-        }
-    }
-    return is_above && has_child && report_unmatched(m, &m->source, is_moved, "this file's") &&
-           report_unmatched(m, &m->target, is_joint, "the model's");
-}
-
-/* Marks the nodes that a clip moves, or with `morphs`, whose morphs it does. NULL without memory.
- */
-static bool *find_moved(kiln_arena *arena, const kiln_scene *scene, bool morphs)
-{
-    bool *is_moved = kiln_alloc_zeroed(arena, scene->node_count, sizeof *is_moved);
-    for (uint32_t c = 0; is_moved && c < scene->clip_count; c++) {
-        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
-            const kiln_track *track = &scene->clips[c].tracks[i];
-            is_moved[track->node] |= (track->property == KILN_MORPH_WEIGHTS) == morphs;
-        }
-    }
-    return is_moved;
-}
-
-/* Two models may well share a "Root", so one with meshes must share half of its joints. */
-static bool are_enough(const kiln_merger *m, size_t matched, size_t source_joints)
+bool kiln_has_enough_matches(const kiln_merger *m)
 {
     const kiln_scene *target = m->target.scene;
     size_t target_joints = target->skin_count ? m->run->joint_count : target->node_count;
-    return matched && (!m->source.scene->mesh_count || 2 * matched >= source_joints ||
-                       2 * matched >= target_joints);
+    return m->match_count && (2 * m->match_count >= m->joint_count || 2 * m->match_count >= target_joints);
 }
 
-bool kiln_match_joints(kiln_merger *m, bool *matches)
+bool kiln_count_name_matches(kiln_merger *m)
+{
+    const bool *is_joint = find_source_joints(m);
+    bool failed = !is_joint || !index_target(m->run) || !read_map(m) || !count_morph_matches(m);
+    for (uint32_t n = 0; !failed && n < m->source.scene->node_count; n++) {
+        m->joint_count += is_joint[n];
+        m->match_count += is_joint[n] && kiln_find_partner(m, n, &failed) != KILN_NONE;
+    }
+    return !failed;
+}
+
+bool kiln_match_joints(kiln_merger *m)
 {
     kiln_arena *scratch = &m->ctx->scratch;
-    const kiln_scene *source = m->source.scene;
-    const kiln_scene *target = m->target.scene;
-    bool *is_source_joint = kiln_skin_joints(scratch, source);
-    bool *is_moved = find_moved(scratch, source, false);
-    const bool *is_morphed = find_moved(scratch, source, true);
-    if (!is_source_joint || !is_moved || !is_morphed || !index_target(m->run) || !read_map(m)) {
+    const bool *is_source_joint = find_source_joints(m);
+    const bool *is_joint = kiln_skin_joints(scratch, m->target.scene);
+    const bool *is_wrapper = is_joint ? kiln_find_wrappers(scratch, m->target.scene, is_joint) : NULL;
+    if (!is_source_joint || !is_wrapper || !start_rig(scratch, &m->source) || !start_rig(scratch, &m->target) ||
+        !pair_nodes(m, is_wrapper, is_joint, is_source_joint) || !count_morph_matches(m)) {
         return false;
     }
-    bool failed = false;
-    size_t joint_count = 0;
-    size_t name_matches = 0;
-    size_t matched = 0;
-    for (uint32_t n = 0; n < source->node_count; n++) {
-        uint32_t partner = kiln_find_partner(m, source->nodes[n].name, &failed);
-        is_source_joint[n] |= is_moved[n];
-        joint_count += is_source_joint[n];
-        name_matches += is_source_joint[n] && partner != KILN_NONE;
-        matched += is_morphed[n] && kiln_node_morph_count(target, partner);
+    for (uint32_t n = 0; n < m->source.scene->node_count; n++) {
+        m->match_count += is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
     }
-    /* So far the cost is the source's alone, however large the target has grown. */
-    *matches = false;
-    if (failed || !are_enough(m, matched + name_matches, joint_count)) {
-        return !failed;
-    }
-    bool *is_joint = kiln_skin_joints(scratch, target);
-    const bool *is_wrapper = is_joint ? find_wrappers(scratch, target, is_joint) : NULL;
-    if (!is_wrapper || !start_rig(scratch, &m->source) || !start_rig(scratch, &m->target) ||
-        !pair_nodes(m, is_wrapper, is_source_joint)) {
-        return false;
-    }
-    for (uint32_t n = 0; n < source->node_count; n++) {
-        matched +=
-            is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
-    }
-    *matches = are_enough(m, matched, joint_count);
-    return !*matches || report(m, is_moved, is_joint);
+    return true;
 }

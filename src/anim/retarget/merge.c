@@ -30,11 +30,18 @@ static bool name_clips(kiln_merger *m)
     return true;
 }
 
-static const char *first_moved(const kiln_scene *scene)
+/* For a message: a node that the clips move and the target lacks. */
+static const char *first_unmatched(const kiln_merger *m)
 {
-    return scene->clip_count && scene->clips[0].track_count
-               ? scene->nodes[scene->clips[0].tracks[0].node].name
-               : "";
+    const kiln_scene *source = m->source.scene;
+    for (const kiln_clip *clip = source->clips; clip < source->clips + source->clip_count; clip++) {
+        for (uint32_t i = 0; i < clip->track_count; i++) {
+            if (!m->source.is_matched[clip->tracks[i].node]) {
+                return source->nodes[clip->tracks[i].node].name;
+            }
+        }
+    }
+    return "";
 }
 
 /* A camera or a light that stands still may have come with the export, beside a bare skeleton. */
@@ -69,42 +76,114 @@ static bool stands_alone(const kiln_merger *m)
            (is_scene_file(m->target.scene) && m->source.scene->mesh_count);
 }
 
-static bool merge(kiln_merger *m)
+static bool refuse(const kiln_merger *m)
+{
+    bool blames_source = !m->source.body->found;
+    const char *missing = kiln_describe_missing_bones(blames_source ? m->source.body : m->target.body);
+    return missing && kiln_fail(m->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(m->ctx->name),
+                     "%s, and too few of its joints match the model's by name: %zu of %zu, and not \"%.200s\"; "
+                     "nor is %s a humanoid, since it has %s; a joint map can pair them",
+                     m->source.scene->mesh_count ? "is to give its clips" : "has only motion", m->match_count, m->joint_count,
+                     first_unmatched(m), blames_source ? "its skeleton" : "the model", missing);
+}
+
+/* Two humanoids go by name only if they are one body, whose tracks can be copied. */
+static bool retarget(kiln_merger *m)
+{
+    bool are_humanoids = m->source.body->found && m->target.body->found;
+    if (!kiln_start_reporting_pairs(m)) {
+        return false;
+    }
+    bool by_name = !are_humanoids || kiln_limbs_match_by_name(m);
+    if (by_name && !kiln_fit_skeleton(m)) {
+        return false;
+    }
+    if (by_name && (!are_humanoids || (m->is_same_body && kiln_limb_axes_agree(m)))) {
+        m->followers = kiln_report_name_matches(m) ? kiln_start_retargeting_by_name(m) : NULL;
+    } else {
+        m->humanoids = kiln_start_humanoid_retargeting(m);
+    }
+    return (m->followers || m->humanoids) && kiln_retarget_clips(m);
+}
+
+static bool has_pointer_tracks_only(const kiln_scene *scene)
+{
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        if (scene->clips[c].track_count) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool add_clips(kiln_merger *m)
 {
     kiln_context *ctx = m->ctx;
     kiln_scene *source = m->source.scene;
-    kiln_scene *target = m->target.scene;
-    bool matches = false;
-    if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) ||
-        !kiln_append_records(target, source) ||
-        !kiln_change_space(ctx, source,
-                           source->space.metres_per_unit / target->space.metres_per_unit,
-                           target->space) ||
-        !name_clips(m) || !(stands_alone(m) || kiln_match_joints(m, &matches))) {
+    if (!kiln_find_bodies(m)) {
         return false;
     }
-    if (matches) {
-        kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), NULL,
-                        !source->clip_count,
-                        "has the model's joints but no clip, so it adds nothing");
-        return kiln_fit_skeleton(m) && kiln_retarget_clips(m);
+    bool is_source_humanoid = m->source.body->found;
+    bool is_target_humanoid = m->target.body->found;
+    bool follows_map = m->uses_map && m->match_count && !is_source_humanoid && !is_target_humanoid;
+    if (kiln_has_enough_matches(m) || (is_source_humanoid && is_target_humanoid) || follows_map ||
+        (m->opts->clips_only && has_pointer_tracks_only(source))) {
+        return retarget(m);
     }
     bool *is_moved = kiln_alloc_zeroed(&ctx->scratch, source->node_count, sizeof *is_moved);
     if (!is_moved) {
         return false;
     }
-    if (source->clip_count && !source->mesh_count && !moves_camera_or_light(source, is_moved)) {
-        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
-                         "has only motion, and none of its joints, such as \"%.200s\", matches one "
-                         "of the model's; a joint map can pair them",
-                         first_moved(source));
+    if (!m->opts->clips_only && !m->uses_map && (moves_camera_or_light(source, is_moved) || has_pointer_tracks_only(source))) {
+        return kiln_append_scene(ctx, m->target.scene, source);
     }
-    return kiln_append_scene(ctx, target, source);
+    return refuse(m);
+}
+
+static bool merge(kiln_merger *m)
+{
+    kiln_context *ctx = m->ctx;
+    kiln_scene *source = m->source.scene;
+    kiln_scene *target = m->target.scene;
+    if (m->opts->clips_only && !source->clip_count) {
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name), "has no clips to take");
+    }
+    if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) ||
+        !kiln_append_records(target, source) ||
+        !kiln_change_space(ctx, source, source->space.metres_per_unit / target->space.metres_per_unit, target->space) ||
+        !name_clips(m)) {
+        return false;
+    }
+    if (!m->opts->clips_only && stands_alone(m)) {
+        return kiln_append_scene(ctx, target, source);
+    }
+    if (!kiln_count_name_matches(m)) {
+        return false;
+    }
+    bool gives_clips = m->opts->clips_only || m->uses_map || (source->clip_count && !source->mesh_count);
+    if ((gives_clips || kiln_has_enough_matches(m)) && !kiln_match_joints(m)) {
+        return false;
+    }
+    if (!gives_clips && !kiln_has_enough_matches(m)) {
+        return kiln_append_scene(ctx, target, source);
+    }
+    if (!source->clip_count) {
+        kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), "has the model's joints but no clip, so it adds nothing");
+        return true;
+    }
+    return add_clips(m);
 }
 
 kiln_merge_run kiln_start_merging(kiln_scene *scene)
 {
-    return (kiln_merge_run){scene, .arena = {.budget = kiln_scene_arena(scene)->budget}};
+    kiln_arena arena = {.budget = kiln_scene_arena(scene)->budget};
+    return (kiln_merge_run){.scene = scene, .arena = arena, .body_arena = arena};
+}
+
+void kiln_finish_merging(kiln_merge_run *run)
+{
+    kiln_arena_free(&run->arena);
+    kiln_arena_free(&run->body_arena);
 }
 
 bool kiln_merge_next(kiln_merge_run *run, kiln_scene *other, const kiln_merge_opts *opts,
@@ -129,7 +208,7 @@ bool kiln_merge(kiln_scene *scene, kiln_scene *other, const kiln_merge_opts *opt
 {
     kiln_merge_run run = kiln_start_merging(scene);
     bool ok = kiln_merge_next(&run, other, opts, err);
-    kiln_arena_free(&run.arena);
+    kiln_finish_merging(&run);
     return ok;
 }
 
@@ -137,7 +216,7 @@ bool kiln_append(kiln_scene *scene, kiln_scene *other, kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
-    bool ok = kiln_append_records(scene, other) && kiln_append_scene(&ctx, scene, other);
+    bool ok = kiln_append_records(scene, other) && kiln_append_scene(&ctx, scene, other) && kiln_keep_warnings(scene, &ctx);
     kiln_scene_free(other);
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -41,21 +41,21 @@ static void warn_of_lost_morphs(const kiln_merger *m, const kiln_track *given,
 }
 
 bool kiln_retarget_morphs(const kiln_merger *m, kiln_arena *arena, uint32_t clip,
-                          const kiln_track *given, bool *is_taken)
+                          const kiln_track *given, uint32_t *stamps, uint32_t stamp)
 {
     const kiln_scene *source = m->source.scene;
     kiln_scene *target = m->target.scene;
     bool failed = false;
     kiln_track track = *given;
-    track.node = kiln_find_partner(m, source->nodes[given->node].name, &failed);
+    track.node = kiln_find_partner(m, given->node, &failed);
     size_t width = kiln_node_morph_count(target, track.node);
-    if (!width || is_taken[track.node]) {
+    if (!width || stamps[track.node] == stamp) {
         kiln_warn(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name),
                   "the model has no morphs on \"%.200s\", so their motion is left out",
                   source->nodes[given->node].name);
         return !failed;
     }
-    is_taken[track.node] = true;
+    stamps[track.node] = stamp;
     const kiln_mesh *from = &source->meshes[source->nodes[given->node].mesh];
     const kiln_mesh *to = &target->meshes[target->nodes[track.node].mesh];
     const uint32_t *targets = match_morphs(arena, from, to);

@@ -241,7 +241,7 @@ TEST(a_run_of_merges_knows_the_joints_and_clips_that_earlier_ones_added)
     bool ok = kiln_merge_next(&run, with_turn(with_skin(new_skeleton("", 1)), "Spine"), NULL, &err);
     uint32_t node_count = scene->node_count;
     ok = ok && kiln_merge_next(&run, with_turn(new_skeleton("rig:", 1), "rig:Head"), NULL, &err);
-    kiln_arena_free(&run.arena);
+    kiln_finish_merging(&run);
     assert_true(ok);
     assert_int_equal(scene->node_count, node_count);
     assert_string_equal(clip_names(scene), "take, take_2");

@@ -1,4 +1,4 @@
-/* Moving a clip to the target's joints. In the world, a joint rotates as its partner does, times
+/* Moving a clip between joints that are paired by name. In the world, a joint rotates as its partner does, times
  * its frame. Between a joint and the matched one above it, either rig may have nodes of its own. */
 #include "anim/keys.h"
 #include "anim/retarget/merge.h"
@@ -240,6 +240,12 @@ static bool add_property(const follower *f, kiln_arena *arena, uint32_t clip,
     return track.values && kiln_append_track(m->ctx, m->target.scene, clip, &track);
 }
 
+/* A prop or a camera that the clip does not move stays where the model has it. */
+static bool is_prop(const kiln_node *node)
+{
+    return node->mesh != KILN_NONE || node->camera != KILN_NONE || node->light != KILN_NONE;
+}
+
 static bool add_joint(const kiln_merger *m, kiln_arena *arena, const kiln_node_tracks *tracks,
                       uint32_t clip, uint32_t joint)
 {
@@ -247,10 +253,7 @@ static bool add_joint(const kiln_merger *m, kiln_arena *arena, const kiln_node_t
     if (moves_between(&f)) {
         return add_folded(&f, arena, clip);
     }
-    /* A prop or a camera that the clip does not move stays where the model has it. */
-    const kiln_node *node = &m->target.scene->nodes[joint];
-    if (!has_transform_tracks(&tracks[f.partner]) &&
-        (node->mesh != KILN_NONE || node->camera != KILN_NONE || node->light != KILN_NONE)) {
+    if (!has_transform_tracks(&tracks[f.partner]) && is_prop(&m->target.scene->nodes[joint])) {
         return true;
     }
     return add_property(&f, arena, clip, KILN_TRANSLATION) &&
@@ -258,35 +261,73 @@ static bool add_joint(const kiln_merger *m, kiln_arena *arena, const kiln_node_t
            add_property(&f, arena, clip, KILN_SCALE);
 }
 
-bool kiln_retarget_clips(kiln_merger *m)
+typedef KILN_LIST(uint32_t) joint_list;
+
+/* The joints that a clip can affect, so that the work for a clip is linear in its tracks. */
+typedef struct kiln_followers {
+    const kiln_merger *m;
+    joint_list resting_differently; /* they need keys in every clip */
+    joint_list *of_source_node;     /* those that its motion reaches */
+} kiln_followers;
+
+static bool rests_differently(const follower *f)
 {
+    kiln_transform still = follow(f, f->m->source.scene->nodes[f->partner].transform, 0);
+    return !is_prop(&f->m->target.scene->nodes[f->joint]) &&
+           (differs_from_rest(f, KILN_TRANSLATION, &still) || differs_from_rest(f, KILN_ROTATION, &still) ||
+            differs_from_rest(f, KILN_SCALE, &still));
+}
+
+kiln_followers *kiln_start_retargeting_by_name(const kiln_merger *m)
+{
+    kiln_arena *scratch = &m->ctx->scratch;
     const kiln_scene *source = m->source.scene;
-    kiln_scene *target = m->target.scene;
-    bool ok = true;
-    for (const kiln_clip *given = source->clips; ok && given < source->clips + source->clip_count;
-         given++) {
-        kiln_arena arena = {.budget = m->ctx->scratch.budget};
-        const kiln_node_tracks *tracks = kiln_index_tracks(&arena, source, given);
-        bool *has_morph_track =
-            kiln_alloc_zeroed(&arena, target->node_count, sizeof *has_morph_track);
-        uint32_t clip = kiln_add_clip(target, given->name);
-        ok = kiln_report_progress(m->ctx, "retargeting",
-                                  (double)(given - source->clips) / source->clip_count) &&
-             tracks && has_morph_track && clip != KILN_NONE;
-        for (uint32_t n = 0; ok && n < target->node_count; n++) {
-            ok = !m->target.is_matched[n] || add_joint(m, &arena, tracks, clip, n);
+    kiln_followers *all = kiln_alloc(scratch, 1, sizeof *all);
+    joint_list *lists = kiln_alloc_zeroed(scratch, source->node_count, sizeof *lists);
+    const kiln_node_tracks *no_tracks = kiln_alloc_zeroed(scratch, source->node_count, sizeof *no_tracks);
+    bool *is_moved = kiln_alloc_zeroed(scratch, source->node_count, sizeof *is_moved);
+    if (!all || !lists || !no_tracks || !is_moved) {
+        return NULL;
+    }
+    *all = (kiln_followers){.m = m, .of_source_node = lists};
+    kiln_mark_moved_nodes(source, is_moved);
+    for (uint32_t joint = 0; joint < m->target.scene->node_count; joint++) {
+        if (!m->target.is_matched[joint]) {
+            continue;
         }
-        for (uint32_t i = 0; ok && i < given->track_count; i++) {
-            ok = given->tracks[i].property != KILN_MORPH_WEIGHTS ||
-                 kiln_retarget_morphs(m, &arena, clip, &given->tracks[i], has_morph_track);
+        follower f = start_follower(m, no_tracks, joint);
+        bool ok = !rests_differently(&f) || KILN_APPEND(scratch, &all->resting_differently, joint);
+        for (uint32_t n = f.partner; ok && n != f.top; n = source->nodes[n].parent) {
+            ok = !is_moved[n] || KILN_APPEND(scratch, &lists[n], joint);
         }
-        if (ok && !target->clips[clip].track_count) {
-            kiln_warn(m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
-                      "the clip \"%.200s\" moves nothing that the model has, and is left out",
-                      given->name);
-            kiln_remove_clip(target, clip);
+        if (!ok) {
+            return NULL;
         }
-        kiln_arena_free(&arena);
+    }
+    return all;
+}
+
+static bool append_joints(kiln_arena *arena, joint_list *list, const joint_list *more)
+{
+    for (size_t i = 0; i < more->count; i++) {
+        if (!KILN_APPEND(arena, list, more->items[i])) {
+            return false;
+        }
+    }
+    return true;
+}
+
+bool kiln_retarget_by_name(kiln_followers *all, kiln_arena *arena, const kiln_clip *given,
+                           const kiln_node_tracks *tracks, uint32_t clip)
+{
+    joint_list joints = {0};
+    bool ok = append_joints(arena, &joints, &all->resting_differently);
+    for (uint32_t i = 0; ok && i < given->track_count; i++) {
+        ok = append_joints(arena, &joints, &all->of_source_node[given->tracks[i].node]);
+    }
+    joints.count = kiln_sort_unique_nodes(joints.items, joints.count);
+    for (size_t i = 0; ok && i < joints.count; i++) {
+        ok = add_joint(all->m, arena, tracks, clip, joints.items[i]);
     }
     return ok;
 }
