@@ -1,6 +1,7 @@
 #include "common/joint_map.h"
 
 #include "base/encoding.h"
+#include "base/output.h"
 
 static bool read_pair(kiln_context *ctx, kiln_place place, kiln_span line, joint_map *out)
 {
@@ -25,5 +26,34 @@ bool parse_joint_map(kiln_context *ctx, const char *path, kiln_span text, joint_
         ok = !line.size || line.data[0] == '#' ||
              read_pair(ctx, kiln_in_text(path, text, line.data), line, out);
     }
+    return ok;
+}
+
+bool add_joint_pair(void *user, const kiln_joint_pair *pair)
+{
+    map_writer *writer = user;
+    if (!writer->written.count) {
+        kiln_put_text(&writer->text, "# clip's joint = model's joint\n");
+    }
+    uint32_t *seen = kiln_table_at_copy(writer->text.arena, &writer->written, kiln_span_of(pair->from));
+    if (seen && *seen == KILN_NONE) {
+        *seen = 0;
+        kiln_put_text(&writer->text, pair->from);
+        kiln_put_text(&writer->text, " = ");
+        kiln_put_text(&writer->text, pair->to);
+        kiln_put_char(&writer->text, '\n');
+    }
+    return seen && !writer->text.failed;
+}
+
+bool save_joint_map(kiln_context *ctx, const map_writer *writer, const kiln_scene *scene, const char *path)
+{
+    if (!writer->written.count) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(path),
+                         "would be empty, since no later input gave the model its clips; --clips-from takes them from a character");
+    }
+    kiln_output out = {.ctx = ctx, .path = path};
+    bool ok = kiln_protect_inputs(&out, scene) && kiln_output_file_of(&out, NULL, kiln_buffer_span(&writer->text)) && kiln_output_commit(&out);
+    kiln_output_release(&out);
     return ok;
 }
