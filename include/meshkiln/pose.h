@@ -15,6 +15,12 @@ typedef struct kiln_pose {
     kiln_transform *local;
     kiln_matrix *world;
     float **morph_weights; /* one per morph of the node's mesh; NULL if it has none */
+
+    /* The scene's elements as pointer tracks have set them, with one entry per element. */
+    const kiln_material *materials;
+    const kiln_camera *cameras;
+    const kiln_light *lights;
+    const bool *hidden; /* by node, which includes everything below a hidden one */
 } kiln_pose;
 
 /* The rest pose, or NULL without memory. */
@@ -24,6 +30,14 @@ KILN_API void kiln_pose_free(kiln_pose *pose);
 /* Takes the pose of a clip at any time; its first and last keys hold outside it. What the clip
  * does not move returns to rest, so KILN_NONE gives the rest pose. */
 KILN_API void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds);
+
+/* Mixes `other`, a pose of the same scene, into the transforms and morph weights of `pose`, and
+ * updates it. A `weight` of 0 keeps `pose`, and 1 gives `other`. `mask` may be NULL, and otherwise
+ * has a factor from 0 to 1 for each node's weight. Returns false if the scenes differ. */
+KILN_API bool kiln_pose_blend(kiln_pose *pose, const kiln_pose *other, double weight, const float *mask);
+
+/* Sets the entries of `mask` for a node and everything below it, such as the upper body. */
+KILN_API void kiln_fill_mask(const kiln_scene *scene, uint32_t node, float value, float *mask);
 
 /* Recomputes `world` after the caller has edited `local`. */
 KILN_API void kiln_pose_update(kiln_pose *pose);

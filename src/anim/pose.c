@@ -1,19 +1,74 @@
 #include "anim/pose.h"
-#include "scene/hierarchy.h"
 
 #include "anim/keys.h"
 #include "base/maths.h"
+#include "scene/pointers.h"
 #include "scene/runtime.h"
 #include "scene/store.h"
 
 #include <stdlib.h>
+
+enum { AS_IN_SCENE, VISIBLE, HIDDEN };
 
 typedef struct pose_store {
     kiln_pose pose;
     kiln_budget budget;
     kiln_arena arena;
     double *sampled_weights; /* has room for any mesh's */
+    uint8_t *visibilities;   /* by node */
+    bool *hidden;
+
+    /* Copies for pointer tracks to change. NULL if the scene has no such track. */
+    kiln_material *materials;
+    kiln_camera *cameras;
+    kiln_light *lights;
 } pose_store;
+
+static bool has_pointer_tracks(const kiln_scene *scene)
+{
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    bool found = false;
+    for (uint32_t i = 0; i < scene->clip_count; i++) {
+        found |= scene->clips[i].pointer_track_count > 0;
+    }
+    for (size_t i = 0; runtime && i < runtime->plays.count; i++) {
+        found |= runtime->plays.items[i].clip.pointer_track_count > 0;
+    }
+    return found;
+}
+
+static bool allocate_elements(pose_store *store, const kiln_scene *scene)
+{
+    kiln_arena *arena = &store->arena;
+    store->visibilities = kiln_alloc(arena, scene->node_count, sizeof *store->visibilities);
+    store->hidden = kiln_alloc(arena, scene->node_count, sizeof *store->hidden);
+    store->pose.hidden = store->hidden;
+    if (!store->visibilities || !store->hidden) {
+        return false;
+    }
+    if (!has_pointer_tracks(scene)) {
+        return true;
+    }
+    store->materials = kiln_alloc(arena, scene->material_count, sizeof *store->materials);
+    store->cameras = kiln_alloc(arena, scene->camera_count, sizeof *store->cameras);
+    store->lights = kiln_alloc(arena, scene->light_count, sizeof *store->lights);
+    return store->materials && store->cameras && store->lights;
+}
+
+static const void *reset_copy(void *copy, const void *elements, size_t bytes)
+{
+    return copy && bytes ? memcpy(copy, elements, bytes) : elements;
+}
+
+static void reset_elements(pose_store *store)
+{
+    kiln_pose *pose = &store->pose;
+    const kiln_scene *scene = pose->scene;
+    memset(store->visibilities, AS_IN_SCENE, scene->node_count);
+    pose->materials = reset_copy(store->materials, scene->materials, scene->material_count * sizeof(kiln_material));
+    pose->cameras = reset_copy(store->cameras, scene->cameras, scene->camera_count * sizeof(kiln_camera));
+    pose->lights = reset_copy(store->lights, scene->lights, scene->light_count * sizeof(kiln_light));
+}
 
 kiln_pose *kiln_pose_create(const kiln_scene *scene)
 {
@@ -39,7 +94,7 @@ kiln_pose *kiln_pose_create(const kiln_scene *scene)
         }
     }
     store->sampled_weights = kiln_alloc(&store->arena, max_morphs, sizeof(double));
-    if (!ok || !store->sampled_weights) {
+    if (!ok || !store->sampled_weights || !allocate_elements(store, scene)) {
         kiln_pose_free(pose);
         return NULL;
     }
@@ -70,6 +125,34 @@ static void apply_track(kiln_pose *pose, const kiln_track *track, double seconds
     }
 }
 
+static void apply_pointer_track(pose_store *store, const kiln_pointer_track *track, uint32_t index, double seconds)
+{
+    enum { MAX_WIDTH = 4 };
+    kiln_pointer_target target;
+    if (!store->materials || !kiln_resolve_pointer(track->kind, track->path, &target) ||
+        target.width != track->width || track->width > MAX_WIDTH) {
+        return;
+    }
+    double sample[MAX_WIDTH];
+    float values[MAX_WIDTH] = {0};
+    kiln_track keys = kiln_keys_of_pointer(track);
+    kiln_sample_track(&keys, track->width, seconds, sample);
+    for (size_t i = 0; i < track->width; i++) {
+        values[i] = (float)sample[i];
+    }
+    if (track->kind == KILN_ELEMENT_NODE) {
+        kiln_node node = store->pose.scene->nodes[index];
+        kiln_apply_pointer(&target, &node, values);
+        store->visibilities[index] = node.hidden ? HIDDEN : VISIBLE;
+    } else if (track->kind == KILN_ELEMENT_MATERIAL) {
+        kiln_apply_pointer(&target, &store->materials[index], values);
+    } else if (track->kind == KILN_ELEMENT_CAMERA) {
+        kiln_apply_pointer(&target, &store->cameras[index], values);
+    } else if (track->kind == KILN_ELEMENT_LIGHT) {
+        kiln_apply_pointer(&target, &store->lights[index], values);
+    }
+}
+
 static void apply_runtime(kiln_pose *pose, const kiln_runtime *runtime, double seconds)
 {
     for (size_t i = 0; i < runtime->plays.count; i++) {
@@ -96,12 +179,18 @@ void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
             pose->morph_weights[i][k] = scene->meshes[scene->nodes[i].mesh].morphs[k].weight;
         }
     }
+    reset_elements((pose_store *)pose);
     if (kiln_runtime_of(scene)) {
         apply_runtime(pose, kiln_runtime_of(scene), seconds);
     }
     for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].track_count; i++) {
         apply_track(pose, &scene->clips[clip].tracks[i], seconds);
     }
+    for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].pointer_track_count; i++) {
+        const kiln_pointer_track *track = &scene->clips[clip].pointer_tracks[i];
+        apply_pointer_track((pose_store *)pose, track, track->index, seconds);
+    }
+    kiln_pose_find_hidden(pose, ((pose_store *)pose)->hidden);
     kiln_pose_update(pose);
 }
 
@@ -115,143 +204,44 @@ void kiln_pose_update(kiln_pose *pose)
     }
 }
 
-bool kiln_pose_is_mirrored(const kiln_pose *pose, uint32_t node)
+void kiln_pose_find_hidden(const kiln_pose *pose, bool *hidden)
 {
-    return kiln_matrix_determinant(&pose->world[node]) < 0;
+    const uint8_t *visibilities = ((const pose_store *)pose)->visibilities;
+    for (uint32_t i = 0; i < pose->scene->node_count; i++) {
+        const kiln_node *node = &pose->scene->nodes[i];
+        hidden[i] = visibilities[i] == AS_IN_SCENE ? node->hidden : visibilities[i] == HIDDEN;
+        hidden[i] |= node->parent != KILN_NONE && hidden[node->parent];
+    }
 }
 
-/* The morph weights and matrices that deform the mesh of one node. */
-typedef struct deformer {
-    const kiln_mesh *mesh;
-    const float *morph_weights;
-    const kiln_matrix *world;
-    kiln_matrix *joints; /* NULL without a skin */
-} deformer;
-
-static bool start_deformer(const kiln_pose *pose, uint32_t index, deformer *out)
+bool kiln_pose_blend(kiln_pose *pose, const kiln_pose *other, double weight, const float *mask)
 {
-    const kiln_scene *scene = pose->scene;
-    const kiln_node *node = &scene->nodes[index];
-    *out = (deformer){&scene->meshes[node->mesh], pose->morph_weights[index], &pose->world[index],
-                      NULL};
-    if (node->skin == KILN_NONE) {
-        return true;
-    }
-    const kiln_skin *skin = &scene->skins[node->skin];
-    out->joints = calloc(skin->joint_count, sizeof *out->joints);
-    for (uint32_t i = 0; out->joints && i < skin->joint_count; i++) {
-        out->joints[i] =
-            kiln_matrix_multiply(&pose->world[skin->joints[i]], &skin->inverse_binds[i]);
-    }
-    return out->joints != NULL;
-}
-
-/* `normal` may be NULL. */
-static kiln_vec3 deform(const deformer *shape, size_t vertex, kiln_vec3 *normal)
-{
-    const kiln_mesh *mesh = shape->mesh;
-    kiln_vec3 position = kiln_vec3_of_floats(mesh->positions + 3 * vertex);
-    kiln_vec3 direction = normal ? kiln_vec3_of_floats(mesh->normals + 3 * vertex) : position;
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        const kiln_morph *morph = &mesh->morphs[i];
-        double weight = shape->morph_weights[i];
-        if (weight != 0) {
-            kiln_vec3 delta = kiln_vec3_of_floats(morph->position_deltas + 3 * vertex);
-            position = kiln_add(position, kiln_scaled(delta, weight));
-        }
-        if (weight != 0 && morph->normal_deltas) {
-            kiln_vec3 delta = kiln_vec3_of_floats(morph->normal_deltas + 3 * vertex);
-            direction = kiln_add(direction, kiln_scaled(delta, weight));
-        }
-    }
-    const kiln_matrix *matrix = shape->world;
-    kiln_matrix blend;
-    if (shape->joints) {
-        blend = (kiln_matrix){{0}};
-        size_t first = vertex * mesh->influence_count;
-        for (size_t k = first; k < first + mesh->influence_count && mesh->weights[k] > 0; k++) {
-            for (size_t i = 0; i < 16; i++) {
-                blend.m[i] += mesh->weights[k] * shape->joints[mesh->joints[k]].m[i];
-            }
-        }
-        matrix = &blend;
-    }
-    if (normal) {
-        kiln_matrix normal_matrix = kiln_normal_matrix(matrix);
-        *normal =
-            kiln_normalized(kiln_transform_vector(&normal_matrix, direction), (kiln_vec3){0, 1, 0});
-    }
-    return kiln_transform_point(matrix, position);
-}
-
-bool kiln_pose_vertices(const kiln_pose *pose, uint32_t node, float *positions, float *normals)
-{
-    return kiln_pose_vertices_from(pose, node, (double[3]){0}, positions, normals);
-}
-
-bool kiln_pose_vertices_from(const kiln_pose *pose, uint32_t node, const double origin[3],
-                             float *positions, float *normals)
-{
-    deformer shape;
-    if (node >= pose->scene->node_count || pose->scene->nodes[node].mesh == KILN_NONE ||
-        !start_deformer(pose, node, &shape)) {
+    if (pose->scene != other->scene) {
         return false;
     }
-    normals = shape.mesh->normals ? normals : NULL;
-    for (size_t v = 0; v < shape.mesh->vertex_count; v++) {
-        kiln_vec3 normal = {0};
-        kiln_vec3 position = deform(&shape, v, normals ? &normal : NULL);
-        kiln_vec3_store_floats(kiln_subtract(position, kiln_vec3_of(origin)), positions + 3 * v);
-        if (normals) {
-            kiln_vec3_store_floats(normal, normals + 3 * v);
+    for (uint32_t i = 0; i < pose->scene->node_count; i++) {
+        double t = kiln_clamp(mask ? weight * mask[i] : weight, 0, 1);
+        if (t == 0) {
+            continue;
+        }
+        pose->local[i] = t == 1 ? other->local[i] : kiln_transform_lerp(&pose->local[i], &other->local[i], t);
+        float *weights = pose->morph_weights[i];
+        for (uint32_t k = 0; weights && k < kiln_node_morph_count(pose->scene, i); k++) {
+            weights[k] = (float)((1 - t) * weights[k] + t * other->morph_weights[i][k]);
         }
     }
-    free(shape.joints);
+    kiln_pose_update(pose);
     return true;
 }
 
-bool kiln_check_placed(kiln_context *ctx, const kiln_node *node, const float *values, size_t count)
+/* Parents come first, so one pass finds the subtree, which NaN marks meanwhile. */
+void kiln_fill_mask(const kiln_scene *scene, uint32_t node, float value, float *mask)
 {
-    for (size_t i = 0; i < count; i++) {
-        if (!isfinite(values[i])) {
-            return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
-                             "the node \"%.200s\" lies further out than a float can hold",
-                             node->name);
-        }
+    for (uint32_t i = node; i < scene->node_count; i++) {
+        uint32_t parent = scene->nodes[i].parent;
+        mask[i] = i == node || (parent != KILN_NONE && parent >= node && isnan(mask[parent])) ? NAN : mask[i];
     }
-    return true;
-}
-
-static bool extend_bounds(const kiln_pose *pose, uint32_t node, double min[3], double max[3])
-{
-    deformer shape;
-    if (!start_deformer(pose, node, &shape)) {
-        return false;
+    for (uint32_t i = node; i < scene->node_count; i++) {
+        mask[i] = isnan(mask[i]) ? value : mask[i];
     }
-    for (size_t v = 0; v < shape.mesh->vertex_count; v++) {
-        double point[3];
-        kiln_vec3_store(deform(&shape, v, NULL), point);
-        for (size_t axis = 0; axis < 3; axis++) {
-            min[axis] = point[axis] < min[axis] ? point[axis] : min[axis];
-            max[axis] = point[axis] > max[axis] ? point[axis] : max[axis];
-        }
-    }
-    free(shape.joints);
-    return true;
-}
-
-bool kiln_pose_bounds(const kiln_pose *pose, double min[3], double max[3])
-{
-    const kiln_scene *scene = pose->scene;
-    kiln_budget budget = {.limit = scene->store->limits.memory};
-    kiln_arena scratch = {.budget = &budget};
-    const bool *hidden = kiln_hidden_nodes(&scratch, scene);
-    bool ok = hidden != NULL;
-    min[0] = min[1] = min[2] = INFINITY;
-    max[0] = max[1] = max[2] = -INFINITY;
-    for (uint32_t i = 0; ok && i < scene->node_count; i++) {
-        ok = scene->nodes[i].mesh == KILN_NONE || hidden[i] || extend_bounds(pose, i, min, max);
-    }
-    kiln_arena_free(&scratch);
-    return ok && min[0] <= max[0];
 }

@@ -16,4 +16,10 @@ bool kiln_check_placed(kiln_context *ctx, const kiln_node *node, const float *va
 bool kiln_pose_vertices_from(const kiln_pose *pose, uint32_t node, const double origin[3],
                              float *positions, float *normals);
 
+/* Grows a box by the posed vertices of a node that has a mesh. Returns false without memory. */
+bool kiln_pose_extend_bounds(const kiln_pose *pose, uint32_t node, double min[3], double max[3]);
+
+/* Fills an array like `pose->hidden`, with any edits to the scene since the pose was sampled. */
+void kiln_pose_find_hidden(const kiln_pose *pose, bool *hidden);
+
 #endif

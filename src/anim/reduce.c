@@ -5,6 +5,7 @@
 #include "anim/frames.h"
 #include "anim/keys.h"
 #include "base/maths.h"
+#include "scene/morphs.h"
 #include "scene/store.h"
 
 static const double SHELL_RADIUS = 0.03; /* metres */
@@ -157,7 +158,7 @@ static double morph_reach(const kiln_mesh *mesh)
     double sum = 0;
     for (uint32_t m = 0; m < mesh->morph_count; m++) {
         double furthest = 0;
-        for (size_t v = 0; v < mesh->vertex_count; v++) {
+        for (size_t v = 0; v < kiln_delta_count(mesh, &mesh->morphs[m]); v++) {
             furthest =
                 fmax(furthest,
                      kiln_length(kiln_vec3_of_floats(mesh->morphs[m].position_deltas + 3 * v)));
