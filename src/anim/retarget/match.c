@@ -305,7 +305,7 @@ bool kiln_has_enough_matches(const kiln_merger *m)
 {
     const kiln_scene *target = m->target.scene;
     size_t target_joints = target->skin_count ? m->run->joint_count : target->node_count;
-    return m->match_count && (2 * m->match_count >= m->joint_count || 2 * m->match_count >= target_joints);
+    return m->match_count && (2 * m->match_count >= m->joint_count || 2 * m->match_count >= target_joints || 2 * m->target_match_count >= target_joints);
 }
 
 bool kiln_count_name_matches(kiln_merger *m)
@@ -331,6 +331,7 @@ bool kiln_match_joints(kiln_merger *m)
     }
     for (uint32_t n = 0; n < m->source.scene->node_count; n++) {
         m->match_count += is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
+        m->target_match_count += m->source.is_matched[n] && is_joint[m->source.partners[n]];
     }
     return true;
 }

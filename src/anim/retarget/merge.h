@@ -52,6 +52,7 @@ typedef struct kiln_merger {
     bool uses_map;    /* the map pairs a joint that the clips move */
     size_t match_count; /* of the source's joints and morphed meshes */
     size_t joint_count; /* of the source */
+    size_t target_match_count; /* of the joints of its skins, whether or not they move */
 
     /* One of these moves the joints across. */
     struct kiln_humanoid_retargeter *humanoids;
