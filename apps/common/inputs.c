@@ -16,7 +16,8 @@ static bool add_path(void *user, const char *path)
 {
     const listing *l = user;
     const char *copy = kiln_span_copy(&l->ctx->scratch, kiln_span_of(path));
-    return copy && KILN_APPEND(&l->ctx->scratch, l->list, (kiln_load_input){.name = copy, .path = copy});
+    return copy &&
+           KILN_APPEND(&l->ctx->scratch, l->list, (kiln_load_input){.name = copy, .path = copy});
 }
 
 static bool add_word(listing *l, const char *word)
@@ -24,16 +25,19 @@ static bool add_word(listing *l, const char *word)
     size_t count = l->list->count;
     if (strcmp(word, "-") == 0) {
         if (l->has_stdin) {
-            return kiln_fail(l->ctx, KILN_ERROR_INVALID, kiln_in_file("<stdin>"), "is given twice, but can be read only once");
+            return kiln_fail(l->ctx, KILN_ERROR_INVALID, kiln_in_file("<stdin>"),
+                             "is given twice, but can be read only once");
         }
         l->has_stdin = true;
-        return KILN_APPEND(&l->ctx->scratch, l->list, (kiln_load_input){.name = "<stdin>", .stream = stdin});
+        return KILN_APPEND(&l->ctx->scratch, l->list,
+                           (kiln_load_input){.name = "<stdin>", .stream = stdin});
     }
     if (!strpbrk(word, "*?[") || kiln_os_is_file(word)) {
         return add_path(l, word);
     }
     return kiln_os_expand(word, add_path, l) &&
-           (l->list->count > count || kiln_fail(l->ctx, KILN_ERROR_IO, kiln_in_file(word), "cannot read: no file matches"));
+           (l->list->count > count ||
+            kiln_fail(l->ctx, KILN_ERROR_IO, kiln_in_file(word), "cannot read: no file matches"));
 }
 
 static bool list_inputs(input_set *inputs, const settings *given)
@@ -59,7 +63,8 @@ static bool list_inputs(input_set *inputs, const settings *given)
 /* `count` origins from `first` on, and then the clip files. NULL without memory. */
 static kiln_load_input *with_clip_files(const input_set *inputs, size_t first, size_t count)
 {
-    kiln_load_input *all = kiln_alloc(&inputs->ctx->scratch, count + inputs->clip_files.count, sizeof *all);
+    kiln_load_input *all =
+        kiln_alloc(&inputs->ctx->scratch, count + inputs->clip_files.count, sizeof *all);
     for (size_t i = 0; all && i < count + inputs->clip_files.count; i++) {
         all[i] = i < count ? inputs->origins.items[first + i] : inputs->clip_files.items[i - count];
     }
@@ -105,8 +110,8 @@ static bool read_map(kiln_context *ctx, const char *path, const char *confine, j
     return ok;
 }
 
-static bool merge_scenes(const input_set *inputs, const settings *given, const kiln_load_input *all, size_t count,
-                         kiln_scene **scenes, map_writer *writer, kiln_error *err)
+static bool merge_scenes(const input_set *inputs, const settings *given, const kiln_load_input *all,
+                         size_t count, kiln_scene **scenes, map_writer *writer, kiln_error *err)
 {
     const char *path = given->input->map;
     joint_map pairs = {0};
@@ -114,8 +119,11 @@ static bool merge_scenes(const input_set *inputs, const settings *given, const k
         *err = inputs->ctx->error;
         return false;
     }
-    kiln_merge_opts opts = {.map = pairs.items, .map_count = pairs.count, .map_path = path,
-                            .report_pair = writer ? add_joint_pair : NULL, .report_user = writer};
+    kiln_merge_opts opts = {.map = pairs.items,
+                            .map_count = pairs.count,
+                            .map_path = path,
+                            .report_pair = writer ? add_joint_pair : NULL,
+                            .report_user = writer};
     return kiln_merge_inputs(all, count, scenes, &opts, err);
 }
 
@@ -128,7 +136,8 @@ kiln_scene *load_input(input_set *inputs, const settings *given, size_t index, k
         kiln_report_no_memory(inputs->origins.items[index].name, inputs->ctx->limits.memory, err);
         return NULL;
     }
-    if (kiln_load_inputs(all, count, &given->load, scenes, err) && merge_scenes(inputs, given, all, count, scenes, NULL, err)) {
+    if (kiln_load_inputs(all, count, &given->load, scenes, err) &&
+        merge_scenes(inputs, given, all, count, scenes, NULL, err)) {
         return scenes[0];
     }
     for (size_t i = 0; i < count; i++) {
@@ -143,21 +152,31 @@ bool merge_inputs(input_set *inputs, const settings *given)
     const char *path = given->input->saved_map;
     const kiln_load_input *all = with_clip_files(inputs, 0, inputs->origins.count);
     map_writer writer = {.text = {.arena = &ctx->scratch}};
-    if (!all || !merge_scenes(inputs, given, all, inputs->origins.count + inputs->clip_files.count, inputs->scenes,
-                              path ? &writer : NULL, &ctx->error)) {
+    if (!all || !merge_scenes(inputs, given, all, inputs->origins.count + inputs->clip_files.count,
+                              inputs->scenes, path ? &writer : NULL, &ctx->error)) {
         return false;
     }
     if (path && given->output && kiln_os_same_target(path, given->output)) {
-        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(path), "is the output, and cannot be the joint map too");
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(path),
+                         "is the output, and cannot be the joint map too");
     }
     return !path || save_joint_map(ctx, &writer, inputs->scenes[0], path);
 }
 
 void free_inputs(input_set *inputs)
 {
-    for (size_t i = 0; inputs->scenes && i < inputs->origins.count + inputs->clip_files.count; i++) {
- kiln_scene_free(inputs->scenes[i]);
+    for (size_t i = 0; inputs->scenes && i < inputs->origins.count + inputs->clip_files.count;
+         i++) {
+        kiln_scene_free(inputs->scenes[i]);
     }
+}
+
+static int check_options(const command *self, settings *given)
+{
+    if (given->input->saved_map && strcmp(self->name, "batch") == 0) {
+        return usage_error(self, "--save-map names one file, so it is for convert, not batch");
+    }
+    return 0;
 }
 
 #define FIELD(name) offsetof(input_settings, name)
@@ -172,4 +191,5 @@ static const option_spec OPTIONS[] = {
     {0},
 };
 
-const option_group input_options = {.options = OPTIONS, .settings_size = sizeof(input_settings)};
+const option_group input_options = {
+    .options = OPTIONS, .settings_size = sizeof(input_settings), .finish = check_options};

@@ -35,7 +35,8 @@ bool add_joint_pair(void *user, const kiln_joint_pair *pair)
     if (!writer->written.count) {
         kiln_put_text(&writer->text, "# clip's joint = model's joint\n");
     }
-    uint32_t *seen = kiln_table_at_copy(writer->text.arena, &writer->written, kiln_span_of(pair->from));
+    uint32_t *seen =
+        kiln_table_at_copy(writer->text.arena, &writer->written, kiln_span_of(pair->from));
     if (seen && *seen == KILN_NONE) {
         *seen = 0;
         kiln_put_text(&writer->text, pair->from);
@@ -46,14 +47,18 @@ bool add_joint_pair(void *user, const kiln_joint_pair *pair)
     return seen && !writer->text.failed;
 }
 
-bool save_joint_map(kiln_context *ctx, const map_writer *writer, const kiln_scene *scene, const char *path)
+bool save_joint_map(kiln_context *ctx, const map_writer *writer, const kiln_scene *scene,
+                    const char *path)
 {
     if (!writer->written.count) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(path),
-                         "would be empty, since no later input gave the model its clips; --clips-from takes them from a character");
+                         "would be empty, since no later input gave the model its clips; "
+                         "--clips-from takes them from a character");
     }
     kiln_output out = {.ctx = ctx, .path = path};
-    bool ok = kiln_protect_inputs(&out, scene) && kiln_output_file_of(&out, NULL, kiln_buffer_span(&writer->text)) && kiln_output_commit(&out);
+    bool ok = kiln_protect_inputs(&out, scene) &&
+              kiln_output_file_of(&out, NULL, kiln_buffer_span(&writer->text)) &&
+              kiln_output_commit(&out);
     kiln_output_release(&out);
     return ok;
 }

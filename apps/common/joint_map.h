@@ -23,6 +23,7 @@ typedef struct map_writer {
 bool add_joint_pair(void *user, const kiln_joint_pair *pair);
 
 /* Fails if there are no pairs, or if `path` is one of the scene's files. */
-bool save_joint_map(kiln_context *ctx, const map_writer *writer, const kiln_scene *scene, const char *path);
+bool save_joint_map(kiln_context *ctx, const map_writer *writer, const kiln_scene *scene,
+                    const char *path);
 
 #endif

@@ -23,7 +23,7 @@ typedef struct kiln_merge_opts {
     const kiln_joint_pair *map; /* overrides the pairs that would be found */
     size_t map_count;
     const char *map_path; /* the file that `map` came from, to list in the scene's files; or NULL */
-    bool clips_only; /* add only the clips, even of a scene that has meshes and other joints */
+    bool clips_only;      /* add only the clips, even of a scene that has meshes and other joints */
 
     /* Told of each pair of joints that is used, as `map` would state it. The pair lasts for the
      * call. Returning false fails the merge, as a lack of memory does. May be NULL. */

@@ -34,7 +34,8 @@ KILN_API void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds);
 /* Mixes `other`, a pose of the same scene, into the transforms and morph weights of `pose`, and
  * updates it. A `weight` of 0 keeps `pose`, and 1 gives `other`. `mask` may be NULL, and otherwise
  * has a factor from 0 to 1 for each node's weight. Returns false if the scenes differ. */
-KILN_API bool kiln_pose_blend(kiln_pose *pose, const kiln_pose *other, double weight, const float *mask);
+KILN_API bool kiln_pose_blend(kiln_pose *pose, const kiln_pose *other, double weight,
+                              const float *mask);
 
 /* Sets the entries of `mask` for a node and everything below it, such as the upper body. */
 KILN_API void kiln_fill_mask(const kiln_scene *scene, uint32_t node, float value, float *mask);

@@ -49,9 +49,11 @@ kiln_frames kiln_find_frames(const kiln_clip *clip)
 bool kiln_append_key_times(kiln_arena *arena, const kiln_clip *clip, kiln_times *times)
 {
     const kiln_track *densest = NULL;
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
+    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
+         track++) {
         size_t size = track->key_count * sizeof(float);
-        if (densest && track->key_count == densest->key_count && memcmp(track->times, densest->times, size) == 0) {
+        if (densest && track->key_count == densest->key_count &&
+            memcmp(track->times, densest->times, size) == 0) {
             continue;
         }
         if (!KILN_RESERVE(arena, times, track->key_count)) {
@@ -78,9 +80,11 @@ void kiln_sort_unique_times(kiln_times *times)
     times->count = kept;
 }
 
-static bool append_step_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip, kiln_times *times)
+static bool append_step_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip,
+                              kiln_times *times)
 {
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
+    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
+         track++) {
         bool jumps = track->interpolation == KILN_STEP && !kiln_track_is_constant(scene, track);
         for (size_t i = 1; jumps && i < track->key_count; i++) {
             float before = fminf(track->times[i] - 1e-4F, nextafterf(track->times[i], 0));
@@ -92,22 +96,26 @@ static bool append_step_times(kiln_arena *arena, const kiln_scene *scene, const 
     return true;
 }
 
-bool kiln_list_sample_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip, kiln_times *out)
+bool kiln_list_sample_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip,
+                            kiln_times *out)
 {
     enum { SPARE_FRAMES = 2048, FRAMES_PER_KEY = 16 };
     kiln_times keys = {0};
     *out = keys;
-    if (!kiln_append_key_times(arena, clip, &keys) || !append_step_times(arena, scene, clip, &keys)) {
+    if (!kiln_append_key_times(arena, clip, &keys) ||
+        !append_step_times(arena, scene, clip, &keys)) {
         return false;
     }
     kiln_sort_unique_times(&keys);
     double length = keys.count ? (double)keys.items[keys.count - 1] - keys.items[0] : 0;
-    double rate = fmin(FALLBACK_RATE, (double)(SPARE_FRAMES + FRAMES_PER_KEY * keys.count) / fmax(length, 1));
+    double rate =
+        fmin(FALLBACK_RATE, (double)(SPARE_FRAMES + FRAMES_PER_KEY * keys.count) / fmax(length, 1));
     for (size_t i = 0; i < keys.count; i++) {
         double gap = i + 1 < keys.count ? (double)keys.items[i + 1] - keys.items[i] : 0;
         size_t pieces = (size_t)fmax(nearbyint(gap * rate), 1);
         for (size_t piece = 0; piece < pieces; piece++) {
-            if (!KILN_APPEND(arena, out, (float)(keys.items[i] + gap * (double)piece / (double)pieces))) {
+            if (!KILN_APPEND(arena, out,
+                             (float)(keys.items[i] + gap * (double)piece / (double)pieces))) {
                 return false;
             }
         }

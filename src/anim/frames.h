@@ -26,6 +26,7 @@ void kiln_sort_unique_times(kiln_times *times);
 /* The times at which to sample a clip so that linear keys follow it: those of its keys, those just
  * before its steps, and frames in the gaps. A clip with very long gaps gets fewer frames, so that
  * the count stays in proportion to the keys. */
-bool kiln_list_sample_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip, kiln_times *out);
+bool kiln_list_sample_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip,
+                            kiln_times *out);
 
 #endif

@@ -17,7 +17,8 @@ void kiln_sample_track(const kiln_track *track, size_t width, double seconds, do
 /* A pointer track's keys, as a track that is interpolated number by number. Its node is none. */
 static inline kiln_track kiln_keys_of_pointer(const kiln_pointer_track *track)
 {
-    return (kiln_track){KILN_NONE, KILN_MORPH_WEIGHTS, track->interpolation, track->key_count, track->times, track->values};
+    return (kiln_track){KILN_NONE,        KILN_MORPH_WEIGHTS, track->interpolation,
+                        track->key_count, track->times,       track->values};
 }
 
 /* The numbers of a transform that a property other than morph weights sets. */

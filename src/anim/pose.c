@@ -65,9 +65,12 @@ static void reset_elements(pose_store *store)
     kiln_pose *pose = &store->pose;
     const kiln_scene *scene = pose->scene;
     memset(store->visibilities, AS_IN_SCENE, scene->node_count);
-    pose->materials = reset_copy(store->materials, scene->materials, scene->material_count * sizeof(kiln_material));
-    pose->cameras = reset_copy(store->cameras, scene->cameras, scene->camera_count * sizeof(kiln_camera));
-    pose->lights = reset_copy(store->lights, scene->lights, scene->light_count * sizeof(kiln_light));
+    pose->materials = reset_copy(store->materials, scene->materials,
+                                 scene->material_count * sizeof(kiln_material));
+    pose->cameras =
+        reset_copy(store->cameras, scene->cameras, scene->camera_count * sizeof(kiln_camera));
+    pose->lights =
+        reset_copy(store->lights, scene->lights, scene->light_count * sizeof(kiln_light));
 }
 
 kiln_pose *kiln_pose_create(const kiln_scene *scene)
@@ -125,7 +128,8 @@ static void apply_track(kiln_pose *pose, const kiln_track *track, double seconds
     }
 }
 
-static void apply_pointer_track(pose_store *store, const kiln_pointer_track *track, uint32_t index, double seconds)
+static void apply_pointer_track(pose_store *store, const kiln_pointer_track *track, uint32_t index,
+                                double seconds)
 {
     enum { MAX_WIDTH = 4 };
     kiln_pointer_target target;
@@ -186,7 +190,8 @@ void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
     for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].track_count; i++) {
         apply_track(pose, &scene->clips[clip].tracks[i], seconds);
     }
-    for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].pointer_track_count; i++) {
+    for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].pointer_track_count;
+         i++) {
         const kiln_pointer_track *track = &scene->clips[clip].pointer_tracks[i];
         apply_pointer_track((pose_store *)pose, track, track->index, seconds);
     }
@@ -224,7 +229,8 @@ bool kiln_pose_blend(kiln_pose *pose, const kiln_pose *other, double weight, con
         if (t == 0) {
             continue;
         }
-        pose->local[i] = t == 1 ? other->local[i] : kiln_transform_lerp(&pose->local[i], &other->local[i], t);
+        pose->local[i] =
+            t == 1 ? other->local[i] : kiln_transform_lerp(&pose->local[i], &other->local[i], t);
         float *weights = pose->morph_weights[i];
         for (uint32_t k = 0; weights && k < kiln_node_morph_count(pose->scene, i); k++) {
             weights[k] = (float)((1 - t) * weights[k] + t * other->morph_weights[i][k]);
@@ -239,7 +245,9 @@ void kiln_fill_mask(const kiln_scene *scene, uint32_t node, float value, float *
 {
     for (uint32_t i = node; i < scene->node_count; i++) {
         uint32_t parent = scene->nodes[i].parent;
-        mask[i] = i == node || (parent != KILN_NONE && parent >= node && isnan(mask[parent])) ? NAN : mask[i];
+        mask[i] = i == node || (parent != KILN_NONE && parent >= node && isnan(mask[parent]))
+                      ? NAN
+                      : mask[i];
     }
     for (uint32_t i = node; i < scene->node_count; i++) {
         mask[i] = isnan(mask[i]) ? value : mask[i];

@@ -14,7 +14,8 @@ void kiln_mark_moved_nodes(const kiln_scene *scene, bool *is_moved)
 
 static int lowest_first(const void *left, const void *right)
 {
-    return (*(const uint32_t *)left > *(const uint32_t *)right) - (*(const uint32_t *)left < *(const uint32_t *)right);
+    return (*(const uint32_t *)left > *(const uint32_t *)right) -
+           (*(const uint32_t *)left < *(const uint32_t *)right);
 }
 
 size_t kiln_sort_unique_nodes(uint32_t *nodes, size_t count)

@@ -16,7 +16,7 @@ typedef struct deformer {
     const kiln_mesh *mesh;
     const float *morph_weights;
     const kiln_matrix *world;
-    kiln_matrix *joints; /* NULL without a skin */
+    kiln_matrix *joints;    /* NULL without a skin */
     kiln_vec3 *sparse_sums; /* by vertex: the sparse morphs' position and normal deltas; or NULL */
 } deformer;
 
@@ -43,9 +43,12 @@ static bool sum_sparse_morphs(deformer *shape)
         }
         for (size_t i = 0; i < morph->sparse_count; i++) {
             kiln_vec3 *sums = shape->sparse_sums + 2 * kiln_delta_vertex(morph, i);
-            sums[0] = kiln_add(sums[0], kiln_scaled(kiln_vec3_of_floats(morph->position_deltas + 3 * i), weight));
+            sums[0] = kiln_add(
+                sums[0], kiln_scaled(kiln_vec3_of_floats(morph->position_deltas + 3 * i), weight));
             if (morph->normal_deltas) {
-                sums[1] = kiln_add(sums[1], kiln_scaled(kiln_vec3_of_floats(morph->normal_deltas + 3 * i), weight));
+                sums[1] =
+                    kiln_add(sums[1], kiln_scaled(kiln_vec3_of_floats(morph->normal_deltas + 3 * i),
+                                                  weight));
             }
         }
     }
@@ -56,10 +59,11 @@ static bool start_deformer(const kiln_pose *pose, uint32_t index, deformer *out)
 {
     const kiln_scene *scene = pose->scene;
     const kiln_node *node = &scene->nodes[index];
-    *out = (deformer){&scene->meshes[node->mesh], pose->morph_weights[index], &pose->world[index], NULL, NULL};
+    *out = (deformer){&scene->meshes[node->mesh], pose->morph_weights[index], &pose->world[index],
+                      NULL, NULL};
     if (!sum_sparse_morphs(out)) {
-return false;
-}
+        return false;
+    }
     if (node->skin == KILN_NONE) {
         return true;
     }
@@ -70,8 +74,8 @@ return false;
             kiln_matrix_multiply(&pose->world[skin->joints[i]], &skin->inverse_binds[i]);
     }
     if (!out->joints) {
- free_deformer(out);
-}
+        free_deformer(out);
+    }
     return out->joints != NULL;
 }
 
@@ -181,12 +185,13 @@ bool kiln_pose_bounds(const kiln_pose *pose, double min[3], double max[3])
     bool *hidden = kiln_alloc(&scratch, scene->node_count, sizeof *hidden);
     bool ok = hidden != NULL;
     if (ok) {
- kiln_pose_find_hidden(pose, hidden);
-}
+        kiln_pose_find_hidden(pose, hidden);
+    }
     min[0] = min[1] = min[2] = INFINITY;
     max[0] = max[1] = max[2] = -INFINITY;
     for (uint32_t i = 0; ok && i < scene->node_count; i++) {
-        ok = scene->nodes[i].mesh == KILN_NONE || hidden[i] || kiln_pose_extend_bounds(pose, i, min, max);
+        ok = scene->nodes[i].mesh == KILN_NONE || hidden[i] ||
+             kiln_pose_extend_bounds(pose, i, min, max);
     }
     kiln_arena_free(&scratch);
     return ok && min[0] <= max[0];

@@ -51,7 +51,8 @@ bool kiln_load_origins(const kiln_origin *origins, size_t count, const kiln_load
     }
     kiln_context tasks = {.jobs = job.opts.jobs ? job.opts.jobs : kiln_os_core_count(),
                           .progress = job.opts.progress,
-                          .name = origins->name, .cancel = job.opts.cancel};
+                          .name = origins->name,
+                          .cancel = job.opts.cancel};
     job.opts.progress = (kiln_progress){0};
     job.opts.cancel = (kiln_cancel){0};
     if (!kiln_run_tasks(&tasks, "loading", count, load_task, &job)) {

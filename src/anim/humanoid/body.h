@@ -28,12 +28,12 @@ typedef struct kiln_skeleton_node {
     uint32_t words;
     uint32_t root;
     uint32_t first_child, next_sibling; /* of those that are joints */
-    uint32_t order, size;               /* its place in a depth-first walk, and its subtree's size */
-    uint32_t longest;                   /* the child on the longest path down from it */
-    double reach;                       /* the length of that path */
-    bool deforms;    /* it moves vertices; true of every node of a tree that has no skin or meshes */
-    bool is_joint;   /* it deforms, or is above one that does, or is the end of such a joint */
-    bool is_end;     /* it only marks where its parent's bone ends */
+    uint32_t order, size; /* its place in a depth-first walk, and its subtree's size */
+    uint32_t longest;     /* the child on the longest path down from it */
+    double reach;         /* the length of that path */
+    bool deforms;  /* it moves vertices; true of every node of a tree that has no skin or meshes */
+    bool is_joint; /* it deforms, or is above one that does, or is the end of such a joint */
+    bool is_end;   /* it only marks where its parent's bone ends */
     bool is_animated;
     bool in_skinned_tree;
 } kiln_skeleton_node;
@@ -61,10 +61,10 @@ typedef struct kiln_body {
     kiln_chain spine; /* from above the hips to the chest */
     kiln_chain neck;  /* from above the chest to the head, which is included */
 
-    kiln_quat heading;   /* from body space to the scene's */
-    kiln_quat *frames;   /* by node: its world rotation times this is its anatomical rotation */
-    kiln_vec3 origin;    /* in body space: below the hips, at the height of the ankles */
-    kiln_vec3 toes[2];   /* from the ankle, in the foot's anatomical space */
+    kiln_quat heading; /* from body space to the scene's */
+    kiln_quat *frames; /* by node: its world rotation times this is its anatomical rotation */
+    kiln_vec3 origin;  /* in body space: below the hips, at the height of the ankles */
+    kiln_vec3 toes[2]; /* from the ankle, in the foot's anatomical space */
     double leg_length;
     bool stands_on_floor; /* so that `origin.y` is the height of a standing ankle */
 } kiln_body;

@@ -42,7 +42,8 @@ static kiln_quat twisted(kiln_quat frame, kiln_vec3 axis, double angle)
 
 /* An elbow or knee that is clearly bent shows how its limb is rolled. A knee that is bent the other
  * way is a bird's or a goat's, not a rolled one. */
-static kiln_quat measure_upper_limb(const calibration *c, const uint32_t joints[3], kiln_vec3 axis, kiln_vec3 fold)
+static kiln_quat measure_upper_limb(const calibration *c, const uint32_t joints[3], kiln_vec3 axis,
+                                    kiln_vec3 fold)
 {
     kiln_vec3 upper = kiln_between_joints(c->body, joints[0], joints[1]);
     kiln_quat frame = aim(c->upright, axis, upper);
@@ -59,12 +60,15 @@ static kiln_quat measure_upper_limb(const calibration *c, const uint32_t joints[
 static kiln_vec3 direction_to_child(const kiln_body *body, uint32_t node, uint32_t child)
 {
     child = child == KILN_NONE && body->nodes[node].first_child != KILN_NONE &&
-                    body->nodes[body->nodes[node].longest].is_end ? body->nodes[node].longest : child;
+                    body->nodes[body->nodes[node].longest].is_end
+                ? body->nodes[node].longest
+                : child;
     return child == KILN_NONE ? (kiln_vec3){0} : kiln_between_joints(body, node, child);
 }
 
 /* The knuckles give the hand's direction, and the line across them its roll. */
-static kiln_quat measure_hand(const calibration *c, const uint32_t *wrist, kiln_vec3 axis, kiln_quat *forearm)
+static kiln_quat measure_hand(const calibration *c, const uint32_t *wrist, kiln_vec3 axis,
+                              kiln_quat *forearm)
 {
     const kiln_body *body = c->body;
     kiln_vec3 along = {0};
@@ -85,11 +89,13 @@ static kiln_quat measure_hand(const calibration *c, const uint32_t *wrist, kiln_
     } else if (wrist[1] != KILN_NONE) {
         /* A thumb gives the roll only roughly. */
         uint32_t tip = body->nodes[wrist[1]].longest;
-        twist = twist_towards(frame, axis, (kiln_vec3){0, -0.3, 1}, kiln_between_joints(body, *wrist, tip == KILN_NONE ? wrist[1] : tip));
+        twist = twist_towards(frame, axis, (kiln_vec3){0, -0.3, 1},
+                              kiln_between_joints(body, *wrist, tip == KILN_NONE ? wrist[1] : tip));
         twist *= kiln_smooth_step(fabs(twist), kiln_radians(35), kiln_radians(60));
     }
     /* A palm that faces forwards or up was turned by the forearm. */
-    *forearm = twisted(*forearm, axis, twist * kiln_smooth_step(fabs(twist), kiln_radians(25), kiln_radians(50)));
+    *forearm = twisted(*forearm, axis,
+                       twist * kiln_smooth_step(fabs(twist), kiln_radians(25), kiln_radians(50)));
     return twisted(frame, axis, twist);
 }
 
@@ -108,7 +114,8 @@ static void measure_arm(const calibration *c, size_t side)
         kiln_vec3 straight = kind ? axis : (kiln_vec3){0.75 * axis.x, -0.35, 0.55};
         kiln_quat frame = hand;
         for (size_t i = 0; i < 3 && finger[i] != KILN_NONE; i++) {
-            frame = aim(frame, straight, direction_to_child(c->body, finger[i], i < 2 ? finger[i + 1] : KILN_NONE));
+            frame = aim(frame, straight,
+                        direction_to_child(c->body, finger[i], i < 2 ? finger[i + 1] : KILN_NONE));
             set_anatomy(c, finger[i], frame);
         }
     }
@@ -121,7 +128,8 @@ static void measure_leg(const calibration *c, size_t side)
     kiln_quat thigh = measure_upper_limb(c, leg, DOWN, kiln_scaled(FRONT, -1));
     kiln_quat shin = aim(thigh, DOWN, kiln_between_joints(body, leg[1], leg[2]));
 
-    /* A modelled foot is flat. A bare skeleton with its legs wide apart tilts its feet with them. */
+    /* A modelled foot is flat. A bare skeleton with its legs wide apart tilts its feet with them.
+     */
     kiln_quat foot = c->upright;
     kiln_vec3 line = kiln_unrotate(c->upright, kiln_between_joints(body, leg[0], leg[2]));
     if (!body->nodes[leg[2]].in_skinned_tree && fabs(line.x) > -line.y * tan(kiln_radians(15))) {
@@ -131,7 +139,9 @@ static void measure_leg(const calibration *c, size_t side)
     kiln_vec3 forward = toe == KILN_NONE ? (kiln_vec3){0} : kiln_between_joints(body, leg[2], toe);
     if (kiln_cosine_between(forward, kiln_quat_rotate(foot, FRONT)) > 0.3) {
         foot = twisted(foot, UP, twist_towards(foot, UP, FRONT, forward));
-        body->toes[side] = kiln_unrotate(foot, forward);
+        /* An end joint marks the tips of the toes, and a foot pivots further back. */
+        body->toes[side] =
+            kiln_scaled(kiln_unrotate(foot, forward), body->nodes[toe].is_end ? 0.65 : 1);
     }
     set_anatomy(c, leg[0], thigh);
     set_anatomy(c, leg[1], shin);
@@ -168,13 +178,16 @@ static kiln_quat with_nearest_axis(kiln_quat rotation, double degrees)
 {
     kiln_vec3 left = kiln_quat_rotate(rotation, LEFT);
     kiln_vec3 axis = kiln_nearest_axis(left);
-    return kiln_dot(left, axis) < cos(kiln_radians(degrees)) ? rotation : kiln_quat_of_axes(axis, kiln_quat_rotate(rotation, UP));
+    return kiln_dot(left, axis) < cos(kiln_radians(degrees))
+               ? rotation
+               : kiln_quat_of_axes(axis, kiln_quat_rotate(rotation, UP));
 }
 
 static void find_origin(kiln_body *body, const kiln_world *pose)
 {
     double lowest = INFINITY;
-    body->origin = kiln_unrotate(body->heading, kiln_centre_of(body, pose, KILN_BONE_LEFT_UPPER_LEG));
+    body->origin =
+        kiln_unrotate(body->heading, kiln_centre_of(body, pose, KILN_BONE_LEFT_UPPER_LEG));
     body->origin.y = INFINITY;
     for (size_t side = 0; side < 2; side++) {
         const kiln_world *foot = &pose[body->joints[kiln_on_side(KILN_BONE_LEFT_FOOT, side)]];
@@ -182,7 +195,8 @@ static void find_origin(kiln_body *body, const kiln_world *pose)
         body->origin.y = fmin(body->origin.y, height);
         lowest = fmin(lowest, height + fmin(body->toes[side].y, 0));
     }
-    body->stands_on_floor = pose == body->rest && lowest > -0.06 * body->leg_length && lowest < 0.25 * body->leg_length;
+    body->stands_on_floor =
+        pose == body->rest && lowest > -0.06 * body->leg_length && lowest < 0.25 * body->leg_length;
 }
 
 /* The rest pose tells where the character stands and faces, unless it is no standing pose, or lies
@@ -192,18 +206,22 @@ static bool find_heading(kiln_body *body)
     kiln_vec3 up = kiln_axis_vector(body->scene->space.up);
     bool rest_counts = isfinite(kiln_pose_cost(body, body->rest));
     body->heading = kiln_body_rotation(body, rest_counts ? body->rest : body->pose);
-    if (kiln_dot(kiln_quat_rotate(body->heading, UP), up) < 0.9 && rest_counts && body->scene->clip_count) {
+    if (kiln_dot(kiln_quat_rotate(body->heading, UP), up) < 0.9 && rest_counts &&
+        body->scene->clip_count) {
         bool exists = false;
         if (!kiln_take_pose(body, KILN_CLIP_POSE, &exists)) {
             return false;
         }
-        rest_counts = kiln_dot(kiln_quat_rotate(kiln_body_rotation(body, body->pose), UP), up) < 0.9;
+        rest_counts =
+            kiln_dot(kiln_quat_rotate(kiln_body_rotation(body, body->pose), UP), up) < 0.9;
         body->heading = kiln_body_rotation(body, rest_counts ? body->rest : body->pose);
     }
     if (rest_counts) {
-        body->heading = with_nearest_axis(body->heading, body->pose_source == KILN_REST_POSE ? 5 : 45);
+        body->heading =
+            with_nearest_axis(body->heading, body->pose_source == KILN_REST_POSE ? 5 : 45);
     } else if (kiln_dot(kiln_quat_rotate(body->heading, UP), up) > 0.7) {
-        body->heading = kiln_quat_of_axes(kiln_cross(up, kiln_axis_vector(body->scene->space.front)), up);
+        body->heading =
+            kiln_quat_of_axes(kiln_cross(up, kiln_axis_vector(body->scene->space.front)), up);
     }
     find_origin(body, rest_counts ? body->rest : body->pose);
     if (!rest_counts) {

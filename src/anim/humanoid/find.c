@@ -86,7 +86,8 @@ uint32_t kiln_toe_of(const kiln_body *body, size_t side)
         return foot[1];
     }
     for (uint32_t n = *foot + 1; n < body->scene->node_count; n++) {
-        if ((body->nodes[n].words & (KILN_WORD_TOE | KILN_WORD_TWIST | KILN_WORD_CONTROL)) == KILN_WORD_TOE &&
+        if ((body->nodes[n].words & (KILN_WORD_TOE | KILN_WORD_TWIST | KILN_WORD_CONTROL)) ==
+                KILN_WORD_TOE &&
             kiln_is_within(body, n, *foot)) {
             return n;
         }
@@ -98,7 +99,8 @@ static double measure_leg_length(const kiln_body *body)
 {
     double sum = 0;
     for (size_t i = 0; i < 4; i++) {
-        const uint32_t *joints = body->joints + kiln_on_side(KILN_BONE_LEFT_UPPER_LEG + i / 2, i % 2);
+        const uint32_t *joints =
+            body->joints + kiln_on_side(KILN_BONE_LEFT_UPPER_LEG + i / 2, i % 2);
         sum += kiln_length(kiln_between_joints(body, joints[0], joints[1]));
     }
     return sum / 2;
@@ -128,7 +130,8 @@ static bool check_limbs(kiln_body *body)
         return false;
     }
     uint32_t toe = body->found ? kiln_toe_of(body, 0) : KILN_NONE;
-    if (toe != KILN_NONE && (body->nodes[toe].words & KILN_WORD_TOE) && kiln_facing_of_toes(body) < -0.05) {
+    if (toe != KILN_NONE && (body->nodes[toe].words & KILN_WORD_TOE) &&
+        kiln_facing_of_toes(body) < -0.05) {
         kiln_swap_sides(body->joints);
         body->has_swapped_names = true;
     }
@@ -143,7 +146,8 @@ static bool search_by_shape(kiln_body *body)
     for (size_t i = 0; i < MAX_SHAPE_POSES && !body->found; i++) {
         bool exists = false;
         clear_joints(body->joints);
-        if (!kiln_take_pose(body, i, &exists) || (exists && kiln_find_limbs_by_shape(body) && !kiln_choose_pose(body))) {
+        if (!kiln_take_pose(body, i, &exists) ||
+            (exists && kiln_find_limbs_by_shape(body) && !kiln_choose_pose(body))) {
             return false;
         }
     }
@@ -210,7 +214,8 @@ bool kiln_find_body(kiln_arena *arena, const kiln_scene *scene, uint32_t root,
     kiln_find_fingers(out, 0);
     kiln_find_fingers(out, 1);
     remove_repeats(out);
-    out->found = has_limbs(out) && out->joints[KILN_BONE_HIPS] != KILN_NONE && isnormal(out->leg_length);
+    out->found =
+        has_limbs(out) && out->joints[KILN_BONE_HIPS] != KILN_NONE && isnormal(out->leg_length);
     return !out->found || kiln_calibrate_body(out);
 }
 
@@ -220,7 +225,8 @@ const char *kiln_describe_missing_bones(const kiln_body *body)
     size_t count = 0;
     for (size_t i = 0; names && i < 2 * KILN_COUNT_OF(LIMB_BONES); i++) {
         if (body->joints[limb_bone(i)] == KILN_NONE) {
-            names = kiln_format_text(body->arena, "%s%s%s", names, count++ ? ", " : "no ", BONE_NAMES[limb_bone(i)]);
+            names = kiln_format_text(body->arena, "%s%s%s", names, count++ ? ", " : "no ",
+                                     BONE_NAMES[limb_bone(i)]);
         }
     }
     if (count == 2 * KILN_COUNT_OF(LIMB_BONES)) {

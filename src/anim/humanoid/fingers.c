@@ -22,8 +22,8 @@ typedef struct hand {
 static uint32_t next_joint(const kiln_body *body, uint32_t node)
 {
     uint32_t next = body->nodes[node].longest;
-    if (next != KILN_NONE && (body->nodes[node].words & KILN_WORDS_FINGER) && !body->nodes[next].is_end &&
-        !(body->nodes[next].words & KILN_WORDS_FINGER)) {
+    if (next != KILN_NONE && (body->nodes[node].words & KILN_WORDS_FINGER) &&
+        !body->nodes[next].is_end && !(body->nodes[next].words & KILN_WORDS_FINGER)) {
         return KILN_NONE;
     }
     return next;
@@ -32,10 +32,13 @@ static uint32_t next_joint(const kiln_body *body, uint32_t node)
 /* Whether several joints below the node have children, or are named as fingers. */
 static bool splits(const kiln_body *body, uint32_t node)
 {
-    for (size_t depth = 0; node != KILN_NONE && depth < MAX_DEPTH_IN_HAND; depth++, node = body->nodes[node].longest) {
+    for (size_t depth = 0; node != KILN_NONE && depth < MAX_DEPTH_IN_HAND;
+         depth++, node = body->nodes[node].longest) {
         size_t count = 0;
-        for (uint32_t n = body->nodes[node].first_child; n != KILN_NONE; n = body->nodes[n].next_sibling) {
-            count += !body->nodes[n].is_end && (body->nodes[n].first_child != KILN_NONE || (body->nodes[n].words & KILN_WORDS_FINGER));
+        for (uint32_t n = body->nodes[node].first_child; n != KILN_NONE;
+             n = body->nodes[n].next_sibling) {
+            count += !body->nodes[n].is_end && (body->nodes[n].first_child != KILN_NONE ||
+                                                (body->nodes[n].words & KILN_WORDS_FINGER));
         }
         if (count > 1) {
             return true;
@@ -48,7 +51,8 @@ static void add_finger(hand *h, uint32_t first)
 {
     finger added = {.first = first, .kind = KILN_FINGER_COUNT};
     size_t steps = 0;
-    for (uint32_t n = first; n != KILN_NONE && steps++ < KILN_MAX_CHAIN; n = next_joint(h->body, n)) {
+    for (uint32_t n = first; n != KILN_NONE && steps++ < KILN_MAX_CHAIN;
+         n = next_joint(h->body, n)) {
         added.words |= h->body->nodes[n].words;
         added.tip = kiln_between_joints(h->body, h->wrist, n);
     }
@@ -64,8 +68,10 @@ static void add_finger(hand *h, uint32_t first)
 static void list_fingers(hand *h, uint32_t parent, size_t depth, bool by_name)
 {
     const kiln_skeleton_node *nodes = h->body->nodes;
-    for (uint32_t n = nodes[parent].first_child; n != KILN_NONE && depth < MAX_DEPTH_IN_HAND; n = nodes[n].next_sibling) {
-        bool is_candidate = by_name ? (nodes[n].words & KILN_WORDS_FINGER) != 0 : nodes[n].first_child != KILN_NONE;
+    for (uint32_t n = nodes[parent].first_child; n != KILN_NONE && depth < MAX_DEPTH_IN_HAND;
+         n = nodes[n].next_sibling) {
+        bool is_candidate =
+            by_name ? (nodes[n].words & KILN_WORDS_FINGER) != 0 : nodes[n].first_child != KILN_NONE;
         if (nodes[n].is_end || (nodes[n].words & KILN_WORD_TWIST)) {
             continue;
         }
@@ -99,7 +105,8 @@ static void order_by_shape(hand *h)
     if (!thumb) {
         finger *shortest = h->fingers;
         for (finger *each = h->fingers; each < h->fingers + h->count; each++) {
-            shortest = kiln_dot(each->tip, along) < kiln_dot(shortest->tip, along) ? each : shortest;
+            shortest =
+                kiln_dot(each->tip, along) < kiln_dot(shortest->tip, along) ? each : shortest;
         }
         shortest->kind = 0;
         thumb = shortest;
@@ -119,13 +126,17 @@ static void take_finger(const hand *h, const finger *given, uint32_t *joints)
 {
     const kiln_body *body = h->body;
     uint32_t n = given->first;
-    for (uint32_t next = next_joint(body, n); given->kind && next != KILN_NONE && !body->nodes[next].is_end; next = next_joint(body, n)) {
-        if (kiln_length(kiln_between_joints(body, h->wrist, n)) > 0.5 * kiln_length(kiln_between_joints(body, h->wrist, next))) {
+    for (uint32_t next = next_joint(body, n);
+         given->kind && next != KILN_NONE && !body->nodes[next].is_end;
+         next = next_joint(body, n)) {
+        if (kiln_length(kiln_between_joints(body, h->wrist, n)) >
+            0.5 * kiln_length(kiln_between_joints(body, h->wrist, next))) {
             break;
         }
         n = next;
     }
-    for (size_t i = 0; i < 3 && n != KILN_NONE && !body->nodes[n].is_end; i++, n = next_joint(body, n)) {
+    for (size_t i = 0; i < 3 && n != KILN_NONE && !body->nodes[n].is_end;
+         i++, n = next_joint(body, n)) {
         joints[i] = joints[i] == KILN_NONE ? n : joints[i];
     }
 }
@@ -151,7 +162,8 @@ void kiln_find_fingers(kiln_body *body, size_t side)
     for (size_t kind = 0; kind < KILN_FINGER_COUNT; kind++) {
         const finger *found = finger_of_kind(&h, kind);
         if (found) {
-            take_finger(&h, found, body->joints + kiln_on_side(KILN_BONE_LEFT_THUMB + 3 * kind, side));
+            take_finger(&h, found,
+                        body->joints + kiln_on_side(KILN_BONE_LEFT_THUMB + 3 * kind, side));
         }
     }
 }

@@ -25,7 +25,8 @@ static uint32_t ancestor_called(const kiln_body *body, uint32_t node, uint32_t w
 {
     enum { MAX_STEPS = 6 };
     uint32_t found = KILN_NONE;
-    for (size_t step = 0; step < MAX_STEPS && body->scene->nodes[node].parent != KILN_NONE; step++) {
+    for (size_t step = 0; step < MAX_STEPS && body->scene->nodes[node].parent != KILN_NONE;
+         step++) {
         node = body->scene->nodes[node].parent;
         if (is_called(body, node, words)) {
             found = node;
@@ -36,7 +37,8 @@ static uint32_t ancestor_called(const kiln_body *body, uint32_t node, uint32_t w
     return found;
 }
 
-static uint32_t upper_joint_of(const kiln_body *body, const limb_words *limb, uint32_t side, uint32_t middle)
+static uint32_t upper_joint_of(const kiln_body *body, const limb_words *limb, uint32_t side,
+                               uint32_t middle)
 {
     bool is_lower = is_called(body, middle, side | limb->limb | KILN_WORD_LOWER);
     if (!is_lower && !is_called(body, middle, side | limb->limb)) {
@@ -51,7 +53,8 @@ static uint32_t upper_joint_of(const kiln_body *body, const limb_words *limb, ui
         while (upper != KILN_NONE && (body->nodes[upper].words & KILN_WORD_TWIST)) {
             upper = body->scene->nodes[upper].parent;
         }
-        return upper != KILN_NONE && is_called(body, upper, side | limb->socket) ? upper : KILN_NONE;
+        return upper != KILN_NONE && is_called(body, upper, side | limb->socket) ? upper
+                                                                                 : KILN_NONE;
     }
     return upper;
 }
@@ -70,8 +73,10 @@ static uint32_t find_end(const kiln_body *body, uint32_t middle, uint32_t words)
     for (uint32_t n = 0; n < body->scene->node_count; n++) {
         const kiln_skeleton_node *node = &body->nodes[n];
         bool is_below = kiln_is_within(body, n, middle);
-        bool is_ik_end = node->deforms && (node->in_skinned_tree || !(node->words & KILN_WORD_CONTROL));
-        if (is_called(body, n, words) && node->root == body->nodes[middle].root && (is_below || is_ik_end)) {
+        bool is_ik_end =
+            node->deforms && (node->in_skinned_tree || !(node->words & KILN_WORD_CONTROL));
+        if (is_called(body, n, words) && node->root == body->nodes[middle].root &&
+            (is_below || is_ik_end)) {
             int rank = 2 * rank_of(body, n) + is_below + 3 * (is_below && !node->is_end);
             best = rank > highest ? n : best;
             highest = rank > highest ? rank : highest;

@@ -51,7 +51,8 @@ static void list_twin_children(const kiln_body *body, uint32_t parent, pair_list
     const kiln_skeleton_node *nodes = body->nodes;
     uint32_t children[MAX_SIBLINGS];
     size_t count = 0;
-    for (uint32_t n = nodes[parent].first_child; n != KILN_NONE && count < MAX_SIBLINGS; n = nodes[n].next_sibling) {
+    for (uint32_t n = nodes[parent].first_child; n != KILN_NONE && count < MAX_SIBLINGS;
+         n = nodes[n].next_sibling) {
         for (size_t i = 0; nodes[n].reach > 0 && i < count; i++) {
             uint32_t twin = children[i];
             double reach = fmin(nodes[n].reach, nodes[twin].reach);
@@ -70,13 +71,15 @@ static size_t count_branches(const kiln_body *body, uint32_t node)
 {
     size_t count = 0;
     size_t seen = 0;
-    for (uint32_t n = body->nodes[node].first_child; n != KILN_NONE && seen++ < MAX_SIBLINGS; n = body->nodes[n].next_sibling) {
+    for (uint32_t n = body->nodes[node].first_child; n != KILN_NONE && seen++ < MAX_SIBLINGS;
+         n = body->nodes[n].next_sibling) {
         count += body->nodes[n].first_child != KILN_NONE;
     }
     return count;
 }
 
-/* The cost of taking the joints between two of a chain for twist joints, which lie on their bone. */
+/* The cost of taking the joints between two of a chain for twist joints, which lie on their bone.
+ */
 static double skipping_cost(const kiln_body *body, const kiln_chain *chain, size_t from, size_t to)
 {
     kiln_vec3 bone = kiln_between_joints(body, chain->nodes[from], chain->nodes[to]);
@@ -94,7 +97,8 @@ static double skipping_cost(const kiln_body *body, const kiln_chain *chain, size
     return cost;
 }
 
-static double score_limb(const kiln_body *body, const kiln_chain *chain, size_t top, size_t middle, size_t end)
+static double score_limb(const kiln_body *body, const kiln_chain *chain, size_t top, size_t middle,
+                         size_t end)
 {
     double upper = distance(body, chain->nodes[top], chain->nodes[middle]);
     if (end == chain->count) {
@@ -102,8 +106,9 @@ static double score_limb(const kiln_body *body, const kiln_chain *chain, size_t 
     }
     double lower = distance(body, chain->nodes[middle], chain->nodes[end]);
     double imbalance = log(upper / lower);
-    double bend = 1 - kiln_cosine_between(kiln_between_joints(body, chain->nodes[top], chain->nodes[middle]),
-                                          kiln_between_joints(body, chain->nodes[middle], chain->nodes[end]));
+    double bend =
+        1 - kiln_cosine_between(kiln_between_joints(body, chain->nodes[top], chain->nodes[middle]),
+                                kiln_between_joints(body, chain->nodes[middle], chain->nodes[end]));
     return log(upper * lower) - 1.5 * imbalance * imbalance - bend / 2 -
            skipping_cost(body, chain, top, middle) - skipping_cost(body, chain, middle, end) +
            0.7 * (count_branches(body, chain->nodes[end]) > 1);
@@ -112,7 +117,8 @@ static double score_limb(const kiln_body *body, const kiln_chain *chain, size_t 
 static limb best_limb(const kiln_body *body, uint32_t first)
 {
     kiln_chain chain = {0};
-    for (uint32_t n = first; n != KILN_NONE && chain.count < KILN_MAX_CHAIN; n = body->nodes[n].longest) {
+    for (uint32_t n = first; n != KILN_NONE && chain.count < KILN_MAX_CHAIN;
+         n = body->nodes[n].longest) {
         chain.nodes[chain.count++] = n;
     }
     limb best = {{KILN_NONE, KILN_NONE, KILN_NONE}, -INFINITY};
@@ -124,7 +130,8 @@ static limb best_limb(const kiln_body *body, uint32_t first)
                 double score = score_limb(body, &chain, top, middle, end);
                 if (score > best.score) {
                     best = (limb){{chain.nodes[top], chain.nodes[middle],
-                                   end < chain.count ? chain.nodes[end] : KILN_NONE}, score};
+                                   end < chain.count ? chain.nodes[end] : KILN_NONE},
+                                  score};
                 }
             }
         }
@@ -138,7 +145,8 @@ static bool are_twins(const kiln_body *body, const limb_pair *pair)
     const uint32_t *b = pair->sides[1].joints;
     return a[0] != KILN_NONE && b[0] != KILN_NONE && (a[2] == KILN_NONE) == (b[2] == KILN_NONE) &&
            are_similar(distance(body, a[0], a[1]), distance(body, b[0], b[1]), 0.15) &&
-           (a[2] == KILN_NONE || are_similar(distance(body, a[1], a[2]), distance(body, b[1], b[2]), 0.15));
+           (a[2] == KILN_NONE ||
+            are_similar(distance(body, a[1], a[2]), distance(body, b[1], b[2]), 0.15));
 }
 
 static kiln_vec3 centre_of_pair(const kiln_body *body, const limb_pair *pair)
@@ -170,7 +178,8 @@ static double score_body(const kiln_body *body, const limb_pair *legs, const lim
     }
     for (size_t side = 0; side < 2; side++) {
         const uint32_t *leg = legs->sides[side].joints;
-        double uprightness = kiln_cosine_between(down, kiln_between_joints(body, leg[0], leg[leg[2] == KILN_NONE ? 1 : 2]));
+        double uprightness = kiln_cosine_between(
+            down, kiln_between_joints(body, leg[0], leg[leg[2] == KILN_NONE ? 1 : 2]));
         if (!(uprightness > 0.7)) {
             return -INFINITY;
         }
@@ -210,7 +219,9 @@ static double bulge_of(const kiln_body *body, size_t bone, kiln_vec3 front)
         return 0;
     }
     kiln_vec3 line = kiln_direction_of(kiln_between_joints(body, joints[0], joints[2]));
-    return kiln_dot(front, kiln_reject(kiln_direction_of(kiln_between_joints(body, joints[0], joints[1])), line));
+    return kiln_dot(
+        front,
+        kiln_reject(kiln_direction_of(kiln_between_joints(body, joints[0], joints[1])), line));
 }
 
 /* Toes point to the front, as do knees, and elbows to the back. Most characters face the scene's
@@ -218,7 +229,8 @@ static double bulge_of(const kiln_body *body, size_t bone, kiln_vec3 front)
 static bool faces_forward(const kiln_body *body)
 {
     kiln_vec3 front = kiln_quat_rotate(kiln_body_rotation(body, body->pose), (kiln_vec3){0, 0, 1});
-    double evidence = 4 * kiln_facing_of_toes(body) + 0.02 * kiln_dot(front, kiln_axis_vector(body->scene->space.front));
+    double evidence = 4 * kiln_facing_of_toes(body) +
+                      0.02 * kiln_dot(front, kiln_axis_vector(body->scene->space.front));
     for (size_t side = 0; side < 2; side++) {
         evidence += bulge_of(body, kiln_on_side(KILN_BONE_LEFT_UPPER_LEG, side), front) / 2 -
                     bulge_of(body, kiln_on_side(KILN_BONE_LEFT_UPPER_ARM, side), front) / 4;
@@ -267,5 +279,6 @@ bool kiln_find_limbs_by_shape(kiln_body *body)
         best = score > highest ? i : best;
         highest = fmax(highest, score);
     }
-    return count && highest > -INFINITY && take_limbs(body, &pairs.items[best / count], &pairs.items[best % count]);
+    return count && highest > -INFINITY &&
+           take_limbs(body, &pairs.items[best / count], &pairs.items[best % count]);
 }

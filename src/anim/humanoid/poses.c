@@ -13,13 +13,15 @@ static const kiln_skin *main_skin(const kiln_body *body)
     const kiln_skin *best = NULL;
     for (uint32_t s = 0; s < body->scene->skin_count; s++) {
         const kiln_skin *skin = &body->scene->skins[s];
-        if (body->nodes[skin->joints[0]].is_joint && (!best || skin->joint_count > best->joint_count)) {
+        if (body->nodes[skin->joints[0]].is_joint &&
+            (!best || skin->joint_count > best->joint_count)) {
             best = skin;
         }
     }
     for (uint32_t i = 0; best && i < best->joint_count; i++) {
         kiln_vec3 signs = body->rest[best->joints[i]].signs;
-        if (signs.x + signs.y + signs.z < 3 || !(kiln_matrix_determinant(&best->inverse_binds[i]) > 0)) {
+        if (signs.x + signs.y + signs.z < 3 ||
+            !(kiln_matrix_determinant(&best->inverse_binds[i]) > 0)) {
             return NULL;
         }
     }
@@ -42,7 +44,8 @@ static bool take_bind_pose(kiln_body *body, kiln_arena *scratch, const kiln_skin
     for (uint32_t n = 0; n < body->scene->node_count; n++) {
         /* Exporters give joints without weights any bind matrix. */
         uint32_t parent = body->scene->nodes[n].parent;
-        bool follows = !body->nodes[n].deforms && parent != KILN_NONE && body->nodes[parent].deforms;
+        bool follows =
+            !body->nodes[n].deforms && parent != KILN_NONE && body->nodes[parent].deforms;
         if (!is_bound[n] || follows) {
             kiln_update_world(body->pose, body->scene, NULL, n, 0);
         }
@@ -76,8 +79,8 @@ bool kiln_take_pose(kiln_body *body, size_t index, bool *exists)
     } else {
         size_t clip = (index - FIRST_FRAME) / FRAMES_PER_CLIP;
         *exists = clip < scene->clip_count;
-        ok = !*exists ||
-             take_frame(body, &scratch, &scene->clips[clip], (index - FIRST_FRAME) % FRAMES_PER_CLIP);
+        ok = !*exists || take_frame(body, &scratch, &scene->clips[clip],
+                                    (index - FIRST_FRAME) % FRAMES_PER_CLIP);
     }
     kiln_arena_free(&scratch);
     return ok;
@@ -104,7 +107,8 @@ double kiln_pose_cost(const kiln_body *body, const kiln_world *pose)
     kiln_vec3 down = kiln_subtract(kiln_centre_of(body, pose, KILN_BONE_LEFT_UPPER_LEG),
                                    kiln_centre_of(body, pose, KILN_BONE_LEFT_UPPER_ARM));
     kiln_vec3 left = kiln_direction_of(kiln_span_across(body, pose, KILN_BONE_LEFT_UPPER_LEG));
-    double alignment = kiln_cosine_between(left, kiln_span_across(body, pose, KILN_BONE_LEFT_UPPER_ARM));
+    double alignment =
+        kiln_cosine_between(left, kiln_span_across(body, pose, KILN_BONE_LEFT_UPPER_ARM));
     if (!(alignment > 0.3)) {
         return INFINITY;
     }
@@ -117,11 +121,13 @@ double kiln_pose_cost(const kiln_body *body, const kiln_world *pose)
         }
         cost += 1 - uprightness;
         cost += (1 - kiln_cosine_between(bone_between(body, pose, thigh, thigh + 1),
-                                         bone_between(body, pose, thigh + 1, thigh + 2))) / 2;
+                                         bone_between(body, pose, thigh + 1, thigh + 2))) /
+                2;
     }
     return cost + (asymmetry(body, pose, KILN_BONE_LEFT_UPPER_LEG, left) +
                    asymmetry(body, pose, KILN_BONE_LEFT_LOWER_LEG, left) +
-                   asymmetry(body, pose, KILN_BONE_LEFT_UPPER_ARM, left)) / 2;
+                   asymmetry(body, pose, KILN_BONE_LEFT_UPPER_ARM, left)) /
+                      2;
 }
 
 bool kiln_choose_pose(kiln_body *body)
@@ -129,7 +135,8 @@ bool kiln_choose_pose(kiln_body *body)
     size_t best = 0;
     double lowest = INFINITY;
     bool exists = false;
-    for (size_t i = 0; i < KILN_CANDIDATE_POSES && !(i == FIRST_FRAME && lowest < NEUTRAL_ENOUGH); i++) {
+    for (size_t i = 0; i < KILN_CANDIDATE_POSES && !(i == FIRST_FRAME && lowest < NEUTRAL_ENOUGH);
+         i++) {
         if (!kiln_take_pose(body, i, &exists)) {
             return false;
         }
@@ -150,8 +157,9 @@ bool kiln_choose_pose(kiln_body *body)
 
 kiln_quat kiln_body_rotation(const kiln_body *body, const kiln_world *pose)
 {
-    kiln_vec3 up = kiln_direction_of(kiln_subtract(kiln_centre_of(body, pose, KILN_BONE_LEFT_UPPER_ARM),
-                                                   kiln_centre_of(body, pose, KILN_BONE_LEFT_FOOT)));
+    kiln_vec3 up =
+        kiln_direction_of(kiln_subtract(kiln_centre_of(body, pose, KILN_BONE_LEFT_UPPER_ARM),
+                                        kiln_centre_of(body, pose, KILN_BONE_LEFT_FOOT)));
     /* A character may lean or stoop, and still stands on a level floor. */
     kiln_vec3 axis = kiln_nearest_axis(up);
     up = kiln_dot(up, axis) > cos(kiln_radians(30)) ? axis : kiln_normalized(up, axis);

@@ -23,7 +23,8 @@ static void mark_deforming(const kiln_scene *scene, kiln_skeleton_node *nodes, u
         size_t count = (size_t)mesh->vertex_count * mesh->influence_count;
         if (last_skins[node->mesh]) { /* one pass over a mesh serves all its instances */
             count = 0;
-            for (uint32_t i = 0; last_skins[node->mesh] != node->skin + 1 && i < skin->joint_count; i++) {
+            for (uint32_t i = 0; last_skins[node->mesh] != node->skin + 1 && i < skin->joint_count;
+                 i++) {
                 nodes[skin->joints[i]].deforms = true;
             }
         }
@@ -63,10 +64,12 @@ static void link_joints(const kiln_body *body)
     for (uint32_t n = scene->node_count; n-- > 0;) {
         const kiln_node *node = &scene->nodes[n];
         kiln_skeleton_node *own = &nodes[n];
-        bool is_plain = node->mesh == KILN_NONE && node->camera == KILN_NONE && node->light == KILN_NONE;
+        bool is_plain =
+            node->mesh == KILN_NONE && node->camera == KILN_NONE && node->light == KILN_NONE;
         bool hangs_from_joint = node->parent != KILN_NONE && nodes[node->parent].deforms;
-        own->is_joint = (body->root == KILN_NONE || own->root == body->root) &&
-                        (own->deforms || own->first_child != KILN_NONE || (is_plain && hangs_from_joint));
+        own->is_joint =
+            (body->root == KILN_NONE || own->root == body->root) &&
+            (own->deforms || own->first_child != KILN_NONE || (is_plain && hangs_from_joint));
         own->is_end = own->first_child == KILN_NONE &&
                       !(own->in_skinned_tree ? own->deforms : own->is_animated);
         own->words = own->is_joint ? kiln_joint_words(node->name) : 0;
@@ -118,7 +121,8 @@ void kiln_measure_reaches(kiln_body *body)
         node->longest = node->first_child;
         for (uint32_t child = node->first_child; child != KILN_NONE;
              child = body->nodes[child].next_sibling) {
-            double reach = body->nodes[child].reach + kiln_length(kiln_between_joints(body, n, child));
+            double reach =
+                body->nodes[child].reach + kiln_length(kiln_between_joints(body, n, child));
             if (reach > node->reach) {
                 node->reach = reach;
                 node->longest = child;

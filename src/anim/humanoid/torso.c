@@ -27,14 +27,17 @@ static bool is_on_midline(const torso *t, uint32_t node)
 
 static bool is_near_hips(const torso *t, uint32_t node)
 {
-    return node != KILN_NONE && kiln_length(offset_from(t, t->hips, node)) < 0.55 * t->body->leg_length;
+    return node != KILN_NONE &&
+           kiln_length(offset_from(t, t->hips, node)) < 0.55 * t->body->leg_length;
 }
 
 static bool is_in_limb(const torso *t, uint32_t node)
 {
     for (size_t side = 0; side < 2; side++) {
-        if (kiln_is_within(t->body, node, t->body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_ARM, side)]) ||
-            kiln_is_within(t->body, node, t->body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_LEG, side)])) {
+        if (kiln_is_within(t->body, node,
+                           t->body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_ARM, side)]) ||
+            kiln_is_within(t->body, node,
+                           t->body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_LEG, side)])) {
             return true;
         }
     }
@@ -53,7 +56,8 @@ static uint32_t nearest_on_midline(const torso *t, kiln_vec3 point, double ceili
         const kiln_skeleton_node *node = &body->nodes[n];
         kiln_vec3 offset = offset_from(t, point, n);
         if (node->deforms && node->root == root && !node->is_end && kiln_length(offset) < nearest &&
-            kiln_dot(offset, t->up) <= ceiling && !(node->words & (KILN_WORD_CONTROL | KILN_WORD_NECK | KILN_WORD_HEAD)) &&
+            kiln_dot(offset, t->up) <= ceiling &&
+            !(node->words & (KILN_WORD_CONTROL | KILN_WORD_NECK | KILN_WORD_HEAD)) &&
             is_on_midline(t, n) && !is_in_limb(t, n)) {
             nearest = kiln_length(offset);
             best = n;
@@ -65,7 +69,8 @@ static uint32_t nearest_on_midline(const torso *t, kiln_vec3 point, double ceili
 static bool has_deforming_spine(const torso *t, uint32_t node)
 {
     uint32_t thigh = t->body->joints[KILN_BONE_LEFT_UPPER_LEG];
-    while (node != KILN_NONE && !t->body->nodes[node].deforms && !kiln_is_within(t->body, thigh, node)) {
+    while (node != KILN_NONE && !t->body->nodes[node].deforms &&
+           !kiln_is_within(t->body, thigh, node)) {
         node = parent_of(t, node);
     }
     return node != KILN_NONE && t->body->nodes[node].deforms;
@@ -116,8 +121,10 @@ static void find_hips(const torso *t, uint32_t chest, bool is_apart)
 static kiln_chain chain_to(const torso *t, uint32_t last, uint32_t outside, uint32_t also_outside)
 {
     kiln_chain chain = {0};
-    for (uint32_t n = last; n != KILN_NONE && chain.count < KILN_MAX_CHAIN &&
-         !kiln_is_within(t->body, outside, n) && !kiln_is_within(t->body, also_outside, n); n = parent_of(t, n)) {
+    for (uint32_t n = last;
+         n != KILN_NONE && chain.count < KILN_MAX_CHAIN && !kiln_is_within(t->body, outside, n) &&
+         !kiln_is_within(t->body, also_outside, n);
+         n = parent_of(t, n)) {
         memmove(chain.nodes + 1, chain.nodes, chain.count++ * sizeof *chain.nodes);
         chain.nodes[0] = n;
     }
@@ -132,7 +139,9 @@ static uint32_t find_named_head(const torso *t, uint32_t chest)
         const kiln_skeleton_node *node = &body->nodes[n];
         if (node->words == KILN_WORD_HEAD && node->root == body->nodes[chest].root &&
             (node->deforms || kiln_is_within(body, n, chest)) && !kiln_is_within(body, chest, n) &&
-            (best == KILN_NONE || (node->deforms && !body->nodes[best].deforms && body->nodes[n].order > body->nodes[best].order + body->nodes[best].size))) {
+            (best == KILN_NONE ||
+             (node->deforms && !body->nodes[best].deforms &&
+              body->nodes[n].order > body->nodes[best].order + body->nodes[best].size))) {
             best = n;
         }
     }
@@ -149,10 +158,12 @@ static uint32_t find_head_by_shape(const torso *t, uint32_t chest)
         uint32_t next = KILN_NONE;
         size_t count = 0;
         double steepest = 0.5;
-        for (uint32_t n = body->nodes[at].first_child; n != KILN_NONE; n = body->nodes[n].next_sibling) {
+        for (uint32_t n = body->nodes[at].first_child; n != KILN_NONE;
+             n = body->nodes[n].next_sibling) {
             const kiln_skeleton_node *child = &body->nodes[n];
-            if (child->is_end || kiln_is_within(body, body->joints[KILN_BONE_LEFT_UPPER_ARM], n) !=
-                                     kiln_is_within(body, body->joints[KILN_BONE_RIGHT_UPPER_ARM], n)) {
+            if (child->is_end ||
+                kiln_is_within(body, body->joints[KILN_BONE_LEFT_UPPER_ARM], n) !=
+                    kiln_is_within(body, body->joints[KILN_BONE_RIGHT_UPPER_ARM], n)) {
                 continue;
             }
             count++;
@@ -178,7 +189,8 @@ static uint32_t find_collar(const torso *t, size_t side, uint32_t chest)
 {
     const kiln_body *body = t->body;
     uint32_t arm = body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_ARM, side)];
-    kiln_chain chain = chain_to(t, parent_of(t, arm), chest, body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_ARM, !side)]);
+    kiln_chain chain = chain_to(t, parent_of(t, arm), chest,
+                                body->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_ARM, !side)]);
     for (size_t i = 0; i < chain.count; i++) {
         if (body->nodes[chain.nodes[i]].deforms) {
             return chain.nodes[i];
@@ -187,7 +199,8 @@ static uint32_t find_collar(const torso *t, size_t side, uint32_t chest)
     uint32_t side_word = body->nodes[arm].words & KILN_WORDS_SIDE;
     for (uint32_t n = 0; side_word && n < body->scene->node_count; n++) {
         const kiln_skeleton_node *node = &body->nodes[n];
-        bool is_named = node->words == (side_word | KILN_WORD_COLLAR) || node->words == (side_word | KILN_WORD_SHOULDER);
+        bool is_named = node->words == (side_word | KILN_WORD_COLLAR) ||
+                        node->words == (side_word | KILN_WORD_SHOULDER);
         if (is_named && node->deforms && node->root == body->nodes[arm].root && !is_in_limb(t, n) &&
             fabs(kiln_dot(offset_from(t, t->shoulders, n), t->left)) < 0.7 * t->half_width) {
             return n;
@@ -207,7 +220,8 @@ static uint32_t given_chest(const kiln_body *body, uint32_t chest)
     for (size_t bone = KILN_BONE_UPPER_CHEST; bone >= KILN_BONE_SPINE; bone--) {
         uint32_t given = body->joints[bone];
         if (given != KILN_NONE) {
-            return bone == KILN_BONE_UPPER_CHEST || !kiln_is_within(body, chest, given) ? given : chest;
+            return bone == KILN_BONE_UPPER_CHEST || !kiln_is_within(body, chest, given) ? given
+                                                                                        : chest;
         }
     }
     return chest;
@@ -258,7 +272,8 @@ void kiln_find_torso(kiln_body *body)
         fill(&joints[kiln_on_side(KILN_BONE_LEFT_SHOULDER, side)], find_collar(&t, side, chest));
         uint32_t foot = joints[kiln_on_side(KILN_BONE_LEFT_FOOT, side)];
         uint32_t toe = kiln_toe_of(body, side);
-        if (toe != KILN_NONE && !body->nodes[toe].is_end && kiln_dot(kiln_between_joints(body, foot, toe), t.front) > 0) {
+        if (toe != KILN_NONE && !body->nodes[toe].is_end &&
+            kiln_dot(kiln_between_joints(body, foot, toe), t.front) > 0) {
             fill(&joints[kiln_on_side(KILN_BONE_LEFT_TOES, side)], toe);
         }
     }

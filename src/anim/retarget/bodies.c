@@ -9,7 +9,8 @@ static const double SAME_AXES_DEGREES = 45;
 static const kiln_body *target_body(const kiln_merger *m, uint32_t root)
 {
     kiln_merge_run *run = m->run;
-    if (run->body_node_count != run->scene->node_count || !run->body.scene || run->body.root != root) {
+    if (run->body_node_count != run->scene->node_count || !run->body.scene ||
+        run->body.root != root) {
         kiln_arena_free(&run->body_arena);
         run->body_node_count = 0;
         if (!kiln_find_body(&run->body_arena, run->scene, root, NULL, &run->body)) {
@@ -24,7 +25,8 @@ static const kiln_body *target_body(const kiln_merger *m, uint32_t root)
 static uint32_t root_of_matches(const kiln_merger *m)
 {
     const kiln_body *source = m->source.body;
-    uint32_t node = source->found ? m->source.partners[source->joints[KILN_BONE_LEFT_LOWER_LEG]] : KILN_NONE;
+    uint32_t node =
+        source->found ? m->source.partners[source->joints[KILN_BONE_LEFT_LOWER_LEG]] : KILN_NONE;
     while (node != KILN_NONE && m->target.scene->nodes[node].parent != KILN_NONE) {
         node = m->target.scene->nodes[node].parent;
     }
@@ -62,7 +64,8 @@ static bool apply_map(kiln_merger *m, uint32_t root)
         uint32_t joint = m->target.body->joints[bone];
         uint32_t partner = joint == KILN_NONE ? KILN_NONE : m->target.partners[joint];
         bool is_torso = bone > KILN_BONE_HIPS && bone < KILN_BONE_HEAD; /* paired by position */
-        given[bone] = partner != KILN_NONE && m->mapped[partner] == joint && !is_torso ? partner : KILN_NONE;
+        given[bone] =
+            partner != KILN_NONE && m->mapped[partner] == joint && !is_torso ? partner : KILN_NONE;
     }
     return correct_body(m, &m->source, KILN_NONE, given);
 }
@@ -81,8 +84,9 @@ bool kiln_find_bodies(kiln_merger *m)
 
 bool kiln_limbs_match_by_name(const kiln_merger *m)
 {
-    static const kiln_bone limbs[] = {KILN_BONE_LEFT_UPPER_ARM, KILN_BONE_LEFT_LOWER_ARM, KILN_BONE_LEFT_UPPER_LEG,
-                                      KILN_BONE_LEFT_LOWER_LEG, KILN_BONE_LEFT_FOOT};
+    static const kiln_bone limbs[] = {KILN_BONE_LEFT_UPPER_ARM, KILN_BONE_LEFT_LOWER_ARM,
+                                      KILN_BONE_LEFT_UPPER_LEG, KILN_BONE_LEFT_LOWER_LEG,
+                                      KILN_BONE_LEFT_FOOT};
     const kiln_body *source = m->source.body;
     const kiln_body *target = m->target.body;
     for (size_t i = 0; i < 2 * KILN_COUNT_OF(limbs); i++) {
@@ -98,14 +102,18 @@ bool kiln_limb_axes_agree(const kiln_merger *m)
 {
     const kiln_body *source = m->source.body;
     const kiln_body *target = m->target.body;
-    if (source->pose_source == KILN_CLIP_POSE || target->pose_source == KILN_CLIP_POSE || source->scene->source_format == KILN_FORMAT_MD5) {
-        return true; /* a frame of a clip, which is all that an .md5anim has, is too rough to tell */
+    if (source->pose_source == KILN_CLIP_POSE || target->pose_source == KILN_CLIP_POSE ||
+        source->scene->source_format == KILN_FORMAT_MD5) {
+        return true; /* a frame of a clip, which is all that an .md5anim has, is too rough to tell
+                      */
     }
     for (size_t i = 0; i < 8; i++) {
-        size_t bone = kiln_on_side((i < 4 ? KILN_BONE_LEFT_UPPER_ARM : KILN_BONE_LEFT_UPPER_LEG) + i / 2 % 2, i % 2);
+        size_t bone = kiln_on_side(
+            (i < 4 ? KILN_BONE_LEFT_UPPER_ARM : KILN_BONE_LEFT_UPPER_LEG) + i / 2 % 2, i % 2);
         uint32_t own = target->joints[bone];
         kiln_quat frame = kiln_quat_multiply(m->fits[own].frame, target->frames[own]);
-        if (kiln_quat_angle_between(frame, source->frames[source->joints[bone]]) > kiln_radians(SAME_AXES_DEGREES)) {
+        if (kiln_quat_angle_between(frame, source->frames[source->joints[bone]]) >
+            kiln_radians(SAME_AXES_DEGREES)) {
             return false;
         }
     }

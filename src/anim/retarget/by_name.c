@@ -1,5 +1,6 @@
-/* Moving a clip between joints that are paired by name. In the world, a joint rotates as its partner does, times
- * its frame. Between a joint and the matched one above it, either rig may have nodes of its own. */
+/* Moving a clip between joints that are paired by name. In the world, a joint rotates as its
+ * partner does, times its frame. Between a joint and the matched one above it, either rig may have
+ * nodes of its own. */
 #include "anim/keys.h"
 #include "anim/retarget/merge.h"
 #include "anim/sampler.h"
@@ -274,7 +275,8 @@ static bool rests_differently(const follower *f)
 {
     kiln_transform still = follow(f, f->m->source.scene->nodes[f->partner].transform, 0);
     return !is_prop(&f->m->target.scene->nodes[f->joint]) &&
-           (differs_from_rest(f, KILN_TRANSLATION, &still) || differs_from_rest(f, KILN_ROTATION, &still) ||
+           (differs_from_rest(f, KILN_TRANSLATION, &still) ||
+            differs_from_rest(f, KILN_ROTATION, &still) ||
             differs_from_rest(f, KILN_SCALE, &still));
 }
 
@@ -284,7 +286,8 @@ kiln_followers *kiln_start_retargeting_by_name(const kiln_merger *m)
     const kiln_scene *source = m->source.scene;
     kiln_followers *all = kiln_alloc(scratch, 1, sizeof *all);
     joint_list *lists = kiln_alloc_zeroed(scratch, source->node_count, sizeof *lists);
-    const kiln_node_tracks *no_tracks = kiln_alloc_zeroed(scratch, source->node_count, sizeof *no_tracks);
+    const kiln_node_tracks *no_tracks =
+        kiln_alloc_zeroed(scratch, source->node_count, sizeof *no_tracks);
     bool *is_moved = kiln_alloc_zeroed(scratch, source->node_count, sizeof *is_moved);
     if (!all || !lists || !no_tracks || !is_moved) {
         return NULL;

@@ -23,7 +23,7 @@ static const char *element_name(const kiln_scene *scene, kiln_element_kind kind,
 typedef struct clip_mover {
     kiln_merger *m;
     kiln_node_tracks *tracks; /* by node of the source, for the current clip */
-    uint32_t *morph_clips;    /* by node of the target: the last clip that moved its morphs, plus 1 */
+    uint32_t *morph_clips; /* by node of the target: the last clip that moved its morphs, plus 1 */
     kiln_table elements[KILN_ELEMENT_KIND_COUNT]; /* the target's, by name; filled when needed */
 } clip_mover;
 
@@ -31,7 +31,8 @@ static bool index_elements(clip_mover *c, kiln_element_kind kind)
 {
     const kiln_scene *target = c->m->target.scene;
     for (uint32_t i = 0; element_name(target, kind, i); i++) {
-        uint32_t *first = kiln_table_at(&c->m->ctx->scratch, &c->elements[kind], kiln_span_of(element_name(target, kind, i)));
+        uint32_t *first = kiln_table_at(&c->m->ctx->scratch, &c->elements[kind],
+                                        kiln_span_of(element_name(target, kind, i)));
         if (!first) {
             return false;
         }
@@ -41,7 +42,8 @@ static bool index_elements(clip_mover *c, kiln_element_kind kind)
 }
 
 /* A pointer track goes to the target's element of the same kind and name. */
-static bool add_pointer_tracks(clip_mover *c, kiln_arena *arena, const kiln_clip *given, uint32_t clip)
+static bool add_pointer_tracks(clip_mover *c, kiln_arena *arena, const kiln_clip *given,
+                               uint32_t clip)
 {
     const kiln_merger *m = c->m;
     kiln_table taken = {0};
@@ -51,15 +53,18 @@ static bool add_pointer_tracks(clip_mover *c, kiln_arena *arena, const kiln_clip
         if (!c->elements[track.kind].count && !index_elements(c, track.kind)) {
             return false;
         }
-        track.index = name && *name ? kiln_table_get(&c->elements[track.kind], kiln_span_of(name)) : KILN_NONE;
+        track.index = name && *name ? kiln_table_get(&c->elements[track.kind], kiln_span_of(name))
+                                    : KILN_NONE;
         const char *key = kiln_format_text(arena, "%d %u %s", track.kind, track.index, track.path);
         uint32_t *user = key ? kiln_table_at(arena, &taken, kiln_span_of(key)) : NULL;
         if (!user) {
             return false;
         }
         if (track.index == KILN_NONE || *user != KILN_NONE) {
-            kiln_warn(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name),
-                      "the model has no match for \"%.200s\", so the animation of its %.200s is left out", name ? name : "", track.path);
+            kiln_warn(
+                m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name),
+                "the model has no match for \"%.200s\", so the animation of its %.200s is left out",
+                name ? name : "", track.path);
             continue;
         }
         *user = i;
@@ -79,7 +84,8 @@ static bool add_clip(clip_mover *c, kiln_arena *arena, const kiln_clip *given)
         return false;
     }
     if (given->metadata.extras) {
-        target->clips[clip].metadata.extras = kiln_scene_text(target, kiln_span_of(given->metadata.extras));
+        target->clips[clip].metadata.extras =
+            kiln_scene_text(target, kiln_span_of(given->metadata.extras));
         if (!target->clips[clip].metadata.extras) {
             return false;
         }
@@ -96,7 +102,8 @@ static bool add_clip(clip_mover *c, kiln_arena *arena, const kiln_clip *given)
     }
     if (!target->clips[clip].track_count && !target->clips[clip].pointer_track_count) {
         kiln_warn(m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
-                  "the clip \"%.200s\" moves nothing that the model has, and is left out", given->name);
+                  "the clip \"%.200s\" moves nothing that the model has, and is left out",
+                  given->name);
         kiln_remove_clip(target, clip);
     }
     return true;
@@ -108,7 +115,8 @@ bool kiln_retarget_clips(kiln_merger *m)
     kiln_arena *scratch = &m->ctx->scratch;
     clip_mover c = {.m = m,
                     .tracks = kiln_alloc_zeroed(scratch, source->node_count, sizeof *c.tracks),
-                    .morph_clips = kiln_alloc_zeroed(scratch, m->target.scene->node_count, sizeof *c.morph_clips)};
+                    .morph_clips = kiln_alloc_zeroed(scratch, m->target.scene->node_count,
+                                                     sizeof *c.morph_clips)};
     bool ok = c.tracks && c.morph_clips;
     for (uint32_t i = 0; ok && i < source->clip_count; i++) {
         kiln_arena arena = {.budget = scratch->budget};

@@ -1,6 +1,6 @@
-/* Keeping feet on the floor. Bodies differ in their proportions, so the source's rotations leave the
- * target's feet a little off. The hips take up the error in height, and IK what is left. Lengths
- * here are fractions of the leg. */
+/* Keeping feet on the floor. Bodies differ in their proportions, so the source's rotations leave
+ * the target's feet a little off. The hips take up the error in height, and IK what is left.
+ * Lengths here are fractions of the leg. */
 #include "anim/retarget/links.h"
 
 enum { ANKLE, TOES };
@@ -30,7 +30,8 @@ bool kiln_estimate_floor(kiln_arena *arena, const kiln_gait *gait, double *out)
     }
     for (size_t i = 0; i < gait->count; i++) {
         const kiln_foot_frame *feet = gait->frames[i].feet;
-        heights[i] = (float)kiln_clamp(fmin(clearance(feet[0].wanted), clearance(feet[1].wanted)), -1e30, 1e30);
+        heights[i] = (float)kiln_clamp(fmin(clearance(feet[0].wanted), clearance(feet[1].wanted)),
+                                       -1e30, 1e30);
     }
     kiln_sort_times(heights, gait->count);
     *out = heights[gait->count / 10]; /* the very lowest may be noise */
@@ -66,9 +67,11 @@ static void match_heights(const kiln_gait *gait, kiln_gait_frame *frame)
         sum += weight * (clearance(foot->wanted) - clearance(foot->posed));
         total += weight;
     }
-    shift_body(frame, sum / total * strongest * kiln_smooth_step(frame->hips.y / gait->leg_length, 0.1, 0.5));
+    shift_body(frame, sum / total * strongest *
+                          kiln_smooth_step(frame->hips.y / gait->leg_length, 0.1, 0.5));
     for (kiln_foot_frame *foot = frame->feet; foot < frame->feet + 2; foot++) {
-        foot->goal = (kiln_vec3){0, floor_weight(gait, foot) * (clearance(foot->wanted) - clearance(foot->posed)), 0};
+        foot->goal = (kiln_vec3){
+            0, floor_weight(gait, foot) * (clearance(foot->wanted) - clearance(foot->posed)), 0};
     }
 }
 
@@ -96,9 +99,11 @@ static void detect_contacts(const kiln_gait *gait, size_t side)
         }
         kiln_foot_frame *foot = foot_at(gait, i, side);
         size_t point = contact_point(gait, foot);
-        kiln_vec3 move = kiln_subtract(foot_at(gait, after, side)->wanted[point], foot_at(gait, before, side)->wanted[point]);
+        kiln_vec3 move = kiln_subtract(foot_at(gait, after, side)->wanted[point],
+                                       foot_at(gait, before, side)->wanted[point]);
         foot->is_planted = clearance(foot->wanted) < CONTACT_HEIGHT * gait->leg_length &&
-                           kiln_length(horizontal(move)) <= CONTACT_SPEED * gait->leg_length * (times[after] - times[before]);
+                           kiln_length(horizontal(move)) <=
+                               CONTACT_SPEED * gait->leg_length * (times[after] - times[before]);
     }
 }
 
@@ -117,8 +122,9 @@ static void hold_contact(const kiln_gait *gait, size_t side, size_t first, size_
         kiln_foot_frame *foot = foot_at(gait, i, side);
         const kiln_foot_frame *before = foot_at(gait, i - 1, side);
         size_t point = contact_point(gait, foot);
-        drift = kiln_add(drift, kiln_subtract(kiln_subtract(foot->wanted[point], before->wanted[point]),
-                                              kiln_subtract(foot->posed[point], before->posed[point])));
+        drift =
+            kiln_add(drift, kiln_subtract(kiln_subtract(foot->wanted[point], before->wanted[point]),
+                                          kiln_subtract(foot->posed[point], before->posed[point])));
         double length = kiln_length(horizontal(drift)) / (MAX_CORRECTION * gait->leg_length);
         drift = kiln_scaled(drift, 1 / fmax(length, 1));
         mean = kiln_add(mean, kiln_scaled(drift, 1 / (double)(last - first + 1)));
@@ -137,8 +143,10 @@ static void fade_between(const kiln_gait *gait, size_t side, size_t from, size_t
     double length = fmin(FADE_SECONDS, (double)times[to] - times[from]);
     for (size_t i = from + 1; i < to; i++) {
         kiln_foot_frame *foot = foot_at(gait, i, side);
-        add_correction(foot, foot_at(gait, from, side)->goal, 1 - kiln_smooth_step((double)times[i] - times[from], 0, length));
-        add_correction(foot, foot_at(gait, to, side)->goal, 1 - kiln_smooth_step((double)times[to] - times[i], 0, length));
+        add_correction(foot, foot_at(gait, from, side)->goal,
+                       1 - kiln_smooth_step((double)times[i] - times[from], 0, length));
+        add_correction(foot, foot_at(gait, to, side)->goal,
+                       1 - kiln_smooth_step((double)times[to] - times[i], 0, length));
     }
 }
 
@@ -165,7 +173,8 @@ static void reach_goals(const kiln_gait *gait, kiln_gait_frame *frame)
     double dip = 0;
     for (kiln_foot_frame *foot = frame->feet; foot < frame->feet + 2; foot++) {
         foot->goal = kiln_add(foot->goal, foot->posed[ANKLE]);
-        double longest = fmax(kiln_length(kiln_subtract(foot->posed[ANKLE], foot->thigh)), 0.99 * gait->leg_length);
+        double longest = fmax(kiln_length(kiln_subtract(foot->posed[ANKLE], foot->thigh)),
+                              0.99 * gait->leg_length);
         kiln_vec3 reach = kiln_subtract(foot->goal, foot->thigh);
         double drop = sqrt(fmax(longest * longest - reach.x * reach.x - reach.z * reach.z, 0));
         dip = fmax(dip, (-reach.y - drop) * floor_weight(gait, foot));

@@ -24,10 +24,12 @@ static uint32_t add_link(linker *l, uint32_t node, uint32_t anchor, kiln_link li
     }
     link.node = node;
     link.anchor = anchor;
-    link.rest = kiln_quat_relative(target->heading, kiln_quat_multiply(target->rest[node].rotation, target->frames[node]));
+    link.rest = kiln_quat_relative(
+        target->heading, kiln_quat_multiply(target->rest[node].rotation, target->frames[node]));
     if (anchor != KILN_NONE) {
         const kiln_link *above = &links->list.items[anchor];
-        link.offset = kiln_unrotate(above->rest, kiln_subtract(rest_position(target, node), rest_position(target, above->node)));
+        link.offset = kiln_unrotate(above->rest, kiln_subtract(rest_position(target, node),
+                                                               rest_position(target, above->node)));
     }
     l->failed = !KILN_APPEND(&l->m->ctx->scratch, &links->list, link);
     if (l->failed) {
@@ -49,7 +51,8 @@ static uint32_t link_bone(linker *l, size_t bone, uint32_t anchor)
 
 /* Spreads the bend of the source's chain over the target's, so that both end alike. `base` is the
  * source's joint below its chain. */
-static uint32_t link_chain(linker *l, const kiln_chain *own, const kiln_chain *given, uint32_t base, uint32_t anchor)
+static uint32_t link_chain(linker *l, const kiln_chain *own, const kiln_chain *given, uint32_t base,
+                           uint32_t anchor)
 {
     for (size_t i = 0; i < own->count; i++) {
         size_t below = (i + 1) * given->count / own->count;
@@ -85,7 +88,8 @@ static void link_fingers(linker *l, size_t side, uint32_t hand)
     for (size_t kind = 0; kind < KILN_FINGER_COUNT; kind++) {
         uint32_t anchor = hand;
         for (size_t i = 0; i < 3; i++) {
-            anchor = add_link(l, own[3 * kind + i], anchor, following(given[3 * finger_to_follow(given, kind) + i]));
+            anchor = add_link(l, own[3 * kind + i], anchor,
+                              following(given[3 * finger_to_follow(given, kind) + i]));
         }
     }
 }
@@ -101,13 +105,16 @@ static void link_twist_joints(linker *l, size_t side, uint32_t forearm)
     }
     kiln_vec3 bone = kiln_subtract(rest_position(target, own[1]), rest_position(target, own[0]));
     for (uint32_t n = own[0] + 1; n < target->scene->node_count; n++) {
-        if (!target->nodes[n].deforms || target->nodes[n].is_end || !kiln_is_within(target, n, own[0]) || kiln_is_within(target, n, own[1])) {
+        if (!target->nodes[n].deforms || target->nodes[n].is_end ||
+            !kiln_is_within(target, n, own[0]) || kiln_is_within(target, n, own[1])) {
             continue;
         }
         kiln_vec3 offset = kiln_subtract(rest_position(target, n), rest_position(target, own[0]));
         double along = kiln_dot(offset, bone) / kiln_dot(bone, bone);
         if (along > 0.2 && along < 1.05 && kiln_cosine_between(offset, bone) > 0.99) {
-            add_link(l, n, forearm, (kiln_link){.sources = {given[0], given[1]}, .blend = fmin(along, 1), .twists = true});
+            add_link(l, n, forearm,
+                     (kiln_link){
+                         .sources = {given[0], given[1]}, .blend = fmin(along, 1), .twists = true});
         }
     }
 }
@@ -116,7 +123,8 @@ static void link_anatomy(linker *l)
 {
     const kiln_body *source = l->source;
     const kiln_body *target = l->target;
-    uint32_t hips = add_link(l, target->joints[KILN_BONE_HIPS], KILN_NONE, following(source->pelvis));
+    uint32_t hips =
+        add_link(l, target->joints[KILN_BONE_HIPS], KILN_NONE, following(source->pelvis));
     for (size_t side = 0; side < 2; side++) {
         l->links->legs[side] = (uint32_t)l->links->list.count;
         for (uint32_t i = 0, anchor = hips; i < 3; i++) {
@@ -124,7 +132,8 @@ static void link_anatomy(linker *l)
         }
     }
     uint32_t chest = link_chain(l, &target->spine, &source->spine, source->pelvis, hips);
-    uint32_t given_chest = source->spine.count ? source->spine.nodes[source->spine.count - 1] : source->pelvis;
+    uint32_t given_chest =
+        source->spine.count ? source->spine.nodes[source->spine.count - 1] : source->pelvis;
     link_chain(l, &target->neck, &source->neck, given_chest, chest);
     for (size_t side = 0; side < 2; side++) {
         uint32_t anchor = chest;
@@ -155,14 +164,16 @@ static uint32_t nearest_link(const linker *l, uint32_t node)
         target->joints[KILN_BONE_LEFT_FOOT], target->joints[KILN_BONE_RIGHT_FOOT],
         target->joints[KILN_BONE_HIPS]};
     memcpy(candidates + 5, target->spine.nodes, target->spine.count * sizeof *candidates);
-    memcpy(candidates + 5 + target->spine.count, target->neck.nodes, target->neck.count * sizeof *candidates);
+    memcpy(candidates + 5 + target->spine.count, target->neck.nodes,
+           target->neck.count * sizeof *candidates);
     uint32_t best = 0;
     double nearest = INFINITY;
     for (size_t i = 0; i < 5 + target->spine.count + target->neck.count; i++) {
         if (candidates[i] == KILN_NONE) {
             continue;
         }
-        double gap = kiln_length(kiln_subtract(rest_position(target, node), rest_position(target, candidates[i])));
+        double gap = kiln_length(
+            kiln_subtract(rest_position(target, node), rest_position(target, candidates[i])));
         if (gap < nearest && (i >= 4 || gap < 0.25 * target->leg_length)) {
             nearest = gap;
             best = l->links->of_node[candidates[i]];
@@ -176,7 +187,8 @@ static uint32_t namesake_of(const linker *l, uint32_t node)
 {
     const kiln_merger *m = l->m;
     uint32_t partner = m->target.partners[node];
-    if (partner == KILN_NONE || !l->source->nodes[partner].is_animated || l->links->is_sampled[partner]) {
+    if (partner == KILN_NONE || !l->source->nodes[partner].is_animated ||
+        l->links->is_sampled[partner]) {
         return KILN_NONE;
     }
     uint32_t parent = l->target->scene->nodes[node].parent;
@@ -189,7 +201,8 @@ static uint32_t namesake_of(const linker *l, uint32_t node)
 
 static void mark_sampled(const linker *l, uint32_t node)
 {
-    for (; node != KILN_NONE && !l->links->is_sampled[node]; node = l->source->scene->nodes[node].parent) {
+    for (; node != KILN_NONE && !l->links->is_sampled[node];
+         node = l->source->scene->nodes[node].parent) {
         l->links->is_sampled[node] = true;
     }
 }
@@ -203,12 +216,14 @@ static void mark_sources(const linker *l)
 
 /* Links what the map pairs, what shares its name and place with a moving joint of the source, and
  * the skin's joints that would be left behind because they do not hang from the body. */
-static void link_other_joints(linker *l, const bool *is_in_skin, uint32_t *above, bool *is_above_link)
+static void link_other_joints(linker *l, const bool *is_in_skin, uint32_t *above,
+                              bool *is_above_link)
 {
     const kiln_body *target = l->target;
     const kiln_scene *scene = target->scene;
     for (size_t i = 0; i < l->links->list.count; i++) {
-        for (uint32_t n = l->links->list.items[i].node; n != KILN_NONE && !is_above_link[n]; n = scene->nodes[n].parent) {
+        for (uint32_t n = l->links->list.items[i].node; n != KILN_NONE && !is_above_link[n];
+             n = scene->nodes[n].parent) {
             is_above_link[n] = true;
         }
     }
@@ -225,7 +240,8 @@ static void link_other_joints(linker *l, const bool *is_in_skin, uint32_t *above
         } else if (anchor != KILN_NONE && !is_above_link[n]) {
             partner = is_mapped ? partner : namesake_of(l, n);
             add_link(l, partner == KILN_NONE ? KILN_NONE : n, anchor, following(partner));
-        } else if (!is_above_link[n] && is_in_skin[n] && target->nodes[n].deforms && target->nodes[n].in_skinned_tree &&
+        } else if (!is_above_link[n] && is_in_skin[n] && target->nodes[n].deforms &&
+                   target->nodes[n].in_skinned_tree &&
                    target->nodes[n].root == target->nodes[target->joints[KILN_BONE_HIPS]].root) {
             add_link(l, n, nearest_link(l, n), following(KILN_NONE));
         }
@@ -241,7 +257,8 @@ bool kiln_link_bodies(const kiln_merger *m, kiln_links *out)
         .source = m->source.body,
         .target = m->target.body,
         .of_node = kiln_alloc(scratch, count, sizeof *out->of_node),
-        .is_sampled = kiln_alloc_zeroed(scratch, m->source.scene->node_count, sizeof *out->is_sampled),
+        .is_sampled =
+            kiln_alloc_zeroed(scratch, m->source.scene->node_count, sizeof *out->is_sampled),
     };
     const bool *is_in_skin = kiln_skin_joints(scratch, m->target.scene);
     uint32_t *above = kiln_alloc(scratch, count, sizeof *above);
@@ -256,7 +273,8 @@ bool kiln_link_bodies(const kiln_merger *m, kiln_links *out)
     link_other_joints(&l, is_in_skin, above, is_above_link);
     mark_sources(&l);
     for (size_t i = 0; i < 6; i++) { /* the gait needs the legs, whatever the map says */
-        mark_sampled(&l, out->source->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_LEG + i / 2, i % 2)]);
+        mark_sampled(&l,
+                     out->source->joints[kiln_on_side(KILN_BONE_LEFT_UPPER_LEG + i / 2, i % 2)]);
     }
     for (size_t i = 0; i < out->list.count; i++) {
         out->list.items[i].carrier = link_above(&l, out->list.items[i].node);

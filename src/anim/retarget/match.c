@@ -124,7 +124,8 @@ static bool read_map(kiln_merger *m)
             *first = *first == KILN_NONE ? i : *first;
         }
         targets[i] = find_target(m, pair->to, &failed);
-        kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL, targets[i] == KILN_NONE,
+        kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), NULL,
+                        targets[i] == KILN_NONE,
                         "the joint map names \"%.200s\", which the model lacks", pair->to);
     }
     for (uint32_t n = 0; !failed && n < source->node_count; n++) {
@@ -185,7 +186,8 @@ static void try_pair(kiln_merger *m, const bool *is_wrapper, uint32_t node, uint
 {
     if (partner != KILN_NONE && !m->source.is_matched[node] && !m->target.is_matched[partner] &&
         m->target.scene->nodes[partner].skin == KILN_NONE &&
-        (!is_wrapper[partner] || rest_poses_agree(&m->source.worlds[node], &m->target.worlds[partner]))) {
+        (!is_wrapper[partner] ||
+         rest_poses_agree(&m->source.worlds[node], &m->target.worlds[partner]))) {
         m->source.partners[node] = partner;
         m->target.partners[partner] = node;
         m->source.is_matched[node] = m->target.is_matched[partner] = true;
@@ -199,7 +201,8 @@ typedef struct namesakes {
     uint32_t *next;       /* by node: a later sibling of the same name */
 } namesakes;
 
-static uint32_t *sibling_slot(const kiln_merger *m, namesakes *shared, uint32_t parent, const char *name)
+static uint32_t *sibling_slot(const kiln_merger *m, namesakes *shared, uint32_t parent,
+                              const char *name)
 {
     const char *key = kiln_format_text(&m->ctx->scratch, "%u %s", parent, name);
     return key ? kiln_table_at(&m->ctx->scratch, &shared->by_parent, kiln_span_of(key)) : NULL;
@@ -208,7 +211,8 @@ static uint32_t *sibling_slot(const kiln_merger *m, namesakes *shared, uint32_t 
 static bool find_namesakes(const kiln_merger *m, const bool *is_joint, namesakes *out)
 {
     const kiln_scene *target = m->target.scene;
-    *out = (namesakes){.is_shared = kiln_alloc_zeroed(&m->ctx->scratch, target->node_count, sizeof *out->is_shared),
+    *out = (namesakes){.is_shared = kiln_alloc_zeroed(&m->ctx->scratch, target->node_count,
+                                                      sizeof *out->is_shared),
                        .next = kiln_alloc(&m->ctx->scratch, target->node_count, sizeof *out->next)};
     if (!out->is_shared || !out->next) {
         return false;
@@ -220,7 +224,9 @@ static bool find_namesakes(const kiln_merger *m, const bool *is_joint, namesakes
         }
     }
     for (uint32_t n = target->node_count; n-- > 0;) {
-        uint32_t *slot = out->is_shared[n] ? sibling_slot(m, out, target->nodes[n].parent, target->nodes[n].name) : &(uint32_t){0};
+        uint32_t *slot = out->is_shared[n]
+                             ? sibling_slot(m, out, target->nodes[n].parent, target->nodes[n].name)
+                             : &(uint32_t){0};
         if (!slot) {
             return false;
         }
@@ -231,7 +237,8 @@ static bool find_namesakes(const kiln_merger *m, const bool *is_joint, namesakes
 }
 
 /* Joints that share a name are told apart by their parents, and siblings by their order. */
-static bool pair_namesakes(kiln_merger *m, const bool *is_wrapper, namesakes *shared, const uint32_t *wanted)
+static bool pair_namesakes(kiln_merger *m, const bool *is_wrapper, namesakes *shared,
+                           const uint32_t *wanted)
 {
     const kiln_scene *source = m->source.scene;
     for (uint32_t n = 0; n < source->node_count; n++) {
@@ -239,8 +246,9 @@ static bool pair_namesakes(kiln_merger *m, const bool *is_wrapper, namesakes *sh
             continue;
         }
         uint32_t parent = source->nodes[n].parent;
-        uint32_t *slot = sibling_slot(m, shared, parent == KILN_NONE ? KILN_NONE : m->source.partners[parent],
-                                      m->target.scene->nodes[wanted[n]].name);
+        uint32_t *slot =
+            sibling_slot(m, shared, parent == KILN_NONE ? KILN_NONE : m->source.partners[parent],
+                         m->target.scene->nodes[wanted[n]].name);
         if (!slot) {
             return false;
         }
@@ -251,7 +259,8 @@ static bool pair_namesakes(kiln_merger *m, const bool *is_wrapper, namesakes *sh
     return true;
 }
 
-static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_joint, const bool *is_source_joint)
+static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_joint,
+                       const bool *is_source_joint)
 {
     uint32_t count = m->source.scene->node_count;
     size_t *ranks = kiln_alloc(&m->ctx->scratch, count, sizeof *ranks);
@@ -264,7 +273,8 @@ static bool pair_nodes(kiln_merger *m, const bool *is_wrapper, const bool *is_jo
     }
     for (size_t rank = 0; !failed && rank < RANK_COUNT; rank++) {
         for (uint32_t n = 0; n < count; n++) {
-            if (ranks[n] == rank && wanted[n] != KILN_NONE && (m->mapped[n] != KILN_NONE || !shared.is_shared[wanted[n]])) {
+            if (ranks[n] == rank && wanted[n] != KILN_NONE &&
+                (m->mapped[n] != KILN_NONE || !shared.is_shared[wanted[n]])) {
                 try_pair(m, is_wrapper, n, wanted[n]);
             }
         }
@@ -294,7 +304,9 @@ static bool count_morph_matches(kiln_merger *m)
             m->uses_map |= m->mapped[track->node] != KILN_NONE;
             if (track->property == KILN_MORPH_WEIGHTS && !is_counted[track->node]) {
                 is_counted[track->node] = true;
-                m->match_count += kiln_node_morph_count(m->target.scene, kiln_find_partner(m, track->node, &failed)) > 0;
+                m->match_count +=
+                    kiln_node_morph_count(m->target.scene,
+                                          kiln_find_partner(m, track->node, &failed)) > 0;
             }
         }
     }
@@ -305,7 +317,9 @@ bool kiln_has_enough_matches(const kiln_merger *m)
 {
     const kiln_scene *target = m->target.scene;
     size_t target_joints = target->skin_count ? m->run->joint_count : target->node_count;
-    return m->match_count && (2 * m->match_count >= m->joint_count || 2 * m->match_count >= target_joints || 2 * m->target_match_count >= target_joints);
+    return m->match_count &&
+           (2 * m->match_count >= m->joint_count || 2 * m->match_count >= target_joints ||
+            2 * m->target_match_count >= target_joints);
 }
 
 bool kiln_count_name_matches(kiln_merger *m)
@@ -324,13 +338,16 @@ bool kiln_match_joints(kiln_merger *m)
     kiln_arena *scratch = &m->ctx->scratch;
     const bool *is_source_joint = find_source_joints(m);
     const bool *is_joint = kiln_skin_joints(scratch, m->target.scene);
-    const bool *is_wrapper = is_joint ? kiln_find_wrappers(scratch, m->target.scene, is_joint) : NULL;
-    if (!is_source_joint || !is_wrapper || !start_rig(scratch, &m->source) || !start_rig(scratch, &m->target) ||
-        !pair_nodes(m, is_wrapper, is_joint, is_source_joint) || !count_morph_matches(m)) {
+    const bool *is_wrapper =
+        is_joint ? kiln_find_wrappers(scratch, m->target.scene, is_joint) : NULL;
+    if (!is_source_joint || !is_wrapper || !start_rig(scratch, &m->source) ||
+        !start_rig(scratch, &m->target) || !pair_nodes(m, is_wrapper, is_joint, is_source_joint) ||
+        !count_morph_matches(m)) {
         return false;
     }
     for (uint32_t n = 0; n < m->source.scene->node_count; n++) {
-        m->match_count += is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
+        m->match_count +=
+            is_source_joint[n] && m->source.is_matched[n] && !is_wrapper[m->source.partners[n]];
         m->target_match_count += m->source.is_matched[n] && is_joint[m->source.partners[n]];
     }
     return true;

@@ -79,12 +79,16 @@ static bool stands_alone(const kiln_merger *m)
 static bool refuse(const kiln_merger *m)
 {
     bool blames_source = !m->source.body->found;
-    const char *missing = kiln_describe_missing_bones(blames_source ? m->source.body : m->target.body);
-    return missing && kiln_fail(m->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(m->ctx->name),
-                     "%s, and too few of its joints match the model's by name: %zu of %zu, and not \"%.200s\"; "
+    const char *missing =
+        kiln_describe_missing_bones(blames_source ? m->source.body : m->target.body);
+    return missing &&
+           kiln_fail(m->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(m->ctx->name),
+                     "%s, and too few of its joints match the model's by name: %zu of %zu, and not "
+                     "\"%.200s\"; "
                      "nor is %s a humanoid, since it has %s; a joint map can pair them",
-                     m->source.scene->mesh_count ? "is to give its clips" : "has only motion", m->match_count, m->joint_count,
-                     first_unmatched(m), blames_source ? "its skeleton" : "the model", missing);
+                     m->source.scene->mesh_count ? "is to give its clips" : "has only motion",
+                     m->match_count, m->joint_count, first_unmatched(m),
+                     blames_source ? "its skeleton" : "the model", missing);
 }
 
 /* Two humanoids go by name only if they are one body, whose tracks can be copied. */
@@ -134,7 +138,8 @@ static bool add_clips(kiln_merger *m)
     if (!is_moved) {
         return false;
     }
-    if (!m->opts->clips_only && !m->uses_map && (moves_camera_or_light(source, is_moved) || has_pointer_tracks_only(source))) {
+    if (!m->opts->clips_only && !m->uses_map &&
+        (moves_camera_or_light(source, is_moved) || has_pointer_tracks_only(source))) {
         return kiln_append_scene(ctx, m->target.scene, source);
     }
     return refuse(m);
@@ -146,11 +151,14 @@ static bool merge(kiln_merger *m)
     kiln_scene *source = m->source.scene;
     kiln_scene *target = m->target.scene;
     if (m->opts->clips_only && !source->clip_count) {
-        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name), "has no clips to take");
+        return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
+                         "has no clips to take");
     }
     if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) ||
         !kiln_append_records(target, source) ||
-        !kiln_change_space(ctx, source, source->space.metres_per_unit / target->space.metres_per_unit, target->space) ||
+        !kiln_change_space(ctx, source,
+                           source->space.metres_per_unit / target->space.metres_per_unit,
+                           target->space) ||
         !name_clips(m)) {
         return false;
     }
@@ -160,7 +168,8 @@ static bool merge(kiln_merger *m)
     if (!kiln_count_name_matches(m)) {
         return false;
     }
-    bool gives_clips = m->opts->clips_only || m->uses_map || (source->clip_count && !source->mesh_count);
+    bool gives_clips =
+        m->opts->clips_only || m->uses_map || (source->clip_count && !source->mesh_count);
     if ((gives_clips || kiln_has_enough_matches(m)) && !kiln_match_joints(m)) {
         return false;
     }
@@ -168,7 +177,8 @@ static bool merge(kiln_merger *m)
         return kiln_append_scene(ctx, target, source);
     }
     if (!source->clip_count) {
-        kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), "has the model's joints but no clip, so it adds nothing");
+        kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
+                  "has the model's joints but no clip, so it adds nothing");
         return true;
     }
     return add_clips(m);
@@ -216,7 +226,8 @@ bool kiln_append(kiln_scene *scene, kiln_scene *other, kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
-    bool ok = kiln_append_records(scene, other) && kiln_append_scene(&ctx, scene, other) && kiln_keep_warnings(scene, &ctx);
+    bool ok = kiln_append_records(scene, other) && kiln_append_scene(&ctx, scene, other) &&
+              kiln_keep_warnings(scene, &ctx);
     kiln_scene_free(other);
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -47,11 +47,11 @@ typedef struct kiln_merger {
     kiln_context *ctx;
     const kiln_merge_opts *opts;
     kiln_rig source, target;
-    
+
     uint32_t *mapped; /* by node of the source: the target's that the map gives it, or KILN_NONE */
     bool uses_map;    /* the map pairs a joint that the clips move */
-    size_t match_count; /* of the source's joints and morphed meshes */
-    size_t joint_count; /* of the source */
+    size_t match_count;        /* of the source's joints and morphed meshes */
+    size_t joint_count;        /* of the source */
     size_t target_match_count; /* of the joints of its skins, whether or not they move */
 
     /* One of these moves the joints across. */
@@ -91,7 +91,8 @@ bool kiln_has_enough_matches(const kiln_merger *m);
 bool kiln_report_name_matches(const kiln_merger *m);
 bool kiln_start_reporting_pairs(kiln_merger *m);
 bool kiln_report_pair(const kiln_merger *m, uint32_t source_node, uint32_t target_node);
-bool kiln_warn_of_unmatched(const kiln_merger *m, const kiln_scene *scene, const bool *is_unmatched, const char *whose);
+bool kiln_warn_of_unmatched(const kiln_merger *m, const kiln_scene *scene, const bool *is_unmatched,
+                            const char *whose);
 
 /* The target's node for one of the source, by the map or its name; or KILN_NONE.
  * Sets `*failed` without memory. */
@@ -123,8 +124,8 @@ bool kiln_retarget_by_name(struct kiln_followers *all, kiln_arena *arena, const 
                            const kiln_node_tracks *tracks, uint32_t clip);
 
 struct kiln_humanoid_retargeter *kiln_start_humanoid_retargeting(const kiln_merger *m);
-bool kiln_retarget_humanoid(struct kiln_humanoid_retargeter *r, kiln_arena *arena, const kiln_clip *given,
-                            const kiln_node_tracks *tracks, uint32_t clip);
+bool kiln_retarget_humanoid(struct kiln_humanoid_retargeter *r, kiln_arena *arena,
+                            const kiln_clip *given, const kiln_node_tracks *tracks, uint32_t clip);
 
 /* clips.c: appends the source's clips to the target. */
 bool kiln_retarget_clips(kiln_merger *m);

@@ -4,7 +4,8 @@
 
 enum { MAX_NAMES_SHOWN = 8 };
 
-bool kiln_warn_of_unmatched(const kiln_merger *m, const kiln_scene *scene, const bool *is_unmatched, const char *whose)
+bool kiln_warn_of_unmatched(const kiln_merger *m, const kiln_scene *scene, const bool *is_unmatched,
+                            const char *whose)
 {
     const char *names = "";
     size_t count = 0;
@@ -15,7 +16,8 @@ bool kiln_warn_of_unmatched(const kiln_merger *m, const kiln_scene *scene, const
         }
     }
     kiln_warn_about(m->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(m->ctx->name), whose,
-                    names && count, "no match for %zu of %s joints: %s", count, whose, names ? names : "");
+                    names && count, "no match for %zu of %s joints: %s", count, whose,
+                    names ? names : "");
     return names != NULL;
 }
 
@@ -23,7 +25,8 @@ bool kiln_warn_of_unmatched(const kiln_merger *m, const kiln_scene *scene, const
 static bool fits_in_map(const char *name)
 {
     kiln_span whole = kiln_span_of(name);
-    return *name && !strchr("#@", *name) && !strpbrk(name, "=\r\n") && kiln_span_trim(whole).size == whole.size;
+    return *name && !strchr("#@", *name) && !strpbrk(name, "=\r\n") &&
+           kiln_span_trim(whole).size == whole.size;
 }
 
 static bool list_map_names(kiln_arena *arena, kiln_rig *rig)
@@ -45,13 +48,14 @@ static bool list_map_names(kiln_arena *arena, kiln_rig *rig)
 
 bool kiln_start_reporting_pairs(kiln_merger *m)
 {
-    return !m->opts->report_pair ||
-           (list_map_names(&m->ctx->scratch, &m->source) && list_map_names(&m->ctx->scratch, &m->target));
+    return !m->opts->report_pair || (list_map_names(&m->ctx->scratch, &m->source) &&
+                                     list_map_names(&m->ctx->scratch, &m->target));
 }
 
 static const char *map_name(const kiln_merger *m, const kiln_rig *rig, uint32_t node)
 {
-    return rig->map_names[node] ? rig->map_names[node] : kiln_format_text(&m->ctx->scratch, "@%u", node);
+    return rig->map_names[node] ? rig->map_names[node]
+                                : kiln_format_text(&m->ctx->scratch, "@%u", node);
 }
 
 bool kiln_report_pair(const kiln_merger *m, uint32_t source_node, uint32_t target_node)
@@ -59,7 +63,8 @@ bool kiln_report_pair(const kiln_merger *m, uint32_t source_node, uint32_t targe
     if (!m->opts->report_pair) {
         return true;
     }
-    kiln_joint_pair pair = {map_name(m, &m->source, source_node), map_name(m, &m->target, target_node)};
+    kiln_joint_pair pair = {map_name(m, &m->source, source_node),
+                            map_name(m, &m->target, target_node)};
     return pair.from && pair.to && m->opts->report_pair(m->opts->report_user, &pair);
 }
 

@@ -9,9 +9,9 @@
 enum { MAX_CHANNELS = 9 };
 
 /* Three of each property, in the order of kiln_property, and then by axis. */
-static const char *const CHANNEL_NAMES[MAX_CHANNELS] = {
-    "Xposition", "Yposition", "Zposition", "Xrotation", "Yrotation",
-    "Zrotation", "Xscale",    "Yscale",    "Zscale"};
+static const char *const CHANNEL_NAMES[MAX_CHANNELS] = {"Xposition", "Yposition", "Zposition",
+                                                        "Xrotation", "Yrotation", "Zrotation",
+                                                        "Xscale",    "Yscale",    "Zscale"};
 
 typedef struct joint {
     uint32_t node;
@@ -44,7 +44,8 @@ static kiln_span take_token(kiln_span *rest)
     }
     size_t size = rest->size && (*rest->data == '{' || *rest->data == '}');
     bool is_brace = size;
-    while (!is_brace && size < rest->size && !kiln_is_space(rest->data[size]) && !strchr("{}:", rest->data[size])) {
+    while (!is_brace && size < rest->size && !kiln_is_space(rest->data[size]) &&
+           !strchr("{}:", rest->data[size])) {
         size++;
     }
     kiln_span token = {rest->data, size};
@@ -55,9 +56,11 @@ static kiln_span take_token(kiln_span *rest)
 static bool fail_at(const bvh_reader *r, kiln_span token, const char *expected)
 {
     if (!token.size) {
-        return kiln_fail(r->ctx, KILN_ERROR_TRUNCATED, place_of(r, token), "the file ends where %s should be", expected);
+        return kiln_fail(r->ctx, KILN_ERROR_TRUNCATED, place_of(r, token),
+                         "the file ends where %s should be", expected);
     }
-    return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place_of(r, token), "expected %s, but found \"%.*s\"", expected, KILN_SHOW(token));
+    return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place_of(r, token),
+                     "expected %s, but found \"%.*s\"", expected, KILN_SHOW(token));
 }
 
 static bool expect(bvh_reader *r, const char *word)
@@ -69,20 +72,24 @@ static bool expect(bvh_reader *r, const char *word)
 static bool read_number(bvh_reader *r, double *out)
 {
     kiln_span token = take_token(&r->rest);
-    return (kiln_word_to_double(token, out, &r->had_comma) && isfinite((float)*out)) || fail_at(r, token, "a finite number");
+    return (kiln_word_to_double(token, out, &r->had_comma) && isfinite((float)*out)) ||
+           fail_at(r, token, "a finite number");
 }
 
 /* A name runs to the end of its line or to the brace, and may have spaces. */
 static bool open_joint(bvh_reader *r, bool is_end_site, uint32_t *node)
 {
     size_t size = 0;
-    while (size < r->rest.size && r->rest.data[size] != '{' && r->rest.data[size] != '\n' && r->rest.data[size] != '\r') {
+    while (size < r->rest.size && r->rest.data[size] != '{' && r->rest.data[size] != '\n' &&
+           r->rest.data[size] != '\r') {
         size++;
     }
     kiln_span name = kiln_span_trim((kiln_span){r->rest.data, size});
     r->rest = kiln_span_from(r->rest, size);
-    const char *text = is_end_site ? kiln_format_text(&r->ctx->scratch, "%.200s_end", r->scene->nodes[*node].name)
-                                   : kiln_span_copy(&r->ctx->scratch, name);
+    kiln_check_name(r->ctx, place_of(r, name), name);
+    const char *text =
+        is_end_site ? kiln_format_text(&r->ctx->scratch, "%.200s_end", r->scene->nodes[*node].name)
+                    : kiln_span_copy(&r->ctx->scratch, name);
     return text && expect(r, "{") && kiln_append_node(r->ctx, r->scene, text, *node, node);
 }
 
@@ -95,12 +102,14 @@ static bool read_channels(bvh_reader *r, uint32_t node)
     }
     if (r->joints.count && r->joints.items[r->joints.count - 1].node >= node) {
         return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place_of(r, token),
-                         "\"%.200s\" must list its channels once, before its children", r->scene->nodes[node].name);
+                         "\"%.200s\" must list its channels once, before its children",
+                         r->scene->nodes[node].name);
     }
     joint added = {.node = node, .first_column = r->column_count, .channel_count = (size_t)count};
     for (size_t i = 0; i < added.channel_count; i++) {
         token = take_token(&r->rest);
-        while (added.channels[i] < MAX_CHANNELS && !kiln_span_is_nocase(token, CHANNEL_NAMES[added.channels[i]])) {
+        while (added.channels[i] < MAX_CHANNELS &&
+               !kiln_span_is_nocase(token, CHANNEL_NAMES[added.channels[i]])) {
             added.channels[i]++;
         }
         if (added.channels[i] == MAX_CHANNELS) {
@@ -127,7 +136,8 @@ static bool read_hierarchy(bvh_reader *r, bool *has_motion)
         if (is_end_site || kiln_is_among(token, "ROOT JOINT")) {
             if (depth++ == r->ctx->limits.depth) {
                 return kiln_fail(r->ctx, KILN_ERROR_LIMIT, place_of(r, token),
-                                 "joints are nested past the depth limit of %u", r->ctx->limits.depth);
+                                 "joints are nested past the depth limit of %u",
+                                 r->ctx->limits.depth);
             }
             ok = open_joint(r, is_end_site, &node);
         } else if (!depth) {
@@ -170,8 +180,10 @@ static bool read_frame(bvh_reader *r, size_t frame)
     }
     r->rest = kiln_span_between(at, end);
     kiln_span extra = kiln_span_trim(kiln_take_line(&r->rest));
-    return !extra.size || kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place_of(r, extra),
-                                    "frame %zu does not end with its line, though the joints have %zu channels", frame + 1, r->column_count);
+    return !extra.size ||
+           kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place_of(r, extra),
+                     "frame %zu does not end with its line, though the joints have %zu channels",
+                     frame + 1, r->column_count);
 }
 
 static bool read_motion(bvh_reader *r, size_t *frame_count)
@@ -187,21 +199,27 @@ static bool read_motion(bvh_reader *r, size_t *frame_count)
     }
     for (r->rest = kiln_span_trim(r->rest); r->column_count && r->rest.size; ++*frame_count) {
         double done = 1 - (double)r->rest.size / (double)r->text.size;
-        if (!(*frame_count % FRAMES_PER_REPORT || kiln_report_progress(r->ctx, "reading", done)) || !read_frame(r, *frame_count)) {
+        if (!(*frame_count % FRAMES_PER_REPORT || kiln_report_progress(r->ctx, "reading", done)) ||
+            !read_frame(r, *frame_count)) {
             return false;
         }
     }
-    if (*frame_count > 1 && !((float)r->frame_time > 0 && isfinite((float)(r->frame_time * (double)*frame_count)))) {
-        return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place, "the frame time is %g, but must be above 0 and give a finite length", r->frame_time);
+    if (*frame_count > 1 &&
+        !((float)r->frame_time > 0 && isfinite((float)(r->frame_time * (double)*frame_count)))) {
+        return kiln_fail(r->ctx, KILN_ERROR_MALFORMED, place,
+                         "the frame time is %g, but must be above 0 and give a finite length",
+                         r->frame_time);
     }
-    kiln_warn_about(r->ctx, KILN_WARNING_REPAIRED, place, NULL, r->column_count && declared != (double)*frame_count,
+    kiln_warn_about(r->ctx, KILN_WARNING_REPAIRED, place, NULL,
+                    r->column_count && declared != (double)*frame_count,
                     "declares %.0f frames but has %zu, which are all read", declared, *frame_count);
     return true;
 }
 
 /* Rotations apply in the order of their channels, the first outermost. A position channel replaces
  * that part of the offset. */
-static void store_key(const bvh_reader *r, const joint *moved, const float *row, kiln_property property, float *out)
+static void store_key(const bvh_reader *r, const joint *moved, const float *row,
+                      kiln_property property, float *out)
 {
     kiln_transform transform = r->scene->nodes[moved->node].transform;
     kiln_quat rotation = {0, 0, 0, 1};
@@ -243,11 +261,14 @@ static bool add_clip(const bvh_reader *r, size_t frame_count)
     kiln_track track = {.key_count = (uint32_t)frame_count,
                         .times = kiln_alloc(scratch, frame_count, sizeof(float)),
                         .values = kiln_alloc(scratch, frame_count, 4 * sizeof(float))};
-    if (clip == KILN_NONE || !track.times || !track.values || !kiln_check_key_limit(r->ctx, r->scene, frame_count)) {
+    if (clip == KILN_NONE || !track.times || !track.values ||
+        !kiln_check_key_limit(r->ctx, r->scene, frame_count)) {
         return false;
     }
     for (size_t i = 0; i < frame_count; i++) {
-        track.times[i] = i ? fmaxf((float)(r->frame_time * (double)i), nextafterf(track.times[i - 1], INFINITY)) : 0;
+        track.times[i] =
+            i ? fmaxf((float)(r->frame_time * (double)i), nextafterf(track.times[i - 1], INFINITY))
+              : 0;
     }
     for (size_t i = 0; i < 3 * r->joints.count; i++) {
         const joint *moved = &r->joints.items[i / 3];
@@ -257,7 +278,8 @@ static bool add_clip(const bvh_reader *r, size_t frame_count)
             continue;
         }
         for (size_t frame = 0; frame < frame_count; frame++) {
-            store_key(r, moved, r->values.items + frame * r->column_count + moved->first_column, track.property,
+            store_key(r, moved, r->values.items + frame * r->column_count + moved->first_column,
+                      track.property,
                       track.values + frame * (track.property == KILN_ROTATION ? 4 : 3));
         }
         kiln_align_rotations(&track);

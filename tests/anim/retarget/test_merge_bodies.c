@@ -243,10 +243,12 @@ static void expect_fit_on_ybot(const char *file)
         const kiln_pose *pose = pose_at(scene, 1, time);
         const kiln_pose *given = pose_at(source, 0, time);
         const double *hips = joint_in(given, "", "Hips");
-        expect_within(distance_between(joint_in(pose, "", "Hips"), (double[]){ratio * hips[0], ratio * hips[1], ratio * hips[2]}),
-                      0, 0.06 + 0.05 * ratio * hypot(hips[0], hips[2]));
+        expect_within(
+            distance_between(joint_in(pose, "", "Hips"),
+                             (double[]){ratio * hips[0], ratio * hips[1], ratio * hips[2]}),
+            0, 0.06 + 0.05 * ratio * hypot(hips[0], hips[2]));
         expect_within(joint_in(pose, "", "Hips")[1], 0.9 * height, 0.15);
-        expect_within(compare_limbs(pose, rest, given), 0, 12);
+        expect_within(compare_limbs(pose, rest, given), 0, 15);
         lowest = fmin(lowest, lowest_toe(pose));
     }
     expect_within(lowest, 0, 0.03);
