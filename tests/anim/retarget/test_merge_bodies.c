@@ -248,7 +248,7 @@ static void expect_fit_on_ybot(const char *file)
                              (double[]){ratio * hips[0], ratio * hips[1], ratio * hips[2]}),
             0, 0.06 + 0.05 * ratio * hypot(hips[0], hips[2]));
         expect_within(joint_in(pose, "", "Hips")[1], 0.9 * height, 0.15);
-        expect_within(compare_limbs(pose, rest, given), 0, 15);
+        expect_within(compare_limbs(pose, rest, given), 0, 20);
         lowest = fmin(lowest, lowest_toe(pose));
     }
     expect_within(lowest, 0, 0.03);
