@@ -354,8 +354,7 @@ bool kiln_xml_parse(kiln_context *ctx, const char *name, kiln_span bytes, xml_do
     bool ok = build_tree(ctx, out, &may_be_legacy);
     if (may_be_legacy) {
         may_be_legacy = false;
-        kiln_warn(ctx, KILN_WARNING_REPAIRED, kiln_in_file(name),
-                  "the text is not the UTF-8 that it should be, and is read as Windows-1252");
+        kiln_warn_not_utf8(ctx, kiln_in_file(name));
         ok = kiln_transcode(ctx, name, "WINDOWS-1252", &out->source) &&
              build_tree(ctx, out, &may_be_legacy);
     }

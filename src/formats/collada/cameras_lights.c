@@ -2,6 +2,7 @@
 #include "scene/cameras_lights.h"
 #include "base/maths.h"
 #include "formats/collada/reader.h"
+#include "io/authored.h"
 
 #include <meshkiln/build.h>
 
@@ -19,7 +20,7 @@ static double half_extent(dae_reader *dae, const xml_element *projection, const 
                : tan(kiln_radians(kiln_clamp(setting(dae, projection, angle, 0), 0, 179)) / 2);
 }
 
-static void read_camera(dae_reader *dae, const xml_element *element, kiln_camera *camera)
+void kiln_dae_read_camera(dae_reader *dae, const xml_element *element, kiln_camera *camera)
 {
     const xml_element *projection =
         kiln_xml_find(kiln_xml_child(element, "optics"), "perspective orthographic");
@@ -33,7 +34,7 @@ static void read_camera(dae_reader *dae, const xml_element *element, kiln_camera
                         setting(dae, projection, "zfar", 0));
 }
 
-static bool read_light(dae_reader *dae, const xml_element *element, kiln_light *light)
+bool kiln_dae_read_light(dae_reader *dae, const xml_element *element, kiln_light *light)
 {
     static const char *const kinds[] = {"point", "spot", "directional", "ambient"};
     const xml_element *common = kiln_xml_child(element, "technique_common");
@@ -45,8 +46,13 @@ static bool read_light(dae_reader *dae, const xml_element *element, kiln_light *
     if (!kiln_dae_numbers(dae, kiln_xml_child(kind, "color"), 3, 4, color)) {
         return false;
     }
+    double intensity = kiln_dae_setting(dae, kiln_xml_find(element, "intensity"), 1);
+
+    /* Blender multiplies the colour by the light's power. */
     kiln_set_brightness(light, color,
-                        kiln_dae_setting(dae, kiln_xml_find(element, "intensity"), 1));
+                        dae->is_from_modern_blender && light->kind != KILN_LIGHT_AMBIENT
+                            ? kiln_intensity_of_watts(light->kind, intensity)
+                            : intensity);
 
     /* The angles span the whole cone. Exporters' extensions give the start of the soft edge. */
     double outer = setting(dae, kind, "falloff_angle", 180);
@@ -72,7 +78,7 @@ bool kiln_dae_camera(dae_reader *dae, const xml_element *instance, uint32_t *cam
     if (*index == KILN_NONE) {
         return false;
     }
-    read_camera(dae, element, &dae->scene->cameras[*index]);
+    kiln_dae_read_camera(dae, element, &dae->scene->cameras[*index]);
     return true;
 }
 
@@ -91,5 +97,5 @@ bool kiln_dae_light(dae_reader *dae, const xml_element *instance, uint32_t *ligh
     if (*index == KILN_NONE) {
         return false;
     }
-    return read_light(dae, element, &dae->scene->lights[*index]);
+    return kiln_dae_read_light(dae, element, &dae->scene->lights[*index]);
 }

@@ -39,10 +39,10 @@ static address resolve(dae_reader *dae, kiln_span target)
 /* The first value that a member selects, or KILN_NONE. In a matrix, the column comes first. */
 static uint32_t member_offset(kiln_span member)
 {
-    static const char *const names[] = {".X", ".Y", ".Z", ".ANGLE"};
+    static const char *const names[] = {".X", ".Y", ".Z", ".ANGLE", ".R", ".G", ".B", ".A"};
     for (uint32_t i = 0; i < KILN_COUNT_OF(names); i++) {
         if (kiln_span_is_nocase(member, names[i])) {
-            return i;
+            return i % 4;
         }
     }
     int64_t offset = 0;
@@ -56,6 +56,37 @@ static uint32_t member_offset(kiln_span member)
         offset += step * index;
     }
     return (uint32_t)offset;
+}
+
+static bool is_owner(const xml_element *element, const xml_element *property)
+{
+    if (kiln_xml_is(property, "visibility")) {
+        return kiln_xml_is(element, "node");
+    }
+    return kiln_xml_is(element, "camera") || kiln_xml_is(element, "light") ||
+           kiln_xml_is(element, "effect");
+}
+
+/* Binds the channel if its target holds numbers of a camera, light or effect, or a node's
+ * visibility. Returns their count, or 0. */
+static uint32_t bind_property(const xml_element *target, dae_channel *channel)
+{
+    enum { MAX_NESTING = 8, MAX_NUMBERS = 4 };
+    const xml_element *owner = target->parent;
+    for (size_t i = 0; owner && !is_owner(owner, target); i++) {
+        owner = i < MAX_NESTING ? owner->parent : NULL;
+    }
+    target = target->first_child ? target->first_child : target;
+    uint32_t count = 0;
+    for (kiln_span rest = target->text; count < MAX_NUMBERS && kiln_take_word(&rest).size;) {
+        count++;
+    }
+    if (!owner || channel->first >= count) {
+        return 0;
+    }
+    channel->property = target;
+    channel->owner = owner;
+    return count;
 }
 
 /* Sets `*width` to the number of values that the channel may set, or leaves it 0. */
@@ -82,6 +113,9 @@ static bool bind_target(dae_reader *dae, address target, dae_channel *channel, u
                 *width = target.member.size ? 1 : op->width;
             }
         }
+    } else {
+        uint32_t count = bind_property(target.element, channel);
+        *width = count && target.member.size ? 1 : count;
     }
     return true;
 }
@@ -116,10 +150,9 @@ static bool read_channel(dae_reader *dae, xml_element *element)
         return true;
     }
     if (!width) {
-        kiln_warn(
-            dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, element),
-            "the animation of \"%.200s\" is left out: only transforms and morph weights can move",
-            target);
+        kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, element),
+                  "the animation of \"%.200s\" has no counterpart in a clip, and is left out",
+                  target);
         return true;
     }
     if (!kiln_dae_read_curve(dae, sampler, width, &channel.curve)) {

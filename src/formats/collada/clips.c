@@ -16,10 +16,13 @@ typedef struct clip_plan {
 
 typedef KILN_LIST(clip_plan) plan_list;
 
+/* Channels of equal rank are sampled together. */
 static size_t target_rank(const dae_channel *channel)
 {
-    const dae_indices *nodes = kiln_dae_animated_nodes(channel);
-    return 2 * (size_t)nodes->items[0] + !channel->node;
+    if (channel->property) {
+        return 3 * channel->owner->offset + 2;
+    }
+    return 3 * (size_t)kiln_dae_animated_nodes(channel)->items[0] + !channel->node;
 }
 
 static int by_target(const void *left, const void *right)
@@ -44,7 +47,9 @@ static bool fill_clip(dae_reader *dae, const clip_plan *plan)
         while (next < count && target_rank(channels[next]) == target_rank(channels[first])) {
             next++;
         }
-        ok = kiln_dae_add_tracks(dae, plan->span, channels + first, next - first);
+        ok = channels[first]->property
+                 ? kiln_dae_add_property_tracks(dae, plan->span, channels + first, next - first)
+                 : kiln_dae_add_tracks(dae, plan->span, channels + first, next - first);
     }
     return ok;
 }
@@ -52,13 +57,13 @@ static bool fill_clip(dae_reader *dae, const clip_plan *plan)
 static bool plan_channel(dae_reader *dae, clip_plan *plan, dae_channel *channel)
 {
     channel->is_in_clip = true;
-    if (!kiln_dae_animated_nodes(channel)->count) {
+    if (channel->property ? !channel->owner->cache : !kiln_dae_animated_nodes(channel)->count) {
         kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, channel->element),
                   "the animation of \"%.200s\" is left out, since that is not in the scene",
                   kiln_xml_attribute(channel->element, "target"));
         return true;
     }
-    const dae_morph *morph = channel->node ? NULL : channel->morph->cache;
+    const dae_morph *morph = channel->morph ? channel->morph->cache : NULL;
     if (morph && channel->first + channel->curve.values.width > morph->targets.count) {
         kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, channel->element),
                   "the animation of \"%.200s\" is left out, since the morph has only %zu weights",
@@ -131,9 +136,17 @@ bool kiln_dae_read_clips(dae_reader *dae)
             }
         }
     }
+    size_t named_count = plans.count;
     bool ok = plan_default_clip(dae, &plans);
     for (size_t i = 0; ok && i < plans.count; i++) {
         ok = fill_clip(dae, &plans.items[i]);
+    }
+
+    /* The default clip is the last, and may have only had constant properties. */
+    kiln_scene *scene = dae->scene;
+    if (ok && plans.count > named_count && !scene->clips[scene->clip_count - 1].track_count &&
+        !scene->clips[scene->clip_count - 1].pointer_track_count) {
+        scene->clip_count--;
     }
     return ok;
 }

@@ -1,9 +1,10 @@
 /* Looks up elements by id and sid, and bounds the expansion of references. */
 #include "formats/collada/reader.h"
 
+#include <math.h>
 #include <stdlib.h>
 
-enum { MAX_KEY_SIZE = 1024, COST_PER_NODE = 1024, FREE_DOCUMENT_COPIES = 16 };
+enum { MAX_KEY_SIZE = 1024 };
 
 kiln_place kiln_dae_place(const dae_reader *dae, const xml_element *element)
 {
@@ -171,14 +172,10 @@ xml_element *kiln_dae_find_sid(const dae_reader *dae, const xml_element *top, ki
 
 bool kiln_dae_charge(dae_reader *dae, const xml_element *user, double cost)
 {
-    uint32_t nodes = dae->ctx->limits.nodes;
-    dae->expansion += cost;
-    return dae->expansion <=
-               (double)nodes * COST_PER_NODE + (double)dae->xml.root->size * FREE_DOCUMENT_COPIES ||
-           kiln_fail(dae->ctx, KILN_ERROR_LIMIT, kiln_dae_place(dae, user),
-                     "at this <%.50s>, instances, references and curves expand past what the limit "
-                     "of %u nodes allows, at 1 KiB each",
-                     user->name, nodes);
+    dae->expansion = fmin(dae->expansion + cost, 1e18);
+    return kiln_check_expansion(dae->ctx, kiln_dae_place(dae, user),
+                                "the instances, references and curves", (uint64_t)dae->expansion,
+                                dae->reader->bytes.size);
 }
 
 const char *kiln_dae_name(const xml_element *element)

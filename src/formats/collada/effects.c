@@ -1,6 +1,7 @@
 /* The common profile's Lambert, Phong, Blinn and constant shading, as metallic-roughness. */
 #include "base/maths.h"
 #include "formats/collada/reader.h"
+#include "io/authored.h"
 #include "scene/material.h"
 #include "scene/store.h"
 
@@ -50,19 +51,20 @@ static double opacity_of(const dae_reader *dae, const char *mode, const double c
     if (kiln_span_find(kiln_span_of(mode), "ZERO") || inverts_transparency(dae, mode)) {
         return 1 - value;
     }
-    return !*mode && value == 0 ? 1 : value; /* no exporter means "invisible" by this */
+    return !*mode && value == 0 && !dae->override_count
+               ? 1
+               : value; /* no exporter means "invisible" by this */
 }
 
-static bool read_opacity(dae_reader *dae, dae_effect *effect, const xml_element *shader,
+static bool read_opacity(dae_reader *dae, const dae_effect *effect, kiln_material *material,
                          double diffuse_alpha)
 {
-    kiln_material *material = &effect->material;
+    const xml_element *shader = effect->shader;
     const xml_element *transparent = kiln_xml_child(shader, "transparent");
     const xml_element *transparency = value_of(effect, kiln_xml_child(shader, "transparency"));
     const char *mode = kiln_xml_attribute(transparent, "opaque");
     double color[] = {1, 1, 1, 1};
-    if (!read_color(dae, effect, transparent, color) ||
-        !kiln_dae_texture(dae, effect, transparent, KILN_MAP_OPACITY)) {
+    if (!read_color(dae, effect, transparent, color)) {
         return false;
     }
     double alpha = diffuse_alpha > 0 ? diffuse_alpha : 1;
@@ -84,24 +86,45 @@ static bool read_opacity(dae_reader *dae, dae_effect *effect, const xml_element 
     return true;
 }
 
-static bool read_shader(dae_reader *dae, dae_effect *effect, const xml_element *shader)
+/* Constant shading has its colour in <emission>. */
+static const xml_element *diffuse_of(const xml_element *shader)
 {
-    kiln_material *material = &effect->material;
-    material->unlit = kiln_xml_is(shader, "constant");
-    const xml_element *emission = material->unlit ? NULL : kiln_xml_child(shader, "emission");
-    const xml_element *diffuse = kiln_xml_child(shader, material->unlit ? "emission" : "diffuse");
+    return kiln_xml_child(shader, kiln_xml_is(shader, "constant") ? "emission" : "diffuse");
+}
+
+static const xml_element *emission_of(const xml_element *shader)
+{
+    return kiln_xml_is(shader, "constant") ? NULL : kiln_xml_child(shader, "emission");
+}
+
+static bool read_maps(dae_reader *dae, dae_effect *effect)
+{
+    const xml_element *shader = effect->shader;
+    return kiln_dae_texture(dae, effect, diffuse_of(shader), KILN_MAP_BASE_COLOR) &&
+           kiln_dae_texture(dae, effect, emission_of(shader), KILN_MAP_EMISSIVE) &&
+           kiln_dae_texture(dae, effect, kiln_xml_child(shader, "specular"), KILN_MAP_SPECULAR) &&
+           kiln_dae_texture(dae, effect, kiln_xml_find(effect->technique, "bump normal"),
+                            KILN_MAP_BUMP) &&
+           kiln_dae_texture(dae, effect, kiln_xml_child(shader, "transparent"), KILN_MAP_OPACITY);
+}
+
+bool kiln_dae_read_factors(dae_reader *dae, const dae_effect *effect, kiln_material *material)
+{
+    const xml_element *shader = effect->shader;
+    if (!shader) {
+        return true;
+    }
     const xml_element *specular = kiln_xml_child(shader, "specular");
     double base[] = {1, 1, 1, 1};
     double emissive[] = {0, 0, 0, 1};
     double specular_color[] = {specular != NULL, 0, 0, 1};
-    if (!read_color(dae, effect, diffuse, base) || !read_color(dae, effect, emission, emissive) ||
-        !read_color(dae, effect, specular, specular_color) ||
-        !kiln_dae_texture(dae, effect, diffuse, KILN_MAP_BASE_COLOR) ||
-        !kiln_dae_texture(dae, effect, emission, KILN_MAP_EMISSIVE) ||
-        !kiln_dae_texture(dae, effect, specular, KILN_MAP_SPECULAR) ||
-        !kiln_dae_texture(dae, effect, kiln_xml_find(effect->technique, "bump normal"),
-                          KILN_MAP_BUMP)) {
+    if (!read_color(dae, effect, diffuse_of(shader), base) ||
+        !read_color(dae, effect, emission_of(shader), emissive) ||
+        !read_color(dae, effect, specular, specular_color)) {
         return false;
+    }
+    if (!dae->override_count) {
+        kiln_repair_byte_color(dae->ctx, kiln_dae_place(dae, shader), base);
     }
     for (size_t i = 0; i < 3; i++) {
         material->base_color[i] = kiln_unit_clamp(base[i]);
@@ -111,7 +134,16 @@ static bool read_shader(dae_reader *dae, dae_effect *effect, const xml_element *
         const xml_element *shininess = value_of(effect, kiln_xml_child(shader, "shininess"));
         material->roughness = kiln_roughness_of_shininess(kiln_dae_setting(dae, shininess, 0));
     }
-    return read_opacity(dae, effect, shader, base[3]);
+    if (dae->is_from_modern_blender) { /* which stores its Metallic input here */
+        const xml_element *metallic = value_of(effect, kiln_xml_child(shader, "reflectivity"));
+        material->metallic = kiln_unit_clamp(kiln_dae_setting(dae, metallic, 0));
+    }
+    material->unlit = kiln_xml_is(shader, "constant");
+    if (!read_opacity(dae, effect, material, base[3])) {
+        return false;
+    }
+    kiln_let_maps_replace_factors(dae->scene, material);
+    return true;
 }
 
 static const dae_effect *read_effect(dae_reader *dae, xml_element *material)
@@ -125,25 +157,27 @@ static const dae_effect *read_effect(dae_reader *dae, xml_element *material)
     }
     effect->material = kiln_material_default();
     effect->instance = kiln_xml_child(material, "instance_effect");
-    const xml_element *element =
+    xml_element *element = effect->element =
         effect->instance ? kiln_dae_resolve(dae, effect->instance, "url", "effect") : NULL;
     if (element && !kiln_dae_charge(dae, material, (double)element->size)) {
         return NULL;
     }
     effect->technique = kiln_xml_child(element, "profile_COMMON/technique");
-    const xml_element *shader = kiln_xml_find(effect->technique, "phong blinn lambert constant");
-    if (element && !shader) {
+    effect->shader = kiln_xml_find(effect->technique, "phong blinn lambert constant");
+    if (element && !effect->shader) {
         kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, element),
                   "the effect \"%.200s\" has no shading in <profile_COMMON>, and is plain white",
                   kiln_dae_name(element));
     }
     effect->material.double_sided =
         kiln_dae_setting(dae, kiln_xml_find(element, "double_sided"), 0) != 0;
-    if (shader && !read_shader(dae, effect, shader)) {
+    if (effect->shader &&
+        !(read_maps(dae, effect) && kiln_dae_warn_of_unused_textures(dae, effect))) {
         return NULL;
     }
-    kiln_let_maps_replace_factors(dae->scene, &effect->material);
-    return effect;
+    bool ok = kiln_dae_read_factors(dae, effect, &effect->material) &&
+              kiln_dae_read_extras(dae, material, &effect->material.metadata.extras);
+    return ok ? effect : NULL;
 }
 
 static uint32_t uv_set_named(const xml_element *binding, const dae_primitive *primitive,
@@ -163,6 +197,19 @@ static uint32_t uv_set_named(const xml_element *binding, const dae_primitive *pr
     return 0;
 }
 
+/* Returns the index, or KILN_NONE. */
+static uint32_t add_material(dae_reader *dae, const dae_effect *effect,
+                             const kiln_material *material)
+{
+    uint32_t index = kiln_copy_material(dae->scene, material);
+    if (index == KILN_NONE || !effect->element) {
+        return index;
+    }
+    dae_effect_use use = {effect, index, effect->element->cache};
+    effect->element->cache = kiln_duplicate(dae->scratch, &use, 1, sizeof use);
+    return effect->element->cache ? index : KILN_NONE;
+}
+
 bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_geometry *geometry,
                        const dae_primitive *primitive, uint32_t *material)
 {
@@ -180,12 +227,14 @@ bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_ge
     uintptr_t key[2 + KILN_MAP_COUNT] = {(uintptr_t)element, bound.double_sided};
     for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
         key[2 + i] = bound.maps[i].uv_set =
-            effect->uv_names[i] ? uv_set_named(binding, primitive, effect->uv_names[i]) : 0;
+            effect->textures[i] ? uv_set_named(binding, primitive,
+                                               kiln_xml_attribute(effect->textures[i], "texcoord"))
+                                : 0;
     }
     uint32_t *index = kiln_table_at_copy(dae->scratch, &dae->material_cache, KILN_KEY_OF(key));
     if (index && *index == KILN_NONE) {
         bound.name = kiln_dae_name(element);
-        *index = kiln_copy_material(dae->scene, &bound);
+        *index = add_material(dae, effect, &bound);
     }
     *material = index ? *index : KILN_NONE;
     return *material != KILN_NONE;

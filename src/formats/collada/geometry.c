@@ -66,6 +66,9 @@ static bool use_input(primitive_reader *r, const xml_element *input, uint32_t sl
             "a mesh holds 8 sets of UVs and one of colours, so a further one is left out");
         return true;
     }
+    if (stream == &r->primitive->desc.colors && !kiln_dae_linearise(r->dae, &source)) {
+        return false;
+    }
     *stream = (kiln_source){source.floats, source.stride, slot};
     r->primitive->desc.colors_have_alpha |=
         stream == &r->primitive->desc.colors && source.width >= 4;
@@ -196,6 +199,22 @@ static bool read_primitive(dae_reader *dae, dae_geometry *geometry, const xml_el
            (!primitive.run.corners || KILN_APPEND(dae->scratch, &geometry->primitives, primitive));
 }
 
+static bool recentre_if_far(dae_reader *dae, dae_geometry *geometry)
+{
+    dae_source *positions = &geometry->positions;
+    const double *precise = NULL;
+    if (!kiln_dae_far_values(dae, positions, 3, &precise)) {
+        return false;
+    }
+    if (!precise) {
+        return true;
+    }
+    positions->floats = kiln_recentre(&dae->geo, kiln_dae_place(dae, geometry->element), precise,
+                                      positions->count, &geometry->origin);
+    positions->stride = positions->width = 3;
+    return positions->floats != NULL;
+}
+
 const dae_geometry *kiln_dae_geometry(dae_reader *dae, xml_element *element)
 {
     if (element->cache) {
@@ -209,6 +228,9 @@ const dae_geometry *kiln_dae_geometry(dae_reader *dae, xml_element *element)
         return NULL;
     }
     geometry->element = element;
+    if (!recentre_if_far(dae, geometry)) {
+        return NULL;
+    }
     geometry->vertices = vertices;
     geometry->double_sided =
         kiln_dae_setting(dae, kiln_xml_find(kiln_xml_child(element, "extra"), "double_sided"), 0) !=

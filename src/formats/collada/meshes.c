@@ -11,6 +11,8 @@ typedef struct dae_instance {
     xml_element *morph_controller;
     const dae_skin *skin;
     dae_morph *morph;
+    kiln_matrix baked; /* into the vertices */
+    kiln_vec3 offset;  /* the rest of that transform, for a node */
     uint32_t mesh;
 } dae_instance;
 
@@ -134,8 +136,11 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_prim
         .morph_count = use->morph ? (uint32_t)use->morph->targets.count : 0,
         .uvs_point_up = true,
     };
-    double copies = 1.0 + desc.morph_count + desc.influences.width / 4.0;
+    double copies = 1.0 + desc.influences.width / 4.0;
     double cost = copies * (double)geometry->element->size;
+    for (size_t i = 0; i < desc.morph_count; i++) {
+        cost += PRIMITIVE_COST + (double)desc.morphs[i].sparse_count * CORNER_COST;
+    }
     for (size_t i = 0; i < geometry->primitives.count; i++) {
         cost += (double)geometry->primitives.items[i].corner_count * CORNER_COST;
     }
@@ -143,8 +148,8 @@ static bool build(dae_reader *dae, const dae_geometry *geometry, const kiln_prim
         !kiln_build_mesh(&dae->reader->builder, &desc, &use->mesh)) {
         return false;
     }
-    if (use->skin && use->mesh != KILN_NONE) {
-        kiln_transform_mesh(&dae->scene->meshes[use->mesh], &use->skin->bind_shape);
+    if (use->mesh != KILN_NONE) {
+        kiln_transform_mesh(&dae->scene->meshes[use->mesh], &use->baked);
     }
     return true;
 }
@@ -191,8 +196,13 @@ static bool build_instance(dae_reader *dae, const xml_element *instance, dae_ins
         use->skin = kiln_dae_skin(dae, use->skin_controller, geometry->positions.count);
         geometry = use->skin ? geometry : NULL;
     }
+    if (!geometry) {
+        return false;
+    }
+    use->baked = use->skin ? use->skin->bind_shape : kiln_matrix_identity();
+    use->offset = kiln_split_offset(&dae->geo, &use->baked, geometry->origin);
     kiln_arena arena = {.budget = dae->scratch->budget};
-    bool ok = geometry && find_mesh(dae, &arena, instance, geometry, use);
+    bool ok = find_mesh(dae, &arena, instance, geometry, use);
     kiln_arena_free(&arena);
     return ok;
 }
@@ -200,10 +210,17 @@ static bool build_instance(dae_reader *dae, const xml_element *instance, dae_ins
 static bool assign_instance(dae_reader *dae, const xml_element *instance, const dae_instance *use,
                             uint32_t node)
 {
-    dae->scene->nodes[node].mesh = use->mesh;
     if (use->mesh == KILN_NONE) {
         return true;
     }
+    uint32_t parent = node;
+    if (!kiln_add_offset_node(&dae->geo, use->offset, &node)) {
+        return false;
+    }
+    if (node != parent && !KILN_APPEND(dae->scratch, &dae->subtree_ends, node + 1)) {
+        return false;
+    }
+    dae->scene->nodes[node].mesh = use->mesh;
     if (use->morph && !KILN_APPEND(dae->scratch, &use->morph->nodes, node)) {
         return false;
     }
@@ -211,7 +228,8 @@ static bool assign_instance(dae_reader *dae, const xml_element *instance, const 
         return true;
     }
     return kiln_dae_charge(dae, instance, (double)use->skin->joints.count * JOINT_COST) &&
-           KILN_APPEND(dae->scratch, &dae->skin_uses, (dae_skin_use){node, instance, use->skin});
+           KILN_APPEND(dae->scratch, &dae->skin_uses,
+                       (dae_skin_use){node, instance, use->skin, use->offset});
 }
 
 bool kiln_dae_add_mesh(dae_reader *dae, xml_element *instance, uint32_t node)

@@ -102,6 +102,7 @@ static bool push_node(dae_reader *dae, node_stack *stack, xml_element *element)
     }
     const xml_element *visibility = kiln_xml_find(kiln_xml_child(element, "extra"), "visibility");
     dae->scene->nodes[index].hidden = kiln_dae_setting(dae, visibility, 1) == 0;
+    dae->scene->nodes[index].metadata.extras = node->extras;
     dae->has_joints |= strcmp(kiln_xml_attribute(element, "type"), "JOINT") == 0;
     node->is_open = true;
     return KILN_APPEND(dae->scratch, stack,

@@ -2,7 +2,9 @@
 #include "base/numbers.h"
 #include "formats/collada/collada.h"
 #include "formats/collada/reader.h"
+#include "io/authored.h"
 #include "scene/space.h"
+#include "scene/store.h"
 
 #include <math.h>
 
@@ -94,15 +96,31 @@ static kiln_space read_space(dae_reader *dae, const xml_element *asset, kiln_spa
     return space;
 }
 
-static void read_asset(dae_reader *dae)
+/* The tool is named as in "Blender 2.93.1 commit date...". */
+static bool is_modern_blender(kiln_span tool)
+{
+    if (!kiln_span_starts(tool, "Blender ")) {
+        return false;
+    }
+    kiln_span version = kiln_span_from(tool, strlen("Blender "));
+    if (kiln_span_starts(version, "2.")) {
+        return kiln_span_starts(version, "2.8") || kiln_span_starts(version, "2.9");
+    }
+    return version.size && kiln_is_digit(version.data[0]);
+}
+
+static bool read_asset(dae_reader *dae)
 {
     const xml_element *asset = kiln_xml_child(dae->xml.root, "asset");
     kiln_space space = dae->scene->source_space = read_space(dae, asset, dae->scene->space);
     dae->tool = kiln_xml_text(kiln_xml_find(asset, "authoring_tool"));
-    for (size_t i = 0; i < dae->identified.count; i++) {
-        const xml_element *element = dae->identified.items[i];
+    dae->is_from_modern_blender = is_modern_blender(dae->tool);
+    for (const xml_element *element = dae->xml.root; element;
+         element = kiln_xml_walk(element, dae->xml.root)) {
         if (kiln_xml_is(element->first_child, "asset") &&
-            kiln_is_among(kiln_span_of(element->name), "geometry node visual_scene")) {
+            kiln_is_among(kiln_span_of(element->name),
+                          "geometry node visual_scene controller library_geometries library_nodes "
+                          "library_visual_scenes library_controllers")) {
             kiln_space own = read_space(dae, element->first_child, space);
             kiln_warn_about(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, element), NULL,
                             own.up != space.up || own.metres_per_unit != space.metres_per_unit,
@@ -110,6 +128,9 @@ static void read_asset(dae_reader *dae)
                             element->name);
         }
     }
+    kiln_span copyright = kiln_xml_text(kiln_xml_find(asset, "copyright"));
+    dae->scene->copyright = copyright.size ? kiln_scene_text(dae->scene, copyright) : NULL;
+    return !copyright.size || dae->scene->copyright;
 }
 
 static bool check_content(const dae_reader *dae)
@@ -124,6 +145,7 @@ static bool check_content(const dae_reader *dae)
                          "left to convert",
                          broken->name, *url ? url : kiln_xml_attribute(broken, "source"));
     }
+
     return scene->node_count ||
            kiln_fail(dae->ctx, KILN_ERROR_MALFORMED, kiln_in_file(dae->xml.name),
                      "the scene is empty: it has no <node>");
@@ -134,7 +156,8 @@ bool kiln_collada_read(kiln_reader *reader)
     dae_reader dae = {.reader = reader,
                       .ctx = reader->ctx,
                       .scratch = &reader->ctx->scratch,
-                      .scene = reader->scene};
+                      .scene = reader->scene,
+                      .geo = {.ctx = reader->ctx, .scene = reader->scene}};
     const char *name = reader->ctx->name;
     kiln_span bytes = reader->bytes;
     if ((kiln_is_zip(bytes) && !unpack_model(reader, &name, &bytes)) ||
@@ -146,11 +169,12 @@ bool kiln_collada_read(kiln_reader *reader)
                          "starts with <%.100s>, but a COLLADA model starts with <COLLADA>",
                          dae.xml.root->name);
     }
-    if (!kiln_dae_index(&dae)) {
+    if (!kiln_dae_index(&dae) || !read_asset(&dae)) {
         return false;
     }
-    read_asset(&dae);
-    return kiln_dae_index_morphs(&dae) && kiln_dae_read_channels(&dae) &&
-           kiln_dae_add_nodes(&dae) && check_content(&dae) && kiln_dae_bind_skins(&dae) &&
-           kiln_dae_read_clips(&dae);
+    bool ok = kiln_dae_index_morphs(&dae) && kiln_dae_read_channels(&dae) &&
+              kiln_dae_add_nodes(&dae) && check_content(&dae) && kiln_dae_bind_skins(&dae) &&
+              kiln_dae_read_clips(&dae);
+    kiln_warn_if_invisible(dae.ctx, dae.scene);
+    return ok;
 }

@@ -5,6 +5,7 @@
 
 #include "anim/sampler.h"
 #include "base/number_list.h"
+#include "io/georeference.h"
 #include "io/reader.h"
 #include "io/xml.h"
 
@@ -20,6 +21,7 @@ typedef struct dae_skin_use {
     uint32_t node;
     const xml_element *instance;
     const struct dae_skin *skin;
+    kiln_vec3 offset; /* that was split from the mesh */
 } dae_skin_use;
 
 typedef struct dae_reader {
@@ -28,7 +30,9 @@ typedef struct dae_reader {
     kiln_arena *scratch;
     kiln_scene *scene;
     xml_document xml;
-    kiln_span tool; /* the authoring tool */
+    kiln_georeference geo;
+    kiln_span tool;              /* the authoring tool */
+    bool is_from_modern_blender; /* 2.8 or later */
 
     KILN_LIST(xml_element *) identified;
     kiln_table by_id;
@@ -45,6 +49,12 @@ typedef struct dae_reader {
     dae_node_lists by_sid, by_node_id, by_node_name;
     KILN_LIST(dae_skin_use) skin_uses;
     KILN_LIST(struct dae_channel *) channels;
+
+    /* While properties are sampled, these channels override the numbers of their elements. */
+    struct dae_channel *const *overrides;
+    size_t override_count;
+    double time;
+    bool is_before;
 } dae_reader;
 
 /* document.c */
@@ -67,8 +77,8 @@ bool kiln_dae_index_sids(dae_reader *dae);
 xml_element *kiln_dae_find_sid(const dae_reader *dae, const xml_element *top, kiln_span sid);
 
 /* References let a small file repeat anything, and the repeats multiply at each level. All work or
- * storage that `user` causes is first charged here. `cost` is roughly the bytes that it would take
- * if the file spelled it out. Fails once the total exceeds what the node limit allows. */
+ * storage that `user` causes is first charged here, towards the expansion limit. `cost` is roughly
+ * the bytes that it would take if the file spelled it out. */
 bool kiln_dae_charge(dae_reader *dae, const xml_element *user, double cost);
 
 /* Returns the element's name, or else its id or sid. */
@@ -98,8 +108,10 @@ double kiln_dae_number_in(dae_reader *dae, const xml_element *element, kiln_span
 bool kiln_dae_count(dae_reader *dae, const xml_element *element, const char *attribute,
                     uint32_t *out);
 
+/* sources.c */
+
 typedef struct dae_source {
-    const xml_element *element; /* NULL if there is none */
+    xml_element *element; /* NULL if there is none */
     const float *floats;
     const kiln_span *names;
     uint32_t count;
@@ -110,6 +122,14 @@ typedef struct dae_source {
 /* Reads the source of an <input>: at least `width` numbers per element, or names if `width` is 0.
  */
 bool kiln_dae_source(dae_reader *dae, const xml_element *input, uint32_t width, dae_source *out);
+
+/* If a source of numbers has values that are far from the origin, gives its first `width` numbers
+ * per element as doubles. Otherwise sets `*out` to NULL. */
+bool kiln_dae_far_values(dae_reader *dae, const dae_source *source, uint32_t width,
+                         const double **out);
+
+/* Converts a source of sRGB colours to linear RGBA. */
+bool kiln_dae_linearise(dae_reader *dae, dae_source *source);
 
 /* The first <input> child with this semantic, or NULL. */
 xml_element *kiln_dae_input(const xml_element *parent, const char *semantic);
@@ -127,7 +147,8 @@ typedef struct dae_primitive {
 typedef struct dae_geometry {
     xml_element *element;
     const xml_element *vertices;
-    dae_source positions;
+    dae_source positions; /* relative to `origin` */
+    kiln_vec3 origin;
     KILN_LIST(dae_primitive) primitives;
     bool double_sided;
 } dae_geometry;
@@ -145,6 +166,7 @@ typedef struct dae_skin {
     dae_source joints;
     bool names_are_ids;
     dae_source inverse_binds;
+    const double *far_inverse_binds; /* the same as doubles, or NULL */
     kiln_influence_table influences;
 } dae_skin;
 
@@ -172,11 +194,23 @@ bool kiln_dae_material(dae_reader *dae, const xml_element *binding, const dae_ge
                        const dae_primitive *primitive, uint32_t *material);
 
 typedef struct dae_effect {
+    xml_element *element;        /* or NULL */
     const xml_element *instance; /* <instance_effect> */
     const xml_element *technique;
     kiln_material material;
-    const char *uv_names[KILN_MAP_COUNT];
+    const xml_element *shader; /* or NULL */
+    const xml_element *textures[KILN_MAP_COUNT];
 } dae_effect;
+
+/* A scene material that was made from an <effect>, which caches a list of them. */
+typedef struct dae_effect_use {
+    const dae_effect *effect;
+    uint32_t material;
+    const struct dae_effect_use *next;
+} dae_effect_use;
+
+/* Sets the factors of a material whose maps are attached. */
+bool kiln_dae_read_factors(dae_reader *dae, const dae_effect *effect, kiln_material *material);
 
 /* The <setparam> or <newparam> that the effect knows by this name, or NULL. */
 const xml_element *kiln_dae_parameter(const dae_effect *effect, kiln_span name);
@@ -184,7 +218,15 @@ const xml_element *kiln_dae_parameter(const dae_effect *effect, kiln_span name);
 /* Fills a map from the <texture> in `holder`, if there is one. */
 bool kiln_dae_texture(dae_reader *dae, dae_effect *effect, const xml_element *holder, kiln_map map);
 
-/* cameras_lights.c: these give KILN_NONE for a broken reference. */
+/* Warns of each <texture> of the effect whose image no map has. */
+bool kiln_dae_warn_of_unused_textures(dae_reader *dae, const dae_effect *effect);
+
+/* cameras_lights.c */
+
+void kiln_dae_read_camera(dae_reader *dae, const xml_element *element, kiln_camera *camera);
+bool kiln_dae_read_light(dae_reader *dae, const xml_element *element, kiln_light *light);
+
+/* These give KILN_NONE for a broken reference. */
 bool kiln_dae_camera(dae_reader *dae, const xml_element *instance, uint32_t *camera);
 bool kiln_dae_light(dae_reader *dae, const xml_element *instance, uint32_t *light);
 
@@ -211,7 +253,8 @@ typedef struct dae_transform_op {
 typedef struct dae_node {
     KILN_LIST(dae_transform_op) ops;
     dae_indices instances;
-    size_t cost; /* of one instance, excluding its child nodes */
+    size_t cost;        /* of one instance, excluding its child nodes */
+    const char *extras; /* or NULL */
     bool is_animated;
     bool is_open; /* its subtree is being instantiated */
 } dae_node;
@@ -221,6 +264,9 @@ dae_node *kiln_dae_node(dae_reader *dae, xml_element *element);
 /* Sets `matrix` to the product. Returns false if it has shear, which `out` only approximates. */
 bool kiln_dae_compose(const dae_transform_op *ops, size_t count, kiln_transform *out,
                       kiln_matrix *matrix);
+
+/* user_properties.c: gives JSON in the scene's memory, or NULL if the element has none. */
+bool kiln_dae_read_extras(dae_reader *dae, const xml_element *element, const char **extras);
 
 /* nodes.c */
 
@@ -243,10 +289,13 @@ typedef struct dae_channel {
     size_t order;
     dae_node *node; /* the target is one of this node's transform ops, */
     size_t op;
-    xml_element *morph; /* or else this <morph>'s weights */
-    uint32_t first;     /* the first value that it sets */
+    xml_element *morph;          /* or this <morph>'s weights, */
+    const xml_element *property; /* or the numbers of this element, */
+    const xml_element *owner;    /* which is in this <camera>, <light>, <effect> or <node> */
+    uint32_t first;              /* the first value that it sets */
     dae_curve curve;
     bool is_in_clip;
+    bool has_effect; /* its property has been read */
 } dae_channel;
 
 bool kiln_dae_read_curve(dae_reader *dae, const xml_element *sampler, uint32_t width,
@@ -267,6 +316,18 @@ bool kiln_dae_charge_channel(dae_reader *dae, const dae_channel *channel, kiln_c
 /* All of the channels must have the same target nodes. */
 bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *const *channels,
                          size_t count);
+
+/* Appends the times at which a channel needs keys. */
+typedef KILN_LIST(kiln_key_time) dae_key_times;
+bool kiln_dae_list_key_times(kiln_arena *arena, const dae_channel *channel, kiln_clip_span span,
+                             dae_key_times *out);
+
+/* properties.c: the channels must all have the same owner. */
+bool kiln_dae_add_property_tracks(dae_reader *dae, kiln_clip_span span,
+                                  dae_channel *const *channels, size_t count);
+
+/* Applies the current overrides to up to `count` of an element's numbers. */
+void kiln_dae_override(dae_reader *dae, const xml_element *element, double *values, size_t count);
 
 /* Must run before the nodes are added, which depends on which of them are animated. */
 bool kiln_dae_read_channels(dae_reader *dae);

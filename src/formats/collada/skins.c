@@ -91,6 +91,7 @@ const dae_skin *kiln_dae_skin(dae_reader *dae, xml_element *controller, uint32_t
         !kiln_dae_source(dae, kiln_dae_input(joints, "JOINT"), 0, &skin->joints) ||
         !kiln_dae_source(dae, kiln_dae_input(joints, "INV_BIND_MATRIX"), 16,
                          &skin->inverse_binds) ||
+        !kiln_dae_far_values(dae, &skin->inverse_binds, 16, &skin->far_inverse_binds) ||
         !kiln_check_joint_count(dae->ctx, kiln_dae_place(dae, element), skin->joints.count)) {
         return NULL;
     }
@@ -170,11 +171,14 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *join
         kiln_span name = skin->joints.names[i * skin->joints.stride];
         double rows[12];
         for (size_t k = 0; k < KILN_COUNT_OF(rows); k++) {
-            rows[k] = skin->inverse_binds.floats[i * skin->inverse_binds.stride + k];
+            rows[k] = skin->far_inverse_binds
+                          ? skin->far_inverse_binds[16 * i + k]
+                          : skin->inverse_binds.floats[i * skin->inverse_binds.stride + k];
         }
         size_t cost = name.size;
         joints[i] =
             (kiln_joint){find_joint(dae, use, name, &cost), kiln_matrix_of_rows(rows), name};
+        kiln_prepend_offset(&joints[i].inverse_bind, use->offset);
         if (!kiln_dae_charge(dae, use->instance, (double)cost)) {
             return false;
         }
@@ -189,6 +193,7 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *join
     kiln_matrix world = kiln_rest_matrix(dae->scene, use->node);
     kiln_skin_desc desc = {kiln_dae_name(skin->controller), joints, count,
                            kiln_matrix_inverse(&world)};
+    kiln_prepend_offset(&desc.unbound, use->offset);
     const kiln_mesh *mesh = &dae->scene->meshes[dae->scene->nodes[use->node].mesh];
     double cost = (double)mesh->vertex_count * mesh->influence_count + (double)strlen(desc.name);
     return kiln_dae_charge(dae, use->instance, cost) &&

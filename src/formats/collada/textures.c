@@ -40,6 +40,12 @@ static bool read_hex_image(dae_reader *dae, const xml_element *element, kiln_spa
                                      (kiln_span){bytes, count / 2}, image);
 }
 
+static kiln_span url_of(const xml_element *image)
+{
+    const xml_element *ref = kiln_xml_child(image, "init_from/ref");
+    return kiln_xml_text(ref ? ref : kiln_xml_child(image, "init_from"));
+}
+
 static bool read_image(dae_reader *dae, xml_element *element, uint32_t *image)
 {
     if (element->cache) {
@@ -48,8 +54,7 @@ static bool read_image(dae_reader *dae, xml_element *element, uint32_t *image)
     }
     uint32_t *cache = kiln_dae_alloc_cache(dae, element, sizeof *cache);
     const xml_element *hex = kiln_xml_find(element, "data hex");
-    const xml_element *ref = kiln_xml_child(element, "init_from/ref");
-    kiln_span url = kiln_xml_text(ref ? ref : kiln_xml_child(element, "init_from"));
+    kiln_span url = url_of(element);
     url = kiln_span_from(url, kiln_span_starts_nocase(url, "file:") ? strlen("file:") : 0);
     url = kiln_span_from(url, kiln_span_starts(url, "//") ? 2 : 0);
     url = kiln_span_from(url, url.size > 2 && url.data[0] == '/' && url.data[2] == ':');
@@ -105,15 +110,42 @@ static kiln_wrap read_wrap(dae_reader *dae, const xml_element *texture, const xm
     return clamps ? KILN_WRAP_CLAMP : KILN_WRAP_REPEAT;
 }
 
+/* 1.4 has OpenGL's names. 1.5 has a separate <mipfilter>. Exporters write "NONE" and the linear
+ * filters whatever the user chose, so those are left to the renderer. */
+static void read_filters(const xml_element *sampler, kiln_texture *out)
+{
+    kiln_span min = kiln_xml_text(kiln_xml_child(sampler, "minfilter"));
+    kiln_span mip = kiln_xml_text(kiln_xml_child(sampler, "mipfilter"));
+    out->pixelated =
+        kiln_is_among(kiln_xml_text(kiln_xml_child(sampler, "magfilter")), "NEAREST POINT");
+    if (kiln_is_among(min, "NEAREST POINT")) {
+        out->min_filter = kiln_is_among(mip, "NEAREST POINT") ? KILN_FILTER_NEAREST_MIPMAP_NEAREST
+                                                              : KILN_FILTER_NEAREST;
+        out->min_filter =
+            kiln_is_among(mip, "LINEAR") ? KILN_FILTER_NEAREST_MIPMAP_LINEAR : out->min_filter;
+    } else if (kiln_is_among(min, "NEAREST_MIPMAP_NEAREST")) {
+        out->min_filter = KILN_FILTER_NEAREST_MIPMAP_NEAREST;
+    } else if (kiln_is_among(min, "NEAREST_MIPMAP_LINEAR")) {
+        out->min_filter = KILN_FILTER_NEAREST_MIPMAP_LINEAR;
+    } else if (kiln_is_among(min, "LINEAR_MIPMAP_NEAREST")) {
+        out->min_filter = KILN_FILTER_LINEAR_MIPMAP_NEAREST;
+    }
+}
+
+static const xml_element *sampler_named(const dae_effect *effect, kiln_span name)
+{
+    return kiln_xml_find(kiln_dae_parameter(effect, name), "sampler2D sampler_image");
+}
+
 bool kiln_dae_texture(dae_reader *dae, dae_effect *effect, const xml_element *holder, kiln_map map)
 {
     const xml_element *texture = kiln_xml_child(holder, "texture");
     if (!texture) {
         return true;
     }
+    effect->textures[map] = texture;
     kiln_span name = kiln_span_of(kiln_xml_attribute(texture, "texture"));
-    const xml_element *sampler =
-        kiln_xml_find(kiln_dae_parameter(effect, name), "sampler2D sampler_image");
+    const xml_element *sampler = sampler_named(effect, name);
     xml_element *image = find_image(dae, effect, sampler, name);
     if (!image) {
         kiln_warn(dae->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_dae_place(dae, texture),
@@ -127,6 +159,53 @@ bool kiln_dae_texture(dae_reader *dae, dae_effect *effect, const xml_element *ho
                                            kiln_radians(extra(dae, texture, "rotateUV", 0)));
     out->wrap[0] = read_wrap(dae, texture, sampler, false);
     out->wrap[1] = read_wrap(dae, texture, sampler, true);
-    effect->uv_names[map] = kiln_xml_attribute(texture, "texcoord");
+    read_filters(sampler, out);
+    out->strength = map == KILN_MAP_BUMP ? (float)extra(dae, texture, "amount", 1) : 1;
     return read_image(dae, image, &out->image);
+}
+
+static const xml_element *image_of(dae_reader *dae, const dae_effect *effect,
+                                   const xml_element *texture)
+{
+    kiln_span name = kiln_span_of(kiln_xml_attribute(texture, "texture"));
+    return find_image(dae, effect, sampler_named(effect, name), name);
+}
+
+/* Exporters repeat the diffuse image as the ambient one, sometimes in an <image> of its own. */
+static bool is_used(dae_reader *dae, const dae_effect *effect, const xml_element *texture)
+{
+    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
+        if (effect->textures[i] == texture) {
+            return true;
+        }
+    }
+    const xml_element *diffuse = effect->textures[KILN_MAP_BASE_COLOR];
+    if (!diffuse || !kiln_xml_is(texture->parent, "ambient")) {
+        return false;
+    }
+    return kiln_span_equal(url_of(image_of(dae, effect, texture)),
+                           url_of(image_of(dae, effect, diffuse)));
+}
+
+bool kiln_dae_warn_of_unused_textures(dae_reader *dae, const dae_effect *effect)
+{
+    const xml_element *top = effect->technique;
+    for (const xml_element *each = top; each; each = kiln_xml_walk(each, top)) {
+        if (!kiln_xml_is(each, "texture")) {
+            continue;
+        }
+        if (!kiln_dae_charge(dae, each, (double)effect->element->size / 8)) {
+            return false;
+        }
+        if (!is_used(dae, effect, each)) {
+            kiln_span url = url_of(image_of(dae, effect, each));
+            kiln_span name = url.size ? kiln_path_file_name(url)
+                                      : kiln_span_of(kiln_xml_attribute(each, "texture"));
+            kiln_warn(dae->ctx, KILN_WARNING_DROPPED, kiln_dae_place(dae, each),
+                      "the texture \"%.*s\" in <%.50s> is left out, since a metallic-roughness "
+                      "material has no such map",
+                      KILN_SHOW(name), each->parent->name);
+        }
+    }
+    return true;
 }

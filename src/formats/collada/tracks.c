@@ -13,7 +13,7 @@ typedef struct channel_sampler {
     dae_reader *dae;
     dae_channel *const *channels;
     size_t count;
-    KILN_LIST(kiln_key_time) key_times;
+    dae_key_times key_times;
     dae_transform_op *ops; /* a mutable copy of the node's */
     const dae_morph *morph;
     double signs[3];
@@ -103,12 +103,12 @@ bool kiln_dae_charge_channel(dae_reader *dae, const dae_channel *channel, kiln_c
 {
     key_range keys = keys_in(&channel->curve, span);
     double cost = TRACKS_COST + (double)(keys.end - keys.first) * KEY_COST;
-    return kiln_dae_charge(dae, channel->element,
-                           cost * (double)kiln_dae_animated_nodes(channel)->count);
+    size_t copies = channel->property ? 1 : kiln_dae_animated_nodes(channel)->count;
+    return kiln_dae_charge(dae, channel->element, cost * (double)copies);
 }
 
-static bool list_key_times(kiln_arena *arena, channel_sampler *sampler, const dae_channel *channel,
-                           kiln_clip_span span)
+bool kiln_dae_list_key_times(kiln_arena *arena, const dae_channel *channel, kiln_clip_span span,
+                             dae_key_times *out)
 {
     /* Between matrix keys, interpolating the decomposed transform is already the best result. */
     const dae_node *node = channel->node;
@@ -120,8 +120,7 @@ static bool list_key_times(kiln_arena *arena, channel_sampler *sampler, const da
         bool jumps = key && (curve->interpolations[key - 1] == DAE_STEP ||
                              *time == *(time - curve->times.stride));
         bool is_curved = curve->interpolations[key] > DAE_STEP && !animates_matrix(channel);
-        if (!KILN_APPEND(arena, &sampler->key_times,
-                         (kiln_key_time){*time, jumps, !is_matrix || is_curved})) {
+        if (!KILN_APPEND(arena, out, (kiln_key_time){*time, jumps, !is_matrix || is_curved})) {
             return false;
         }
     }
@@ -148,7 +147,7 @@ bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *cons
         sampler.morph = channels[0]->morph->cache;
     }
     for (size_t i = 0; ok && i < count; i++) {
-        ok = list_key_times(&arena, &sampler, channels[i], span);
+        ok = kiln_dae_list_key_times(&arena, channels[i], span, &sampler.key_times);
     }
     kiln_motion motion = {
         .is_morph = !node,

@@ -17,7 +17,7 @@ dae_node *kiln_dae_node(dae_reader *dae, xml_element *element)
         return element->cache;
     }
     dae_node *node = kiln_dae_alloc_cache(dae, element, sizeof *node);
-    if (!node) {
+    if (!node || !kiln_dae_read_extras(dae, element, &node->extras)) {
         return NULL;
     }
     node->cost = element->size + NAME_COPIES * strlen(kiln_dae_name(element));

@@ -86,6 +86,15 @@ static bool mark_animated_scale(fbx_attachment *a, fbx_node *node)
     return is_known || KILN_APPEND(&a->take->arena, &a->animated, node);
 }
 
+static bool varies(const fbx_track *track)
+{
+    fbx_track alone = *track;
+    double first[3] = {0};
+    alone.layer = NULL;
+    kiln_fbx_apply_track(&alone, 0, false, 0, first);
+    return kiln_fbx_differs_from(&alone, first, 3);
+}
+
 /* Iterates backwards, so that each linked list ends up in layer order. */
 static bool attach_tracks(fbx_attachment *a)
 {
@@ -109,6 +118,9 @@ static bool attach_tracks(fbx_attachment *a)
         }
         track->next = *first == KILN_NONE ? NULL : &a->take->tracks.items[*first];
         *first = (uint32_t)i;
+        track->varies = varies(track);
+        track->next_of_object = track->target->tracks;
+        track->target->tracks = track;
     }
     return true;
 }
@@ -183,6 +195,9 @@ bool kiln_fbx_attach_blend(fbx_attachment *a, fbx_blend_channel *blend)
 
 void kiln_fbx_detach(const fbx_attachment *a)
 {
+    for (size_t i = 0; i < a->take->tracks.count; i++) {
+        a->take->tracks.items[i].target->tracks = NULL;
+    }
     for (size_t i = 0; i < a->animated.count; i++) {
         fbx_node *node = a->animated.items[i];
         node->tracks = NULL;

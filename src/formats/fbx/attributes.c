@@ -1,6 +1,7 @@
 /* Layer elements: attributes mapped to corners, vertices, faces or the whole mesh, directly or
  * through indices. Each adds one index to the builder's corners. */
 #include "formats/fbx/geometry.h"
+#include "io/authored.h"
 
 enum { MAX_LAYERS = 4 + KILN_MAX_UV_SETS };
 
@@ -100,6 +101,18 @@ static bool read_normals(layer_reader *r)
                       &desc->bitangents);
 }
 
+static bool linearise_colors(layer_reader *r, kiln_source *colors)
+{
+    size_t count = r->layers[colors->slot - 1].count;
+    float *linear = kiln_alloc(r->fbx->scratch, count, 4 * sizeof *linear);
+    if (!linear) {
+        return false;
+    }
+    kiln_linearise_vertex_colors(colors->values, count, 4, 4, linear);
+    colors->values = linear;
+    return true;
+}
+
 static bool read_uvs_and_colors(layer_reader *r)
 {
     const fbx_tree *tree = &r->fbx->tree;
@@ -124,7 +137,10 @@ static bool read_uvs_and_colors(layer_reader *r)
                     extra != NULL,
                     "a mesh holds 8 sets of UVs and one of colours, so a further one is left out");
     desc->colors_have_alpha = true;
-    return read_layer(r, colors, (layer_kind){"Colors", "ColorIndex", 4}, &desc->colors);
+    if (!read_layer(r, colors, (layer_kind){"Colors", "ColorIndex", 4}, &desc->colors)) {
+        return false;
+    }
+    return !desc->colors.values || linearise_colors(r, &desc->colors);
 }
 
 /* Returns how many corners refer past the layer's values. A negative index means "none". */
@@ -188,6 +204,10 @@ bool kiln_fbx_read_attributes(fbx_reader *fbx, fbx_geometry *geometry)
         return false;
     }
     size_t stride = geometry->attributes.slot_count = (uint32_t)r.count + 1;
+    if (!kiln_fbx_charge(fbx, "the meshes",
+                         (uint64_t)geometry->corner_count * stride * sizeof(uint32_t))) {
+        return false;
+    }
     geometry->corners =
         kiln_alloc(fbx->scratch, geometry->corner_count, stride * sizeof *geometry->corners);
     if (!geometry->corners) {

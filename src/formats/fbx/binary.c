@@ -134,23 +134,61 @@ typedef struct binary_parser {
     uint32_t depth;
 } binary_parser;
 
+static size_t stored_end(const binary_parser *parser, const fbx_record *record)
+{
+    return read_unsigned(parser->tree, record->name.data - parser->header_size, parser->field_size);
+}
+
+/* Where the record's children must end. If its end offset is 0, an ancestor bounds them. */
 static size_t end_of(const binary_parser *parser, const fbx_record *record)
 {
-    if (!record->parent) {
-        return parser->tree->source.size;
+    for (; record->parent; record = record->parent) {
+        if (stored_end(parser, record)) {
+            return stored_end(parser, record);
+        }
     }
-    return read_unsigned(parser->tree, record->name.data - parser->header_size, parser->field_size);
+    return parser->tree->source.size;
 }
 
 static bool close_parent(binary_parser *parser)
 {
     fbx_record *closed = parser->parent;
-    parser->offset = parser->parent_end;
+    if (stored_end(parser, closed)) {
+        parser->offset = parser->parent_end;
+    }
     parser->parent = closed->parent;
     parser->parent_end = end_of(parser, closed->parent);
     parser->link = &closed->next;
     parser->depth--;
     return kiln_fbx_index_children(parser->tree, closed);
+}
+
+static bool is_null_record(const binary_parser *parser, size_t offset)
+{
+    static const char zeros[3 * sizeof(uint64_t) + 1] = {0};
+    return parser->parent_end - offset >= parser->header_size &&
+           memcmp(parser->tree->source.data + offset, zeros, parser->header_size) == 0;
+}
+
+/* Some exporters leave a record's end offset at 0. Nothing then says whether the next record is its
+ * child or its sibling, so this goes by the kinds of record that have children. */
+static bool expects_children(const binary_parser *parser, const fbx_record *record)
+{
+    static const char containers[] =
+        "FBXHeaderExtension CreationTimeStamp OtherFlags SceneInfo MetaData GlobalSettings "
+        "Documents Document Definitions ObjectType PropertyTemplate Properties70 Properties60 "
+        "Objects Connections Takes Take Model Channel Layer PoseNode Shape Pre-Extrapolation "
+        "Post-Extrapolation";
+    bool is_followed_by_null = is_null_record(parser, parser->offset);
+    bool parent_needs_it =
+        parser->depth && stored_end(parser, parser->parent) == parser->offset + parser->header_size;
+    if (parser->offset == parser->parent_end || (is_followed_by_null && parent_needs_it)) {
+        return false;
+    }
+    return kiln_is_among(record->name, containers) ||
+           kiln_span_starts(record->name, "LayerElement") ||
+           kiln_span_is(parser->parent->name, "Objects") ||
+           (!record->values.size && is_followed_by_null);
 }
 
 /* Parses a record up to its children, and makes it the parent if it has any. */
@@ -168,9 +206,14 @@ static bool parse_record(binary_parser *parser, bool *is_null)
     size_t values = offset + parser->header_size + name_size;
     *is_null = !end && !name_size;
     if (*is_null) {
+        parser->offset = values;
         return true;
     }
-    if (!parser->depth && end > parser->parent_end) {
+    bool has_end = end != 0;
+    if (!has_end) {
+        end = value_size <= tree->source.size ? values + value_size : UINT64_MAX;
+    }
+    if (end > parser->parent_end && (!parser->depth || (!has_end && end > tree->source.size))) {
         return fail_truncated(tree, offset, end);
     }
     if (end > parser->parent_end || end < values || value_size > end - values) {
@@ -189,9 +232,9 @@ static bool parse_record(binary_parser *parser, bool *is_null)
                            .parent = parser->parent};
     parser->offset = values + value_size;
     parser->link = &record->next;
-    if (parser->offset < end) {
+    if (has_end ? parser->offset < end : expects_children(parser, record)) {
         parser->parent = record;
-        parser->parent_end = end;
+        parser->parent_end = has_end ? end : parser->parent_end;
         parser->link = &record->first_child;
         parser->depth++;
     }

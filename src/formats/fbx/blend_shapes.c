@@ -38,10 +38,9 @@ static size_t zero_non_finite(float *values, size_t count)
     return zeroed;
 }
 
-static void repair_morph(fbx_reader *fbx, const fbx_geometry *geometry, const fbx_record *shape,
-                         const kiln_morph *morph)
+static void repair_morph(fbx_reader *fbx, const fbx_record *shape, const kiln_morph *morph)
 {
-    size_t count = 3 * (size_t)geometry->position_count;
+    size_t count = 3 * (size_t)morph->sparse_count;
     kiln_warn_about(
         fbx->ctx, KILN_WARNING_REPAIRED, kiln_fbx_place(&fbx->tree, shape), NULL,
         zero_non_finite(morph->position_deltas, count) +
@@ -50,28 +49,75 @@ static void repair_morph(fbx_reader *fbx, const fbx_geometry *geometry, const fb
         morph->name);
 }
 
-/* Expands sparse deltas to all positions. With `is_optional`, all-zero deltas give NULL. */
-static bool expand_deltas(fbx_reader *fbx, const fbx_geometry *geometry, fbx_array indices,
-                          fbx_array deltas, bool is_optional, float **out)
+typedef struct shape_arrays {
+    fbx_array indices, positions, normals;
+    fbx_array percents; /* a weight for each index, or empty */
+} shape_arrays;
+
+static bool changes_normals(const shape_arrays *shape)
 {
-    const float *values = deltas.values;
-    bool moves = !is_optional;
-    for (size_t i = 0; !moves && deltas.count / 3 >= indices.count && i < deltas.count; i++) {
-        moves = values[i] != 0;
-    }
-    *out =
-        moves ? kiln_alloc_zeroed(fbx->scratch, geometry->position_count, 3 * sizeof **out) : NULL;
-    for (size_t i = 0; *out && i < indices.count; i++) {
-        size_t position = ((const uint32_t *)indices.values)[i];
-        if (position < geometry->position_count) {
-            memcpy(*out + 3 * position, values + 3 * i, 3 * sizeof *values);
+    const float *values = shape->normals.values;
+    for (size_t i = 0; shape->normals.count / 3 >= shape->indices.count && i < shape->normals.count;
+         i++) {
+        if (values[i] != 0) {
+            return true;
         }
     }
-    return !moves || *out;
+    return false;
+}
+
+/* If a position is listed twice, the last delta counts. `geometry->delta_of_position` finds the
+ * earlier one, and is never cleared: an entry is valid only if it points back at its position. */
+static bool collect_deltas(fbx_reader *fbx, fbx_geometry *geometry, const shape_arrays *shape,
+                           kiln_morph *morph)
+{
+    size_t count = shape->indices.count;
+    size_t capacity = count < geometry->position_count ? count : geometry->position_count;
+    bool has_normals = changes_normals(shape);
+    if (!kiln_fbx_charge(fbx, "the blend shapes", (uint64_t)capacity * 7 * sizeof(float))) {
+        return false;
+    }
+    if (!geometry->delta_of_position) {
+        geometry->delta_of_position =
+            kiln_alloc_zeroed(fbx->scratch, geometry->position_count, sizeof(uint32_t));
+    }
+    morph->sparse_vertices = kiln_alloc(fbx->scratch, capacity, sizeof(uint32_t));
+    morph->position_deltas = kiln_alloc(fbx->scratch, capacity, 3 * sizeof(float));
+    morph->normal_deltas =
+        has_normals ? kiln_alloc(fbx->scratch, capacity, 3 * sizeof(float)) : NULL;
+    if (!geometry->delta_of_position || !morph->sparse_vertices || !morph->position_deltas ||
+        (has_normals && !morph->normal_deltas)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t position = ((const uint32_t *)shape->indices.values)[i];
+        if (position >= geometry->position_count) {
+            continue;
+        }
+        uint32_t *delta = &geometry->delta_of_position[position];
+        if (*delta >= morph->sparse_count || morph->sparse_vertices[*delta] != position) {
+            *delta = morph->sparse_count++;
+            morph->sparse_vertices[*delta] = position;
+        }
+        float weight = shape->percents.count == count
+                           ? (float)(((const double *)shape->percents.values)[i] / 100)
+                           : 1;
+        for (size_t k = 0; k < 3; k++) {
+            morph->position_deltas[3 * (size_t)*delta + k] =
+                ((const float *)shape->positions.values)[3 * i + k] *
+                (isfinite(weight) ? weight : 1);
+        }
+        if (has_normals) {
+            memcpy(morph->normal_deltas + 3 * (size_t)*delta,
+                   (const float *)shape->normals.values + 3 * i, 3 * sizeof(float));
+        }
+    }
+    return true;
 }
 
 static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend_channel *blend,
-                      const fbx_record *shape, kiln_span name, double full_weight)
+                      const fbx_record *shape, kiln_span name, double full_weight,
+                      fbx_array percents)
 {
     fbx_array indices;
     fbx_array positions;
@@ -101,11 +147,11 @@ static bool add_morph(fbx_reader *fbx, fbx_geometry *geometry, fbx_blend_channel
     kiln_morph morph = {.name = unescaped ? kiln_scene_text(fbx->scene, kiln_span_of(unescaped))
                                           : NULL};
     if (!morph.name ||
-        !expand_deltas(fbx, geometry, indices, positions, false, &morph.position_deltas) ||
-        !expand_deltas(fbx, geometry, indices, normals, true, &morph.normal_deltas)) {
+        !collect_deltas(fbx, geometry, &(shape_arrays){indices, positions, normals, percents},
+                        &morph)) {
         return false;
     }
-    repair_morph(fbx, geometry, shape, &morph);
+    repair_morph(fbx, shape, &morph);
     return KILN_APPEND(fbx->scratch, &geometry->morphs, morph) &&
            KILN_APPEND(fbx->scratch, &blend->full_weights, full_weight);
 }
@@ -127,25 +173,6 @@ static fbx_blend_channel *start_blend(fbx_reader *fbx, fbx_geometry *geometry, f
     return &geometry->blends.items[geometry->blends.count - 1];
 }
 
-/* Blender stores the weights of a shape key's vertex group in FullWeights. */
-static bool apply_vertex_weights(fbx_reader *fbx, const fbx_geometry *geometry,
-                                 const fbx_object *shape, fbx_array percents)
-{
-    float *deltas = geometry->morphs.items[geometry->morphs.count - 1].position_deltas;
-    fbx_array indices;
-    if (!kiln_fbx_array(&fbx->tree, shape->record, "Indexes", FBX_INTEGERS, &indices)) {
-        return false;
-    }
-    for (size_t i = 0; percents.count == indices.count && i < 3 * indices.count; i++) {
-        size_t position = ((const uint32_t *)indices.values)[i / 3];
-        float factor = (float)(((const double *)percents.values)[i / 3] / 100);
-        if (position < geometry->position_count && isfinite(factor)) {
-            deltas[3 * position + i % 3] *= factor;
-        }
-    }
-    return true;
-}
-
 static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *channel)
 {
     fbx_array full;
@@ -162,22 +189,24 @@ static bool read_channel(fbx_reader *fbx, fbx_geometry *geometry, fbx_object *ch
     for (size_t i = 0; i < channel->sources.count; i++) {
         count += kiln_fbx_is(channel->sources.items[i].object, "Geometry", "Shape");
     }
-    bool has_weights = full.count == count && !fbx->is_from_blender;
-    for (size_t i = 0; i < channel->sources.count; i++) {
+    /* Blender stores the weights of a shape key's vertex group in FullWeights. */
+    fbx_array percents = fbx->is_from_blender && count == 1 ? full : (fbx_array){0};
+    bool has_weights = full.count == count && !fbx->is_from_blender && !fbx->for_three_js;
+    for (size_t i = 0, index = 0; i < channel->sources.count; i++) {
         const fbx_object *shape = channel->sources.items[i].object;
-        size_t index = blend->full_weights.count;
         if (!kiln_fbx_is(shape, "Geometry", "Shape")) {
             continue;
         }
         double at = has_weights ? ((const double *)full.values)[index] : 0;
         at = isnormal((float)at) ? at : 100.0 * (double)(index + 1) / (double)count;
-        if (!add_morph(fbx, geometry, blend, shape->record,
-                       index + 1 == count ? channel->name : shape->name, at)) {
+        bool is_last = ++index == count;
+        if ((is_last || !fbx->for_three_js) &&
+            !add_morph(fbx, geometry, blend, shape->record, is_last ? channel->name : shape->name,
+                       at, percents)) {
             return false;
         }
     }
-    return !fbx->is_from_blender || count != 1 ||
-           apply_vertex_weights(fbx, geometry, kiln_fbx_source(channel, "Geometry", "Shape"), full);
+    return true;
 }
 
 typedef struct legacy_weights {
@@ -219,7 +248,7 @@ static bool read_inline_shapes(fbx_reader *fbx, fbx_geometry *geometry)
         double weight = index < legacy.list.count ? legacy.list.items[index] : 0;
         kiln_fbx_numbers(fbx, kiln_fbx_property(fbx, mesh, name), &weight, 1);
         fbx_blend_channel *blend = start_blend(fbx, geometry, mesh, name, weight);
-        ok = blend && add_morph(fbx, geometry, blend, shape, name, 100);
+        ok = blend && add_morph(fbx, geometry, blend, shape, name, 100, (fbx_array){0});
     }
     return ok;
 }

@@ -5,6 +5,10 @@
 #include "formats/fbx/linearity.h"
 #include "scene/store.h"
 
+/* For kiln_fbx_charge(). Time counts too, as the bytes that could be written in it. */
+enum { MOTION_COST = 512, EVALUATION_COST = 20, TRACK_COST = 4, KEY_COST = 48, WEIGHT_COST = 16 };
+static const char SAMPLED[] = "the sampled curves";
+
 static void evaluate_own(void *node, double time, bool before, double *values)
 {
     kiln_transform own;
@@ -50,13 +54,55 @@ static bool add_key_times(clip_builder *m, const fbx_track *track, bool only_sca
     return true;
 }
 
+/* Counts a motion's evaluations, because two keys can describe thousands of revolutions. */
+typedef struct metered_motion {
+    fbx_reader *fbx;
+    const kiln_motion *motion;
+    size_t width;
+    uint64_t cost;
+    bool is_over_limit;
+} metered_motion;
+
+/* Once over the limit, gives a constant, which ends the sampling. */
+static void evaluate_metered(void *source, double time, bool before, double *values)
+{
+    metered_motion *metered = source;
+    metered->is_over_limit =
+        metered->is_over_limit || !kiln_fbx_charge(metered->fbx, SAMPLED, metered->cost);
+    if (!metered->is_over_limit) {
+        metered->motion->evaluate(metered->motion->source, time, before, values);
+    } else if (metered->motion->is_morph) {
+        memset(values, 0, metered->width * sizeof *values);
+    } else {
+        kiln_transform identity = kiln_transform_identity();
+        kiln_transform_to_row(&identity, values);
+    }
+}
+
 static bool add_motion(clip_builder *m, kiln_motion motion)
 {
+    fbx_reader *fbx = m->fbx;
     const fbx_key_times *key_times = &m->key_times;
-    motion.key_times = key_times->list.items;
-    motion.key_time_count = key_times->list.count;
-    motion.frame_rate = m->fbx->frame_rate;
-    return kiln_add_motion(m->fbx->ctx, m->fbx->scene, key_times->span, &motion);
+    size_t morph_count = motion.is_morph ? kiln_node_morph_count(fbx->scene, motion.node) : 0;
+    metered_motion metered = {fbx, &motion, morph_count,
+                              EVALUATION_COST + TRACK_COST * key_times->track_count + morph_count,
+                              false};
+    kiln_motion sampled = motion;
+    sampled.evaluate = evaluate_metered;
+    sampled.source = &metered;
+    sampled.key_times = key_times->list.items;
+    sampled.key_time_count = key_times->list.count;
+    sampled.frame_rate = fbx->frame_rate;
+    size_t old_key_count = fbx->scene->store->key_count;
+    uint64_t weights_cost = (uint64_t)morph_count * WEIGHT_COST;
+    if (!kiln_fbx_charge(fbx, SAMPLED, MOTION_COST + weights_cost * key_times->list.count) ||
+        !kiln_add_motion(fbx->ctx, fbx->scene, key_times->span, &sampled) ||
+        metered.is_over_limit) {
+        return false;
+    }
+    return kiln_fbx_charge(fbx, SAMPLED,
+                           (fbx->scene->store->key_count - old_key_count) *
+                               (KEY_COST + weights_cost / 2));
 }
 
 static uint32_t properties_affected_by(const fbx_node *node, fbx_channel channel)
@@ -146,7 +192,7 @@ static bool add_morph_motion(clip_builder *m, const fbx_node *node)
         return kiln_fbx_count_visits(m->fbx, geometry->object, geometry->blends.count);
     }
     return kiln_fbx_merge_key_times(&m->key_times) &&
-           add_motion(m, (kiln_motion){.node = node->index,
+           add_motion(m, (kiln_motion){.node = node->mesh_node,
                                        .is_morph = true,
                                        .evaluate = evaluate_morphs,
                                        .source = geometry});
@@ -156,18 +202,14 @@ static void warn_of_unused(const fbx_reader *fbx, const fbx_take *take)
 {
     for (size_t i = 0; i < take->tracks.count; i++) {
         const fbx_track *track = &take->tracks.items[i];
-        fbx_track alone = *track;
-        double first[3] = {0};
-        alone.layer = NULL;
+
         /* A layer's weight has been applied, and Blender repeats blend weights on the geometry. */
-        if (!track->is_used && kiln_fbx_has_keys(track) &&
+        if (!track->is_used && track->varies &&
             !kiln_is_among(track->target->record->name, "AnimationLayer Geometry")) {
-            kiln_fbx_apply_track(&alone, 0, false, 0, first);
-            kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, track->target),
-                            NULL, kiln_fbx_differs_from(&alone, first, 3),
-                            "the animation of \"%.*s\" on \"%.*s\" is left out: only transforms "
-                            "and morph weights can move",
-                            KILN_SHOW(track->property), KILN_SHOW(track->target->name));
+            kiln_warn(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(fbx, track->target),
+                      "the animation of \"%.*s\" on \"%.*s\" has no counterpart in a clip, and is "
+                      "left out",
+                      KILN_SHOW(track->property), KILN_SHOW(track->target->name));
         }
     }
 }
@@ -203,10 +245,12 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take)
         fbx_node *node = m.attached.animated.items[i];
         ok = add_node_motion(&m, node) && (!node->has_morph_tracks || add_morph_motion(&m, node));
     }
+    ok = ok && kiln_fbx_add_property_tracks(&m.key_times, take);
     kiln_fbx_detach(&m.attached);
     if (ok) {
         warn_of_unused(fbx, take);
-        fbx->scene->clip_count -= !fbx->scene->clips[span.clip].track_count;
+        const kiln_clip *clip = &fbx->scene->clips[span.clip];
+        fbx->scene->clip_count -= !clip->track_count && !clip->pointer_track_count;
     }
     return ok;
 }

@@ -103,6 +103,22 @@ static bool sort_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
     return true;
 }
 
+static bool recentre_if_far(fbx_reader *fbx, fbx_geometry *geometry, const char *name)
+{
+    if (!kiln_has_far_values(geometry->positions, 3 * (size_t)geometry->position_count,
+                             kiln_far_distance(fbx->scene->source_space))) {
+        return true;
+    }
+    fbx_array precise;
+    if (!kiln_fbx_array(&fbx->tree, geometry->object->record, name, FBX_DOUBLES, &precise)) {
+        return false;
+    }
+    geometry->positions =
+        kiln_recentre(&fbx->geo, kiln_fbx_place_of(fbx, geometry->object), precise.values,
+                      geometry->position_count, &geometry->origin);
+    return geometry->positions != NULL;
+}
+
 bool kiln_fbx_read_geometry(fbx_reader *fbx, fbx_geometry *geometry)
 {
     const fbx_record *record = geometry->object->record;
@@ -123,7 +139,7 @@ bool kiln_fbx_read_geometry(fbx_reader *fbx, fbx_geometry *geometry)
     const fbx_record *holes = kiln_fbx_child(record, "LayerElementHole");
     kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place(&fbx->tree, holes), NULL,
                     holes != NULL, "faces that are marked as holes are kept like any other");
-    return read_faces(fbx, geometry, has_lines) && kiln_fbx_read_attributes(fbx, geometry) &&
-           sort_faces(fbx, geometry, has_lines) && kiln_fbx_read_skin(fbx, geometry) &&
-           kiln_fbx_read_shapes(fbx, geometry);
+    return recentre_if_far(fbx, geometry, name) && read_faces(fbx, geometry, has_lines) &&
+           kiln_fbx_read_attributes(fbx, geometry) && sort_faces(fbx, geometry, has_lines) &&
+           kiln_fbx_read_skin(fbx, geometry) && kiln_fbx_read_shapes(fbx, geometry);
 }

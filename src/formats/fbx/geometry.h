@@ -1,4 +1,4 @@
-/* The FBX reader's meshes, deformers and materials. */
+/* The FBX reader's meshes and deformers. */
 #ifndef KILN_FORMATS_FBX_GEOMETRY_H
 #define KILN_FORMATS_FBX_GEOMETRY_H
 
@@ -25,8 +25,9 @@ typedef struct fbx_blend_channel {
 } fbx_blend_channel;
 
 typedef struct fbx_geometry {
-    fbx_object *object; /* before version 7, the model */
-    const float *positions;
+    fbx_object *object;     /* before version 7, the model */
+    const float *positions; /* relative to `origin` */
+    kiln_vec3 origin;
     uint32_t position_count;
     const int32_t *polygons; /* position indices, with the last of each face inverted */
     size_t corner_count;
@@ -40,7 +41,8 @@ typedef struct fbx_geometry {
     kiln_influence_table influences;
     KILN_LIST(kiln_joint) joints;
     kiln_span skin_name;
-    KILN_LIST(kiln_morph) morphs;
+    KILN_LIST(kiln_morph) morphs; /* sparse, by position */
+    uint32_t *delta_of_position;
     KILN_LIST(fbx_blend_channel) blends;
 
     fbx_node *instances;
@@ -80,48 +82,5 @@ bool kiln_fbx_read_shapes(fbx_reader *fbx, fbx_geometry *geometry);
 
 /* Sets the weights of the channel's morphs in `weights`, which covers all morphs of the mesh. */
 void kiln_fbx_set_morph_weights(const fbx_blend_channel *blend, double percent, double *weights);
-
-/* materials.c */
-
-/* The cached form of a Material object. */
-typedef struct fbx_material {
-    kiln_material factors;
-    fbx_object *textures[KILN_MAP_COUNT];
-    bool is_glossiness; /* the roughness map is inverted */
-    double base_factor; /* these two also apply to maps */
-    double emission;
-} fbx_material;
-
-const fbx_material *kiln_fbx_read_material(fbx_reader *fbx, fbx_object *object);
-bool kiln_fbx_is_texture(const fbx_object *object);
-
-/* Adjusts the factors and the alpha mode, once the maps are attached. */
-void kiln_fbx_replace_factors(const kiln_scene *scene, fbx_material *bound);
-
-/* material_binding.c */
-
-/* The materials and textures connected to a model. Its faces index these lists. */
-typedef struct fbx_material_slots {
-    KILN_LIST(fbx_object *) materials;
-    KILN_LIST(fbx_object *) textures;
-} fbx_material_slots;
-
-bool kiln_fbx_list_material_slots(kiln_arena *arena, const fbx_object *model,
-                                  fbx_material_slots *out);
-
-/* Gives the scene's material for a primitive, or KILN_NONE. */
-bool kiln_fbx_material(fbx_reader *fbx, const fbx_geometry *geometry,
-                       const fbx_primitive *primitive, const fbx_material_slots *slots,
-                       uint32_t *material);
-
-/* textures.c */
-
-typedef struct fbx_texture {
-    kiln_texture map;
-    kiln_span uv_name;
-} fbx_texture;
-
-bool kiln_fbx_index_videos(fbx_reader *fbx);
-const fbx_texture *kiln_fbx_texture(fbx_reader *fbx, fbx_object *object);
 
 #endif

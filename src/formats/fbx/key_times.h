@@ -25,4 +25,8 @@ bool kiln_fbx_add_key_times(fbx_key_times *key_times, const fbx_track *track);
  * each time, and those evaluations count towards the key limit. */
 bool kiln_fbx_merge_key_times(fbx_key_times *key_times);
 
+/* animated_properties.c: adds pointer tracks for the visibility, cameras, lights and materials that
+ * the take animates. Its tracks must be attached. */
+bool kiln_fbx_add_property_tracks(fbx_key_times *key_times, const fbx_take *take);
+
 #endif

@@ -16,6 +16,8 @@ enum {
     KEY_NEXT_WEIGHTED = 0x2000000
 };
 
+enum { KEY_COST = 16 }; /* for kiln_fbx_charge() */
+
 static const char READING[] = "reading the curves";
 static const float DEFAULT_WEIGHT = 1.0F / 3;
 
@@ -328,9 +330,12 @@ static fbx_extrapolation read_extrapolation(const fbx_tree *tree, const fbx_reco
 bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work)
 {
     fbx->keys_counted += count;
-    return fbx->keys_counted <= fbx->ctx->limits.keys ||
-           kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_in_file(fbx->ctx->name),
-                     "%s takes the clips past the limit of %u keys", work, fbx->ctx->limits.keys);
+    if (fbx->keys_counted > fbx->ctx->limits.keys) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_in_file(fbx->ctx->name),
+                         "%s takes the clips past the limit of %u keys", work,
+                         fbx->ctx->limits.keys);
+    }
+    return kiln_fbx_charge(fbx, "the animation curves", (uint64_t)count * KEY_COST);
 }
 
 bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *record,

@@ -1,278 +1,274 @@
-/* Converts Lambert, Phong and the tools' own physical materials to metallic-roughness. Physical
- * properties have names such as "Maya|baseColor", whose last part means the same in every tool. */
-#include "formats/fbx/geometry.h"
+/* The factors of Lambert, Phong and the tools' own physical materials, as metallic-roughness. In
+ * every tool that writes FBX, a map replaces its value and is not multiplied by it. */
+#include "formats/fbx/materials.h"
+#include "io/authored.h"
 #include "scene/material.h"
 
-static const struct {
-    const char *physical;
-    const char *classic;
-    const char *toggle; /* of Maya's Stingray material */
-} MAP_NAMES[KILN_MAP_COUNT] = {
-    [KILN_MAP_BASE_COLOR] = {"baseColor base_color_map baseColorMap TEX_color_map", "DiffuseColor",
-                             "use_color_map"},
-    [KILN_MAP_OPACITY] =
-        {"opacity opacity_map cutout_map AlphaMap geometry_opacity_map geometryOpacity",
-         "TransparentColor TransparencyFactor", ""},
-    [KILN_MAP_METALLIC] =
-        {"metalness metalness_map metalnessMap base_metalness_map baseMetalness TEX_metallic_map",
-         "", "use_metallic_map"},
-    [KILN_MAP_ROUGHNESS] = {"specularRoughness roughness_map roughnessMap specular_roughness_map "
-                            "glossiness_map TEX_roughness_map",
-                            "", "use_roughness_map"},
-    [KILN_MAP_NORMAL] = {"norm_map normalMap TEX_normal_map", "NormalMap", "use_normal_map"},
-    [KILN_MAP_BUMP] = {"normalCamera bump_map", "Bump", ""},
-    [KILN_MAP_OCCLUSION] = {"ao_map ambientOcclusionMap TEX_ao_map", "", "use_ao_map"},
-    [KILN_MAP_EMISSIVE] =
-        {"emissionColor emit_color_map emissionMap emission_color_map TEX_emissive_map",
-         "EmissiveColor EmissiveFactor", "use_emissive_map"},
-    [KILN_MAP_SPECULAR] =
-        {"specularColor specular_color_map refl_color_map specularColorMap specular_map",
-         "SpecularColor", ""},
-};
-
 typedef struct material_reader {
-    fbx_reader *fbx;
+    const fbx_reader *fbx;
     const fbx_object *object;
-    fbx_material *out;
+    kiln_material *out;
 } material_reader;
 
-/* The part after the last bar; empty if there is no bar. */
-static kiln_span physical_name(kiln_span name)
+static double parameter(const material_reader *r, const char *names, double fallback)
 {
-    size_t size = 0;
-    while (size < name.size && name.data[name.size - 1 - size] != '|') {
-        size++;
-    }
-    return kiln_span_from(name, size < name.size ? name.size - size : name.size);
+    return kiln_fbx_parameter(r->fbx, r->object, names, fallback);
 }
 
-/* Reads the first physical property among `names`. A single number fills all three. */
-static bool physical_color(const material_reader *r, const char *names, double out[3])
+static double scalar(const material_reader *r, const char *name, double fallback)
 {
-    const fbx_record *list = r->object->properties;
-    for (const fbx_record *property = list ? list->first_child : NULL; property;
-         property = property->next) {
-        kiln_span values;
-        if (kiln_is_among(physical_name(kiln_fbx_split_property(r->fbx, property, &values)),
-                          names)) {
-            size_t count = kiln_fbx_numbers(r->fbx, values, out, 3);
-            out[1] = count == 1 ? out[0] : out[1];
-            out[2] = count == 1 ? out[0] : out[2];
-            return count > 0;
-        }
-    }
-    return false;
+    return kiln_fbx_scalar(r->fbx, r->object, name, fallback);
 }
 
-static double physical(const material_reader *r, const char *names, double fallback)
+static bool is_found(const material_reader *r, const kiln_texture *map)
 {
-    double values[3] = {0};
-    return physical_color(r, names, values) ? (values[0] + values[1] + values[2]) / 3 : fallback;
+    return map->image != KILN_NONE &&
+           r->fbx->scene->images[map->image].format != KILN_IMAGE_MISSING;
 }
 
-static void set_color(float out[3], const double color[3], double factor, double max)
+static float fraction(const material_reader *r, const kiln_texture *map, double value)
+{
+    return is_found(r, map) ? 1 : kiln_unit_clamp(value);
+}
+
+static void set_color(const material_reader *r, const kiln_texture *map, float out[3],
+                      const double color[3], double factor, double max)
 {
     for (size_t i = 0; i < 3; i++) {
-        out[i] = (float)kiln_clamp(color[i] * factor, 0, max);
+        out[i] = (float)kiln_clamp((is_found(r, map) ? 1 : color[i]) * factor, 0, max);
     }
 }
 
-static void read_physical_layers(const material_reader *r)
+static void read_coat_and_sheen(const material_reader *r)
 {
-    kiln_material *material = &r->out->factors;
-    double coat_roughness = physical(r, "coatRoughness coat_roughness clearcoatRoughness", 0);
-    double ior = physical(r, "specularIOR specular_ior trans_ior indexOfRefraction", material->ior);
-    material->clearcoat =
-        kiln_unit_clamp(physical(r, "coat coat_weight coatWeight coating clearcoat", 0) *
-                        physical(r, "enableClearCoat", 1));
-    material->clearcoat_roughness = kiln_unit_clamp(
-        physical(r, "coat_roughness_inv", 0) != 0 ? 1 - coat_roughness : coat_roughness);
-    material->sheen = kiln_unit_clamp(physical(r, "sheen fuzz_weight fuzzWeight", 0));
-    material->anisotropy =
-        kiln_unit_clamp(physical(r, "specularAnisotropy specular_roughness_anisotropy", 0));
-    material->anisotropy_rotation = (float)(2 * KILN_PI * physical(r, "specularRotation", 0));
-    material->ior = (float)fmax(ior, 1);
+    kiln_material *m = r->out;
+    double coat = parameter(r, "coat coat_weight coatWeight coating clearcoat", 0);
+    double roughness = parameter(r, "coatRoughness coat_roughness clearcoatRoughness", 0);
+    m->clearcoat =
+        fraction(r, &m->clearcoat_map, coat) * kiln_unit_clamp(parameter(r, "enableClearCoat", 1));
+    m->clearcoat_roughness =
+        fraction(r, &m->clearcoat_roughness_map,
+                 parameter(r, "coat_roughness_inv", 0) != 0 ? 1 - roughness : roughness);
+    m->clearcoat_normal_map.strength = (float)parameter(r, "clearcoatNormal", 1);
+
+    double color[] = {1, 1, 1};
+    kiln_fbx_parameter_vector(r->fbx, r->object, "sheenColor sheen_color fuzz_color fuzzColor",
+                              color);
+    double weight = parameter(r, "sheen fuzz_weight fuzzWeight enableSheen", 0);
+    set_color(r, &m->sheen_color_map, m->sheen_color, color, weight, 1);
+    m->sheen = fmaxf(m->sheen_color[0], fmaxf(m->sheen_color[1], m->sheen_color[2]));
+    if (m->sheen > 0) {
+        m->sheen_roughness = fraction(
+            r, &m->sheen_roughness_map,
+            parameter(r, "sheenRoughness sheen_roughness fuzz_roughness fuzzRoughness", 0.5));
+    }
 }
 
-static void read_physical(const material_reader *r, const double base[3])
+static void read_specular(const material_reader *r)
+{
+    kiln_material *m = r->out;
+    m->ior =
+        (float)fmax(parameter(r, "specularIOR specular_ior trans_ior indexOfRefraction", 1.5), 1);
+    m->anisotropy = kiln_unit_clamp(
+        parameter(r, "specularAnisotropy specular_anisotropy specular_roughness_anisotropy", 0));
+    m->anisotropy_rotation =
+        (float)(2 * KILN_PI * parameter(r, "specularRotation specular_rotation", 0));
+
+    /* In a specular-glossiness material, "Specular" is a reflectance and no weight. */
+    if (parameter(r, "enableSpecular", 1) == 0 ||
+        parameter(r, "metalness base_metalness baseMetalness", -1) < 0) {
+        return;
+    }
+    double color[] = {1, 1, 1};
+    kiln_fbx_parameter_vector(r->fbx, r->object, "specularColor specular_color refl_color", color);
+    set_color(r, &m->maps[KILN_MAP_SPECULAR], m->specular_color, color, 1, 1e6);
+    m->specular_factor =
+        fraction(r, &m->specular_factor_map,
+                 parameter(r, "specular specular_weight specularWeight reflectivity", 1));
+    for (size_t i = 0; i < 3; i++) {
+        m->specular[i] = m->specular_color[i] * m->specular_factor;
+    }
+}
+
+static void read_transmission(const material_reader *r)
+{
+    kiln_material *m = r->out;
+    double weight =
+        parameter(r, "transmission transmission_weight transmissionWeight transparency", 0);
+    m->transmission = fraction(r, &m->transmission_map, weight) *
+                      kiln_unit_clamp(parameter(r, "enableTransmission", 1));
+
+    /* glTF has one colour for reflected and transmitted light. */
+    double tint[3] = {0};
+    if (!is_found(r, &m->maps[KILN_MAP_BASE_COLOR]) && !is_found(r, &m->transmission_map) &&
+        kiln_fbx_parameter_vector(r->fbx, r->object,
+                                  "transmissionColor transmission_color trans_color", tint)) {
+        for (size_t i = 0; i < 3; i++) {
+            m->base_color[i] += m->transmission * (kiln_unit_clamp(tint[i]) - m->base_color[i]);
+        }
+    }
+    if (parameter(r, "enableVolume", 0) != 0) {
+        double color[] = {1, 1, 1};
+        kiln_fbx_parameter_vector(r->fbx, r->object, "volumeColor", color);
+        set_color(r, &(kiln_texture){.image = KILN_NONE}, m->attenuation_color, color, 1, 1);
+        m->thickness = (float)fmax(parameter(r, "volumeThickness", 0), 0);
+        m->attenuation_distance = (float)fmax(parameter(r, "volumeDistance", 0), 0);
+    }
+}
+
+static void read_physical_maps(const material_reader *r)
+{
+    kiln_texture *maps = r->out->maps;
+    double depth = parameter(r, "bump_map_amt normalCameraFactor", 1);
+    maps[KILN_MAP_BUMP].strength = (float)(depth != 0 ? depth : 1);
+    bool is_gltf = parameter(r, "alphaMode", -1) >= 0;
+    maps[KILN_MAP_NORMAL].strength = (float)parameter(r, is_gltf ? "normal" : "bump_map_amt", 1);
+    maps[KILN_MAP_OCCLUSION].strength = kiln_unit_clamp(parameter(r, "ambientOcclusion", 1));
+
+    /* Maya's Stingray material transforms all of its maps at once. */
+    double offset[3] = {0};
+    double scale[3] = {1, 1, 1};
+    kiln_fbx_parameter_vector(r->fbx, r->object, "uv_offset", offset);
+    kiln_fbx_parameter_vector(r->fbx, r->object, "uv_scale", scale);
+    bool is_transformed = offset[0] != 0 || offset[1] != 0 || scale[0] != 1 || scale[1] != 1;
+    for (size_t i = 0; is_transformed && i < KILN_MAP_COUNT; i++) {
+        kiln_texture_set_bottom_left_transform(&maps[i], offset, scale, 0);
+    }
+}
+
+static void read_physical(const material_reader *r)
 {
     enum { GLTF_MASK = 2, GLTF_BLEND = 3 };
-    const double max_transparency = 0.8; /* keeps glass visible */
-    kiln_material *material = &r->out->factors;
+    kiln_material *m = r->out;
+    double base[] = {1, 1, 1};
     double emission[3] = {0};
-    physical_color(r, "emissionColor emission_color emit_color emissive", emission);
-    r->out->emission =
-        fmax(physical(r, "emission emission_weight emissionLuminance emissive_intensity", 1), 0);
-    r->out->is_glossiness = physical(r, "roughness_inv useGlossiness", 0) == 1;
-    r->out->base_factor = physical(r, "base base_weight baseWeight", 1);
-    set_color(material->base_color, base, r->out->base_factor, 1);
-    set_color(material->emissive, emission, r->out->emission, 1e30);
-    double roughness = physical(r, "specularRoughness specular_roughness roughness glossiness", 1);
-    material->roughness = kiln_unit_clamp(r->out->is_glossiness ? 1 - roughness : roughness);
-    material->metallic =
-        kiln_unit_clamp(physical(r, "metalness base_metalness baseMetalness metallic", 0));
-    read_physical_layers(r);
+    kiln_fbx_parameter_vector(r->fbx, r->object, "baseColor base_color", base);
+    kiln_fbx_parameter_vector(r->fbx, r->object, "emissionColor emission_color emit_color emissive",
+                              emission);
+    set_color(r, &m->maps[KILN_MAP_BASE_COLOR], m->base_color, base,
+              parameter(r, "base base_weight baseWeight", 1), 1);
+    set_color(r, &m->maps[KILN_MAP_EMISSIVE], m->emissive, emission,
+              parameter(r, "emission emission_weight emissionLuminance emissive_intensity", 1),
+              1e30);
 
-    double transmission =
-        physical(r, "transmission transmission_weight transmissionWeight transparency", 0) *
-        physical(r, "enableTransmission", 1);
-    material->base_color[3] =
-        kiln_unit_clamp(physical(r, "opacity geometry_opacity geometryOpacity", 1) *
-                        (1 - max_transparency * transmission));
-    kiln_warn_about(r->fbx->ctx, KILN_WARNING_APPROXIMATED, kiln_fbx_place_of(r->fbx, r->object),
-                    NULL, transmission > 0,
-                    "the transmission of \"%.*s\" becomes plain transparency",
-                    KILN_SHOW(r->object->name));
-    double mode = physical(r, "alphaMode", 0);
-    material->alpha_mode = mode == GLTF_BLEND ? KILN_ALPHA_BLEND : material->alpha_mode;
-    material->alpha_mode = mode == GLTF_MASK ? KILN_ALPHA_MASK : material->alpha_mode;
-    material->alpha_cutoff = kiln_unit_clamp(physical(r, "alphaCutoff", 0.5));
-    material->double_sided = physical(r, "DoubleSided", 0) != 0;
-    material->unlit = physical(r, "unlit", 0) != 0;
+    bool is_glossiness = parameter(r, "roughness_inv useGlossiness", 0) == 1;
+    double roughness = parameter(r, "specularRoughness specular_roughness roughness glossiness", 1);
+    m->roughness =
+        fraction(r, &m->maps[KILN_MAP_ROUGHNESS], is_glossiness ? 1 - roughness : roughness);
+    m->maps[KILN_MAP_ROUGHNESS].inverted = is_glossiness;
+    m->metallic = fraction(r, &m->maps[KILN_MAP_METALLIC],
+                           parameter(r, "metalness base_metalness baseMetalness metallic", 0));
+    m->base_color[3] = fraction(r, &m->maps[KILN_MAP_OPACITY],
+                                parameter(r, "opacity geometry_opacity geometryOpacity", 1));
+    read_coat_and_sheen(r);
+    read_specular(r);
+    read_transmission(r);
+    read_physical_maps(r);
+
+    double mode = parameter(r, "alphaMode", 0);
+    if (mode == GLTF_BLEND || mode == GLTF_MASK) {
+        m->alpha_mode = mode == GLTF_BLEND ? KILN_ALPHA_BLEND : KILN_ALPHA_MASK;
+    }
+    m->alpha_cutoff = kiln_unit_clamp(parameter(r, "alphaCutoff", 0.5));
+    m->double_sided = parameter(r, "DoubleSided", 0) != 0;
+    m->unlit = parameter(r, "unlit", 0) != 0;
 }
 
-/* Old files store the product of a colour and its factor under the short name. */
+/* `names` are those of the colour, its factor, and their product, which is all that old files have.
+ * A hardware shader has a parameter in place of the colour. Returns the factor. */
 static double classic_color(const material_reader *r, const char *const names[3], double color[3])
 {
-    if (!kiln_fbx_vector(r->fbx, r->object, names[0], color)) {
+    if (!kiln_fbx_parameter_vector(r->fbx, r->object, names[0], color) &&
+        !kiln_fbx_vector(r->fbx, r->object, names[0], color)) {
         kiln_fbx_vector(r->fbx, r->object, names[2], color);
     }
-    return kiln_fbx_scalar(r->fbx, r->object, names[1], 1);
+    return scalar(r, names[1], 1);
 }
 
-/* Exporters disagree on the meaning of TransparentColor, but agree on Opacity. A transparency that
- * would hide the material completely is taken as an exporter's mistake. */
+/* Exporters disagree on the meaning of TransparentColor, but agree on Opacity. That is only derived
+ * from the other two, so it does not follow their animation. At rest, a transparency that would
+ * hide the material completely is taken as an exporter's mistake. */
 static double classic_opacity(const material_reader *r)
 {
     double color[] = {1, 1, 1};
     if (!r->fbx->is_from_blender) {
         kiln_fbx_vector(r->fbx, r->object, "TransparentColor", color);
     }
-    double alpha = 1 - kiln_fbx_scalar(r->fbx, r->object, "TransparencyFactor", 0) *
-                           (color[0] + color[1] + color[2]) / 3;
-    return kiln_fbx_scalar(r->fbx, r->object, "Opacity",
-                           kiln_fbx_scalar(r->fbx, r->object, "Alpha", alpha > 0 ? alpha : 1));
+    double alpha = 1 - scalar(r, "TransparencyFactor", 0) * (color[0] + color[1] + color[2]) / 3;
+    for (const fbx_track *track = r->object->tracks; track; track = track->next_of_object) {
+        if (kiln_is_among(track->property, "TransparentColor TransparencyFactor") &&
+            track->varies) {
+            return alpha;
+        }
+    }
+    return parameter(r, "Opacity", scalar(r, "Opacity", scalar(r, "Alpha", alpha > 0 ? alpha : 1)));
+}
+
+/* Blender stores its Principled shader as Phong, by formulas of its own. */
+static void read_principled(const material_reader *r, double exponent)
+{
+    kiln_material *m = r->out;
+    m->roughness = fraction(r, &m->maps[KILN_MAP_ROUGHNESS], 1 - sqrt(fmax(exponent, 0)) / 10);
+    m->metallic = fraction(r, &m->maps[KILN_MAP_METALLIC], scalar(r, "ReflectionFactor", 0));
+    kiln_set_blender_specular(
+        m, is_found(r, &m->specular_factor_map) ? 0.5 : 2 * scalar(r, "SpecularFactor", 0.25));
+    m->maps[KILN_MAP_NORMAL].strength = (float)scalar(r, "BumpFactor", 1);
 }
 
 static void read_classic(const material_reader *r)
 {
-    const fbx_reader *fbx = r->fbx;
-    kiln_material *material = &r->out->factors;
+    kiln_material *m = r->out;
     double diffuse[] = {0.8, 0.8, 0.8};
     double emission[3] = {0};
     double specular[3] = {0};
-    r->out->base_factor =
-        classic_color(r, (const char *[]){"DiffuseColor", "DiffuseFactor", "Diffuse"}, diffuse);
-    set_color(material->base_color, diffuse, r->out->base_factor, 1);
-    r->out->emission = fmax(
-        classic_color(r, (const char *[]){"EmissiveColor", "EmissiveFactor", "Emissive"}, emission),
-        0);
-    set_color(material->emissive, emission, r->out->emission, 1e30);
-    material->base_color[3] = kiln_unit_clamp(classic_opacity(r));
-
     double factor =
+        classic_color(r, (const char *[]){"DiffuseColor", "DiffuseFactor", "Diffuse"}, diffuse);
+    if (!r->object->tracks) {
+        kiln_repair_byte_color(r->fbx->ctx, kiln_fbx_place_of(r->fbx, r->object), diffuse);
+    }
+    set_color(r, &m->maps[KILN_MAP_BASE_COLOR], m->base_color, diffuse, factor, 1);
+    factor =
+        classic_color(r, (const char *[]){"EmissiveColor", "EmissiveFactor", "Emissive"}, emission);
+    set_color(r, &m->maps[KILN_MAP_EMISSIVE], m->emissive, emission, fmax(factor, 0), 1e30);
+    m->base_color[3] = fraction(r, &m->maps[KILN_MAP_OPACITY], classic_opacity(r));
+
+    double exponent =
+        parameter(r, "SpecularPower", scalar(r, "ShininessExponent", scalar(r, "Shininess", 20)));
+    if (r->fbx->is_from_modern_blender) {
+        read_principled(r, exponent);
+        return;
+    }
+    factor =
         classic_color(r, (const char *[]){"SpecularColor", "SpecularFactor", "Specular"}, specular);
-    double exponent = kiln_fbx_scalar(fbx, r->object, "ShininessExponent",
-                                      kiln_fbx_scalar(fbx, r->object, "Shininess", 20));
     bool is_lambert = kiln_span_is_nocase(
-        kiln_fbx_text(&fbx->tree, r->object->record, "ShadingModel"), "lambert");
-    if (fbx->has_principled_materials) {
-        material->roughness = kiln_unit_clamp(1 - sqrt(fmax(exponent, 0)) / 10);
-        material->metallic =
-            kiln_unit_clamp(kiln_fbx_scalar(fbx, r->object, "ReflectionFactor", 0));
-    } else if (!is_lambert && factor * (specular[0] + specular[1] + specular[2]) > 0) {
-        material->roughness = kiln_roughness_of_shininess(exponent);
-    }
+        kiln_fbx_text(&r->fbx->tree, r->object->record, "ShadingModel"), "lambert");
+    bool has_highlight = !is_lambert && factor * (specular[0] + specular[1] + specular[2]) > 0;
+    m->roughness = fraction(r, &m->maps[KILN_MAP_ROUGHNESS],
+                            has_highlight ? kiln_roughness_of_shininess(exponent) : 1);
+    m->metallic = fraction(r, &m->maps[KILN_MAP_METALLIC], 0);
+
+    /* Exporters that ignore this factor leave it at 0. */
+    double depth = parameter(r, "NormalHeight", scalar(r, "BumpFactor", 1));
+    m->maps[KILN_MAP_NORMAL].strength = m->maps[KILN_MAP_BUMP].strength =
+        (float)(depth != 0 ? depth : 1);
 }
 
-static bool is_switched_off(const material_reader *r, kiln_span name, kiln_map map)
+bool kiln_fbx_is_physical(const fbx_reader *fbx, const fbx_object *object)
 {
-    char toggle[80];
-    snprintf(toggle, sizeof toggle, "%.*s_on", (int)(name.size < 64 ? name.size : 64), name.data);
-    return physical(r, toggle, 1) == 0 || physical(r, MAP_NAMES[map].toggle, 1) == 0;
+    return kiln_fbx_parameter_vector(fbx, object, "baseColor base_color", (double[3]){0});
 }
 
-bool kiln_fbx_is_texture(const fbx_object *object)
+void kiln_fbx_read_factors(const fbx_reader *fbx, const fbx_object *object, kiln_material *material)
 {
-    return kiln_fbx_is(object, "Texture", NULL) || kiln_fbx_is(object, "LayeredTexture", NULL);
-}
-
-/* Exporters repeat a physical material's maps in the classic slots. The physical ones win. */
-static void choose_texture(const material_reader *r, const fbx_connection *link, bool is_physical)
-{
-    kiln_span name = physical_name(link->property);
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        const char *classic = MAP_NAMES[i].classic;
-        if (r->fbx->has_principled_materials &&
-            (i == KILN_MAP_METALLIC || i == KILN_MAP_ROUGHNESS)) {
-            classic = i == KILN_MAP_METALLIC ? "ReflectionFactor" : "ShininessExponent";
-        }
-        if (kiln_is_among(name, MAP_NAMES[i].physical)) {
-            r->out->textures[i] = is_switched_off(r, name, (kiln_map)i) ? NULL : link->object;
-            return;
-        }
-        if (kiln_is_among(link->property, classic)) {
-            r->out->textures[i] = r->out->textures[i] ? r->out->textures[i] : link->object;
-            return;
-        }
-    }
-    if ((name.size > 0) == is_physical && !kiln_is_among(link->property, "AmbientColor") &&
-        !kiln_is_among(name, "TEX_brdf_lut TEX_global_diffuse_cube TEX_global_specular_cube")) {
-        kiln_warn(r->fbx->ctx, KILN_WARNING_DROPPED, kiln_fbx_place_of(r->fbx, r->object),
-                  "the map \"%.*s\" has no place in a metallic-roughness material, and is left out",
-                  KILN_SHOW(link->property));
-    }
-}
-
-const fbx_material *kiln_fbx_read_material(fbx_reader *fbx, fbx_object *object)
-{
-    if (object->cache) {
-        return object->cache;
-    }
-    material_reader r = {fbx, object, kiln_fbx_alloc_cache(fbx, object, sizeof *r.out)};
-    if (!r.out) {
-        return NULL;
-    }
-    double base[] = {1, 1, 1};
-    bool is_physical = physical_color(&r, "baseColor base_color", base);
-    r.out->factors = kiln_material_default();
-    if (is_physical) {
-        read_physical(&r, base);
+    material_reader r = {fbx, object, material};
+    if (kiln_fbx_is_physical(fbx, object)) {
+        read_physical(&r);
     } else {
         read_classic(&r);
     }
-    size_t property_count = kiln_fbx_child_count(object->properties);
-    for (size_t i = 0; i < object->sources.count; i++) {
-        if (kiln_fbx_is_texture(object->sources.items[i].object)) {
-            if (!kiln_fbx_count_visits(fbx, object, property_count)) {
-                return NULL;
-            }
-            choose_texture(&r, &object->sources.items[i], is_physical);
-        }
-    }
-    return r.out;
-}
-
-/* In every tool that writes FBX, a map replaces its factor and is not multiplied by it. */
-void kiln_fbx_replace_factors(const kiln_scene *scene, fbx_material *bound)
-{
-    const double white[] = {1, 1, 1};
-    kiln_material *material = &bound->factors;
-    if (kiln_has_image(scene, material, KILN_MAP_BASE_COLOR)) {
-        set_color(material->base_color, white, bound->base_factor, 1);
-    }
-    if (kiln_has_image(scene, material, KILN_MAP_EMISSIVE)) {
-        set_color(material->emissive, white, bound->emission, 1e30);
-    }
-    material->metallic =
-        kiln_has_image(scene, material, KILN_MAP_METALLIC) ? 1 : material->metallic;
-    material->roughness =
-        kiln_has_image(scene, material, KILN_MAP_ROUGHNESS) ? 1 : material->roughness;
-    material->maps[KILN_MAP_ROUGHNESS].inverted = bound->is_glossiness;
-    bool has_opacity = kiln_has_image(scene, material, KILN_MAP_OPACITY);
-    material->base_color[3] = has_opacity ? 1 : material->base_color[3];
-    if (material->alpha_mode == KILN_ALPHA_OPAQUE &&
-        (has_opacity || material->base_color[3] < 0.999F)) {
+    bool is_transparent =
+        is_found(&r, &material->maps[KILN_MAP_OPACITY]) || material->base_color[3] < 0.999F;
+    if (material->alpha_mode == KILN_ALPHA_OPAQUE && is_transparent) {
         material->alpha_mode = KILN_ALPHA_BLEND;
     }
 }

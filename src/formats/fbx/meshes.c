@@ -1,5 +1,5 @@
 /* Instances of geometry: a mesh is built once for each set of materials and geometric transform. */
-#include "formats/fbx/geometry.h"
+#include "formats/fbx/materials.h"
 #include "scene/mesh_transform.h"
 
 /* The geometric transform applies to the mesh but not to child nodes, so it is baked into vertices.
@@ -96,6 +96,17 @@ static kiln_primitive_desc *describe_primitives(fbx_reader *fbx, kiln_arena *are
     return descs;
 }
 
+/* Roughly what building takes. Each morph counts too, even if it moves nothing. */
+static uint64_t size_of_mesh(const fbx_geometry *geometry)
+{
+    enum { CORNER_SIZE = 24, DELTA_SIZE = 24, MORPH_SIZE = 256 };
+    uint64_t size = (uint64_t)geometry->corner_count * (CORNER_SIZE + geometry->influences.width);
+    for (size_t i = 0; i < geometry->morphs.count; i++) {
+        size += MORPH_SIZE + (uint64_t)geometry->morphs.items[i].sparse_count * DELTA_SIZE;
+    }
+    return size;
+}
+
 static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_desc *descs,
                   const kiln_matrix *matrix, uint32_t *mesh)
 {
@@ -118,13 +129,17 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_de
         .splits_quads_short = !fbx->is_from_blender,
         .uvs_point_up = true,
     };
-    if (!kiln_build_mesh(&fbx->reader->builder, &desc, mesh)) {
+    if (!kiln_fbx_charge(fbx, "the meshes", size_of_mesh(geometry)) ||
+        !kiln_build_mesh(&fbx->reader->builder, &desc, mesh)) {
         return false;
     }
-    if (*mesh != KILN_NONE) {
-        kiln_transform_mesh(&fbx->scene->meshes[*mesh], matrix);
+    if (*mesh == KILN_NONE) {
+        return true;
     }
-    return true;
+    kiln_mesh *built = &fbx->scene->meshes[*mesh];
+    kiln_transform_mesh(built, matrix);
+    return kiln_fbx_is(geometry->object, "Model", NULL) ||
+           kiln_fbx_read_extras(fbx, geometry->object, &built->metadata);
 }
 
 /* Returns the cache entry for the index of the model's mesh, or NULL. */
@@ -141,38 +156,60 @@ static uint32_t *mesh_slot(fbx_reader *fbx, kiln_arena *arena, const fbx_geometr
                       : kiln_table_at_copy(fbx->scratch, &fbx->mesh_cache, kiln_buffer_span(&key));
 }
 
-static bool assign_mesh(fbx_reader *fbx, const fbx_node *node)
+static bool assign_mesh(fbx_reader *fbx, fbx_node *node, kiln_vec3 *offset)
 {
     fbx_geometry *geometry = node->geometry;
     kiln_arena arena = {.budget = fbx->scratch->budget};
     kiln_matrix matrix = geometric_transform(fbx, node->object);
+    *offset = kiln_split_offset(&fbx->geo, &matrix, geometry->origin);
     const kiln_primitive_desc *descs = describe_primitives(fbx, &arena, node);
     uint32_t *mesh = descs ? mesh_slot(fbx, &arena, geometry, descs, &matrix) : NULL;
-    bool ok = mesh &&
-              (*mesh != KILN_NONE || geometry->is_empty || build(fbx, node, descs, &matrix, mesh));
+    bool ok = mesh && kiln_add_offset_node(&fbx->geo, *offset, &node->mesh_node);
+    if (ok && *mesh == KILN_NONE && !geometry->is_empty) {
+        ok = build(fbx, node, descs, &matrix, mesh);
+    }
     if (ok) {
-        fbx->scene->nodes[node->index].mesh = *mesh;
+        fbx->scene->nodes[node->mesh_node].mesh = *mesh;
         geometry->is_empty = *mesh == KILN_NONE;
     }
     kiln_arena_free(&arena);
     return ok;
 }
 
+static bool attach_skin(fbx_reader *fbx, const fbx_node *node, kiln_vec3 offset)
+{
+    const fbx_geometry *geometry = node->geometry;
+    size_t count = geometry->joints.count;
+    kiln_joint *joints = geometry->joints.items;
+    if (!kiln_fbx_charge(fbx, "the skins", count * sizeof *joints + geometry->position_count)) {
+        return false;
+    }
+    if (node->mesh_node != node->index) {
+        joints = kiln_duplicate(fbx->scratch, joints, count, sizeof *joints);
+        for (size_t i = 0; joints && i < count; i++) {
+            kiln_prepend_offset(&joints[i].inverse_bind, offset);
+        }
+    }
+    kiln_skin_desc skin = {kiln_fbx_name(fbx, geometry->skin_name), joints, (uint32_t)count,
+                           kiln_matrix_identity()};
+    return joints && skin.name && kiln_attach_skin(fbx->ctx, fbx->scene, node->mesh_node, &skin);
+}
+
 bool kiln_fbx_add_mesh(fbx_reader *fbx, fbx_node *node)
 {
-    if (!find_geometry(fbx, node) || (node->geometry && !assign_mesh(fbx, node))) {
+    node->mesh_node = node->index;
+    if (!find_geometry(fbx, node)) {
         return false;
     }
     fbx_geometry *geometry = node->geometry;
     if (!geometry) {
         return true;
     }
+    kiln_vec3 offset;
+    if (!assign_mesh(fbx, node, &offset)) {
+        return false;
+    }
     node->next_instance = geometry->instances;
     geometry->instances = node;
-    if (geometry->is_empty || !geometry->joints.count) {
-        return true;
-    }
-    kiln_skin_desc skin = {kiln_fbx_name(fbx, geometry->skin_name), geometry->joints.items,
-                           (uint32_t)geometry->joints.count, kiln_matrix_identity()};
-    return skin.name && kiln_attach_skin(fbx->ctx, fbx->scene, node->index, &skin);
+    return geometry->is_empty || !geometry->joints.count || attach_skin(fbx, node, offset);
 }

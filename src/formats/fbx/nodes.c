@@ -128,32 +128,7 @@ static bool add_node(fbx_reader *fbx, fbx_node *node)
     kiln_fbx_evaluate_node(node, 0, false, &scene_node->transform,
                            node->helper == KILN_NONE ? &unused
                                                      : &fbx->scene->nodes[node->helper].transform);
-    scene_node->hidden = kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0 ||
-                         kiln_fbx_scalar(fbx, node->object, "Show", 1) == 0;
-    return true;
-}
-
-/* Hiding a scene node hides its whole subtree. FBX's "Show" is not inherited, and a child can opt
- * out of "Visibility". So a hidden bone with a visible prop below it must not be marked hidden. */
-static void unhide_ancestors_of_visible(fbx_reader *fbx)
-{
-    for (size_t i = fbx->nodes.count; i-- > 0;) {
-        const fbx_node *node = fbx->nodes.items[i];
-        kiln_node *scene_node = &fbx->scene->nodes[node->index];
-        bool is_invisible =
-            scene_node->hidden && kiln_fbx_scalar(fbx, node->object, "Visibility", 1) == 0;
-        bool has_visible_below =
-            node->has_independent_descendant || (node->has_visible_descendant && !is_invisible);
-        scene_node->hidden =
-            scene_node->hidden && !(has_visible_below && scene_node->mesh == KILN_NONE);
-        if (node->parent && !scene_node->hidden &&
-            (has_visible_below || scene_node->mesh != KILN_NONE)) {
-            node->parent->has_visible_descendant = true;
-            node->parent->has_independent_descendant |=
-                node->has_independent_descendant ||
-                kiln_fbx_scalar(fbx, node->object, "Visibility Inheritance", 1) == 0;
-        }
-    }
+    return kiln_fbx_read_extras(fbx, node->object, &scene_node->metadata);
 }
 
 bool kiln_fbx_add_nodes(fbx_reader *fbx)
@@ -169,6 +144,5 @@ bool kiln_fbx_add_nodes(fbx_reader *fbx)
             return false;
         }
     }
-    unhide_ancestors_of_visible(fbx);
-    return true;
+    return kiln_fbx_hide_nodes(fbx);
 }

@@ -1,5 +1,6 @@
 /* Objects and their connections. Version 7 identifies objects by number, and 6 by class and name.
  */
+#include "base/encoding.h"
 #include "formats/fbx/reader.h"
 
 fbx_object *kiln_fbx_source(const fbx_object *destination, const char *class_name, const char *type)
@@ -22,9 +23,25 @@ void *kiln_fbx_alloc_cache(fbx_reader *fbx, fbx_object *object, size_t size)
     return object->cache = kiln_alloc_zeroed(fbx->scratch, 1, size);
 }
 
+bool kiln_fbx_decode(fbx_reader *fbx, kiln_span *text)
+{
+    if (!text->size) {
+        return true;
+    }
+    kiln_place place = kiln_fbx_place(&fbx->tree, &(fbx_record){.name = *text});
+    if (fbx->tree.is_binary) {
+        return kiln_decode_name(fbx->ctx, place, text);
+    }
+    kiln_check_name(fbx->ctx, place, *text);
+    return true;
+}
+
 const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name)
 {
     static const char *const escapes[][2] = {{"&quot;", "\""}, {"&cr;", "\r"}, {"&lf;", "\n"}};
+    if (!kiln_fbx_decode(fbx, &name)) {
+        return NULL;
+    }
     char *copy = kiln_alloc_zeroed(fbx->scratch, name.size + 1, 1);
     for (char *out = copy; out && name.size; out++) {
         size_t taken = 1;
@@ -109,6 +126,39 @@ bool kiln_fbx_count_visits(fbx_reader *fbx, const fbx_object *object, size_t cou
                      fbx->connection_count, KILN_SHOW(object->name));
 }
 
+bool kiln_fbx_charge(fbx_reader *fbx, const char *what, uint64_t bytes)
+{
+    fbx->expansion += bytes;
+    return kiln_check_expansion(fbx->ctx, kiln_in_file(fbx->ctx->name), what, fbx->expansion,
+                                fbx->tree.source.size);
+}
+
+bool kiln_fbx_note_element(fbx_reader *fbx, fbx_object *object, kiln_element_kind kind,
+                           uint32_t index)
+{
+    fbx_element element = {kind, index, object->elements};
+    object->elements = kiln_duplicate(fbx->scratch, &element, 1, sizeof element);
+    return object->elements != NULL;
+}
+
+/* Exporters omit curve nodes that have no curves, but keep their connections to properties, which
+ * loses nothing. Something is lost if a model lacks an object, or a curve lacks its curve node. */
+static void warn_of_missing_end(fbx_reader *fbx, const fbx_record *record, kiln_span kind,
+                                const fbx_object *source, const fbx_object *destination)
+{
+    kiln_place place = kiln_fbx_place(&fbx->tree, record);
+    if (!source && kiln_span_is(kind, "OO") && kiln_fbx_is(destination, "Model", NULL)) {
+        kiln_warn(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, place,
+                  "an object that is connected to \"%.*s\" is not in the file",
+                  KILN_SHOW(destination->name));
+    }
+    if (!destination && kiln_fbx_is(source, "AnimationCurve", NULL)) {
+        kiln_warn(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, place,
+                  "an animation curve is connected to an object that is not in the file, "
+                  "and is left out");
+    }
+}
+
 static bool read_connection(fbx_reader *fbx, const fbx_record *record)
 {
     const fbx_tree *tree = &fbx->tree;
@@ -122,11 +172,7 @@ static bool read_connection(fbx_reader *fbx, const fbx_record *record)
     }
     fbx_object *source = kiln_fbx_find(fbx, &from);
     fbx_object *destination = kiln_fbx_find(fbx, &to);
-    if (!source && kiln_fbx_is(destination, "Model", NULL)) {
-        kiln_warn(fbx->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_fbx_place(tree, record),
-                  "something that the file lacks is connected to \"%.*s\"",
-                  KILN_SHOW(destination->name));
-    }
+    warn_of_missing_end(fbx, record, kind, source, destination);
     return !source || !destination ||
            kiln_fbx_connect(fbx, source, destination, kiln_fbx_take_text(tree, &rest));
 }

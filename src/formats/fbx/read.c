@@ -2,7 +2,8 @@
 #include "base/encoding.h"
 #include "base/numbers.h"
 #include "formats/fbx/fbx.h"
-#include "formats/fbx/geometry.h"
+#include "formats/fbx/materials.h"
+#include "io/authored.h"
 
 enum { OLDEST_VERSION = 3000, NEWEST_VERSION = 7700 };
 
@@ -67,7 +68,7 @@ static void read_creator(fbx_reader *fbx, const fbx_record *header)
     kiln_span creator = kiln_fbx_text(&fbx->tree, &fbx->tree.root, "Creator");
     creator = creator.size ? creator : kiln_fbx_text(&fbx->tree, header, "Creator");
     fbx->is_from_blender = kiln_span_starts(creator, "Blender");
-    fbx->has_principled_materials =
+    fbx->is_from_modern_blender =
         kiln_span_starts(creator, "Blender (") && !kiln_span_find(creator, "- 2.7");
 }
 
@@ -186,7 +187,8 @@ static bool read_scene(fbx_reader *fbx)
     kiln_warn_about(fbx->ctx, KILN_WARNING_DROPPED, kiln_in_file(fbx->ctx->name), NULL,
                     !fbx->nodes.count, "the file has no models, so the scene is empty");
     return kiln_fbx_index_videos(fbx) && kiln_fbx_index_mesh_names(fbx) && prescan_takes(fbx) &&
-           kiln_fbx_add_nodes(fbx) && kiln_fbx_for_each_take(fbx, kiln_fbx_add_clip);
+           kiln_fbx_add_nodes(fbx) && kiln_fbx_warn_of_unbound_textures(fbx) &&
+           kiln_fbx_for_each_take(fbx, kiln_fbx_add_clip);
 }
 
 bool kiln_fbx_read(kiln_reader *reader)
@@ -197,8 +199,11 @@ bool kiln_fbx_read(kiln_reader *reader)
         .scratch = &reader->ctx->scratch,
         .scene = reader->scene,
         .tree = {.ctx = reader->ctx, .source = reader->bytes},
+        .geo = {.ctx = reader->ctx, .scene = reader->scene},
+        .for_three_js = reader->opts->for_three_js,
     };
     bool ok = read_scene(&fbx);
+    kiln_warn_if_invisible(fbx.ctx, fbx.scene);
     kiln_fbx_free_arrays(&fbx.tree);
     return ok;
 }

@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "formats/fbx/tree.h"
+#include "io/georeference.h"
 #include "io/reader.h"
 
 typedef struct fbx_object fbx_object;
@@ -13,6 +14,12 @@ typedef struct fbx_connection {
     fbx_object *object;
     kiln_span property; /* of the destination; empty for the whole object */
 } fbx_connection;
+
+typedef struct fbx_element {
+    kiln_element_kind kind;
+    uint32_t index;
+    struct fbx_element *next;
+} fbx_element;
 
 struct fbx_object {
     const fbx_record *record; /* its name is the object's class */
@@ -25,9 +32,13 @@ struct fbx_object {
     void *cache;
 
     bool is_in_deformer;
-    fbx_object *parent;               /* of a model */
-    const fbx_record *rest_channels;  /* of a model before version 6 */
-    struct fbx_blend_use *blend_uses; /* the geometries whose morph weights it holds */
+    fbx_object *parent;                      /* of a model */
+    const fbx_record *rest_channels;         /* of a model before version 6 */
+    const struct fbx_parameters *parameters; /* once indexed */
+    const char *extras;                      /* once read; "" if there are none */
+    struct fbx_element *elements;            /* the cameras, lights and materials made from it */
+    struct fbx_track *tracks;                /* of the take being read, except transforms */
+    struct fbx_blend_use *blend_uses;        /* the geometries whose morph weights it holds */
 };
 
 typedef struct fbx_reader {
@@ -36,8 +47,10 @@ typedef struct fbx_reader {
     kiln_arena *scratch;
     kiln_scene *scene;
     fbx_tree tree;
+    kiln_georeference geo;
+    bool for_three_js; /* as kiln_load_opts has it */
     bool is_from_blender;
-    bool has_principled_materials; /* stored as Phong, from Blender 2.8 on */
+    bool is_from_modern_blender; /* 2.8 or later: Principled materials, lights in watts */
     double ticks_per_second;
     double frame_rate;
 
@@ -45,10 +58,14 @@ typedef struct fbx_reader {
     kiln_table by_id;
     size_t connection_count, visit_count;
     size_t keys_counted;
+    uint64_t expansion;                 /* see kiln_fbx_charge() */
+    double time;                        /* at which properties with attached tracks are read */
+    bool is_before;                     /* reads their limit from the left */
     bool is_prescan;                    /* the takes will be read again, so do not warn yet */
     KILN_LIST(struct fbx_node *) nodes; /* parents first */
     kiln_table videos_by_file;          /* file name -> the Video that embeds it, in `objects` */
     kiln_table nodes_by_mesh_name;      /* mesh name -> the node that stores it, in `nodes` */
+    kiln_table used_files;              /* of the textures that are bound */
     kiln_table mesh_cache;
     kiln_table material_cache;
 } fbx_reader;
@@ -68,6 +85,14 @@ bool kiln_fbx_connect(fbx_reader *fbx, fbx_object *source, fbx_object *destinati
  */
 bool kiln_fbx_count_visits(fbx_reader *fbx, const fbx_object *object, size_t count);
 
+/* Counts bytes that are generated and not stored in the file, such as inflated arrays, copies of
+ * meshes and sampled keys, towards the expansion limit. `what` names them for the error message. */
+bool kiln_fbx_charge(fbx_reader *fbx, const char *what, uint64_t bytes);
+
+/* Records that a scene element was made from the object, so that its properties can be animated. */
+bool kiln_fbx_note_element(fbx_reader *fbx, fbx_object *object, kiln_element_kind kind,
+                           uint32_t index);
+
 /* `type` may be NULL for any. */
 static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name, const char *type)
 {
@@ -79,7 +104,11 @@ static inline bool kiln_fbx_is(const fbx_object *object, const char *class_name,
 fbx_object *kiln_fbx_source(const fbx_object *destination, const char *class_name,
                             const char *type);
 
-/* Returns a terminated, unescaped copy of the name, or NULL. */
+/* Converts text of a binary file from the encoding that the user gave, or warns if it is not UTF-8.
+ */
+bool kiln_fbx_decode(fbx_reader *fbx, kiln_span *text);
+
+/* Returns a terminated, decoded, unescaped copy of the name, or NULL. */
 const char *kiln_fbx_name(fbx_reader *fbx, kiln_span name);
 
 kiln_place kiln_fbx_place_of(const fbx_reader *fbx, const fbx_object *object);
@@ -103,10 +132,30 @@ kiln_span kiln_fbx_property(const fbx_reader *fbx, const fbx_object *object, kil
  * stored. */
 size_t kiln_fbx_numbers(const fbx_reader *fbx, kiln_span values, double *out, size_t count);
 
+/* These two apply the tracks that are attached to the object. */
 size_t kiln_fbx_vector(const fbx_reader *fbx, const fbx_object *object, const char *name,
                        double out[3]);
 double kiln_fbx_scalar(const fbx_reader *fbx, const fbx_object *object, const char *name,
                        double fallback);
+
+/* Parameters are the properties of a tool's own shaders, such as "Maya|baseColor". They are found
+ * by the last part of their name in any letter case, which means the same in every tool. */
+bool kiln_fbx_index_parameters(fbx_reader *fbx, fbx_object *object);
+
+/* The part after the last bar; empty if there is no bar. */
+kiln_span kiln_fbx_parameter_name(kiln_span property);
+
+/* These read the first of the space-separated `names` that the object has. A single number fills
+ * all three components of a vector, and a vector as a scalar gives its mean. */
+bool kiln_fbx_parameter_vector(const fbx_reader *fbx, const fbx_object *object, const char *names,
+                               double out[3]);
+double kiln_fbx_parameter(const fbx_reader *fbx, const fbx_object *object, const char *names,
+                          double fallback);
+kiln_span kiln_fbx_parameter_text(const fbx_reader *fbx, const fbx_object *object,
+                                  const char *names);
+
+/* user_properties.c: sets `metadata->extras` if the object has any. */
+bool kiln_fbx_read_extras(fbx_reader *fbx, fbx_object *object, kiln_metadata *metadata);
 
 /* curves.c and keys.c */
 
@@ -162,7 +211,9 @@ typedef struct fbx_track {
 
     uint32_t channel; /* the fbx_channel that it animates */
     bool is_used;
-    struct fbx_track *next; /* of the same target, in the order of the layers */
+    bool varies;                      /* set for tracks other than transforms */
+    struct fbx_track *next_of_object; /* for `target->tracks`, in layer order */
+    struct fbx_track *next;           /* of the same target, in the order of the layers */
 } fbx_track;
 
 typedef struct fbx_take {
@@ -220,11 +271,13 @@ typedef struct fbx_node {
     kiln_quat axis_correction; /* points a camera or light along -Z */
 
     uint32_t index;
-    uint32_t helper; /* an added parent that cancels the inherited scale, or KILN_NONE */
+    uint32_t helper;    /* an added parent that cancels the inherited scale, or KILN_NONE */
+    uint32_t mesh_node; /* `index`, or the child that holds the mesh */
     struct fbx_geometry *geometry;
     struct fbx_node *next_instance;  /* of that geometry */
     bool neighbours_visited;         /* its parent and children have been offered to a skin */
     bool is_extra_joint;             /* it has no cluster, but was added to a skin */
+    bool is_always_hidden;           /* by "Show" or a display layer */
     bool has_visible_descendant;     /* a descendant has a visible mesh */
     bool has_independent_descendant; /* such a descendant does not inherit visibility */
 
@@ -259,7 +312,12 @@ bool kiln_fbx_add_clip(fbx_reader *fbx, fbx_take *take);
 /* The rotation that points the node's camera or light along -Z, or the identity if it has neither.
  */
 kiln_quat kiln_fbx_axis_correction(const fbx_node *node);
+void kiln_fbx_read_camera(const fbx_reader *fbx, const fbx_object *object, kiln_camera *camera);
+void kiln_fbx_read_light(const fbx_reader *fbx, const fbx_object *object, kiln_light *light);
 bool kiln_fbx_add_camera_or_light(fbx_reader *fbx, fbx_node *node);
+
+/* visibility.c */
+bool kiln_fbx_hide_nodes(fbx_reader *fbx);
 
 /* meshes.c */
 bool kiln_fbx_index_mesh_names(fbx_reader *fbx);

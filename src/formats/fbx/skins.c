@@ -31,7 +31,8 @@ static bool reserve_influences(fbx_reader *fbx, const fbx_object *skin, influenc
         }
         count += indices.count;
     }
-    return KILN_RESERVE(fbx->scratch, influences, count);
+    return kiln_fbx_charge(fbx, "the skins", (uint64_t)count * sizeof(kiln_influence)) &&
+           KILN_RESERVE(fbx->scratch, influences, count);
 }
 
 static bool read_cluster(fbx_reader *fbx, fbx_geometry *geometry, const fbx_object *cluster,

@@ -2,6 +2,8 @@
  * or edges have flags. Corners on either side of a smooth edge are joined, and share a normal. */
 #include "formats/fbx/geometry.h"
 
+enum { SIZE_PER_CORNER = 64 }; /* for kiln_fbx_charge() */
+
 typedef struct smoother {
     kiln_arena arena;
     const fbx_geometry *geometry;
@@ -155,6 +157,9 @@ bool kiln_fbx_smooth(fbx_reader *fbx, const fbx_geometry *geometry, const float 
     }
     if (!s.flags.count) {
         return true;
+    }
+    if (!kiln_fbx_charge(fbx, "the meshes", (uint64_t)geometry->corner_count * SIZE_PER_CORNER)) {
+        return false;
     }
     float *computed = kiln_alloc_zeroed(fbx->scratch, geometry->corner_count, 3 * sizeof *computed);
     bool ok = computed && link_corners(&s) && (!is_by_edge || mark_smooth_edges(&s, edges)) &&

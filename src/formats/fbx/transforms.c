@@ -103,7 +103,9 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
         memset(node->rest[FBX_PRE_ROTATION], 0, sizeof *node->rest);
         memset(node->rest[FBX_POST_ROTATION], 0, sizeof *node->rest);
     }
-    double inheritance = kiln_fbx_scalar(fbx, object, "InheritType", FBX_SCALES_AS_MATRIX);
+    double inheritance = fbx->for_three_js
+                             ? FBX_SCALES_AS_MATRIX
+                             : kiln_fbx_scalar(fbx, object, "InheritType", FBX_SCALES_AS_MATRIX);
     node->order = order > 0 && order < ORDER_COUNT ? (uint32_t)order : 0;
     node->inheritance =
         inheritance == 0 || inheritance == 2 ? (fbx_inheritance)inheritance : FBX_SCALES_AS_MATRIX;

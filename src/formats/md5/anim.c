@@ -140,6 +140,7 @@ static bool add_track(const anim_reader *r, const anim_joint *joint, kiln_track 
 static bool find_node(const anim_reader *r, size_t index, bool has_mesh, uint32_t *node)
 {
     const anim_joint *joint = &r->joints.items[index];
+    kiln_check_name(r->tokens->ctx, kiln_in_file(r->tokens->file), joint->name);
     const char *name = kiln_copy_as_utf8(r->scratch, joint->name);
     if (name && !has_mesh) {
         if (!kiln_md5_add_joint(r->tokens, r->scene, name, joint->parent, node)) {

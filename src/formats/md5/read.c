@@ -1,3 +1,4 @@
+#include "base/encoding.h"
 #include "formats/md5/md5.h"
 #include "formats/md5/reader.h"
 #include "scene/space.h"
@@ -11,6 +12,7 @@ bool kiln_md5_recognises(kiln_span start)
 bool kiln_md5_add_joint(const md5_tokens *tokens, kiln_scene *scene, const char *name,
                         uint32_t parent, uint32_t *node)
 {
+    kiln_check_name(tokens->ctx, kiln_in_file(tokens->file), kiln_span_of(name));
     uint32_t depth = 0;
     for (uint32_t above = parent; above != KILN_NONE; above = scene->nodes[above].parent) {
         depth++;

@@ -1,28 +1,7 @@
 /* A shader name refers to a game's material script, but usually also matches an image's path. */
+#include "base/encoding.h"
 #include "formats/md5/reader.h"
 #include "scene/store.h"
-
-/* Unless `*name` is set, sets it to the first existing file made of `base`, a suffix and an
- * extension. */
-static bool find_named(kiln_reader *reader, kiln_span base, const char *suffixes, const char **name)
-{
-    static const char *const extensions[] = {"png", "tga", "jpg", "jpeg", "bmp"};
-    for (kiln_span rest = kiln_span_of(suffixes); base.size && !*name && rest.size;) {
-        kiln_span suffix = kiln_take_until(&rest, ',');
-        for (size_t i = 0; !*name && i < KILN_COUNT_OF(extensions); i++) {
-            const char *path = NULL;
-            const char *tried =
-                kiln_format_text(&reader->ctx->scratch, "%.*s%.*s.%s", (int)base.size, base.data,
-                                 KILN_SHOW(suffix), extensions[i]);
-            if (!tried || !kiln_find_external_file(&reader->external_files, NULL,
-                                                   kiln_span_of(tried), &path)) {
-                return false;
-            }
-            *name = path ? tried : NULL;
-        }
-    }
-    return true;
-}
 
 bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, uint32_t *material)
 {
@@ -32,14 +11,16 @@ bool kiln_md5_material(kiln_reader *reader, kiln_place place, kiln_span shader, 
                          ? kiln_span_between(shader.data, kiln_span_end(kiln_path_stem(shader)))
                          : shader;
     const char *name = kiln_span_copy(&reader->ctx->scratch, shader);
+    kiln_check_name(reader->ctx, place, shader);
     const char *color = NULL;
     const char *normal = NULL;
     if (!name || (has_extension && !kiln_find_external_file(files, NULL, shader, &color))) {
         return false;
     }
     color = color ? name : NULL;
-    if (!find_named(reader, base, ",_d", &color) || !find_named(reader, base, "_local", &normal) ||
-        !find_named(reader, files->search.stem, ",_d", &color)) {
+    if (!kiln_find_image_by_stem(files, base, ",_d", &color) ||
+        !kiln_find_image_by_stem(files, base, "_local", &normal) ||
+        !kiln_find_image_by_stem(files, files->search.stem, ",_d", &color)) {
         return false;
     }
     *material = color || shader.size ? kiln_add_material(reader->scene, name) : KILN_NONE;

@@ -385,4 +385,27 @@ void kiln_obj_parse_chunk(obj_file *file, obj_chunk *chunk)
     if (!file->needs_colors) {
         for_each_line(chunk->text, parse_line, &parser);
     }
+    size_t first = 3 * chunk->counts[OBJ_POSITION];
+    if (kiln_has_far_values(file->values[OBJ_POSITION] + first,
+                            3 * parser.counts[OBJ_POSITION] - first, file->far_distance)) {
+        file->has_far_positions = true;
+    }
+}
+
+static bool parse_precise_line(void *user, const char *at, const char *end)
+{
+    double **out = user;
+    if (classify(&at, end) == POSITION_LINE) {
+        for (size_t i = 0; at && i < 3; i++) {
+            at = kiln_parse_double(skip_spaces(at, end), end, *out + i, &(bool){false});
+        }
+        *out += 3;
+    }
+    return true;
+}
+
+void kiln_obj_parse_precisely(const obj_file *file, const obj_chunk *chunk)
+{
+    double *out = file->precise_positions + 3 * chunk->counts[OBJ_POSITION];
+    for_each_line(chunk->text, parse_precise_line, &out);
 }

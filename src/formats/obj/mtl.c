@@ -1,7 +1,10 @@
 /* The statements of one MTL material, as metallic-roughness. */
+#include "base/encoding.h"
 #include "base/maths.h"
 #include "base/numbers.h"
 #include "formats/obj/materials.h"
+#include "formats/obj/obj.h"
+#include "io/authored.h"
 #include "scene/material.h"
 
 typedef enum factor {
@@ -20,12 +23,14 @@ typedef enum factor {
     CLEARCOAT_ROUGHNESS,
     ANISOTROPY,
     ANISOTROPY_TURNS,
+    AMBIENT,
+    TRANSMISSION_FILTER,
     FACTOR_COUNT
 } factor;
 
 static const char *const FACTOR_KEYWORDS[FACTOR_COUNT] = {
-    "Kd", "Ks", "Ke", "Ns", "d",   "Tr",    "Ni",     "illum",
-    "Pr", "Pm", "Ps", "Pc", "Pcr", "aniso", "anisor",
+    "Kd", "Ks", "Ke", "Ns",  "d",     "Tr",     "Ni", "illum", "Pr",
+    "Pm", "Ps", "Pc", "Pcr", "aniso", "anisor", "Ka", "Tf",
 };
 
 static const char *const MAP_KEYWORDS[KILN_MAP_COUNT] = {
@@ -46,6 +51,9 @@ typedef struct material_reader {
     kiln_material material;
     kiln_place place; /* of the statement being read */
     bool is_from_blender;
+    bool is_literal; /* meshkiln wrote it, so its maps multiply its factors */
+    kiln_span diffuse_file, ambient_file;
+    kiln_place ambient_place;
     bool has[FACTOR_COUNT];
     double factors[FACTOR_COUNT][3];
 } material_reader;
@@ -75,6 +83,10 @@ static void read_factor(material_reader *mtl, factor which, kiln_span rest)
     size_t count = take_numbers(mtl, &rest, values, 3);
     kiln_span next = kiln_take_word(&rest);
     bool is_color = which == DIFFUSE || which == SPECULAR || which == EMISSIVE;
+    if (!count &&
+        (which == AMBIENT || which == TRANSMISSION_FILTER)) { /* only Blender's are used */
+        return;
+    }
     if (!count || (is_color && count < 3 && next.size && next.data[0] != '#')) {
         kiln_warn(mtl->reader->ctx, KILN_WARNING_DROPPED, mtl->place,
                   "\"%s\" has \"%.*s\" in place of a finite number, and is left out",
@@ -132,28 +144,36 @@ static bool take_option(material_reader *mtl, kiln_span *text, map_options *opti
     return true;
 }
 
-/* The file name may hold spaces, and have options on either side. */
-static bool read_map(material_reader *mtl, kiln_map map, kiln_span rest)
+/* Returns the file name, which may hold spaces, and have options on either side. */
+static kiln_span parse_map(material_reader *mtl, kiln_span rest, map_options *options)
 {
-    map_options options = {.texture = kiln_texture_default(), .scale = {1, 1, 1}};
     kiln_span name = {0};
+    *options = (map_options){.texture = kiln_texture_default(), .scale = {1, 1, 1}};
     rest = kiln_obj_before_comment(rest);
     while (kiln_span_trim(rest).size) {
-        if (!take_option(mtl, &rest, &options)) {
+        if (!take_option(mtl, &rest, options)) {
             kiln_span word = kiln_take_word(&rest);
             name = kiln_span_between(name.data ? name.data : word.data, kiln_span_end(word));
         }
     }
-    name = kiln_obj_without_quotes(name);
+    return kiln_obj_without_quotes(name);
+}
+
+static bool read_map(material_reader *mtl, kiln_texture *map, kiln_span rest)
+{
+    map_options options;
+    kiln_span name = parse_map(mtl, rest, &options);
+    mtl->diffuse_file = map == &mtl->material.maps[KILN_MAP_BASE_COLOR] ? name : mtl->diffuse_file;
     if (!name.size || kiln_span_is(name, ".")) { /* Blender's name for an image with no file */
         return true;
     }
     kiln_texture_set_bottom_left_transform(&options.texture, options.offset, options.scale, 0);
-    mtl->material.maps[map] = options.texture;
+    *map = options.texture;
+    kiln_check_name(mtl->reader->ctx, mtl->place, name);
     const char *folder = kiln_span_copy(&mtl->reader->ctx->scratch,
                                         kiln_path_folder(kiln_span_of(mtl->definition->path)));
-    return folder && kiln_find_image(&mtl->reader->external_files, mtl->place, folder, name,
-                                     &mtl->material.maps[map].image);
+    return folder &&
+           kiln_find_image(&mtl->reader->external_files, mtl->place, folder, name, &map->image);
 }
 
 static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span rest)
@@ -166,16 +186,23 @@ static bool read_statement(material_reader *mtl, kiln_span keyword, kiln_span re
     }
     for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
         if (kiln_is_among(keyword, MAP_KEYWORDS[i])) {
-            return read_map(mtl, (kiln_map)i, rest);
+            bool is_weight = i == KILN_MAP_SPECULAR && mtl->is_from_blender;
+            return read_map(
+                mtl, is_weight ? &mtl->material.specular_factor_map : &mtl->material.maps[i], rest);
         }
     }
     if (mtl->is_from_blender && kiln_is_among(keyword, "map_Ns map_refl refl")) {
         bool is_roughness = kiln_is_among(keyword, "map_Ns");
-        return read_map(mtl, is_roughness ? KILN_MAP_ROUGHNESS : KILN_MAP_METALLIC, rest);
+        return read_map(
+            mtl, &mtl->material.maps[is_roughness ? KILN_MAP_ROUGHNESS : KILN_MAP_METALLIC], rest);
     }
-    /* Ambient light is up to the renderer, and exporters just repeat the diffuse map for it. */
+    if (kiln_span_is_nocase(keyword, "map_Ka")) {
+        mtl->ambient_file = parse_map(mtl, rest, &(map_options){0});
+        mtl->ambient_place = mtl->place;
+        return true;
+    }
     if (keyword.size && keyword.data[0] != '#' &&
-        !kiln_is_among(keyword, "Ka map_Ka Tf Kt Km Kr sharpness map_aat")) {
+        !kiln_is_among(keyword, "Kt Km Kr sharpness map_aat")) {
         const char *topic = kiln_span_copy(&mtl->reader->ctx->scratch, keyword);
         kiln_warn_about(mtl->reader->ctx, KILN_WARNING_DROPPED, mtl->place, topic, 1,
                         "\"%.*s\" has no place in a metallic-roughness material, and is left out",
@@ -218,10 +245,36 @@ static float opacity(const material_reader *mtl)
     return fraction(mtl, DISSOLVE, 1 - fraction(mtl, TRANSPARENCY, 0));
 }
 
+/* Blender writes its Metallic input as Ka, which is otherwise 1, and marks a metal by a model with
+ * reflection. */
+static float blender_metallic(const material_reader *mtl)
+{
+    double model = mtl->factors[MODEL][0];
+    bool is_metal = model == 3 || model == 6 || (model == 1 && mtl->factors[AMBIENT][0] < 1);
+    return is_metal ? fraction(mtl, AMBIENT, 1) : 0;
+}
+
+static void convert_blender_factors(material_reader *mtl)
+{
+    const kiln_scene *scene = mtl->reader->scene;
+    kiln_material *material = &mtl->material;
+    if (!mtl->has[METALLIC] && !kiln_has_image(scene, material, KILN_MAP_METALLIC)) {
+        material->metallic = blender_metallic(mtl);
+    }
+    if (mtl->has[SPECULAR] && material->specular_factor_map.image == KILN_NONE) {
+        kiln_set_blender_specular(material, mtl->factors[SPECULAR][0]);
+    }
+    material->transmission = fraction(mtl, TRANSMISSION_FILTER, 0);
+    for (size_t i = 0; i < 3 && kiln_has_image(scene, material, KILN_MAP_BASE_COLOR); i++) {
+        material->base_color[i] = 1;
+    }
+}
+
 static void convert_factors(material_reader *mtl)
 {
     const kiln_scene *scene = mtl->reader->scene;
     kiln_material *material = &mtl->material;
+    kiln_repair_byte_color(mtl->reader->ctx, mtl->place, mtl->factors[DIFFUSE]);
     for (size_t i = 0; i < 3; i++) {
         material->base_color[i] = mtl->has[DIFFUSE] ? kiln_unit_clamp(mtl->factors[DIFFUSE][i]) : 1;
         material->emissive[i] = (float)fmax(mtl->factors[EMISSIVE][i], 0);
@@ -237,10 +290,15 @@ static void convert_factors(material_reader *mtl)
     material->anisotropy_rotation = (float)(2 * KILN_PI * mtl->factors[ANISOTROPY_TURNS][0]);
 
     /* Without PBR statements Ni is arbitrary, because Phong shading ignores it. */
-    if (mtl->has[ROUGHNESS] && mtl->factors[REFRACTION][0] > 1) {
+    if (mtl->has[ROUGHNESS] && mtl->factors[REFRACTION][0] >= (mtl->is_literal ? 1 : 1.0001)) {
         material->ior = (float)mtl->factors[REFRACTION][0];
     }
-    kiln_let_maps_replace_factors(scene, material);
+    if (mtl->is_from_blender) {
+        convert_blender_factors(mtl);
+    }
+    if (!mtl->is_literal) {
+        kiln_let_maps_replace_factors(scene, material);
+    }
     bool blends = material->base_color[3] < 1 || kiln_has_image(scene, material, KILN_MAP_OPACITY);
     material->alpha_mode = blends ? KILN_ALPHA_BLEND : KILN_ALPHA_OPAQUE;
 }
@@ -252,6 +310,7 @@ bool kiln_obj_read_material(kiln_reader *reader, const obj_definition *definitio
         .definition = definition,
         .material = reader->scene->materials[index],
         .is_from_blender = kiln_span_starts(definition->library, "# Blender"),
+        .is_literal = kiln_span_starts(definition->library, OBJ_SIGNATURE),
     };
     for (kiln_span rest = definition->statements; rest.size;) {
         kiln_span line = kiln_take_line(&rest);
@@ -263,6 +322,14 @@ bool kiln_obj_read_material(kiln_reader *reader, const obj_definition *definitio
     }
     mtl.place = kiln_in_text(definition->path, definition->library, definition->statements.data);
     convert_factors(&mtl);
+
+    /* Exporters often repeat the diffuse map as the ambient one, which loses nothing. */
+    if (mtl.ambient_file.size && !kiln_span_equal(mtl.ambient_file, mtl.diffuse_file)) {
+        kiln_warn(reader->ctx, KILN_WARNING_DROPPED, mtl.ambient_place,
+                  "the texture \"%.*s\" on \"map_Ka\" is left out, since a metallic-roughness "
+                  "material has no such map",
+                  KILN_SHOW(mtl.ambient_file));
+    }
     reader->scene->materials[index] = mtl.material;
     return true;
 }

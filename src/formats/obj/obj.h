@@ -5,6 +5,9 @@
 #include "io/reader.h"
 #include "io/writer.h"
 
+/* The first line of the files that meshkiln writes. */
+#define OBJ_SIGNATURE "# meshkiln"
+
 bool kiln_obj_recognises(kiln_span start);
 bool kiln_obj_read(kiln_reader *reader);
 bool kiln_obj_write(kiln_writer *writer);

@@ -3,6 +3,7 @@
 #include "formats/obj/materials.h"
 #include "formats/obj/obj.h"
 #include "formats/obj/syntax.h"
+#include "io/authored.h"
 #include "scene/store.h"
 
 typedef struct obj_primitive {
@@ -30,6 +31,7 @@ typedef struct obj_reader {
     kiln_arena *scratch;
     obj_file file;
     obj_library library;
+    kiln_georeference geo;
 
     KILN_LIST(obj_object) objects;
     KILN_LIST(obj_group) groups;
@@ -164,6 +166,7 @@ static bool apply_statement(obj_reader *obj, kiln_span rest)
     kiln_place place = kiln_obj_place(&obj->file, rest.data);
     kiln_span keyword = kiln_take_word(&rest);
     rest = kiln_span_trim(rest);
+    kiln_check_name(ctx, place, rest);
     if (kiln_span_is_nocase(keyword, "g")) {
         obj->group_name = rest;
         obj->group = KILN_NONE;
@@ -249,20 +252,43 @@ static bool add_point_cloud(obj_reader *obj)
     return indices && size && add_elements(obj, indices, &points);
 }
 
-/* Some scanners write colours as bytes. */
-static void scale_colors(const obj_file *file)
+/* Adds the group's positions to `sums`, or else rewrites their floats relative to `origin`. Groups
+ * may share positions, but each is built before the next rewrites them. */
+static void visit_positions(const obj_file *file, const obj_group *group, kiln_position_sums *sums,
+                            const kiln_vec3 *origin)
 {
-    size_t count = 4 * file->counts[OBJ_POSITION];
-    bool are_bytes = false;
-    for (size_t i = 0; file->colors && i < count; i++) {
-        are_bytes |= file->colors[i] >= 2;
-    }
-    for (float *color = file->colors; are_bytes && color < file->colors + count; color += 4) {
-        bool is_default = color[0] == 1 && color[1] == 1 && color[2] == 1;
-        for (size_t i = 0; i < 4; i++) {
-            color[i] /= (i < 3 ? is_default : color[i] <= 1) ? 1.0F : 255.0F;
+    for (size_t p = 0; p < group->primitives.count; p++) {
+        const obj_primitive *primitive = &group->primitives.items[p];
+        for (const kiln_run *run = primitive->runs.items;
+             run < primitive->runs.items + primitive->runs.count; run++) {
+            size_t corner_count = 0;
+            for (size_t ring = 0; ring < run->ring_count; ring++) {
+                corner_count += kiln_ring_size(run, ring);
+            }
+            for (size_t i = 0; i < corner_count; i++) {
+                size_t at = 3 * (size_t)run->corners[i * file->slot_count];
+                if (origin) {
+                    kiln_vec3_store_floats(
+                        kiln_subtract(kiln_vec3_of(file->precise_positions + at), *origin),
+                        file->values[OBJ_POSITION] + at);
+                } else {
+                    kiln_include_position(sums, file->precise_positions + at);
+                }
+            }
         }
     }
+}
+
+static kiln_vec3 recentre_if_far(obj_reader *obj, const obj_group *group)
+{
+    if (!obj->file.precise_positions) {
+        return (kiln_vec3){0};
+    }
+    kiln_position_sums sums = {0};
+    visit_positions(&obj->file, group, &sums, NULL);
+    kiln_vec3 origin = kiln_choose_origin(&obj->geo, kiln_in_file(obj->reader->ctx->name), sums);
+    visit_positions(&obj->file, group, NULL, &origin);
+    return origin;
 }
 
 static kiln_primitive_desc describe_primitive(const obj_file *file, const obj_primitive *primitive)
@@ -305,6 +331,7 @@ static bool build_group(obj_reader *obj, const obj_group *group)
         .part_count = group->primitives.count,
         .uvs_point_up = true,
     };
+    kiln_vec3 origin = recentre_if_far(obj, group);
     uint32_t mesh = KILN_NONE;
     uint32_t node = KILN_NONE;
     if (!descs || !kiln_build_mesh(&obj->reader->builder, &desc, &mesh) ||
@@ -314,18 +341,23 @@ static bool build_group(obj_reader *obj, const obj_group *group)
         return false;
     }
     scene->nodes[node].mesh = mesh;
+    kiln_vec3_store(origin, scene->nodes[node].transform.translation);
     return true;
 }
 
 static bool interpret(obj_reader *obj)
 {
     kiln_context *ctx = obj->reader->ctx;
-    scale_colors(&obj->file);
     if (!open_libraries(obj) || !start_object(obj, kiln_span_of("")) || !apply_items(obj) ||
         (!obj->groups.count && !add_point_cloud(obj))) {
         return false;
     }
     kiln_reader_drop_input(obj->reader);
+    kiln_warn_if_invisible(ctx, obj->reader->scene);
+    if (obj->file.colors) {
+        kiln_linearise_vertex_colors(obj->file.colors, obj->file.counts[OBJ_POSITION], 4, 4,
+                                     obj->file.colors);
+    }
     for (size_t i = 0; i < obj->groups.count; i++) {
         if (!build_group(obj, &obj->groups.items[i])) {
             return false;
@@ -341,7 +373,10 @@ bool kiln_obj_read(kiln_reader *reader)
     obj_reader obj = {
         .reader = reader,
         .scratch = &reader->ctx->scratch,
-        .file = {.ctx = reader->ctx, .source = reader->bytes},
+        .file = {.ctx = reader->ctx,
+                 .source = reader->bytes,
+                 .far_distance = kiln_far_distance(reader->scene->source_space)},
+        .geo = {.ctx = reader->ctx, .scene = reader->scene},
         .library = {.reader = reader},
         .group_name = kiln_span_of(""),
         .material = KILN_NONE,

@@ -1,4 +1,5 @@
 #include "formats/obj/syntax.h"
+#include "base/input.h"
 
 enum { CHUNK_SIZE = 1 << 20, MAX_EXPECTED_CORNERS = 4 };
 
@@ -11,12 +12,21 @@ kiln_place kiln_obj_place(const obj_file *file, const char *at)
 
 static void count_task(void *file, size_t index)
 {
-    kiln_obj_count_chunk(&((obj_file *)file)->chunks.items[index]);
+    obj_chunk *chunk = &((obj_file *)file)->chunks.items[index];
+    kiln_obj_count_chunk(chunk);
+    kiln_input_evict(chunk->text);
 }
 
 static void parse_task(void *file, size_t index)
 {
-    kiln_obj_parse_chunk(file, &((obj_file *)file)->chunks.items[index]);
+    obj_chunk *chunk = &((obj_file *)file)->chunks.items[index];
+    kiln_obj_parse_chunk(file, chunk);
+    kiln_input_evict(chunk->text);
+}
+
+static void precise_task(void *file, size_t index)
+{
+    kiln_obj_parse_precisely(file, &((obj_file *)file)->chunks.items[index]);
 }
 
 /* The chunk size does not depend on the thread count, so neither does the result. */
@@ -179,7 +189,13 @@ bool kiln_obj_parse(obj_file *file)
             return false;
         }
     }
-    return true;
+    if (!file->has_far_positions) {
+        return true;
+    }
+    file->precise_positions =
+        kiln_alloc_zeroed(&file->ctx->scratch, file->counts[OBJ_POSITION], 3 * sizeof(double));
+    return file->precise_positions &&
+           kiln_run_tasks(file->ctx, "reading", file->chunks.count, precise_task, file);
 }
 
 void kiln_obj_free(obj_file *file)

@@ -2,6 +2,7 @@
 #ifndef KILN_FORMATS_OBJ_SYNTAX_H
 #define KILN_FORMATS_OBJ_SYNTAX_H
 
+#include "io/georeference.h"
 #include "mesh/builder.h"
 
 typedef enum obj_attribute { OBJ_POSITION, OBJ_UV, OBJ_NORMAL, OBJ_ATTRIBUTE_COUNT } obj_attribute;
@@ -54,13 +55,16 @@ typedef struct obj_file {
     float *values[OBJ_ATTRIBUTE_COUNT]; /* xyz, uv, xyz */
     float *colors;                      /* rgba by position, or NULL */
     atomic_bool needs_colors;
+    float far_distance;
+    atomic_bool has_far_positions;
+    double *precise_positions; /* only with far positions */
 
     /* A corner has an index for each attribute of which the file has any. */
     uint32_t slot_count;
     uint32_t slots[OBJ_ATTRIBUTE_COUNT];
 } obj_file;
 
-/* Set `ctx` and `source` and zero the rest. Free `file` even after a failure. */
+/* Set `ctx`, `source` and `far_distance`, and zero the rest. Free `file` even after a failure. */
 bool kiln_obj_parse(obj_file *file);
 void kiln_obj_free(obj_file *file);
 
@@ -72,5 +76,8 @@ kiln_place kiln_obj_place(const obj_file *file, const char *at);
 /* lines.c: the two passes over a chunk. The first counts, so that the second can write in place. */
 void kiln_obj_count_chunk(obj_chunk *chunk);
 void kiln_obj_parse_chunk(obj_file *file, obj_chunk *chunk);
+
+/* A third pass, over a chunk that has parsed, which fills `precise_positions`. */
+void kiln_obj_parse_precisely(const obj_file *file, const obj_chunk *chunk);
 
 #endif

@@ -4,7 +4,11 @@
 #include "base/numbers.h"
 #include "formats/obj/obj.h"
 #include "formats/obj/write_library.h"
+#include "io/georeference.h"
 #include "scene/hierarchy.h"
+#include "scene/instances.h"
+#include "scene/material.h"
+#include "scene/morphs.h"
 #include "scene/store.h"
 
 #include <math.h>
@@ -14,6 +18,7 @@ typedef struct obj_writer {
     kiln_pose *pose;
     kiln_buffer text;
     KILN_LIST(float) world; /* one node's world positions and normals */
+    double origin[3];       /* that those positions are relative to */
     const char **material_names;
     uint32_t material;
     uint64_t position_count; /* written so far */
@@ -27,18 +32,51 @@ static float flip_v(float v)
     return (float)(nearbyint((1.0 - v) * 1e7) / 1e7);
 }
 
+static void put_position(obj_writer *obj, const float position[3], const float *color)
+{
+    kiln_buffer *text = &obj->text;
+    kiln_put_char(text, 'v');
+    for (size_t i = 0; i < 3; i++) {
+        kiln_put_char(text, ' ');
+        if (obj->origin[i] == 0) {
+            kiln_put_float(text, position[i]);
+        } else { /* Rounding to millionths drops the float's noise. */
+            kiln_put_double(text, nearbyint((obj->origin[i] + position[i]) * 1e6) / 1e6);
+        }
+    }
+    for (size_t i = 0; color && i < 3; i++) {
+        kiln_put_char(text, ' ');
+        kiln_put_float(text, (float)(nearbyint(kiln_to_srgb(color[i]) * 1e6) / 1e6));
+    }
+    kiln_put_char(text, '\n');
+}
+
+/* Positions far from the origin are computed relative to their node, and added to it as doubles. */
+static void choose_origin(obj_writer *obj, uint32_t node)
+{
+    const kiln_scene *scene = obj->writer->scene;
+    const kiln_matrix *world = &obj->pose->world[node];
+    kiln_vec3 anchor = kiln_column(world, 3);
+    if (scene->nodes[node].skin != KILN_NONE) {
+        const kiln_skin *skin = &scene->skins[scene->nodes[node].skin];
+        anchor = kiln_transform_point(&obj->pose->world[skin->joints[0]],
+                                      kiln_column(&skin->inverse_binds[0], 3));
+    }
+    kiln_vec3_store(anchor, obj->origin);
+    for (size_t i = 0; i < 3; i++) {
+        bool is_far = fabs(obj->origin[i]) >= kiln_far_distance(scene->space) &&
+                      isfinite((float)obj->origin[i]);
+        obj->origin[i] = is_far ? obj->origin[i] : 0;
+    }
+}
+
 static bool put_vertices(obj_writer *obj, const kiln_mesh *mesh, const float *positions,
                          const float *normals)
 {
     kiln_buffer *text = &obj->text;
     bool ok = true;
     for (size_t v = 0; ok && v < mesh->vertex_count; v++) {
-        float numbers[6];
-        memcpy(numbers, positions + 3 * v, 3 * sizeof *numbers);
-        if (mesh->colors) {
-            memcpy(numbers + 3, mesh->colors + 4 * v, 3 * sizeof *numbers);
-        }
-        kiln_obj_put_numbers(text, "v", numbers, mesh->colors ? 6 : 3);
+        put_position(obj, positions + 3 * v, mesh->colors ? mesh->colors + 4 * v : NULL);
         ok = kiln_output_drain(obj->writer->out, &obj->text, false);
     }
     for (size_t v = 0; ok && mesh->uv_set_count && v < mesh->vertex_count; v++) {
@@ -104,7 +142,8 @@ static bool put_object(obj_writer *obj, uint32_t index)
         return false;
     }
     float *floats = obj->world.items;
-    if (!kiln_pose_vertices(obj->pose, index, floats, floats + float_count) ||
+    choose_origin(obj, index);
+    if (!kiln_pose_vertices_from(obj->pose, index, obj->origin, floats, floats + float_count) ||
         !kiln_check_placed(obj->writer->ctx, node, floats, float_count)) {
         return false;
     }
@@ -132,34 +171,57 @@ static bool has_vertex_alpha(const kiln_mesh *mesh)
 
 static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const bool *hidden)
 {
+    enum {
+        CLIP,
+        SKIN,
+        CAMERA,
+        LIGHT,
+        MORPH,
+        UV_SET,
+        HIDDEN_MESH,
+        VERTEX_ALPHA,
+        UNLIT,
+        CUTOFF,
+        DOUBLE_SIDED,
+        VARIANT,
+        ATTRIBUTE,
+        EXTRAS
+    };
     struct {
         const char *what;
         size_t count;
     } losses[] = {
-        {"a clip", scene->clip_count},
-        {"a skin", scene->skin_count},
-        {"a camera", scene->camera_count},
-        {"a light", scene->light_count},
-        {"a morph", 0},
-        {"a second UV set", 0},
-        {"a hidden mesh", 0},
-        {"the alpha of vertex colours", 0},
-        {"unlit shading", 0},
-        {"an alpha cutoff", 0},
-        {"double-sidedness", 0},
+        [CLIP] = {"a clip", scene->clip_count},
+        [SKIN] = {"a skin", scene->skin_count},
+        [CAMERA] = {"a camera", scene->camera_count},
+        [LIGHT] = {"a light", scene->light_count},
+        [MORPH] = {"a morph", 0},
+        [UV_SET] = {"a second UV set", 0},
+        [HIDDEN_MESH] = {"a hidden mesh", 0},
+        [VERTEX_ALPHA] = {"the alpha of vertex colours", 0},
+        [UNLIT] = {"unlit shading", 0},
+        [CUTOFF] = {"an alpha cutoff", 0},
+        [DOUBLE_SIDED] = {"double-sidedness", 0},
+        [VARIANT] = {"a material variant", scene->variant_count},
+        [ATTRIBUTE] = {"a custom vertex attribute", 0},
+        [EXTRAS] = {"user data (extras)", 0},
     };
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        losses[4].count += scene->meshes[i].morph_count;
-        losses[5].count += scene->meshes[i].uv_set_count > 1;
-        losses[7].count += has_vertex_alpha(&scene->meshes[i]);
+        losses[MORPH].count += scene->meshes[i].morph_count;
+        losses[UV_SET].count += scene->meshes[i].uv_set_count > 1;
+        losses[ATTRIBUTE].count += scene->meshes[i].attribute_count;
+        losses[EXTRAS].count += scene->meshes[i].metadata.extras != NULL;
+        losses[VERTEX_ALPHA].count += has_vertex_alpha(&scene->meshes[i]);
     }
     for (uint32_t i = 0; i < scene->material_count; i++) {
-        losses[8].count += scene->materials[i].unlit;
-        losses[9].count += scene->materials[i].alpha_mode == KILN_ALPHA_MASK;
-        losses[10].count += scene->materials[i].double_sided;
+        losses[EXTRAS].count += scene->materials[i].metadata.extras != NULL;
+        losses[UNLIT].count += scene->materials[i].unlit;
+        losses[CUTOFF].count += scene->materials[i].alpha_mode == KILN_ALPHA_MASK;
+        losses[DOUBLE_SIDED].count += scene->materials[i].double_sided;
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
-        losses[6].count += hidden[i] && scene->nodes[i].mesh != KILN_NONE;
+        losses[EXTRAS].count += scene->nodes[i].metadata.extras != NULL;
+        losses[HIDDEN_MESH].count += hidden[i] && scene->nodes[i].mesh != KILN_NONE;
     }
     for (size_t i = 0; i < KILN_COUNT_OF(losses); i++) {
         kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), losses[i].what,
@@ -168,23 +230,44 @@ static void warn_of_losses(kiln_context *ctx, const kiln_scene *scene, const boo
     }
 }
 
-/* OBJ has no instancing, so a small scene could fill the disk. */
-static bool check_size(kiln_context *ctx, const kiln_scene *scene, const bool *hidden)
+static uint64_t cost_of_instance(const obj_writer *obj, const kiln_mesh *mesh)
 {
-    enum { VERTEX_TEXT = 32, CORNER_TEXT = 8 }; /* approximate minimum bytes */
-    double size = 0;
+    uint64_t cost = 1 + (uint64_t)mesh->morph_count;
+    for (uint32_t i = 0; i < mesh->morph_count; i++) {
+        cost += mesh->morphs[i].weight != 0 ? kiln_delta_count(mesh, &mesh->morphs[i]) : 0;
+    }
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        uint32_t material = mesh->primitives[i].material;
+        cost += material == KILN_NONE ? 1 : strlen(obj->writer->scene->materials[material].name);
+    }
+    return cost;
+}
+
+/* OBJ has no instancing, so a small scene could fill the disk, with its meshes or with their names.
+ * Morphs are applied for each instance too. */
+static bool check_size(obj_writer *obj, const bool *hidden)
+{
+    kiln_context *ctx = obj->writer->ctx;
+    const kiln_scene *scene = obj->writer->scene;
+    uint64_t *costs = kiln_alloc_zeroed(&ctx->scratch, scene->mesh_count, sizeof *costs);
+    uint64_t repeated = 0;
+    if (!costs || !kiln_check_scene_instanced(ctx, scene)) {
+        return false;
+    }
     for (uint32_t i = 0; i < scene->node_count; i++) {
-        if (scene->nodes[i].mesh != KILN_NONE && !hidden[i]) {
-            const kiln_mesh *mesh = &scene->meshes[scene->nodes[i].mesh];
-            size +=
-                (double)mesh->vertex_count * VERTEX_TEXT + (double)mesh->index_count * CORNER_TEXT;
+        if (scene->nodes[i].mesh == KILN_NONE || hidden[i]) {
+            continue;
+        }
+        const kiln_mesh *mesh = &scene->meshes[scene->nodes[i].mesh];
+        uint64_t *cost = &costs[scene->nodes[i].mesh];
+        repeated += strlen(scene->nodes[i].name) + *cost;
+        *cost = *cost ? *cost : cost_of_instance(obj, mesh);
+        if (!kiln_check_expansion(ctx, kiln_in_file(ctx->name),
+                                  "the names and morphs of the instances", repeated, 0)) {
+            return false;
         }
     }
-    return size <= (double)ctx->limits.memory ||
-           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
-                     "with every instance written out, the OBJ would be larger than the memory "
-                     "limit of %zu MiB; glTF keeps instances",
-                     ctx->limits.memory >> 20);
+    return true;
 }
 
 static bool write_model(obj_writer *obj)
@@ -193,13 +276,16 @@ static bool write_model(obj_writer *obj)
     const kiln_scene *scene = writer->scene;
     const bool *hidden = kiln_hidden_nodes(&writer->ctx->scratch, scene);
     const char *library = NULL;
-    if (!hidden || !check_size(writer->ctx, scene, hidden) ||
+    if (!hidden || !check_size(obj, hidden) ||
         !kiln_obj_write_library(writer, &library, &obj->material_names) ||
         !kiln_output_begin(writer->out, NULL, 0)) {
         return false;
     }
     warn_of_losses(writer->ctx, scene, hidden);
-    kiln_put_text(&obj->text, "# meshkiln\n");
+    kiln_put_text(&obj->text, OBJ_SIGNATURE "\n");
+    if (scene->copyright) {
+        kiln_obj_put_name(&obj->text, "# Copyright:", scene->copyright);
+    }
     if (library) {
         kiln_obj_put_file_name(&obj->text, "mtllib", library);
     }

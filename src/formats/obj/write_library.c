@@ -1,8 +1,10 @@
 #include "formats/obj/write_library.h"
 
 #include "base/maths.h"
+#include "formats/obj/obj.h"
 #include "image/image.h"
 #include "scene/material.h"
+#include "scene/material_table.h"
 
 typedef struct library_writer {
     kiln_writer *writer;
@@ -115,6 +117,9 @@ static void put_map_options(library_writer *mtl, const kiln_texture *map)
         kiln_warn(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
                   "MTL cannot rotate, mirror or invert a texture, or give it a second UV set");
     }
+    kiln_warn_about(mtl->writer->ctx, KILN_WARNING_DROPPED, kiln_in_file(mtl->writer->ctx->name),
+                    NULL, map->pixelated || map->min_filter == KILN_FILTER_NEAREST,
+                    "MTL has no place for a texture's nearest filter, which is left out");
 }
 
 static bool put_map(library_writer *mtl, const char *keyword, const kiln_texture *map)
@@ -136,34 +141,130 @@ static bool put_map(library_writer *mtl, const char *keyword, const kiln_texture
     return true;
 }
 
-static bool put_material(library_writer *mtl, const kiln_material *material, const char *name)
+#define FIELD(name) offsetof(kiln_material, name)
+
+/* The factors that MTL holds. Any other row of the material table gets a warning. */
+static const struct {
+    size_t offset;
+    const char *keyword;
+    uint32_t width;
+    bool is_optional;
+} FACTORS[] = {
+    {FIELD(base_color), "Kd", 3, false},   {FIELD(emissive), "Ke", 3, false},
+    {FIELD(roughness), "Pr", 1, false},    {FIELD(metallic), "Pm", 1, false},
+    {FIELD(ior), "Ni", 1, true},           {FIELD(sheen), "Ps", 1, true},
+    {FIELD(clearcoat), "Pc", 1, true},     {FIELD(clearcoat_roughness), "Pcr", 1, true},
+    {FIELD(anisotropy), "aniso", 1, true},
+};
+
+/* Returns false if MTL has no keyword for the row. */
+static bool put_factor(kiln_buffer *text, const kiln_material *material, uint32_t row)
 {
-    kiln_buffer *text = &mtl->text;
-    float highlight = material->roughness < 1 ? 0.5F : 0;
-    float exponent = (float)fmin(2 / pow(material->roughness, 4) - 2, 1000);
-    kiln_obj_put_name(text, "\nnewmtl", name);
-    kiln_obj_put_numbers(text, "Kd", material->base_color, 3);
-    kiln_obj_put_numbers(text, "Ks", (const float[]){highlight, highlight, highlight}, 3);
-    kiln_obj_put_numbers(text, "Ke", material->emissive, 3);
-    kiln_obj_put_numbers(text, "Ns", &exponent, 1);
-    kiln_obj_put_numbers(text, "Pr", &material->roughness, 1);
-    kiln_obj_put_numbers(text, "Pm", &material->metallic, 1);
-    put_unless(text, "d", material->alpha_mode == KILN_ALPHA_OPAQUE ? 1 : material->base_color[3],
-               1);
-    put_unless(text, "Ni", material->ior, 1.5F);
-    put_unless(text, "Ps", material->sheen, 0);
-    put_unless(text, "Pc", material->clearcoat, 0);
-    put_unless(text, "Pcr", material->clearcoat_roughness, 0);
-    put_unless(text, "aniso", material->anisotropy, 0);
-    put_unless(text, "anisor", (float)(material->anisotropy_rotation / (2 * KILN_PI)), 0);
-    kiln_put_text(text, "illum 2\n");
-    for (size_t i = 0; i < KILN_MAP_COUNT; i++) {
-        if (kiln_has_image(mtl->writer->scene, material, (kiln_map)i) &&
-            !put_map(mtl, MAP_KEYWORDS[i], &material->maps[i])) {
+    size_t offset = kiln_material_factors[row].offset;
+    if (offset == FIELD(anisotropy_rotation)) {
+        put_unless(text, "anisor", (float)(material->anisotropy_rotation / (2 * KILN_PI)), 0);
+        return true;
+    }
+    for (size_t i = 0; i < KILN_COUNT_OF(FACTORS); i++) {
+        if (FACTORS[i].offset == offset) {
+            if (!FACTORS[i].is_optional || !kiln_factor_is_default(material, row)) {
+                kiln_obj_put_numbers(text, FACTORS[i].keyword, kiln_factor_of(material, row),
+                                     FACTORS[i].width);
+            }
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Whether leaving the row out changes the material. A part is covered by the factor that it gives,
+ * except for the tint of a sheen. The alpha cutoff has a warning of its own. */
+static bool is_lost(const kiln_material *material, uint32_t row)
+{
+    const kiln_material_factor *factor = &kiln_material_factors[row];
+    const float *color = material->sheen_color;
+    if (factor->offset == FIELD(sheen_color)) {
+        return color[0] != color[1] || color[0] != color[2];
+    }
+    if (factor->is_part || factor->offset == FIELD(alpha_cutoff) ||
+        (factor->offset == FIELD(sheen_roughness) && material->sheen == 0)) {
+        return false;
+    }
+    return !kiln_factor_is_default(material, row);
+}
+
+static bool has_found_image(const kiln_scene *scene, const kiln_texture *map)
+{
+    return map->image != KILN_NONE && scene->images[map->image].format != KILN_IMAGE_MISSING;
+}
+
+/* MTL has no alpha mode: readers blend where there is an opacity map, and ignore the diffuse map's
+ * alpha otherwise. */
+static kiln_texture opacity_map_of(const kiln_scene *scene, const kiln_material *material)
+{
+    if (material->alpha_mode == KILN_ALPHA_OPAQUE) {
+        return kiln_texture_default();
+    }
+    if (kiln_has_image(scene, material, KILN_MAP_OPACITY)) {
+        return material->maps[KILN_MAP_OPACITY];
+    }
+    kiln_texture map = material->maps[KILN_MAP_BASE_COLOR];
+    map.channel = KILN_CHANNEL_ALPHA;
+    bool may_have_alpha =
+        has_found_image(scene, &map) && scene->images[map.image].format != KILN_IMAGE_JPEG;
+    return may_have_alpha ? map : kiln_texture_default();
+}
+
+static bool put_maps(library_writer *mtl, const kiln_material *material)
+{
+    const kiln_scene *scene = mtl->writer->scene;
+    kiln_context *ctx = mtl->writer->ctx;
+    const float *emissive = material->emissive;
+    for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+        kiln_texture map = slot == KILN_MAP_OPACITY ? opacity_map_of(scene, material)
+                                                    : *kiln_texture_of(material, slot);
+        if (!has_found_image(scene, &map)) {
+            continue;
+        }
+        if (slot >= KILN_MAP_COUNT) {
+            kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
+                            kiln_texture_slots[slot].name, 1,
+                            "MTL has no place for a material's %s map, which is left out",
+                            kiln_texture_slots[slot].name);
+        } else if (slot == KILN_MAP_EMISSIVE && emissive[0] + emissive[1] + emissive[2] == 0) {
+            kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
+                      "an emissive map whose factor is black is left out, since most readers of "
+                      "MTL would make it glow");
+        } else if (!put_map(mtl, MAP_KEYWORDS[slot], &map)) {
             return false;
         }
     }
     return true;
+}
+
+static bool put_material(library_writer *mtl, const kiln_material *given, const char *name)
+{
+    kiln_context *ctx = mtl->writer->ctx;
+    kiln_buffer *text = &mtl->text;
+    kiln_material material = kiln_split_factors(given);
+    kiln_obj_put_name(text, "\nnewmtl", name);
+    for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
+        if (!put_factor(text, &material, row) && is_lost(&material, row)) {
+            kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
+                            kiln_material_factors[row].name, 1,
+                            "MTL has no place for a material's %s, which is left out",
+                            kiln_material_factors[row].name);
+        }
+    }
+    put_unless(text, "d", material.alpha_mode == KILN_ALPHA_OPAQUE ? 1 : material.base_color[3], 1);
+
+    /* These approximate the roughness for readers that know only Phong shading. */
+    float highlight = material.roughness < 1 ? 0.5F : 0;
+    float exponent = (float)fmin(2 / pow(material.roughness, 4) - 2, 1000);
+    kiln_obj_put_numbers(text, "Ks", (const float[]){highlight, highlight, highlight}, 3);
+    kiln_obj_put_numbers(text, "Ns", &exponent, 1);
+    kiln_put_text(text, "illum 2\n");
+    return put_maps(mtl, &material);
 }
 
 static const char *unique_material_name(kiln_arena *arena, kiln_table *taken, const char *name)
@@ -192,7 +293,7 @@ bool kiln_obj_write_library(kiln_writer *writer, const char **file_name, const c
     *file_name = kiln_output_companion_name(writer->out, kiln_span_of(""), "mtl");
     bool ok = mtl.image_files && *names && *file_name && check_file_name(writer->ctx, *file_name) &&
               kiln_unique_name(scratch, &taken, OBJ_NO_MATERIAL);
-    kiln_put_text(&mtl.text, "# meshkiln\n");
+    kiln_put_text(&mtl.text, OBJ_SIGNATURE "\n");
     for (uint32_t i = 0; ok && i < scene->material_count; i++) {
         (*names)[i] = unique_material_name(scratch, &taken, scene->materials[i].name);
         ok = (*names)[i] && put_material(&mtl, &scene->materials[i], (*names)[i]);

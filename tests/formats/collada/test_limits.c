@@ -29,7 +29,7 @@ static const char *clips_of_one_timeline(const char *attributes)
 TEST(clips_of_one_timeline_are_charged_only_for_their_own_keys)
 {
     write_text("a.dae", clips_of_one_timeline("start='@' end='^'"));
-    assert_int_equal(load_path("a.dae", &(kiln_load_opts){.limits.nodes = 20000})->clip_count,
+    assert_int_equal(load_path("a.dae", &(kiln_load_opts){.limits.expansion = 1})->clip_count,
                      MANY);
 }
 
@@ -43,7 +43,7 @@ static const char *doubling(size_t levels, const char *libraries, const char *co
                         "<node><instance_node url='#n0'/></node>");
 }
 
-TEST(every_kind_of_collada_expansion_stops_at_the_node_limit)
+TEST(every_kind_of_collada_expansion_stops_at_the_limit)
 {
     const char *painted = replaced(DAE_PAINTED_NODE, "paint", "m@");
     const char *materials =
@@ -51,9 +51,8 @@ TEST(every_kind_of_collada_expansion_stops_at_the_node_limit)
     const char *large = replaced(TRIANGLES_WITH(""), "0 1 2", repeated("0 1 2 ", MANY));
     const char *skin = dae_skin((dae_binding){
         "tri", numbered("j@ ", MANY), repeated(DAE_IDENTITY, MANY), "1", "1 1 1", "0 0 0 0 0 0"});
-    const dae_keys spin = {.target = "n/r.ANGLE",
-                           .times = numbered("@00 ", MANY),
-                           .values = repeated("0 1e7 ", MANY / 2)};
+    const dae_keys spin = {
+        .target = "n/r.ANGLE", .times = numbered("@00 ", 100), .values = repeated("0 1e7 ", 50)};
     const char *const documents[] = {
         doubling(40, "", DAE_TRIANGLE),
         doubling(12, "", repeated("<extra/>", MANY)),
@@ -79,8 +78,8 @@ TEST(every_kind_of_collada_expansion_stops_at_the_node_limit)
     };
     for (size_t i = 0; i < COUNT_OF(documents); i++) {
         expect_error(
-            refusal_of_blob(blob_of(documents[i]), &(kiln_load_opts){.limits.nodes = 5000}),
-            KILN_ERROR_LIMIT, "limit of 5000 nodes");
+            refusal_of_blob(blob_of(documents[i]), &(kiln_load_opts){.limits.expansion = 1}),
+            KILN_ERROR_LIMIT, "expansion");
     }
 }
 
@@ -125,8 +124,7 @@ TEST(obj_output_refuses_instances_that_would_fill_the_disk)
 {
     const char *large = replaced(TRIANGLES_WITH(""), "0 1 2", repeated("0 1 2 ", 10 * MANY));
     write_text("a.dae", doubling(12, dae_mesh("g", CORNERS, "", large), MESH_NODE));
-    expect_success(run_meshkiln("convert", "a.dae", "-o", "a.glb", "--limit", "memory=500"));
-    expect_exit(run_meshkiln("convert", "a.dae", "-o", "a.obj", "--limit", "memory=500"), 1,
-                "every instance");
+    expect_success(run_meshkiln("convert", "a.dae", "-o", "a.glb"));
+    expect_exit(run_meshkiln("convert", "a.dae", "-o", "a.obj"), 1, "instanced");
     assert_false(file_exists("a.obj"));
 }

@@ -251,7 +251,7 @@ TEST(every_fbx_take_that_moves_something_becomes_a_clip)
 TEST(an_fbx_property_that_gltf_cannot_animate_is_named)
 {
     const char *document = x_curve_document(0, 1, (fbx_keys){.seconds = "0,1", .values = "1,0"});
-    const kiln_scene *scene = load_text(replaced(document, "Lcl Translation", "Visibility"));
-    expect_warning(scene, KILN_WARNING_DROPPED, "\"Visibility\" on \"n\"");
+    const kiln_scene *scene = load_text(replaced(document, "Lcl Translation", "Temperature"));
+    expect_warning(scene, KILN_WARNING_DROPPED, "\"Temperature\" on \"n\"");
     assert_int_equal(scene->clip_count, 0);
 }

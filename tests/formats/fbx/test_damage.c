@@ -238,3 +238,46 @@ TEST(a_connection_from_an_object_that_the_fbx_file_lacks_gets_a_warning)
     expect_warning(load_text(fbx_document("2>1;77>1", fbx_model(1, "n", ""), fbx_triangle(""))),
                    KILN_WARNING_BROKEN_REFERENCE, "connected to \"n\"");
 }
+
+TEST(fbx_connections_to_properties_with_no_curve_node_lose_nothing)
+{
+    expect_no_warnings(load_text(fbx_document(
+        "77>1:filmboxTypeID;78>1:lockInfluenceWeights;79>1:Lcl Scaling", fbx_model(1, "n", ""))));
+    const char *curve = fbx_curve(4, (fbx_keys){.seconds = "0,1", .values = "0,1"});
+    expect_warning(
+        load_text(fbx_document("5>77:d|X;77>1:Lcl Scaling", fbx_model(1, "n", ""), curve)),
+        KILN_WARNING_BROKEN_REFERENCE, "animation curve");
+}
+
+/* Lists the offsets of a 32-bit file's records, from `offset` to the null record. */
+static size_t list_records(blob file, size_t offset, size_t *offsets, size_t count)
+{
+    for (uint32_t header[3]; memcpy(header, file.data + offset, sizeof header), header[0];
+         offset = header[0]) {
+        offsets[count++] = offset;
+        size_t children = offset + 13 + (unsigned char)file.data[offset + 12] + header[2];
+        count = children < header[0] ? list_records(file, children, offsets, count) : count;
+    }
+    return count;
+}
+
+TEST(the_end_offset_of_any_or_every_binary_fbx_record_may_be_zero)
+{
+    blob whole = fbx_binary(document_with_everything(), (fbx_encoding){.version = 7400});
+    save_scene(load_blob(whole, NULL), "whole.glb");
+    size_t *offsets = allocate(whole.size, sizeof *offsets);
+    size_t count = list_records(whole, 27, offsets, 0);
+    char *all = memcpy(allocate(whole.size, 1), whole.data, whole.size);
+    for (size_t i = 0; i <= count; i++) {
+        char *one = memcpy(allocate(whole.size, 1), whole.data, whole.size);
+        if (i < count) {
+            memset(one + offsets[i], 0, 4);
+            memset(all + offsets[i], 0, 4);
+        }
+        save_scene(load_blob(((blob){i < count ? one : all, whole.size}), NULL), "zero.glb");
+        expect_same_bytes(read_blob("zero.glb"), read_blob("whole.glb"));
+    }
+    for (size_t size = 28; size < whole.size; size += 7) {
+        assert_non_null(refusal_of_blob(((blob){all, size}), NULL));
+    }
+}

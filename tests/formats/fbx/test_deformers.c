@@ -148,3 +148,35 @@ TEST(an_fbx_6100_shape_has_its_weight_in_a_property_of_its_name)
         "", ""));
     expect_bounds(shape_at_rest(scene), 0, 0, 0, 3, 1, 0);
 }
+
+TEST(fbx_shapes_stay_sparse_and_the_last_of_a_repeated_index_counts)
+{
+    const char *target =
+        fbx_object("Geometry", 6, "s", "Shape", "", "Indexes: 1,1 Vertices: 9,9,9,0,0,2");
+    const char *document =
+        fbx_document("2>1;4>2;5>4;6>5", fbx_model(1, "n", ""), fbx_triangle(""),
+                     fbx_object("Deformer", 4, "", "BlendShape", "", ""),
+                     fbx_object("Deformer", 5, "s", "BlendShapeChannel", "", ""), target);
+    const kiln_mesh *mesh =
+        load_text_with(document, &(kiln_load_opts){.sparse_morphs = true})->meshes;
+    assert_int_equal(mesh->morphs[0].sparse_count, 1);
+    assert_int_equal(mesh->morphs[0].sparse_vertices[0], vertex_at(mesh, 1, 0, 0));
+    expect_numbers(mesh->morphs[0].position_deltas, 0, 0, 2);
+}
+
+TEST(fbx_for_three_js_has_no_in_between_shapes_and_no_helper_nodes)
+{
+    const char *document =
+        fbx_document("2>1;4>2;5>4;6>5;7>5;8>1", fbx_model(1, "n", "Lcl Scaling=1,2,3"),
+                     fbx_triangle(""), fbx_model(8, "child", "InheritType=2;Lcl Rotation=0,0,30"),
+                     fbx_object("Deformer", 4, "", "BlendShape", "", ""),
+                     fbx_object("Deformer", 5, "s", "BlendShapeChannel", "DeformPercent=25",
+                                "FullWeights: 25,100"),
+                     fbx_object("Geometry", 6, "", "Shape", "", "Indexes: 1 Vertices: 0,0,1"),
+                     fbx_object("Geometry", 7, "", "Shape", "", "Indexes: 1 Vertices: 0,0,2"));
+    assert_int_equal(load_text(document)->node_count, 3);
+    const kiln_scene *scene = load_text_with(document, &(kiln_load_opts){.for_three_js = true});
+    assert_int_equal(scene->node_count, 2);
+    assert_int_equal(scene->meshes[0].morph_count, 1);
+    expect_near(scene->meshes[0].morphs[0].weight, 0.25);
+}

@@ -98,8 +98,28 @@ TEST(fbx_instances_that_each_need_a_mesh_of_their_own_stop_at_the_memory_limit)
     const char *path = write_many(
         2000, (START(7400) "Geometry: 2,'','Mesh' {"),
         "Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: ", repeated("0,1,-3,", 2000), "}",
-        "Model: 1#,'','Mesh' { Properties70: { P: 'GeometricTranslation','','','',#,0,0 } }\n",
+        "Model: 1#,'','Mesh' { Properties70: { P: 'GeometricTranslation','','','',0.#,0,0 } }\n",
         LINKS, "C: 'OO',2,1#\n", "}");
     expect_error(refusal_of_path(path, &(kiln_load_opts){.limits.memory = 8 << 20}),
                  KILN_ERROR_LIMIT, "memory limit of 8 MiB");
+}
+
+TEST(every_kind_of_fbx_expansion_stops_at_the_limit)
+{
+    const kiln_load_opts opts = {.limits.expansion = 1};
+    const char *spin = write_many(
+        1,
+        START(7400) "AnimationLayer: 3,'','' {} AnimationStack: 2,'t','' { Properties70: {"
+                    "P: 'LocalStop','','','',46186158000000 } }",
+        NODE "AnimationCurveNode: 4#\n" CURVE("KeyTime: 0,461861580000 KeyValueFloat: 0,1e6\n"
+                                              "Post-Extrapolation: { Type: R }"),
+        LINKS "C: 'OO',3,2\n", "C: 'OO',4#,3 C: 'OP',5#,4#,'d|X' C: 'OP',4#,1#,'Lcl Rotation'\n",
+        "}");
+    expect_error(refusal_of_path(spin, &opts), KILN_ERROR_LIMIT, "the sampled curves would expand");
+    const char *copies = write_many(
+        500, (START(7400) "Geometry: 2,'','Mesh' {"),
+        "Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: ", repeated("0,1,-3,", 2000), "}",
+        "Model: 1#,'','Mesh' { Properties70: { P: 'GeometricScaling','','','',#,1,1 } }\n", LINKS,
+        "C: 'OO',2,1#\n", "}");
+    expect_error(refusal_of_path(copies, &opts), KILN_ERROR_LIMIT, "the meshes would expand");
 }

@@ -281,3 +281,128 @@ TEST(fbx_6100_faces_of_one_material_each_keep_their_own_texture)
         image_of(scene, triangle_over(whole, 0.1, 0.5)->material, KILN_MAP_BASE_COLOR),
         png_of_color(RED));
 }
+
+TEST(blenders_texture_transform_and_normal_strength_are_those_of_its_scene)
+{
+    const char *texture = red_texture("Translation=0.25,0,0;Scaling=0.25,0.5,1;Rotation=0,0,-0.5");
+    const kiln_material *material = material_of(fbx_from_blender(
+        material_document("BumpFactor=0.3;SpecularFactor=0.1", "4>3:NormalMap", texture)));
+    const kiln_texture *map = &material->maps[KILN_MAP_NORMAL];
+    expect_numbers(map->scale, 4, 2);
+    expect_near(map->rotation, 0.5);
+    expect_near(map->strength, 0.3);
+    expect_numbers(material->specular, 0.4, 0.4, 0.4);
+}
+
+static const char *shader_node(int id, const char *parameters)
+{
+    return fbx_object("Texture", id, "node", "", parameters, "FileName: ''");
+}
+
+#define MAX_MATERIAL "3dsMax|Parameters|base_color=0.5,0.5,0.5"
+
+TEST(an_osl_bitmap_gives_its_file_mapping_and_channel)
+{
+    write_blob("red.png", png_of_color(RED));
+    const char *nodes = text_of(
+        "%s%s", shader_node(4, "3dsMax|parameters|outputChannelIndex=2"),
+        shader_node(5, "3dsMax|U|Filename='red.png';3dsMax|U|Tiling=2,4,1;3dsMax|U|Scale=0.5;"
+                       "3dsMax|U|Offset=0.25,0,0;3dsMax|U|WrapMode='mirror'"));
+    const kiln_scene *scene = load_text(material_document(
+        MAX_MATERIAL, "5>4:3dsMax|parameters|sourceMap;4>3:3dsMax|Parameters|roughness_map",
+        nodes));
+    const kiln_texture *map = &scene->materials[0].maps[KILN_MAP_ROUGHNESS];
+    expect_same_bytes(image_of(scene, scene->materials, KILN_MAP_ROUGHNESS), read_blob("red.png"));
+    expect_numbers(map->scale, 4, 8);
+    expect_numbers(map->offset, -1, -7);
+    assert_int_equal(map->wrap[1], KILN_WRAP_MIRROR);
+    assert_int_equal(map->channel, KILN_CHANNEL_GREEN);
+    expect_no_warnings(scene);
+}
+
+TEST(an_arnold_image_is_found_through_a_graph_whose_other_nodes_get_a_warning)
+{
+    write_blob("red.png", png_of_color(RED));
+    const char *nodes = text_of(
+        "%s%s%s", shader_node(4, "3dsMax|mix|mix=0.5"), shader_node(5, "3dsMax|checker|contrast=1"),
+        shader_node(6, "3dsMax|ai|filename='red.png';3dsMax|ai|sscale=3;3dsMax|ai|twrap=2"));
+    const kiln_scene *scene = load_text(
+        material_document("3dsMax|ai|base_color=0,0,0",
+                          "5>4:input1.shader;6>4:input2.shader;4>3:3dsMax|ai|base_color.shader;"
+                          "5>3:3dsMax|ai|metalness.shader",
+                          nodes));
+    expect_same_bytes(image_of(scene, scene->materials, KILN_MAP_BASE_COLOR), read_blob("red.png"));
+    expect_numbers(scene->materials[0].maps[KILN_MAP_BASE_COLOR].scale, 3, 1);
+    assert_int_equal(scene->materials[0].maps[KILN_MAP_BASE_COLOR].wrap[1], KILN_WRAP_CLAMP);
+    expect_warning(scene, KILN_WARNING_APPROXIMATED, "only the image \"red.png\" is kept");
+    expect_warning(scene, KILN_WARNING_DROPPED, "names no image");
+}
+
+TEST(a_hardware_shaders_textures_go_by_their_names_and_semantics)
+{
+    static const struct {
+        const char *name;
+        kiln_map map;
+    } cases[] = {
+        {"DiffuseTexture", KILN_MAP_BASE_COLOR},
+        {"NormalTexture", KILN_MAP_NORMAL},
+        {"SpecularColorTexture", KILN_MAP_SPECULAR},
+        {"OpacityMaskTexture", KILN_MAP_OPACITY},
+        {"tex0", KILN_MAP_EMISSIVE},
+    };
+    const char *objects = text_of(
+        "%s%s%s", red_texture(""),
+        fbx_object("Implementation", 5, "", "", "ShaderLanguage='HLSL'", ""),
+        fbx_object("BindingTable", 6, "", "", "",
+                   "Entry: 'Maya|tex0', 'FbxPropertyEntry', 'Emissive', 'FbxSemanticEntry'"));
+    for (size_t i = 0; i < COUNT_OF(cases); i++) {
+        const kiln_scene *scene = load_text(
+            material_document("", text_of("3>5;6>5;4>3:Maya|%s", cases[i].name), objects));
+        assert_int_equal(scene->materials[0].maps[cases[i].map].image, 0);
+        expect_no_warnings(scene);
+    }
+    const kiln_scene *off =
+        load_text(material_document("Maya|UseDiffuseTexture=0;Maya|DiffuseColor=0,1,0",
+                                    "3>5;4>3:Maya|DiffuseTexture", objects));
+    expect_numbers(off->materials[0].base_color, 0, 1, 0);
+    expect_warning(off, KILN_WARNING_DROPPED, "switched off");
+}
+
+TEST(a_connected_fbx_texture_that_is_not_used_gets_a_warning_unless_it_repeats_one)
+{
+    const char *textures = text_of("%s%s", red_texture(""), file_texture(5, "other.png", ""));
+    expect_no_warnings(
+        load_text(material_document("", "4>3:DiffuseColor;4>3:AmbientColor", textures)));
+    static const char *const links[] = {"5>3:AmbientColor", "5>3:DiffuseColor",
+                                        "5>3:DisplacementColor", "5>3", "5>1"};
+    for (size_t i = 0; i < COUNT_OF(links); i++) {
+        expect_warning(
+            load_text(material_document("", text_of("4>3:DiffuseColor;%s", links[i]), textures)),
+            KILN_WARNING_DROPPED, "\"other.png\"");
+    }
+}
+
+TEST(physical_fbx_glass_transmits_and_keeps_its_specular_and_sheen)
+{
+    const kiln_material *glass = material_with(
+        "Maya|baseColor=0.5,0.5,0.5;Maya|transmission=1;Maya|transmissionColor=0,1,0;Maya|"
+        "metalness=0;"
+        "Maya|specular=0.5;Maya|sheen=0.5;Maya|sheenColor=1,0,0;Maya|sheenRoughness=0.3");
+    expect_near(glass->transmission, 1);
+    expect_numbers(glass->base_color, 0, 1, 0, 1);
+    expect_near(glass->specular_factor, 0.5);
+    expect_numbers(glass->sheen_color, 0.5, 0, 0);
+    expect_near(glass->sheen_roughness, 0.3);
+}
+
+TEST(fbx_6100_texture_layers_may_have_an_underscore_in_their_name)
+{
+    write_blob("red.png", png_of_color(RED));
+    const kiln_scene *scene = load_text(fbx_old_document(
+        "Model: 'Model::n', 'Mesh' { Vertices: 0,0,0,1,0,0,0,1,0 PolygonVertexIndex: 0,1,-3\n"
+        "LayerElementEmissive_Textures: 0 { TextureId: 0 } } Material: 'Material::m', '' {}\n"
+        "Texture: 'Texture::t', '' { RelativeFilename: 'red.png' }",
+        "Connect: 'OO', 'Material::m', 'Model::n' Connect: 'OO', 'Texture::t', 'Model::n'", ""));
+    assert_int_equal(scene->materials[0].maps[KILN_MAP_EMISSIVE].image, 0);
+    expect_numbers(scene->materials[0].emissive, 1, 1, 1);
+}

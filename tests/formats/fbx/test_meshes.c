@@ -10,27 +10,28 @@ static const kiln_scene *load_square(const char *layers)
                      fbx_geometry("0,0,0,1,0,0,1,1,0,0,1,0", "0,1,-3,0,2,-4", layers)));
 }
 
-/* The red of each corner, in tenths: the lower triangle's, then the upper one's. */
-static const char *reds_of_square(const kiln_scene *scene)
+/* The alpha of each corner, in tenths: the lower triangle's, then the upper one's. */
+static const char *alphas_of_square(const kiln_scene *scene)
 {
     static const double corners[6][2] = {{0, 0}, {1, 0}, {1, 1}, {0, 0}, {1, 1}, {0, 1}};
-    char *reds = allocate(7, 1);
+    char *alphas = allocate(7, 1);
     for (size_t i = 0; i < 6; i++) {
         const placed_triangle *face = triangle_over(shape_at_rest(scene), i < 3 ? 0.9 : 0.1, 0.5);
         for (size_t k = 0; k < 3; k++) {
             if (face->corners[k][0] == corners[i][0] && face->corners[k][1] == corners[i][1]) {
-                reds[i] =
-                    (char)('0' + lroundf(10 * face->mesh->colors[4 * (size_t)face->vertices[k]]));
+                alphas[i] =
+                    (char)('0' +
+                           lroundf(10 * face->mesh->colors[4 * (size_t)face->vertices[k] + 3]));
             }
         }
     }
-    return reds;
+    return alphas;
 }
 
 TEST(every_fbx_mapping_and_reference_mode_reaches_the_right_corners)
 {
     static const struct {
-        const char *mapping, *indices, *reds;
+        const char *mapping, *indices, *alphas;
         size_t count;
     } modes[] = {
         {"ByPolygonVertex", NULL, "123456", 6}, {"ByPolygonVertex", "2,1,0,0,0,1", "321112", 3},
@@ -40,13 +41,13 @@ TEST(every_fbx_mapping_and_reference_mode_reaches_the_right_corners)
         {"AllSame", "1", "222222", 2},
     };
     for (size_t i = 0; i < COUNT_OF(modes); i++) {
-        const char *colors = "0.1,0,0,1";
+        const char *colors = "0,0,0,0.1";
         for (size_t k = 2; k <= modes[i].count; k++) {
-            colors = text_of("%s,0.%zu,0,0,1", colors, k);
+            colors = text_of("%s,0,0,0,0.%zu", colors, k);
         }
         const kiln_scene *scene =
             load_square(fbx_layer("Color", modes[i].mapping, colors, modes[i].indices));
-        assert_string_equal(reds_of_square(scene), modes[i].reds);
+        assert_string_equal(alphas_of_square(scene), modes[i].alphas);
         expect_no_warnings(scene);
     }
 }
@@ -55,7 +56,7 @@ TEST(fbx_colours_keep_their_alpha_and_a_second_set_gets_a_warning)
 {
     const kiln_scene *scene =
         load_square(repeated(fbx_layer("Color", "AllSame", "1,0.5,0,0.25", NULL), 2));
-    expect_numbers(mesh_of(scene, "n")->colors, 1, 0.5, 0, 0.25);
+    expect_numbers(mesh_of(scene, "n")->colors, 1, 0.214041, 0, 0.25);
     expect_warning(scene, KILN_WARNING_DROPPED, "colours");
 }
 

@@ -79,7 +79,7 @@ TEST(an_fbx_texture_is_found_despite_capitals_backslashes_and_an_old_encoding)
     const blob files[] = {blob_of(document), fbx_binary(document, (fbx_encoding){.version = 7400})};
     for (size_t i = 0; i < COUNT_OF(files); i++) {
         const kiln_scene *scene = load_path(write_blob("модели/BOX.FBX", files[i]), NULL);
-        expect_no_warnings(scene);
+        expect_warning(scene, KILN_WARNING_REPAIRED, "--encoding");
         expect_same_bytes(((blob){(const char *)scene->images->data, scene->images->size}), red);
     }
 }
@@ -155,4 +155,21 @@ TEST(fbx_numbers_that_only_look_like_decimal_commas_pass)
     expect_no_warnings(load_text(with_property("'Tint', 'Color', 'A'", "0.5,0,0,1")));
     expect_no_warnings(load_text(with_property("'Note', 'KString', ''", "'1,05'")));
     expect_no_warnings(load_text(replaced(plain_old_document(), "0,1,0\n", "0,1,0,0.5,0,0\n")));
+}
+
+TEST(fbx_names_and_paths_take_the_encoding_that_is_given)
+{
+    write_blob("砖.png", png_of_color(RED));
+    const char *document =
+        fbx_document("2>1;3>1;4>3:DiffuseColor", fbx_model(1, "房屋", ""), fbx_triangle(""),
+                     fbx_object("Material", 3, "m", "", "", ""),
+                     fbx_object("Texture", 4, "t", "", "", "RelativeFilename: '砖.png'"));
+    blob ascii = encoded(document, "GBK");
+    const blob files[] = {ascii, fbx_binary(ascii.data, (fbx_encoding){.version = 7400})};
+    for (size_t i = 0; i < COUNT_OF(files); i++) {
+        const kiln_scene *scene = load_blob(files[i], &(kiln_load_opts){.encoding = "GBK"});
+        assert_string_equal(scene->nodes[0].name, "房屋");
+        assert_int_equal(scene->images[0].format, KILN_IMAGE_PNG);
+        expect_warning(load_blob(files[i], NULL), KILN_WARNING_REPAIRED, "--encoding");
+    }
 }

@@ -105,8 +105,8 @@ TEST(vertex_colours_may_be_bytes_have_alpha_or_be_absent)
 {
     const kiln_mesh *bytes =
         load_text("v 0 0 0 255 51 0\nv 1 0 0 0 0 1\nv 0 1 0\nf 1 2 3\n")->meshes;
-    expect_numbers(bytes->colors + 4 * vertex_at(bytes, 0, 0, 0), 1, 0.2, 0, 1);
-    expect_numbers(bytes->colors + 4 * vertex_at(bytes, 1, 0, 0), 0, 0, 1 / 255.0, 1);
+    expect_numbers(bytes->colors + 4 * vertex_at(bytes, 0, 0, 0), 1, 0.033105, 0, 1);
+    expect_numbers(bytes->colors + 4 * vertex_at(bytes, 1, 0, 0), 0, 0, 1 / 255.0 / 12.92, 1);
     expect_numbers(bytes->colors + 4 * vertex_at(bytes, 0, 1, 0), 1, 1, 1, 1);
     const kiln_mesh *clear = load_text("v 0 0 0\nv 1 0 0\nv 0 1 0 0 1 0 0.5\nf 1 2 3\n")->meshes;
     expect_numbers(clear->colors + 4 * vertex_at(clear, 0, 1, 0), 0, 1, 0, 0.5);
@@ -117,7 +117,7 @@ TEST(zbrush_comments_give_vertex_colours)
     const kiln_mesh *mesh =
         load_text(OBJ_CORNERS "#MRGB ffff0000ff00ff00ff000033\nf 1 2 3\n")->meshes;
     expect_numbers(mesh->colors + 4 * vertex_at(mesh, 0, 0, 0), 1, 0, 0, 1);
-    expect_numbers(mesh->colors + 4 * vertex_at(mesh, 0, 1, 0), 0, 0, 0.2, 1);
+    expect_numbers(mesh->colors + 4 * vertex_at(mesh, 0, 1, 0), 0, 0, 0.033105, 1);
 }
 
 TEST(comments_tabs_exponents_and_a_fourth_number_are_read)
