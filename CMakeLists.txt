@@ -43,7 +43,7 @@ include(cmake/Libraries.cmake)
 
 # What the programs share. Each takes from the archive only what it uses.
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS apps/common/*.c apps/cli/*.c)
-list(FILTER common_sources EXCLUDE REGEX "/main\\.c$")
+list(FILTER common_sources EXCLUDE REGEX "/(main|lazy_meshoptimizer)\\.c$")
 add_library(meshkiln_common STATIC ${common_sources})
 target_include_directories(meshkiln_common PUBLIC src apps)
 target_link_libraries(meshkiln_common PUBLIC meshkiln_static)
@@ -52,6 +52,7 @@ add_executable(meshkiln_command apps/cli/main.c)
 set_target_properties(meshkiln_command PROPERTIES OUTPUT_NAME meshkiln)
 target_link_libraries(meshkiln_command PRIVATE meshkiln_common)
 add_executable(meshkiln::command ALIAS meshkiln_command)
+include(cmake/Command.cmake)
 
 file(GLOB obj2jgr_sources CONFIGURE_DEPENDS apps/obj2jgr/*.c)
 add_executable(obj2jgr ${obj2jgr_sources})
