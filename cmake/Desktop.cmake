@@ -18,6 +18,7 @@ set(rules_model/x-fbx [[
 ]])
 set(rules_model/x-md5mesh "    <sub-class-of type=\"text/plain\"/>\n")
 set(rules_model/x-md5anim ${rules_model/x-md5mesh})
+set(rules_model/x-bvh ${rules_model/x-md5mesh})
 
 set(format_table ${CMAKE_CURRENT_LIST_DIR}/../src/formats/format.c)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${format_table})

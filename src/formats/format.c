@@ -1,6 +1,7 @@
 #include "formats/format.h"
 
 #include "formats/bundle/bundle.h"
+#include "formats/bvh/bvh.h"
 #include "formats/collada/collada.h"
 #include "formats/fbx/fbx.h"
 #include "formats/gltf/gltf.h"
@@ -126,6 +127,11 @@ static const kiln_format_entry FORMATS[] = {
             NAMES("scene", "meshkiln scenes", "yaml", "", ""),
             READS(kiln_yaml_recognises, kiln_yaml_read),
             .info.is_scene = true,
+        },
+    [KILN_FORMAT_BVH] =
+        {
+            NAMES("bvh", "BVH", "bvh", "model/x-bvh", ""),
+            READS(kiln_bvh_recognises, kiln_bvh_read),
         },
 };
 
