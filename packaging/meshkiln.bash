@@ -3,7 +3,7 @@
 
 _meshkiln()
 {
-    local program=${1/#\~\//$HOME/} word=$2 previous=$3 words help maker
+    local program=${1/#\~\//$HOME/} word=$2 previous=$3 words help converter
     COMPREPLY=()
     if ((COMP_CWORD == 1)) || [[ $COMP_CWORD == 2 && $previous == help ]]; then
         words=$("$program" --help 2>/dev/null |
@@ -18,10 +18,10 @@ _meshkiln()
     help=$("$program" "${COMP_WORDS[1]}" --help 2>/dev/null)
     if [[ ${COMP_WORDS[1]} == batch ]]; then
         # It passes other options on to the command that makes its format, and takes no depfile.
-        maker=convert
-        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(png|gif)\  ]] && maker=render
-        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(svg|jgr)\  ]] && maker=draw
-        help+=$'\n'$("$program" $maker --help 2>/dev/null | grep -v '^ *--depfile ')
+        converter=convert
+        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(png|gif)\  ]] && converter=render
+        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(svg|jgr)\  ]] && converter=draw
+        help+=$'\n'$("$program" $converter --help 2>/dev/null | grep -v '^ *--depfile ')
     fi
     if [[ $word == -* ]]; then
         words=$(sed -n '/^Options:/,/^$/s/^ *\(-., \)\{0,1\}\(--[a-z0-9-]*\) .*/\2/p' <<<"$help" |
@@ -34,6 +34,15 @@ _meshkiln()
         words=$("$program" --version | sed -n 's/^Writes://p')
         [[ ${COMP_WORDS[1]} == batch ]] && words+=" png gif svg jgr"
         mapfile -t COMPREPLY < <(compgen -W "${words//,/}" -- "$word")
+    elif [[ $previous == --* && $help == *" $previous "* ]]; then
+        case $previous in
+        --alpha) words='opaque mask blend' ;;
+        --edges) words='none creases all' ;;
+        --root-motion) words='keep in-place root' ;;
+        --texture-format) words='webp jpeg png' ;;
+        *) return ;;
+        esac
+        mapfile -t COMPREPLY < <(compgen -W "$words" -- "$word")
     fi
 }
 

@@ -1,7 +1,7 @@
 #compdef meshkiln
 # Completes meshkiln's commands and options from its help, so that they match the program.
 
-local program=${~words[1]} line name action help maker MATCH MBEGIN MEND
+local program=${~words[1]} line name action help converter MATCH MBEGIN MEND
 local -a specs seen match mbegin mend
 
 if ((CURRENT == 2)) || [[ $CURRENT == 3 && $words[2] == help ]]; then
@@ -18,10 +18,10 @@ fi
 help=$($program $words[2] --help 2>/dev/null)
 if [[ $words[2] == batch ]]; then
     # It passes other options on to the command that makes its format, and takes no depfile.
-    maker=convert seen=(--depfile)
-    [[ "${(L)words} " =~ ' --to[ =](png|gif) ' ]] && maker=render
-    [[ "${(L)words} " =~ ' --to[ =](svg|jgr) ' ]] && maker=draw
-    help+=$'\n'$($program $maker --help 2>/dev/null)
+    converter=convert seen=(--depfile)
+    [[ "${(L)words} " =~ ' --to[ =](png|gif) ' ]] && converter=render
+    [[ "${(L)words} " =~ ' --to[ =](svg|jgr) ' ]] && converter=draw
+    help+=$'\n'$($program $converter --help 2>/dev/null)
 fi
 
 for line in ${(f)help}; do
@@ -33,6 +33,12 @@ for line in ${(f)help}; do
     FILE) action=:file:_files ;;
     DIR) action=':folder:_files -/' ;;
     *) action=":${match[5]//:/\\:}: " ;;
+    esac
+    case $match[3] in
+    --alpha) action=':mode:(opaque mask blend)' ;;
+    --edges) action=':mode:(none creases all)' ;;
+    --root-motion) action=':mode:(keep in-place root)' ;;
+    --texture-format) action=':format:(webp jpeg png)' ;;
     esac
     if [[ $match[3] == --to && $words[2] == (convert|batch) ]]; then
         action=$($program --version | sed -n '/^Writes:/{s///;s/,//g;p;}')

@@ -4,6 +4,7 @@
 #include "commands.h"
 #include "common/formats.h"
 #include "common/job.h"
+#include "common/textures.h"
 
 static int refuse_format(const command *self, const settings *given)
 {
@@ -62,6 +63,7 @@ static bool convert(job *self, kiln_format format)
     kiln_scene **scene = self->inputs.scenes;
     return merge_inputs(&self->inputs, self->given) && check_patterns(&self->editor, scene, 1) &&
            edit_motion(&self->editor, *scene) && edit_list(&self->editor, *scene) &&
+           compress_textures(*scene, self->given, format, &self->ctx.error) &&
            shrink(*scene, self->given, &self->sizes, &self->ctx.error) &&
            save_scene(self, *scene, format);
 }

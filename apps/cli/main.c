@@ -86,7 +86,8 @@ static int dispatch(char **arguments, size_t count)
 static void exit_on_changed_input(const char *path)
 {
     char name[FILENAME_MAX] = "";
-    strncat(name, path, sizeof name - 1);
+    size_t size = strlen(path);
+    memcpy(name, path, size < sizeof name ? size : sizeof name - 1);
     kiln_make_printable(name);
     kiln_os_exit_with_message((const char *[]){name, ": " KILN_CHANGED_MESSAGE "\n", NULL},
                               EXIT_BAD_INPUT);

@@ -31,6 +31,11 @@ int run_job(const settings *given, bool (*work)(job *self, kiln_format format), 
     return 0;
 }
 
+bool note_input_file(job *self, const char *path)
+{
+    return KILN_APPEND(&self->ctx.scratch, &self->other_files, path);
+}
+
 static bool accept_count(job *self, size_t warning_count)
 {
     return !self->given->strict || !warning_count ||

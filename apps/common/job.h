@@ -13,10 +13,15 @@ typedef struct job {
     input_set inputs;
     clip_editor editor;
     size_report sizes;
+    KILN_LIST(const char *) other_files; /* see note_input_file() */
 } job;
 
 /* Loads the inputs, runs `work`, prints any error, and returns the exit status. */
 int run_job(const settings *given, bool (*work)(job *self, kiln_format format), kiln_format format);
+
+/* Records a file that was read and that no scene lists, so that batch notices when it changes. The
+ * path must last as long as the job. Returns false without memory. */
+bool note_input_file(job *self, const char *path);
 
 /* Prints the scene's warnings, and fails on them with --strict. */
 bool accept_warnings(job *self, const kiln_scene *scene);

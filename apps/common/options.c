@@ -41,7 +41,7 @@ static const option_spec LOAD_OPTIONS[] = {
     {"--confine", 0, FOR_LOADING | FOR_VIEW, "DIR", set_text, FIELD(load.confine),
      "read nothing outside this folder"},
     {"--limit", 0, FOR_LOADING | FOR_VIEW, "NAME=N", set_limit, FIELD(load.limits),
-     "memory, expansion (both MiB), depth, nodes, keys, pixels or instanced"},
+     "memory or expansion (MiB), depth, nodes, keys, pixels, instanced"},
     {"--strict", 0, FOR_LOADING, NULL, set_flag, FIELD(strict), "fail on any warning"},
     {"--jobs", 'j', FOR_LOADING, "N", set_count, FIELD(load.jobs),
      "threads to use; one per core by default"},
@@ -127,7 +127,7 @@ static void print_help(const command *self)
         char names[64];
         const char letter[] = {'-', o->letter, ',', '\0'};
         snprintf(names, sizeof names, "%s %s", o->name, o->value ? o->value : "");
-        printf("  %3s %-20s %s\n", o->letter ? letter : "", names, o->help);
+        printf("  %3s %-23s  %s\n", o->letter ? letter : "", names, o->help);
     }
     printf("\nExamples:\n%s", self->examples);
 }

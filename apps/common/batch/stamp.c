@@ -151,6 +151,14 @@ static void put_entry(kiln_buffer *stamp, const char *state, const char *path)
     kiln_put_bytes(stamp, path, strlen(path) + 1);
 }
 
+/* Returns false if the file was saved during the work, so that the output may be stale already. */
+static bool put_input(kiln_buffer *stamp, const char *path, bool was_found, int64_t started)
+{
+    kiln_os_state state = kiln_os_state_of(path);
+    put_entry(stamp, was_found ? describe(state).text : MISSING, path);
+    return state.modified <= started || state.modified > kiln_os_clock();
+}
+
 bool write_stamp(const claims *written, job *done, int64_t started)
 {
     const batch *self = written->batch;
@@ -160,13 +168,16 @@ bool write_stamp(const claims *written, job *done, int64_t started)
     state_text output = describe_output(self, item);
     kiln_put_bytes(&stamp, self->signature.data, self->signature.size);
     put_entry(&stamp, output.text, item->name);
+    bool is_current = true;
     for (uint32_t i = 0; scene && i < scene->file_count; i++) {
-        const kiln_file_use *file = &scene->files[i];
-        kiln_os_state state = kiln_os_state_of(file->path);
-        if (state.modified > started && state.modified <= kiln_os_clock()) {
-            return true; /* saved during the work, so the output may be stale already */
-        }
-        put_entry(&stamp, file->found ? describe(state).text : MISSING, file->path);
+        is_current &= put_input(&stamp, scene->files[i].path, scene->files[i].found, started);
+    }
+    for (size_t i = 0; i < done->other_files.count; i++) {
+        is_current &= put_input(&stamp, done->other_files.items[i], true, started);
+    }
+    if (!is_current) {
+        invalidate_stamp(self, item, STAMP_WITH_COMPANIONS);
+        return true;
     }
     for (kiln_span rest = kiln_buffer_span(&written->names); rest.size;) {
         put_entry(&stamp, COMPANION, kiln_take_until(&rest, '\0').data);

@@ -12,11 +12,11 @@ enum { MAX_MAPPINGS = 64, PATH_SIZE = 400 };
 static const int64_t SETTLING_NANOSECONDS = 20000000;
 
 typedef struct mapping {
-    atomic_bool is_taken;
     _Atomic(const char *) data; /* set once the other fields are */
     atomic_size_t size;
-    int descriptor;
     kiln_os_state state;
+    int descriptor;
+    atomic_bool is_taken;
     char path[PATH_SIZE];
 } mapping;
 
