@@ -2,7 +2,7 @@
 
 #include "base/span.h"
 
-enum { HELP_WIDTH = 96 };
+enum { HELP_WIDTH = 80 };
 
 static void append(format_list *list, const char *prefix, kiln_span text)
 {

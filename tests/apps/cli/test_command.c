@@ -166,7 +166,7 @@ TEST(info_json_is_valid_whatever_the_encoding_of_paths_and_names)
     write_text("caf\xE9.obj", "mtllib gr\xFCn.mtl\no \xE9\x1B\nbogus\xFF\n" OBJ_TRIANGLE);
     json_t *info = info_of(run_meshkiln("info", "caf\xE9.obj", "--json"));
     expect_json(info, "counts/triangles", 1);
-    assert_int_equal(length_at(info, "warnings"), 2);
+    assert_int_equal(length_at(info, "warnings"), 3);
 }
 
 TEST(names_in_a_model_cannot_control_the_terminal)
