@@ -1,4 +1,5 @@
 /* Rendering the frames that were asked for, and writing them as PNGs, a GIF or a sheet. */
+#include "base/input.h"
 #include "base/output.h"
 #include "common/picture.h"
 #include "render_command.h"
@@ -20,7 +21,10 @@ typedef struct render_job {
     kiln_renderer *renderer;
     kiln_render_opts opts;
     kiln_output out;
+    kiln_image environment;
     sheet sheet;
+    double clip_time;    /* of the sheet's current cell */
+    size_t failed_count; /* of its files */
 } render_job;
 
 /* One renderer lasts as long as the process, so that a batch's files share its context and shaders.
@@ -53,6 +57,7 @@ static bool fail_with(render_job *self, const kiln_error *err)
 
 static kiln_render_opts options_of(const render_settings *given, kiln_context *ctx)
 {
+    const kiln_ground unless_asked = given->no_ground ? KILN_GROUND_OFF : KILN_GROUND_AUTO;
     return (kiln_render_opts){
         .width = given->size[0],
         .height = given->size[1],
@@ -61,6 +66,9 @@ static kiln_render_opts options_of(const render_settings *given, kiln_context *c
         .rotation = isnan(given->rotate[0]) ? NULL : given->rotate,
         .zoom = given->zoom,
         .scene_lights = given->scene_lights,
+        .exposure = given->exposure,
+        .ground = given->ground ? KILN_GROUND_ON : unless_asked,
+        .jobs = given->common.load.jobs,
         .time = isnan(given->time) ? NULL : &given->time,
         .animate = is_animated(given),
         .turntable = given->turntable,
@@ -74,18 +82,63 @@ static kiln_render_opts options_of(const render_settings *given, kiln_context *c
     };
 }
 
-static bool use_input(render_job *self, size_t index)
+static bool read_environment(render_job *self, kiln_input *file)
 {
-    const kiln_scene *scene = self->job->inputs.scenes[index];
-    uint32_t clip = KILN_NONE;
-    self->opts.name = self->ctx->name = self->job->inputs.origins.items[index].name;
-    if (self->given->clip && !wants_all_clips(self->given) &&
-        !find_clip(self->ctx, scene, self->given->clip, &clip)) {
-        return false;
+    const char *path = self->given->environment;
+    const char *confine = self->given->common.load.confine;
+    if (!path) {
+        return true;
     }
+    if (confine && !kiln_os_is_inside(path, confine)) {
+        return kiln_fail(self->ctx, KILN_ERROR_IO, kiln_in_file(path),
+                         "is not a file in \"%.200s\", to which reading is confined", confine);
+    }
+    int failure = kiln_input_open(self->ctx, path, true, file);
+    if (failure) {
+        return kiln_fail_io(self->ctx, path, "read", failure);
+    }
+    self->environment = (kiln_image){
+        .name = path, .data = (const uint8_t *)file->bytes.data, .size = file->bytes.size};
+    self->opts.environment = &self->environment;
+    return note_input_file(self->job, path) &&
+           KILN_APPEND(&self->ctx->scratch, &self->out.inputs, path);
+}
+
+static bool use_scene(render_job *self, const kiln_scene *scene, size_t input, kiln_error *err)
+{
+    kiln_context lookup;
+    uint32_t clip = KILN_NONE;
+    self->opts.name = self->job->inputs.origins.items[input].name;
+    kiln_context_start(&lookup, self->opts.name, self->ctx->limits, self->ctx->scratch.budget);
+    bool found = !self->given->clip || wants_all_clips(self->given) ||
+                 find_clip(&lookup, scene, self->given->clip, &clip);
     self->opts.clip = clip == KILN_NONE ? 0 : clip + 1;
     kiln_renderer_set_scene(self->renderer, scene);
-    return accept_warnings(self->job, scene) && kiln_protect_inputs(&self->out, scene);
+    return kiln_context_finish(&lookup, found, err);
+}
+
+/* Prints the scene's warnings, and keeps the output from replacing its files. */
+static bool accept_scene(render_job *self, const kiln_scene *scene)
+{
+    for (uint32_t i = 0; i < scene->file_count; i++) {
+        const char *path = kiln_span_copy(&self->ctx->scratch, kiln_span_of(scene->files[i].path));
+        if (!path ||
+            (scene->files[i].found && !KILN_APPEND(&self->ctx->scratch, &self->out.inputs, path))) {
+            return false;
+        }
+    }
+    return accept_warnings(self->job, scene);
+}
+
+static bool use_merged_inputs(render_job *self)
+{
+    input_set *inputs = &self->job->inputs;
+    kiln_error err;
+    if (!merge_inputs(inputs, &self->given->common)) {
+        return false;
+    }
+    return use_scene(self, inputs->scenes[0], 0, &err) ? accept_scene(self, inputs->scenes[0])
+                                                       : fail_with(self, &err);
 }
 
 /* `name` is as for kiln_output_begin(). */
@@ -122,7 +175,7 @@ static bool write_gif(void *user, const void *data, size_t size)
 static bool render_shot(render_job *self)
 {
     kiln_error err;
-    if (!merge_inputs(&self->job->inputs, &self->given->common) || !use_input(self, 0)) {
+    if (!use_merged_inputs(self)) {
         return false;
     }
     if (is_gif(self->given)) {
@@ -147,66 +200,112 @@ static bool has_visible_mesh(const kiln_scene *scene)
     return found;
 }
 
-/* A file with nothing to show leaves its cell empty, and its label says so. */
-static bool add_cell(render_job *self, const kiln_scene *scene, const char *label)
+static bool render_cell(render_job *self, kiln_error *err)
 {
-    kiln_error err;
-    if (!kiln_render_frames(self->renderer, &self->opts, copy_to_sheet, &self->sheet, &err)) {
-        if (err.status != KILN_ERROR_UNSUPPORTED || has_visible_mesh(scene)) {
-            return fail_with(self, &err);
-        }
-        label = kiln_format_text(&self->ctx->scratch, "%s (empty)", label);
-    }
-    if (label) {
-        finish_cell(&self->sheet, label);
-    }
-    return label != NULL;
+    return kiln_render_frames(self->renderer, &self->opts, copy_to_sheet, &self->sheet, err);
 }
 
-static bool add_clip_cells(render_job *self, const kiln_scene *scene)
+static bool is_empty(const kiln_scene *scene, const kiln_error *err)
 {
-    bool ok = use_input(self, 0);
-    for (uint32_t i = 0; ok && i < scene->clip_count; i++) {
-        double time = SHEET_CLIP_FRACTION * kiln_clip_duration(&scene->clips[i]);
-        self->opts.clip = i + 1;
-        self->opts.time = isnan(self->given->time) ? &time : &self->given->time;
-        ok = kiln_report_progress(self->ctx, "rendering", (double)i / scene->clip_count) &&
-             add_cell(self, scene, scene->clips[i].name);
-        self->opts.time = NULL;
+    return scene && err->status == KILN_ERROR_UNSUPPORTED && !has_visible_mesh(scene);
+}
+
+static bool label_cell(render_job *self, const char *name, const char *note)
+{
+    const char *label = kiln_format_text(&self->ctx->scratch, "%s%s", name, note);
+    return label && finish_cell(&self->sheet, label);
+}
+
+static const char *file_name_of(const char *path)
+{
+    return kiln_path_file_name(kiln_span_of(path)).data;
+}
+
+/* A scene without clips gets one cell. */
+static bool add_clip_cells(render_job *self, const kiln_scene *scene, size_t count)
+{
+    for (uint32_t i = 0; i < count; i++) {
+        kiln_render_opts *opts = &self->opts;
+        const kiln_clip *clip = scene->clip_count ? &scene->clips[i] : NULL;
+        kiln_error err;
+        if (clip) {
+            self->clip_time = SHEET_CLIP_FRACTION * kiln_clip_duration(clip);
+            opts->clip = i + 1;
+            opts->time = isnan(self->given->time) ? &self->clip_time : &self->given->time;
+        }
+        const bool is_drawn = render_cell(self, &err);
+        if (!is_drawn && !is_empty(scene, &err)) {
+            return fail_with(self, &err);
+        }
+        if (!label_cell(self, clip ? clip->name : file_name_of(opts->name),
+                        is_drawn ? "" : " (empty)") ||
+            !kiln_report_progress(self->ctx, "rendering", (i + 1.0) / (double)count)) {
+            return false;
+        }
     }
+    return true;
+}
+
+/* A file that fails gets a warning and an empty cell. Only one scene is in memory at a time. */
+static bool add_file_cell(render_job *self, size_t index)
+{
+    const kiln_load_input *input = &self->job->inputs.origins.items[index];
+    kiln_error err;
+    kiln_scene *scene = load_input(&self->job->inputs, &self->given->common, index, &err);
+    bool ok = !scene || accept_scene(self, scene);
+    const bool is_drawn =
+        ok && scene && use_scene(self, scene, index, &err) && render_cell(self, &err);
+    const char *note = "";
+    if (ok && !is_drawn && is_empty(scene, &err)) {
+        note = " (empty)";
+    } else if (ok && !is_drawn) {
+        note = " (failed)";
+        self->failed_count++;
+        kiln_warn(self->ctx, KILN_WARNING_DROPPED,
+                  kiln_in_file(self->out.path ? self->out.path : "<stdout>"),
+                  "a cell is empty, because %s", err.message);
+    }
+    kiln_renderer_set_scene(self->renderer, NULL);
+    kiln_scene_free(scene);
+    ok = ok && (!input->path || KILN_APPEND(&self->ctx->scratch, &self->out.inputs, input->path)) &&
+         label_cell(self, file_name_of(input->name), note) && accept_own_warnings(self->job, 0);
+    self->ctx->warnings.count = 0; /* so that the next file's are not counted as repeats */
     return ok;
 }
 
 static bool add_file_cells(render_job *self, size_t count)
 {
-    bool ok = true;
-    for (size_t i = 0; ok && i < count; i++) {
-        ok = kiln_report_progress(self->ctx, "rendering", (double)i / (double)count) &&
-             use_input(self, i) &&
-             add_cell(self, self->job->inputs.scenes[i],
-                      kiln_path_file_name(kiln_span_of(self->ctx->name)).data);
+    for (size_t i = 0; i < count; i++) {
+        if (!kiln_report_progress(self->ctx, "rendering", (double)i / (double)count) ||
+            !add_file_cell(self, i)) {
+            return false;
+        }
     }
-    return ok;
+    return self->failed_count < count ||
+           kiln_fail(self->ctx, KILN_ERROR_INVALID, kiln_in_file("meshkiln"),
+                     "none of the %zu files can be shown", count);
 }
 
 static bool render_sheet(render_job *self)
 {
-    input_set *inputs = &self->job->inputs;
-    bool is_merged = inputs->origins.count == 1 || wants_all_clips(self->given);
-    if (is_merged && !merge_inputs(inputs, &self->given->common)) {
-        return false;
+    const input_set *inputs = &self->job->inputs;
+    const bool is_merged = inputs->origins.count == 1 || wants_all_clips(self->given);
+    size_t count = inputs->origins.count;
+    if (is_merged) {
+        if (!use_merged_inputs(self)) {
+            return false;
+        }
+        count = inputs->scenes[0]->clip_count ? inputs->scenes[0]->clip_count : 1;
     }
-    size_t file_count = is_merged ? 1 : inputs->origins.count;
-    size_t clip_count = is_merged ? inputs->scenes[0]->clip_count : 0;
     if (!self->opts.width) {
         self->opts.width = self->opts.height = DEFAULT_CELL_SIDE;
     }
-    const uint32_t cell[] = {self->opts.width, self->opts.height};
-    if (!start_sheet(self->ctx, clip_count ? clip_count : file_count, cell, &self->sheet)) {
+    if (!start_sheet(self->ctx, count, (const uint32_t[]){self->opts.width, self->opts.height},
+                     &self->sheet)) {
         return false;
     }
     bool ok =
-        clip_count ? add_clip_cells(self, inputs->scenes[0]) : add_file_cells(self, file_count);
+        is_merged ? add_clip_cells(self, inputs->scenes[0], count) : add_file_cells(self, count);
     return ok && write_png(self, NULL, &self->sheet.pixels);
 }
 
@@ -226,7 +325,10 @@ bool render_pictures(job *base, kiln_format format)
     if (strcmp(self.out.path, "-") == 0) {
         self.out = (kiln_output){.ctx = self.ctx, .stream = stdout};
     }
-    bool ok = given->sheet ? render_sheet(&self) : render_shot(&self);
+    kiln_input environment = {0};
+    bool ok = read_environment(&self, &environment) &&
+              (given->sheet ? render_sheet(&self) : render_shot(&self));
+    kiln_input_close(self.ctx, &environment);
     ok = ok && accept_own_warnings(base, 0) && kiln_output_commit(&self.out);
     kiln_output_release(&self.out);
     kiln_renderer_set_scene(self.renderer, NULL);

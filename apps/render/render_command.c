@@ -4,6 +4,8 @@
 
 #include <math.h>
 
+enum { MAX_EXPOSURE = 60 };
+
 #define FIELD(name) offsetof(render_settings, name)
 
 static const option_spec OPTIONS[] = {
@@ -22,6 +24,13 @@ static const option_spec OPTIONS[] = {
      "enlarge the picture about its middle"},
     {"--scene-lights", 0, FOR_PICTURES, NULL, set_flag, FIELD(scene_lights),
      "light it with the file's own lights"},
+    {"--environment", 0, FOR_PICTURES, "FILE", set_text, FIELD(environment),
+     "light it with this panorama: Radiance HDR, or any image"},
+    {"--exposure", 0, FOR_PICTURES, "EV", set_number, FIELD(exposure),
+     "brighten it by this many stops, or darken it if negative"},
+    {"--ground", 0, FOR_PICTURES, NULL, set_flag, FIELD(ground),
+     "add a soft shadow under it; the default for a model in the studio"},
+    {"--no-ground", 0, FOR_PICTURES, NULL, set_flag, FIELD(no_ground), "leave that shadow out"},
     {"--turntable", 0, FOR_PICTURES, NULL, set_flag, FIELD(turntable), "spin the model once"},
     {"--fps", 0, FOR_PICTURES, "RATE", set_positive, FIELD(fps), "frames a second; 25 by default"},
     {"--frames", 0, FOR_PICTURES, "N", set_count, FIELD(frames),
@@ -68,6 +77,13 @@ static int run_render(const command *self, settings *common)
     }
     if (given->sheet && is_animated(given)) {
         return usage_error(self, "a sheet is one PNG, and does not move");
+    }
+    if (given->ground && given->no_ground) {
+        return usage_error(self, "--ground and --no-ground contradict each other");
+    }
+    if (fabs(given->exposure) > MAX_EXPOSURE) {
+        return usage_error(self, "--exposure is in stops, from -%d to %d", MAX_EXPOSURE,
+                           MAX_EXPOSURE);
     }
     common->load.normals = true;
     common->shown_count = given->sheet && !wants_all_clips(given) ? SIZE_MAX : 1;

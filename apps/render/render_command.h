@@ -10,6 +10,9 @@ typedef struct render_settings {
     float background[4]; /* the first is NaN if it is not given */
     const char *clip;
     const char *camera;
+    const char *environment;
+    double exposure;
+    bool ground, no_ground;
     double time;      /* NaN if it is not given */
     double rotate[3]; /* the first is NaN if it is not given */
     double zoom;

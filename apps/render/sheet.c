@@ -1,31 +1,25 @@
 #include "sheet.h"
 
-#include <math.h>
-#include <stb/stb_easy_font.h>
+#include "label.h"
 
-enum { LABEL_HEIGHT = 14, GAP = 2, LONGEST_LABEL = 120, QUADS_PER_LETTER = 16 };
+#include <math.h>
+
+enum { MIN_LABEL_HEIGHT = 14, WIDTH_PER_LABEL_HEIGHT = 12, GAP = 2 };
 
 static const uint8_t PAPER[4] = {28, 30, 35, UINT8_MAX};
-static const uint8_t INK[4] = {230, 232, 236, UINT8_MAX};
-
-static void fill(const kiln_pixels *pixels, size_t left, size_t top, size_t width, size_t height,
-                 const uint8_t color[4])
-{
-    for (size_t y = top; y < top + height && y < pixels->height; y++) {
-        for (size_t x = left; x < left + width && x < pixels->width; x++) {
-            memcpy(pixels->rgba + 4 * (y * pixels->width + x), color, 4);
-        }
-    }
-}
+static const uint8_t INK[4] = {236, 238, 242, UINT8_MAX};
 
 bool start_sheet(kiln_context *ctx, size_t count, const uint32_t cell[2], sheet *out)
 {
-    *out = (sheet){.cell = {cell[0], cell[1]},
-                   .columns = (uint32_t)ceil(sqrt((double)count)),
-                   .text_scale = cell[0] / 384 + 1};
+    const uint32_t label_height = cell[0] / WIDTH_PER_LABEL_HEIGHT;
+    *out =
+        (sheet){.ctx = ctx,
+                .cell = {cell[0], cell[1]},
+                .columns = (uint32_t)ceil(sqrt((double)count)),
+                .label_height = label_height > MIN_LABEL_HEIGHT ? label_height : MIN_LABEL_HEIGHT};
     uint64_t rows = (count + out->columns - 1) / out->columns;
     uint64_t width = (uint64_t)out->columns * (cell[0] + GAP) - GAP;
-    uint64_t height = rows * (cell[1] + (uint64_t)LABEL_HEIGHT * out->text_scale);
+    uint64_t height = rows * (cell[1] + out->label_height);
     if (width * height > ctx->limits.pixels) {
         return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
                          "a sheet of %zu pictures of this size is past the limit of %u pixels",
@@ -33,65 +27,43 @@ bool start_sheet(kiln_context *ctx, size_t count, const uint32_t cell[2], sheet 
     }
     out->pixels = (kiln_pixels){(uint32_t)width, (uint32_t)height,
                                 kiln_alloc(&ctx->scratch, width * height, 4)};
-    if (!out->pixels.rgba) {
-        return false;
+    out->mask = kiln_alloc(&ctx->scratch, cell[0], out->label_height);
+    for (size_t i = 0; out->pixels.rgba && i < width * height; i++) {
+        memcpy(out->pixels.rgba + 4 * i, PAPER, sizeof PAPER);
     }
-    fill(&out->pixels, 0, 0, width, height, PAPER);
-    return true;
+    return out->pixels.rgba && out->mask;
 }
 
-static void write_label(const sheet *page, size_t left, size_t top, const char *label)
+/* The start of a row of the current cell. */
+static uint8_t *row_of(const sheet *page, size_t y)
 {
-    struct corner {
-        float x, y, z;
-        uint8_t color[4];
-    } quads[LONGEST_LABEL * QUADS_PER_LETTER][4];
-    char plain[LONGEST_LABEL + 1] = "";
-    size_t length = 0;
-    label += strlen(label) > LONGEST_LABEL ? strlen(label) - LONGEST_LABEL : 0;
-    for (; *label; label++) {
-        plain[length] = (char)(*label >= ' ' && *label <= '~' ? *label : '?');
-        length += (*label & 0xC0) != 0x80; /* one mark for all the bytes of a character */
-        plain[length] = '\0';
-    }
-    char *text = plain;
-    size_t scale = page->text_scale;
-    while (*text && (size_t)stb_easy_font_width(text) * scale > page->cell[0]) {
-        text++;
-    }
-    left += (page->cell[0] - (size_t)stb_easy_font_width(text) * scale) / 2;
-    int count = stb_easy_font_print(0, 3, text, NULL, quads, sizeof quads);
-    for (int i = 0; i < count; i++) {
-        const struct corner *from = &quads[i][0];
-        const struct corner *to = &quads[i][2];
-        fill(&page->pixels, left + (size_t)from->x * scale, top + (size_t)from->y * scale,
-             (size_t)(to->x - from->x) * scale, (size_t)(to->y - from->y) * scale, INK);
-    }
-}
-
-static size_t cell_left(const sheet *page)
-{
-    return (size_t)(page->filled % page->columns) * (page->cell[0] + GAP);
-}
-
-static size_t cell_top(const sheet *page)
-{
-    return (size_t)(page->filled / page->columns) *
-           (page->cell[1] + LABEL_HEIGHT * page->text_scale);
+    size_t left = (size_t)(page->filled % page->columns) * (page->cell[0] + GAP);
+    size_t top = (size_t)(page->filled / page->columns) * (page->cell[1] + page->label_height);
+    return page->pixels.rgba + 4 * ((top + y) * page->pixels.width + left);
 }
 
 void draw_cell(sheet *page, const kiln_pixels *picture)
 {
-    size_t row_size = 4 * (size_t)page->cell[0];
+    const size_t row_size = 4 * (size_t)page->cell[0];
     for (size_t y = 0; y < page->cell[1]; y++) {
-        memcpy(page->pixels.rgba +
-                   4 * ((cell_top(page) + y) * page->pixels.width + cell_left(page)),
-               picture->rgba + y * row_size, row_size);
+        memcpy(row_of(page, y), picture->rgba + y * row_size, row_size);
     }
 }
 
-void finish_cell(sheet *page, const char *label)
+bool finish_cell(sheet *page, const char *label)
 {
-    write_label(page, cell_left(page), cell_top(page) + page->cell[1], label);
+    const size_t width = page->cell[0];
+    memset(page->mask, 0, width * page->label_height);
+    if (!draw_label(page->ctx, label, page->cell[0], page->label_height, page->mask)) {
+        return false;
+    }
+    for (size_t y = 0; y < page->label_height; y++) {
+        uint8_t *row = row_of(page, page->cell[1] + y);
+        for (size_t i = 0; i < 4 * width; i++) {
+            row[i] +=
+                (uint8_t)((INK[i % 4] - PAPER[i % 4]) * page->mask[y * width + i / 4] / UINT8_MAX);
+        }
+    }
     page->filled++;
+    return true;
 }

@@ -7,10 +7,12 @@
 #include <meshkiln/image.h>
 
 typedef struct sheet {
+    kiln_context *ctx;
     kiln_pixels pixels;
+    uint8_t *mask; /* of one label */
     uint32_t cell[2];
     uint32_t columns;
-    uint32_t text_scale;
+    uint32_t label_height;
     uint32_t filled;
 } sheet;
 
@@ -19,7 +21,7 @@ bool start_sheet(kiln_context *ctx, size_t count, const uint32_t cell[2], sheet 
 /* Copies a picture of the cell's size into the current cell. */
 void draw_cell(sheet *page, const kiln_pixels *picture);
 
-/* Labels the current cell, and moves to the next. A label that is too long loses its start. */
-void finish_cell(sheet *page, const char *label);
+/* Labels the current cell, and moves to the next. Returns false without memory. */
+bool finish_cell(sheet *page, const char *label);
 
 #endif

@@ -15,6 +15,13 @@ extern "C" {
  * before it returns. */
 typedef struct kiln_renderer kiln_renderer;
 
+/* An invisible floor under the model, which shows only a soft contact shadow. */
+typedef enum kiln_ground {
+    KILN_GROUND_AUTO, /* for a model, unless `environment`, `scene_lights` or `camera` is set */
+    KILN_GROUND_ON,
+    KILN_GROUND_OFF
+} kiln_ground;
+
 /* Zero selects the default in every field, so NULL and {0} mean the same. */
 typedef struct kiln_render_opts {
     uint32_t width; /* in pixels; 0: the size that a scene file states, or 512 */
@@ -25,9 +32,15 @@ typedef struct kiln_render_opts {
      * one that frames the model. */
     const char *camera;
     const double
-        *rotation;     /* of the model, in degrees about X, Y and Z; NULL: a three-quarter view */
-    double zoom;       /* 0: 1 */
+        *rotation; /* of the model, in degrees about X, Y and Z; NULL: a three-quarter view */
+    double zoom;   /* 0: 1 */
+
+    /* An equirectangular panorama that lights the model, with +Y at its top and +X in its middle.
+     * Only its name, data and size are read. NULL: a scene file's sky, or the built-in studio. */
+    const kiln_image *environment;
     bool scene_lights; /* use a model's own lights */
+    double exposure;   /* in stops from -60 to 60, before Khronos PBR Neutral tone mapping */
+    kiln_ground ground;
 
     /* A clip's index plus 1. 0: the rest pose, or with `time` or `animate` the first clip that
      * moves. */
@@ -43,6 +56,7 @@ typedef struct kiln_render_opts {
     /* Told of what cannot be shown, such as a broken texture. The warning lasts for the call. */
     void (*warn)(void *user, const kiln_warning *warning);
     void *warn_user;
+    uint32_t jobs; /* threads that decode textures; 0: one per core */
     kiln_limits limits;
     kiln_progress progress;
     kiln_cancel cancel;

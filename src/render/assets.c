@@ -4,10 +4,26 @@
 
 #include <stdlib.h>
 
-uint64_t kiln_render_key(const kiln_gpu_scene *model, uint64_t key, const void *data, size_t size)
+uint64_t kiln_render_key(const kiln_reuse *reuse, uint64_t key, const void *data, size_t size)
 {
-    const uint64_t parts[] = {key, model->reuse && data ? kiln_hash(data, size) : (uintptr_t)data};
+    const uint64_t parts[] = {key, reuse && data ? kiln_hash(data, size) : (uintptr_t)data};
     return kiln_hash(parts, sizeof parts);
+}
+
+/* Returns the asset's index in the scene's earlier version, or KILN_NONE. */
+static uint32_t find_earlier(const kiln_reuse *reuse, kiln_asset_kind kind, uint64_t key)
+{
+    const uint64_t name[] = {kind, key};
+    if (!reuse || !reuse->model || reuse->renews[kind]) {
+        return KILN_NONE;
+    }
+    return kiln_table_get(&reuse->model->assets_by_key, KILN_KEY_OF(name));
+}
+
+bool kiln_render_keeps_texture(const kiln_reuse *reuse, const kiln_image *image, render_use use)
+{
+    return find_earlier(reuse, KILN_TEXTURE_ASSET,
+                        kiln_render_key(reuse, use, image->data, image->size)) != KILN_NONE;
 }
 
 render_asset *kiln_render_asset(kiln_gpu_scene *model, kiln_asset_kind kind, uint64_t key,
@@ -20,9 +36,7 @@ render_asset *kiln_render_asset(kiln_gpu_scene *model, kiln_asset_kind kind, uin
         return own ? model->assets.items[*own] : NULL;
     }
     const kiln_reuse *reuse = model->reuse;
-    uint32_t old = reuse && reuse->model && !reuse->renews[kind]
-                       ? kiln_table_get(&reuse->model->assets_by_key, KILN_KEY_OF(name))
-                       : KILN_NONE;
+    uint32_t old = find_earlier(reuse, kind, key);
     if (!KILN_RESERVE(&model->arena, &model->assets, 1)) {
         return NULL;
     }
@@ -49,6 +63,7 @@ void kiln_render_release_assets(kiln_gpu_scene *model)
             kiln_render_free_mesh(&asset->mesh);
         } else if (asset->kind == KILN_TEXTURE_ASSET) {
             glDeleteTextures(1, &asset->texture.name);
+            glDeleteTextures(1, &asset->texture.light.texture);
         } else {
             kiln_render_free_shader(&asset->shader);
         }

@@ -4,6 +4,8 @@
 
 #include <meshkiln/build.h>
 
+#include <string.h>
+
 /* One unit long, along +Z. */
 static uint32_t add_bone_mesh(kiln_scene *scene, kiln_error *err)
 {
@@ -16,7 +18,14 @@ static uint32_t add_bone_mesh(kiln_scene *scene, kiln_error *err)
                                       .indices = indices,
                                       .vertex_count = 6,
                                       .face_count = 8};
-    return kiln_add_mesh(scene, &octahedron, KILN_NONE, err);
+    const uint32_t material = kiln_add_material(scene, "bone");
+    if (material == KILN_NONE) {
+        return KILN_NONE;
+    }
+    memcpy(scene->materials[material].base_color, (const float[]){0.14F, 0.3F, 0.56F, 1},
+           sizeof(float[4]));
+    scene->materials[material].roughness = 0.5F;
+    return kiln_add_mesh(scene, &octahedron, material, err);
 }
 
 bool kiln_add_bone_shapes(kiln_scene *scene, kiln_error *err)

@@ -1,5 +1,6 @@
 /* Drawing with a scene's own shaders. */
 #include "render/frame.h"
+#include "scene/material.h"
 
 enum { MATRICES_SIZE = 36 * sizeof(float), SUN_SIZE = 8 * sizeof(float) };
 
@@ -14,7 +15,7 @@ static bool upload_block(render_frame *frame, GLuint block, size_t size, const v
     if (start_size) {
         memcpy(bytes, start, start_size < size ? start_size : size);
     }
-    memcpy(bytes + sun_offset, frame->sun.values, SUN_SIZE);
+    memcpy(bytes + sun_offset, frame->custom.sun.values, SUN_SIZE);
     kiln_render_fill_buffer(&frame->renderer->blocks[block], GL_UNIFORM_BUFFER, bytes, size);
     glBindBufferBase(GL_UNIFORM_BUFFER, block, frame->renderer->blocks[block]);
     return true;
@@ -35,20 +36,22 @@ static bool upload_blocks(render_frame *frame, const render_shader *shader)
     size_t matrix_size = (size_t)shader->block_sizes[MATRIX_BLOCK];
     size_t light_size = (size_t)shader->block_sizes[LIGHT_BLOCK];
     size_t slots = light_size / sizeof(render_phong_light);
-    size_t count = slots < frame->point_lights.count ? slots : frame->point_lights.count;
+    size_t count =
+        slots < frame->custom.point_lights.count ? slots : frame->custom.point_lights.count;
     size_t other_size = (size_t)shader->block_sizes[OTHER_BLOCKS];
     return (!other_size || upload_block(frame, OTHER_BLOCKS, other_size, NULL, 0, other_size)) &&
            upload_block(frame, MATRIX_BLOCK, matrix_size, matrices, MATRICES_SIZE, matrix_size) &&
-           upload_block(frame, LIGHT_BLOCK, light_size, frame->point_lights.items,
+           upload_block(frame, LIGHT_BLOCK, light_size, frame->custom.point_lights.items,
                         count * sizeof(render_phong_light), slots * sizeof(render_phong_light));
 }
 
 static void set_uniform(const render_uniform *each)
 {
+    if (each->is_unsettable) {
+        return;
+    }
     if (!each->width) {
-        glActiveTexture(GL_TEXTURE0 + each->unit);
-        glBindTexture(GL_TEXTURE_2D, each->texture);
-        glBindSampler(each->unit, each->sampler);
+        kiln_render_bind_texture(each->unit, each->texture, each->sampler);
     } else if (each->type == GL_INT) {
         glUniform1i(each->location, (GLint)kiln_clamp(each->values[0], INT32_MIN, INT32_MAX));
     } else {
@@ -56,11 +59,6 @@ static void set_uniform(const render_uniform *each)
                                                glUniform4fv};
         setters[each->width - 1](each->location, 1, each->values);
     }
-}
-
-static void switch_state(GLenum state, bool is_on)
-{
-    (is_on ? glEnable : glDisable)(state);
 }
 
 static void set_state(const kiln_shader *shader)
@@ -82,9 +80,9 @@ static void set_state(const kiln_shader *shader)
                                                       GL_ONE_MINUS_CONSTANT_ALPHA,
                                                       GL_SRC_ALPHA_SATURATE};
     const float *color = shader->blend_color;
-    switch_state(GL_CULL_FACE, shader->cull != KILN_CULL_NONE);
-    switch_state(GL_DEPTH_TEST, !shader->ignores_depth);
-    switch_state(GL_BLEND, shader->blend != KILN_BLEND_OFF);
+    kiln_render_switch(GL_CULL_FACE, shader->cull != KILN_CULL_NONE);
+    kiln_render_switch(GL_DEPTH_TEST, !shader->ignores_depth);
+    kiln_render_switch(GL_BLEND, shader->blend != KILN_BLEND_OFF);
     glCullFace(sides[shader->cull]);
     glDepthMask(GL_TRUE);
     glDisable(GL_POLYGON_OFFSET_FILL);
@@ -99,7 +97,7 @@ static void set_state(const kiln_shader *shader)
 /* A sky box is sized for its scene's own cameras, and a framing camera may be outside it. */
 static void draw_at_far_plane(bool is_on)
 {
-    switch_state(GL_DEPTH_CLAMP, is_on);
+    kiln_render_switch(GL_DEPTH_CLAMP, is_on);
     glDepthRange(is_on, 1);
     glDepthFunc(is_on ? GL_LEQUAL : GL_LESS);
 }
@@ -110,16 +108,16 @@ static bool deform(render_frame *frame, render_batch batch)
     const render_item *item = batch.first;
     const kiln_matrix to_node = kiln_matrix_inverse(&item->instance->pose->world[item->node]);
     const size_t vertex_count = item->instance->model->scene->meshes[item->mesh].vertex_count;
-    const GLsizei stride = 6 * sizeof(float);
+    const GLsizei stride = 10 * sizeof(float);
     float matrix[16];
-    frame->program =
-        kiln_render_program(frame->renderer, FOR_CAPTURE | kiln_render_deformation_variant(item));
+    frame->program = kiln_render_program(
+        frame->renderer, &(render_variant){.kind = CAPTURE_PROGRAM, .features = item->deformed_by});
     if (!frame->program) {
         return false;
     }
     glUseProgram(frame->program);
     kiln_render_floats(&to_node, matrix);
-    glUniformMatrix4fv(glGetUniformLocation(frame->program, "world_to_clip"), 1, GL_FALSE, matrix);
+    glUniformMatrix4fv(kiln_render_uniform(frame, "world_to_clip"), 1, GL_FALSE, matrix);
     kiln_render_bind_batch(frame, batch);
     kiln_render_fill_buffer(&frame->renderer->captured, GL_ARRAY_BUFFER, NULL,
                             vertex_count * (size_t)stride);
@@ -133,7 +131,24 @@ static bool deform(render_frame *frame, render_batch batch)
     glVertexAttribPointer(RENDER_POSITION, 3, GL_FLOAT, GL_FALSE, stride, NULL);
     glVertexAttribPointer(RENDER_VERTEX_NORMAL, 3, GL_FLOAT, GL_FALSE, stride,
                           kiln_render_offset(3 * sizeof(float)));
+    glVertexAttribPointer(RENDER_TANGENT, 4, GL_FLOAT, GL_FALSE, stride,
+                          kiln_render_offset(6 * sizeof(float)));
     return true;
+}
+
+static void set_animated_color(const render_frame *frame, const render_item *item)
+{
+    const kiln_gpu_scene *model = item->instance->model;
+    const size_t index = (size_t)(item->material - model->materials);
+    const float *color = item->posed->base_color;
+    bool has_changed = false;
+    for (size_t i = 0; index < model->scene->material_count && i < 4; i++) {
+        has_changed |= color[i] != model->scene->materials[index].base_color[i];
+    }
+    if (has_changed) {
+        glUniform4f(kiln_render_uniform(frame, "base_color"), (float)kiln_to_srgb(color[0]),
+                    (float)kiln_to_srgb(color[1]), (float)kiln_to_srgb(color[2]), color[3]);
+    }
 }
 
 bool kiln_render_custom(render_frame *frame, render_batch batch)
@@ -141,7 +156,7 @@ bool kiln_render_custom(render_frame *frame, render_batch batch)
     const render_item *item = batch.first;
     const render_material *material = item->material;
     const render_shader *shader = material->program;
-    if (item->is_deformed && !deform(frame, batch)) {
+    if (item->deformed_by && !deform(frame, batch)) {
         return false;
     }
     if (frame->program != shader->program) {
@@ -156,11 +171,17 @@ bool kiln_render_custom(render_frame *frame, render_batch batch)
     float model_matrix[16];
     kiln_render_floats(&item->instance->pose->world[item->node], model_matrix);
     glUniformMatrix4fv(shader->model_matrix, 1, GL_FALSE, model_matrix);
-    glUniform1f(glGetUniformLocation(frame->program, "time"), (float)item->instance->time);
-    glUniform1f(glGetUniformLocation(frame->program, "shadow_texel"), frame->shadow_texel);
-    glUniformMatrix4fv(glGetUniformLocation(frame->program, "world_to_shadow"), 1, GL_FALSE,
-                       frame->world_to_shadow);
-    if (!item->is_deformed) {
+    glUniform1f(kiln_render_uniform(frame, "time"), (float)item->instance->time);
+    glUniform1f(kiln_render_uniform(frame, "shadow_texel"), frame->custom.shadow_texel);
+    glUniformMatrix4fv(kiln_render_uniform(frame, "world_to_shadow"), 1, GL_FALSE,
+                       frame->custom.world_to_shadow);
+    glUniform2f(kiln_render_uniform(frame, "resolution"), (float)frame->view->size[0],
+                (float)frame->view->size[1]);
+    glUniform1f(kiln_render_uniform(frame, "ambient_level"), (float)frame->view->ambient);
+    set_animated_color(frame, item);
+    kiln_render_bind_texture(SHADOW_UNIT, frame->renderer->depth_maps[CUSTOM_SHADOW_MAP].texture,
+                             0);
+    if (!item->deformed_by) {
         kiln_render_bind_batch(frame, batch);
     }
     glGetError(); /* the shader may give those names other types, and then keeps its own values */
@@ -169,7 +190,7 @@ bool kiln_render_custom(render_frame *frame, render_batch batch)
     draw_at_far_plane(is_sky);
     kiln_render_draw_batch(frame, batch);
     draw_at_far_plane(false);
-    if (item->is_deformed) {
+    if (item->deformed_by) {
         kiln_render_restore_vertices(item->instance->model->meshes[item->mesh].uploaded);
     }
     return true;

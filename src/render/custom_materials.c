@@ -1,4 +1,5 @@
 /* Materials with a custom shader: its program, and a value for each of its uniforms. */
+#include "base/suggest.h"
 #include "render/renderer.h"
 
 #include <stdio.h>
@@ -19,7 +20,7 @@ static const render_shader *compiled(kiln_gpu_scene *model, const kiln_shader *s
     bool is_new = false;
     for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
         const char *source = shader->stages[i];
-        key = kiln_render_key(model, key, source, source ? strlen(source) : 0);
+        key = kiln_render_key(model->reuse, key, source, source ? strlen(source) : 0);
     }
     render_asset *asset = kiln_render_asset(model, KILN_SHADER_ASSET, key, &is_new);
     if (asset && is_new) {
@@ -87,10 +88,8 @@ static bool set_map(kiln_gpu_scene *model, render_material *material, uint32_t i
                 : kiln_render_blank_texture(model->renderer, strcmp(out->name, "bumpTex") == 0);
         return true;
     }
-    bool is_opaque =
-        shader->quirks.raw_sampling && !strstr(model->scene->images[image].name, "RGBA");
-    const render_texture *texture =
-        kiln_render_texture(model, image, is_opaque ? AS_OPAQUE_DATA : AS_DATA);
+    const render_texture *texture = kiln_render_texture(
+        model, image, kiln_render_use_in_shader(shader, &model->scene->images[image]));
     out->texture = texture ? texture->name : 0;
 
     /* Sky boxes and raw sampling keep their shader, and sample the placeholder texture. */
@@ -114,6 +113,63 @@ static void set_values(kiln_gpu_scene *model, const kiln_shader *shader, const k
     }
 }
 
+/* Overkill's shaders commonly leave numbers at zero. */
+static bool is_left_unset(const kiln_shader *shader, const render_uniform *uniform)
+{
+    if (uniform->is_unsettable) {
+        return !uniform->has_initialiser;
+    }
+    if (shader->built_in || shader->quirks.file_order) {
+        return false;
+    }
+    return uniform->width && !uniform->has_initialiser &&
+           !kiln_is_among(kiln_span_of(uniform->name),
+                          "time resolution ambient_level shadow_texel");
+}
+
+/* Other engines' names are recognised by a part of them. */
+static const char *advice_on(const char *name)
+{
+    static const char *const ADVICE[][2] = {
+        {"modelview", "; use view * m2w, with view from the block OK_Matrices"},
+        {"mvp", "; use projection * view * m2w, the first two from the block OK_Matrices"},
+        {"normalmat", "; use transpose(inverse(mat3(m2w)))"},
+        {"proj", "; did you mean projection in the block OK_Matrices?"},
+        {"viewpos", "; did you mean view_position in the block OK_Matrices?"},
+        {"camera", "; did you mean view_position in the block OK_Matrices?"},
+        {"view", "; did you mean view in the block OK_Matrices?"},
+        {"model", "; did you mean \"m2w\"?"},
+        {"world", "; did you mean \"m2w\"?"},
+        {"time", "; did you mean \"time\"?"},
+        {"resolution", "; did you mean \"resolution\"?"},
+    };
+    char lower[RENDER_NAME_SIZE] = "";
+    for (size_t i = 0, length = 0; name[i]; i++) {
+        if (name[i] != '_') {
+            lower[length++] =
+                (char)(name[i] >= 'A' && name[i] <= 'Z' ? name[i] - 'A' + 'a' : name[i]);
+        }
+    }
+    for (size_t i = 0; i < KILN_COUNT_OF(ADVICE); i++) {
+        if (strstr(lower, ADVICE[i][0])) {
+            return ADVICE[i][1];
+        }
+    }
+    return "; give it an initialiser, or a value in the material's values";
+}
+
+static void warn_of_unset(kiln_context *ctx, const kiln_shader *shader, const kiln_shading *shading,
+                          const char *name)
+{
+    kiln_suggestion best = {.typed = name};
+    for (uint32_t i = 0; i < shading->uniform_count; i++) {
+        kiln_offer(&best, shading->uniforms[i].name);
+    }
+    kiln_warn_about(ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(shader->name), name, 1,
+                    "nothing sets the uniform \"%s\", so it is zero%s", name,
+                    *best.text ? best.text : advice_on(name));
+}
+
 bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shading,
                                 render_material *out)
 {
@@ -132,10 +188,13 @@ bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shadi
             given =
                 strcmp(shading->uniforms[k].name, each->name) == 0 ? &shading->uniforms[k] : given;
         }
-        if (given) {
+        if (given && !each->is_unsettable) {
             set_values(model, out->shader, given, each);
+        } else if (is_left_unset(out->shader, each)) {
+            warn_of_unset(model->renderer->ctx, out->shader, shading, each->name);
         }
-        ok = each->width || set_map(model, out, given ? given->image : KILN_NONE, each);
+        ok = each->width || each->is_unsettable ||
+             set_map(model, out, given ? given->image : KILN_NONE, each);
     }
     return ok;
 }
@@ -143,7 +202,7 @@ bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shadi
 /* A checker as a map would be lost in a dark tint or a dim light. */
 bool kiln_render_use_error_texture(kiln_gpu_scene *model, render_material *out)
 {
-    *out = (render_material){.source = out->source, .shader = &CHECKS};
+    *out = (render_material){.shader = &CHECKS};
     if (!choose_program(model, out)) {
         return false;
     }

@@ -13,7 +13,8 @@ static const struct {
     GLuint location;
 } ATTRIBUTES[] = {{"position", RENDER_POSITION},  {"normal", RENDER_VERTEX_NORMAL},
                   {"uv", RENDER_FIRST_UV},        {"color", RENDER_COLOR},
-                  {"vertex_color", RENDER_COLOR}, {"m2w", RENDER_MODEL_MATRIX}};
+                  {"vertex_color", RENDER_COLOR}, {"tangent", RENDER_TANGENT},
+                  {"uv2", RENDER_SECOND_UV},      {"m2w", RENDER_MODEL_MATRIX}};
 
 #define fail_shader(shader, ...)                                                                   \
     (snprintf((shader)->error, sizeof(shader)->error, __VA_ARGS__), false)
@@ -142,7 +143,7 @@ static bool check_attributes(render_shader *out)
             return fail_shader(
                 out,
                 "the attribute \"%.100s\" has no location, and is not called position, "
-                "normal, uv, color or vertex_color",
+                "normal, uv, color, vertex_color, tangent or uv2",
                 names[i]);
         }
     }
@@ -190,8 +191,28 @@ static bool is_other_sampler(GLenum type)
            (type >= GL_INT_SAMPLER_1D && type <= GL_UNSIGNED_INT_SAMPLER_BUFFER);
 }
 
+/* OpenGL does not report initialisers. A uniform cannot be assigned to, so any "name =" is one. */
+static bool has_initialiser(const kiln_shader *shader, const char *name)
+{
+    const size_t length = strcspn(name, "[.");
+    for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
+        const char *source = shader->stages[i];
+        for (const char *at = source; at && *at; at++) {
+            if (at == source || !strchr(" \t\n,]", at[-1]) || strncmp(at, name, length) != 0) {
+                continue;
+            }
+            const char *next = at + length;
+            next += *next == '[' ? strcspn(next, "=;,") : strspn(next, " \t\r\n");
+            if (next[0] == '=' && next[1] != '=') {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* Lists the uniforms that a material can set, with their initial values. */
-static bool list_uniforms(render_shader *out)
+static bool list_uniforms(const kiln_shader *shader, render_shader *out)
 {
     GLint count = 0;
     GLuint map_count = 0;
@@ -204,9 +225,10 @@ static bool list_uniforms(render_shader *out)
                            each.name);
         each.location = glGetUniformLocation(out->program, each.name);
         each.width = width_of(each.type);
+        each.has_initialiser = has_initialiser(shader, each.name);
         if (each.type == GL_SAMPLER_2D) {
             each.unit =
-                map_count < SHADOW_UNIT ? map_count : map_count + DELTA_UNIT + 1 - SHADOW_UNIT;
+                map_count < SHADOW_UNIT ? map_count : map_count + INFLUENCE_UNIT + 1 - SHADOW_UNIT;
             map_count++;
             glUniform1i(each.location, (GLint)each.unit);
         } else if (strcmp(each.name, "shadow_map") == 0) {
@@ -216,6 +238,9 @@ static bool list_uniforms(render_shader *out)
             return fail_shader(out, "the map \"%s\" must be a sampler2D", each.name);
         } else if (each.width && each.location >= 0) {
             glGetUniformfv(out->program, each.location, each.values);
+        } else if (each.location >= 0 &&
+                   !kiln_is_among(kiln_span_of(each.name), "m2w world_to_shadow")) {
+            each.is_unsettable = true;
         } else {
             continue;
         }
@@ -262,7 +287,7 @@ void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_
 {
     bool ok =
         (shader->built_in ? compile_built_in(shader, out) : compile_file(scratch, shader, out)) &&
-        list_uniforms(out);
+        list_uniforms(shader, out);
     if (ok) {
         bind_blocks(out);
         out->model_matrix = glGetUniformLocation(out->program, "m2w");

@@ -3,43 +3,8 @@
 
 #include <stdlib.h>
 
-typedef struct texel {
-    float values[4];
-} texel;
-
-typedef KILN_LIST(texel) texel_list;
-
-static bool list_deformation(kiln_arena *arena, texel_list *texels, render_item *out)
-{
-    const kiln_pose *pose = out->instance->pose;
-    const kiln_node *node = &pose->scene->nodes[out->node];
-    const kiln_mesh *mesh = &pose->scene->meshes[node->mesh];
-    const kiln_skin *skin = node->skin == KILN_NONE ? NULL : &pose->scene->skins[node->skin];
-    out->is_deformed = skin || mesh->morph_count;
-    out->deformation[0] = (GLint)texels->count;
-    out->deformation[1] = (GLint)mesh->influence_count;
-    for (uint32_t i = 0; skin && i < skin->joint_count; i++) {
-        kiln_matrix matrix =
-            kiln_matrix_multiply(&pose->world[skin->joints[i]], &skin->inverse_binds[i]);
-        for (const double *row = matrix.m; row < matrix.m + 3; row++) {
-            const texel part = {{(float)row[0], (float)row[4], (float)row[8], (float)row[12]}};
-            if (!KILN_APPEND(arena, texels, part)) {
-                return false;
-            }
-        }
-    }
-    out->deformation[2] = (GLint)texels->count;
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        float weight = pose->morph_weights[out->node][i];
-        if (weight != 0 && !KILN_APPEND(arena, texels, (texel){{(float)i, weight}})) {
-            return false;
-        }
-    }
-    out->deformation[3] = (GLint)texels->count - out->deformation[2];
-    return true;
-}
-
-/* A skinned primitive is taken to lie where its first vertex's strongest joint puts its middle. */
+/* A skinned primitive is sorted by its centre, as the strongest joint of its first vertex moves it.
+ */
 static double distance_of(const kiln_render_view *view, const render_item *item)
 {
     const kiln_pose *pose = item->instance->pose;
@@ -64,17 +29,21 @@ static double distance_of(const kiln_render_view *view, const render_item *item)
 static render_layer layer_of(const render_item *item)
 {
     const kiln_shader *shader = item->material->shader;
+    bool blends = item->posed->alpha_mode == KILN_ALPHA_BLEND;
+    if (!shader && item->posed->transmission > 0 && !item->posed->unlit) {
+        return TRANSMISSIVE_LAYER;
+    }
     if (shader && (shader->quirks.file_order || shader->ignores_depth)) {
         return shader->quirks.file_order ? ORDERED_LAYER : TOP_LAYER;
     }
-    if (shader && shader->blend != KILN_BLEND_DEFAULT
-            ? shader->blend >= KILN_BLEND_ALPHA
-            : item->material->source->alpha_mode == KILN_ALPHA_BLEND) {
-        return TRANSPARENT_LAYER;
+    if (shader && shader->blend != KILN_BLEND_DEFAULT) {
+        blends = shader->blend >= KILN_BLEND_ALPHA;
     }
-    return item->instance->model->meshes[item->mesh].node_count > 1 && !item->is_deformed
-               ? INSTANCED_LAYER
-               : OPAQUE_LAYER;
+    if (blends) {
+        return BLENDED_LAYER;
+    }
+    bool is_shared = item->instance->model->meshes[item->mesh].node_count > 1;
+    return is_shared && !item->deformed_by ? INSTANCED_LAYER : OPAQUE_LAYER;
 }
 
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
@@ -107,33 +76,34 @@ static int drawing_order(const void *left, const void *right)
     }
     int furthest_first =
         a->distance != b->distance ? ORDER(b->distance, a->distance) : order_by_node(a, b);
-    return a->layer >= TRANSPARENT_LAYER ? furthest_first : -furthest_first;
+    return a->layer >= TRANSMISSIVE_LAYER ? furthest_first : -furthest_first;
 }
 
-static bool list_instance(render_frame *frame, texel_list *texels, const kiln_instance *instance)
+static bool list_node(render_frame *frame, render_texel_list *texels, const kiln_instance *instance,
+                      uint32_t node)
 {
-    const kiln_scene *scene = instance->model->scene;
-    for (uint32_t n = 0; n < scene->node_count; n++) {
-        if (scene->nodes[n].mesh == KILN_NONE || instance->model->hidden[n]) {
-            continue;
-        }
-        render_item each = {instance, n, scene->nodes[n].mesh, .rank = kiln_draw_order_of(scene, n),
-                            .is_mirrored = kiln_matrix_determinant(&instance->pose->world[n]) < 0};
-        const kiln_mesh *mesh = &scene->meshes[each.mesh];
-        if (!list_deformation(&frame->arena, texels, &each) ||
-            !KILN_RESERVE(&frame->arena, &frame->items, mesh->primitive_count)) {
-            return false;
-        }
-        for (; each.primitive < mesh->primitive_count; each.primitive++) {
-            uint32_t material = mesh->primitives[each.primitive].material;
-            each.material =
-                &instance->model
-                     ->materials[material == KILN_NONE ? scene->material_count : material];
-            each.distance = distance_of(frame->view, &each);
-            each.layer = layer_of(&each);
-            frame->items.items[frame->items.count++] = each;
-        }
+    const kiln_gpu_scene *model = instance->model;
+    const kiln_scene *scene = model->scene;
+    render_item each = {.instance = instance,
+                        .node = node,
+                        .mesh = scene->nodes[node].mesh,
+                        .rank = kiln_draw_order_of(scene, node),
+                        .is_mirrored = kiln_matrix_determinant(&instance->pose->world[node]) < 0};
+    const kiln_mesh *mesh = &scene->meshes[each.mesh];
+    if (!kiln_render_list_deformation(&frame->arena, texels, &each) ||
+        !KILN_RESERVE(&frame->arena, &frame->items, mesh->primitive_count)) {
+        return false;
     }
+    for (; each.primitive < mesh->primitive_count; each.primitive++) {
+        uint32_t material = kiln_render_material_of(scene, &mesh->primitives[each.primitive]);
+        each.material = &model->materials[material];
+        each.posed = material < scene->material_count ? &instance->pose->materials[material]
+                                                      : &model->default_material;
+        each.distance = distance_of(frame->view, &each);
+        each.layer = layer_of(&each);
+        frame->items.items[frame->items.count++] = each;
+    }
+    frame->triangle_count += mesh->index_count / 3.0;
     return true;
 }
 
@@ -151,70 +121,45 @@ static bool upload_model_matrices(render_frame *frame)
 
 bool kiln_render_list_items(render_frame *frame)
 {
-    texel_list texels = {0};
+    render_texel_list texels = {0};
     for (size_t i = 0; i < frame->instance_count; i++) {
-        if (!list_instance(frame, &texels, &frame->instances[i])) {
-            return false;
+        const kiln_instance *instance = &frame->instances[i];
+        for (uint32_t n = 0; n < instance->model->scene->node_count; n++) {
+            bool is_shown =
+                instance->model->scene->nodes[n].mesh != KILN_NONE && !instance->pose->hidden[n];
+            if (is_shown && !list_node(frame, &texels, instance, n)) {
+                return false;
+            }
         }
     }
     if (frame->items.count) {
         qsort(frame->items.items, frame->items.count, sizeof *frame->items.items, drawing_order);
     }
     glActiveTexture(GL_TEXTURE0 + POSE_UNIT);
-    kiln_render_fill_buffer_texture(&frame->renderer->pose, GL_RGBA32F, texels.items,
-                                    texels.count * sizeof(texel));
-    return upload_model_matrices(frame);
+    return kiln_render_fill_buffer_texture(frame->renderer->ctx, &frame->renderer->pose, GL_RGBA32F,
+                                           texels.items, texels.count) &&
+           upload_model_matrices(frame);
 }
 
-/* A plain see-through item is drawn in two steps, between which no other may come. */
+/* A blended item's back and front are two draws, between which no other may come. */
+static bool can_be_instanced(const render_item *item)
+{
+    if (item->deformed_by) {
+        return false;
+    }
+    const render_material *material = item->material;
+    return material->shader ? material->program->model_matrix < 0 : item->layer != BLENDED_LAYER;
+}
+
 render_batch kiln_render_batch_at(const render_frame *frame, size_t index)
 {
     render_batch batch = {&frame->items.items[index], 1};
-    const render_material *material = batch.first->material;
-    bool can_share =
-        !batch.first->is_deformed && (material->shader ? material->program->model_matrix < 0
-                                                       : batch.first->layer != TRANSPARENT_LAYER);
-    while (can_share && index + batch.count < frame->items.count &&
-           !batch.first[batch.count].is_deformed &&
+    const size_t room = can_be_instanced(batch.first) ? frame->items.count - index : 1;
+    while (batch.count < room && !batch.first[batch.count].deformed_by &&
            order_by_mesh(batch.first, batch.first + batch.count) == 0) {
         batch.count++;
     }
     return batch;
-}
-
-bool kiln_render_casts_shadow(const render_item *item)
-{
-    const kiln_shader *shader = item->material->shader;
-    return !shader || (item->layer < TRANSPARENT_LAYER && !kiln_is_sky_shader(shader));
-}
-
-/* A floor shades nothing, and is often so large that it would blur every shadow. */
-kiln_aabb kiln_render_shadow_box(const render_frame *frame)
-{
-    kiln_aabb solid = kiln_aabb_empty();
-    kiln_aabb floor = kiln_aabb_empty();
-    for (size_t i = 0; i < frame->items.count; i++) {
-        const render_item *each = &frame->items.items[i];
-        if (!kiln_render_casts_shadow(each)) {
-            continue;
-        }
-        kiln_aabb box = kiln_posed_aabb(each->instance->pose, each->node,
-                                        each->instance->model->meshes[each->mesh].box);
-        if (box.max.y == box.min.y && box.min.y <= floor.min.y) {
-            solid = box.min.y < floor.min.y ? kiln_aabb_union(solid, floor) : solid;
-            floor = box.min.y < floor.min.y ? box : kiln_aabb_union(floor, box);
-        } else {
-            solid = kiln_aabb_union(solid, box);
-        }
-    }
-    return floor.min.y < kiln_aabb_centre(solid).y ? solid : kiln_aabb_union(solid, floor);
-}
-
-uint32_t kiln_render_deformation_variant(const render_item *item)
-{
-    const kiln_scene *scene = item->instance->model->scene;
-    return (scene->nodes[item->node].skin == KILN_NONE ? 0U : WITH_SKIN) |
-           (scene->meshes[item->mesh].morph_count ? WITH_MORPHS : 0U);
 }
 
 void kiln_render_bind_batch(const render_frame *frame, render_batch batch)
@@ -230,15 +175,12 @@ void kiln_render_bind_batch(const render_frame *frame, render_batch batch)
             kiln_render_offset((4 * (size_t)(item - frame->items.items) + i) * column));
     }
     glVertexAttrib4f(RENDER_COLOR, 1, 1, 1, 1);
+    glVertexAttrib4f(RENDER_TANGENT, 1, 0, 0, 1);
     glFrontFace(item->is_mirrored && item->layer != ORDERED_LAYER ? GL_CW : GL_CCW);
-    if (item->is_deformed) {
-        glUniform4iv(glGetUniformLocation(frame->program, "deformation"), 1, item->deformation);
-        glUniform1i(glGetUniformLocation(frame->program, "vertex_count"),
-                    (GLint)item->instance->model->scene->meshes[item->mesh].vertex_count);
+    if (item->deformed_by) {
+        glUniform3iv(kiln_render_uniform(frame, "deformation"), 1, item->deformation);
         glActiveTexture(GL_TEXTURE0 + INFLUENCE_UNIT);
         glBindTexture(GL_TEXTURE_BUFFER, mesh->influences.texture);
-        glActiveTexture(GL_TEXTURE0 + DELTA_UNIT);
-        glBindTexture(GL_TEXTURE_BUFFER, mesh->deltas.texture);
     }
 }
 

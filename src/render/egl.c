@@ -32,6 +32,33 @@ static bool create_on(EGLDisplay display, kiln_egl *out)
     return out->context != EGL_NO_CONTEXT;
 }
 
+static bool has_extension(const char *list, const char *name)
+{
+    return list && kiln_is_among(kiln_span_of(name), list);
+}
+
+/* A server has no display, and its default one may be a software driver even if it has a GPU. */
+static bool create_on_gpu(kiln_egl *out)
+{
+    enum { MAX_DEVICES = 16 };
+    EGLDeviceEXT devices[MAX_DEVICES];
+    EGLint count = 0;
+    if (!epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_device_enumeration") ||
+        !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_device_query") ||
+        !epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_EXT_platform_device") ||
+        !eglQueryDevicesEXT(MAX_DEVICES, devices, &count)) {
+        return false;
+    }
+    for (EGLint i = 0; i < count; i++) {
+        const char *extensions = eglQueryDeviceStringEXT(devices[i], EGL_EXTENSIONS);
+        if (!has_extension(extensions, "EGL_MESA_device_software") &&
+            create_on(eglGetPlatformDisplayEXT(EGL_PLATFORM_DEVICE_EXT, devices[i], NULL), out)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* libepoxy ends the process when a library is missing, so each is looked for first. */
 bool kiln_egl_create(kiln_context *ctx, kiln_egl *out)
 {
@@ -40,6 +67,9 @@ bool kiln_egl_create(kiln_context *ctx, kiln_egl *out)
     }
     if (!kiln_os_open_library("libOpenGL.so.0") && !kiln_os_open_library("libGL.so.1")) {
         return fail_missing(ctx, "OpenGL", "libgl1");
+    }
+    if (!kiln_os_get_env("LIBGL_ALWAYS_SOFTWARE") && create_on_gpu(out)) {
+        return true;
     }
     if (epoxy_has_egl_extension(EGL_NO_DISPLAY, "EGL_MESA_platform_surfaceless") &&
         create_on(eglGetPlatformDisplayEXT(EGL_PLATFORM_SURFACELESS_MESA, NULL, NULL), out)) {
@@ -73,10 +103,11 @@ void kiln_egl_leave(const kiln_egl *egl, const kiln_egl *previous)
 
 const char *__lsan_default_options(void);
 
-/* Mesa and its compiler leak a little. Leaks of our own still count. */
+/* Mesa, its compiler and the labels' font libraries leak a little. Leaks of our own still count. */
 const char *__lsan_default_suppressions(void)
 {
-    return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libEGL\n";
+    return "leak:_dri.so\nleak:libgallium\nleak:libLLVM\nleak:libEGL\nleak:libfontconfig\nleak:"
+           "libpango\n";
 }
 
 /* GCC 12's leak checker guesses the bounds of a loaded driver's thread-local storage, and now and

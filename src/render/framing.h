@@ -14,19 +14,21 @@ typedef struct kiln_shot {
     const double
         *rotation; /* of the model, in degrees about X, Y and Z; NULL: a three-quarter view */
     double zoom;
+    const kiln_vec3 *offsets; /* of a camera that follows the model, by frame; or NULL */
 } kiln_shot;
 
-/* sRGB and alpha. */
+/* sRGB and alpha: for a scene file that gives none, and for a picture of a model. */
 extern const float kiln_default_background[4];
+extern const float kiln_studio_background[4];
 
 /* The node of the scene's camera of that number from 0, or KILN_NONE. */
 uint32_t kiln_camera_node(const kiln_scene *scene, uint32_t number);
 
 double kiln_time_of_frame(const kiln_shot *shot, uint32_t frame);
 
-/* Fills the view's camera and bounding sphere for the first frame. The caller sets its size. */
-bool kiln_frame_shot(kiln_context *ctx, kiln_pose *pose, const kiln_shot *shot,
-                     kiln_render_view *view);
+/* Fills the view's camera, bounding sphere and ground height, and the shot's offsets, which are in
+ * scratch memory. The caller sets the view's size. */
+bool kiln_frame_shot(kiln_context *ctx, kiln_pose *pose, kiln_shot *shot, kiln_render_view *view);
 
 /* The view of a later frame, for which `pose` has been sampled. */
 kiln_render_view kiln_view_of_frame(const kiln_pose *pose, const kiln_shot *shot,

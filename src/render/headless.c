@@ -1,12 +1,12 @@
 /* The public API: a renderer with its own EGL context, which draws one scene at a time. */
 #include "render/renderer.h"
 
+#include "base/os/os.h"
 #include "image/gif.h"
-#include "mesh/tangents.h"
 #include "render/bones.h"
 #include "render/egl.h"
 #include "render/framing.h"
-#include "scene/material.h"
+#include "scene/instances.h"
 
 #include <meshkiln/build.h>
 
@@ -17,6 +17,12 @@ enum {
     MAX_GIF_FPS = 50 /* browsers slow down anything faster */
 };
 
+/* Maps are halved until they have this many texels for each pixel of the picture, or in all. */
+static const double TEXELS_PER_PIXEL = 64;
+static const double MIN_TEXEL_BUDGET = 16 << 20;
+
+static const double MAX_EXPOSURE = 60; /* stops; a float holds no more */
+
 typedef struct headless_renderer {
     kiln_renderer base; /* first, so that the public pointer converts to this struct */
     kiln_egl egl;
@@ -25,7 +31,10 @@ typedef struct headless_renderer {
     const kiln_scene *scene;
     kiln_scene *copy; /* with tangents or bone shapes added; NULL if the scene needs none */
     kiln_gpu_scene *uploaded;
+    render_upload_opts upload; /* what it was uploaded for */
     kiln_pose *pose;
+    kiln_gpu_environment *environment; /* the last one that was asked for */
+    uint64_t environment_hash;
 } headless_renderer;
 
 /* Where the frames of one call go. Exactly one of the functions is set. */
@@ -40,6 +49,7 @@ static void start_call(headless_renderer *self, const kiln_render_opts *opts)
     kiln_limits limits = kiln_limits_with_defaults(&opts->limits);
     self->budget.limit = limits.memory;
     kiln_context_start(&self->ctx, opts->name ? opts->name : "<scene>", limits, &self->budget);
+    self->ctx.jobs = opts->jobs ? opts->jobs : kiln_os_core_count();
     self->ctx.progress = opts->progress;
     self->ctx.cancel = opts->cancel;
 }
@@ -92,6 +102,7 @@ void kiln_renderer_close(kiln_renderer *renderer)
     }
     if (kiln_egl_enter(&self->egl, &previous)) {
         release_scene(self);
+        kiln_gpu_environment_free(self->environment);
         kiln_renderer_release(renderer);
         kiln_egl_leave(&self->egl, &previous);
     }
@@ -99,70 +110,86 @@ void kiln_renderer_close(kiln_renderer *renderer)
     free(self);
 }
 
-static bool lacks_tangents(const kiln_scene *scene)
-{
-    for (uint32_t m = 0; m < scene->mesh_count; m++) {
-        const kiln_mesh *mesh = &scene->meshes[m];
-        for (uint32_t i = 0; !mesh->tangents && i < mesh->primitive_count; i++) {
-            uint32_t material = mesh->primitives[i].material;
-            if (material != KILN_NONE &&
-                (kiln_has_image(scene, &scene->materials[material], KILN_MAP_NORMAL) ||
-                 kiln_has_image(scene, &scene->materials[material], KILN_MAP_BUMP))) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
 /* Returns the caller's scene, or a copy that has what drawing needs; or NULL on failure. */
 static const kiln_scene *complete_scene(headless_renderer *self)
 {
     bool needs_bones = !self->scene->mesh_count && !kiln_runtime_of(self->scene);
-    if (!needs_bones && !lacks_tangents(self->scene)) {
+    if (!needs_bones && !kiln_render_needs_tangents(self->scene)) {
         return self->scene;
-    }
-    if (kiln_runtime_of(self->scene)) { /* a clone has no runtime */
-        return kiln_build_tangents((kiln_scene *)self->scene, true) ? self->scene : NULL;
     }
     self->copy = kiln_scene_clone(self->scene, &self->ctx.error);
     if (!self->copy) {
         return NULL;
     }
     bool ok = needs_bones ? kiln_add_bone_shapes(self->copy, &self->ctx.error)
-                          : kiln_build_tangents(self->copy, true);
+                          : kiln_render_add_tangents(self->copy);
     return ok ? self->copy : NULL;
 }
 
-static bool upload_scene(headless_renderer *self)
+static bool upload_scene(headless_renderer *self, const kiln_render_opts *opts,
+                         const uint32_t size[2])
 {
-    if (self->uploaded) {
+    const double zoom = fmax(opts->zoom, 1);
+    render_upload_opts upload = {
+        .texel_budget = fmax(TEXELS_PER_PIXEL * size[0] * size[1] * zoom * zoom, MIN_TEXEL_BUDGET)};
+    if (self->uploaded && upload.texel_budget == self->upload.texel_budget) {
         return true;
     }
+    release_scene(self);
+    if (!kiln_check_scene_instanced(&self->ctx, self->scene)) {
+        return false;
+    }
     const kiln_scene *scene = complete_scene(self);
+    self->upload = upload;
     self->pose = scene ? kiln_pose_create(scene) : NULL;
-    self->uploaded = self->pose ? kiln_gpu_scene_create(&self->base, scene, NULL) : NULL;
+    self->uploaded = self->pose ? kiln_render_upload_scene(&self->base, scene, &upload) : NULL;
     if (!self->uploaded) {
         release_scene(self);
     }
     return self->uploaded != NULL;
 }
 
+/* The last panorama is kept, so that a batch prefilters it once. */
+static bool use_environment(headless_renderer *self, const kiln_image *image,
+                            kiln_render_view *view)
+{
+    if (!image) {
+        return true;
+    }
+    const uint64_t hash = kiln_hash(image->data, image->size);
+    if (!self->environment || hash != self->environment_hash) {
+        kiln_gpu_environment_free(self->environment);
+        self->environment = kiln_gpu_environment_create(
+            &self->base, image->name ? image->name : "<environment>", image->data, image->size);
+        self->environment_hash = hash;
+    }
+    view->environment = self->environment;
+    return self->environment != NULL;
+}
+
 /* The options win over what a scene file says. */
 static kiln_render_view start_view(const kiln_scene *scene, const kiln_render_opts *opts)
 {
     const kiln_runtime *runtime = kiln_runtime_of(scene);
+    const bool is_in_studio =
+        !runtime && !opts->environment && !opts->scene_lights && !opts->camera;
     kiln_render_view view = {.size = {opts->width ? opts->width : DEFAULT_SIDE,
                                       opts->height ? opts->height : DEFAULT_SIDE},
                              .ambient = 1,
                              .uses_scene_lights = opts->scene_lights,
-                             .hides_sky = opts->background != NULL};
+                             .hides_sky = opts->background != NULL,
+                             .exposure = opts->exposure,
+                             .has_ground =
+                                 opts->ground ? opts->ground == KILN_GROUND_ON : is_in_studio};
     if (runtime && runtime->environment.size[0] && !opts->width && !opts->height) {
         memcpy(view.size, runtime->environment.size, sizeof view.size);
     }
-    memcpy(view.background, opts->background ? opts->background : kiln_default_background,
+    memcpy(view.background,
+           runtime || opts->scene_lights ? kiln_default_background : kiln_studio_background,
            sizeof view.background);
-    if (runtime && runtime->environment.has_background && !opts->background) {
+    if (opts->background) {
+        memcpy(view.background, opts->background, sizeof view.background);
+    } else if (runtime && runtime->environment.has_background) {
         memcpy(view.background, runtime->environment.background,
                sizeof runtime->environment.background);
     }
@@ -219,7 +246,9 @@ static bool render_shot(headless_renderer *self, const kiln_render_opts *opts,
                     opts->scene_lights && !self->scene->light_count,
                     "has no lights of its own, so it gets the usual ones");
     kiln_pixels *frames = kiln_alloc(&ctx->scratch, plan.frame_count, sizeof *frames);
-    if (!frames || !upload_scene(self) || !kiln_frame_shot(ctx, self->pose, &plan, &view)) {
+    if (!frames || !upload_scene(self, opts, view.size) ||
+        !use_environment(self, opts->environment, &view) ||
+        !kiln_frame_shot(ctx, self->pose, &plan, &view)) {
         return false;
     }
     for (frame.count = plan.frame_count; frame.index < frame.count; frame.index++) {
@@ -249,6 +278,10 @@ static bool render_in_context(headless_renderer *self, const kiln_render_opts *o
     if (!self->scene) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "the renderer has no scene; call kiln_renderer_set_scene() first");
+    }
+    if (!(fabs(opts->exposure) <= MAX_EXPOSURE)) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "the exposure must be within %.0f stops of 0", MAX_EXPOSURE);
     }
     if (!kiln_egl_enter(&self->egl, &previous)) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
@@ -285,6 +318,9 @@ bool kiln_render_gif(kiln_renderer *renderer, const kiln_render_opts *opts,
 {
     kiln_render_opts animated = opts ? *opts : (kiln_render_opts){0};
     animated.animate = true;
+    if (!animated.ground && animated.background && animated.background[3] < 1) {
+        animated.ground = KILN_GROUND_OFF; /* a GIF has no partial transparency */
+    }
     animated.fps = fmin(animated.fps, MAX_GIF_FPS);
     return render(renderer, &animated, &(frame_sink){.write_gif = write, .user = user}, err);
 }

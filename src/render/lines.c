@@ -1,7 +1,7 @@
 /* Plain lines over a picture, for grids, skeletons and wireframes. */
 #include "render/renderer.h"
 
-static void send_lines(const kiln_lines *lines)
+static void draw_lines(const kiln_lines *lines)
 {
     glBufferData(GL_ARRAY_BUFFER, (GLsizeiptr)(3 * lines->point_count * sizeof(float)),
                  lines->points, GL_STREAM_DRAW);
@@ -24,17 +24,17 @@ static void send_lines(const kiln_lines *lines)
 bool kiln_render_lines(kiln_renderer *renderer, const kiln_render_view *view,
                        const kiln_lines *lines)
 {
-    GLuint program = kiln_render_program(renderer, FOR_LINES);
+    GLuint program = kiln_render_program(renderer, &(render_variant){.kind = LINE_PROGRAM});
     if (!program) {
         return false;
     }
     float origin[3];
     float matrix[16];
-    kiln_matrix placement = view->camera_to_world;
+    kiln_matrix camera_to_world = view->camera_to_world;
     kiln_vec3_store_floats(view->centre, origin);
-    kiln_vec3_store(kiln_subtract(kiln_column(&placement, 3), kiln_vec3_of_floats(origin)),
-                    placement.m + 12);
-    kiln_render_project(&placement, &view->camera, kiln_render_aspect(view), matrix);
+    kiln_vec3_store(kiln_subtract(kiln_column(&camera_to_world, 3), kiln_vec3_of_floats(origin)),
+                    camera_to_world.m + 12);
+    kiln_render_project(&camera_to_world, &view->camera, kiln_render_aspect(view), matrix);
     glUseProgram(program);
     glUniformMatrix4fv(glGetUniformLocation(program, "world_to_clip"), 1, GL_FALSE, matrix);
     glUniform3fv(glGetUniformLocation(program, "origin"), 1, origin);
@@ -49,7 +49,7 @@ bool kiln_render_lines(kiln_renderer *renderer, const kiln_render_view *view,
     glBindVertexArray(vertex_array);
     glBindBuffer(GL_ARRAY_BUFFER, buffers[0]);
     glBindBuffer(GL_ELEMENT_ARRAY_BUFFER, buffers[1]);
-    send_lines(lines);
+    draw_lines(lines);
     glDeleteVertexArrays(1, &vertex_array);
     glDeleteBuffers(2, buffers);
     glDepthFunc(GL_LESS);

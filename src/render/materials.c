@@ -1,102 +1,114 @@
-/* Materials on the GPU. */
+/* Uploading what a scene's materials and sky need. */
 #include "render/renderer.h"
 #include "scene/material.h"
+#include "scene/material_table.h"
 
-static void describe_map(const kiln_texture *map, bool prefers_alpha, float placement[8],
-                         float channel[4])
+/* A broken base colour map shows as a placeholder. Any other is left out. */
+static bool upload_maps(kiln_gpu_scene *model, const kiln_material *material, render_material *out)
 {
-    static const float weights[][4] = {
-        {0.2126F, 0.7152F, 0.0722F, 0}, {1}, {0, 1}, {0, 0, 1}, {0, 0, 0, 1}};
-    float cosine = cosf(map->rotation);
-    float sine = sinf(map->rotation);
-    const float rows[] = {
-        cosine * map->scale[0], sine * map->scale[1],
-        map->offset[0],         map->uv_set < RENDER_UV_SETS ? (float)map->uv_set : 0,
-        -sine * map->scale[0],  cosine * map->scale[1],
-        map->offset[1],         map->strength};
-    memcpy(placement, rows, sizeof rows);
-    for (size_t i = 0; i < 4; i++) {
-        channel[i] =
-            weights[!map->channel && prefers_alpha ? KILN_CHANNEL_ALPHA : map->channel][i] *
-            (map->inverted ? -1.0F : 1.0F);
-    }
-}
-
-static bool upload_plain(kiln_gpu_scene *model, render_material *out)
-{
-    static const kiln_map sources[RENDER_MAP_COUNT] = {
-        KILN_MAP_BASE_COLOR, KILN_MAP_OPACITY,   KILN_MAP_METALLIC, KILN_MAP_ROUGHNESS,
-        KILN_MAP_NORMAL,     KILN_MAP_OCCLUSION, KILN_MAP_EMISSIVE};
-    const kiln_material *material = out->source;
-    for (size_t i = 0; i < RENDER_MAP_COUNT; i++) {
-        bool is_bump =
-            i == RENDER_NORMAL && !kiln_has_image(model->scene, material, KILN_MAP_NORMAL);
-        const kiln_texture *map = &material->maps[is_bump ? KILN_MAP_BUMP : sources[i]];
-        render_use use = i == RENDER_BASE || i == RENDER_EMISSIVE ? AS_COLOR : AS_DATA;
-        bool is_own_alpha = i == RENDER_OPACITY &&
-                            map->image == material->maps[KILN_MAP_BASE_COLOR].image &&
-                            !map->channel;
-        if (map->image == KILN_NONE || is_own_alpha) {
+    for (uint32_t i = 0; i < kiln_texture_slot_count; i++) {
+        render_use use = kiln_render_use_of_slot(model->scene, material, i);
+        if (use == UNUSED) {
             continue;
         }
         const render_texture *texture =
-            kiln_render_texture(model, map->image, is_bump ? AS_BUMP : use);
+            kiln_render_texture(model, kiln_texture_of(material, i)->image, use);
         if (!texture) {
             return false;
         }
         out->has_broken_texture |= texture->is_broken;
-        out->textures[i] = texture->is_broken && i != RENDER_BASE ? 0 : texture->name;
-        out->variant |= (uint32_t)(out->textures[i] != 0) << i;
-        out->samplers[i] = kiln_render_sampler(model->renderer, map, true);
-        describe_map(map, i == RENDER_OPACITY && texture->has_alpha, out->placements[i],
-                     out->channels[i]);
+        out->textures[i] = texture->is_broken && i != KILN_MAP_BASE_COLOR ? NULL : texture;
     }
-    out->variant |= material->alpha_mode == KILN_ALPHA_OPAQUE ? 0U : WITH_ALPHA_TEST;
-    out->variant |= material->unlit ? WITHOUT_LIGHT : 0U;
     return true;
 }
 
-/* A scene file's models bring materials that its entities have replaced. */
-static bool *find_used(kiln_gpu_scene *model)
+/* Other formats' files rarely say. */
+static bool is_single_sided(const kiln_scene *scene, uint32_t material)
+{
+    bool is_gltf =
+        scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF;
+    return is_gltf && (material == KILN_NONE || !scene->materials[material].double_sided);
+}
+
+static bool upload_material(kiln_gpu_scene *model, uint32_t index)
 {
     const kiln_scene *scene = model->scene;
-    bool *is_used = kiln_alloc_zeroed(&model->arena, scene->material_count + 1U, sizeof *is_used);
-    for (uint32_t m = 0; is_used && m < scene->mesh_count; m++) {
-        for (uint32_t i = 0; model->meshes[m].node_count && i < scene->meshes[m].primitive_count;
-             i++) {
-            uint32_t material = scene->meshes[m].primitives[i].material;
-            is_used[material == KILN_NONE ? scene->material_count : material] = true;
-        }
+    const kiln_shading *shading = kiln_shading_of(scene, index);
+    render_material *out = &model->materials[index];
+    out->is_single_sided =
+        is_single_sided(scene, index < scene->material_count ? index : KILN_NONE);
+    if (shading && !kiln_render_upload_shading(model, shading, out)) {
+        return false;
     }
-    return is_used;
+    if (!shading && index < scene->material_count &&
+        !upload_maps(model, &scene->materials[index], out)) {
+        return false;
+    }
+    return !kiln_runtime_of(scene) || !out->has_broken_texture ||
+           kiln_render_use_error_texture(model, out);
+}
+
+/* glTF defines the material of a primitive that has none. Other formats get a light grey. */
+static kiln_material default_material(const kiln_scene *scene)
+{
+    kiln_material material = kiln_material_default();
+    if (!kiln_runtime_of(scene) && is_single_sided(scene, KILN_NONE)) {
+        material.metallic = 1;
+        return material;
+    }
+    material.base_color[0] = material.base_color[1] = material.base_color[2] = 0.6F;
+    material.roughness = 0.6F;
+    return material;
+}
+
+static bool upload_gradient(kiln_gpu_scene *model, const kiln_environment *sky)
+{
+    bool is_new = false;
+    render_asset *asset = kiln_render_asset(
+        model, KILN_TEXTURE_ASSET, kiln_hash(sky->sky_colors, sizeof sky->sky_colors), &is_new);
+    if (!asset) {
+        return false;
+    }
+    model->sky_light = &asset->texture.light;
+    return !is_new || kiln_render_upload_gradient(model->renderer->ctx, sky, &asset->texture.light);
+}
+
+static bool upload_sky(kiln_gpu_scene *model, const kiln_environment *sky)
+{
+    if (sky->sky != KILN_PANORAMA_SKY) {
+        return sky->sky == KILN_NO_SKY || upload_gradient(model, sky);
+    }
+    model->sky = kiln_render_texture(model, sky->sky_image, AS_DATA);
+    if (!model->sky || model->sky->is_broken) {
+        return model->sky != NULL;
+    }
+    const render_texture *light = kiln_render_texture(model, sky->sky_image, AS_LIGHT);
+    model->sky_light = light ? &light->light : NULL;
+    return light != NULL;
 }
 
 bool kiln_render_upload_materials(kiln_gpu_scene *model)
 {
     const kiln_scene *scene = model->scene;
     const kiln_runtime *runtime = kiln_runtime_of(scene);
-    const bool *is_used = model->is_used = find_used(model);
-    model->plain = kiln_material_default();
-    model->plain.base_color[0] = model->plain.base_color[1] = model->plain.base_color[2] = 0.75F;
-    model->plain.roughness = 0.6F;
+    if (kiln_texture_slot_count > RENDER_MAX_SLOTS ||
+        kiln_material_factor_count > RENDER_MAX_FACTORS) {
+        return kiln_fail(model->renderer->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file("meshkiln"),
+                         "the material tables have more rows than render/variant.h allows");
+    }
+    model->is_used = kiln_render_used_materials(&model->arena, scene);
+    model->default_material = default_material(scene);
     model->textures = kiln_alloc_zeroed(&model->arena, scene->image_count, sizeof *model->textures);
     model->materials = kiln_alloc_zeroed(&model->arena, (size_t)scene->material_count + 1,
                                          sizeof *model->materials);
-    bool ok = is_used && model->textures && model->materials;
+    bool ok = model->is_used && model->textures && model->materials;
     for (uint32_t i = 0; ok && i <= scene->material_count; i++) {
-        render_material *out = &model->materials[i];
-        const kiln_shading *shading = kiln_shading_of(scene, i);
-        out->source = i < scene->material_count ? &scene->materials[i] : &model->plain;
-        ok = !is_used[i] ||
-             (shading ? kiln_render_upload_shading(model, shading, out) : upload_plain(model, out));
-        ok = ok &&
-             (!runtime || !out->has_broken_texture || kiln_render_use_error_texture(model, out));
+        ok = !model->is_used[i] || upload_material(model, i);
     }
-    if (ok && runtime && runtime->environment.sky == KILN_PANORAMA_SKY) {
-        ok = (model->sky = kiln_render_texture(model, runtime->environment.sky_image, AS_DATA)) !=
-             NULL;
+    if (!ok || (runtime && !upload_sky(model, &runtime->environment))) {
+        return false;
     }
-    return ok && kiln_render_check(model->renderer, "hold a texture");
+    return kiln_render_check(model->renderer, "hold a texture");
 }
 
 bool kiln_gpu_scene_uses_material(const kiln_gpu_scene *model, uint32_t material)

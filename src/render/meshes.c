@@ -1,6 +1,7 @@
-/* Meshes on the GPU. A vertex is packed, and has only what its mesh has. Skin weights and morph
- * deltas are in buffer textures, so their number is not limited by attributes. */
+/* Meshes on the GPU. A vertex is packed, and has only what its mesh has. Skin weights are in a
+ * buffer texture, so their number is not limited by attributes. */
 #include "render/renderer.h"
+#include "scene/attributes.h"
 
 typedef struct attribute {
     const float *values; /* NULL if the mesh lacks it */
@@ -18,21 +19,60 @@ void kiln_render_fill_buffer(GLuint *buffer, GLenum target, const void *data, si
     glBufferData(target, (GLsizeiptr)size, data, GL_STATIC_DRAW);
 }
 
-void kiln_render_fill_buffer_texture(render_buffer_texture *table, GLenum format, const void *data,
-                                     size_t size)
+/* OpenGL gives no error for a buffer texture that is too long, but reads zeros past its limit. */
+bool kiln_render_fill_buffer_texture(kiln_context *ctx, render_buffer_texture *texture,
+                                     GLenum format, const void *texels, size_t count)
 {
-    if (!table->texture) {
-        glGenTextures(1, &table->texture);
+    GLint max_count = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &max_count);
+    if (count > (size_t)max_count) {
+        return kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                         "has more skinned or morphed vertices than the OpenGL driver holds");
     }
-    kiln_render_fill_buffer(&table->buffer, GL_TEXTURE_BUFFER, data, size);
-    glBindTexture(GL_TEXTURE_BUFFER, table->texture);
-    glTexBuffer(GL_TEXTURE_BUFFER, format, table->buffer);
+    if (!texture->texture) {
+        glGenTextures(1, &texture->texture);
+    }
+    kiln_render_fill_buffer(&texture->buffer, GL_TEXTURE_BUFFER, texels,
+                            count * (format == GL_RGBA32F ? 16 : 4));
+    glBindTexture(GL_TEXTURE_BUFFER, texture->texture);
+    glTexBuffer(GL_TEXTURE_BUFFER, format, texture->buffer);
+    return true;
 }
 
-void kiln_render_free_buffer_texture(render_buffer_texture *table)
+void kiln_render_free_buffer_texture(render_buffer_texture *texture)
 {
-    glDeleteTextures(1, &table->texture);
-    glDeleteBuffers(1, &table->buffer);
+    glDeleteTextures(1, &texture->texture);
+    glDeleteBuffers(1, &texture->buffer);
+}
+
+/* Returns where mesh.vert takes a stream, or KILN_NONE if that is not as an attribute. */
+static uint32_t location_of(const kiln_stream *stream)
+{
+    switch (stream->kind) {
+    case KILN_ATTRIBUTE_POSITION:
+        return RENDER_POSITION;
+    case KILN_ATTRIBUTE_NORMAL:
+        return RENDER_VERTEX_NORMAL;
+    case KILN_ATTRIBUTE_TANGENT:
+        return RENDER_TANGENT;
+    case KILN_ATTRIBUTE_COLOR:
+        return RENDER_COLOR;
+    case KILN_ATTRIBUTE_UV:
+        if (stream->set >= RENDER_UV_SETS) {
+            return KILN_NONE;
+        }
+        return stream->set ? RENDER_SECOND_UV + stream->set - 1 : RENDER_FIRST_UV;
+    default:
+        return KILN_NONE;
+    }
+}
+
+static GLenum packed_type_of(kiln_attribute_kind kind)
+{
+    if (kiln_attributes[kind].is_unit) {
+        return GL_INT_2_10_10_10_REV;
+    }
+    return kind == KILN_ATTRIBUTE_COLOR ? GL_UNSIGNED_BYTE : GL_FLOAT;
 }
 
 static uint32_t pack(const attribute *source, const float *value)
@@ -52,15 +92,13 @@ static uint32_t pack(const attribute *source, const float *value)
 
 static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh, render_mesh *out)
 {
-    attribute attributes[RENDER_MODEL_MATRIX] = {
-        [RENDER_POSITION] = {mesh->positions, 3, GL_FLOAT, 0},
-        [RENDER_VERTEX_NORMAL] = {mesh->normals, 3, GL_INT_2_10_10_10_REV, 0},
-        [RENDER_COLOR] = {mesh->colors, 4, GL_UNSIGNED_BYTE, 0},
-        [RENDER_TANGENT] = {mesh->tangents, 4, GL_INT_2_10_10_10_REV, 0},
-    };
-    for (size_t i = 0; i < mesh->uv_set_count && i < RENDER_UV_SETS; i++) {
-        attributes[i ? RENDER_SECOND_UV + i - 1 : RENDER_FIRST_UV] =
-            (attribute){mesh->uvs[i], 2, GL_FLOAT, 0};
+    attribute attributes[RENDER_MODEL_MATRIX] = {0};
+    for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        uint32_t location = location_of(&stream);
+        if (location != KILN_NONE) {
+            attributes[location] =
+                (attribute){stream.data, stream.width, packed_type_of(stream.kind), 0};
+        }
     }
     size_t stride = 0;
     for (size_t i = 0; i < RENDER_MODEL_MATRIX; i++) {
@@ -70,6 +108,7 @@ static bool upload_vertices(kiln_arena *arena, const kiln_mesh *mesh, render_mes
     }
     char *bytes = kiln_alloc(arena, mesh->vertex_count, stride);
     out->stride = (GLsizei)stride;
+    out->tangent_offset = attributes[RENDER_TANGENT].offset;
     glGenBuffers(1, &out->vertices);
     glBindBuffer(GL_ARRAY_BUFFER, out->vertices);
     for (GLuint i = 0; bytes && i < RENDER_MODEL_MATRIX; i++) {
@@ -97,11 +136,13 @@ void kiln_render_restore_vertices(const render_mesh *mesh)
     glVertexAttribPointer(RENDER_POSITION, 3, GL_FLOAT, GL_FALSE, mesh->stride, NULL);
     glVertexAttribPointer(RENDER_VERTEX_NORMAL, 4, GL_INT_2_10_10_10_REV, GL_TRUE, mesh->stride,
                           kiln_render_offset(3 * sizeof(float)));
+    glVertexAttribPointer(RENDER_TANGENT, 4, GL_INT_2_10_10_10_REV, GL_TRUE, mesh->stride,
+                          kiln_render_offset(mesh->tangent_offset));
 }
 
 /* The strongest weight absorbs the rounding error, so that the weights still add up to 1. */
-static bool upload_influences(kiln_arena *arena, const kiln_mesh *mesh,
-                              render_buffer_texture *table)
+static bool upload_influences(kiln_context *ctx, kiln_arena *arena, const kiln_mesh *mesh,
+                              render_buffer_texture *out)
 {
     size_t width = mesh->influence_count;
     uint32_t *packed = kiln_alloc(arena, mesh->vertex_count, width * sizeof *packed);
@@ -113,25 +154,8 @@ static bool upload_influences(kiln_arena *arena, const kiln_mesh *mesh,
             left -= weight;
         }
     }
-    kiln_render_fill_buffer_texture(table, GL_R32UI, packed,
-                                    mesh->vertex_count * width * sizeof *packed);
-    return packed != NULL;
-}
-
-static bool upload_deltas(kiln_arena *arena, const kiln_mesh *mesh, render_buffer_texture *table)
-{
-    size_t count = (size_t)mesh->morph_count * mesh->vertex_count;
-    float(*texels)[2][4] = kiln_alloc_zeroed(arena, count, sizeof *texels);
-    for (size_t i = 0; texels && i < count; i++) {
-        const kiln_morph *morph = &mesh->morphs[i / mesh->vertex_count];
-        size_t first = 3 * (i % mesh->vertex_count);
-        memcpy(texels[i][0], morph->position_deltas + first, 3 * sizeof(float));
-        if (morph->normal_deltas) {
-            memcpy(texels[i][1], morph->normal_deltas + first, 3 * sizeof(float));
-        }
-    }
-    kiln_render_fill_buffer_texture(table, GL_RGBA32F, texels, texels ? count * sizeof *texels : 0);
-    return texels != NULL;
+    return packed &&
+           kiln_render_fill_buffer_texture(ctx, out, GL_R32UI, packed, mesh->vertex_count * width);
 }
 
 static kiln_vec3 centre_of(const kiln_mesh *mesh, const kiln_primitive *primitive)
@@ -145,17 +169,6 @@ static kiln_vec3 centre_of(const kiln_mesh *mesh, const kiln_primitive *primitiv
     return kiln_scaled(sum, 1.0 / primitive->index_count);
 }
 
-/* OpenGL gives no error for a buffer texture that is too long, but reads zeros past its limit. */
-static bool check_buffer_texture_size(kiln_context *ctx, const kiln_mesh *mesh)
-{
-    GLint most = 0;
-    glGetIntegerv(GL_MAX_TEXTURE_BUFFER_SIZE, &most);
-    return mesh->vertex_count * fmax(mesh->influence_count, 2.0 * mesh->morph_count) <= most ||
-           kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
-                     "the mesh \"%.200s\" has more weights or morphs than the OpenGL driver holds",
-                     mesh->name);
-}
-
 static bool upload_mesh(kiln_renderer *renderer, const kiln_mesh *mesh, render_mesh *out)
 {
     kiln_arena arena = {.budget = renderer->ctx->scratch.budget};
@@ -167,30 +180,23 @@ static bool upload_mesh(kiln_renderer *renderer, const kiln_mesh *mesh, render_m
         glEnableVertexAttribArray(i);
         glVertexAttribDivisor(i, 1);
     }
-    bool ok = check_buffer_texture_size(renderer->ctx, mesh) &&
-              upload_vertices(&arena, mesh, out) &&
-              (!mesh->influence_count || upload_influences(&arena, mesh, &out->influences)) &&
-              (!mesh->morph_count || upload_deltas(&arena, mesh, &out->deltas));
+    bool ok = upload_vertices(&arena, mesh, out) &&
+              (!mesh->influence_count ||
+               upload_influences(renderer->ctx, &arena, mesh, &out->influences));
     kiln_arena_free(&arena);
     return ok && kiln_render_check(renderer, "hold a mesh");
 }
 
 static uint64_t key_of(const kiln_gpu_scene *model, const kiln_mesh *mesh)
 {
-    const size_t size = mesh->vertex_count * sizeof(float);
-    uint64_t key = kiln_render_key(model, 0, mesh->indices, mesh->index_count * sizeof(uint32_t));
-    key = kiln_render_key(model, key, mesh->positions, 3 * size);
-    key = kiln_render_key(model, key, mesh->normals, 3 * size);
-    key = kiln_render_key(model, key, mesh->tangents, 4 * size);
-    key = kiln_render_key(model, key, mesh->colors, 4 * size);
-    key = kiln_render_key(model, key, mesh->joints, mesh->influence_count * size / 2);
-    key = kiln_render_key(model, key, mesh->weights, mesh->influence_count * size);
-    for (size_t i = 0; i < mesh->uv_set_count; i++) {
-        key = kiln_render_key(model, key, mesh->uvs[i], 2 * size);
-    }
-    for (size_t i = 0; i < mesh->morph_count; i++) {
-        key = kiln_render_key(model, key, mesh->morphs[i].position_deltas, 3 * size);
-        key = kiln_render_key(model, key, mesh->morphs[i].normal_deltas, 3 * size);
+    uint64_t key =
+        kiln_render_key(model->reuse, 0, mesh->indices, mesh->index_count * sizeof(uint32_t));
+    for (kiln_stream stream = {0}; kiln_next_stream(mesh, &stream);) {
+        if (location_of(&stream) != KILN_NONE || stream.kind == KILN_ATTRIBUTE_JOINTS ||
+            stream.kind == KILN_ATTRIBUTE_WEIGHTS) {
+            key = kiln_render_key(model->reuse, key + stream.kind, stream.data,
+                                  mesh->vertex_count * stream.size);
+        }
     }
     return key;
 }
@@ -242,5 +248,4 @@ void kiln_render_free_mesh(render_mesh *mesh)
     glDeleteBuffers(1, &mesh->vertices);
     glDeleteBuffers(1, &mesh->indices);
     kiln_render_free_buffer_texture(&mesh->influences);
-    kiln_render_free_buffer_texture(&mesh->deltas);
 }

@@ -55,6 +55,11 @@ GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color)
 {
     curve scale;
     fill_curve(&scale, is_color);
+    GLint max_side = 0;
+    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &max_side);
+    while (pixels.width > (uint32_t)max_side || pixels.height > (uint32_t)max_side) {
+        pixels = halve(pixels, &scale);
+    }
     GLuint texture = 0;
     glGenTextures(1, &texture);
     glActiveTexture(GL_TEXTURE0);

@@ -1,16 +1,11 @@
-/* One picture: the sun's shadows, what is solid, then what is see-through from back to front. */
+/* One frame: shadow maps, the sky and the ground, then opaque, transmissive and blended surfaces.
+ */
 #include "render/frame.h"
 
-/* In a blended material, alpha from here up counts as solid and hides what is behind it. That
- * keeps hair and leaves right without sorting their triangles. */
-static const float OPAQUE_ALPHA = 0.98F;
-
-typedef enum pass { SHADOW_PASS, OPAQUE_PASS, BLEND_PASS } pass;
-
-void kiln_render_project(const kiln_matrix *placement, const kiln_camera *camera, double aspect,
-                         float out[16])
+void kiln_render_project(const kiln_matrix *camera_to_world, const kiln_camera *camera,
+                         double aspect, float out[16])
 {
-    kiln_matrix to_camera = kiln_matrix_inverse(placement);
+    kiln_matrix to_camera = kiln_matrix_inverse(camera_to_world);
     double height = camera->orthographic ? camera->half_height : tan(camera->vertical_fov / 2.0);
     double near = camera->near_plane;
     double far = camera->far_plane;
@@ -26,153 +21,110 @@ void kiln_render_project(const kiln_matrix *placement, const kiln_camera *camera
     }
 }
 
-static GLint uniform(const render_frame *frame, const char *name)
+/* A blended built-in material is in two passes: first for its opaque parts, then for the rest. */
+static bool is_in_pass(const render_item *item, render_pass pass)
 {
-    return glGetUniformLocation(frame->program, name);
-}
-
-static bool use_program(render_frame *frame, uint32_t variant)
-{
-    GLuint program = kiln_render_program(frame->renderer, variant);
-    if (!program || program == frame->program) {
-        return program != 0;
+    if (item->layer == TRANSMISSIVE_LAYER) {
+        return pass == FRONT_GLASS_PASS ||
+               (pass == BACK_GLASS_PASS && !item->material->is_single_sided);
     }
-    bool is_parallel = frame->view->camera.orthographic;
-    float eye[4] = {[3] = (float)!is_parallel};
-    kiln_vec3_store_floats(kiln_column(&frame->view->camera_to_world, is_parallel ? 2 : 3), eye);
-    glUseProgram(frame->program = program);
-    glUniformMatrix4fv(uniform(frame, "world_to_clip"), 1, GL_FALSE,
-                       variant & FOR_SHADOWS ? frame->world_to_shadow : frame->world_to_clip);
-    glUniformMatrix4fv(uniform(frame, "world_to_shadow"), 1, GL_FALSE, frame->world_to_shadow);
-    glUniform1f(uniform(frame, "shadow_texel"), frame->shadow_texel);
-    glUniform4fv(uniform(frame, "eye"), 1, eye);
-    glUniform3fv(uniform(frame, "sky"), 1, frame->lighting.sky);
-    glUniform3fv(uniform(frame, "ground"), 1, frame->lighting.ground);
-    glUniform3fv(uniform(frame, "sky_up"), 1, frame->lighting.up);
-    glUniform1i(uniform(frame, "light_count"), frame->lighting.count);
-    glUniform4fv(uniform(frame, "lights"), 3 * frame->lighting.count, frame->lighting.lights[0]);
-    return true;
-}
-
-static void use_material(const render_frame *frame, const render_material *material, pass which)
-{
-    const kiln_material *source = material->source;
-    float lowest = which == SHADOW_PASS ? 0.5F : OPAQUE_ALPHA;
-    lowest = source->alpha_mode == KILN_ALPHA_MASK ? source->alpha_cutoff : lowest;
-    glUniform2f(uniform(frame, "alpha_range"), which == BLEND_PASS ? 0 : lowest,
-                which == BLEND_PASS ? OPAQUE_ALPHA : 2);
-    glUniform4fv(uniform(frame, "base_color"), 1, source->base_color);
-    glUniform3f(uniform(frame, "factors"), source->metallic, source->roughness,
-                (float)(which == BLEND_PASS));
-    glUniform3fv(uniform(frame, "emissive"), 1, source->emissive);
-    glUniform4fv(uniform(frame, "placements"), 2 * RENDER_MAP_COUNT, material->placements[0]);
-    glUniform4fv(uniform(frame, "channels"), RENDER_MAP_COUNT, material->channels[0]);
-    for (GLuint i = 0; i < RENDER_MAP_COUNT; i++) {
-        glActiveTexture(GL_TEXTURE0 + i);
-        glBindTexture(GL_TEXTURE_2D, material->textures[i]);
-        glBindSampler(i, material->samplers[i]);
+    if (item->layer >= BLENDED_LAYER) {
+        return pass == BLEND_PASS || (pass == OPAQUE_PASS && !item->material->shader);
     }
+    return pass == OPAQUE_PASS;
 }
 
-static uint32_t variant_of(const render_item *item, pass which)
+static bool has_pass(const render_frame *frame, render_pass pass)
 {
-    const uint32_t for_coverage = 1U << RENDER_BASE | 1U << RENDER_OPACITY | WITH_ALPHA_TEST;
-    const kiln_mesh *mesh = &item->instance->model->scene->meshes[item->mesh];
-    uint32_t variant = item->material->variant & ~(mesh->tangents ? 0 : 1U << RENDER_NORMAL);
-    variant |= mesh->normals ? WITH_NORMALS : 0U;
-    variant |= mesh->primitives[item->primitive].topology == KILN_TRIANGLES ? 0U : WITHOUT_LIGHT;
-    if (which == SHADOW_PASS) {
-        variant = FOR_SHADOWS | (variant & WITH_ALPHA_TEST ? variant & for_coverage : 0);
+    for (size_t i = 0; i < frame->items.count; i++) {
+        if (is_in_pass(&frame->items.items[i], pass)) {
+            return true;
+        }
     }
-    return variant | kiln_render_deformation_variant(item);
+    return false;
 }
 
-/* Backs show too, since files often wind their faces wrongly. But they lie a little deeper, because
- * SketchUp writes each side of a wall as a face of its own. What is see-through shows them first.
- */
-static void draw_sides(const render_frame *frame, render_batch batch, pass which)
-{
-    for (int i = 0; i < 2; i++) {
-        bool is_back = (i == 0) == (which == BLEND_PASS);
-        glCullFace(is_back ? GL_FRONT : GL_BACK);
-        glPolygonOffset(is_back ? 0.25F : 0, is_back ? 16 : 0);
-        kiln_render_draw_batch(frame, batch);
-    }
-}
-
-static bool draw_plain(render_frame *frame, render_batch batch, pass which)
-{
-    const render_item *item = batch.first;
-    const kiln_mesh *mesh = &item->instance->model->scene->meshes[item->mesh];
-    if (!use_program(frame, variant_of(item, which))) {
-        return false;
-    }
-    use_material(frame, item->material, which);
-    kiln_render_bind_batch(frame, batch);
-    if (which == SHADOW_PASS || mesh->primitives[item->primitive].topology != KILN_TRIANGLES) {
-        kiln_render_draw_batch(frame, batch);
-    } else {
-        draw_sides(frame, batch, which);
-    }
-    return true;
-}
-
-static void set_state(pass which)
-{
-    glEnable(GL_DEPTH_TEST);
-    glDepthMask(which != BLEND_PASS);
-    (which == BLEND_PASS ? glEnable : glDisable)(GL_BLEND);
-    (which == SHADOW_PASS ? glDisable : glEnable)(GL_CULL_FACE);
-    (which == SHADOW_PASS ? glDisable : glEnable)(GL_POLYGON_OFFSET_FILL);
-    glBlendFunc(GL_ONE, GL_ONE_MINUS_SRC_ALPHA);
-}
-
-static bool draw_pass(render_frame *frame, pass which)
+/* Draws the pass's items among those from `start` up to `end`. */
+static bool draw_pass(render_frame *frame, render_pass pass, size_t start, size_t end)
 {
     bool ok = true;
-    frame->program = 0;
-    set_state(which);
-    for (size_t i = 0; ok && i < frame->items.count;) {
+    kiln_render_start_pass(frame, pass);
+    for (size_t i = start; ok && i < end;) {
         render_batch batch = kiln_render_batch_at(frame, i);
-        bool is_blended = batch.first->layer >= TRANSPARENT_LAYER;
-        if (which == SHADOW_PASS) {
-            ok = !kiln_render_casts_shadow(batch.first) || draw_plain(frame, batch, which);
-        } else if (!batch.first->material->shader) {
-            ok = (which == BLEND_PASS && !is_blended) || draw_plain(frame, batch, which);
-        } else if (is_blended == (which == BLEND_PASS)) {
-            ok = kiln_render_custom(frame, batch);
-            set_state(which);
-        }
+        batch.count = batch.count < end - i ? batch.count : end - i;
         i += batch.count;
+        if (!is_in_pass(batch.first, pass)) {
+            continue;
+        }
+        if (!batch.first->material->shader) {
+            ok = kiln_render_surface(frame, batch, pass);
+            continue;
+        }
+        ok = kiln_render_custom(frame, batch);
+        GLuint program = frame->program; /* whose blocks the next batch may share */
+        kiln_render_start_pass(frame, pass);
+        frame->program = program;
+        frame->surface.source = NULL;
     }
     return ok;
 }
 
-/* A scene file's things move without end, so its shadows follow them. */
-static bool draw_shadows(render_frame *frame)
+/* Makes the frame so far what transmissive surfaces show. */
+static bool capture_backdrop(render_frame *frame)
 {
-    const kiln_render_view *view = frame->view;
-    const kiln_aabb box = frame->scene_file ? kiln_render_shadow_box(frame) : kiln_aabb_empty();
-    const kiln_vec3 centre = frame->scene_file ? kiln_aabb_centre(box) : view->centre;
-    const double radius = frame->scene_file ? kiln_aabb_radius(box) : view->radius;
-    GLsizei size = view->size[0] <= 640 && view->size[1] <= 640 ? 1024 : 2048;
-    kiln_vec3 direction = kiln_vec3_of_floats(frame->lighting.lights[0]);
-    kiln_matrix sun = kiln_matrix_look_at(kiln_add(centre, kiln_scaled(direction, radius)), centre,
-                                          kiln_perpendicular(direction));
-    kiln_camera camera = {
-        .orthographic = true, .half_height = (float)radius, .far_plane = (float)(2.1 * radius)};
-    kiln_render_project(&sun, &camera, 1, frame->world_to_shadow);
-    frame->shadow_texel = (float)(2 * radius / size);
-    if (!kiln_render_bind_shadow_map(frame->renderer, size)) {
+    kiln_renderer *renderer = frame->renderer;
+    if (!kiln_render_bind_backdrop(renderer) || !kiln_render_use(frame, BACKDROP_PROGRAM)) {
         return false;
     }
-    glClear(GL_DEPTH_BUFFER_BIT);
-    return draw_pass(frame, SHADOW_PASS);
+    glUniform1i(kiln_render_uniform(frame, "is_opaque"), frame->view->background[3] == 1);
+    glUniform1f(kiln_render_uniform(frame, "exposure"), (float)exp2(frame->view->exposure));
+    kiln_render_bind_texture(0, renderer->target.resolved_color, 0);
+    glDisable(GL_BLEND);
+    kiln_render_draw_unbuffered(renderer, 3);
+    glBindTexture(GL_TEXTURE_2D, renderer->target.backdrop);
+    glGenerateMipmap(GL_TEXTURE_2D);
+    return kiln_render_bind_frame(renderer, frame->view->size);
 }
 
-/* A window ignores what a shader leaves in alpha, and so must a picture with a solid ground. */
+/* Returns the index of the first blended item that is in front of all glass. */
+static size_t first_before_glass(const render_frame *frame)
+{
+    double nearest = INFINITY;
+    size_t index = 0;
+    for (; index < frame->items.count; index++) {
+        const render_item *item = &frame->items.items[index];
+        if (item->layer == TRANSMISSIVE_LAYER) {
+            nearest = item->distance;
+        } else if (item->layer == TOP_LAYER ||
+                   (item->layer == BLENDED_LAYER && item->distance <= nearest)) {
+            break;
+        }
+    }
+    return index;
+}
+
+/* Glass shows opaque surfaces, the blended ones behind it, and the backs of other glass. */
+static bool draw_surfaces(render_frame *frame, bool has_glass)
+{
+    const size_t count = frame->items.count;
+    const size_t split = has_glass ? first_before_glass(frame) : 0;
+    if (!draw_pass(frame, OPAQUE_PASS, 0, count) || !draw_pass(frame, BLEND_PASS, 0, split)) {
+        return false;
+    }
+    for (render_pass pass = BACK_GLASS_PASS; has_glass && pass <= FRONT_GLASS_PASS; pass++) {
+        if (has_pass(frame, pass) &&
+            !(capture_backdrop(frame) && draw_pass(frame, pass, 0, count))) {
+            return false;
+        }
+    }
+    return draw_pass(frame, BLEND_PASS, split, count);
+}
+
+/* A window ignores what a shader leaves in alpha, and so must a picture with an opaque background.
+ */
 static void make_opaque(void)
 {
+    glClearColor(0, 0, 0, 1);
     glColorMask(GL_FALSE, GL_FALSE, GL_FALSE, GL_TRUE);
     glClear(GL_COLOR_BUFFER_BIT);
     glColorMask(GL_TRUE, GL_TRUE, GL_TRUE, GL_TRUE);
@@ -182,67 +134,87 @@ static bool draw_frame(render_frame *frame)
 {
     const kiln_render_view *view = frame->view;
     const float *back = view->background;
-    kiln_render_project(&view->camera_to_world, &view->camera, kiln_render_aspect(view),
-                        frame->world_to_clip);
-    set_state(SHADOW_PASS);
+    float ground[4] = {0};
+    kiln_render_start_pass(frame, DEPTH_PASS);
     glPointSize(1 + (float)view->size[1] / 256);
     if (!kiln_render_gather_lights(frame) || !kiln_render_list_items(frame) ||
-        (frame->lighting.has_sun && !draw_shadows(frame)) ||
+        !kiln_render_shadows(frame) || !kiln_render_prepare_ground(frame, ground) ||
         !kiln_render_bind_frame(frame->renderer, view->size)) {
         return false;
     }
-    glClearColor(back[0] * back[3], back[1] * back[3], back[2] * back[3], back[3]);
+    kiln_render_project(&view->camera_to_world, &view->camera, kiln_render_aspect(view),
+                        frame->world_to_clip);
+
+    /* backdrop.frag tells the background by its alpha. */
+    const bool has_glass = has_pass(frame, FRONT_GLASS_PASS);
+    const bool is_opaque = back[3] == 1;
+    glClearColor(back[0] * back[3], back[1] * back[3], back[2] * back[3],
+                 has_glass && is_opaque ? 0 : back[3]);
     glClear(GL_COLOR_BUFFER_BIT | GL_DEPTH_BUFFER_BIT);
-    bool ok =
-        kiln_render_sky(frame) && draw_pass(frame, OPAQUE_PASS) && draw_pass(frame, BLEND_PASS);
-    if (frame->scene_file && back[3] == 1) {
+    if (!kiln_render_sky(frame) || !kiln_render_ground(frame, ground) ||
+        !draw_surfaces(frame, has_glass)) {
+        return false;
+    }
+    if (is_opaque && (frame->scene_file || has_glass)) {
         make_opaque();
     }
-    return ok && kiln_render_check(frame->renderer, "draw");
+    return kiln_render_check(frame->renderer, "draw");
+}
+
+static void move_origin(kiln_matrix *matrices, size_t count, kiln_vec3 origin)
+{
+    for (size_t i = 0; i < count; i++) {
+        kiln_vec3_store(kiln_subtract(kiln_column(&matrices[i], 3), origin), matrices[i].m + 12);
+    }
 }
 
 /* Moves the origin to the middle of the view, because the GPU's floats are too coarse far from it,
- * as in a survey's coordinates. The shift is itself a float, so vertices take it exactly. A
- * scene file's shaders need the true world. */
+ * as in a survey's coordinates. The shift is itself a float, so vertices take it exactly. */
 static bool recentre(render_frame *frame, kiln_render_view *view)
 {
-    const kiln_vec3 shift = {(float)view->centre.x, (float)view->centre.y, (float)view->centre.z};
+    const kiln_vec3 origin = {(float)view->centre.x, (float)view->centre.y, (float)view->centre.z};
     for (size_t i = 0; i < frame->instance_count; i++) {
         kiln_pose *pose = kiln_duplicate(&frame->arena, frame->instances[i].pose, 1, sizeof *pose);
-        kiln_matrix *world =
-            pose ? kiln_alloc(&frame->arena, pose->scene->node_count, sizeof *world) : NULL;
-        if (!world) {
+        if (!pose) {
             return false;
         }
-        for (uint32_t n = 0; n < pose->scene->node_count; n++) {
-            world[n] = pose->world[n];
-            kiln_vec3_store(kiln_subtract(kiln_column(&world[n], 3), shift), world[n].m + 12);
+        pose->world = kiln_duplicate(&frame->arena, pose->world, pose->scene->node_count,
+                                     sizeof *pose->world);
+        if (!pose->world) {
+            return false;
         }
-        pose->world = world;
+        move_origin(pose->world, pose->scene->node_count, origin);
         frame->instances[i].pose = pose;
     }
-    kiln_vec3_store(kiln_subtract(kiln_column(&view->camera_to_world, 3), shift),
-                    view->camera_to_world.m + 12);
-    view->centre = kiln_subtract(view->centre, shift);
+    move_origin(&view->camera_to_world, 1, origin);
+    view->centre = kiln_subtract(view->centre, origin);
+    view->ground_height -= origin.y;
     return true;
 }
 
 bool kiln_render(kiln_renderer *renderer, const kiln_instance *instances, size_t count,
                  const kiln_render_view *view)
 {
-    kiln_render_view near_view = *view;
+    kiln_render_view moved_view = *view;
     render_frame frame = {.renderer = renderer,
                           .instance_count = count,
-                          .view = &near_view,
+                          .view = &moved_view,
                           .arena = {.budget = renderer->ctx->scratch.budget}};
+    bool has_shaders = false;
     frame.instances = kiln_duplicate(&frame.arena, instances, count, sizeof *instances);
     for (size_t i = count; frame.instances && i-- > 0;) {
-        frame.scene_file =
-            kiln_runtime_of(instances[i].model->scene) ? &frame.instances[i] : frame.scene_file;
+        const kiln_runtime *runtime = kiln_runtime_of(instances[i].model->scene);
+        if (runtime) {
+            frame.scene_file = &frame.instances[i];
+            has_shaders |= runtime->shaders.count > 0;
+        }
     }
     renderer->stats.draw_count = 0;
+
+    /* Custom shaders need true world coordinates. */
     bool ok =
-        frame.instances && (frame.scene_file || recentre(&frame, &near_view)) && draw_frame(&frame);
+        frame.instances && (has_shaders || recentre(&frame, &moved_view)) && draw_frame(&frame);
+    glActiveTexture(GL_TEXTURE0);
     glBindSampler(0, 0); /* the window's panels use that unit too */
     kiln_arena_free(&frame.arena);
     return ok;

@@ -12,6 +12,27 @@
 /* A scene's meshes and textures on the GPU. The scene must outlive it, and gain no elements. */
 typedef struct kiln_gpu_scene kiln_gpu_scene;
 
+/* A panorama, prefiltered for lighting. */
+typedef struct kiln_gpu_environment kiln_gpu_environment;
+
+/* What built-in materials show: their lit colour, or one of their inputs. */
+typedef enum kiln_render_channel {
+    KILN_SHOW_LIT,
+    KILN_SHOW_BASE_COLOR,
+    KILN_SHOW_METALLIC,
+    KILN_SHOW_ROUGHNESS,
+    KILN_SHOW_NORMAL,
+    KILN_SHOW_OCCLUSION,
+    KILN_SHOW_EMISSIVE,
+    KILN_SHOW_ALPHA,
+    KILN_SHOW_VERTEX_COLOR,
+    KILN_SHOW_UV0,
+    KILN_SHOW_UV1,
+    KILN_SHOW_COUNT
+} kiln_render_channel;
+
+extern const char *const kiln_render_channel_names[KILN_SHOW_COUNT];
+
 typedef struct kiln_render_view {
     union {
         kiln_matrix camera_to_world; /* the camera looks along its -Z */
@@ -25,9 +46,14 @@ typedef struct kiln_render_view {
     double radius;
     uint32_t size[2];
     float background[4];    /* sRGB and alpha */
-    double ambient;         /* multiplies the ambient light */
+    double ambient;         /* multiplies the light of the environment */
     bool uses_scene_lights; /* of the first instance; a scene file's lights are always on */
     bool hides_sky;
+    const kiln_gpu_environment *environment; /* NULL: a scene's sky, or the studio */
+    double exposure;                         /* in stops */
+    bool has_ground; /* an invisible one, with a contact shadow in the sphere */
+    double ground_height;
+    kiln_render_channel channel;
 
     /* Uses the camera's aspect ratio at any size, and gives custom shaders `local_eye` as the view
      * position. Overkill's cameras do this. */
@@ -55,15 +81,37 @@ kiln_render_stats kiln_renderer_stats(const kiln_renderer *renderer);
 #define kiln_work kiln_render_stats
 #define kiln_renderer_work kiln_renderer_stats
 
+/* `data` is an image file. Returns NULL with an error if it is broken or too large. */
+kiln_gpu_environment *kiln_gpu_environment_create(kiln_renderer *renderer, const char *name,
+                                                  const void *data, size_t size);
+void kiln_gpu_environment_free(kiln_gpu_environment *environment);
+
+/* Whether a material or a shader needs tangents that a mesh lacks, and adding those. */
+bool kiln_render_needs_tangents(const kiln_scene *scene);
+bool kiln_render_add_tangents(kiln_scene *scene);
+
+/* A scene's textures, decoded ahead of their upload. */
+typedef struct kiln_decoded_images kiln_decoded_images;
+
 /* Lets a reloaded scene keep the GPU objects whose data has not changed. */
 typedef struct kiln_reuse {
     const kiln_gpu_scene *model;        /* NULL at first */
     bool renews[KILN_ASSET_KIND_COUNT]; /* these kinds are recreated even if unchanged */
 } kiln_reuse;
 
+/* Calls no OpenGL, so any thread may call it with its own `ctx`. It skips what `reuse->model` has,
+ * which must not be freed meanwhile. Returns NULL on failure. */
+kiln_decoded_images *kiln_decoded_images_create(kiln_context *ctx, const kiln_scene *scene,
+                                                const kiln_reuse *reuse);
+void kiln_decoded_images_free(kiln_decoded_images *images);
+
 /* `reuse` may be NULL. A shader that does not compile gets a warning, and an error shader. */
 kiln_gpu_scene *kiln_gpu_scene_create(kiln_renderer *renderer, const kiln_scene *scene,
                                       const kiln_reuse *reuse);
+
+/* The same for the scene whose images these are. The caller still frees them. */
+kiln_gpu_scene *kiln_gpu_scene_create_decoded(kiln_renderer *renderer, kiln_decoded_images *images,
+                                              const kiln_reuse *reuse);
 void kiln_gpu_scene_free(kiln_gpu_scene *model);
 
 bool kiln_gpu_scene_uses_material(const kiln_gpu_scene *model, uint32_t material);

@@ -3,7 +3,9 @@
 #define KILN_RENDER_RENDERER_H
 
 #include "base/table.h"
+#include "render/prefilter.h"
 #include "render/render.h"
+#include "render/variant.h"
 #include "scene/aabb.h"
 #include "scene/runtime.h"
 
@@ -11,7 +13,7 @@
 
 enum { RENDER_UV_SETS = 4, RENDER_MAX_LIGHTS = 16, RENDER_NAME_SIZE = 128 };
 
-/* The attributes' locations. The first four are those that scenes' shaders know. */
+/* The attributes' locations. Custom shaders know the first six. */
 enum {
     RENDER_POSITION,
     RENDER_VERTEX_NORMAL,
@@ -24,32 +26,18 @@ enum {
 
 enum { MATRIX_BLOCK, LIGHT_BLOCK, OTHER_BLOCKS, BLOCK_COUNT };
 
-/* In the order of surface.glsl's maps, whose texture units they are. */
-typedef enum render_map {
-    RENDER_BASE,
-    RENDER_OPACITY,
-    RENDER_METALLIC,
-    RENDER_ROUGHNESS,
-    RENDER_NORMAL,
-    RENDER_OCCLUSION,
-    RENDER_EMISSIVE,
-    RENDER_MAP_COUNT
-} render_map;
-
-enum { SHADOW_UNIT = RENDER_MAP_COUNT, POSE_UNIT, INFLUENCE_UNIT, DELTA_UNIT };
-
-/* What a program's variant is made for. The lowest bits are those of the maps. */
+/* Texture units. A material's maps come first, and the last is OpenGL 3.3's sixteenth. */
 enum {
-    WITH_NORMALS = 1 << RENDER_MAP_COUNT,
-    WITH_SKIN = WITH_NORMALS << 1,
-    WITH_MORPHS = WITH_NORMALS << 2,
-    WITH_ALPHA_TEST = WITH_NORMALS << 3,
-    WITHOUT_LIGHT = WITH_NORMALS << 4,
-    FOR_SHADOWS = WITH_NORMALS << 5,
-    FOR_CAPTURE = WITH_NORMALS << 6,
-    FOR_LINES = WITH_NORMALS << 7,
-    FOR_SKY = WITH_NORMALS << 8
+    SHADOW_UNIT = RENDER_MAX_LOOKUPS,
+    POSE_UNIT,
+    INFLUENCE_UNIT,
+    ENVIRONMENT_UNIT,
+    BACKDROP_UNIT
 };
+_Static_assert(BACKDROP_UNIT < 16, "OpenGL 3.3 promises only 16 texture units");
+
+/* Larger images take longer to decode than a picture is worth. */
+enum { RENDER_MAX_PIXELS = 8192 * 8192 };
 
 /* A buffer that shaders read as a texture. */
 typedef struct render_buffer_texture {
@@ -59,15 +47,55 @@ typedef struct render_buffer_texture {
 typedef struct render_mesh {
     GLuint vertex_array, vertices, indices;
     GLsizei stride;
-    render_buffer_texture influences, deltas;
+    size_t tangent_offset;
+    render_buffer_texture influences;
 } render_mesh;
 
-typedef enum render_use { AS_COLOR, AS_DATA, AS_OPAQUE_DATA, AS_BUMP, USE_COUNT } render_use;
+typedef enum render_use {
+    AS_COLOR,
+    AS_DATA,
+    AS_OPAQUE_DATA,
+    AS_BUMP,
+    AS_LIGHT,
+    USE_COUNT,
+    UNUSED = USE_COUNT
+} render_use;
+
+struct kiln_gpu_environment {
+    GLuint texture; /* a kiln_light_atlas */
+    uint32_t width, height;
+};
 
 typedef struct render_texture {
     GLuint name; /* a placeholder if it is broken */
     bool is_broken, has_alpha;
+    kiln_gpu_environment light; /* in place of those, for AS_LIGHT */
 } render_texture;
+
+/* One use of an image, ready to upload. */
+typedef struct render_decoded {
+    uint32_t image;
+    render_use use;
+    bool is_reducible, is_ready;
+    kiln_arena arena;
+    kiln_pixels pixels; /* `rgba` is NULL if the image cannot be shown */
+    kiln_light_atlas atlas;
+} render_decoded;
+
+struct kiln_decoded_images {
+    const kiln_scene *scene;
+    kiln_budget budget;
+    kiln_arena arena;
+    KILN_LIST(render_decoded) items;
+    uint32_t (*numbers)[USE_COUNT]; /* by image: an index in `items` plus 1, or 0 */
+    uint32_t max_side;              /* of those that are reducible */
+};
+
+typedef struct render_upload_opts {
+    const kiln_reuse *reuse;      /* may be NULL */
+    kiln_decoded_images *decoded; /* NULL: they are decoded first */
+    double texel_budget;          /* the largest maps are halved until all fit it; 0: the default */
+} render_upload_opts;
 
 /* A uniform of a custom shader. It is a sampler if its width is 0. */
 typedef struct render_uniform {
@@ -76,6 +104,8 @@ typedef struct render_uniform {
     GLenum type;
     uint32_t width;
     float values[4];
+    bool has_initialiser;
+    bool is_unsettable; /* of a type that no material can give, such as a matrix */
     GLuint unit, texture, sampler;
 } render_uniform;
 
@@ -103,14 +133,10 @@ typedef struct render_asset {
 } render_asset;
 
 typedef struct render_material {
-    const kiln_material *source;
-    uint32_t variant;
-    GLuint textures[RENDER_MAP_COUNT];
-    GLuint samplers[RENDER_MAP_COUNT];
-    float placements[RENDER_MAP_COUNT][8];
-    float channels[RENDER_MAP_COUNT][4];
+    const render_texture *textures[RENDER_MAX_SLOTS]; /* by texture slot; may be NULL */
+    bool is_single_sided;
 
-    const kiln_shader *shader; /* NULL for a plain one, like the next two */
+    const kiln_shader *shader; /* NULL for a built-in material, like the next two */
     const render_shader *program;
     render_uniform *uniforms;
     bool has_broken_texture;
@@ -126,24 +152,40 @@ typedef struct render_mesh_info {
 struct kiln_gpu_scene {
     const kiln_scene *scene;
     kiln_renderer *renderer;
-    const kiln_reuse *reuse; /* while it is being made */
+    const kiln_reuse *reuse; /* this and the next only while it is being made */
+    kiln_decoded_images *decoded;
     kiln_arena arena;
     KILN_LIST(render_asset *) assets;
     kiln_table assets_by_key;
     render_mesh_info *meshes;
     render_material *materials; /* the one after the scene's is for primitives that have none */
-    kiln_material plain;
+    kiln_material default_material;
     const render_texture *(*textures)[USE_COUNT]; /* by image */
     const render_texture *sky;                    /* may be NULL */
-    const bool *hidden;
-    const bool *is_used; /* by material */
+    const kiln_gpu_environment *sky_light;        /* may be NULL */
+    const bool *is_used;                          /* by material */
 };
 
 typedef struct render_target {
     uint32_t size[2];
     GLuint sampled, resolved; /* framebuffers */
-    GLuint storage[3];        /* their colour, depth, and colour */
+    GLuint storage[2];        /* the first one's colour and depth */
+    GLuint resolved_color;    /* a texture, like the next */
+    GLuint backdrop;          /* what transmissive materials show, with mipmaps */
+    GLuint backdrop_frame;
 } render_target;
+
+typedef enum render_depth_map_kind {
+    SHADOW_ATLAS,
+    CUSTOM_SHADOW_MAP,
+    GROUND_DEPTH_MAP,
+    DEPTH_MAP_COUNT
+} render_depth_map_kind;
+
+typedef struct render_depth_map {
+    GLuint frame, texture;
+    GLsizei width, height;
+} render_depth_map;
 
 struct kiln_renderer {
     kiln_context *ctx;
@@ -151,14 +193,17 @@ struct kiln_renderer {
     kiln_budget budget;
     KILN_LIST(GLuint) programs;
     kiln_table programs_by_variant;
-    GLuint samplers[KILN_WRAP_MIRROR + 1][KILN_WRAP_MIRROR + 1][2][2];
+    GLuint samplers[KILN_WRAP_MIRROR + 1][KILN_WRAP_MIRROR + 1][2]
+                   [KILN_FILTER_LINEAR_MIPMAP_LINEAR + 1];
     GLuint blank_textures[2];
     GLuint model_matrices, captured, blocks[BLOCK_COUNT]; /* buffers */
     render_buffer_texture pose;
     kiln_render_stats stats;
     render_target target;
-    GLuint shadow_frame, shadow_map;
-    GLsizei shadow_size;
+    render_depth_map depth_maps[DEPTH_MAP_COUNT];
+    kiln_gpu_environment studio;
+    GLuint ground_shadow; /* a texture */
+    GLuint no_vertices;   /* a vertex array */
 };
 
 /* OpenGL takes an offset in a buffer as a pointer. */
@@ -174,29 +219,47 @@ static inline void kiln_render_floats(const kiln_matrix *matrix, float out[16])
     }
 }
 
+/* A primitive without a material has the index after the scene's last. */
+static inline uint32_t kiln_render_material_of(const kiln_scene *scene,
+                                               const kiln_primitive *primitive)
+{
+    return primitive->material == KILN_NONE ? scene->material_count : primitive->material;
+}
+
 static inline double kiln_render_aspect(const kiln_render_view *view)
 {
     return view->keeps_aspect ? view->camera.aspect : (double)view->size[0] / view->size[1];
 }
 
-/* renderer.c: for a renderer that is part of a larger struct. */
+/* renderer.c: the first two are for a renderer that is part of a larger struct. */
 void kiln_renderer_start(kiln_renderer *renderer, kiln_context *ctx);
 void kiln_renderer_release(kiln_renderer *renderer);
+kiln_gpu_scene *kiln_render_upload_scene(kiln_renderer *renderer, const kiln_scene *scene,
+                                         const render_upload_opts *opts);
 
 /* programs.c: returns 0 with an error. */
-GLuint kiln_render_program(kiln_renderer *renderer, uint32_t variant);
+GLuint kiln_render_program(kiln_renderer *renderer, const render_variant *variant);
 
-/* passes.c: fills `out` with the camera's projection after the inverse of its placement. */
-void kiln_render_project(const kiln_matrix *placement, const kiln_camera *camera, double aspect,
-                         float out[16]);
+/* passes.c: fills `out` with the matrix from the world to clip space. */
+void kiln_render_project(const kiln_matrix *camera_to_world, const kiln_camera *camera,
+                         double aspect, float out[16]);
 
-/* targets.c */
+/* targets.c. The backdrop is bound once the frame has been resolved into `resolved_color`. */
 bool kiln_render_check(kiln_renderer *renderer, const char *action);
 bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2]);
-bool kiln_render_bind_shadow_map(kiln_renderer *renderer, GLsizei size);
+bool kiln_render_bind_backdrop(kiln_renderer *renderer);
+bool kiln_render_clear_depth_map(kiln_renderer *renderer, render_depth_map_kind kind, GLsizei width,
+                                 GLsizei height);
+void kiln_render_free_targets(kiln_renderer *renderer);
 
-/* assets.c: mixes `data`, which may be NULL, into a cache key. */
-uint64_t kiln_render_key(const kiln_gpu_scene *model, uint64_t key, const void *data, size_t size);
+/* Draws a triangle strip that the vertex shader makes up, without depth or culling. */
+void kiln_render_draw_unbuffered(kiln_renderer *renderer, GLsizei vertex_count);
+
+/* assets.c: mixes `data`, which may be NULL, into a cache key. With `reuse`, its content counts. */
+uint64_t kiln_render_key(const kiln_reuse *reuse, uint64_t key, const void *data, size_t size);
+
+/* Whether the earlier version of a scene has this texture already. It calls no OpenGL. */
+bool kiln_render_keeps_texture(const kiln_reuse *reuse, const kiln_image *image, render_use use);
 
 /* A new asset is zeroed, for the caller to fill. NULL without memory. */
 render_asset *kiln_render_asset(kiln_gpu_scene *model, kiln_asset_kind kind, uint64_t key,
@@ -205,14 +268,26 @@ void kiln_render_release_assets(kiln_gpu_scene *model);
 
 /* meshes.c. The buffer is made if it is 0, and stays bound. */
 void kiln_render_fill_buffer(GLuint *buffer, GLenum target, const void *data, size_t size);
-void kiln_render_fill_buffer_texture(render_buffer_texture *table, GLenum format, const void *data,
-                                     size_t size);
-void kiln_render_free_buffer_texture(render_buffer_texture *table);
+bool kiln_render_fill_buffer_texture(kiln_context *ctx, render_buffer_texture *texture,
+                                     GLenum format, const void *texels, size_t count);
+void kiln_render_free_buffer_texture(render_buffer_texture *texture);
 bool kiln_render_upload_meshes(kiln_gpu_scene *model);
 void kiln_render_free_mesh(render_mesh *mesh);
 
-/* Points the bound vertex_array at the mesh's own positions and normals again. */
+/* Points the bound vertex array at the mesh's own positions, normals and tangents again. */
 void kiln_render_restore_vertices(const render_mesh *mesh);
+
+/* decode.c. The list of materials has one more entry, for primitives that have none. */
+bool *kiln_render_used_materials(kiln_arena *arena, const kiln_scene *scene);
+render_use kiln_render_use_of_slot(const kiln_scene *scene, const kiln_material *material,
+                                   uint32_t slot);
+render_use kiln_render_use_in_shader(const kiln_shader *shader, const kiln_image *image);
+kiln_decoded_images *kiln_render_decode_images(kiln_context *ctx, const kiln_scene *scene,
+                                               const render_upload_opts *opts);
+
+/* Fills the pixels or the atlas of `out`, in scratch memory. */
+bool kiln_render_decode(kiln_context *ctx, const kiln_image *image, render_use use,
+                        uint32_t max_side, render_decoded *out);
 
 /* mipmaps.c: overwrites the pixels. */
 GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color);
@@ -221,14 +296,28 @@ GLuint kiln_render_upload_texture(kiln_pixels pixels, bool is_color);
 const render_texture *kiln_render_texture(kiln_gpu_scene *model, uint32_t index, render_use use);
 GLuint kiln_render_blank_texture(kiln_renderer *renderer, bool is_normal_map);
 GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, bool has_mipmaps);
+void kiln_render_bind_texture(GLuint unit, GLuint texture, GLuint sampler);
 
-/* materials.c and shadings.c */
+/* Binds a clamped texture to unit 0, and first makes it if it is 0. */
+void kiln_render_start_texture(GLuint *texture, GLint min_filter);
+
+/* environment.c. The studio is made when it is first needed; NULL without memory. */
+const kiln_gpu_environment *kiln_render_studio(kiln_renderer *renderer);
+bool kiln_render_prefilter_panorama(kiln_context *ctx, const kiln_image *image,
+                                    kiln_light_atlas *out);
+void kiln_render_upload_environment(const kiln_light_atlas *atlas, kiln_gpu_environment *out);
+bool kiln_render_upload_gradient(kiln_context *ctx, const kiln_environment *sky,
+                                 kiln_gpu_environment *out);
+
+/* materials.c */
 bool kiln_render_upload_materials(kiln_gpu_scene *model);
+
+/* custom_materials.c */
 bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shading,
                                 render_material *out);
 bool kiln_render_use_error_texture(kiln_gpu_scene *model, render_material *out);
 
-/* compile.c */
+/* custom_programs.c */
 void kiln_render_compile(kiln_arena *scratch, const kiln_shader *shader, render_shader *out);
 void kiln_render_free_shader(render_shader *shader);
 

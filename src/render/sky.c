@@ -10,8 +10,7 @@ bool kiln_render_sky(render_frame *frame)
     if (!environment || !environment->sky || view->hides_sky) {
         return true;
     }
-    GLuint program = kiln_render_program(frame->renderer, FOR_SKY);
-    if (!program) {
+    if (!kiln_render_use(frame, SKY_PROGRAM)) {
         return false;
     }
     double spread = tan(view->camera.vertical_fov / 2.0);
@@ -21,19 +20,12 @@ bool kiln_render_sky(render_frame *frame)
         kiln_vec3_store_floats(kiln_scaled(kiln_column(&view->camera_to_world, i), sizes[i]),
                                rays + 3 * i);
     }
-    glUseProgram(program);
-    glUniformMatrix3fv(glGetUniformLocation(program, "rays"), 1, GL_FALSE, rays);
-    glUniform3fv(glGetUniformLocation(program, "colors"), 3, environment->sky_colors[0]);
-    glUniform1i(glGetUniformLocation(program, "has_panorama"), model->sky != NULL);
-    glActiveTexture(GL_TEXTURE0);
-    glBindTexture(GL_TEXTURE_2D, model->sky ? model->sky->name : 0);
-    glBindSampler(0, kiln_render_sampler(frame->renderer,
-                                         &(kiln_texture){.wrap[1] = KILN_WRAP_CLAMP}, false));
-    GLuint vertex_array = 0;
-    glGenVertexArrays(1, &vertex_array);
-    glBindVertexArray(vertex_array);
-    glDisable(GL_DEPTH_TEST);
-    glDrawArrays(GL_TRIANGLES, 0, 3);
-    glDeleteVertexArrays(1, &vertex_array);
+    glUniformMatrix3fv(kiln_render_uniform(frame, "rays"), 1, GL_FALSE, rays);
+    glUniform3fv(kiln_render_uniform(frame, "colors"), 3, environment->sky_colors[0]);
+    glUniform1i(kiln_render_uniform(frame, "has_panorama"), model->sky != NULL);
+    const kiln_texture sampling = {.wrap[1] = KILN_WRAP_CLAMP};
+    kiln_render_bind_texture(0, model->sky ? model->sky->name : 0,
+                             kiln_render_sampler(frame->renderer, &sampling, false));
+    kiln_render_draw_unbuffered(frame->renderer, 3);
     return true;
 }

@@ -1,4 +1,4 @@
-/* What the renderer draws into: a multisampled frame, and the sun's shadow map. */
+/* What the renderer draws into: a multisampled frame, the backdrop of glass, and depth maps. */
 #include "render/renderer.h"
 
 enum { SAMPLE_COUNT = 4 };
@@ -24,55 +24,121 @@ static void attach_storage(GLuint storage, GLenum attachment, GLsizei samples,
     glFramebufferRenderbuffer(GL_FRAMEBUFFER, attachment, GL_RENDERBUFFER, storage);
 }
 
+/* Sizes the texture that is bound, and makes it the bound framebuffer's colour. */
+static void attach_texture(GLuint texture, GLint format, const uint32_t size[2])
+{
+    glTexImage2D(GL_TEXTURE_2D, 0, format, (GLsizei)size[0], (GLsizei)size[1], 0, GL_RGBA,
+                 GL_UNSIGNED_BYTE, NULL);
+    glFramebufferTexture2D(GL_FRAMEBUFFER, GL_COLOR_ATTACHMENT0, GL_TEXTURE_2D, texture, 0);
+}
+
+static void bind_framebuffer(GLuint *framebuffer)
+{
+    if (!*framebuffer) {
+        glGenFramebuffers(1, framebuffer);
+    }
+    glBindFramebuffer(GL_FRAMEBUFFER, *framebuffer);
+}
+
+static bool is_complete(void)
+{
+    return glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE;
+}
+
+/* A driver may allow a sample count in general and still refuse it for these formats. */
+static void resize_target(render_target *target, const uint32_t size[2])
+{
+    memcpy(target->size, size, sizeof target->size);
+    if (!target->storage[0]) {
+        glGenRenderbuffers(KILN_COUNT_OF(target->storage), target->storage);
+    }
+    glDeleteTextures(1, &target->backdrop);
+    target->backdrop = 0;
+    bind_framebuffer(&target->resolved);
+    kiln_render_start_texture(&target->resolved_color, GL_NEAREST);
+    attach_texture(target->resolved_color, GL_RGBA8, size);
+    bind_framebuffer(&target->sampled);
+    for (GLsizei samples = SAMPLE_COUNT; samples; samples /= 2) {
+        attach_storage(target->storage[0], GL_COLOR_ATTACHMENT0, samples > 1 ? samples : 0, size);
+        attach_storage(target->storage[1], GL_DEPTH_ATTACHMENT, samples > 1 ? samples : 0, size);
+        if (samples == 1 || (glGetError() == GL_NO_ERROR && is_complete())) {
+            return;
+        }
+    }
+}
+
 bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2])
 {
     render_target *target = &renderer->target;
-    if (!target->sampled) {
-        glGenFramebuffers(1, &target->sampled);
-        glGenFramebuffers(1, &target->resolved);
-        glGenRenderbuffers(KILN_COUNT_OF(target->storage), target->storage);
+    if (!kiln_render_check(renderer, "draw")) {
+        return false;
     }
     if (target->size[0] != size[0] || target->size[1] != size[1]) {
-        memcpy(target->size, size, sizeof target->size);
-        glBindFramebuffer(GL_FRAMEBUFFER, target->resolved);
-        attach_storage(target->storage[2], GL_COLOR_ATTACHMENT0, 0, size);
-        glBindFramebuffer(GL_FRAMEBUFFER, target->sampled);
-        attach_storage(target->storage[0], GL_COLOR_ATTACHMENT0, SAMPLE_COUNT, size);
-        attach_storage(target->storage[1], GL_DEPTH_ATTACHMENT, SAMPLE_COUNT, size);
+        resize_target(target, size);
     }
     glBindFramebuffer(GL_FRAMEBUFFER, target->sampled);
     glViewport(0, 0, (GLsizei)size[0], (GLsizei)size[1]);
-    return (glCheckFramebufferStatus(GL_FRAMEBUFFER) == GL_FRAMEBUFFER_COMPLETE ||
-            kiln_fail(renderer->ctx, KILN_ERROR_LIMIT, kiln_in_file(renderer->ctx->name),
-                      "OpenGL cannot make a frame of %u by %u pixels", size[0], size[1])) &&
-           kiln_render_check(renderer, "make the frame");
+    if (glGetError() != GL_NO_ERROR || !is_complete()) {
+        target->size[0] = 0;
+        return kiln_fail(renderer->ctx, KILN_ERROR_LIMIT, kiln_in_file(renderer->ctx->name),
+                         "OpenGL cannot make a frame of %u by %u pixels", size[0], size[1]);
+    }
+    return true;
 }
 
-bool kiln_render_bind_shadow_map(kiln_renderer *renderer, GLsizei size)
+bool kiln_render_clear_depth_map(kiln_renderer *renderer, render_depth_map_kind kind, GLsizei width,
+                                 GLsizei height)
 {
-    if (!renderer->shadow_frame) {
-        glGenFramebuffers(1, &renderer->shadow_frame);
-        glGenTextures(1, &renderer->shadow_map);
-    }
-    glBindFramebuffer(GL_FRAMEBUFFER, renderer->shadow_frame);
-    glActiveTexture(GL_TEXTURE0 + SHADOW_UNIT);
-    glBindTexture(GL_TEXTURE_2D, renderer->shadow_map);
-    if (renderer->shadow_size != size) {
-        renderer->shadow_size = size;
-        glTexImage2D(GL_TEXTURE_2D, 0, GL_DEPTH_COMPONENT16, size, size, 0, GL_DEPTH_COMPONENT,
+    render_depth_map *map = &renderer->depth_maps[kind];
+    bind_framebuffer(&map->frame);
+    if (map->width != width || map->height != height) {
+        /* A perspective tile, or a cascade in a deep scene, needs more than 16 bits. */
+        GLint format =
+            kind == SHADOW_ATLAS && width > 1024 ? GL_DEPTH_COMPONENT24 : GL_DEPTH_COMPONENT16;
+        map->width = width;
+        map->height = height;
+        kiln_render_start_texture(&map->texture, GL_LINEAR);
+        glTexImage2D(GL_TEXTURE_2D, 0, format, width, height, 0, GL_DEPTH_COMPONENT,
                      GL_UNSIGNED_SHORT, NULL);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, GL_LINEAR);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
-        glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
-        glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, (const float[]){1, 1, 1, 1});
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_COMPARE_MODE, GL_COMPARE_REF_TO_TEXTURE);
-        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D,
-                               renderer->shadow_map, 0);
+        if (kind == CUSTOM_SHADOW_MAP) {
+            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_BORDER);
+            glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_BORDER);
+            glTexParameterfv(GL_TEXTURE_2D, GL_TEXTURE_BORDER_COLOR, (const float[]){1, 1, 1, 1});
+        }
+        glFramebufferTexture2D(GL_FRAMEBUFFER, GL_DEPTH_ATTACHMENT, GL_TEXTURE_2D, map->texture, 0);
+        glBindTexture(GL_TEXTURE_2D, 0);
         glDrawBuffer(GL_NONE);
         glReadBuffer(GL_NONE);
     }
-    glViewport(0, 0, size, size);
-    return kiln_render_check(renderer, "make the shadow map");
+    glViewport(0, 0, width, height);
+    glClear(GL_DEPTH_BUFFER_BIT);
+    return kiln_render_check(renderer, "make a shadow map");
+}
+
+void kiln_render_draw_unbuffered(kiln_renderer *renderer, GLsizei vertex_count)
+{
+    if (!renderer->no_vertices) {
+        glGenVertexArrays(1, &renderer->no_vertices);
+    }
+    glBindVertexArray(renderer->no_vertices);
+    glDisable(GL_DEPTH_TEST);
+    glDisable(GL_CULL_FACE);
+    glDrawArrays(GL_TRIANGLE_STRIP, 0, vertex_count);
+}
+
+void kiln_render_free_targets(kiln_renderer *renderer)
+{
+    const render_target *target = &renderer->target;
+    glDeleteFramebuffers(
+        3, (const GLuint[]){target->sampled, target->resolved, target->backdrop_frame});
+    glDeleteTextures(2, (const GLuint[]){target->resolved_color, target->backdrop});
+    glDeleteRenderbuffers(KILN_COUNT_OF(target->storage), target->storage);
+    glDeleteVertexArrays(1, &renderer->no_vertices);
+    for (size_t i = 0; i < DEPTH_MAP_COUNT; i++) {
+        glDeleteFramebuffers(1, &renderer->depth_maps[i].frame);
+        glDeleteTextures(1, &renderer->depth_maps[i].texture);
+    }
 }
 
 /* OpenGL gives rows from the bottom, and the colours are premultiplied by alpha. */
@@ -106,6 +172,18 @@ static void copy_frame(const render_target *target, GLuint from, GLuint to, GLin
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
     glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, GL_COLOR_BUFFER_BIT,
                       GL_NEAREST);
+}
+
+bool kiln_render_bind_backdrop(kiln_renderer *renderer)
+{
+    render_target *target = &renderer->target;
+    copy_frame(target, target->sampled, target->resolved, 0);
+    bind_framebuffer(&target->backdrop_frame);
+    if (!target->backdrop) {
+        kiln_render_start_texture(&target->backdrop, GL_LINEAR_MIPMAP_LINEAR);
+        attach_texture(target->backdrop, GL_RGBA16F, target->size);
+    }
+    return kiln_render_check(renderer, "make the backdrop of glass");
 }
 
 void kiln_show_frame(kiln_renderer *renderer, int left, bool has_changed)

@@ -1,9 +1,7 @@
-/* Images on the GPU, each decoded once for each kind of use. */
-#include "image/maps.h"
+/* Images on the GPU, each uploaded once for each kind of use. */
 #include "render/renderer.h"
 
-/* Larger images take longer to decode than a picture is worth. */
-enum { MAX_PIXELS = 8192 * 8192, PLACEHOLDER_SIDE = 96 };
+enum { PLACEHOLDER_SIDE = 96 };
 
 /* A lit surface gets a pale one, on which its shape still shows. */
 static GLuint upload_placeholder(render_use use)
@@ -20,51 +18,48 @@ static GLuint upload_placeholder(render_use use)
                                       use == AS_COLOR);
 }
 
-/* Leaves `out->rgba` NULL for an image that cannot be shown. */
-static bool decode(kiln_context *ctx, const kiln_image *image, kiln_pixels *out)
+static void upload(const render_decoded *decoded, render_use use, render_texture *out)
 {
-    GLint longest = 0;
-    uint64_t count = (uint64_t)image->width * image->height;
-    glGetIntegerv(GL_MAX_TEXTURE_SIZE, &longest);
-    if (count > MAX_PIXELS || count > ctx->limits.pixels || image->width > (uint32_t)longest ||
-        image->height > (uint32_t)longest) {
-        kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
-                  "the texture \"%.200s\" is %u by %u, which is too large to show", image->name,
-                  image->width, image->height);
-        return true;
+    if (use == AS_LIGHT) {
+        kiln_render_upload_environment(&decoded->atlas, &out->light);
+        return;
     }
-    return image->format == KILN_IMAGE_MISSING || kiln_image_decode(ctx, image, out);
-}
-
-static bool upload(kiln_context *ctx, const kiln_image *image, render_use use, render_texture *out)
-{
-    kiln_pixels pixels = {0};
-    kiln_pixels normals = {0};
-    if (!decode(ctx, image, &pixels)) {
-        return false;
-    }
-    out->is_broken = !pixels.rgba;
+    out->is_broken = !decoded->pixels.rgba;
     if (out->is_broken) {
         out->name = upload_placeholder(use);
-        return true;
+        return;
     }
-    if (use == AS_BUMP && !kiln_looks_like_normals(&pixels)) {
-        if (!kiln_pixels_create(&ctx->scratch, pixels.width, pixels.height, &normals)) {
-            return false;
-        }
-        kiln_normals_from_heights(&pixels, &normals);
-    }
-    out->has_alpha = kiln_pixels_have_alpha(&pixels);
-    out->name = kiln_render_upload_texture(normals.rgba ? normals : pixels, use == AS_COLOR);
+    out->has_alpha = kiln_pixels_have_alpha(&decoded->pixels);
+    out->name = kiln_render_upload_texture(decoded->pixels, use == AS_COLOR);
     if (use == AS_OPAQUE_DATA) {
         glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_SWIZZLE_A, GL_ONE);
     }
-    kiln_pixels_release(&ctx->scratch, &pixels);
-    kiln_pixels_release(&ctx->scratch, &normals);
+}
+
+/* Uploads what was decoded ahead, or decodes it now. With `out` NULL, it only gives any warning. */
+static bool decode_and_upload(kiln_gpu_scene *model, uint32_t index, render_use use,
+                              render_texture *out)
+{
+    kiln_context *ctx = model->renderer->ctx;
+    const kiln_decoded_images *images = model->decoded;
+    const uint32_t number = images->numbers[index][use];
+    render_decoded late = {0};
+    render_decoded *item = number ? &images->items.items[number - 1] : &late;
+    const uint32_t max_side = item->is_reducible ? images->max_side : UINT32_MAX;
+    if (!item->is_ready &&
+        !kiln_render_decode(ctx, &model->scene->images[index], use, max_side, &late)) {
+        return false;
+    }
+    if (out) {
+        upload(item->is_ready ? item : &late, use, out);
+    }
+    item->is_ready = false;
+    kiln_arena_free(&item->arena);
+    kiln_pixels_release(&ctx->scratch, &late.pixels);
     return true;
 }
 
-/* A broken one is tried again for each model, so that each gets the warning. */
+/* A broken image is decoded again for each scene, so that each gets the warning. */
 const render_texture *kiln_render_texture(kiln_gpu_scene *model, uint32_t index, render_use use)
 {
     const render_texture **known = &model->textures[index][use];
@@ -73,29 +68,58 @@ const render_texture *kiln_render_texture(kiln_gpu_scene *model, uint32_t index,
     if (*known) {
         return *known;
     }
-    render_asset *asset = kiln_render_asset(
-        model, KILN_TEXTURE_ASSET, kiln_render_key(model, use, image->data, image->size), &is_new);
-    kiln_context *ctx = model->renderer->ctx;
-    bool ok =
-        asset && (is_new ? upload(ctx, image, use, &asset->texture)
-                         : !asset->texture.is_broken || decode(ctx, image, &(kiln_pixels){0}));
-    return *known = ok ? &asset->texture : NULL;
+    render_asset *asset =
+        kiln_render_asset(model, KILN_TEXTURE_ASSET,
+                          kiln_render_key(model->reuse, use, image->data, image->size), &is_new);
+    if (!asset) {
+        return NULL;
+    }
+    if ((is_new || asset->texture.is_broken) &&
+        !decode_and_upload(model, index, use, is_new ? &asset->texture : NULL)) {
+        return NULL;
+    }
+    return *known = &asset->texture;
 }
 
 GLuint kiln_render_sampler(kiln_renderer *renderer, const kiln_texture *map, bool has_mipmaps)
 {
     static const GLint wraps[] = {GL_REPEAT, GL_CLAMP_TO_EDGE, GL_MIRRORED_REPEAT};
-    GLuint *sampler = &renderer->samplers[map->wrap[0]][map->wrap[1]][map->pixelated][has_mipmaps];
+    static const GLint filters[] = {GL_LINEAR_MIPMAP_LINEAR,
+                                    GL_NEAREST,
+                                    GL_LINEAR,
+                                    GL_NEAREST_MIPMAP_NEAREST,
+                                    GL_LINEAR_MIPMAP_NEAREST,
+                                    GL_NEAREST_MIPMAP_LINEAR,
+                                    GL_LINEAR_MIPMAP_LINEAR};
+    const kiln_filter filter = has_mipmaps ? map->min_filter : KILN_FILTER_LINEAR;
+    GLuint *sampler = &renderer->samplers[map->wrap[0]][map->wrap[1]][map->pixelated][filter];
     if (!*sampler) {
         glGenSamplers(1, sampler);
         glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_S, wraps[map->wrap[0]]);
         glSamplerParameteri(*sampler, GL_TEXTURE_WRAP_T, wraps[map->wrap[1]]);
-        glSamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER,
-                            has_mipmaps ? GL_LINEAR_MIPMAP_LINEAR : GL_LINEAR);
+        glSamplerParameteri(*sampler, GL_TEXTURE_MIN_FILTER, filters[filter]);
         glSamplerParameteri(*sampler, GL_TEXTURE_MAG_FILTER,
                             map->pixelated ? GL_NEAREST : GL_LINEAR);
     }
     return *sampler;
+}
+
+void kiln_render_bind_texture(GLuint unit, GLuint texture, GLuint sampler)
+{
+    glActiveTexture(GL_TEXTURE0 + unit);
+    glBindTexture(GL_TEXTURE_2D, texture);
+    glBindSampler(unit, sampler);
+}
+
+void kiln_render_start_texture(GLuint *texture, GLint min_filter)
+{
+    if (!*texture) {
+        glGenTextures(1, texture);
+    }
+    kiln_render_bind_texture(0, *texture, 0);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_MIN_FILTER, min_filter);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_S, GL_CLAMP_TO_EDGE);
+    glTexParameteri(GL_TEXTURE_2D, GL_TEXTURE_WRAP_T, GL_CLAMP_TO_EDGE);
 }
 
 GLuint kiln_render_blank_texture(kiln_renderer *renderer, bool is_normal_map)
@@ -109,7 +133,7 @@ GLuint kiln_render_blank_texture(kiln_renderer *renderer, bool is_normal_map)
 
 unsigned kiln_gpu_scene_texture(const kiln_gpu_scene *model, uint32_t image)
 {
-    for (size_t use = 0; use < USE_COUNT; use++) {
+    for (size_t use = 0; use < AS_LIGHT; use++) {
         if (model->textures[image][use]) {
             return model->textures[image][use]->name;
         }

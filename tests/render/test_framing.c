@@ -81,6 +81,43 @@ TEST(wide_and_tall_pictures_are_framed_too)
     expect_good_picture(rendered(square, "--size", "41x119"), "the tall picture");
 }
 
+/* A red triangle, and a blue square with these members. */
+static const char *write_with_square(const char *path, const char *square)
+{
+    const char *members =
+        text_of("'nodes':[{'mesh':0},{'mesh':1,%s}],'meshes':[{'primitives':[{" GLTF_CORNERS
+                ",'material':0}]},"
+                "{'primitives':[{" SQUARE
+                ",'material':1}]}],'materials':[{'emissiveFactor':[1,0,0],%s},{%s}]",
+                square, "'pbrMetallicRoughness':{'baseColorFactor':[0,0,0,1]}",
+                "'pbrMetallicRoughness':{'baseColorFactor':[0,0,1,1]}");
+    return write_text(path, gltf_text(gltf_start_square(), members));
+}
+
+static size_t count_red(picture image)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < (size_t)image.width * image.height; i++) {
+        count += channel_of(image.pixels[i], 0) > 2 * channel_of(image.pixels[i], 2);
+    }
+    return count;
+}
+
+TEST(a_ground_plane_or_a_stray_vertex_does_not_shrink_the_subject)
+{
+    const char *corners =
+        "v 0 0 0\nv 1 0 0\nv 1 1 0\nv 0 1 0\nv 0 0 -1\nv 1 0 -1\nv 1 1 -1\nv 0 1 -1\nv 900 0 -50\n"
+        "f 1 2 3 4\nf 2 6 7 3\nf 4 3 7 8\nf 5 1 4 8\n";
+    const picture *cells = rendered_cells(
+        WORDS(write_with_square("ground.gltf",
+                                "'scale':[80,80,80],'rotation':[-0.707107,0,0,0.707107]"),
+              write_text("stray.obj", text_of("%sf 2 9 6\n", corners))),
+        NULL);
+    assert_true(count_red(cells[0]) > 800);
+    assert_true(channel_of(pixel_at(cells[0], 0.02, 0.98), 2) > 60); /* the ground is not clipped */
+    assert_true(coverage_of(cells[1]).count > 1500);
+}
+
 TEST(a_skeleton_without_a_mesh_renders_as_bones)
 {
     const char *members = "'nodes':[{'children':[1]},{'translation':[0,1,0],'children':[2]},"

@@ -214,7 +214,7 @@ TEST(the_sun_casts_shadows_unless_they_are_off)
         SUN_FROM("0, 1, 1") ", {shape: cube, scale: [4, 1, 0.1], position: [1, 3, 3]}";
     rendered_row row = render_row(cells, "ambient: 0", shared);
     int lit = brightness_at(row.cells[2], 0.5, 0.5);
-    assert_in_range(lit, 100, 130); /* 0.25 times the cosine, in sRGB, is 117 */
+    assert_in_range(lit, 68, 80); /* 0.25 times the cosine on a grey of 0.6, tone mapped, is 73 */
     assert_in_range(brightness_at(row.cells[0], 0.5, 0.5), 0, 5);
     expect_grey(row.cells[1], 0.25 * 0.6);
     row = render_row(cells, "ambient: 0\nshadows: false", shared);
@@ -227,7 +227,7 @@ TEST(a_spot_lights_only_its_cone)
     rendered_row row =
         render_row(WORDS("{model: square.obj}", "{model: square.obj}"), "ambient: 0",
                    "{light: {type: spot, color: red, angle: 40, reach: 100}, position: [0, 0, 2]}");
-    expect_color(middle_of(row.cells[0]), RED, 30);
+    expect_color(middle_of(row.cells[0]), shown_as(0.65, 0, 0), 8);
     expect_color(middle_of(row.cells[1]), BLACK, 0);
 }
 

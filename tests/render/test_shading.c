@@ -108,7 +108,7 @@ TEST(normal_emissive_and_occlusion_maps_change_the_rendered_light)
     assert_true(brightness_at(cells[1], 0.3, 0.3) > brightness_at(cells[1], 0.7, 0.3) + 15);
     assert_true(brightness_at(cells[1], 0.3, 0.7) > brightness_at(cells[1], 0.7, 0.7) + 40);
 
-    expect_color(pixel_at(cells[2], 0.3, 0.3), pixel_at(cells[0], 0.3, 0.3) | RED, 16);
+    expect_color(pixel_at(cells[2], 0.3, 0.3), pixel_at(cells[0], 0.3, 0.3) | RED, 24);
     expect_color(pixel_at(cells[2], 0.7, 0.7), pixel_at(cells[0], 0.7, 0.7), 2);
 
     expect_color(pixel_at(cells[3], 0.3, 0.3), pixel_at(cells[0], 0.3, 0.3), 2);
@@ -154,14 +154,24 @@ TEST(of_two_faces_back_to_back_the_one_that_faces_the_camera_renders)
                     2);
 }
 
-TEST(a_face_that_winds_away_renders_as_one_that_does_not)
+TEST(only_single_sided_gltf_materials_are_culled)
 {
+    const char *away =
+        "'nodes':[{'mesh':0,'rotation':[0,1,0,0]}]," GLTF_MESH(SQUARE ",'material':0");
+    const char *mirrored =
+        "'nodes':[{'mesh':0,'scale':[-1,1,1]}]," GLTF_MESH(SQUARE ",'material':0");
     const picture *cells = rendered_cells(
-        WORDS(write_scene("front.gltf", GLTF_SHOWING(SQUARE)),
-              write_scene("back.gltf",
-                          "'nodes':[{'mesh':0,'rotation':[0,1,0,0]}]," GLTF_MESH(SQUARE))),
+        WORDS(write_square("front.gltf", MATTE, (blob){0}),
+              write_scene("both.gltf",
+                          text_of("%s,'materials':[{'doubleSided':true," MATTE "}]", away)),
+              write_scene("mirrored.gltf", text_of("%s,'materials':[{" MATTE "}]", mirrored)),
+              write_scene("culled.gltf", text_of("%s,'materials':[{" MATTE "}]", away)),
+              write_text("away.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 3 2 1\n")),
         NULL);
     expect_within(agreement_of(cells[0], cells[1], 4), 1, 0.02);
+    expect_within(agreement_of(cells[0], cells[2], 4), 1, 0.02);
+    assert_int_equal(coverage_of(cells[3]).count, 0);
+    assert_true(coverage_of(cells[4]).count > 500);
 }
 
 /* The square, a light on a node with the members `place`, and any `more` nodes. */
@@ -185,7 +195,7 @@ TEST(the_scenes_own_lights_shine_in_a_render_when_asked)
         write_lit("spot.gltf", "'type':'spot','spot':{'innerConeAngle':0.15,'outerConeAngle':0.2}",
                   "'translation':[0,0.45,2]", ""));
     const picture *cells = rendered_cells(files, FROM_THE_FRONT, "--scene-lights");
-    const uint32_t red = 0xBC1C1CFF;
+    const uint32_t red = shown_as(0.5, 0.01, 0.01);
     expect_quarters(cells[0], (uint32_t[]){red, red, red, red}, 8);
     assert_true(coverage_of(cells[1]).brightness < 40);
     assert_true(brightness_at(cells[2], 0.25, 0.5) > brightness_at(cells[2], 0.5, 0.5) + 40);

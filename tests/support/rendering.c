@@ -29,6 +29,11 @@ picture rendered_at(source_line where, const char *const *arguments)
 {
     const char *const *usual = WORDS(MESHKILN_COMMAND, "render", "-o", "-", "--background",
                                      "transparent", "--size", text_of("%d", RENDERED_SIDE));
+    bool has_ground = false;
+    for (size_t i = 0; arguments[i]; i++) {
+        has_ground |= strcmp(arguments[i], "--ground") == 0;
+    }
+    usual = has_ground ? usual : joined(usual, WORDS("--no-ground"));
     run_result run = run_program((run_setup){0}, joined(usual, arguments));
     return decode_png(expect_exit_at(where, run, 0, "").out);
 }
@@ -128,6 +133,26 @@ const char *write_square(const char *path, const char *material, blob image)
 int channel_of(uint32_t color, size_t index)
 {
     return (int)(color >> (24 - 8 * index) & UINT8_MAX);
+}
+
+uint32_t shown_as(double red, double green, double blue)
+{
+    const double light[] = {red, green, blue};
+    const double low = fmin(fmin(red, green), blue);
+    const double offset = low < 0.08 ? low - 6.25 * low * low : 0.04;
+    const double peak = fmax(fmax(red, green), blue) - offset;
+    const double new_peak = 1 - 0.24 * 0.24 / (peak + 0.24 - 0.76);
+    const double whiteness = 1 - 1 / (0.15 * (peak - new_peak) + 1);
+    uint32_t color = 0;
+    for (size_t i = 0; i < 3; i++) {
+        double value = light[i] - offset;
+        if (peak >= 0.76) {
+            value = value * new_peak / peak * (1 - whiteness) + new_peak * whiteness;
+        }
+        value = value <= 0.0031308 ? 12.92 * value : 1.055 * pow(value, 1 / 2.4) - 0.055;
+        color = color << 8 | (uint32_t)lround(UINT8_MAX * value);
+    }
+    return color << 8 | UINT8_MAX;
 }
 
 static int strongest_of(uint32_t color)

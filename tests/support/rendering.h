@@ -11,7 +11,8 @@
 
 enum { RENDERED_SIDE = 64 };
 
-/* The picture is RENDERED_SIDE square on a transparent ground, unless the arguments say otherwise.
+/* The picture is RENDERED_SIDE square on a transparent background with no ground, unless the
+ * arguments say otherwise.
  */
 #define rendered(...) rendered_at(HERE, WORDS(__VA_ARGS__))
 picture rendered_at(source_line where, const char *const *arguments);
@@ -42,6 +43,9 @@ gltf_draft *gltf_start_square(void);
 /* Writes the square with a material of these members. Its texture 0 shows `image`, if there is one.
  */
 const char *write_square(const char *path, const char *material, blob image);
+
+/* The pixel that linear light becomes, by Khronos PBR Neutral and the sRGB curve. */
+uint32_t shown_as(double red, double green, double blue);
 
 int channel_of(uint32_t color, size_t index); /* red is 0, and alpha is 3 */
 int brightness_at(picture image, double u, double v);

@@ -21,7 +21,7 @@ rendered_row render_row_at(source_line where, row_plan plan);
 
 uint32_t middle_of(picture image);
 
-/* Whether it has what no ordinary test picture has: the magenta of every stand-in. */
+/* Whether it has what no ordinary test picture has: the magenta of every error pattern. */
 bool shows_magenta(picture image);
 
 #define SHADER_MATRICES                                                                            \

@@ -44,6 +44,7 @@ uniform sampler2D mainTex, bumpTex, specTex, map_ambient;
 uniform sampler2DShadow shadow_map;
 uniform mat4 world_to_shadow;
 uniform float shadow_texel;
+uniform float ambient_level;
 
 out vec4 pixel;
 
@@ -96,11 +97,11 @@ void main()
     color *= texture(map_ambient, surface.uv).rgb;
 #endif
     vec3 direct = sun_visibility(smooth_normal) * response(-unit(sun_direction.xyz), normal, to_eye, shine);
-    vec3 light = SUN_SHARE * sun_intensities.rgb * (SUN_AMBIENT + direct);
+    vec3 light = SUN_SHARE * sun_intensities.rgb * (ambient_level * SUN_AMBIENT + direct);
     for (int i = 0; i < POINT_LIGHTS; i++) {
         vec3 offset = points[i].position.xyz - surface.position;
         float attenuation = dot(points[i].falloff.xyz, vec3(1, length(offset), dot(offset, offset))) + 1e-16;
-        light += points[i].intensities.rgb * (POINT_AMBIENT + response(unit(offset), normal, to_eye, shine)) / attenuation;
+        light += points[i].intensities.rgb * (ambient_level * POINT_AMBIENT + response(unit(offset), normal, to_eye, shine)) / attenuation;
     }
     pixel = vec4(light * color, base_color.a);
 }

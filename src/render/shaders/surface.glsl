@@ -1,54 +1,41 @@
-// What both fragment shaders know of a material. The variant defines which maps it has.
-in Surface {
-    vec3 position;
-    vec3 normal;
-    vec4 tangent;
-    vec4 color;
-    vec2 uvs[4];
-} surface;
+// A material's inputs. From the tables in scene/material_table.c, programs.c defines factor_NAME for
+// each factor, and for each texture slot has_NAME, map_NAME (its texel), value_NAME (its channel) and
+// strength_NAME. A missing map is white. SAMPLES has one SAMPLE for each distinct texture lookup.
+in vec3 world_position, world_normal, world_scale;
+in vec4 world_tangent, vertex_color;
+in vec2 uv_set0, uv_set1, uv_set2, uv_set3;
 
-const int BASE = 0, OPACITY = 1, METALLIC = 2, ROUGHNESS = 3, NORMAL = 4, OCCLUSION = 5, EMISSIVE = 6;
+uniform vec4 factors[FACTOR_COUNT];
+uniform vec4 slots[2 * SLOT_COUNT]; // channel weights; then an offset and the strength
+uniform sampler2D maps[LOOKUP_COUNT];
+uniform vec4 uv_transforms[2 * LOOKUP_COUNT];
+uniform vec2 alpha_range; // fragments outside it are discarded
 
-uniform sampler2D maps[7];
-uniform vec4 placements[14]; // two rows for each map; the first ends with its UV set, the second with its strength
-uniform vec4 channels[7];    // weighs a texel into one value; a negative sum inverts it
-uniform vec4 base_color;
-uniform vec2 alpha_range; // fragments outside it are dropped
+vec4 texels[LOOKUP_COUNT];
 
-vec2 uv_of(int map)
+#define SAMPLE(i, uv) texels[i] = texture(maps[i], vec2(dot(uv_transforms[2 * i].xyz, vec3(uv, 1)), dot(uv_transforms[2 * i + 1].xyz, vec3(uv, 1))));
+
+// Implicit derivatives are undefined after a discard, so every map is sampled before the alpha test.
+void sample_maps()
 {
-    vec4 first = placements[2 * map];
-    vec2 low = first.w < 0.5 ? surface.uvs[0] : surface.uvs[1];
-    vec2 high = first.w < 2.5 ? surface.uvs[2] : surface.uvs[3];
-    vec3 uv = vec3(first.w < 1.5 ? low : high, 1);
-    return vec2(dot(first.xyz, uv), dot(placements[2 * map + 1].xyz, uv));
+    SAMPLES
 }
 
-float strength_of(int map)
+vec4 base_color()
 {
-    return placements[2 * map + 1].w;
-}
-
-float value_of(int map, vec4 texel)
-{
-    return dot(channels[map], texel) + (dot(channels[map], vec4(1)) < 0.0 ? 1.0 : 0.0);
-}
-
-#define TEXEL(map) texture(maps[map], uv_of(map))
-
-vec4 surface_color()
-{
-    vec4 result = base_color * surface.color;
-#ifdef BASE_MAP
-    result *= TEXEL(BASE);
+    vec4 color = factor_base_color * vertex_color;
+#if has_opacity
+    return color * vec4(map_base_color.rgb, value_opacity);
+#else
+    return color * map_base_color;
 #endif
-#ifdef OPACITY_MAP
-    result.a = base_color.a * surface.color.a * value_of(OPACITY, TEXEL(OPACITY));
-#endif
+}
+
+void test_alpha(float alpha)
+{
 #ifdef ALPHA_TEST
-    if (result.a < alpha_range.x || result.a >= alpha_range.y) {
+    if (alpha < alpha_range.x || alpha >= alpha_range.y) {
         discard;
     }
 #endif
-    return result;
 }

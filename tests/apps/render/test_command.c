@@ -40,7 +40,7 @@ TEST(a_render_is_512_pixels_square_and_opaque_unless_asked)
     expect_color(rendered("a.obj", "--background", "#204080").pixels[0], 0x204080FF, 0);
 }
 
-TEST(a_rendered_gif_plays_the_clip_in_frame_and_loops)
+TEST(a_rendered_gif_follows_a_travelling_clip_and_loops)
 {
     film gif = rendered_gif(run_meshkiln("render", write_animated_square(), SMALL, CLEAR,
                                          FROM_THE_FRONT, "-o", "a.gif"));
@@ -50,10 +50,17 @@ TEST(a_rendered_gif_plays_the_clip_in_frame_and_loops)
     for (size_t i = 0; i < gif.count; i++) {
         coverage seen = coverage_of(gif.frames[i]);
         assert_false(seen.touches_border);
-        expect_within(seen.span, 0.23, 0.04); /* so no frame leaves a trail */
+        expect_within(seen.span, 0.9, 0.04);
+        expect_within(agreement_of(gif.frames[i], gif.frames[0], 12), 1, 0.02);
     }
-    assert_true(pixel_at(gif.frames[0], 0.1, 0.5) && !pixel_at(gif.frames[0], 0.9, 0.5));
-    assert_true(!pixel_at(gif.frames[19], 0.1, 0.5) && pixel_at(gif.frames[19], 0.9, 0.5));
+}
+
+TEST(a_transparent_gifs_frames_leave_no_trail)
+{
+    film gif =
+        rendered_gif(run_meshkiln("render", write_animated_square(), SMALL, CLEAR, FROM_THE_FRONT,
+                                  "--clip", "turn", "--frames", "8", "-o", "a.gif"));
+    assert_true(coverage_of(gif.frames[7]).count < coverage_of(gif.frames[0]).count / 3);
 }
 
 TEST(a_rendered_gif_keeps_time_at_any_rate)
@@ -125,6 +132,44 @@ TEST(a_file_with_nothing_to_render_is_refused_but_has_a_cell_in_a_sheet)
     assert_true(coverage_of(cells[0]).brightness < 40 && coverage_of(cells[1]).brightness > 100);
 }
 
+static size_t differences_between_labels(picture sheet, size_t a, size_t b)
+{
+    size_t count = 0;
+    for (size_t y = RENDERED_SIDE; y < sheet.height; y++) {
+        const uint32_t *row = sheet.pixels + y * sheet.width;
+        for (size_t x = 0; x < RENDERED_SIDE; x++) {
+            count += row[a * (RENDERED_SIDE + 2) + x] != row[b * (RENDERED_SIDE + 2) + x];
+        }
+    }
+    return count;
+}
+
+/* A font without Cyrillic would draw both names alike. */
+TEST(a_sheets_labels_are_drawn_in_other_scripts)
+{
+    run_result run = run_meshkiln("render", write_text("\u0434\u043e\u043c.obj", OBJ_TRIANGLE),
+                                  write_text("\u0448\u0430\u0440.obj", OBJ_TRIANGLE), "--sheet",
+                                  SMALL, "-o", "-");
+    assert_string_equal(expect_success(run).err, "");
+    assert_true(differences_between_labels(decode_png(run.out), 0, 1) > 30);
+}
+
+TEST(a_sheet_goes_on_past_a_file_that_cannot_be_read)
+{
+    write_text("bad.obj", "f 1 2 3\n");
+    write_text("good.obj", OBJ_TRIANGLE);
+    run_result run =
+        run_meshkiln("render", "bad.obj", "absent.fbx", "good.obj", "--sheet", SMALL, "-o", "-");
+    expect_contains(expect_exit(run, 0, "bad.obj: has no vertices").err, "absent.fbx");
+    assert_true(brightness_at(cell_of_sheet(decode_png(run.out), 3, 0), 0.5, 0.5) < 40);
+    assert_true(coverage_of(cell_of_sheet(decode_png(run.out), 3, 2)).brightness > 100);
+    expect_exit(run_meshkiln("render", "bad.obj", "good.obj", "--sheet", "--strict", "-o", "a.png"),
+                1, "--strict");
+    expect_exit(run_meshkiln("render", "bad.obj", "absent.fbx", "--sheet", "-o", "a.png"), 1,
+                "none of");
+    assert_string_equal(list_folder("."), "bad.obj good.obj");
+}
+
 /* It looks whole, until it is decoded. */
 static blob damaged_png(void)
 {
@@ -191,6 +236,16 @@ TEST(without_opengl_render_names_the_package_and_convert_works)
     expect_success(run_program((run_setup){0}, WORDS("env", no_driver, MESHKILN_COMMAND, "convert",
                                                      "a.obj", "-o", "a.glb")));
     assert_string_equal(list_folder("."), "a.glb a.obj");
+}
+
+TEST(a_driver_without_multisampling_renders_the_same_picture)
+{
+    picture usual = rendered(write_text("a.obj", OBJ_TRIANGLE));
+    run_result run = run_program((run_setup){0}, WORDS("env", "LIBGL_ALWAYS_SOFTWARE=1",
+                                                       "GALLIUM_DRIVER=softpipe", MESHKILN_COMMAND,
+                                                       "render", "a.obj", SMALL, CLEAR, "-o", "-"));
+    expect_color(pixel_at(decode_png(expect_success(run).out), 0.3, 0.6), pixel_at(usual, 0.3, 0.6),
+                 3);
 }
 
 TEST(a_failed_render_leaves_earlier_files_as_they_were)

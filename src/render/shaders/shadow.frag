@@ -1,6 +1,0 @@
-void main()
-{
-#ifdef ALPHA_TEST
-    surface_color();
-#endif
-}
