@@ -24,7 +24,7 @@ bool kiln_word_to_double(kiln_span word, double *out, bool *had_comma);
 bool kiln_word_to_integer(kiln_span word, int64_t *out);
 
 /* Converts the digits among the next eight bytes at once, and returns how many there are. */
-static inline unsigned kiln_leading_digits(const char *text, uint64_t *value)
+KILN_INLINED unsigned kiln_leading_digits(const char *text, uint64_t *value)
 {
     uint64_t word = 0;
     memcpy(&word, text, sizeof word);

@@ -224,6 +224,7 @@ bool assign_outputs(batch *self)
         return false;
     }
     sort_tasks(self);
+    drop_repeated(self); /* an earlier cube.fbx.glb now has the same output as cube.fbx */
     if (!fail_remaining_clashes(self) || !index_stems(self)) {
         return false;
     }

@@ -1,5 +1,6 @@
 #include "base/os/os.h"
 
+#include <errno.h>
 #include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
@@ -120,8 +121,11 @@ static void advise_heap(char *block, size_t size)
     if (allocated > SMALL_WORKLOAD && (uintptr_t)block + size + HUGE_PAGE > advised_until) {
         char *start = block + (HUGE_PAGE - (uintptr_t)block % HUGE_PAGE);
         size_t length = (size / HUGE_PAGE + 3) * HUGE_PAGE;
-        advised_until = (uintptr_t)start + length;
-        madvise(start, length, MADV_HUGEPAGE);
+
+        /* This fails in part near the heap's end, and must be repeated once the heap has grown. */
+        if (madvise(start, length, MADV_HUGEPAGE) == 0 || errno != ENOMEM) {
+            advised_until = (uintptr_t)start + length;
+        }
     }
 }
 

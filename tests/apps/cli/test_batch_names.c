@@ -121,6 +121,10 @@ TEST(an_earlier_output_beside_its_source_is_not_an_input)
     expect_success(batch("in", "-o", "in", "--to", "gltf"));
     expect_exit(batch("in", "-o", "in"), 0, "1 done");
     assert_string_equal(list_folder("in"), ".meshkiln a.bin a.glb a.gltf a.obj");
+    write_blob("both/a.dae", read_blob(EMBER_DAE));
+    write_text("both/a.obj", OBJ_TRIANGLE);
+    expect_exit(batch("both", "-o", "both"), 0, "2 done");
+    expect_exit(batch("both", "-o", "both", "--to", "gltf"), 0, "2 done");
 }
 
 TEST(inputs_with_the_same_whole_name_fail_alone)
