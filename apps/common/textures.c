@@ -90,7 +90,7 @@ static const option_spec OPTIONS[] = {
     {"--variant", 0, FOR_READING, "[SET=]NAME", add_text, FIELD(variants),
      "choose a glTF material variant, or one of a USD set; may be repeated"},
     {"--encoding", 0, FOR_READING, "NAME", set_encoding, FIELD(encoding),
-     "of text that is not UTF-8, such as GBK or SHIFT_JIS"},
+     "of text that is not UTF-8, such as GBK or CP932"},
     {"--texture-size", 0, FOR_CONVERT, "N", set_count, FIELD(compression.max_size),
      "shrink images to at most N pixels a side"},
     {"--texture-format", 0, FOR_CONVERT, "FORMAT", set_image_format, FIELD(compression.format),

@@ -52,6 +52,7 @@ typedef struct kiln_texture_opts {
     uint32_t max_size;        /* pixels on the longer side; 0: any */
     kiln_image_format format; /* PNG, JPEG or WebP; 0: JPEG and WebP stay so, the rest become PNG */
     uint32_t quality;         /* 1 to 100, of colour; 0: 80. WebP is lossless at 100. */
+    uint32_t data_quality;    /* of normal and data maps; 0: halfway from `quality` to 100 */
 
     /* The scene will be saved as glTF. Its maps are first packed as glTF wants them, and JPEG or
      * WebP then leaves out the channels that glTF does not read. */

@@ -143,6 +143,11 @@ typedef struct kiln_save_opts {
     kiln_limits limits;
     kiln_progress progress;
     kiln_cancel cancel;
+
+    /* For glTF: the smallest file that looks the same. Implies `quantize` and `compress`. Drops
+     * tracks that only restate the rest pose, samples splines, and writes specular-glossiness as
+     * metallic-roughness. */
+    bool web;
 } kiln_save_opts;
 
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.

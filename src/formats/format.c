@@ -44,7 +44,7 @@ static const kiln_format_entry FORMATS[] = {
         },
     [KILN_FORMAT_GLB] =
         {
-            NAMES("glb", "GLB", "glb", "model/gltf-binary", ""),
+            NAMES("glb", "GLB", "glb vrma", "model/gltf-binary", ""),
             READS(kiln_glb_recognises, kiln_gltf_read),
             WRITES(kiln_gltf_write),
             .info.binary = true,

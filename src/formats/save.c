@@ -26,7 +26,8 @@ static bool write_scene(kiln_writer *writer)
                          "is in none of the formats that can be written: %s",
                          kiln_list_formats(&ctx->scratch, true));
     }
-    if ((writer->opts->quantize || writer->opts->compress) && !entry->info.can_quantize) {
+    if ((writer->opts->quantize || writer->opts->compress || writer->opts->web) &&
+        !entry->info.can_quantize) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "is %s, but only glTF can be quantized or compressed", entry->info.name);
     }

@@ -62,13 +62,26 @@ static bool resize(kiln_context *ctx, kiln_pixels *pixels, kiln_image_use use, u
     return ok;
 }
 
-/* Lossy formats keep brightness best, so a channel that is not read becomes a copy of one that is.
- * A map with one channel then is grey. */
+static bool is_constant(const kiln_pixels *pixels, size_t channel)
+{
+    for (size_t i = 0; i < kiln_pixel_count(pixels); i++) {
+        if (pixels->rgba[4 * i + channel] != pixels->rgba[channel]) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* Detail in a channel that is not read would cost bytes and leak into the others. It becomes a copy
+ * of a channel that is read, since lossy formats keep brightness best. */
 static void fill_unread_channels(const kiln_pixels *pixels, uint32_t channels)
 {
     static const uint8_t sources[8] = {0, 0, 1, 1, 2, 0, 1, 1};
     for (size_t c = 0; c < 4; c++) {
-        for (size_t i = 0; !(channels >> c & 1) && i < kiln_pixel_count(pixels); i++) {
+        if (channels >> c & 1 || (c < 3 && is_constant(pixels, c))) {
+            continue;
+        }
+        for (size_t i = 0; i < kiln_pixel_count(pixels); i++) {
             uint8_t *pixel = pixels->rgba + 4 * i;
             pixel[c] = c == 3 || channels == ALPHA_BIT ? UINT8_MAX : pixel[sources[channels % 8]];
         }
@@ -113,7 +126,10 @@ static kiln_image_format format_for(const kiln_image *source, const kiln_texture
 static uint32_t quality_for(kiln_image_use use, const kiln_texture_opts *opts)
 {
     uint32_t quality = opts->quality ? opts->quality : DEFAULT_QUALITY;
-    return use.is_normal || use.is_data ? quality + (LOSSLESS - quality) / 4 : quality;
+    if (!use.is_normal && !use.is_data) {
+        return quality;
+    }
+    return opts->data_quality ? opts->data_quality : (quality + LOSSLESS) / 2;
 }
 
 /* Keeps the result in `out` if that is empty or larger. */
@@ -137,7 +153,7 @@ static bool try_encoding(kiln_context *ctx, const kiln_pixels *pixels, kiln_imag
 static bool encode(kiln_context *ctx, const kiln_image *source, const kiln_pixels *pixels,
                    kiln_image_use use, const kiln_texture_opts *opts, kiln_image *out)
 {
-    enum { MAX_PALETTE_PIXELS = 64 * 64 };
+    enum { MAX_PALETTE_PIXELS = 32 * 32 };
     kiln_image_format format = format_for(source, opts);
     kiln_lossy_opts lossy = {quality_for(use, opts), use.is_normal || use.is_data,
                              use.needs_hidden_color};
@@ -151,14 +167,15 @@ static bool encode(kiln_context *ctx, const kiln_image *source, const kiln_pixel
     }
     /* Each pixel of a tiny image may be the whole colour of a face. */
     bool is_webp = format == KILN_IMAGE_WEBP;
-    if (is_webp && (use.is_pixelated || kiln_pixel_count(pixels) <= MAX_PALETTE_PIXELS)) {
+    bool is_flat = is_webp && has_few_colors(pixels);
+    if (is_webp &&
+        ((use.is_pixelated && is_flat) || kiln_pixel_count(pixels) <= MAX_PALETTE_PIXELS)) {
         lossy.quality = LOSSLESS;
     }
     if (!try_encoding(ctx, pixels, format, lossy, out)) {
         return false;
     }
-    if (is_webp && lossy.quality < LOSSLESS &&
-        (out->size >= source->size / 2 || has_few_colors(pixels)) &&
+    if (is_webp && lossy.quality < LOSSLESS && (out->size >= source->size / 2 || is_flat) &&
         source->format != KILN_IMAGE_JPEG) {
         lossy.quality = LOSSLESS;
         return try_encoding(ctx, pixels, format, lossy, out);

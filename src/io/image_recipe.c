@@ -147,6 +147,22 @@ static kiln_texture plan_normal(const kiln_scene *scene, const kiln_material *ma
     return bump;
 }
 
+/* A grey image already has its value in red, green and blue. */
+static void plan_single_channel(const kiln_texture *map, kiln_channel wanted,
+                                kiln_image_recipe *recipe)
+{
+    if (!wanted || map->image == KILN_NONE || is_plain(map, wanted) ||
+        (is_plain(map, KILN_CHANNEL_AUTO) && wanted != KILN_CHANNEL_ALPHA)) {
+        return;
+    }
+    recipe->kind = KILN_RECIPE_PACKED;
+    for (size_t i = 0; i < 4; i++) {
+        bool is_wanted = (i == 3) == (wanted == KILN_CHANNEL_ALPHA);
+        recipe->channels[i] =
+            is_wanted ? channel_source_of(map) : (kiln_channel_source){KILN_NONE, 0, 0};
+    }
+}
+
 void kiln_plan_gltf_slot(kiln_context *ctx, const kiln_scene *scene, const kiln_material *material,
                          uint32_t slot, kiln_texture *texture, kiln_image_recipe *recipe)
 {
@@ -161,6 +177,7 @@ void kiln_plan_gltf_slot(kiln_context *ctx, const kiln_scene *scene, const kiln_
         *texture = kiln_texture_default();
     } else {
         *texture = found_map(scene, material, slot);
+        plan_single_channel(texture, kiln_texture_slots[slot].gltf_channel, recipe);
     }
     recipe->image = texture->image;
 }

@@ -71,7 +71,9 @@ static void expect_clean_results(const char *(*save)(const text_variant *variant
     for (const text_variant *variant = VARIANTS; variant < VARIANTS + COUNT_OF(VARIANTS);
          variant++) {
         const kiln_scene *scene = load_path(save(variant), NULL);
-        if (variant->warning) {
+        if (save == save_obj && strcmp(variant->encoding, "WINDOWS-1252") == 0) {
+            expect_warning(scene, KILN_WARNING_REPAIRED, "--encoding");
+        } else if (variant->warning) {
             expect_warning(scene, KILN_WARNING_REPAIRED, variant->warning);
         } else {
             expect_no_warnings(scene);

@@ -104,7 +104,7 @@ TEST(maps_are_packed_before_they_are_compressed_for_gltf)
     expect_middle(image_of(scene, KILN_MAP_BASE_COLOR), 0xFF000040, 4);
     const kiln_image *packed = image_of(scene, KILN_MAP_METALLIC);
     assert_int_equal(packed->format, KILN_IMAGE_JPEG);
-    expect_middle(packed, 0x2020E0FF, 4);
+    expect_middle(packed, 0xFF20E0FF, 4);
 
     opts.jobs = 1;
     glb file = glb_of(compressed(statements, opts));

@@ -91,9 +91,13 @@ static int append_bytes(const uint8_t *data, size_t size, const WebPPicture *pic
 
 static void configure(WebPConfig *config, kiln_lossy_opts opts)
 {
-    enum { LOSSLESS_EFFORT = 50 };
+    enum { LOSSLESS_EFFORT = 50, SHARP_CHROMA_QUALITY = 85 };
     config->lossless = opts.quality >= 100;
     config->quality = config->lossless ? LOSSLESS_EFFORT : (float)opts.quality;
+
+    /* Lossy WebP halves the resolution of chroma, in which normals and packed channels mostly lie.
+     */
+    config->use_sharp_yuv = opts.is_data && opts.quality >= SHARP_CHROMA_QUALITY;
     config->exact = opts.keeps_hidden_color;
 }
 

@@ -67,7 +67,12 @@ static bool find_role(const char *name, kiln_texture_role *out)
     }
     for (uint32_t i = KILN_MAP_COUNT; i < kiln_texture_slot_count; i++) {
         const kiln_texture_slot *slot = &kiln_texture_slots[i];
-        *out = (kiln_texture_role){slot->name, "", 1, {{i, slot->gltf_channel, false}}};
+        *out = (kiln_texture_role){
+            slot->name,
+            "",
+            1,
+            {{i, slot->gltf_channel == KILN_CHANNEL_ALPHA ? KILN_CHANNEL_AUTO : slot->gltf_channel,
+              false}}};
         if (kiln_span_is_nocase(given, slot->name)) {
             return true;
         }

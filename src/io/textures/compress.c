@@ -251,12 +251,12 @@ static bool store_result(compression *self, image_task *task)
 static void use_derived(kiln_material *material, uint32_t slot, kiln_texture texture)
 {
     texture.inverted = false;
-    texture.channel = slot == KILN_MAP_ROUGHNESS ? KILN_CHANNEL_GREEN : KILN_CHANNEL_AUTO;
-    material->maps[slot] = texture;
+    texture.channel = kiln_texture_slots[slot].gltf_channel;
+    *kiln_texture_in(material, slot) = texture;
     if (slot == KILN_MAP_ROUGHNESS) {
         texture.channel = KILN_CHANNEL_BLUE;
         material->maps[KILN_MAP_METALLIC] = texture;
-    } else {
+    } else if (slot == KILN_MAP_NORMAL || slot == KILN_MAP_BASE_COLOR) {
         material->maps[slot == KILN_MAP_NORMAL ? KILN_MAP_BUMP : KILN_MAP_OPACITY] =
             kiln_texture_default();
     }
@@ -289,8 +289,9 @@ static bool compress(compression *self)
 {
     kiln_context *ctx = self->ctx;
     kiln_image_format format = self->opts.format;
-    if (self->opts.quality > 100 || (format && format != KILN_IMAGE_PNG &&
-                                     format != KILN_IMAGE_JPEG && format != KILN_IMAGE_WEBP)) {
+    if (self->opts.quality > 100 || self->opts.data_quality > 100 ||
+        (format && format != KILN_IMAGE_PNG && format != KILN_IMAGE_JPEG &&
+         format != KILN_IMAGE_WEBP)) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "textures can be PNG, JPEG or WebP, with a quality of at most 100");
     }
