@@ -1,3 +1,31 @@
 # What only the glTF reader needs.
 find_path(MESHKILN_RAPIDJSON rapidjson/reader.h REQUIRED)
 target_include_directories(meshkiln_objects SYSTEM PRIVATE ${MESHKILN_RAPIDJSON})
+
+# Draco is a module that the reader loads on first use, from the program's folder or the library
+# folder. It holds its own copies of Draco and the C++ library, whose allocations it limits.
+option(MESHKILN_DRACO "Build the Draco decoder, if libdraco is found" ON)
+find_path(MESHKILN_DRACO_INCLUDE draco/compression/decode.h)
+find_library(MESHKILN_DRACO_LIBRARY libdraco.a)
+target_compile_definitions(meshkiln_objects PRIVATE KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
+if(MESHKILN_DRACO AND MESHKILN_DRACO_INCLUDE AND MESHKILN_DRACO_LIBRARY)
+    set(draco_folder ${PROJECT_SOURCE_DIR}/src/formats/gltf/draco)
+    add_library(meshkiln_draco MODULE ${draco_folder}/module.cpp)
+    # The sanitizers would replace its operator new, and cannot see into Draco.
+    set_target_properties(meshkiln_draco PROPERTIES OUTPUT_NAME meshkiln-draco
+        COMPILE_OPTIONS "-Wall;-Wextra" LINK_OPTIONS "" CXX_VISIBILITY_PRESET hidden
+        LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${CMAKE_INSTALL_LIBDIR})
+    target_include_directories(meshkiln_draco PRIVATE src)
+    target_include_directories(meshkiln_draco SYSTEM PRIVATE ${MESHKILN_DRACO_INCLUDE})
+    target_link_libraries(meshkiln_draco PRIVATE ${MESHKILN_DRACO_LIBRARY} -l:libstdc++.a m)
+    target_link_options(meshkiln_draco PRIVATE -static-libstdc++ LINKER:--gc-sections
+        LINKER:--version-script=${draco_folder}/exports.map)
+    # Programs in the build folder's subfolders find it as installed ones do; the link is for the rest.
+    add_custom_command(TARGET meshkiln_draco POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
+        ${CMAKE_INSTALL_LIBDIR}/libmeshkiln-draco.so ${PROJECT_BINARY_DIR}/libmeshkiln-draco.so)
+    add_dependencies(meshkiln_static meshkiln_draco)
+    add_dependencies(meshkiln_shared meshkiln_draco)
+    if(is_top_level)
+        install(TARGETS meshkiln_draco LIBRARY DESTINATION ${CMAKE_INSTALL_LIBDIR})
+    endif()
+endif()

@@ -2,7 +2,7 @@
 
 #include <meshkiln/optimize.h>
 
-const char *set_ratio(const char *value, void *field)
+static const char *set_ratio(const char *value, void *field)
 {
     return set_positive(value, field) || *(double *)field > 1 ? "a number above 0 and at most 1"
                                                               : NULL;

@@ -22,8 +22,6 @@ typedef struct size_report {
     size_t file; /* 0 unless it is glTF */
 } size_report;
 
-value_parser set_ratio; /* double */
-
 bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_error *err);
 void print_sizes(const size_report *sizes);
 

@@ -1,6 +1,7 @@
 #include "formats/gltf/json_tree.h"
 
 #include "base/decimal.h"
+#include "base/json.h"
 
 #include <stdlib.h>
 
@@ -151,4 +152,52 @@ double kiln_gltf_json_number(const gltf_json *json)
         kiln_decimal_to_double(json->text, json->text + json->size, '.', &value);
     }
     return value;
+}
+
+gltf_json_walk kiln_gltf_json_walk(kiln_arena *arena, const gltf_json *root)
+{
+    return (gltf_json_walk){.arena = arena, .root = root};
+}
+
+bool kiln_gltf_json_step(gltf_json_walk *walk)
+{
+    const gltf_json *at = walk->at;
+    if (!at) {
+        walk->at = walk->root;
+        return walk->at != NULL;
+    }
+    if (at->type >= GLTF_JSON_ARRAY && !walk->is_leaving) {
+        walk->is_leaving = !at->size;
+        walk->at = at->size ? at->items : at;
+        walk->failed = at->size && !KILN_APPEND(walk->arena, &walk->parents, at);
+        return !walk->failed;
+    }
+    if (!walk->parents.count) {
+        return false;
+    }
+    const gltf_json *parent = walk->parents.items[walk->parents.count - 1];
+    walk->is_leaving = at + 1 == parent->items + parent->size;
+    walk->parents.count -= walk->is_leaving;
+    walk->at = walk->is_leaving ? parent : at + 1;
+    return true;
+}
+
+void kiln_gltf_json_put(kiln_buffer *out, const char *key, const gltf_json *json)
+{
+    static const char *const words[] = {"null", "false", "true", "", "", "[", "{"};
+    gltf_json_walk walk = kiln_gltf_json_walk(out->arena, json);
+    while (kiln_gltf_json_step(&walk)) {
+        const gltf_json *at = walk.at;
+        const char *name = at == json ? key : at->key;
+        if (walk.is_leaving) {
+            kiln_put_char(out, at->type == GLTF_JSON_ARRAY ? ']' : '}');
+        } else if (at->type == GLTF_JSON_STRING) {
+            kiln_json_string(out, name, at->text);
+        } else {
+            kiln_json_key(out, name);
+            kiln_put_text(out, words[at->type]);
+            kiln_put_bytes(out, at->text, at->type == GLTF_JSON_NUMBER ? at->size : 0);
+        }
+    }
+    out->failed |= walk.failed;
 }

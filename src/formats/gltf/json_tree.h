@@ -29,6 +29,23 @@ const gltf_json *kiln_gltf_json_member(const gltf_json *object, const char *key)
 /* 0 for anything but a number. */
 double kiln_gltf_json_number(const gltf_json *json);
 
+/* Visits a value and all that it holds, without recursion. An array or object is visited twice: the
+ * second time, after its items, with `is_leaving` set. */
+typedef struct gltf_json_walk {
+    const gltf_json *at;
+    bool is_leaving;
+    bool failed; /* for lack of memory */
+    const gltf_json *root;
+    kiln_arena *arena;
+    KILN_LIST(const gltf_json *) parents;
+} gltf_json_walk;
+
+gltf_json_walk kiln_gltf_json_walk(kiln_arena *arena, const gltf_json *root);
+bool kiln_gltf_json_step(gltf_json_walk *walk);
+
+/* Writes the value without spaces, as the functions of base/json.h do. */
+void kiln_gltf_json_put(kiln_buffer *out, const char *key, const gltf_json *json);
+
 static inline bool gltf_json_is(const gltf_json *json, gltf_json_type type)
 {
     return json && json->type == type;

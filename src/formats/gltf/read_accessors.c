@@ -62,18 +62,36 @@ static bool check_count(gltf_reader *gltf, gltf_item accessor, const layout *fou
            kiln_gltf_fail(gltf, accessor, "has more than 2 billion elements");
 }
 
+/* 0 for a type that is not supported. */
+static size_t width_of(const char *type)
+{
+    static const size_t widths[] = {1, 3, 4, 2, 16};
+    for (size_t i = 0; i < KILN_COUNT_OF(widths); i++) {
+        if (strcmp(kiln_gltf_type(widths[i]), type) == 0) {
+            return widths[i];
+        }
+    }
+    return 0;
+}
+
 static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
 {
-    *out = (layout){.component = component_of(accessor), .width = 16};
-    while (out->width &&
-           !(kiln_gltf_type(out->width) &&
-             strcmp(kiln_gltf_type(out->width), kiln_gltf_text(accessor, "type")) == 0)) {
-        out->width--;
-    }
+    *out = (layout){.component = component_of(accessor),
+                    .width = width_of(kiln_gltf_text(accessor, "type"))};
     if (!out->width) {
         return kiln_gltf_fail(
             gltf, accessor, "has the type \"%.50s\", but expected SCALAR, VEC2, VEC3, VEC4 or MAT4",
             kiln_gltf_text(accessor, "type"));
+    }
+    if (gltf->remap[GLTF_ACCESSORS][accessor.index] == KILN_NONE) {
+        gltf->remap[GLTF_ACCESSORS][accessor.index] = GLTF_USED_BY_SCENE;
+    }
+    if (accessor.decoded) {
+        out->data = accessor.decoded->data;
+        out->count = accessor.decoded->count;
+        out->stride = out->width * kiln_gltf_component_size(out->component);
+        return out->stride ? check_count(gltf, accessor, out)
+                           : kiln_gltf_fail(gltf, accessor, "has an unknown \"componentType\"");
     }
     return kiln_gltf_size(gltf, accessor, "count", &out->count) &&
            find_elements(gltf, accessor, out) && check_count(gltf, accessor, out);
@@ -172,7 +190,8 @@ static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *den
             unpack_element(&values, i, unit, out + position * stride);
         }
     }
-    return count_unpacked(gltf, values.count * values.width * sizeof(float));
+    size_t size = values.count * values.width * sizeof(float);
+    return count_unpacked(gltf, size) && kiln_gltf_count_generated(gltf, size);
 }
 
 bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection selection,
@@ -198,6 +217,8 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
     stride *= sizeof(float);
     if (dense.data && !selection.items && is_native && dense.stride == size && stride == size) {
         memcpy(out, dense.data, count * size);
+    } else if (!dense.data && stride == size) {
+        memset(out, 0, count * size);
     } else {
         for (size_t i = 0; i < count; i++) {
             if (dense.data) {
@@ -215,9 +236,11 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
 float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor, size_t width,
                         size_t *count)
 {
-    float *values = kiln_gltf_accessor_shape(gltf, accessor, &width, count)
-                        ? kiln_alloc(arena, *count, width * sizeof *values)
-                        : NULL;
+    if (!kiln_gltf_accessor_shape(gltf, accessor, &width, count) ||
+        !kiln_gltf_count_generated(gltf, *count * width * sizeof(float))) {
+        return NULL;
+    }
+    float *values = kiln_alloc(arena, *count, width * sizeof *values);
     return values && kiln_gltf_unpack(gltf, accessor, (gltf_selection){0}, true, values, width)
                ? values
                : NULL;

@@ -27,12 +27,14 @@ static bool open_buffer(gltf_reader *gltf, gltf_item buffer, kiln_span *out)
     kiln_input *input = &gltf->buffers[buffer.index];
     size_t size = 0;
     bool is_data = kiln_span_starts_nocase(kiln_span_of(uri), "data:");
+    bool is_new_file = *uri && !is_data && !input->bytes.data;
     if (!kiln_gltf_size(gltf, buffer, "byteLength", &size) ||
         (*uri && !input->bytes.data &&
          !(is_data ? kiln_gltf_decode_uri(gltf, buffer, &input->bytes)
                    : kiln_open_buffer_file(&gltf->reader->external_files, uri, input)))) {
         return false;
     }
+    gltf->stored_size += is_new_file ? input->bytes.size : 0;
     *out = *uri ? input->bytes : gltf->binary_chunk;
     return out->size >= size ||
            kiln_fail(gltf->ctx, KILN_ERROR_TRUNCATED, kiln_in_file(gltf->ctx->name),
@@ -72,6 +74,10 @@ bool kiln_gltf_stored_bytes(gltf_reader *gltf, gltf_item range, kiln_span *out)
 bool kiln_gltf_view_bytes(gltf_reader *gltf, gltf_item view, kiln_span *out)
 {
     gltf_item packed = kiln_gltf_extension(view, kiln_gltf_extensions[GLTF_MESHOPT]);
+    packed = packed.json ? packed : kiln_gltf_extension(view, GLTF_KHR_MESHOPT);
+    if (gltf->remap[GLTF_VIEWS][view.index] == KILN_NONE) {
+        gltf->remap[GLTF_VIEWS][view.index] = GLTF_USED_BY_SCENE;
+    }
     if (!packed.json) {
         return kiln_gltf_stored_bytes(gltf, view, out);
     }

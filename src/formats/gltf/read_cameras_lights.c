@@ -7,7 +7,6 @@
 
 bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item item, uint32_t *out)
 {
-    const double infinite = 1e9; /* the far plane of a camera that has none */
     *out = item.json ? gltf->remap[GLTF_CAMERAS][item.index] : KILN_NONE;
     if (!item.json || *out != KILN_NONE) {
         return true;
@@ -30,9 +29,11 @@ bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item item, uint32_t *out)
             0; /* allowed here, but kiln_set_projection() takes 0 for "not given" */
     }
     kiln_set_projection(camera, height, aspect, kiln_gltf_number(view, "znear", 0),
-                        kiln_gltf_number(view, "zfar", infinite));
-    camera->far_plane = camera->far_plane > 0 ? camera->far_plane : (float)infinite;
-    return true;
+                        kiln_gltf_number(view, "zfar", GLTF_INFINITE_FAR_PLANE));
+    camera->far_plane = camera->far_plane > 0 ? camera->far_plane : GLTF_INFINITE_FAR_PLANE;
+    gltf_block block = kiln_gltf_begin_block(gltf);
+    kiln_gltf_keep_object(&block, "@projection", view.json);
+    return kiln_gltf_finish_element(&block, item, &camera->metadata);
 }
 
 bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item item, uint32_t *out)
@@ -57,7 +58,8 @@ bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item item, uint32_t *out)
     kiln_set_brightness(light, color, kiln_gltf_number(item, "intensity", 1));
     kiln_set_cone(light, kiln_gltf_number(spot, "innerConeAngle", 0),
                   kiln_gltf_number(spot, "outerConeAngle", KILN_PI / 4));
-    kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
-                    kiln_gltf_number(item, "range", 0) > 0, "the range of a light is left out");
-    return true;
+    light->range = (float)fmax(kiln_gltf_number(item, "range", 0), 0);
+    gltf_block block = kiln_gltf_begin_block(gltf);
+    kiln_gltf_keep_object(&block, "spot", spot.json);
+    return kiln_gltf_finish_element(&block, item, &light->metadata);
 }

@@ -1,77 +1,25 @@
-/* Animations. Linear and step keys are taken as they are, and cubic splines are sampled. */
-#include "anim/keys.h"
-#include "anim/sampler.h"
+/* Animations: channels of nodes, and those of KHR_animation_pointer. */
 #include "base/maths.h"
-#include "formats/gltf/reader.h"
+#include "base/numbers.h"
+#include "formats/gltf/clip_reader.h"
+#include "scene/pointers.h"
 #include "scene/store.h"
 
-enum { SPLINE_RATE = 60, PROPERTY_COUNT = KILN_MORPH_WEIGHTS + 1 };
+enum { PROPERTY_COUNT = KILN_MORPH_WEIGHTS + 1 };
 
 /* The clip being read. */
 typedef struct clip_reader {
+    gltf_reader *gltf;
     gltf_item animation;
     uint32_t clip;
     float start;         /* 0, or the time of the first key if that lies before */
     uint32_t *last_clip; /* for each property of each node, one above the last clip that moves it */
+    kiln_table pointers; /* likewise for each pointer */
+    gltf_block block;    /* inside the array of notes on tracks */
+    kiln_arena arena;    /* for one channel */
 } clip_reader;
 
 static const float TIME_TOLERANCE = 1e-4F;
-
-typedef struct spline {
-    const kiln_track *track; /* with a tangent on each side of every value */
-    size_t width;
-    kiln_transform rest;
-} spline;
-
-static void evaluate_spline(void *source, double time, bool before, double *values)
-{
-    (void)before;
-    const spline *curve = source;
-    const kiln_track *track = curve->track;
-    size_t width = curve->width;
-    size_t key = kiln_find_key(track, time);
-    size_t next = key + (key + 1 < track->key_count);
-    double length = (double)track->times[next] - track->times[key];
-    double t = length > 0 ? kiln_clamp((time - track->times[key]) / length, 0, 1) : 0;
-    kiln_transform transform = curve->rest;
-    double *out = track->property == KILN_MORPH_WEIGHTS
-                      ? values
-                      : kiln_property_of(&transform, track->property);
-    const float *from = track->values + (3 * key + 1) * width;
-    const float *to = track->values + (3 * next + 1) * width;
-    for (size_t i = 0; i < width; i++) {
-        out[i] = from[i] + t * t * (3 - 2 * t) * ((double)to[i] - from[i]) +
-                 length * t * (1 - t) * ((1 - t) * from[width + i] - t * *(to - width + i));
-    }
-    if (track->property != KILN_MORPH_WEIGHTS) {
-        kiln_quat_store(kiln_quat_normalized(kiln_quat_of(transform.rotation)), transform.rotation);
-        kiln_transform_to_row(&transform, values);
-    }
-}
-
-static bool add_spline(gltf_reader *gltf, kiln_arena *arena, uint32_t clip, const kiln_track *track)
-{
-    spline curve = {track, kiln_track_width(gltf->scene, track),
-                    gltf->scene->nodes[track->node].transform};
-    kiln_motion motion = {
-        .node = track->node,
-        .properties = 1U << track->property,
-        .keeps_still_keys = true,
-        .evaluate = evaluate_spline,
-        .source = &curve,
-        .frame_rate = SPLINE_RATE,
-        .key_times = kiln_alloc(arena, track->key_count, sizeof *motion.key_times),
-        .key_time_count = track->key_count,
-        .is_morph = track->property == KILN_MORPH_WEIGHTS,
-    };
-    for (size_t i = 0; motion.key_times && i < track->key_count; i++) {
-        motion.key_times[i] = (kiln_key_time){track->times[i], false, true};
-    }
-    kiln_warn(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name),
-              "a cubic spline becomes linear keys, %d a second where it curves", SPLINE_RATE);
-    return motion.key_times &&
-           kiln_add_motion(gltf->ctx, gltf->scene, (kiln_clip_span){clip, 0, INFINITY}, &motion);
-}
 
 /* Exporters repeat a time for a jump, and round the first to just below 0. */
 static bool check_times(gltf_reader *gltf, gltf_item accessor, float start, float *times,
@@ -101,83 +49,248 @@ static void normalize_rotations(const kiln_track *track)
     }
 }
 
-static bool read_sampler(gltf_reader *gltf, kiln_arena *arena, gltf_item sampler,
-                         const clip_reader *r, kiln_track track)
+static bool check_finite(gltf_reader *gltf, gltf_item accessor, const float *values, size_t count)
 {
+    bool ok = true;
+    for (size_t i = 0; i < count; i++) {
+        ok &= isfinite(values[i]) != 0;
+    }
+    return ok || kiln_gltf_fail(gltf, accessor, "has a key that is infinite or not a number");
+}
+
+static bool read_keys(clip_reader *r, gltf_channel *channel)
+{
+    gltf_reader *gltf = r->gltf;
+    kiln_track *track = &channel->track;
     gltf_item input;
     gltf_item output;
-    if (!kiln_gltf_follow(gltf, sampler, "input", GLTF_ACCESSORS, &input) ||
-        !kiln_gltf_follow(gltf, sampler, "output", GLTF_ACCESSORS, &output)) {
+    if (!kiln_gltf_follow(gltf, channel->sampler, "input", GLTF_ACCESSORS, &input) ||
+        !kiln_gltf_follow(gltf, channel->sampler, "output", GLTF_ACCESSORS, &output)) {
         return false;
     }
     if (!input.json || !output.json) {
         return kiln_gltf_fail(
-            gltf, sampler, "has a channel whose sampler is missing, or lacks its input or output");
+            gltf, channel->sampler,
+            "has a channel whose sampler is missing, or lacks its input or output");
     }
-    bool is_spline = strcmp(kiln_gltf_text(sampler, "interpolation"), "CUBICSPLINE") == 0;
-    size_t width = kiln_track_width(gltf->scene, &track);
-    size_t element = track.property == KILN_MORPH_WEIGHTS ? 1 : width;
+    const char *interpolation = kiln_gltf_text(channel->sampler, "interpolation");
+    channel->is_spline = strcmp(interpolation, "CUBICSPLINE") == 0;
+    track->interpolation = strcmp(interpolation, "STEP") == 0 ? KILN_STEP : KILN_LINEAR;
+    size_t element = track->property == KILN_MORPH_WEIGHTS ? 1 : channel->width;
     size_t key_count = 0;
     size_t value_count = 0;
-    track.times = kiln_gltf_floats(gltf, arena, input, 1, &key_count);
-    track.values =
-        track.times ? kiln_gltf_floats(gltf, arena, output, element, &value_count) : NULL;
-    if (!track.values || !check_times(gltf, input, r->start, track.times, key_count)) {
+    if (!element && !kiln_gltf_accessor_shape(gltf, output, &element, &value_count)) {
         return false;
     }
-    size_t wanted = key_count * (is_spline ? 3 : 1) * (width / element);
+    track->times = kiln_gltf_floats(gltf, &r->arena, input, 1, &key_count);
+    track->values =
+        track->times ? kiln_gltf_floats(gltf, &r->arena, output, element, &value_count) : NULL;
+    if (!track->values || !check_times(gltf, input, r->start, track->times, key_count)) {
+        return false;
+    }
+    size_t row_count = key_count * (channel->is_spline ? 3 : 1);
+    if (!channel->width) {
+        channel->width = element == 1 && row_count && value_count > row_count
+                             ? value_count / row_count
+                             : element;
+    }
+    size_t wanted = row_count * (channel->width / element);
     if (value_count != wanted) {
         return kiln_gltf_fail(gltf, output, "has %zu values, but its %zu keys need %zu",
                               value_count, key_count, wanted);
     }
-    track.key_count = (uint32_t)key_count;
-    track.interpolation =
-        strcmp(kiln_gltf_text(sampler, "interpolation"), "STEP") == 0 ? KILN_STEP : KILN_LINEAR;
-    if (!key_count || is_spline) {
-        return !key_count || add_spline(gltf, arena, r->clip, &track);
-    }
-    normalize_rotations(&track);
-    return kiln_append_track(gltf->ctx, gltf->scene, r->clip, &track);
+    track->key_count = (uint32_t)key_count;
+    return kiln_gltf_count_keys(gltf, key_count, channel->width) &&
+           ((!channel->path && !channel->is_spline) ||
+            check_finite(gltf, output, track->values, value_count * element));
 }
 
-static bool read_channel(gltf_reader *gltf, const clip_reader *r, gltf_item channel)
+bool kiln_gltf_add_keys(gltf_reader *gltf, uint32_t clip, const gltf_channel *channel,
+                        const kiln_track *keys)
 {
-    gltf_item animation = r->animation;
-    gltf_item target = kiln_gltf_inside(channel, "target");
+    if (!channel->path) {
+        normalize_rotations(keys);
+        return kiln_append_track(gltf->ctx, gltf->scene, clip, keys);
+    }
+    kiln_pointer_track track = {
+        channel->kind,       keys->node,      channel->path, (uint32_t)channel->width,
+        keys->interpolation, keys->key_count, keys->times,   keys->values};
+    return kiln_append_pointer_track(gltf->ctx, gltf->scene, clip, &track);
+}
+
+/* Of the keys that were added last. */
+static uint64_t fingerprint_of(const kiln_clip *clip, const gltf_channel *channel)
+{
+    if (channel->path) {
+        const kiln_pointer_track *added = &clip->pointer_tracks[clip->pointer_track_count - 1];
+        return kiln_gltf_keys_fingerprint(added->times, added->values, added->key_count,
+                                          channel->width);
+    }
+    const kiln_track *added = &clip->tracks[clip->track_count - 1];
+    return kiln_gltf_keys_fingerprint(added->times, added->values, added->key_count,
+                                      channel->width);
+}
+
+/* Notes what the writer needs to give the channel back as it was. Most channels need nothing. */
+static void keep_channel(clip_reader *r, const gltf_channel *channel)
+{
+    gltf_block *block = &r->block;
+    const kiln_track *track = &channel->track;
+    const gltf_json *target = kiln_gltf_inside(channel->item, "target").json;
+    if (!channel->is_pointer && !channel->is_spline && !r->gltf->has_accessor_attachments &&
+        !kiln_gltf_has_attachments(channel->item.json) && !kiln_gltf_has_attachments(target) &&
+        !kiln_gltf_has_attachments(channel->sampler.json)) {
+        return;
+    }
+    kiln_json_object(&block->json, NULL);
+    kiln_gltf_keep_ref(block, "@element", channel->kind, track->node, false);
+    kiln_json_string(&block->json, "@path",
+                     channel->path ? channel->path : kiln_gltf_paths[track->property]);
+    kiln_json_bool(&block->json, "@pointer", channel->is_pointer);
+    if (channel->is_spline) {
+        size_t size = track->key_count * sizeof(float);
+        kiln_json_integer(&block->json, "@fingerprint",
+                          fingerprint_of(&r->gltf->scene->clips[r->clip], channel));
+        kiln_gltf_keep_bytes(block, "@times", track->times, size);
+        kiln_gltf_keep_bytes(block, "@values", track->values, 3 * channel->width * size);
+    }
+    kiln_gltf_keep_attachments(block, channel->item.json);
+    kiln_gltf_keep_object(block, "target", target);
+    kiln_gltf_keep_object(block, "sampler", channel->sampler.json);
+    kiln_gltf_keep_accessor(block, "input", kiln_gltf_inside(channel->sampler, "input").json);
+    kiln_gltf_keep_accessor(block, "output", kiln_gltf_inside(channel->sampler, "output").json);
+    kiln_json_end_object(&block->json);
+}
+
+/* Sets the channel's kind, element and path, unless the pointer leads to no element. */
+static void resolve_pointer(const gltf_reader *gltf, const char *pointer, gltf_channel *channel)
+{
+    static const gltf_list lists[] = {[KILN_ELEMENT_NODE] = GLTF_NODES,
+                                      [KILN_ELEMENT_MESH] = GLTF_MESHES,
+                                      [KILN_ELEMENT_MATERIAL] = GLTF_MATERIALS,
+                                      [KILN_ELEMENT_CAMERA] = GLTF_CAMERAS,
+                                      [KILN_ELEMENT_LIGHT] = GLTF_LIGHT_LIST};
+    for (size_t kind = 0; kind < KILN_COUNT_OF(lists); kind++) {
+        const char *prefix = kiln_gltf_pointer_prefix((kiln_element_kind)kind);
+        if (!prefix || !kiln_span_starts(kiln_span_of(pointer), prefix)) {
+            continue;
+        }
+        kiln_span path = kiln_span_of(pointer + strlen(prefix));
+        int64_t index = -1;
+        if (kiln_word_to_integer(kiln_take_until(&path, '/'), &index) && path.size && index >= 0 &&
+            index < kiln_gltf_count(gltf, lists[kind])) {
+            uint32_t element = gltf->remap[lists[kind]][index];
+            channel->kind = (kiln_element_kind)kind;
+            channel->track.node = element == GLTF_EMPTY ? KILN_NONE : element;
+            channel->path = path.data;
+        }
+    }
+}
+
+/* The instances of a node follow it, and have its mesh. */
+static bool is_instance_of(const kiln_scene *scene, uint32_t node, uint32_t parent)
+{
+    return node < scene->node_count && scene->nodes[node].is_instance &&
+           scene->nodes[node].parent == parent;
+}
+
+/* Leaves `track.node` KILN_NONE if the target cannot be animated. */
+static bool find_target(gltf_reader *gltf, const char *pointer, gltf_channel *channel)
+{
+    gltf_item target = kiln_gltf_inside(channel->item, "target");
+    kiln_track *track = &channel->track;
     gltf_item node;
-    size_t index = SIZE_MAX;
-    if (!kiln_gltf_follow(gltf, target, "node", GLTF_NODES, &node) ||
-        !kiln_gltf_size(gltf, channel, "sampler", &index)) {
+    if (!kiln_gltf_follow(gltf, target, "node", GLTF_NODES, &node)) {
         return false;
     }
-    size_t property = 0;
-    while (property <= KILN_MORPH_WEIGHTS &&
-           strcmp(kiln_gltf_text(target, "path"), kiln_gltf_paths[property]) != 0) {
-        property++;
+    track->node = node.json ? gltf->remap[GLTF_NODES][node.index] : KILN_NONE;
+    channel->is_pointer = *pointer && !node.json;
+    channel->path = kiln_gltf_text(target, "path");
+    if (channel->is_pointer) {
+        resolve_pointer(gltf, pointer, channel);
     }
-    kiln_track track = {.node = node.json ? gltf->remap[GLTF_NODES][node.index] : KILN_NONE,
-                        .property = (kiln_property)property};
-    if (track.node == KILN_NONE || property > KILN_MORPH_WEIGHTS ||
-        !kiln_track_width(gltf->scene, &track)) {
-        kiln_warn(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
-                  "a channel of animations[%u] moves neither a node of the scene nor its morphs, "
-                  "and is left out",
-                  animation.index);
+    if (track->node == KILN_NONE) {
         return true;
     }
-    uint32_t *last_clip = &r->last_clip[(size_t)track.node * PROPERTY_COUNT + property];
+    for (size_t i = 0; channel->kind == KILN_ELEMENT_NODE && i < PROPERTY_COUNT; i++) {
+        if (strcmp(channel->path, kiln_gltf_paths[i]) == 0) {
+            track->property = (kiln_property)i;
+            track->node += i == KILN_MORPH_WEIGHTS &&
+                           is_instance_of(gltf->scene, track->node + 1, track->node);
+            channel->path = NULL;
+            channel->width = kiln_track_width(gltf->scene, track);
+            track->node = channel->width ? track->node : KILN_NONE;
+            return true;
+        }
+    }
+    kiln_pointer_target field;
+    channel->width = kiln_resolve_pointer(channel->kind, channel->path, &field) ? field.width : 0;
+    track->node = channel->is_pointer ? track->node : KILN_NONE;
+    return true;
+}
+
+static bool add_channel(clip_reader *r, gltf_channel *channel)
+{
+    gltf_reader *gltf = r->gltf;
+    kiln_track *track = &channel->track;
+    bool is_instanced = !channel->path && gltf->scene->nodes[track->node].is_instance;
+    uint32_t parent = is_instanced ? gltf->scene->nodes[track->node].parent : KILN_NONE;
+    for (;; track->node++) {
+        bool ok = channel->is_spline ? kiln_gltf_add_spline(gltf, &r->arena, r->clip, channel)
+                                     : kiln_gltf_add_keys(gltf, r->clip, channel, track);
+        if (!ok) {
+            return false;
+        }
+        keep_channel(r, channel);
+        if (!is_instanced || !is_instance_of(gltf->scene, track->node + 1, parent)) {
+            return true;
+        }
+        if (!kiln_gltf_count_keys(gltf, track->key_count + 16ULL, channel->width)) {
+            return false;
+        }
+    }
+}
+
+static bool read_channel(clip_reader *r, const gltf_json *json)
+{
+    gltf_reader *gltf = r->gltf;
+    gltf_channel channel = {.item = r->animation, .sampler = r->animation};
+    channel.item.json = json;
+    gltf_item target = kiln_gltf_inside(channel.item, "target");
+    const char *pointer =
+        kiln_gltf_text(kiln_gltf_extension(target, kiln_gltf_extensions[GLTF_POINTER]), "pointer");
+    size_t index = SIZE_MAX;
+    if (!kiln_gltf_size(gltf, channel.item, "sampler", &index) ||
+        !find_target(gltf, pointer, &channel)) {
+        return false;
+    }
+    const kiln_track *track = &channel.track;
+    if (track->node == KILN_NONE) {
+        kiln_warn(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
+                  "a channel of animations[%u] moves no node, morph, material, camera or light, "
+                  "and is left out",
+                  r->animation.index);
+        return true;
+    }
+    uint32_t *last_clip =
+        channel.path ? kiln_table_at(gltf->scratch, &r->pointers, kiln_span_of(pointer))
+                     : &r->last_clip[(size_t)track->node * PROPERTY_COUNT + track->property];
+    if (!last_clip) {
+        return false;
+    }
     if (*last_clip == r->clip + 1) {
-        kiln_warn(
-            gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
-            "animations[%u] moves the %s of nodes[%u] twice, and the second channel is left out",
-            animation.index, kiln_gltf_paths[property], node.index);
+        kiln_warn(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
+                  "animations[%u] moves the %.200s of \"%.200s\" twice, and the second channel is "
+                  "left out",
+                  r->animation.index,
+                  channel.path ? channel.path : kiln_gltf_paths[track->property],
+                  kiln_element_name(gltf->scene, channel.kind, track->node));
         return true;
     }
     *last_clip = r->clip + 1;
-    kiln_arena arena = {.budget = gltf->scratch->budget};
-    animation.json = gltf_json_at(kiln_gltf_json_member(animation.json, "samplers"), index);
-    bool ok = read_sampler(gltf, &arena, animation, r, track);
-    kiln_arena_free(&arena);
+    channel.sampler.json = gltf_json_at(kiln_gltf_inside(r->animation, "samplers").json, index);
+    bool ok = read_keys(r, &channel) && (!track->key_count || add_channel(r, &channel));
+    kiln_arena_free(&r->arena);
     return ok;
 }
 
@@ -188,7 +301,8 @@ static bool find_start(gltf_reader *gltf, clip_reader *r)
     const gltf_json *samplers = kiln_gltf_json_member(r->animation.json, "samplers");
     r->start = 0;
     for (size_t i = 0; i < gltf_json_length(samplers); i++) {
-        gltf_item sampler = {gltf_json_at(samplers, i), GLTF_ANIMATIONS, r->animation.index};
+        gltf_item sampler = r->animation;
+        sampler.json = &samplers->items[i];
         gltf_item input;
         size_t count = 0;
         float first = 0;
@@ -206,19 +320,33 @@ static bool find_start(gltf_reader *gltf, clip_reader *r)
     return true;
 }
 
+static bool read_clip(clip_reader *r)
+{
+    gltf_reader *gltf = r->gltf;
+    r->clip = kiln_add_clip(gltf->scene, kiln_gltf_text(r->animation, "name"));
+    gltf->remap[GLTF_ANIMATIONS][r->animation.index] = r->clip;
+    r->block = kiln_gltf_begin_block(gltf);
+    kiln_json_array(&r->block.json, "@tracks");
+    bool ok = r->clip != KILN_NONE && find_start(gltf, r);
+    const gltf_json *channels = kiln_gltf_inside(r->animation, "channels").json;
+    for (size_t i = 0; ok && i < gltf_json_length(channels); i++) {
+        ok = read_channel(r, &channels->items[i]);
+    }
+    kiln_json_end_optional(&r->block.json, ']');
+    return ok &&
+           kiln_gltf_finish_element(&r->block, r->animation, &gltf->scene->clips[r->clip].metadata);
+}
+
 bool kiln_gltf_read_clips(gltf_reader *gltf)
 {
-    clip_reader r = {.last_clip = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
+    clip_reader r = {.gltf = gltf,
+                     .arena = {.budget = gltf->scratch->budget},
+                     .last_clip = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
                                                     PROPERTY_COUNT * sizeof *r.last_clip)};
     bool ok = r.last_clip != NULL;
     for (uint32_t a = 0; ok && a < kiln_gltf_count(gltf, GLTF_ANIMATIONS); a++) {
         r.animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
-        r.clip = kiln_add_clip(gltf->scene, kiln_gltf_text(r.animation, "name"));
-        ok = r.clip != KILN_NONE && find_start(gltf, &r);
-        const gltf_json *channels = kiln_gltf_json_member(r.animation.json, "channels");
-        for (size_t i = 0; ok && i < gltf_json_length(channels); i++) {
-            ok = read_channel(gltf, &r, (gltf_item){gltf_json_at(channels, i), GLTF_ANIMATIONS, a});
-        }
+        ok = read_clip(&r);
     }
     return ok;
 }

@@ -86,15 +86,9 @@ bool kiln_gltf_parse(gltf_reader *gltf, kiln_span file)
     kiln_context *ctx = gltf->ctx;
     kiln_span text = file;
     bool is_binary = kiln_glb_recognises(file);
-    if ((is_binary && !split_glb(gltf, file, &text)) || !kiln_decode_text(ctx, ctx->name, &text)) {
+    if ((is_binary && !split_glb(gltf, file, &text)) ||
+        !kiln_decode_utf8_text(ctx, ctx->name, &text)) {
         return false;
-    }
-    if (!kiln_is_utf8(text)) {
-        kiln_warn(ctx, KILN_WARNING_REPAIRED, kiln_in_file(ctx->name),
-                  "the text is not the UTF-8 that it should be, and is read as Windows-1252");
-        if (!kiln_transcode(ctx, ctx->name, "WINDOWS-1252", &text)) {
-            return false;
-        }
     }
     /* Some exporters pad the JSON with zeros. */
     text = kiln_span_between(text.data, kiln_span_end(kiln_span_trim(text)));

@@ -78,21 +78,35 @@ static bool select_used(kiln_arena *arena, gltf_indices *indices)
 }
 
 bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
-                            size_t vertex_count, gltf_indices *out)
+                            gltf_decoded decoded, size_t vertex_count, gltf_indices *out)
 {
+    enum {
+        INDEX_COST = 16
+    }; /* the builder and the writers copy an index, and a strip triples it */
     gltf_item accessor;
     size_t count = vertex_count;
-    if (!kiln_gltf_follow(gltf, primitive, "indices", GLTF_ACCESSORS, &accessor) ||
-        (accessor.json && !kiln_gltf_accessor_shape(gltf, accessor, &(size_t){1}, &count))) {
+    if (!kiln_gltf_follow(gltf, primitive, "indices", GLTF_ACCESSORS, &accessor)) {
         return false;
     }
-    uint32_t *indices = kiln_alloc(arena, count + 1, sizeof *indices);
-    if (!indices || (accessor.json &&
-                     !kiln_gltf_unpack(gltf, accessor, (gltf_selection){0}, false, indices, 1))) {
+    accessor.decoded = decoded.data ? &decoded : NULL;
+    if (accessor.json && !kiln_gltf_accessor_shape(gltf, accessor, &(size_t){1}, &count)) {
+        return false;
+    }
+    count = decoded.data ? decoded.count : count;
+    uint32_t *indices = kiln_gltf_count_generated(gltf, (uint64_t)count * INDEX_COST)
+                            ? kiln_alloc(arena, count + 1, sizeof *indices)
+                            : NULL;
+    if (!indices) {
+        return false;
+    }
+    if (decoded.data) {
+        memcpy(indices, decoded.data, count * sizeof *indices);
+    } else if (accessor.json &&
+               !kiln_gltf_unpack(gltf, accessor, (gltf_selection){0}, false, indices, 1)) {
         return false;
     }
     for (size_t i = 0; i < count; i++) {
-        indices[i] = accessor.json ? indices[i] : (uint32_t)i;
+        indices[i] = accessor.json || decoded.data ? indices[i] : (uint32_t)i;
         if (indices[i] >= vertex_count) {
             return kiln_gltf_fail(gltf, accessor,
                                   "has the index %u, but its primitive has only %zu vertices",
@@ -100,7 +114,8 @@ bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item prim
         }
     }
     indices[count] = 0;
-    *out = (gltf_indices){.items = indices, .count = count};
+    *out =
+        (gltf_indices){.items = indices, .count = count, .is_triangle_list = decoded.data != NULL};
     return count >= vertex_count / SHARED_RATIO || select_used(arena, out);
 }
 
@@ -129,6 +144,7 @@ bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primit
     if (mode > GLTF_TRIANGLE_FAN) {
         return kiln_gltf_fail(gltf, primitive, "has the mode %zu, but expected 0 to 6", mode);
     }
+    mode = indices->is_triangle_list && mode > GLTF_TRIANGLES ? GLTF_TRIANGLES : mode;
     part->topology = mode == GLTF_POINTS ? KILN_POINTS : KILN_LINES;
     part->topology = mode >= GLTF_TRIANGLES ? KILN_TRIANGLES : part->topology;
     run.ring_size = kiln_corners_per_element(part->topology);

@@ -1,25 +1,37 @@
 /* Access to the document that checks every type and index. */
+#include "base/maths.h"
 #include "formats/gltf/reader.h"
 
-#include <math.h>
-
 static const char *const LIST_NAMES[GLTF_LIST_COUNT] = {
-    "accessors", "animations", "buffers", "bufferViews", "cameras", "images", "lights",
-    "materials", "meshes",     "nodes",   "samplers",    "scenes",  "skins",  "textures",
+    "accessors", "animations", "buffers",   "bufferViews", "cameras",
+    "images",    "lights",     "materials", "meshes",      "nodes",
+    "samplers",  "scenes",     "skins",     "textures",    "variants",
 };
+
+static const gltf_json *holder_of(const gltf_reader *gltf, gltf_list list)
+{
+    gltf_item root = {.json = gltf->document};
+    if (list == GLTF_LIGHT_LIST) {
+        return kiln_gltf_extension(root, kiln_gltf_extensions[GLTF_LIGHTS]).json;
+    }
+    if (list == GLTF_VARIANT_LIST) {
+        return kiln_gltf_extension(root, kiln_gltf_extensions[GLTF_VARIANTS]).json;
+    }
+    return root.json;
+}
 
 bool kiln_gltf_find_lists(gltf_reader *gltf)
 {
-    gltf_item lights =
-        kiln_gltf_extension((gltf_item){.json = gltf->document}, kiln_gltf_extensions[GLTF_LIGHTS]);
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
-        gltf->lists[list] = kiln_gltf_json_member(
-            list == GLTF_LIGHT_LIST ? lights.json : gltf->document, LIST_NAMES[list]);
+        gltf->lists[list] =
+            kiln_gltf_json_member(holder_of(gltf, (gltf_list)list), LIST_NAMES[list]);
+        bool is_data = list == GLTF_ACCESSORS || list == GLTF_VIEWS;
         size_t count = gltf_json_length(gltf->lists[list]);
         bool has_objects = !gltf->lists[list] || gltf_json_is(gltf->lists[list], GLTF_JSON_ARRAY);
         for (size_t i = 0; i < count; i++) {
-            has_objects =
-                has_objects && gltf_json_is(gltf_json_at(gltf->lists[list], i), GLTF_JSON_OBJECT);
+            const gltf_json *element = gltf_json_at(gltf->lists[list], i);
+            has_objects = has_objects && gltf_json_is(element, GLTF_JSON_OBJECT);
+            gltf->has_accessor_attachments |= is_data && kiln_gltf_has_attachments(element);
         }
         if (!has_objects) {
             return kiln_fail(gltf->ctx, KILN_ERROR_MALFORMED, kiln_in_file(gltf->ctx->name),
@@ -50,7 +62,8 @@ const char *kiln_gltf_list_name(gltf_list list)
 
 gltf_item kiln_gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index)
 {
-    return (gltf_item){gltf_json_at(gltf->lists[list], index), list, index};
+    return (gltf_item){
+        .json = gltf_json_at(gltf->lists[list], index), .list = list, .index = index};
 }
 
 gltf_item kiln_gltf_inside(gltf_item owner, const char *key)
@@ -134,6 +147,34 @@ bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, doubl
         out[i] = kiln_gltf_json_number(json);
     }
     return true;
+}
+
+bool kiln_gltf_clamped_floats(gltf_reader *gltf, gltf_item item, const char *key, float *out,
+                              size_t count, double min, double max)
+{
+    double values[4];
+    for (size_t i = 0; i < count; i++) {
+        values[i] = out[i];
+    }
+    bool ok = kiln_gltf_numbers(gltf, item, key, values, count);
+    for (size_t i = 0; i < count; i++) {
+        out[i] = (float)kiln_clamp(values[i], min, max);
+    }
+    return ok;
+}
+
+bool kiln_gltf_count_generated(gltf_reader *gltf, uint64_t size)
+{
+    gltf->generated_size += size;
+    return kiln_check_expansion(gltf->ctx, kiln_in_file(gltf->ctx->name), "the accessors",
+                                gltf->generated_size, gltf->stored_size);
+}
+
+/* Keys cost most when they are written as text. */
+bool kiln_gltf_count_keys(gltf_reader *gltf, uint64_t key_count, size_t width)
+{
+    enum { NUMBER_COST = 16 };
+    return kiln_gltf_count_generated(gltf, key_count * (1 + width) * NUMBER_COST);
 }
 
 double kiln_gltf_number(gltf_item item, const char *key, double otherwise)

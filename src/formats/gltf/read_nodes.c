@@ -1,8 +1,7 @@
-/* The default scene's nodes, and their skins. */
+/* The nodes, those of the default scene first, and the list of scenes. */
 #include "base/maths.h"
 #include "formats/gltf/reader.h"
 #include "scene/influences.h"
-#include "scene/skins.h"
 #include "scene/store.h"
 
 static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, uint32_t *out)
@@ -31,27 +30,43 @@ static bool add_transformed(gltf_reader *gltf, gltf_item item, uint32_t parent, 
     return true;
 }
 
-/* The scene keeps weights with the mesh, so the first node that shows it decides them. */
-static void apply_weights(gltf_reader *gltf, gltf_item item, uint32_t index, bool is_first)
+/* The scene keeps weights with the mesh, so the first node that shows it decides them. The block
+ * keeps each node's own, for as long as the mesh's are not edited. */
+static void apply_weights(gltf_block *block, gltf_item item, gltf_item mesh_item, uint32_t index)
 {
+    gltf_reader *gltf = block->gltf;
     const kiln_mesh *mesh = &gltf->scene->meshes[index];
+    gltf_mesh_usage *usage = &gltf->mesh_usage[index];
     const gltf_json *own = kiln_gltf_json_member(item.json, "weights");
-    bool differs = !own && gltf->mesh_usage[index].has_node_weights;
+    bool is_first = !usage->is_shown;
+    bool differs = !own && usage->has_node_weights;
     for (size_t i = 0; i < mesh->morph_count && i < gltf_json_length(own); i++) {
-        float weight = (float)kiln_clamp(kiln_gltf_json_number(gltf_json_at(own, i)), -1e30, 1e30);
+        float weight = (float)kiln_clamp(kiln_gltf_json_number(&own->items[i]), -1e30, 1e30);
         differs |= mesh->morphs[i].weight != weight;
         mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
     }
-    gltf->mesh_usage[index].has_node_weights |= is_first && differs;
+    if (is_first) {
+        *usage = (gltf_mesh_usage){.joint_count = kiln_joints_used(mesh),
+                                   .is_shown = true,
+                                   .weights_fingerprint = kiln_gltf_weights_fingerprint(mesh),
+                                   .has_node_weights = differs};
+    }
+    if (mesh->morph_count && (own || differs)) {
+        kiln_json_integer(&block->json, "@fingerprint", usage->weights_fingerprint);
+        kiln_gltf_json_put(&block->json, own ? "@weights" : "@meshWeights",
+                           own ? own : kiln_gltf_inside(mesh_item, "weights").json);
+        block->json.failed |= !kiln_gltf_count_keys(gltf, 1, mesh->morph_count);
+    }
     kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name), NULL,
                     differs && !is_first,
-                    "nodes[%u] rests with the morph weights of its mesh's first node", item.index);
+                    "nodes[%u] rests with the morph weights of its mesh's first node, except in "
+                    "glTF output",
+                    item.index);
 }
 
-static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
+static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index, bool is_outside)
 {
     kiln_node *node = &gltf->scene->nodes[index];
-    uint32_t mesh_count = gltf->scene->mesh_count;
     gltf_item mesh;
     gltf_item camera;
     gltf_item light;
@@ -62,23 +77,26 @@ static bool attach_contents(gltf_reader *gltf, gltf_item item, uint32_t index)
         !kiln_gltf_follow(gltf, item, "camera", GLTF_CAMERAS, &camera) ||
         !kiln_gltf_follow(gltf, kiln_gltf_extension(item, kiln_gltf_extensions[GLTF_LIGHTS]),
                           "light", GLTF_LIGHT_LIST, &light) ||
-        !kiln_gltf_read_mesh(gltf, mesh, &node->mesh)) {
+        !kiln_gltf_read_mesh(gltf, mesh, &node->mesh) ||
+        !kiln_gltf_read_camera(gltf, camera, &node->camera) ||
+        !kiln_gltf_read_light(gltf, light, &node->light)) {
         return false;
     }
-    if (node->mesh == mesh_count) {
-        gltf->mesh_usage[node->mesh].joint_count =
-            kiln_joints_used(&gltf->scene->meshes[node->mesh]);
-    }
+    gltf_block block = kiln_gltf_begin_block(gltf);
     if (node->mesh != KILN_NONE) {
-        apply_weights(gltf, item, node->mesh, node->mesh == mesh_count);
+        apply_weights(&block, item, mesh, node->mesh);
     }
-    return kiln_gltf_read_camera(gltf, camera, &node->camera) &&
-           kiln_gltf_read_light(gltf, light, &node->light);
+    if (is_outside && node->hidden) {
+        kiln_json_bool(&block.json, "@hidden", true);
+    }
+    return kiln_gltf_read_instances(&block, item, index) &&
+           kiln_gltf_finish_element(&block, item, &gltf->scene->nodes[index].metadata);
 }
 
 /* Keeps its own stack, so that a raised depth limit cannot exhaust the thread's. */
-static bool add_subtree(gltf_reader *gltf, uint32_t root)
+static bool add_subtree(gltf_reader *gltf, uint32_t root, bool is_outside)
 {
+    uint32_t first = gltf->scene->node_count;
     gltf->pending_nodes.count = 0;
     bool ok =
         KILN_APPEND(gltf->scratch, &gltf->pending_nodes, (gltf_pending_node){root, KILN_NONE, 0});
@@ -92,7 +110,7 @@ static bool add_subtree(gltf_reader *gltf, uint32_t root)
                              gltf->ctx->limits.depth);
         }
         ok = add_transformed(gltf, item, next.parent, index) &&
-             attach_contents(gltf, item, *index) &&
+             attach_contents(gltf, item, *index, is_outside && *index == first) &&
              KILN_APPEND(gltf->scratch, &gltf->added_nodes, next.node);
         const gltf_json *children = kiln_gltf_json_member(item.json, "children");
         for (size_t i = gltf_json_length(children); ok && i-- > 0;) {
@@ -100,6 +118,10 @@ static bool add_subtree(gltf_reader *gltf, uint32_t root)
             ok = KILN_APPEND(gltf->scratch, &gltf->pending_nodes,
                              (gltf_pending_node){child, *index, next.depth + 1});
         }
+    }
+    if (ok && is_outside) {
+        gltf->scene->nodes[first].hidden = true;
+        gltf->scene->nodes[first].outside_scene = true;
     }
     return ok;
 }
@@ -129,7 +151,7 @@ static bool find_parents(gltf_reader *gltf, uint32_t *parents)
 }
 
 /* Adds the whole tree that holds a node, unless it has been added. */
-static bool add_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
+static bool add_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item, bool is_outside)
 {
     uint32_t root = item.index;
     if (gltf->remap[GLTF_NODES][root] != KILN_NONE) {
@@ -140,7 +162,7 @@ static bool add_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
             return kiln_gltf_fail(gltf, item, "has parents that make a cycle");
         }
     }
-    return add_subtree(gltf, root);
+    return add_subtree(gltf, root, is_outside);
 }
 
 static bool add_listed_nodes(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,
@@ -150,81 +172,78 @@ static bool add_listed_nodes(gltf_reader *gltf, const uint32_t *parents, gltf_it
     for (size_t i = 0; i < gltf_json_length(list); i++) {
         gltf_item node;
         if (!kiln_gltf_resolve(gltf, owner, gltf_json_at(list, i), GLTF_NODES, &node) ||
-            !add_tree(gltf, parents, node)) {
+            !add_tree(gltf, parents, node, false)) {
             return false;
         }
     }
     return true;
 }
 
-/* Attaches the skin, whose joints have been added, to one of the scene's nodes. */
-static bool read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
+/* Sets `out->json` if the node has a skin that its mesh can use. */
+static bool find_skin(gltf_reader *gltf, gltf_item item, gltf_item *out)
 {
-    const gltf_json *joints = kiln_gltf_json_member(item.json, "joints");
-    uint32_t count = (uint32_t)gltf_json_length(joints);
-    size_t bind_count = count;
-    gltf_item accessor;
-    if (!kiln_check_joint_count(gltf->ctx, kiln_in_file(gltf->ctx->name), count) ||
-        !kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
-        return false;
-    }
-    if (gltf->mesh_usage[gltf->scene->nodes[node].mesh].joint_count > count) {
-        return kiln_gltf_fail(gltf, item, "has %u joints, but its mesh uses more", count);
-    }
-    const float *binds =
-        accessor.json ? kiln_gltf_floats(gltf, gltf->scratch, accessor, 16, &bind_count) : NULL;
-    if (accessor.json && !binds) {
-        return false;
-    }
-    if (bind_count < count) {
-        return kiln_gltf_fail(gltf, item, "has %u joints, but only %zu inverse bind matrices",
-                              count, bind_count);
-    }
-    kiln_joint *list = kiln_alloc(gltf->scratch, count, sizeof *list);
-    for (size_t i = 0; list && i < count; i++) {
-        uint32_t joint =
-            gltf->remap[GLTF_NODES][(size_t)kiln_gltf_json_number(gltf_json_at(joints, i))];
-        list[i] = (kiln_joint){joint, kiln_matrix_identity(),
-                               kiln_span_of(gltf->scene->nodes[joint].name)};
-        for (size_t k = 0; binds && k < 16; k++) {
-            list[i].inverse_bind.m[k] = binds[16 * i + k];
-        }
-    }
-    kiln_skin_desc desc = {kiln_gltf_text(item, "name"), list, count, kiln_matrix_identity()};
-    return list && kiln_attach_complete_skin(gltf->ctx, gltf->scene, node, &desc);
+    uint32_t mesh = gltf->scene->nodes[gltf->remap[GLTF_NODES][item.index]].mesh;
+    *out = (gltf_item){0};
+    return mesh == KILN_NONE || !gltf->scene->meshes[mesh].influence_count ||
+           kiln_gltf_follow(gltf, item, "skin", GLTF_SKINS, out);
 }
 
-static bool attach_skin(gltf_reader *gltf, const uint32_t *parents, gltf_item item)
+/* The joints of a shown skin are shown too. They can bring in further skins, so the list grows. */
+static bool add_joints(gltf_reader *gltf, const uint32_t *parents)
 {
-    uint32_t index = gltf->remap[GLTF_NODES][item.index];
-    uint32_t mesh = gltf->scene->nodes[index].mesh;
-    gltf_item skin;
-    if (mesh == KILN_NONE || !gltf->scene->meshes[mesh].influence_count) {
-        return true;
+    bool *is_added =
+        kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_SKINS), sizeof(bool));
+    bool ok = is_added != NULL;
+    for (size_t i = 0; ok && i < gltf->added_nodes.count; i++) {
+        gltf_item skin;
+        ok = find_skin(gltf, kiln_gltf_item(gltf, GLTF_NODES, gltf->added_nodes.items[i]), &skin);
+        if (ok && skin.json && !is_added[skin.index]) {
+            is_added[skin.index] = true;
+            ok = add_listed_nodes(gltf, parents, skin, "joints");
+        }
     }
-    if (!kiln_gltf_follow(gltf, item, "skin", GLTF_SKINS, &skin) || !skin.json) {
-        return !kiln_gltf_json_member(item.json, "skin");
-    }
-    uint32_t *placed = &gltf->remap[GLTF_SKINS][skin.index];
-    if (*placed == KILN_NONE) {
-        if (!add_listed_nodes(gltf, parents, skin, "joints") || !read_skin(gltf, skin, index)) {
+    return ok;
+}
+
+static bool read_skins(gltf_reader *gltf)
+{
+    uint32_t *skins = gltf->remap[GLTF_SKINS];
+    for (size_t i = 0; i < gltf->added_nodes.count; i++) {
+        gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, gltf->added_nodes.items[i]);
+        uint32_t node = gltf->remap[GLTF_NODES][item.index];
+        gltf_item skin;
+        if (!find_skin(gltf, item, &skin) || (skin.json && skins[skin.index] == KILN_NONE &&
+                                              !kiln_gltf_read_skin(gltf, skin, node))) {
             return false;
         }
-        *placed = gltf->scene->nodes[index].skin;
+        gltf->scene->nodes[node].skin = skin.json ? skins[skin.index] : KILN_NONE;
     }
-    gltf->scene->nodes[index].skin = *placed;
+    for (uint32_t i = 0; i < kiln_gltf_count(gltf, GLTF_SKINS); i++) {
+        if (skins[i] == KILN_NONE &&
+            !kiln_gltf_read_skin(gltf, kiln_gltf_item(gltf, GLTF_SKINS, i), KILN_NONE)) {
+            return false;
+        }
+    }
     return true;
 }
 
-/* A file with no scene is a library, of nodes or else of meshes, and shows all of it. */
-static bool add_all_nodes(gltf_reader *gltf, const uint32_t *parents)
+static bool add_all_nodes(gltf_reader *gltf, const uint32_t *parents, bool is_outside)
 {
     bool ok = true;
     for (uint32_t i = 0; ok && i < kiln_gltf_count(gltf, GLTF_NODES); i++) {
-        ok = add_tree(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i));
+        ok = add_tree(gltf, parents, kiln_gltf_item(gltf, GLTF_NODES, i), is_outside);
     }
-    for (uint32_t i = 0;
-         ok && !kiln_gltf_count(gltf, GLTF_NODES) && i < kiln_gltf_count(gltf, GLTF_MESHES); i++) {
+    return ok;
+}
+
+/* A file with no scene is a library, of nodes or else of meshes, and shows all of it. */
+static bool show_library(gltf_reader *gltf, const uint32_t *parents)
+{
+    if (kiln_gltf_count(gltf, GLTF_NODES)) {
+        return add_all_nodes(gltf, parents, false);
+    }
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < kiln_gltf_count(gltf, GLTF_MESHES); i++) {
         gltf_item mesh = kiln_gltf_item(gltf, GLTF_MESHES, i);
         uint32_t node = KILN_NONE;
         ok = kiln_append_node(gltf->ctx, gltf->scene, kiln_gltf_text(mesh, "name"), KILN_NONE,
@@ -232,6 +251,26 @@ static bool add_all_nodes(gltf_reader *gltf, const uint32_t *parents)
              kiln_gltf_read_mesh(gltf, mesh, &gltf->scene->nodes[node].mesh);
     }
     return ok;
+}
+
+static bool read_subscene(gltf_reader *gltf, gltf_item item)
+{
+    const gltf_json *nodes = kiln_gltf_inside(item, "nodes").json;
+    uint32_t count = (uint32_t)gltf_json_length(nodes);
+    uint32_t index = kiln_add_subscene(gltf->scene, kiln_gltf_text(item, "name"), count);
+    if (index == KILN_NONE) {
+        return false;
+    }
+    kiln_subscene *subscene = &gltf->scene->subscenes[index];
+    for (size_t i = 0; i < count; i++) {
+        gltf_item node;
+        if (!kiln_gltf_resolve(gltf, item, &nodes->items[i], GLTF_NODES, &node)) {
+            return false;
+        }
+        subscene->nodes[i] = gltf->remap[GLTF_NODES][node.index];
+    }
+    gltf_block block = kiln_gltf_begin_block(gltf);
+    return kiln_gltf_finish_element(&block, item, &subscene->metadata);
 }
 
 static gltf_item default_scene(const gltf_reader *gltf)
@@ -251,19 +290,19 @@ bool kiln_gltf_read_nodes(gltf_reader *gltf)
     uint32_t *parents = kiln_alloc(gltf->scratch, count, sizeof *parents);
     gltf->mesh_usage = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_MESHES),
                                          sizeof *gltf->mesh_usage);
-    bool ok = parents && gltf->mesh_usage && find_parents(gltf, parents) &&
-              add_listed_nodes(gltf, parents, default_scene(gltf), "nodes") &&
-              (gltf->scene->node_count || add_all_nodes(gltf, parents));
-    size_t left_out = 0;
-    /* A skin's joints can bring in further trees, which makes the list grow. */
-    for (size_t i = 0; ok && i < gltf->added_nodes.count; i++) {
-        ok = attach_skin(gltf, parents,
-                         kiln_gltf_item(gltf, GLTF_NODES, gltf->added_nodes.items[i]));
+    gltf_item shown = default_scene(gltf);
+    if (!parents || !gltf->mesh_usage || !find_parents(gltf, parents) ||
+        !add_listed_nodes(gltf, parents, shown, "nodes")) {
+        return false;
     }
-    for (uint32_t i = 0; i < count; i++) {
-        left_out += gltf->remap[GLTF_NODES][i] == KILN_NONE;
+    bool has_choice = shown.json && kiln_gltf_count(gltf, GLTF_SCENES) > 1;
+    if (!gltf->scene->node_count && !has_choice && !show_library(gltf, parents)) {
+        return false;
     }
-    kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL, left_out,
-                    "a node is not in the file's default scene, and is left out");
+    bool ok = add_joints(gltf, parents) && add_all_nodes(gltf, parents, true) && read_skins(gltf);
+    for (uint32_t i = 0; ok && i < kiln_gltf_count(gltf, GLTF_SCENES); i++) {
+        ok = read_subscene(gltf, kiln_gltf_item(gltf, GLTF_SCENES, i));
+    }
+    gltf->scene->default_subscene = shown.json ? shown.index : 0;
     return ok;
 }

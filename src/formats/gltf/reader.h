@@ -1,8 +1,10 @@
-/* The parts of the glTF reader. Elements are read when the scene first uses them. */
+/* The parts of the glTF reader. Elements are read when a node first uses them, and then the rest.
+ */
 #ifndef KILN_FORMATS_GLTF_READER_H
 #define KILN_FORMATS_GLTF_READER_H
 
-#include "formats/gltf/json_tree.h"
+#include "base/json.h"
+#include "formats/gltf/preserved.h"
 #include "formats/gltf/schema.h"
 #include "io/reader.h"
 
@@ -21,14 +23,26 @@ typedef enum gltf_list {
     GLTF_SCENES,
     GLTF_SKINS,
     GLTF_TEXTURES,
+    GLTF_VARIANT_LIST,
     GLTF_LIST_COUNT
 } gltf_list;
+
+/* Values of `remap` that are no index. The last two are for what the scene has no array of. */
+#define GLTF_EMPTY (KILN_NONE - 1) /* it was read, and has nothing to keep */
+enum { GLTF_USED_BY_SCENE, GLTF_USED_BY_EXTENSION };
+
+/* Elements with no padding that replace an accessor's own. */
+typedef struct gltf_decoded {
+    const void *data;
+    size_t count;
+} gltf_decoded;
 
 /* An element of one of the document's arrays, or an object inside one. */
 typedef struct gltf_item {
     const gltf_json *json; /* NULL if it is not there */
     gltf_list list;
     uint32_t index;
+    const gltf_decoded *decoded; /* of an accessor that Draco holds; otherwise NULL */
 } gltf_item;
 
 /* A node of the document that is yet to be added, and its parent in the scene. */
@@ -41,6 +55,8 @@ typedef struct gltf_pending_node {
 /* Computed once per mesh, because many nodes may share it. */
 typedef struct gltf_mesh_usage {
     uint32_t joint_count;
+    bool is_shown;
+    uint64_t weights_fingerprint;
     bool has_node_weights; /* its first node changed its morphs' weights */
 } gltf_mesh_usage;
 
@@ -60,6 +76,15 @@ typedef struct gltf_reader {
     kiln_span *decoded_views; /* of those that are compressed, once they have been used */
     size_t longest_accessor;  /* the most elements so far that a buffer really holds */
     size_t unpacked_size;     /* of all accessors so far, each as often as it was used */
+    uint64_t stored_size;     /* of the file and the buffers that have been opened */
+    uint64_t generated_size;  /* of all that has been made from them */
+
+    uint64_t document_id;                   /* ties this file's blocks to its document block */
+    KILN_LIST(gltf_extension_info) carried; /* the extensions so far, with what they need */
+    kiln_table carried_by_name;
+    unsigned needs; /* of all of them */
+    bool has_accessor_attachments;
+    kiln_buffer spare_json; /* the last block's memory, for the next one */
 } gltf_reader;
 
 /* Some of an accessor's elements, by their indices in ascending order. Without `items`, all of
@@ -103,6 +128,48 @@ bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, doubl
 double kiln_gltf_number(gltf_item item, const char *key, double otherwise);
 const char *kiln_gltf_text(gltf_item item, const char *key); /* or "" */
 
+/* As kiln_gltf_numbers(), for up to four. */
+bool kiln_gltf_clamped_floats(gltf_reader *gltf, gltf_item item, const char *key, float *out,
+                              size_t count, double min, double max);
+
+/* A small file can use an accessor any number of times, and zeros take no room at all. Call these
+ * before making data. They fail at the expansion limit. */
+bool kiln_gltf_count_generated(gltf_reader *gltf, uint64_t size);
+bool kiln_gltf_count_keys(gltf_reader *gltf, uint64_t key_count, size_t width);
+
+/* read_preserved.c. A `key` is NULL inside an array, and an `object` may be NULL. */
+
+/* A block being built. `json` is inside its object, and records any failure. */
+typedef struct gltf_block {
+    gltf_reader *gltf;
+    kiln_buffer json;
+    kiln_buffer binary;
+    KILN_LIST(kiln_preserved_ref) refs;
+    bool carries; /* an extension */
+    unsigned needs;
+} gltf_block;
+
+gltf_block kiln_gltf_begin_block(gltf_reader *gltf);
+
+/* An object's attachments are its extras and extensions. */
+bool kiln_gltf_has_attachments(const gltf_json *object);
+void kiln_gltf_keep_extensions(gltf_block *block, const gltf_json *object);
+void kiln_gltf_keep_attachments(gltf_block *block, const gltf_json *object);
+
+/* These add an object with the attachments, if there are any. */
+void kiln_gltf_keep_object(gltf_block *block, const char *key, const gltf_json *object);
+void kiln_gltf_keep_accessor(gltf_block *block, const char *key, const gltf_json *index);
+
+void kiln_gltf_keep_ref(gltf_block *block, const char *key, kiln_element_kind kind, uint32_t index,
+                        bool pins);
+void kiln_gltf_keep_bytes(gltf_block *block, const char *key, const void *data, size_t size);
+
+/* Stores the block unless it is empty, and `extras` unless that is NULL. */
+bool kiln_gltf_end_block(gltf_block *block, const gltf_json *extras, kiln_metadata *out);
+
+/* Ends the block with the item's own extensions and extras. */
+bool kiln_gltf_finish_element(gltf_block *block, gltf_item item, kiln_metadata *out);
+
 /* read_buffers.c */
 
 /* Decodes a data URI into scratch memory. */
@@ -132,20 +199,22 @@ uint32_t kiln_gltf_find_selected(gltf_selection selection, uint32_t element);
 typedef struct gltf_indices {
     uint32_t *items; /* with room for one more index, which closes a line loop */
     size_t count;
-    gltf_selection used; /* if it has items, the indices are positions in it */
+    bool is_triangle_list; /* whatever the primitive's mode says */
+    gltf_selection used;   /* if it has items, the indices are positions in it */
 } gltf_indices;
 
 /* Refuses meshes that cannot fit in memory, before any time is spent on them. */
 bool kiln_gltf_check_expansion(gltf_reader *gltf);
 
+/* `decoded` replaces the primitive's own indices if it has data. */
 bool kiln_gltf_read_indices(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
-                            size_t vertex_count, gltf_indices *out);
+                            gltf_decoded decoded, size_t vertex_count, gltf_indices *out);
 
 /* Sets the topology and the run of `part` from the primitive's mode and indices. */
 bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primitive,
                           const gltf_indices *indices, kiln_primitive_desc *part);
 
-/* read_meshopt.c. `packed` is a view's EXT_meshopt_compression. */
+/* read_meshopt.c. `packed` is a view's meshopt extension. */
 bool kiln_gltf_decompress(gltf_reader *gltf, gltf_item packed, kiln_span *out);
 
 /* These give the scene's index, or KILN_NONE for an item that is not there or is empty. */
@@ -154,10 +223,21 @@ bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item material, uint32_t *ou
 bool kiln_gltf_read_camera(gltf_reader *gltf, gltf_item camera, uint32_t *out);
 bool kiln_gltf_read_light(gltf_reader *gltf, gltf_item light, uint32_t *out);
 
-/* Whether a row of the material tables lies in the extension, at `key` unless that is NULL. */
-bool kiln_gltf_is_in_material_tables(const char *extension, const char *key);
+bool kiln_gltf_read_image(gltf_reader *gltf, gltf_item image, bool is_used, uint32_t *out);
 
-bool kiln_gltf_read_nodes(gltf_reader *gltf);
+/* read_textures.c. `info` is a material's reference to a texture, and may be missing. */
+bool kiln_gltf_read_map(gltf_reader *gltf, gltf_item info, kiln_texture *map);
+void kiln_gltf_keep_sampler(gltf_block *block, const char *key, const gltf_json *sampler);
+bool kiln_gltf_keep_whole_texture(gltf_block *block, gltf_item texture);
+
+/* read_instances.c. Moves the mesh of the scene's `node` to its instances, if it has any. */
+bool kiln_gltf_read_instances(gltf_block *block, gltf_item item, uint32_t node);
+
+/* read_skins.c. The joints must be in the scene. `node` is the skin's first user, or KILN_NONE. */
+bool kiln_gltf_read_skin(gltf_reader *gltf, gltf_item skin, uint32_t node);
+
+bool kiln_gltf_read_nodes(gltf_reader *gltf); /* with the scenes and skins */
 bool kiln_gltf_read_clips(gltf_reader *gltf);
+bool kiln_gltf_read_document(gltf_reader *gltf); /* last, since it needs all carried extensions */
 
 #endif

@@ -7,12 +7,10 @@ static size_t padded(size_t size)
     return (size + 3) / 4 * 4;
 }
 
-static void put_section(gltf_writer *gltf, const char *key, const gltf_section *section)
+/* EXT_structural_metadata wants its views at multiples of 8 bytes. */
+static size_t start_of(const gltf_view *view, size_t offset)
 {
-    gltf->failed |= section->json.failed;
-    kiln_json_array(&gltf->json, key);
-    kiln_put_bytes(&gltf->json, section->json.bytes.items, section->json.bytes.count);
-    kiln_json_end_optional(&gltf->json, ']');
+    return view->is_reserved ? (offset + 7) / 8 * 8 : offset;
 }
 
 /* Returns the size of the buffer. Compressed views lie in a second one, which has no data. */
@@ -23,6 +21,7 @@ static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
     kiln_json_array(json, "bufferViews");
     for (size_t i = 0; i < gltf->views.count; i++) {
         const gltf_view *view = &gltf->views.items[i];
+        offset = start_of(view, offset);
         kiln_json_object(json, NULL);
         kiln_json_integer(json, "buffer", view->decoded_size != 0);
         kiln_json_integer(json, "byteOffset", view->decoded_size ? *decoded_size : offset);
@@ -33,9 +32,13 @@ static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
         if (view->target) {
             kiln_json_integer(json, "target", view->target);
         }
+        kiln_json_object(json, "extensions");
         if (view->decoded_size) {
             kiln_gltf_put_compression(json, view, offset);
         }
+        kiln_gltf_put_carried(gltf, json, view->kept, NULL);
+        kiln_json_end_optional(json, '}');
+        kiln_gltf_json_put(json, "extras", kiln_gltf_kept(view->kept, "extras").json);
         kiln_json_end_object(json);
         *decoded_size += padded(view->decoded_size);
         offset += padded(view->size);
@@ -44,30 +47,32 @@ static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
     return offset;
 }
 
-/* Writes the buffer to `copy`, or if that is NULL to the open file. */
+/* Writes to `copy`, or if that is NULL to the open file. */
+static bool write_bytes(const gltf_writer *gltf, kiln_buffer *copy, const void *data, size_t size)
+{
+    if (!copy) {
+        return kiln_output_write(gltf->out, data, size);
+    }
+    kiln_put_bytes(copy, data, size);
+    return !copy->failed;
+}
+
 static bool write_buffer(const gltf_writer *gltf, size_t size, kiln_buffer *copy)
 {
-    static const char zeros[3] = {0};
+    static const char zeros[8] = {0};
     size_t done = 0;
-    for (size_t v = 0; v < gltf->views.count; v++) {
+    bool ok = true;
+    for (size_t v = 0; ok && v < gltf->views.count; v++) {
         const gltf_view *view = &gltf->views.items[v];
-        if (!kiln_report_progress(gltf->ctx, "writing", (double)done / (double)size)) {
-            return false;
+        ok = kiln_report_progress(gltf->ctx, "writing", (double)done / (double)size) &&
+             write_bytes(gltf, copy, zeros, start_of(view, done) - done);
+        for (size_t i = 0; ok && i < view->pieces.count; i++) {
+            ok = write_bytes(gltf, copy, view->pieces.items[i].data, view->pieces.items[i].size);
         }
-        done += view->size;
-        for (size_t i = 0; i < view->pieces.count; i++) {
-            kiln_span piece = view->pieces.items[i];
-            size_t padding = padded(piece.size) - piece.size;
-            if (copy) {
-                kiln_put_bytes(copy, piece.data, piece.size);
-                kiln_put_bytes(copy, zeros, padding);
-            } else if (!kiln_output_write(gltf->out, piece.data, piece.size) ||
-                       !kiln_output_write(gltf->out, zeros, padding)) {
-                return false;
-            }
-        }
+        ok = ok && write_bytes(gltf, copy, zeros, padded(view->size) - view->size);
+        done = start_of(view, done) + padded(view->size);
     }
-    return !copy || !copy->failed;
+    return ok;
 }
 
 static bool put_buffer_uri(gltf_writer *gltf, size_t size)
@@ -89,6 +94,9 @@ static bool write_glb(gltf_writer *gltf, size_t buffer_size, size_t *file_size)
 {
     kiln_buffer *json = &gltf->json;
     kiln_put_bytes(json, "   ", padded(json->bytes.count) - json->bytes.count);
+    if (gltf->reserved_views.json && json->bytes.count % 8 == 0) {
+        kiln_put_text(json, "    "); /* the binary chunk's data then starts at a multiple of 8 */
+    }
     uint32_t header[] = {GLB_MAGIC, 2, 0, (uint32_t)json->bytes.count, GLB_JSON_CHUNK};
     uint32_t chunk[] = {(uint32_t)buffer_size, GLB_BINARY_CHUNK};
     size_t chunk_size = buffer_size ? sizeof chunk : 0;
@@ -120,42 +128,154 @@ static void put_fallback_buffer(gltf_writer *gltf, size_t size)
     kiln_json_end_object(json);
 }
 
-static void put_extensions(gltf_writer *gltf, const char *key, size_t first)
+/* The first file's own attachments, where several files have some. */
+static gltf_kept first_kept(const gltf_writer *gltf, const char *key)
 {
-    kiln_json_array(&gltf->json, key);
-    for (size_t i = first; i < GLTF_EXTENSION_COUNT; i++) {
-        if (gltf->uses[i]) {
-            kiln_json_string(&gltf->json, NULL, kiln_gltf_extensions[i]);
+    for (uint32_t i = 0; i < gltf->document_count; i++) {
+        gltf_kept kept = kiln_gltf_kept(gltf->documents[i].kept, key);
+        if (kept.json) {
+            return kept;
         }
     }
-    for (size_t i = 0; !first && i < gltf->other_extensions.count; i++) {
-        kiln_json_string(&gltf->json, NULL, gltf->other_extensions.items[i]);
+    return (gltf_kept){0};
+}
+
+static void put_asset(gltf_writer *gltf)
+{
+    kiln_buffer *json = &gltf->json;
+    gltf_kept kept = first_kept(gltf, "asset");
+    kiln_json_object(json, "asset");
+    kiln_json_string(json, "version", "2.0");
+    kiln_json_string(json, "generator", "meshkiln");
+    if (gltf->scene->copyright) {
+        kiln_json_string(json, "copyright", gltf->scene->copyright);
     }
-    kiln_json_end_optional(&gltf->json, ']');
+    kiln_gltf_end_element(gltf, json, kept, NULL);
+    for (uint32_t i = 0; i < gltf->document_count; i++) {
+        const gltf_json *other = kiln_gltf_kept(gltf->documents[i].kept, "asset").json;
+        kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
+                        other && other != kept.json,
+                        "a later input's extras and extensions of \"asset\" are left out");
+    }
+}
+
+static void put_variants(gltf_writer *gltf)
+{
+    const gltf_order *order = &gltf->orders[KILN_ELEMENT_VARIANT];
+    kiln_buffer *json = &gltf->json;
+    kiln_gltf_begin_extension(gltf, GLTF_VARIANTS);
+    kiln_json_array(json, "variants");
+    for (uint32_t i = 0; i < order->count; i++) {
+        const kiln_variant *variant = &gltf->scene->variants[order->elements[i]];
+        kiln_json_object(json, NULL);
+        kiln_json_string(json, "name", variant->name);
+        kiln_gltf_end_element(gltf, json, kiln_gltf_open_block(gltf, variant->metadata.preserved),
+                              variant->metadata.extras);
+    }
+    kiln_json_end_array(json);
+}
+
+static void put_root_extensions(gltf_writer *gltf)
+{
+    gltf_kept root = gltf->document_count ? gltf->documents[0].kept : (gltf_kept){0};
+    kiln_json_object(&gltf->json, "extensions");
+    if (kiln_gltf_begin_lights(gltf)) {
+        kiln_gltf_end_extension(gltf, root, kiln_gltf_extensions[GLTF_LIGHTS]);
+    }
+    if (gltf->scene->variant_count) {
+        put_variants(gltf);
+        kiln_gltf_end_extension(gltf, root, kiln_gltf_extensions[GLTF_VARIANTS]);
+    }
+    for (uint32_t i = 0; i < gltf->document_count; i++) {
+        gltf_document *document = &gltf->documents[i];
+        if (document->met & GLTF_NEEDS_ROOT) {
+            kiln_gltf_put_carried(gltf, &gltf->json, document->kept, NULL);
+        } else {
+            kiln_warn(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name),
+                      "a later input's extensions at the root are left out, because an earlier "
+                      "input has one of them too");
+        }
+    }
+    kiln_json_end_optional(&gltf->json, '}');
+    kiln_gltf_put_extras(gltf, &gltf->json, gltf->scene->metadata.extras);
+}
+
+static bool put_materials_and_textures(gltf_writer *gltf)
+{
+    bool ok = kiln_gltf_write_ordered_images(gltf) &&
+              kiln_gltf_write_kept_textures(gltf, gltf->ordered_textures, true) &&
+              kiln_gltf_write_materials(gltf);
+    for (uint32_t i = 0; ok && !gltf->is_for_web && i < gltf->document_count; i++) {
+        gltf_kept document = gltf->documents[i].kept;
+        ok = document.json == gltf->ordered_textures.json ||
+             kiln_gltf_write_kept_textures(gltf, document, false);
+    }
+    return ok && kiln_gltf_write_unused_images(gltf);
 }
 
 static bool put_content(gltf_writer *gltf)
 {
-    kiln_buffer *json = &gltf->json;
-    kiln_json_object(json, "asset");
-    kiln_json_string(json, "version", "2.0");
-    kiln_json_string(json, "generator", "meshkiln");
-    kiln_json_end_object(json);
+    put_asset(gltf);
+    put_root_extensions(gltf);
     kiln_gltf_write_nodes(gltf);
-    if (!kiln_gltf_write_materials(gltf)) {
+    kiln_gltf_write_cameras(gltf);
+    if (gltf->failed || !put_materials_and_textures(gltf)) {
         return false;
     }
     kiln_gltf_write_meshes(gltf);
     kiln_gltf_write_clips(gltf);
-    put_section(gltf, "textures", &gltf->textures);
-    put_section(gltf, "samplers", &gltf->samplers);
-    put_section(gltf, "images", &gltf->images);
-    put_section(gltf, "accessors", &gltf->accessors);
+    kiln_gltf_add_reserved_data(gltf);
+    kiln_gltf_put_section(gltf, "textures", &gltf->textures);
+    kiln_gltf_put_section(gltf, "samplers", &gltf->samplers);
+    kiln_gltf_put_section(gltf, "images", &gltf->images);
+    kiln_gltf_put_section(gltf, "accessors", &gltf->accessors);
     if (gltf->compresses) {
         kiln_gltf_compress_views(gltf);
     }
-    put_extensions(gltf, "extensionsUsed", 0);
-    put_extensions(gltf, "extensionsRequired", GLTF_QUANTIZATION);
+    /* Views and buffers come after the lists, so their extensions are declared here. */
+    kiln_gltf_put_attachments(gltf, &gltf->element, first_kept(gltf, "@buffer"));
+    for (size_t i = 0; i < gltf->views.count; i++) {
+        kiln_gltf_put_attachments(gltf, &gltf->element, gltf->views.items[i].kept);
+    }
+    kiln_gltf_put_extension_lists(gltf);
+    return !gltf->failed;
+}
+
+static bool has_avatar(const gltf_writer *gltf)
+{
+    static const char *const names[] = {"VRM", "VRMC_vrm"};
+    bool has = false;
+    for (uint32_t i = 0; i < gltf->document_count; i++) {
+        gltf_kept document = gltf->documents[i].kept;
+        for (size_t k = 0; k < KILN_COUNT_OF(names); k++) {
+            has |= kiln_gltf_kept_extension(document, names[k]).json &&
+                   kiln_gltf_can_carry(document, names[k]);
+        }
+    }
+    return has;
+}
+
+/* Decides which elements are written, in which order, and with which precision. */
+static bool plan(gltf_writer *gltf, kiln_format format)
+{
+    kiln_gltf_open_documents(gltf);
+    kiln_gltf_count_instances(gltf);
+    kiln_gltf_find_animated(gltf);
+    if (gltf->failed) {
+        return false;
+    }
+    if (strcmp(kiln_format_name(format), "vrm") == 0 && !has_avatar(gltf)) {
+        return kiln_fail(gltf->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(gltf->ctx->name),
+                         "needs a VRM avatar as its input, with all of its nodes, meshes and "
+                         "materials; write .glb instead");
+    }
+    if (gltf->quantizes) {
+        gltf->rotation_bits = kiln_gltf_choose_rotation_bits(gltf);
+        if (!kiln_gltf_quantize_positions(gltf)) {
+            return false;
+        }
+    }
+    kiln_gltf_complete_orders(gltf);
     return !gltf->failed;
 }
 
@@ -167,22 +287,19 @@ bool kiln_gltf_write(kiln_writer *writer)
         .scratch = empty.arena,
         .scene = writer->scene,
         .out = writer->out,
-        .is_binary = writer->format == KILN_FORMAT_GLB,
+        .is_binary = writer->format != KILN_FORMAT_GLTF,
         .quantizes = writer->opts->quantize,
         .compresses = writer->opts->compress,
         .json = empty,
+        .element = empty,
         .accessors = {empty, 0},
         .images = {empty, 0},
         .samplers = {empty, 0},
         .textures = {empty, 0},
     };
-    memset(gltf.pools, 0xFF, sizeof gltf.pools);
     kiln_buffer *json = &gltf.json;
     kiln_json_object(json, NULL);
-    if (gltf.quantizes) {
-        gltf.rotation_bits = kiln_gltf_choose_rotation_bits(&gltf);
-    }
-    if ((gltf.quantizes && !kiln_gltf_quantize_positions(&gltf)) || !put_content(&gltf)) {
+    if (!plan(&gltf, writer->format) || !put_content(&gltf)) {
         return false;
     }
     size_t decoded_size = 0;
@@ -194,13 +311,14 @@ bool kiln_gltf_write(kiln_writer *writer)
         if (!gltf.is_binary && !put_buffer_uri(&gltf, buffer_size)) {
             return false;
         }
-        kiln_json_end_object(json);
+        kiln_gltf_end_element(&gltf, json, first_kept(&gltf, "@buffer"), NULL);
         if (decoded_size) {
             put_fallback_buffer(&gltf, decoded_size);
         }
         kiln_json_end_array(json);
     }
     kiln_json_end_object(json);
+    json->failed |= gltf.failed;
     size_t unwanted = 0;
     size_t *size = writer->opts->size ? writer->opts->size : &unwanted;
     if (gltf.is_binary) {

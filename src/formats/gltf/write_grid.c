@@ -3,6 +3,7 @@
  * node's clips and children unaffected. */
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
+#include "scene/morphs.h"
 
 #include <float.h>
 
@@ -16,6 +17,7 @@ typedef struct grid {
     double low[3];
     double high[3];
     double step;
+    bool is_exact; /* its meshes keep their floats */
 } grid;
 
 static grid *grid_of(grid *grids, uint32_t mesh)
@@ -30,7 +32,7 @@ static void group_meshes(const kiln_scene *scene, grid *grids, uint32_t *skin_me
 {
     memset(skin_meshes, 0xFF, scene->skin_count * sizeof *skin_meshes);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        grids[i] = (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1};
+        grids[i] = (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1, false};
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const kiln_node *node = &scene->nodes[i];
@@ -43,6 +45,36 @@ static void group_meshes(const kiln_scene *scene, grid *grids, uint32_t *skin_me
     }
 }
 
+/* A mesh cannot move to a child node if an extension, a pointer or the node's own morph weights
+ * count on the node that has it. Without a node, nothing could dequantize it. */
+static void mark_exact(gltf_writer *gltf, grid *grids, bool *is_shown)
+{
+    const kiln_scene *scene = gltf->scene;
+    bool has_fixed_nodes = gltf->orders[KILN_ELEMENT_NODE].count != 0;
+    for (const kiln_node *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+        if (node->mesh == KILN_NONE) {
+            continue;
+        }
+        is_shown[node->mesh] = true;
+        gltf_kept kept = kiln_gltf_open_block(gltf, node->metadata.preserved);
+        bool stays = has_fixed_nodes || node->is_instance || kiln_gltf_has_carried(kept, 0) ||
+                     kiln_gltf_kept(kept, "@fingerprint").json;
+        grid_of(grids, node->mesh)->is_exact |= stays && node->skin == KILN_NONE;
+    }
+    for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
+        for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
+            const kiln_pointer_track *track = &clip->pointer_tracks[i];
+            if (track->kind == KILN_ELEMENT_NODE && scene->nodes[track->index].mesh != KILN_NONE &&
+                kiln_span_starts(kiln_span_of(track->path), "weights")) {
+                grid_of(grids, scene->nodes[track->index].mesh)->is_exact = true;
+            }
+        }
+    }
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        grid_of(grids, i)->is_exact |= !is_shown[i];
+    }
+}
+
 /* Morphs count too, so that a mesh which grows from a point gets steps that its deltas can use. */
 static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
 {
@@ -51,8 +83,10 @@ static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
         fitted->high[i % 3] = fmax(fitted->high[i % 3], mesh->positions[i]);
     }
     for (uint32_t m = 0; m < mesh->morph_count; m++) {
-        for (size_t i = 0; i < 3 * (size_t)mesh->vertex_count; i++) {
-            double moved = (double)mesh->positions[i] + mesh->morphs[m].position_deltas[i];
+        const kiln_morph *morph = &mesh->morphs[m];
+        for (size_t i = 0; i < 3 * (size_t)kiln_delta_count(mesh, morph); i++) {
+            double moved = (double)mesh->positions[3 * kiln_delta_vertex(morph, i / 3) + i % 3] +
+                           morph->position_deltas[i];
             fitted->low[i % 3] = fmin(fitted->low[i % 3], moved);
             fitted->high[i % 3] = fmax(fitted->high[i % 3], moved);
         }
@@ -88,7 +122,7 @@ static void quantize_mesh(gltf_writer *gltf, kiln_mesh *mesh, const grid *to)
     mesh->morphs = copy_of(gltf, mesh->morphs, mesh->morph_count, 0, sizeof *mesh->morphs);
     for (uint32_t i = 0; mesh->morphs && i < mesh->morph_count; i++) {
         float **deltas = &mesh->morphs[i].position_deltas;
-        *deltas = steps_of(gltf, *deltas, mesh->vertex_count, zero, to->step);
+        *deltas = steps_of(gltf, *deltas, kiln_delta_count(mesh, &mesh->morphs[i]), zero, to->step);
     }
 }
 
@@ -139,7 +173,8 @@ static void add_dequantization_nodes(gltf_writer *gltf, kiln_scene *scene, grid 
     for (uint32_t i = 0; i < gltf->scene->node_count; i++) {
         kiln_node *node = &scene->nodes[i];
         mesh_nodes[i] = i;
-        if (node->mesh != KILN_NONE && node->skin == KILN_NONE) {
+        if (node->mesh != KILN_NONE && node->skin == KILN_NONE &&
+            !grid_of(grids, node->mesh)->is_exact) {
             mesh_nodes[i] = scene->node_count++;
             scene->nodes[mesh_nodes[i]] =
                 (kiln_node){.name = "",
@@ -170,7 +205,8 @@ bool kiln_gltf_quantize_positions(gltf_writer *gltf)
     grid *grids = kiln_gltf_alloc(gltf, source->mesh_count, sizeof *grids);
     uint32_t *skin_meshes = kiln_gltf_alloc(gltf, source->skin_count, sizeof *skin_meshes);
     uint32_t *mesh_nodes = kiln_gltf_alloc(gltf, source->node_count, sizeof *mesh_nodes);
-    if (!scene || !grids || !skin_meshes || !mesh_nodes) {
+    bool *is_on_grid = kiln_gltf_alloc_zeroed(gltf, source->mesh_count, sizeof *is_on_grid);
+    if (!is_on_grid || !scene || !grids || !skin_meshes || !mesh_nodes) {
         return false;
     }
     scene->nodes =
@@ -182,10 +218,15 @@ bool kiln_gltf_quantize_positions(gltf_writer *gltf)
         return false;
     }
     group_meshes(scene, grids, skin_meshes);
+    mark_exact(gltf, grids, is_on_grid);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         fit_grid(&scene->meshes[i], WANTED_STEP / scene->space.metres_per_unit, grid_of(grids, i));
     }
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        is_on_grid[i] = !grid_of(grids, i)->is_exact;
+        if (!is_on_grid[i]) {
+            continue;
+        }
         kiln_matrix matrix = dequantization_matrix(grid_of(grids, i));
         if (!fits_floats(gltf, &matrix, "mesh", scene->meshes[i].name)) {
             return false;
@@ -193,12 +234,14 @@ bool kiln_gltf_quantize_positions(gltf_writer *gltf)
         quantize_mesh(gltf, &scene->meshes[i], grid_of(grids, i));
     }
     for (uint32_t i = 0; i < scene->skin_count; i++) {
-        if (skin_meshes[i] != KILN_NONE &&
+        if (skin_meshes[i] != KILN_NONE && is_on_grid[skin_meshes[i]] &&
             !dequantize_in_binds(gltf, &scene->skins[i], grid_of(grids, skin_meshes[i]))) {
             return false;
         }
     }
     add_dequantization_nodes(gltf, scene, grids, mesh_nodes);
     gltf->scene = scene;
+    gltf->mesh_nodes = mesh_nodes;
+    gltf->is_on_grid = is_on_grid;
     return !gltf->failed;
 }

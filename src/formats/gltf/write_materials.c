@@ -4,46 +4,20 @@
 
 #include <math.h>
 
-/* Returns the key's index in `section`, and sets `*is_new` if the caller must write the element. */
-static uint32_t find_or_add(gltf_writer *gltf, kiln_table *table, gltf_section *section,
-                            kiln_span key, bool *is_new)
-{
-    uint32_t *index = kiln_table_at_copy(gltf->scratch, table, key);
-    gltf->failed |= !index;
-    *is_new = index && *index == KILN_NONE;
-    if (*is_new) {
-        *index = section->count++;
-    }
-    return index ? *index : 0;
-}
+/* What fills a row of kiln_texture_slots. */
+typedef struct slot_content {
+    kiln_texture map;
+    uint32_t image; /* the document's, or KILN_NONE */
+} slot_content;
 
-static uint32_t texture_for(gltf_writer *gltf, const kiln_texture *map)
-{
-    bool is_new = false;
-    const uint32_t wraps[] = {kiln_gltf_wraps[map->wrap[0]], kiln_gltf_wraps[map->wrap[1]],
-                              map->pixelated};
-    uint32_t sampler =
-        find_or_add(gltf, &gltf->samplers_by_wrap, &gltf->samplers, KILN_KEY_OF(wraps), &is_new);
-    if (is_new) {
-        kiln_json_object(&gltf->samplers.json, NULL);
-        kiln_json_integer(&gltf->samplers.json, "wrapS", wraps[0]);
-        kiln_json_integer(&gltf->samplers.json, "wrapT", wraps[1]);
-        if (map->pixelated) {
-            kiln_json_integer(&gltf->samplers.json, "magFilter", GLTF_NEAREST);
-        }
-        kiln_json_end_object(&gltf->samplers.json);
-    }
-    const uint32_t pair[] = {map->image, sampler};
-    uint32_t texture =
-        find_or_add(gltf, &gltf->textures_by_pair, &gltf->textures, KILN_KEY_OF(pair), &is_new);
-    if (is_new) {
-        kiln_json_object(&gltf->textures.json, NULL);
-        kiln_json_integer(&gltf->textures.json, "source", map->image);
-        kiln_json_integer(&gltf->textures.json, "sampler", sampler);
-        kiln_json_end_object(&gltf->textures.json);
-    }
-    return texture;
-}
+typedef struct material_writer {
+    gltf_writer *gltf;
+    uint32_t index;
+    kiln_material material; /* with its factors split as in glTF */
+    gltf_kept kept;
+    bool keeps_glossiness; /* its source's specular-glossiness values are written */
+    slot_content *slots;
+} material_writer;
 
 static void put_unless(kiln_buffer *json, const char *key, const float *values, size_t count,
                        float usual)
@@ -59,31 +33,47 @@ static void put_unless(kiln_buffer *json, const char *key, const float *values, 
     }
 }
 
-static void put_map(gltf_writer *gltf, const char *key, const kiln_texture *map,
-                    const char *strength_key)
+static bool has_transform(const kiln_texture *map)
 {
+    return map->offset[0] != 0 || map->offset[1] != 0 || map->rotation != 0 || map->scale[0] != 1 ||
+           map->scale[1] != 1;
+}
+
+static void put_map(material_writer *w, uint32_t row)
+{
+    gltf_writer *gltf = w->gltf;
     kiln_buffer *json = &gltf->json;
-    if (map->image == KILN_NONE) {
+    const kiln_texture_slot *slot = &kiln_texture_slots[row];
+    const kiln_texture *map = &w->slots[row].map;
+    const char *transform = kiln_gltf_extensions[GLTF_TEXTURE_TRANSFORM];
+    if (w->slots[row].image == KILN_NONE) {
         return;
     }
-    kiln_json_object(json, key);
-    kiln_json_integer(json, "index", texture_for(gltf, map));
+    gltf_kept kept = kiln_gltf_open_block(gltf, map->metadata.preserved);
+    kiln_json_object(json, slot->gltf.key);
+    kiln_json_integer(
+        json, "index",
+        kiln_gltf_add_texture(gltf, map, w->slots[row].image, kiln_gltf_kept(kept, "@texture")));
     if (map->uv_set) {
         kiln_json_integer(json, "texCoord", map->uv_set);
     }
-    if (strength_key) {
-        put_unless(json, strength_key, &map->strength, 1, 1);
+    if (slot->gltf_strength_key) {
+        float strength =
+            row == KILN_MAP_OCCLUSION ? fminf(fmaxf(map->strength, 0), 1) : map->strength;
+        put_unless(json, slot->gltf_strength_key, &strength, 1, 1);
     }
-    if (map->offset[0] != 0 || map->offset[1] != 0 || map->rotation != 0 || map->scale[0] != 1 ||
-        map->scale[1] != 1) {
-        kiln_json_object(json, "extensions");
+    kiln_json_object(json, "extensions");
+    if (has_transform(map) || kiln_gltf_kept_extension(kept, transform).json ||
+        kiln_gltf_is_animated(gltf, KILN_ELEMENT_MATERIAL, w->index, transform)) {
         kiln_gltf_begin_extension(gltf, GLTF_TEXTURE_TRANSFORM);
         put_unless(json, "offset", map->offset, 2, 0);
         put_unless(json, "rotation", &map->rotation, 1, 0);
         put_unless(json, "scale", map->scale, 2, 1);
-        kiln_json_end_object(json);
-        kiln_json_end_object(json);
+        kiln_gltf_end_extension(gltf, kept, transform);
     }
+    kiln_gltf_put_carried(gltf, json, kept, NULL);
+    kiln_json_end_optional(json, '}');
+    kiln_gltf_put_extras(gltf, json, map->metadata.extras);
     kiln_json_end_object(json);
 }
 
@@ -93,100 +83,100 @@ static bool lies_in(kiln_gltf_location location, const char *extension)
 }
 
 /* An extension whose first factor defaults to 0 has no effect while that factor is 0. */
-static bool has_effect(const kiln_material *material, const kiln_texture *maps, uint32_t first_row)
+static bool has_effect(const material_writer *w, uint32_t first_row)
 {
     const kiln_material_factor *first = &kiln_material_factors[first_row];
-    bool differs = !kiln_factor_is_default(material, first_row);
+    bool differs = !kiln_factor_is_default(&w->material, first_row);
     for (uint32_t row = first_row; first->gltf_default != 0 && row < kiln_material_factor_count;
          row++) {
         differs |= lies_in(kiln_material_factors[row].gltf, first->gltf.extension) &&
-                   !kiln_factor_is_default(material, row);
+                   !kiln_factor_is_default(&w->material, row);
     }
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
         differs |= lies_in(kiln_texture_slots[slot].gltf, first->gltf.extension) &&
-                   maps[slot].image != KILN_NONE;
+                   w->slots[slot].image != KILN_NONE;
     }
-    return differs;
+    return differs && !w->material.unlit;
 }
 
-static void put_table_extension(gltf_writer *gltf, const kiln_material *material,
-                                const kiln_texture *maps, const char *extension)
+static void put_table_extension(material_writer *w, const char *extension)
 {
-    kiln_gltf_begin_named_extension(gltf, extension);
+    kiln_gltf_use_extension(w->gltf, extension, false);
+    kiln_json_object(&w->gltf->json, extension);
     for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
         const kiln_material_factor *factor = &kiln_material_factors[row];
         if (lies_in(factor->gltf, extension)) {
-            put_unless(&gltf->json, factor->gltf.key, kiln_factor_of(material, row), factor->width,
-                       factor->gltf_default);
+            put_unless(&w->gltf->json, factor->gltf.key, kiln_factor_of(&w->material, row),
+                       factor->width, factor->gltf_default);
         }
     }
     for (uint32_t row = 0; row < kiln_texture_slot_count; row++) {
-        const kiln_texture_slot *slot = &kiln_texture_slots[row];
-        if (lies_in(slot->gltf, extension)) {
-            put_map(gltf, slot->gltf.key, &maps[row], slot->gltf_strength_key);
+        if (lies_in(kiln_texture_slots[row].gltf, extension)) {
+            put_map(w, row);
         }
     }
-    kiln_json_end_object(&gltf->json);
+    kiln_gltf_end_extension(w->gltf, w->kept, extension);
 }
 
 static bool is_first_of_extension(uint32_t row)
 {
     const char *extension = kiln_material_factors[row].gltf.extension;
     bool is_first = extension != NULL;
-    for (uint32_t earlier = 0; is_first && earlier < row; earlier++) {
+    for (uint32_t earlier = row; is_first && earlier--;) {
         is_first = !lies_in(kiln_material_factors[earlier].gltf, extension);
     }
     return is_first;
 }
 
-static void put_extensions(gltf_writer *gltf, const kiln_material *material,
-                           const kiln_texture *maps, float emissive_strength)
+static void put_extensions(material_writer *w)
 {
-    kiln_buffer *json = &gltf->json;
+    gltf_writer *gltf = w->gltf;
+    kiln_json_object(&gltf->json, "extensions");
+    if (w->material.unlit) {
+        kiln_gltf_begin_extension(gltf, GLTF_UNLIT);
+        kiln_gltf_end_extension(gltf, w->kept, kiln_gltf_extensions[GLTF_UNLIT]);
+    }
     for (uint32_t row = 0; row < kiln_material_factor_count; row++) {
-        if (!is_first_of_extension(row)) {
-            continue;
-        }
         const char *extension = kiln_material_factors[row].gltf.extension;
-        if (emissive_strength > 1 && strcmp(extension, kiln_gltf_extensions[GLTF_IOR]) == 0) {
-            kiln_gltf_begin_extension(gltf, GLTF_EMISSIVE_STRENGTH);
-            kiln_json_float(json, "emissiveStrength", emissive_strength);
-            kiln_json_end_object(json);
-        }
-        if (has_effect(material, maps, row)) {
-            put_table_extension(gltf, material, maps, extension);
+        if (is_first_of_extension(row) &&
+            (has_effect(w, row) || kiln_gltf_kept_extension(w->kept, extension).json ||
+             kiln_gltf_is_animated(gltf, KILN_ELEMENT_MATERIAL, w->index, extension))) {
+            put_table_extension(w, extension);
         }
     }
-    if (material->sheen > 0) {
-        const float color[] = {material->sheen, material->sheen, material->sheen};
-        kiln_gltf_begin_extension(gltf, GLTF_SHEEN);
-        kiln_json_floats(json, "sheenColorFactor", color, 3);
-        kiln_json_float(json, "sheenRoughnessFactor", 0.5F);
-        kiln_json_end_object(json);
-    }
+    kiln_gltf_put_carried(gltf, &gltf->json, w->kept,
+                          w->keeps_glossiness ? NULL : GLTF_SPECULAR_GLOSSINESS);
+    kiln_json_end_optional(&gltf->json, '}');
 }
 
-static void put_material(gltf_writer *gltf, const kiln_material *material, kiln_texture *maps)
+static void put_pbr(material_writer *w)
 {
-    kiln_buffer *json = &gltf->json;
+    kiln_buffer *json = &w->gltf->json;
+    if (w->keeps_glossiness) {
+        kiln_gltf_put_verbatim(w->gltf, json, "pbrMetallicRoughness",
+                               kiln_gltf_kept(w->kept, "@pbr").json);
+        return;
+    }
+    kiln_json_object(json, "pbrMetallicRoughness");
+    put_unless(json, "baseColorFactor", w->material.base_color, 4, 1);
+    put_map(w, KILN_MAP_BASE_COLOR);
+    kiln_json_float(json, "metallicFactor", w->material.metallic);
+    kiln_json_float(json, "roughnessFactor", w->material.roughness);
+    put_map(w, KILN_MAP_ROUGHNESS);
+    kiln_gltf_end_element(w->gltf, json, kiln_gltf_kept(w->kept, "pbrMetallicRoughness"), NULL);
+}
+
+static void put_material(material_writer *w)
+{
+    kiln_buffer *json = &w->gltf->json;
+    const kiln_material *material = &w->material;
     kiln_json_object(json, NULL);
     kiln_gltf_put_name(json, material->name);
-    kiln_json_object(json, "pbrMetallicRoughness");
-    put_unless(json, "baseColorFactor", material->base_color, 4, 1);
-    put_map(gltf, "baseColorTexture", &maps[KILN_MAP_BASE_COLOR], NULL);
-    kiln_json_float(json, "metallicFactor", material->metallic);
-    kiln_json_float(json, "roughnessFactor", material->roughness);
-    put_map(gltf, "metallicRoughnessTexture", &maps[KILN_MAP_ROUGHNESS], NULL);
-    kiln_json_end_object(json);
-
-    maps[KILN_MAP_OCCLUSION].strength = fminf(fmaxf(maps[KILN_MAP_OCCLUSION].strength, 0), 1);
-    put_map(gltf, "normalTexture", &maps[KILN_MAP_NORMAL], "scale");
-    put_map(gltf, "occlusionTexture", &maps[KILN_MAP_OCCLUSION], "strength");
-    put_map(gltf, "emissiveTexture", &maps[KILN_MAP_EMISSIVE], NULL);
-    const float *light = material->emissive;
-    float strength = fmaxf(fmaxf(light[0], light[1]), fmaxf(light[2], 1));
-    const float emissive[] = {light[0] / strength, light[1] / strength, light[2] / strength};
-    put_unless(json, "emissiveFactor", emissive, 3, 0);
+    put_pbr(w);
+    put_map(w, KILN_MAP_NORMAL);
+    put_map(w, KILN_MAP_OCCLUSION);
+    put_map(w, KILN_MAP_EMISSIVE);
+    put_unless(json, "emissiveFactor", material->emissive_color, 3, 0);
     if (material->alpha_mode != KILN_ALPHA_OPAQUE) {
         kiln_json_string(json, "alphaMode", kiln_gltf_alpha_modes[material->alpha_mode]);
     }
@@ -196,42 +186,80 @@ static void put_material(gltf_writer *gltf, const kiln_material *material, kiln_
     if (material->double_sided) {
         kiln_json_bool(json, "doubleSided", true);
     }
-    kiln_json_object(json, "extensions");
-    if (material->unlit) {
-        kiln_gltf_begin_extension(gltf, GLTF_UNLIT);
-        kiln_json_end_object(json);
-    } else {
-        put_extensions(gltf, material, maps, strength);
-    }
-    kiln_json_end_optional(json, '}');
+    put_extensions(w);
+    kiln_gltf_put_extras(w->gltf, json, material->metadata.extras);
     kiln_json_end_object(json);
+}
+
+/* Web viewers no longer read specular-glossiness, so they get what the reader made of it. */
+static void choose_workflow(material_writer *w)
+{
+    const kiln_texture *maps = w->material.maps;
+    w->keeps_glossiness = false;
+    if (!kiln_gltf_kept_extension(w->kept, GLTF_SPECULAR_GLOSSINESS).json) {
+        return;
+    }
+    w->keeps_glossiness = !w->gltf->is_for_web &&
+                          kiln_gltf_can_carry(w->kept, GLTF_SPECULAR_GLOSSINESS) &&
+                          kiln_gltf_is_unedited(w->kept, kiln_gltf_pbr_fingerprint(&w->material)) &&
+                          kiln_gltf_kept_index(kiln_gltf_kept(w->kept, "@baseColor")) ==
+                              maps[KILN_MAP_BASE_COLOR].image &&
+                          kiln_gltf_kept_index(kiln_gltf_kept(w->kept, "@roughness")) ==
+                              maps[KILN_MAP_ROUGHNESS].image;
+    kiln_warn_about(w->gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(w->gltf->ctx->name), NULL,
+                    !w->keeps_glossiness,
+                    "the specular-glossiness material \"%.200s\" becomes metallic-roughness",
+                    w->material.name);
+}
+
+static bool fill_slots(material_writer *w)
+{
+    gltf_writer *gltf = w->gltf;
+    uint32_t *uv_sets = &gltf->uv_sets_needed[w->index];
+    *uv_sets = w->keeps_glossiness &&
+               kiln_gltf_kept(kiln_gltf_kept_extension(w->kept, GLTF_SPECULAR_GLOSSINESS),
+                              "specularGlossinessTexture")
+                   .json;
+    for (uint32_t row = 0; row < kiln_texture_slot_count; row++) {
+        slot_content *slot = &w->slots[row];
+        kiln_image_recipe recipe;
+        kiln_plan_gltf_slot(gltf->ctx, gltf->scene, &w->material, row, &slot->map, &recipe);
+        bool is_in_source = w->keeps_glossiness && kiln_texture_slots[row].gltf.object;
+        slot->image = is_in_source ? recipe.image : KILN_NONE;
+        if (!is_in_source && !kiln_gltf_find_or_add_image(gltf, &recipe, &slot->image)) {
+            return false;
+        }
+        if (slot->image != KILN_NONE && slot->map.uv_set >= *uv_sets) {
+            *uv_sets = slot->map.uv_set + 1;
+        }
+    }
+    return true;
 }
 
 bool kiln_gltf_write_materials(gltf_writer *gltf)
 {
-    const kiln_scene *scene = gltf->scene;
-    gltf->uv_sets_needed =
-        kiln_alloc_zeroed(gltf->scratch, scene->material_count, sizeof(uint32_t));
-    kiln_texture *maps = kiln_alloc(gltf->scratch, kiln_texture_slot_count, sizeof *maps);
-    if (!maps || !gltf->uv_sets_needed) {
+    const gltf_order *order = &gltf->orders[KILN_ELEMENT_MATERIAL];
+    material_writer w = {
+        .gltf = gltf, .slots = kiln_alloc(gltf->scratch, kiln_texture_slot_count, sizeof *w.slots)};
+    gltf->uv_sets_needed = kiln_alloc(gltf->scratch, order->count, sizeof(uint32_t));
+    if (!w.slots || !gltf->uv_sets_needed) {
         return false;
     }
     kiln_json_array(&gltf->json, "materials");
-    for (uint32_t i = 0; i < scene->material_count; i++) {
-        uint32_t *needed = &gltf->uv_sets_needed[i];
-        if (!kiln_report_progress(gltf->ctx, "packing textures",
-                                  (double)i / scene->material_count)) {
+    for (uint32_t i = 0; i < order->count; i++) {
+        w.index = order->elements[i];
+        w.material = kiln_split_factors(&gltf->scene->materials[w.index]);
+        w.kept = kiln_gltf_open_block(gltf, w.material.metadata.preserved);
+        if (w.material.ior == GLTF_NEARLY_INFINITE_IOR &&
+            kiln_gltf_kept(w.kept, "@infiniteIor").json) {
+            w.material.ior = 0;
+        }
+        choose_workflow(&w);
+        if (!kiln_report_progress(gltf->ctx, "packing textures", (double)i / order->count) ||
+            !fill_slots(&w)) {
             return false;
         }
-        for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
-            if (!kiln_gltf_fill_slot(gltf, &scene->materials[i], slot, &maps[slot])) {
-                return false;
-            }
-            if (maps[slot].image != KILN_NONE && maps[slot].uv_set >= *needed) {
-                *needed = maps[slot].uv_set + 1;
-            }
-        }
-        put_material(gltf, &scene->materials[i], maps);
+        put_material(&w);
     }
     kiln_json_end_optional(&gltf->json, ']');
     return true;

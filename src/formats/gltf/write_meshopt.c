@@ -14,16 +14,17 @@ static void choose_versions(void)
 static char *gather(gltf_writer *gltf, const gltf_view *view, size_t size)
 {
     char *whole = kiln_gltf_alloc(gltf, size, 1);
-    if (whole && size > view->size) {
-        const uint16_t *indices = (const void *)view->pieces.items[0].data;
-        for (size_t i = 0; i < size / sizeof(uint32_t); i++) {
-            ((uint32_t *)(void *)whole)[i] = indices[i];
+    char *next = whole;
+    for (size_t i = 0; whole && i < view->pieces.count; i++) {
+        kiln_span piece = view->pieces.items[i];
+        if (size == view->size) {
+            next = (char *)memcpy(next, piece.data, piece.size) + piece.size;
+            continue;
         }
-        return whole;
-    }
-    for (size_t i = 0, done = 0; whole && i < view->pieces.count; i++) {
-        memcpy(whole + done, view->pieces.items[i].data, view->pieces.items[i].size);
-        done += view->pieces.items[i].size;
+        const uint16_t *indices = (const void *)piece.data;
+        for (size_t k = 0; k < piece.size / sizeof *indices; k++, next += sizeof(uint32_t)) {
+            memcpy(next, &(uint32_t){indices[k]}, sizeof(uint32_t));
+        }
     }
     return whole;
 }
@@ -92,7 +93,6 @@ void kiln_gltf_compress_views(gltf_writer *gltf)
 
 void kiln_gltf_put_compression(kiln_buffer *json, const gltf_view *view, size_t offset)
 {
-    kiln_json_object(json, "extensions");
     kiln_json_object(json, kiln_gltf_extensions[GLTF_MESHOPT]);
     kiln_json_integer(json, "buffer", 0);
     kiln_json_integer(json, "byteOffset", offset);
@@ -103,6 +103,5 @@ void kiln_gltf_put_compression(kiln_buffer *json, const gltf_view *view, size_t 
     if (view->compression.filter) {
         kiln_json_string(json, "filter", kiln_gltf_filters[view->compression.filter]);
     }
-    kiln_json_end_object(json);
     kiln_json_end_object(json);
 }

@@ -1,7 +1,6 @@
-/* Nodes, scenes, skins, cameras and lights. */
+/* Nodes, scenes and skins. */
 #include "base/maths.h"
 #include "formats/gltf/writer.h"
-#include "scene/hierarchy.h"
 
 /* glTF wants all joints of a skin in one tree. */
 static bool needs_common_root(const kiln_scene *scene, const kiln_hierarchy *links)
@@ -15,16 +14,6 @@ static bool needs_common_root(const kiln_scene *scene, const kiln_hierarchy *lin
         }
     }
     return false;
-}
-
-static void put_children(kiln_buffer *json, const char *key, const kiln_hierarchy *links,
-                         uint32_t node)
-{
-    kiln_json_array(json, key);
-    for (uint32_t i = links[node].first_child; i != KILN_NONE; i = links[i].next_sibling) {
-        kiln_json_integer(json, NULL, i);
-    }
-    kiln_json_end_optional(json, ']');
 }
 
 static void put_index(kiln_buffer *json, const char *key, uint32_t index)
@@ -51,168 +40,208 @@ static void put_transform(kiln_buffer *json, const kiln_transform *transform)
     }
 }
 
-static void put_node(gltf_writer *gltf, const kiln_hierarchy *links, uint32_t index,
-                     const uint32_t *lights)
+/* A node's own morph weights hold while those of its mesh are as the reader left them. */
+static void put_weights(gltf_writer *gltf, uint32_t mesh_index, gltf_kept kept)
+{
+    if (mesh_index == KILN_NONE || !kiln_gltf_kept(kept, "@fingerprint").json) {
+        return;
+    }
+    const kiln_mesh *mesh = &gltf->scene->meshes[mesh_index];
+    const gltf_json *weights = kiln_gltf_kept(kept, "@weights").json;
+    weights = weights ? weights : kiln_gltf_kept(kept, "@meshWeights").json;
+    if (kiln_gltf_is_unedited(kept, kiln_gltf_weights_fingerprint(mesh))) {
+        kiln_json_array(&gltf->json, "weights");
+        for (uint32_t i = 0; i < mesh->morph_count; i++) {
+            double weight = kiln_gltf_json_number(gltf_json_at(weights, i));
+            kiln_json_float(&gltf->json, NULL, (float)kiln_clamp(weight, -1e30, 1e30));
+        }
+        kiln_json_end_array(&gltf->json);
+    }
+}
+
+static void put_node_extensions(gltf_writer *gltf, const kiln_hierarchy *links, uint32_t index,
+                                gltf_kept kept)
 {
     kiln_buffer *json = &gltf->json;
     const kiln_node *node = &gltf->scene->nodes[index];
+    const char *visibility = kiln_gltf_extensions[GLTF_VISIBILITY];
+    uint32_t light = kiln_gltf_index_of(gltf, KILN_ELEMENT_LIGHT, node->light);
+    bool is_hidden = node->hidden && (!node->outside_scene || kiln_gltf_kept(kept, "@hidden").json);
+    kiln_json_object(json, "extensions");
+    if (light != KILN_NONE) {
+        kiln_gltf_begin_extension(gltf, GLTF_LIGHTS);
+        kiln_json_integer(json, "light", light);
+        kiln_gltf_end_extension(gltf, kept, kiln_gltf_extensions[GLTF_LIGHTS]);
+    }
+    if (is_hidden || kiln_gltf_kept_extension(kept, visibility).json ||
+        kiln_gltf_is_animated(gltf, KILN_ELEMENT_NODE, index, visibility)) {
+        kiln_gltf_begin_extension(gltf, GLTF_VISIBILITY);
+        kiln_json_bool(json, "visible", !is_hidden);
+        kiln_gltf_end_extension(gltf, kept, visibility);
+    }
+    kiln_gltf_put_instances(gltf, links, index, kept);
+    kiln_gltf_put_carried(gltf, json, kept, NULL);
+    kiln_json_end_optional(json, '}');
+}
+
+static void put_node(gltf_writer *gltf, const kiln_hierarchy *links, uint32_t index)
+{
+    kiln_buffer *json = &gltf->json;
+    const kiln_node *node = &gltf->scene->nodes[index];
+    gltf_kept kept = kiln_gltf_open_block(gltf, node->metadata.preserved);
+    uint32_t mesh = node->mesh;
+    for (uint32_t i = links[index].first_child; gltf->instance_counts[index] && mesh == KILN_NONE;
+         i = links[i].next_sibling) {
+        mesh = gltf->scene->nodes[i].is_instance ? gltf->scene->nodes[i].mesh : KILN_NONE;
+    }
     kiln_json_object(json, NULL);
     kiln_gltf_put_name(json, node->name);
     put_transform(json, &node->transform);
-    put_index(json, "mesh", node->mesh);
-    put_index(json, "skin", node->skin);
-    put_index(json, "camera", node->camera);
-    put_children(json, "children", links, index);
-    kiln_json_object(json, "extensions");
-    if (node->light != KILN_NONE && lights[node->light] != KILN_NONE) {
-        kiln_gltf_begin_extension(gltf, GLTF_LIGHTS);
-        kiln_json_integer(json, "light", lights[node->light]);
-        kiln_json_end_object(json);
+    put_index(json, "mesh", kiln_gltf_index_of(gltf, KILN_ELEMENT_MESH, mesh));
+    put_index(json, "skin", kiln_gltf_index_of(gltf, KILN_ELEMENT_SKIN, node->skin));
+    put_index(json, "camera", kiln_gltf_index_of(gltf, KILN_ELEMENT_CAMERA, node->camera));
+    put_weights(gltf, mesh, kept);
+    kiln_json_array(json, "children");
+    for (uint32_t i = links[index].first_child; i != KILN_NONE; i = links[i].next_sibling) {
+        put_index(json, NULL, kiln_gltf_index_of(gltf, KILN_ELEMENT_NODE, i));
     }
-    if (node->hidden) {
-        kiln_gltf_begin_extension(gltf, GLTF_VISIBILITY);
-        kiln_json_bool(json, "visible", false);
-        kiln_json_end_object(json);
-    }
-    kiln_json_end_optional(json, '}');
+    kiln_json_end_optional(json, ']');
+    put_node_extensions(gltf, links, index, kept);
+    kiln_gltf_put_extras(gltf, json, node->metadata.extras);
     kiln_json_end_object(json);
 }
 
-static void put_tree(gltf_writer *gltf, const kiln_hierarchy *links, const uint32_t *lights)
+static void put_shown_roots(gltf_writer *gltf, const kiln_hierarchy *links)
+{
+    const kiln_scene *scene = gltf->scene;
+    for (uint32_t i = links[scene->node_count].first_child; i != KILN_NONE;
+         i = links[i].next_sibling) {
+        if (!scene->nodes[i].outside_scene) {
+            put_index(&gltf->json, NULL, kiln_gltf_index_of(gltf, KILN_ELEMENT_NODE, i));
+        }
+    }
+}
+
+/* `last_scenes` has one above the last scene that listed each of the document's nodes. */
+static void put_listed_roots(gltf_writer *gltf, const kiln_hierarchy *links, uint32_t index,
+                             uint32_t common_root, uint32_t *last_scenes)
+{
+    const kiln_subscene *subscene = &gltf->scene->subscenes[index];
+    for (uint32_t i = 0; i < subscene->node_count; i++) {
+        if (subscene->nodes[i] == KILN_NONE) {
+            continue;
+        }
+        uint32_t root = links[subscene->nodes[i]].root;
+        bool is_wrapped = common_root != KILN_NONE && !gltf->scene->nodes[root].outside_scene;
+        root = is_wrapped ? common_root : kiln_gltf_index_of(gltf, KILN_ELEMENT_NODE, root);
+        if (last_scenes[root] != index + 1) {
+            last_scenes[root] = index + 1;
+            put_index(&gltf->json, NULL, root);
+        }
+    }
+}
+
+static void put_scenes(gltf_writer *gltf, const kiln_hierarchy *links, uint32_t common_root)
+{
+    static const kiln_subscene unnamed = {.name = ""};
+    const kiln_scene *scene = gltf->scene;
+    kiln_buffer *json = &gltf->json;
+    uint32_t *last_scenes =
+        kiln_gltf_alloc_zeroed(gltf, scene->node_count + 1ULL, sizeof(uint32_t));
+    kiln_json_integer(json, "scene", scene->default_subscene);
+    kiln_json_array(json, "scenes");
+    for (uint32_t i = 0; last_scenes && (!i || i < scene->subscene_count); i++) {
+        const kiln_subscene *subscene = scene->subscene_count ? &scene->subscenes[i] : &unnamed;
+        kiln_json_object(json, NULL);
+        kiln_gltf_put_name(json, subscene->name);
+        kiln_json_array(json, "nodes");
+        if (i != scene->default_subscene) {
+            put_listed_roots(gltf, links, i, common_root, last_scenes);
+        } else if (common_root != KILN_NONE) {
+            put_index(json, NULL, common_root);
+        } else {
+            put_shown_roots(gltf, links);
+        }
+        kiln_json_end_optional(json, ']');
+        kiln_gltf_end_element(gltf, json, kiln_gltf_open_block(gltf, subscene->metadata.preserved),
+                              subscene->metadata.extras);
+    }
+    kiln_json_end_array(json);
+}
+
+static void put_tree(gltf_writer *gltf, const kiln_hierarchy *links)
 {
     kiln_buffer *json = &gltf->json;
-    uint32_t count = gltf->scene->node_count;
+    const gltf_order *order = &gltf->orders[KILN_ELEMENT_NODE];
     bool adds_root = needs_common_root(gltf->scene, links);
-    kiln_json_integer(json, "scene", 0);
-    kiln_json_array(json, "scenes");
-    kiln_json_object(json, NULL);
-    if (adds_root) {
-        kiln_json_array(json, "nodes");
-        kiln_json_integer(json, NULL, count);
-        kiln_json_end_array(json);
-    } else {
-        put_children(json, "nodes", links, count);
-    }
-    kiln_json_end_object(json);
-    kiln_json_end_array(json);
-
+    put_scenes(gltf, links, adds_root ? order->count : KILN_NONE);
     kiln_json_array(json, "nodes");
-    for (uint32_t i = 0; i < count; i++) {
-        put_node(gltf, links, i, lights);
+    for (uint32_t i = 0; i < order->count; i++) {
+        put_node(gltf, links, order->elements[i]);
     }
     if (adds_root) {
         kiln_json_object(json, NULL);
         kiln_gltf_put_name(json, "Root");
-        put_children(json, "children", links, count);
+        kiln_json_array(json, "children");
+        put_shown_roots(gltf, links);
+        kiln_json_end_optional(json, ']');
         kiln_json_end_object(json);
     }
     kiln_json_end_optional(json, ']');
 }
 
+/* An edit may have added a joint above the source's skeleton root. */
+static uint32_t skeleton_root(const kiln_scene *scene, const kiln_skin *skin, gltf_kept kept)
+{
+    uint32_t root = kiln_gltf_kept_index(kiln_gltf_kept(kept, "@skeleton"));
+    for (uint32_t i = 0; root != KILN_NONE && i < skin->joint_count; i++) {
+        uint32_t node = skin->joints[i];
+        while (node != KILN_NONE && node > root) {
+            node = scene->nodes[node].parent;
+        }
+        root = node == root ? root : KILN_NONE;
+    }
+    return root;
+}
+
 static void put_skin(gltf_writer *gltf, const kiln_skin *skin)
 {
     kiln_buffer *json = &gltf->json;
+    gltf_kept kept = kiln_gltf_open_block(gltf, skin->metadata.preserved);
     float *binds = kiln_gltf_alloc(gltf, skin->joint_count, 16 * sizeof *binds);
     for (size_t i = 0; binds && i < 16 * (size_t)skin->joint_count; i++) {
         binds[i] =
             i % 4 == 3 ? (float)(i % 16 == 15) : (float)skin->inverse_binds[i / 16].m[i % 16];
     }
+    gltf_array array = kiln_gltf_float_array(binds, 16);
+    gltf_slice slice = kiln_gltf_add_array(gltf, GLTF_BIND_POOL, array, skin->joint_count);
+    gltf_accessor accessor =
+        kiln_gltf_accessor_of(slice.view, slice.offset, array, skin->joint_count);
+    accessor.kept = kiln_gltf_kept(kept, "inverseBindMatrices");
     kiln_json_object(json, NULL);
     kiln_gltf_put_name(json, skin->name);
-    kiln_json_integer(json, "inverseBindMatrices",
-                      kiln_gltf_add_pooled(gltf, GLTF_BIND_POOL, kiln_gltf_float_array(binds, 16),
-                                           skin->joint_count, NULL));
+    kiln_json_integer(json, "inverseBindMatrices", kiln_gltf_add_accessor(gltf, accessor));
+    put_index(json, "skeleton",
+              kiln_gltf_index_of(gltf, KILN_ELEMENT_NODE, skeleton_root(gltf->scene, skin, kept)));
     kiln_json_array(json, "joints");
     for (uint32_t i = 0; i < skin->joint_count; i++) {
-        kiln_json_integer(json, NULL, skin->joints[i]);
+        put_index(json, NULL, kiln_gltf_index_of(gltf, KILN_ELEMENT_NODE, skin->joints[i]));
     }
     kiln_json_end_array(json);
-    kiln_json_end_object(json);
-}
-
-static void put_camera(kiln_buffer *json, const kiln_camera *camera)
-{
-    const char *type = camera->orthographic ? "orthographic" : "perspective";
-    kiln_json_object(json, NULL);
-    kiln_gltf_put_name(json, camera->name);
-    kiln_json_string(json, "type", type);
-    kiln_json_object(json, type);
-    if (camera->orthographic) {
-        double half_width = (double)camera->half_height * (camera->aspect > 0 ? camera->aspect : 1);
-        kiln_json_double(json, "xmag", half_width);
-        kiln_json_float(json, "ymag", camera->half_height);
-    } else {
-        kiln_json_float(json, "yfov", camera->vertical_fov);
-        if (camera->aspect > 0) {
-            kiln_json_float(json, "aspectRatio", camera->aspect);
-        }
-    }
-    kiln_json_float(json, "znear", camera->near_plane);
-    kiln_json_float(json, "zfar", camera->far_plane);
-    kiln_json_end_object(json);
-    kiln_json_end_object(json);
-}
-
-static void put_light(kiln_buffer *json, const kiln_light *light)
-{
-    kiln_json_object(json, NULL);
-    kiln_gltf_put_name(json, light->name);
-    kiln_json_string(json, "type", kiln_gltf_light_types[light->kind]);
-    kiln_json_floats(json, "color", light->color, 3);
-    kiln_json_float(json, "intensity", light->intensity);
-    if (light->kind == KILN_LIGHT_SPOT) {
-        kiln_json_object(json, "spot");
-        kiln_json_float(json, "innerConeAngle", light->inner_angle);
-        kiln_json_float(json, "outerConeAngle", light->outer_angle);
-        kiln_json_end_object(json);
-    }
-    kiln_json_end_object(json);
-}
-
-/* Returns the document's index for each of the scene's lights. */
-static uint32_t *put_lights(gltf_writer *gltf)
-{
-    const kiln_scene *scene = gltf->scene;
-    uint32_t *indices = kiln_gltf_alloc(gltf, scene->light_count, sizeof *indices);
-    uint32_t count = 0;
-    for (uint32_t i = 0; indices && i < scene->light_count; i++) {
-        indices[i] = scene->lights[i].kind == KILN_LIGHT_AMBIENT ? KILN_NONE : count++;
-    }
-    kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
-                    scene->light_count - count, "glTF has no ambient light, so one is left out");
-    if (count) {
-        kiln_json_object(&gltf->json, "extensions");
-        kiln_gltf_begin_extension(gltf, GLTF_LIGHTS);
-        kiln_json_array(&gltf->json, "lights");
-        for (uint32_t i = 0; i < scene->light_count; i++) {
-            if (indices[i] != KILN_NONE) {
-                put_light(&gltf->json, &scene->lights[i]);
-            }
-        }
-        kiln_json_end_array(&gltf->json);
-        kiln_json_end_object(&gltf->json);
-        kiln_json_end_object(&gltf->json);
-    }
-    return indices;
+    kiln_gltf_end_element(gltf, json, kept, skin->metadata.extras);
 }
 
 void kiln_gltf_write_nodes(gltf_writer *gltf)
 {
-    const kiln_scene *scene = gltf->scene;
-    const kiln_hierarchy *links = kiln_build_hierarchy(gltf->scratch, scene);
-    const uint32_t *lights = put_lights(gltf);
+    const gltf_order *skins = &gltf->orders[KILN_ELEMENT_SKIN];
+    const kiln_hierarchy *links = kiln_build_hierarchy(gltf->scratch, gltf->scene);
     gltf->failed |= !links;
-    if (links && lights) {
-        put_tree(gltf, links, lights);
+    if (links) {
+        put_tree(gltf, links);
     }
     kiln_json_array(&gltf->json, "skins");
-    for (uint32_t i = 0; i < scene->skin_count; i++) {
-        put_skin(gltf, &scene->skins[i]);
-    }
-    kiln_json_end_optional(&gltf->json, ']');
-    kiln_json_array(&gltf->json, "cameras");
-    for (uint32_t i = 0; i < scene->camera_count; i++) {
-        put_camera(&gltf->json, &scene->cameras[i]);
+    for (uint32_t i = 0; i < skins->count; i++) {
+        put_skin(gltf, &gltf->scene->skins[skins->elements[i]]);
     }
     kiln_json_end_optional(&gltf->json, ']');
 }

@@ -54,10 +54,11 @@ gltf_array kiln_gltf_vertex_array(gltf_writer *gltf, gltf_quantity quantity, con
         [GLTF_TANGENTS] = {4, GLTF_BYTE, INT8_MAX, -1, 1},
         [GLTF_COLORS] = {4, GLTF_UNSIGNED_BYTE, UINT8_MAX, 0, 1},
         [GLTF_UVS] = {2, GLTF_UNSIGNED_SHORT, UINT16_MAX, 0, 1},
+        [GLTF_EXACT_VECTORS] = {.width = 3},
     };
     integer_form form = forms[quantity];
     bool is_direction = quantity == GLTF_NORMALS || quantity == GLTF_TANGENTS;
-    bool fits = gltf->quantizes;
+    bool fits = gltf->quantizes && quantity != GLTF_EXACT_VECTORS;
     for (size_t i = 0; fits && !is_direction && i < count * form.width; i++) {
         fits = values[i] >= form.low && values[i] <= form.high;
     }
@@ -67,6 +68,28 @@ gltf_array kiln_gltf_vertex_array(gltf_writer *gltf, gltf_quantity quantity, con
     gltf->uses[GLTF_QUANTIZATION] = true;
     return is_direction && gltf->compresses ? octahedral_of(gltf, values, count, form.width)
                                             : integers_of(gltf, form, values, count);
+}
+
+gltf_array kiln_gltf_custom_array(gltf_writer *gltf, const kiln_attribute *attribute,
+                                  const float *values, size_t count)
+{
+    gltf_component component = (gltf_component)attribute->component_type;
+    size_t size = kiln_gltf_component_size(component);
+    bool is_signed = component == GLTF_BYTE || component == GLTF_SHORT;
+
+    /* Without an extension, further colours and UVs may be only unsigned and normalized. */
+    bool is_allowed = attribute->name[0] == '_' || (attribute->normalized && !is_signed);
+    bool fits = is_allowed && (size == 1 || size == 2);
+    float max = fits ? ldexpf(1, 8 * (int)size - is_signed) - 1 : 1;
+    float unit = attribute->normalized ? max : 1;
+    float min = attribute->normalized ? -1 : -max - 1;
+    integer_form form = {attribute->width, component, unit, is_signed ? min : 0, max / unit};
+    for (size_t i = 0; fits && i < count * form.width; i++) {
+        fits = values[i] >= form.low && values[i] <= form.high &&
+               roundf(values[i] * unit) / unit == values[i];
+    }
+    return fits ? integers_of(gltf, form, values, count)
+                : kiln_gltf_float_array(values, form.width);
 }
 
 /* The step follows how far the track moves rather than where, so that a small motion far from the

@@ -175,16 +175,8 @@ TEST(the_example_character_survives_gltf_to_gltf)
 TEST(whatever_the_gltf_reader_drops_is_reported)
 {
     static const char *const losses[][2] = {
-        {GLTF_TRIANGLE ",'extensionsUsed':['KHR_materials_volume']", "KHR_materials_volume"},
-        {GLTF_SHOWING("'attributes':{'POSITION':0,'_HEAT':0}"), "_HEAT"},
-        {GLTF_SHOWING("'attributes':{'POSITION':0,'COLOR_1':0}"), "COLOR_1"},
-        {GLTF_SHOWING(GLTF_CORNERS ",'targets':[{'POSITION':0},{'TANGENT':0}]"), "TANGENT"},
         {GLTF_SHOWING(GLTF_CORNERS ",'mode':1"), "left over"},
         {GLTF_SHOWING(GLTF_CORNERS "},{'attributes':{'NORMAL':0}"), "no positions"},
-        {"'nodes':[{'extras':{'team':2}}]", "extras"},
-        {"'nodes':[{'extras':'a note'}]", "extras"},
-        {"'nodes':[{}]," GLTF_MESH(GLTF_CORNERS), "meshes[0] is not used"},
-        {GLTF_TRIANGLE ",'materials':[{}]", "materials[0] is not used"},
         {GLTF_TRIANGLE ",'animations':[{'channels':[{'sampler':0,'target':{'path':'pointer'}}]}]",
          "a channel of animations[0]"},
     };
@@ -192,12 +184,8 @@ TEST(whatever_the_gltf_reader_drops_is_reported)
         expect_warning(load_text(gltf_text(gltf_start(), losses[i][0])), KILN_WARNING_DROPPED,
                        losses[i][1]);
     }
-    expect_warning(
-        load_material("'extensions':{'KHR_materials_clearcoat':{'clearcoatTexture':{'index':0}}}"),
-        KILN_WARNING_DROPPED, "clearcoatTexture");
-    expect_warning(
-        load_material("'extensions':{'KHR_materials_sheen':{'sheenColorFactor':[1,0,0]}}"),
-        KILN_WARNING_APPROXIMATED, "sheen");
+    expect_warning(load_material("'extensions':{'KHR_materials_sheen':{'colorFactor':[1,0,0]}}"),
+                   KILN_WARNING_DROPPED, "colorFactor");
 }
 
 TEST(a_gltf_index_of_refraction_of_zero_means_a_very_high_one)
@@ -209,7 +197,7 @@ TEST(a_gltf_index_of_refraction_of_zero_means_a_very_high_one)
             ",'material':0") ",'materials':[{'extensions':{'KHR_materials_ior':{'ior':0}}}]");
     const kiln_scene *scene = load_text(text);
     expect_near(scene->materials[0].ior, 1000);
-    expect_warning(scene, KILN_WARNING_APPROXIMATED, "of 0, for infinity, which becomes 1000");
+    expect_json(glb_of(scene).json, "materials/0/extensions/KHR_materials_ior/ior", 0);
     scene = load_text(replaced(text, "ior\":0", "ior\":0.5"));
     expect_near(scene->materials[0].ior, 1);
     expect_warning(scene, KILN_WARNING_APPROXIMATED, "below 1");

@@ -26,12 +26,12 @@ static blob small_glb(void)
 
 TEST(a_required_gltf_extension_is_refused_by_name)
 {
-    const char *members = GLTF_TRIANGLE
-        ",'extensionsRequired':['KHR_texture_transform','KHR_draco_mesh_compression']";
-    expect_error(refusal_of_members(members), KILN_ERROR_UNSUPPORTED, "KHR_draco_mesh_compression");
+    const char *members =
+        GLTF_TRIANGLE ",'extensionsRequired':['KHR_texture_transform','ACME_compression']";
+    expect_error(refusal_of_members(members), KILN_ERROR_UNSUPPORTED, "ACME_compression");
     expect_exit(run_meshkiln("convert", write_text("a.gltf", gltf_text(gltf_start(), members)),
                              "-o", "a.glb"),
-                1, "KHR_draco_mesh_compression");
+                1, "ACME_compression");
     assert_false(file_exists("a.glb"));
 }
 

@@ -40,15 +40,6 @@ TEST(gltf_children_may_come_first_and_share_a_mesh)
     expect_bounds(shape_at_rest(scene), 0, 0, 0, 6, 2, 0);
 }
 
-TEST(only_the_default_gltf_scene_is_read)
-{
-    kiln_scene *scene = load_members("'scene':1,'scenes':[{'nodes':[0]},{'nodes':[1]}],"
-                                     "'nodes':[{'name':'a'},{'name':'b'}]");
-    assert_int_equal(scene->node_count, 1);
-    assert_string_equal(scene->nodes[0].name, "b");
-    expect_warning(scene, KILN_WARNING_DROPPED, "default scene");
-}
-
 TEST(a_default_gltf_scene_that_is_not_there_is_reported)
 {
     kiln_scene *scene = load_members("'scene':3,'scenes':[{'nodes':[0]}]," GLTF_TRIANGLE);
@@ -212,7 +203,7 @@ TEST(a_gltf_spline_follows_its_tangents)
     for (int i = 0; i <= 14; i++) {
         expect_within(x_at(scene, i / 7.0), pow(i / 7.0, 3), 1e-3);
     }
-    expect_warning(scene, KILN_WARNING_APPROXIMATED, "cubic spline");
+    expect_no_warnings(scene);
 }
 
 TEST(gltf_rotations_may_be_quantised_or_splines)
@@ -250,7 +241,7 @@ TEST(a_second_gltf_channel_for_one_property_is_left_out)
                            CHANNEL("translation") "," CHANNEL("scale") "," CHANNEL("translation")));
     assert_int_equal(scene->clips[0].track_count, 2);
     expect_near(x_at(scene, 0.5), 4);
-    expect_warning(scene, KILN_WARNING_DROPPED, "translation of nodes[0] twice");
+    expect_warning(scene, KILN_WARNING_DROPPED, "translation of \"n\" twice");
 }
 
 TEST(gltf_cameras_keep_their_views)
@@ -284,7 +275,7 @@ TEST(gltf_lights_keep_their_kind_colour_and_cone)
     expect_numbers(spot->color, 1, 0.5, 0);
     const float numbers[] = {spot->intensity, spot->inner_angle, spot->outer_angle, sun->intensity};
     expect_numbers(numbers, 20, 0.2, 0.6, 1);
-    expect_warning(scene, KILN_WARNING_DROPPED, "range");
+    expect_near(spot->range, 9);
 }
 
 TEST(a_gltf_clip_with_keys_before_zero_is_moved_as_a_whole)

@@ -231,7 +231,7 @@ TEST(shrink_reader_refuses_what_the_decoders_would_assert_on)
 {
     static const char *const cases[][2] = {
         {",'mode':'STRIPS'", "\"mode\""},
-        {",'filter':'COLOR'", "\"filter\""},
+        {",'filter':'BLUR'", "\"filter\""},
         {",'count':0", "above 0"},
         {",'byteStride':0", "multiple of 4"},
         {",'byteStride':6", "multiple of 4"},
