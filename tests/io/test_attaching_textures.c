@@ -137,6 +137,8 @@ TEST(a_lone_image_is_the_colour_but_a_choice_is_not_guessed)
     const kiln_scene *scene =
         guessed("a/m/car.obj", "x", "a/m/Textures/colormap.png a/m/Preview.png");
     assert_string_equal(image_name(scene, "x", KILN_MAP_BASE_COLOR), "colormap.png");
+    write_pack("c/m/duck.obj", "", "c/m/duckCM.png");
+    assert_int_equal(guessed("c/m/car.obj", "x", "")->image_count, 0);
     scene = guessed("b/m/car.obj", "x", "b/m/oak_color.png b/m/pine_color.png");
     assert_int_equal(scene->image_count, 0);
     expect_warning(scene, KILN_WARNING_MISSING_FILE, "no texture could be guessed");

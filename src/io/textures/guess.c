@@ -38,7 +38,29 @@ typedef struct guesser {
     kiln_arena *scratch;
     const char *model;               /* its key */
     KILN_LIST(candidate) candidates; /* the nearest first */
+    kiln_table neighbours;           /* the keys of the other models beside the model */
 } guesser;
+
+static bool add_neighbour(guesser *self, kiln_span path)
+{
+    const char *key = kiln_name_key(self->scratch, kiln_path_stem(path));
+    uint32_t *slot = key ? kiln_table_at(self->scratch, &self->neighbours, kiln_span_of(key)) : NULL;
+    if (slot && kiln_is_among(kiln_path_extension(path), "obj fbx dae gltf glb md5mesh") && strcmp(key, self->model) != 0) {
+        *slot = 0;
+    }
+    return slot != NULL;
+}
+
+/* Whether the set's name starts with that of another model, to which it then belongs. */
+static bool is_of_another_model(const guesser *self, const char *set)
+{
+    for (size_t size = 1; size <= strlen(set); size++) {
+        if ((!set[size] || set[size] == ' ') && kiln_table_get(&self->neighbours, (kiln_span){set, size}) != KILN_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
 
 /* In "textures/Body/normal.png" the folder names the set. */
 static bool add_candidate(guesser *self, const kiln_tree_file *file, bool is_local)
@@ -46,7 +68,7 @@ static bool add_candidate(guesser *self, const kiln_tree_file *file, bool is_loc
     kiln_span path = kiln_span_of(file->path);
     candidate found = {.path = file->path, .is_local = is_local};
     if (!kiln_is_among(kiln_path_extension(path), KILN_IMAGE_EXTENSIONS)) {
-        return true;
+        return file->depth || add_neighbour(self, path);
     }
     if (!kiln_parse_texture_name(self->scratch, kiln_path_stem(path), &found.name)) {
         return false;
@@ -183,7 +205,7 @@ static const char *only_free_set(const guesser *self)
             const candidate *image = &self->candidates.items[i];
             bool has_role = image->name.role && !image->name.is_initial;
             if (!image->is_local || image->is_claimed || image->name.is_other ||
-                (!pass && !has_role)) {
+                (!pass && !has_role) || is_of_another_model(self, image->name.set)) {
                 continue;
             }
             if (only && strcmp(only, image->name.set) != 0) {
@@ -215,12 +237,27 @@ static bool has_role_in_set(const candidate *image, const kiln_texture_role *rol
     return is_in_set(image->name.role ? image->name.whole : image->name.set, set);
 }
 
+static bool has_image_named(const kiln_scene *scene, const kiln_material *material, const char *path)
+{
+    for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
+        uint32_t image = kiln_texture_of(material, slot)->image;
+        if (image != KILN_NONE && scene->images[image].data &&
+            kiln_span_is(kiln_path_file_name(kiln_span_of(path)), scene->images[image].name)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Appends the image's name to `*names` if the material took it. */
 static bool try_image(guesser *self, uint32_t material, const kiln_texture_role *role,
                       const char *path, const char **names)
 {
     const kiln_scene *scene = self->files->scene;
     kiln_material before = scene->materials[material];
+    if (has_image_named(scene, &before, path)) {
+        return true; /* the model gives it another role */
+    }
     if (!kiln_attach_image(self->files, material, role, path, false)) {
         return false;
     }
