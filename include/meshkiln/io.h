@@ -148,6 +148,9 @@ typedef struct kiln_save_opts {
      * tracks that only restate the rest pose, samples splines, and writes specular-glossiness as
      * metallic-roughness. */
     bool web;
+
+    bool posed;  /* STL and PLY: write the pose of `clip` at `time`, not the rest pose */
+    double time; /* seconds */
 } kiln_save_opts;
 
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.
@@ -191,6 +194,7 @@ typedef struct kiln_format_info {
     bool can_quantize;  /* saving takes `quantize` and `compress` */
     bool clips_only;    /* it holds the clips of a model, for three.js, and no meshes */
     bool is_scene;      /* it places models from other files, and shares its extension with YAML */
+    bool holds_pose;    /* kiln_save_opts.posed applies */
 } kiln_format_info;
 
 /* Returns static data, or NULL if `format` is none. To list the formats, count up from

@@ -44,8 +44,10 @@ typedef struct guesser {
 static bool add_neighbour(guesser *self, kiln_span path)
 {
     const char *key = kiln_name_key(self->scratch, kiln_path_stem(path));
-    uint32_t *slot = key ? kiln_table_at(self->scratch, &self->neighbours, kiln_span_of(key)) : NULL;
-    if (slot && kiln_is_among(kiln_path_extension(path), "obj fbx dae gltf glb md5mesh") && strcmp(key, self->model) != 0) {
+    uint32_t *slot =
+        key ? kiln_table_at(self->scratch, &self->neighbours, kiln_span_of(key)) : NULL;
+    if (slot && kiln_is_among(kiln_path_extension(path), "obj fbx dae gltf glb md5mesh") &&
+        strcmp(key, self->model) != 0) {
         *slot = 0;
     }
     return slot != NULL;
@@ -55,7 +57,8 @@ static bool add_neighbour(guesser *self, kiln_span path)
 static bool is_of_another_model(const guesser *self, const char *set)
 {
     for (size_t size = 1; size <= strlen(set); size++) {
-        if ((!set[size] || set[size] == ' ') && kiln_table_get(&self->neighbours, (kiln_span){set, size}) != KILN_NONE) {
+        if ((!set[size] || set[size] == ' ') &&
+            kiln_table_get(&self->neighbours, (kiln_span){set, size}) != KILN_NONE) {
             return true;
         }
     }
@@ -237,7 +240,8 @@ static bool has_role_in_set(const candidate *image, const kiln_texture_role *rol
     return is_in_set(image->name.role ? image->name.whole : image->name.set, set);
 }
 
-static bool has_image_named(const kiln_scene *scene, const kiln_material *material, const char *path)
+static bool has_image_named(const kiln_scene *scene, const kiln_material *material,
+                            const char *path)
 {
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
         uint32_t image = kiln_texture_of(material, slot)->image;
