@@ -28,7 +28,10 @@ void kiln_dae_read_camera(dae_reader *dae, const xml_element *element, kiln_came
     double height = half_extent(dae, projection, "yfov", "ymag");
     double aspect =
         width > 0 && height > 0 ? width / height : setting(dae, projection, "aspect_ratio", 0);
-    height = height > 0 ? height : width / (aspect > 0 ? aspect : 1);
+    double ratio = aspect > 0 ? aspect : 1;
+
+    /* Blender writes the extent of the picture's longer side as the horizontal one. */
+    height = height > 0 ? height : width / (dae->is_from_modern_blender ? fmax(ratio, 1) : ratio);
     camera->orthographic = kiln_xml_is(projection, "orthographic");
     kiln_set_projection(camera, height, aspect, setting(dae, projection, "znear", 0),
                         setting(dae, projection, "zfar", 0));

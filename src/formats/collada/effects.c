@@ -100,9 +100,13 @@ static const xml_element *emission_of(const xml_element *shader)
 static bool read_maps(dae_reader *dae, dae_effect *effect)
 {
     const xml_element *shader = effect->shader;
+    const xml_element *specular = kiln_xml_child(shader, "specular");
+    if (!kiln_xml_child(specular, "texture")) { /* 3ds Max has a map for the strength too */
+        specular = kiln_xml_find(effect->technique, "specularLevel");
+    }
     return kiln_dae_texture(dae, effect, diffuse_of(shader), KILN_MAP_BASE_COLOR) &&
            kiln_dae_texture(dae, effect, emission_of(shader), KILN_MAP_EMISSIVE) &&
-           kiln_dae_texture(dae, effect, kiln_xml_child(shader, "specular"), KILN_MAP_SPECULAR) &&
+           kiln_dae_texture(dae, effect, specular, KILN_MAP_SPECULAR) &&
            kiln_dae_texture(dae, effect, kiln_xml_find(effect->technique, "bump normal"),
                             KILN_MAP_BUMP) &&
            kiln_dae_texture(dae, effect, kiln_xml_child(shader, "transparent"), KILN_MAP_OPACITY);

@@ -2,7 +2,9 @@
 #include "base/maths.h"
 #include "formats/collada/reader.h"
 
-enum { NAME_COPIES = 8 }; /* each instance checks, stores and indexes its name */
+/* For kiln_dae_charge(). An instance takes a scene node and its pose, and checks, stores and
+ * indexes its name. */
+enum { NODE_COST = 384, NAME_COPIES = 8 };
 
 static const struct {
     const char *name;
@@ -20,7 +22,7 @@ dae_node *kiln_dae_node(dae_reader *dae, xml_element *element)
     if (!node || !kiln_dae_read_extras(dae, element, &node->extras)) {
         return NULL;
     }
-    node->cost = element->size + NAME_COPIES * strlen(kiln_dae_name(element));
+    node->cost = NODE_COST + element->size + NAME_COPIES * strlen(kiln_dae_name(element));
     for (const xml_element *child = element->first_child; child; child = child->next) {
         node->cost -= kiln_xml_is(child, "node") ? child->size : 0;
         for (size_t kind = 0; kind < DAE_OP_KIND_COUNT; kind++) {

@@ -6,16 +6,33 @@
 #include <libdeflate.h>
 #include <stdlib.h>
 
-enum { MAX_DEFLATE_RATIO = 1032, BATCH_SIZE = 32 << 10, FIRST_VERSION_WITH_BITS = 7200 };
+enum {
+    MAX_DEFLATE_RATIO = 1032,
+    MIN_PREDECODED_SIZE = 65,
+    BATCH_SIZE = 32 << 10,
+    FIRST_VERSION_WITH_BITS = 7200
+};
+
+#define SPAN(text)                                                                                 \
+    {                                                                                              \
+        text, sizeof(text) - 1                                                                     \
+    }
 
 static const struct {
-    const char *name;
+    kiln_span name;
     fbx_type type;
 } COMMON_ARRAYS[] = {
-    {"KeyTime", FBX_LONGS},    {"KeyValueFloat", FBX_FLOATS},  {"Vertices", FBX_FLOATS},
-    {"Normals", FBX_FLOATS},   {"NormalsIndex", FBX_INTEGERS}, {"PolygonVertexIndex", FBX_INTEGERS},
-    {"UV", FBX_FLOATS},        {"UVIndex", FBX_INTEGERS},      {"Materials", FBX_INTEGERS},
-    {"Indexes", FBX_INTEGERS}, {"Weights", FBX_FLOATS},
+    {SPAN("KeyTime"), FBX_LONGS},
+    {SPAN("KeyValueFloat"), FBX_FLOATS},
+    {SPAN("Vertices"), FBX_FLOATS},
+    {SPAN("Normals"), FBX_FLOATS},
+    {SPAN("NormalsIndex"), FBX_INTEGERS},
+    {SPAN("PolygonVertexIndex"), FBX_INTEGERS},
+    {SPAN("UV"), FBX_FLOATS},
+    {SPAN("UVIndex"), FBX_INTEGERS},
+    {SPAN("Materials"), FBX_INTEGERS},
+    {SPAN("Indexes"), FBX_INTEGERS},
+    {SPAN("Weights"), FBX_FLOATS},
 };
 
 /* The state of one decoding thread. */
@@ -228,8 +245,12 @@ bool kiln_fbx_array(fbx_tree *tree, const fbx_record *record, const char *child,
     *out = (fbx_array){.type = type};
     if (holder && !(holder->decoded && holder->decoded->type == type)) {
         decoder d = {tree, &tree->ctx->scratch, NULL, NULL};
-        bool ok = count_inflation(tree, holder, &(uint64_t){0}) && decode(&d, holder, type);
-        libdeflate_free_decompressor(d.inflater);
+        bool is_small = holder->values.size < MIN_PREDECODED_SIZE;
+        bool ok =
+            (is_small || count_inflation(tree, holder, &(uint64_t){0})) && decode(&d, holder, type);
+        if (d.inflater) {
+            libdeflate_free_decompressor(d.inflater);
+        }
         if (d.error) {
             return kiln_fail(tree->ctx, KILN_ERROR_MALFORMED, kiln_fbx_place(tree, holder),
                              "the array \"%s\" %s", child, d.error);
@@ -260,15 +281,15 @@ static bool list_wanted(predecode_job *job, fbx_record *parent, size_t levels)
     for (fbx_record *record = parent->first_child; record; record = record->next) {
         size_t size =
             record->values.size + (record->first_child ? record->first_child->values.size : 0);
-        for (size_t i = 0; size > 64 && i < KILN_COUNT_OF(COMMON_ARRAYS); i++) {
-            if (kiln_span_is(record->name, COMMON_ARRAYS[i].name) &&
+        for (size_t i = 0; size >= MIN_PREDECODED_SIZE && i < KILN_COUNT_OF(COMMON_ARRAYS); i++) {
+            if (kiln_span_equal(record->name, COMMON_ARRAYS[i].name) &&
                 (!count_inflation(job->tree, record, &job->inflated_size) ||
                  !KILN_APPEND(&job->tree->ctx->scratch, &job->wanted,
                               (wanted_array){record, COMMON_ARRAYS[i].type, size}))) {
                 return false;
             }
         }
-        if (levels && !kiln_span_starts(record->name, "Properties") &&
+        if (levels && record->first_child && !kiln_span_starts(record->name, "Properties") &&
             !list_wanted(job, record, levels - 1)) {
             return false;
         }

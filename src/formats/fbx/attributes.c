@@ -150,8 +150,9 @@ KILN_INLINED size_t fill_mapped(const fbx_geometry *geometry, layer source, mapp
     const int32_t *indices = source.indices.values;
     size_t stride = geometry->attributes.slot_count;
     size_t out_of_range = 0;
-    for (size_t corner = 0, face = 0; corner < geometry->corner_count;
-         face += geometry->polygons[corner++] < 0) {
+    const int32_t *polygons = geometry->polygons;
+    for (size_t corner = 0, face = 0, count = geometry->corner_count; corner < count;
+         face += polygons[corner++] < 0) {
         const size_t choices[] = {corner, kiln_fbx_position_of(geometry, corner), face, 0};
         int64_t index = (int64_t)choices[by];
         if (source.indices.count) {
@@ -163,10 +164,21 @@ KILN_INLINED size_t fill_mapped(const fbx_geometry *geometry, layer source, mapp
     return out_of_range;
 }
 
+/* The two common cases get loops of their own. */
 static size_t fill_slot(const fbx_geometry *geometry, const layer *source, uint32_t *out)
 {
-    return source->mapping == BY_CORNER ? fill_mapped(geometry, *source, BY_CORNER, out)
-                                        : fill_mapped(geometry, *source, source->mapping, out);
+    size_t stride = geometry->attributes.slot_count;
+    size_t count = geometry->corner_count;
+    if (source->mapping == BY_CORNER && !source->indices.count && source->count >= count) {
+        for (size_t corner = 0; corner < count; corner++) {
+            out[corner * stride] = (uint32_t)corner;
+        }
+        return 0;
+    }
+    if (source->mapping == BY_CORNER) {
+        return fill_mapped(geometry, *source, BY_CORNER, out);
+    }
+    return fill_mapped(geometry, *source, source->mapping, out);
 }
 
 /* Returns the highest index that a corner uses in this slot, plus one. */

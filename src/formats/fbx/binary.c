@@ -11,7 +11,7 @@ bool kiln_fbx_is_binary(kiln_span bytes)
     return kiln_span_starts(bytes, "Kaydara FBX Binary");
 }
 
-static uint64_t read_unsigned(const fbx_tree *tree, const char *bytes, size_t size)
+static inline uint64_t read_unsigned(const fbx_tree *tree, const char *bytes, size_t size)
 {
     uint64_t value = 0;
     if (size == sizeof(uint32_t)) { /* a constant size is one instruction */
@@ -27,8 +27,9 @@ static uint64_t read_unsigned(const fbx_tree *tree, const char *bytes, size_t si
 size_t kiln_fbx_element_size(char element)
 {
     static const uint8_t sizes[256] = {
-        ['b'] = 1, ['c'] = 1, ['z'] = 1, ['y'] = 2, ['i'] = 4, ['f'] = 4, ['l'] = 8, ['d'] = 8};
-    return sizes[(unsigned char)kiln_lower(element)];
+        ['b'] = 1, ['c'] = 1, ['z'] = 1, ['y'] = 2, ['i'] = 4, ['f'] = 4, ['l'] = 8, ['d'] = 8,
+        ['B'] = 1, ['C'] = 1, ['Z'] = 1, ['Y'] = 2, ['I'] = 4, ['F'] = 4, ['L'] = 8, ['D'] = 8};
+    return sizes[(unsigned char)element];
 }
 
 void kiln_fbx_read_scalar(const fbx_tree *tree, char element, const char *bytes, fbx_value *out)
@@ -62,7 +63,7 @@ static bool is_array(char code)
 
 /* A value is a type code, a fixed-size part, and then the payload of a string or array. Returns the
  * payload, whose `data` is NULL if the value does not fit in `rest`. `rest` must not be empty. */
-static inline kiln_span measure(const fbx_tree *tree, kiln_span rest)
+KILN_INLINED kiln_span measure(const fbx_tree *tree, kiln_span rest)
 {
     char code = rest.data[0];
     size_t fixed = is_text(code) ? 4 : kiln_fbx_element_size(code);
@@ -238,7 +239,8 @@ static bool parse_record(binary_parser *parser, bool *is_null)
         parser->link = &record->first_child;
         parser->depth++;
     }
-    return check_values(tree, record) && kiln_fbx_check_depth(tree, record, parser->depth);
+    return check_values(tree, record) &&
+           (parser->parent != record || kiln_fbx_check_depth(tree, record, parser->depth));
 }
 
 /* Children end at a null record or at their parent's end. The file must end with a null record. */

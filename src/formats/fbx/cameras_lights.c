@@ -95,8 +95,10 @@ static double perspective_half_height(const fbx_reader *fbx, const fbx_object *o
 static double orthographic_half_height(const fbx_reader *fbx, const fbx_object *object,
                                        double aspect)
 {
-    double half_size = kiln_fbx_scalar(fbx, object, "OrthoZoom", 1) *
-                       (fbx->is_from_blender ? 1 : ORTHOGRAPHIC_WIDTH) / 2;
+    /* Blender writes the zoom in metres, whatever the file's unit. */
+    double unit =
+        fbx->is_from_blender ? 1 / fbx->scene->source_space.metres_per_unit : ORTHOGRAPHIC_WIDTH;
+    double half_size = kiln_fbx_scalar(fbx, object, "OrthoZoom", 1) * unit / 2;
     if (fbx->is_from_blender || kiln_fbx_scalar(fbx, object, "GateFit", FIT_NONE) == FIT_NONE) {
         return half_size / fmax(aspect, 1);
     }

@@ -164,8 +164,10 @@ static bool add_node_motion(clip_builder *m, fbx_node *node)
         return ok;
     }
     if (!kiln_fbx_merge_key_times(&m->key_times) ||
-        !add_motion(m,
-                    (kiln_motion){.node = node->index, .evaluate = evaluate_own, .source = node})) {
+        !add_motion(m, (kiln_motion){.node = node->index,
+
+                                     .evaluate = evaluate_own,
+                                     .source = node})) {
         return false;
     }
     kiln_motion helper = {.node = node->helper, .evaluate = evaluate_helper, .source = node};

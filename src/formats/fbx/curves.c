@@ -74,6 +74,9 @@ static double extrapolate(const fbx_curve *curve, double time, bool before, bool
 
 double kiln_fbx_evaluate(const fbx_curve *curve, double time, bool before)
 {
+    if (curve->is_constant) {
+        return curve->keys.items[0].value;
+    }
     double start = curve->keys.items[0].time;
     double end = curve->keys.items[curve->keys.count - 1].time;
     if (curve->after.mode != 'C' && (before ? time > end : time >= end)) {

@@ -6,27 +6,39 @@ static bool read_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
     const fbx_record *record = geometry->object->record;
     const char *name = has_lines ? "PointsIndex" : "PolygonVertexIndex";
     fbx_array indices;
-    if (!kiln_fbx_array(&fbx->tree, record, name, FBX_INTEGERS, &indices) ||
-        !KILN_RESERVE(fbx->scratch, &geometry->sizes, indices.count / 3)) {
+    if (!kiln_fbx_array(&fbx->tree, record, name, FBX_INTEGERS, &indices)) {
         return false;
     }
     geometry->polygons = indices.values;
     geometry->corner_count = indices.count;
-    for (size_t i = 0, first = 0; i < indices.count; i++) {
-        if (kiln_fbx_position_of(geometry, i) >= geometry->position_count) {
-            return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED,
-                             kiln_fbx_place(&fbx->tree, kiln_fbx_child(record, name)),
-                             "a face uses the index %u, but the mesh has only %u vertices",
-                             kiln_fbx_position_of(geometry, i), geometry->position_count);
-        }
-        if (geometry->polygons[i] < 0 || i + 1 == indices.count) {
-            if (i - first >= KILN_HOLE - 1 ||
-                !KILN_APPEND(fbx->scratch, &geometry->sizes, (uint32_t)(i + 1 - first))) {
-                return false;
-            }
-            first = i + 1;
-        }
+    /* These loops have no branch, since they see every corner of the file. */
+    uint32_t highest = 0;
+    size_t face_count = 0;
+    for (size_t i = 0; i < indices.count; i++) {
+        uint32_t position = kiln_fbx_position_of(geometry, i);
+        highest = position > highest ? position : highest;
+        face_count += geometry->polygons[i] < 0;
     }
+    if (indices.count && highest >= geometry->position_count) {
+        return kiln_fail(fbx->ctx, KILN_ERROR_MALFORMED,
+                         kiln_fbx_place(&fbx->tree, kiln_fbx_child(record, name)),
+                         "a face uses the index %u, but the mesh has only %u vertices", highest,
+                         geometry->position_count);
+    }
+    if (indices.count >= KILN_HOLE - 1 ||
+        !kiln_fbx_charge(fbx, "the meshes", 4 * (uint64_t)face_count) ||
+        !KILN_RESERVE(fbx->scratch, &geometry->sizes, face_count + 1)) {
+        return false;
+    }
+    const int32_t *polygons = geometry->polygons;
+    uint32_t *sizes = geometry->sizes.items;
+    uint32_t size = 0;
+    for (size_t i = 0, face = 0; i < indices.count; i++) {
+        sizes[face] = ++size;
+        face += polygons[i] < 0;
+        size = polygons[i] < 0 ? 0 : size;
+    }
+    geometry->sizes.count = face_count + (size > 0);
     return true;
 }
 

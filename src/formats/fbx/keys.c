@@ -327,6 +327,20 @@ static fbx_extrapolation read_extrapolation(const fbx_tree *tree, const fbx_reco
     return (fbx_extrapolation){(char)(is_known ? mode : 'C'), count < 0 ? INFINITY : count};
 }
 
+static void classify(fbx_curve *curve)
+{
+    const fbx_key *keys = curve->keys.items;
+    curve->is_constant = curve->keys.count > 0;
+    curve->is_piecewise_linear = curve->before.mode == 'C' && curve->after.mode == 'C';
+    for (size_t i = 0; i < curve->keys.count; i++) {
+        bool is_cubic = keys[i].interpolation == FBX_CUBIC;
+        curve->is_piecewise_linear &= !is_cubic;
+        curve->is_constant &= keys[i].value == keys[0].value &&
+                              (!is_cubic || (keys[i].slopes[0] == 0 && keys[i].slopes[1] == 0));
+    }
+    curve->is_piecewise_linear |= curve->is_constant;
+}
+
 bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work)
 {
     fbx->keys_counted += count;
@@ -349,6 +363,7 @@ bool kiln_fbx_read_curve(fbx_reader *fbx, kiln_arena *arena, const fbx_record *r
     bool ok = kiln_fbx_child(record, "Key") ? read_list(fbx, arena, record, &keys)
                                             : read_arrays(fbx, arena, record, &keys);
     ok = ok && finish_curve(fbx, arena, record, &keys, out);
+    classify(out);
     KILN_RELEASE_LIST(arena, &keys);
     return ok;
 }

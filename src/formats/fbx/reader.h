@@ -177,6 +177,8 @@ typedef struct fbx_extrapolation {
 typedef struct fbx_curve {
     KILN_LIST(fbx_key) keys;
     fbx_extrapolation before, after;
+    bool is_constant;         /* it has keys, and one value at all times */
+    bool is_piecewise_linear; /* between its keys, and constant outside them */
 } fbx_curve;
 
 /* Counts keys towards the key limit as they are processed, because shared or constant curves cost
@@ -294,7 +296,7 @@ bool kiln_fbx_is_nonuniform(kiln_vec3 scale);
 
 void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node);
 
-/* Evaluates the transforms of a node and its helper, using the attached tracks. */
+/* Evaluates the transform of a node, and of its helper if it has one, using the attached tracks. */
 void kiln_fbx_evaluate_node(const fbx_node *node, double time, bool before, kiln_transform *own,
                             kiln_transform *helper);
 

@@ -17,13 +17,12 @@ static fbx_track *start_track(fbx_take *take, const fbx_layer *layer, fbx_connec
     return &take->tracks.items[take->tracks.count - 1];
 }
 
-/* "d|X", "d|Y" and "d|Z"; any other name is that of a single value. */
+/* "d|X", "d|Y" and "d|Z", or the same without "d|". Any other name is that of a single value. */
 static size_t component_of(kiln_span name)
 {
-    if (kiln_is_among(name, "d|Y Y")) {
-        return 1;
-    }
-    return kiln_is_among(name, "d|Z Z") ? 2 : 0;
+    name = kiln_span_from(name, name.size == 3 && name.data[1] == '|' ? 2 : 0);
+    char axis = (char)(name.size == 1 ? kiln_lower(name.data[0]) : 'x');
+    return axis == 'y' || axis == 'z' ? (size_t)(axis - 'x') : 0;
 }
 
 static bool read_curve_node(fbx_reader *fbx, fbx_take *take, const fbx_object *node,

@@ -14,18 +14,25 @@ const char *const kiln_fbx_channel_names[FBX_CHANNEL_COUNT] = {
 static const uint8_t AXES[ORDER_COUNT][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0},
                                              {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
 
+/* The product of the three axis rotations, written out, since every sample needs one. */
 kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order)
 {
-    kiln_quat result = {0, 0, 0, 1};
+    const uint8_t *axes = AXES[order];
+    double c[3] = {1, 1, 1};
+    double s[3] = {0};
     for (size_t i = 0; i < 3; i++) {
-        size_t axis = AXES[order][i];
-        if (degrees[axis] != 0) {
-            double rotation[4] = {[3] = cos(kiln_radians(degrees[axis]) / 2)};
-            rotation[axis] = sin(kiln_radians(degrees[axis]) / 2);
-            result = kiln_quat_multiply(kiln_quat_of(rotation), result);
+        if (degrees[axes[i]] != 0) {
+            c[i] = cos(kiln_radians(degrees[axes[i]]) / 2);
+            s[i] = sin(kiln_radians(degrees[axes[i]]) / 2);
         }
     }
-    return result;
+    double sign = (axes[0] + 1) % 3 == axes[1] ? 1 : -1;
+    double q[4];
+    q[axes[0]] = c[2] * (c[1] * s[0]) - sign * s[2] * (s[1] * c[0]);
+    q[axes[1]] = c[2] * (s[1] * c[0]) + sign * s[2] * (c[1] * s[0]);
+    q[axes[2]] = s[2] * (c[1] * c[0]) - sign * c[2] * (s[1] * s[0]);
+    q[3] = c[2] * (c[1] * c[0]) + sign * s[2] * (s[1] * s[0]);
+    return kiln_quat_of(q);
 }
 
 void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3])
@@ -132,6 +139,11 @@ static kiln_vec3 scale_at(const fbx_node *node, double time, bool before)
     return node ? multiply(product, node->scale) : product;
 }
 
+static bool is_identity(kiln_quat q)
+{
+    return q.x == 0 && q.y == 0 && q.z == 0;
+}
+
 static kiln_transform flatten_pivots(const fbx_node *node, double values[FBX_CHANNEL_COUNT][3],
                                      bool has_animated_pre_post)
 {
@@ -139,15 +151,21 @@ static kiln_transform flatten_pivots(const fbx_node *node, double values[FBX_CHA
         has_animated_pre_post ? kiln_fbx_rotation(values[FBX_PRE_ROTATION], 0) : node->pre_rotation;
     kiln_quat post = has_animated_pre_post ? kiln_fbx_rotation(values[FBX_POST_ROTATION], 0)
                                            : node->post_rotation;
-    kiln_quat rotation = kiln_quat_multiply(
-        kiln_quat_multiply(pre, kiln_fbx_rotation(values[FBX_ROTATION], node->order)),
-        kiln_quat_inverse(post));
+    kiln_quat rotation = kiln_fbx_rotation(values[FBX_ROTATION], node->order);
+    if (!is_identity(pre)) {
+        rotation = kiln_quat_multiply(pre, rotation);
+    }
+    if (!is_identity(post)) {
+        rotation = kiln_quat_multiply(rotation, kiln_quat_inverse(post));
+    }
     kiln_vec3 scale = kiln_vec3_of(values[FBX_SCALING]);
     kiln_vec3 scale_pivot = kiln_vec3_of(values[FBX_SCALING_PIVOT]);
     kiln_vec3 pivot = kiln_vec3_of(values[FBX_ROTATION_PIVOT]);
     kiln_vec3 origin = kiln_add(kiln_subtract(scale_pivot, multiply(scale_pivot, scale)),
                                 kiln_vec3_of(values[FBX_SCALING_OFFSET]));
-    origin = kiln_add(kiln_quat_rotate(rotation, kiln_subtract(origin, pivot)), pivot);
+    origin = kiln_subtract(origin, pivot);
+    origin =
+        kiln_add(kiln_dot(origin, origin) > 0 ? kiln_quat_rotate(rotation, origin) : origin, pivot);
     origin = kiln_add(kiln_add(origin, kiln_vec3_of(values[FBX_ROTATION_OFFSET])),
                       kiln_vec3_of(values[FBX_TRANSLATION]));
 
@@ -195,7 +213,9 @@ void kiln_fbx_evaluate_node(const fbx_node *node, double time, bool before, kiln
             track->channel == FBX_PRE_ROTATION || track->channel == FBX_POST_ROTATION;
     }
     *own = flatten_pivots(node, values, has_animated_pre_post);
-    *helper = kiln_transform_identity();
+    if (node->helper != KILN_NONE) {
+        *helper = kiln_transform_identity();
+    }
     if (node->parent && node->inheritance != FBX_SCALES_AS_MATRIX) {
         cancel_parent_scale(node, time, before, own, helper);
     }

@@ -261,6 +261,49 @@ KILN_INLINED const char *parse_corner(line_parser *parser, const char *at, const
     return at && ends_word(at, end) ? at : NULL;
 }
 
+/* Fast path for corners that have `width` positive indices in range, with single spaces between
+ * them. Returns how many it has parsed, and leaves `*start` at the first other corner. */
+KILN_INLINED uint32_t parse_plain_corners(const line_parser *parser, size_t width,
+                                          const char **start, const char *end)
+{
+    const obj_chunk *chunk = parser->chunk;
+    const size_t *counts = parser->file->counts;
+    uint32_t *out = chunk->indices.items + chunk->indices.count;
+    size_t room = (chunk->indices.capacity - chunk->indices.count) / width;
+    uint32_t size = 0;
+    if (parser->text_end - end < KILN_NUMBER_LOOKAHEAD) {
+        return 0;
+    }
+    for (const char *at = *start; at < end && size < room; size++, out += width, *start = at) {
+        bool is_plain = true;
+        for (size_t i = 0; i < width; i++) {
+            uint64_t index = 0;
+            is_plain &= *at == (i ? '/' : ' ');
+            at += 1 + kiln_leading_digits(at + 1, &index);
+            is_plain &= index - 1 < counts[i];
+            out[i] = (uint32_t)(index - 1);
+        }
+        if (!is_plain || !kiln_is_space(*at) || at > end) {
+            break;
+        }
+    }
+    return size;
+}
+
+/* Without UVs, a corner's second slot is its third index, which the fast path does not read. */
+KILN_INLINED uint32_t parse_plain_start(const line_parser *parser, const char **start,
+                                        const char *end)
+{
+    const obj_file *file = parser->file;
+    if (file->slot_count == 3) {
+        return parse_plain_corners(parser, 3, start, end);
+    }
+    if (file->slot_count == 1) {
+        return parse_plain_corners(parser, 1, start, end);
+    }
+    return file->counts[OBJ_UV] ? parse_plain_corners(parser, 2, start, end) : 0;
+}
+
 static bool grow_indices(obj_chunk *chunk)
 {
     size_t capacity = 2 * chunk->indices.capacity + 1024;
@@ -315,10 +358,10 @@ KILN_INLINED bool parse_elements(line_parser *parser, kiln_topology topology, co
         return false;
     }
     size_t slot_count = file->slot_count;
-    size_t used = chunk->indices.count;
-    uint32_t size = 0;
-    uint32_t all_uvs = KILN_NONE;
-    uint32_t all_normals = KILN_NONE;
+    uint32_t size = parse_plain_start(parser, &at, end);
+    size_t used = chunk->indices.count + size * slot_count;
+    uint32_t all_uvs = size && slot_count > 1 ? 0 : KILN_NONE;
+    uint32_t all_normals = size && slot_count > 2 ? 0 : KILN_NONE;
     for (; (at = skip_spaces(at, end)) < end && *at != '#'; size++, used += slot_count) {
         uint32_t corner[OBJ_ATTRIBUTE_COUNT] = {KILN_NONE, KILN_NONE, KILN_NONE};
         const char *stop = parse_corner(parser, at, end, corner);

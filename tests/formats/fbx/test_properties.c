@@ -174,3 +174,13 @@ TEST(fbx_lights_and_materials_are_animated_through_pointers)
     expect_numbers(last_values(track_of(fading, base)), 1, 1, 0, 0.5);
     assert_int_equal(fading->materials[0].alpha_mode, KILN_ALPHA_BLEND);
 }
+
+TEST(blenders_orthographic_size_is_in_metres_and_fits_the_longer_side)
+{
+    const char *document = attribute_document(
+        "Camera", "CameraProjectionType=1;OrthoZoom=6;GateFit=2;AspectWidth=3;AspectHeight=5");
+    expect_near(load_text(fbx_from_blender(fbx_with_settings(document, "UnitScaleFactor=1")))
+                    ->cameras[0]
+                    .half_height,
+                3);
+}
