@@ -403,6 +403,7 @@ typedef enum kiln_format {
     KILN_FORMAT_OVERKILL, /* a scene or a model of the Overkill Scene Editor; models are written */
     KILN_FORMAT_SCENE,    /* ours, in YAML */
     KILN_FORMAT_BVH,
+    KILN_FORMAT_VRM, /* a GLB that holds an avatar */
     KILN_FORMAT_STL,
     KILN_FORMAT_PLY,
     KILN_FORMAT_USDA,

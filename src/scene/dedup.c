@@ -66,9 +66,8 @@ static void put_texture(kiln_buffer *key, const kiln_texture *texture)
     put_metadata(key, &texture->metadata);
 }
 
-static void put_material(kiln_buffer *key, const void *element)
+void kiln_put_material_key(kiln_buffer *key, const kiln_material *material)
 {
-    const kiln_material *material = element;
     put_string(key, material->name);
     PUT(key, material->alpha_mode);
     PUT(key, material->double_sided);
@@ -80,6 +79,11 @@ static void put_material(kiln_buffer *key, const void *element)
     for (uint32_t i = 0; i < kiln_texture_slot_count; i++) {
         put_texture(key, kiln_texture_of(material, i));
     }
+}
+
+static void put_material(kiln_buffer *key, const void *material)
+{
+    kiln_put_material_key(key, material);
 }
 
 static void put_primitive(kiln_buffer *key, const kiln_primitive *primitive)
