@@ -74,7 +74,8 @@ bool save_scene(job *self, const kiln_scene *scene, kiln_format format)
     opts.limits = given->load.limits;
     opts.progress = progress_on(&self->screen);
     kiln_error *err = &self->ctx.error;
-    bool ok = accept_warnings(self, scene) && (!given->depfile || write_depfile(self)) &&
+    bool ok = accept_warnings(self, scene) && accept_own_warnings(self, 0) &&
+              (!given->depfile || write_depfile(self)) &&
               (is_stream ? kiln_save_stream(scene, stdout, &opts, err)
                          : kiln_save_file(scene, given->output, &opts, err));
     clear_progress(&self->screen);

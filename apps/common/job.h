@@ -29,7 +29,7 @@ bool accept_warnings(job *self, const kiln_scene *scene);
 /* The same for the warnings in `ctx`, from the one numbered `first` on. */
 bool accept_own_warnings(job *self, size_t first);
 
-/* Accepts the warnings, and writes any depfile and then the output. */
+/* Accepts the scene's and the job's warnings, and writes any depfile and then the output. */
 bool save_scene(job *self, const kiln_scene *scene, kiln_format format);
 
 /* For the formats that keep a file's own units, and its axes unless --up corrects them. */
