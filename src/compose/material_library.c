@@ -78,8 +78,7 @@ bool kiln_use_built_in(kiln_material_library *library, kiln_built_in which, uint
         .blend = which >= KILN_BROKEN_SHADER || library->quirks.target_alpha_blend
                      ? KILN_BLEND_OFF
                      : KILN_BLEND_DEFAULT,
-        .quirks = library->quirks,
-        .is_overkills = library->quirks.file_order};
+        .quirks = library->quirks};
     *out = kiln_table_get(&library->shaders, KILN_KEY_OF(which));
     return *out != KILN_NONE || (add_shader(library, &shader, out) &&
                                  remember_shader(library, KILN_KEY_OF(which), *out));
@@ -106,8 +105,7 @@ bool kiln_use_shader_file(kiln_material_library *library, const char *path, uint
         return true;
     }
     kiln_shader shader = {.name = kiln_span_copy(arena, kiln_span_of(path)),
-                          .quirks = library->quirks,
-                          .is_overkills = library->quirks.file_order};
+                          .quirks = library->quirks};
     kiln_input input = {0};
     bool ok = shader.name && kiln_open_external_file(&reader->external_files, shader.name, &input);
     if (ok && input.bytes.data && kiln_parse_shader(reader->ctx, arena, input.bytes, &shader)) {

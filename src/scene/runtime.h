@@ -103,7 +103,6 @@ typedef struct kiln_shader {
     uint32_t factors[2];
     float blend_color[4];
     kiln_shader_quirks quirks;
-    bool is_overkills; /* drawn in the file's order, with maps sampled as Overkill does */
 } kiln_shader;
 
 /* An image, or 1 to 4 numbers. */
