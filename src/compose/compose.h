@@ -8,7 +8,8 @@
 /* A model whose meshes, materials, images and shaders have been copied into the scene. */
 typedef struct kiln_prototype {
     const kiln_scene *model;
-    kiln_remap remap; /* from the model's indices to those of the copies */
+    kiln_remap remap; /* from the model's indices to those of the copies in the last instance */
+    bool keeps_cameras, keeps_lights; /* of a model that is no scene file */
     kiln_clip_copies clips;
 } kiln_prototype;
 
@@ -23,13 +24,13 @@ bool kiln_add_prototype(kiln_context *ctx, kiln_scene *scene, const kiln_scene *
 
 /* Adds the model's nodes below `parent`, and sets `*first` to the first. A model that is a single
  * untransformed mesh adds no node: `parent` gets the mesh, and is the first. Cameras and lights are
- * copied only from a model that is itself a scene file. */
+ * copied from a scene file, and otherwise only if the prototype says so. */
 bool kiln_instantiate(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
                       uint32_t parent, uint32_t *first);
 
-/* Gives the scene's copy of a clip of the model, which all instances share. */
-bool kiln_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
-                         uint32_t clip, kiln_clip *out);
+/* Sets the playback's clip to one of the model's, for the last instance. */
+bool kiln_play_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
+                              uint32_t clip, kiln_playback *playback);
 
 /* shared_meshes.c. Adds a mesh that has its own primitives and morph weights, but shares the
  * streams of `mesh`. Returns its index, or KILN_NONE without memory. */

@@ -34,20 +34,38 @@ bool kiln_add_prototype(kiln_context *ctx, kiln_scene *scene, const kiln_scene *
                         kiln_prototype *out)
 {
     *out = (kiln_prototype){.model = model, .remap = kiln_remap_after(scene)};
-    return kiln_import_elements(ctx, scene, model, KILN_ELEMENT_IMAGE, &out->remap) &&
-           kiln_import_elements(ctx, scene, model, KILN_ELEMENT_MATERIAL, &out->remap) &&
-           import_meshes(ctx, scene, out) &&
-           (!kiln_runtime_of(model) || kiln_import_shadings(scene, model, &out->remap));
+    bool ok = kiln_import_elements(ctx, scene, model, KILN_ELEMENT_IMAGE, &out->remap) &&
+              kiln_import_elements(ctx, scene, model, KILN_ELEMENT_MATERIAL, &out->remap) &&
+              kiln_import_elements(ctx, scene, model, KILN_ELEMENT_VARIANT, &out->remap) &&
+              import_meshes(ctx, scene, out);
+    if (kiln_runtime_of(model)) {
+        return ok && kiln_import_shadings(scene, model, &out->remap);
+    }
+    for (uint32_t i = 0; ok && i < model->material_count; i++) {
+        ok = kiln_set_culled(scene, kiln_first_of(out, KILN_ELEMENT_MATERIAL) + i,
+                             kiln_is_single_sided(model, i));
+    }
+    return ok;
 }
 
-bool kiln_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
-                         uint32_t clip, kiln_clip *out)
+bool kiln_play_prototype_clip(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
+                              uint32_t clip, kiln_playback *playback)
 {
-    kiln_playback playback = {.clip = prototype->model->clips[clip]};
-    bool ok = kiln_own_playback(ctx, scene, prototype->model, &prototype->remap, &prototype->clips,
-                                &playback);
-    *out = playback.clip;
-    return ok;
+    playback->clip = prototype->model->clips[clip];
+    playback->first_node = 0;
+    if (!kiln_import_playback(ctx, scene, prototype->model, &prototype->remap, &prototype->clips,
+                              playback)) {
+        return false;
+    }
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < playback->clip.pointer_track_count; i++) {
+        const kiln_pointer_track track = playback->clip.pointer_tracks[i];
+        playback->clip.pointer_tracks[kept] = track;
+        kept += (track.kind != KILN_ELEMENT_CAMERA || prototype->keeps_cameras) &&
+                (track.kind != KILN_ELEMENT_LIGHT || prototype->keeps_lights);
+    }
+    playback->clip.pointer_track_count = kept;
+    return true;
 }
 
 static bool is_lone_mesh(const kiln_scene *model)
@@ -57,38 +75,64 @@ static bool is_lone_mesh(const kiln_scene *model)
         return false;
     }
     if (runtime && (runtime->duration > 0 || runtime->plays.count || runtime->movers.count ||
-                    model->camera_count || model->light_count)) {
+                    runtime->sounds.count || model->camera_count || model->light_count)) {
         return false;
     }
     kiln_matrix matrix = kiln_matrix_of_transform(&model->nodes->transform);
     return kiln_matrix_is_identity(&matrix);
 }
 
+/* Baking converts a scene file's intensities to glTF's, so a model's are first converted back. */
+static bool add_cameras_and_lights(kiln_context *ctx, kiln_scene *scene,
+                                   const kiln_prototype *prototype, uint32_t first)
+{
+    const kiln_scene *model = prototype->model;
+    bool ok = (!prototype->keeps_cameras ||
+               kiln_import_elements(ctx, scene, model, KILN_ELEMENT_CAMERA, &prototype->remap)) &&
+              (!prototype->keeps_lights ||
+               kiln_import_elements(ctx, scene, model, KILN_ELEMENT_LIGHT, &prototype->remap));
+    for (uint32_t i = kiln_first_of(prototype, KILN_ELEMENT_LIGHT); i < scene->light_count; i++) {
+        scene->lights[i].intensity /= (float)KILN_PI;
+    }
+    for (uint32_t n = first; ok && n < scene->node_count; n++) {
+        kiln_node *node = &scene->nodes[n];
+        node->camera = prototype->keeps_cameras ? node->camera : KILN_NONE;
+        node->light = prototype->keeps_lights ? node->light : KILN_NONE;
+        ok = node->camera == KILN_NONE ||
+             KILN_APPEND(kiln_scene_arena(scene), &kiln_runtime_of(scene)->viewpoints,
+                         (kiln_viewpoint){n, KILN_NONE});
+    }
+    return ok;
+}
+
 bool kiln_instantiate(kiln_context *ctx, kiln_scene *scene, kiln_prototype *prototype,
                       uint32_t parent, uint32_t *first)
 {
+    static const kiln_element_kind own_kinds[] = {KILN_ELEMENT_NODE, KILN_ELEMENT_SKIN,
+                                                  KILN_ELEMENT_CAMERA, KILN_ELEMENT_LIGHT};
     const kiln_scene *model = prototype->model;
-    kiln_remap remap = kiln_remap_after(scene);
-    remap.offsets[KILN_ELEMENT_MESH] = kiln_first_of(prototype, KILN_ELEMENT_MESH);
-    remap.offsets[KILN_ELEMENT_MATERIAL] = kiln_first_of(prototype, KILN_ELEMENT_MATERIAL);
+    const kiln_remap *remap = &prototype->remap;
+    for (size_t i = 0; i < KILN_COUNT_OF(own_kinds); i++) {
+        prototype->remap.offsets[own_kinds[i]] = kiln_element_count(scene, own_kinds[i]);
+    }
     if (is_lone_mesh(model)) {
-        scene->nodes[parent].mesh = kiln_remapped(&remap, KILN_ELEMENT_MESH, model->nodes->mesh);
+        scene->nodes[parent].mesh = kiln_remapped(remap, KILN_ELEMENT_MESH, model->nodes->mesh);
         *first = parent;
         return true;
     }
     *first = scene->node_count;
-    if (!kiln_import_elements(ctx, scene, model, KILN_ELEMENT_NODE, &remap) ||
-        !kiln_import_elements(ctx, scene, model, KILN_ELEMENT_SKIN, &remap)) {
+    if (!kiln_import_elements(ctx, scene, model, KILN_ELEMENT_NODE, remap) ||
+        !kiln_import_elements(ctx, scene, model, KILN_ELEMENT_SKIN, remap)) {
         return false;
     }
-    bool is_scene = kiln_runtime_of(model) != NULL;
     for (kiln_node *node = scene->nodes + *first; node < scene->nodes + scene->node_count; node++) {
         node->parent = node->parent == KILN_NONE ? parent : node->parent;
-        if (!is_scene) {
-            node->camera = node->light = KILN_NONE;
-        }
+        node->outside_scene = false; /* only a root can be, and it stays hidden */
     }
-    return !is_scene || (kiln_import_elements(ctx, scene, model, KILN_ELEMENT_CAMERA, &remap) &&
-                         kiln_import_elements(ctx, scene, model, KILN_ELEMENT_LIGHT, &remap) &&
-                         kiln_import_node_runtime(ctx, scene, model, &remap, &prototype->clips));
+    if (!kiln_runtime_of(model)) {
+        return add_cameras_and_lights(ctx, scene, prototype, *first);
+    }
+    return kiln_import_elements(ctx, scene, model, KILN_ELEMENT_CAMERA, remap) &&
+           kiln_import_elements(ctx, scene, model, KILN_ELEMENT_LIGHT, remap) &&
+           kiln_import_node_runtime(ctx, scene, model, remap, &prototype->clips);
 }

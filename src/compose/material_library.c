@@ -155,6 +155,18 @@ bool kiln_shade_material(kiln_scene *scene, uint32_t material, kiln_shading shad
     return kiln_set_shading(scene, material, shading);
 }
 
+uint32_t kiln_duplicate_material(kiln_scene *scene, uint32_t material)
+{
+    const kiln_material plain =
+        material == KILN_NONE ? kiln_material_default() : scene->materials[material];
+    const kiln_shading *shading = kiln_shading_of(scene, material);
+    const uint32_t copy = kiln_copy_material(scene, &plain);
+    bool ok = copy != KILN_NONE &&
+              kiln_set_culled(scene, copy, kiln_is_single_sided(scene, material)) &&
+              (!shading || kiln_shade_material(scene, copy, *shading));
+    return ok ? copy : KILN_NONE;
+}
+
 bool kiln_use_placeholder(kiln_material_library *library, kiln_built_in which, uint32_t *material)
 {
     kiln_scene *scene = library->reader->scene;

@@ -34,6 +34,10 @@ bool kiln_downgrade_error(kiln_context *ctx, const char *what, const char *path)
 /* Copies the uniforms. The plain material takes the maps that it understands, for converting. */
 bool kiln_shade_material(kiln_scene *scene, uint32_t material, kiln_shading shading);
 
+/* Adds a copy with the same shader. `material` may be KILN_NONE. Returns KILN_NONE without memory.
+ */
+uint32_t kiln_duplicate_material(kiln_scene *scene, uint32_t material);
+
 /* `which` is KILN_BROKEN_SHADER or KILN_BROKEN_MATERIAL. */
 bool kiln_use_placeholder(kiln_material_library *library, kiln_built_in which, uint32_t *material);
 bool kiln_use_error_word(kiln_material_library *library, uint32_t *mesh);

@@ -1,6 +1,7 @@
 #include "compose/model_cache.h"
 
 #include "base/buffer.h"
+#include "mesh/tangents.h"
 #include "scene/append.h"
 #include "scene/store.h"
 
@@ -69,8 +70,9 @@ static bool check_nesting(const kiln_reader *reader, kiln_model_request request)
 {
     size_t depth = 0;
     for (const kiln_origin *outer = reader->origin; outer; outer = outer->outer, depth++) {
-        for (size_t i = 0; outer->path && i < request.count; i++) {
-            if (kiln_fs_same_file(reader->opts->files, outer->path, request.paths[i])) {
+        const char *path = outer->path || outer->outer ? outer->path : outer->parts->document.path;
+        for (size_t i = 0; path && i < request.count; i++) {
+            if (kiln_fs_same_file(reader->opts->files, path, request.paths[i])) {
                 return kiln_fail(reader->ctx, KILN_ERROR_MALFORMED, request.place,
                                  "\"%.200s\" would contain itself", request.paths[i]);
             }
@@ -93,7 +95,23 @@ static kiln_scene *read_model(const kiln_reader *reader, kiln_model_request requ
                            .files = reader->opts->files,
                            .normals = reader->builder.wants_normals,
                            .jobs = ctx->jobs,
+                           .encoding = reader->opts->encoding,
+                           .guess_textures = reader->opts->guess_textures,
+                           .alpha = reader->opts->alpha,
+                           .sparse_morphs = reader->opts->sparse_morphs,
+                           .cancel = reader->opts->cancel,
                            .limits = ctx->limits};
+    if (request.opts) {
+        opts.keep_units = request.opts->keep_units;
+        opts.keep_axes = request.opts->keep_axes;
+        opts.scale = request.opts->scale;
+        opts.up = request.opts->up;
+        opts.textures = request.opts->textures;
+        opts.texture_count = request.opts->texture_count;
+        opts.variants = request.opts->variants;
+        opts.variant_count = request.opts->variant_count;
+        opts.drop_hidden = request.opts->drop_hidden;
+    }
     size_t used = ctx->scratch.budget->used + cache->held_size;
     opts.limits.memory = used < opts.limits.memory ? opts.limits.memory - used : 1;
     opts.limits.depth = request.depth < opts.limits.depth ? opts.limits.depth - request.depth : 1;
@@ -119,6 +137,7 @@ static uint32_t find_entry(const kiln_reader *reader, kiln_model_request request
     cache->budget.limit = SIZE_MAX;
     cache->arena.budget = &cache->budget;
     kiln_put_char(&key, (char)request.is_bare);
+    kiln_put_char(&key, (char)(request.opts != NULL));
     for (size_t i = 0; i < request.count; i++) {
         kiln_put_bytes(&key, request.paths[i], strlen(request.paths[i]) + 1);
     }
@@ -135,7 +154,8 @@ static uint32_t find_entry(const kiln_reader *reader, kiln_model_request request
 /* A limit ends the whole load, since a placeholder would hide it. */
 static bool report_failure(kiln_reader *reader, kiln_model_request request, const kiln_error *err)
 {
-    if (err->status == KILN_OK || err->status == KILN_ERROR_LIMIT) {
+    if (err->status == KILN_OK || err->status == KILN_ERROR_LIMIT ||
+        err->status == KILN_ERROR_CANCELLED) {
         reader->ctx->error = *err;
         return false;
     }
@@ -148,7 +168,8 @@ static bool report_failure(kiln_reader *reader, kiln_model_request request, cons
     return ok;
 }
 
-bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, const kiln_scene **out)
+bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, const kiln_scene **out,
+                            const kiln_error **cause)
 {
     kiln_model_cache *cache = reader->origin->parts;
     uint32_t index = check_nesting(reader, request) ? find_entry(reader, request) : KILN_NONE;
@@ -164,6 +185,11 @@ bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, con
         int64_t started = kiln_os_clock();
         drop(cache, entry);
         fresh.model = read_model(reader, request, &fresh.error);
+        if (fresh.model && cache->document.keeps_outline &&
+            !kiln_build_tangents(fresh.model, true)) {
+            kiln_scene_free(fresh.model);
+            return false;
+        }
         fresh.states = fresh.model && !reader->opts->files ? states_of(fresh.model, started) : NULL;
         entry = &cache->entries.items[index]; /* a scene among the models may have moved it */
         *entry = fresh;
@@ -171,6 +197,7 @@ bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, con
     }
     entry->generation = cache->generation;
     *out = entry->model;
+    *cause = entry->model ? NULL : &entry->error;
     return entry->model ? kiln_append_records(reader->scene, entry->model)
                         : report_failure(reader, request, &entry->error);
 }

@@ -42,6 +42,18 @@ uint32_t kiln_draw_order_of(const kiln_scene *scene, uint32_t node)
     return runtime && node < runtime->draw_orders.count ? runtime->draw_orders.items[node] : 0;
 }
 
+bool kiln_is_single_sided(const kiln_scene *scene, uint32_t material)
+{
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    if (material != KILN_NONE && scene->materials[material].double_sided) {
+        return false;
+    }
+    if (runtime) {
+        return material < runtime->culled.count && runtime->culled.items[material];
+    }
+    return scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF;
+}
+
 bool kiln_is_sky_shader(const kiln_shader *shader)
 {
     return kiln_span_is(kiln_path_stem(kiln_span_of(shader->name)), "skybox");
@@ -79,6 +91,20 @@ bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation at
     return true;
 }
 
+bool kiln_set_culled(kiln_scene *scene, uint32_t material, bool is_culled)
+{
+    kiln_runtime *runtime = kiln_runtime_of(scene);
+    while (is_culled && runtime->culled.count <= material) {
+        if (!KILN_APPEND(kiln_scene_arena(scene), &runtime->culled, false)) {
+            return false;
+        }
+    }
+    if (material < runtime->culled.count) {
+        runtime->culled.items[material] = is_culled;
+    }
+    return true;
+}
+
 bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t order)
 {
     kiln_runtime *runtime = kiln_runtime_of(scene);
@@ -98,6 +124,83 @@ kiln_quat kiln_quat_from_euler_degrees(kiln_vec3 degrees)
         kiln_quat_multiply(
             kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, kiln_radians(degrees.y)),
             kiln_quat_from_axis_angle((kiln_vec3){1, 0, 0}, kiln_radians(degrees.x))));
+}
+
+kiln_vec3 kiln_euler_degrees_of(kiln_quat rotation)
+{
+    kiln_vec3 x = kiln_quat_rotate(rotation, (kiln_vec3){1, 0, 0});
+    double level = hypot(x.x, x.y);
+    double about_z = level > 1e-6 ? atan2(x.y, x.x) : 0;
+    kiln_vec3 y =
+        kiln_quat_rotate(kiln_quat_inverse(rotation), (kiln_vec3){-sin(about_z), cos(about_z), 0});
+    kiln_vec3 radians = {atan2(-y.z, y.y), atan2(-x.z, level), about_z};
+
+    /* The other solution reads better for a heading past 90 degrees: [0, 120, 0], not [180, 60,
+     * 180]. */
+    if (fabs(radians.x) + fabs(radians.z) > 1.5 * KILN_PI) {
+        radians = (kiln_vec3){radians.x - copysign(KILN_PI, radians.x),
+                              copysign(KILN_PI, radians.y) - radians.y,
+                              radians.z - copysign(KILN_PI, radians.z)};
+    }
+    return kiln_add(kiln_scaled(radians, 180 / KILN_PI),
+                    (kiln_vec3){0}); /* which clears a zero's sign */
+}
+
+kiln_quat kiln_quat_facing(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up)
+{
+    bool is_vertical = kiln_length(kiln_cross(kiln_subtract(target, eye), up)) == 0;
+    kiln_matrix looking =
+        kiln_matrix_look_at(eye, target, is_vertical ? (kiln_vec3){0, 0, -1} : up);
+    kiln_transform parts;
+    kiln_matrix_decompose(&looking, &parts);
+    return kiln_quat_of(parts.rotation);
+}
+
+/* From the local transforms, since an earlier aim may have changed one above the node. */
+static kiln_matrix world_matrix(const kiln_pose *pose, uint32_t node)
+{
+    kiln_matrix matrix = kiln_matrix_identity();
+    for (; node != KILN_NONE; node = pose->scene->nodes[node].parent) {
+        kiln_matrix local = kiln_matrix_of_transform(&pose->local[node]);
+        matrix = kiln_matrix_multiply(&local, &matrix);
+    }
+    return matrix;
+}
+
+bool kiln_aim_nodes(const kiln_runtime *runtime, kiln_pose *pose)
+{
+    for (size_t i = 0; i < runtime->aims.count; i++) {
+        const kiln_aim *aim = &runtime->aims.items[i];
+        kiln_transform *local = &pose->local[aim->node];
+        kiln_vec3 point = aim->point;
+        kiln_vec3 up = {0, 1, 0};
+        if (aim->target != KILN_NONE) {
+            kiln_matrix parent = world_matrix(pose, pose->scene->nodes[aim->node].parent);
+            kiln_matrix to_parent = kiln_matrix_inverse(&parent);
+            kiln_matrix target = world_matrix(pose, aim->target);
+            point = kiln_transform_point(&to_parent, kiln_column(&target, 3));
+            up = kiln_transform_vector(&to_parent, up);
+        }
+        kiln_quat_store(kiln_quat_facing(kiln_vec3_of(local->translation), point, up),
+                        local->rotation);
+    }
+    return runtime->aims.count > 0;
+}
+
+uint64_t kiln_aiming_cost(const kiln_scene *scene)
+{
+    const uint64_t level_cost = 16;
+    const uint64_t enough = UINT32_MAX;
+    const kiln_runtime *runtime = kiln_runtime_of(scene);
+    uint64_t cost = 0;
+    for (size_t i = 0; i < 2 * runtime->aims.count && cost < enough / 8; i++) {
+        const kiln_aim *aim = &runtime->aims.items[i / 2];
+        for (uint32_t n = i % 2 ? aim->target : aim->node; n != KILN_NONE;
+             n = scene->nodes[n].parent) {
+            cost += level_cost;
+        }
+    }
+    return cost < enough / 8 ? cost : enough;
 }
 
 static kiln_transform sun_transform(kiln_vec3 radians)
@@ -155,8 +258,11 @@ void kiln_retime_kinematics(kiln_mover *mover, kiln_transform *rest, double spee
 double kiln_playback_time(const kiln_playback *play, double seconds)
 {
     double time = play->offset + play->speed * seconds;
-    return play->loops && play->length > 0 ? time - play->length * floor(time / play->length)
-                                           : time;
+    if (!play->loops || play->length <= 0) {
+        return time;
+    }
+    double wrapped = time - play->length * floor(time / play->length);
+    return wrapped == 0 && time > 0 && seconds > 0 && play->shows_last_key ? play->length : wrapped;
 }
 
 double kiln_duration_of(const kiln_scene *scene, uint32_t clip)
@@ -177,6 +283,23 @@ static bool uses_time(const kiln_shader *shader)
     return false;
 }
 
+bool kiln_has_motion(const kiln_runtime *runtime)
+{
+    bool moves = false;
+    for (size_t i = 0; !moves && i < runtime->plays.count; i++) {
+        moves = runtime->plays.items[i].speed * runtime->plays.items[i].length > 0;
+    }
+    for (size_t i = 0; !moves && i < runtime->movers.count; i++) {
+        moves = kiln_length(runtime->movers.items[i].spin) +
+                    kiln_length(runtime->movers.items[i].velocity) >
+                0;
+    }
+    for (size_t i = 0; !moves && i < runtime->shaders.count; i++) {
+        moves = uses_time(&runtime->shaders.items[i]);
+    }
+    return moves;
+}
+
 double kiln_natural_duration(const kiln_runtime *runtime)
 {
     double duration = 0;
@@ -193,5 +316,5 @@ double kiln_natural_duration(const kiln_runtime *runtime)
     for (size_t i = 0; duration == 0 && i < runtime->shaders.count; i++) {
         duration = uses_time(&runtime->shaders.items[i]) ? DEFAULT_DURATION : 0;
     }
-    return fmin(duration, MAX_DURATION);
+    return duration == 0 && runtime->sounds.count ? DEFAULT_DURATION : fmin(duration, MAX_DURATION);
 }

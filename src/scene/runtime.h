@@ -7,7 +7,7 @@
 #include "base/arena.h"
 #include "base/maths.h"
 
-#include <meshkiln/scene.h>
+#include <meshkiln/pose.h>
 
 /* The name of the clip that a scene's motion is baked into. */
 #define KILN_SCENE_CLIP "scene"
@@ -37,8 +37,28 @@ typedef struct kiln_playback {
     double speed;  /* not negative */
     double offset;
     bool loops;
-    bool owns_tracks; /* otherwise it may share them with other playbacks */
+    bool shows_last_key; /* at the moment when a loop restarts, in place of the first */
+
+    /* Otherwise it may share its tracks with other playbacks. One that owns them has a `first_node`
+     * of 0. One with pointer tracks always owns them. */
+    bool owns_tracks;
 } kiln_playback;
+
+/* A node whose -Z follows another node. */
+typedef struct kiln_aim {
+    uint32_t node;
+    uint32_t target;
+    kiln_vec3 point; /* in the parent's space, if `target` is KILN_NONE */
+} kiln_aim;
+
+typedef struct kiln_sound {
+    uint32_t node; /* KILN_NONE for music, which is heard alike everywhere */
+    const char *path;
+    double volume;
+    double reach;  /* the distance at which the volume has halved */
+    double offset; /* seconds into the file at the scene's start; if negative, it starts later */
+    bool loops;
+} kiln_sound;
 
 typedef enum kiln_built_in {
     KILN_FROM_FILE,
@@ -161,6 +181,11 @@ typedef struct kiln_runtime {
     KILN_LIST(kiln_attenuation) attenuations; /* by light */
     KILN_LIST(uint32_t) draw_orders;          /* by node, for the file_order quirk */
     KILN_LIST(kiln_viewpoint) viewpoints;
+    KILN_LIST(bool) culled; /* by material: see kiln_is_single_sided() */
+    KILN_LIST(kiln_aim) aims;
+    KILN_LIST(kiln_sound) sounds;
+    struct kiln_outline *outline; /* may be NULL */
+    uint64_t stored_size;         /* of its text and models, for the expansion limit */
     kiln_environment environment;
     double duration; /* of a baked clip or a video; 0 if nothing moves */
 } kiln_runtime;
@@ -176,6 +201,10 @@ const kiln_shading *kiln_shading_of(const kiln_scene *scene, uint32_t material);
 kiln_attenuation kiln_attenuation_of(const kiln_scene *scene, uint32_t light);
 uint32_t kiln_draw_order_of(const kiln_scene *scene, uint32_t node);
 
+/* Whether the material's back faces are not drawn. Only glTF means that by single-sided, so it
+ * depends on the file that the material came from. `material` may be KILN_NONE. */
+bool kiln_is_single_sided(const kiln_scene *scene, uint32_t material);
+
 /* A sky box surrounds the scene, so framing and shadows ignore it. A file's only mesh never counts
  * as a sky box, since nothing else could be framed. */
 bool kiln_is_sky_shader(const kiln_shader *shader);
@@ -184,10 +213,25 @@ bool kiln_is_sky_box(const kiln_scene *scene, uint32_t mesh);
 /* These copy no arrays, so any pointers must be to the scene's memory. */
 bool kiln_set_shading(kiln_scene *scene, uint32_t material, kiln_shading shading);
 bool kiln_set_attenuation(kiln_scene *scene, uint32_t light, kiln_attenuation attenuation);
+bool kiln_set_culled(kiln_scene *scene, uint32_t material, bool is_culled);
 bool kiln_set_draw_order(kiln_scene *scene, uint32_t node, uint32_t order);
 
 /* Rotates about X, then Y, then Z. */
 kiln_quat kiln_quat_from_euler_degrees(kiln_vec3 degrees);
+kiln_vec3 kiln_euler_degrees_of(kiln_quat rotation);
+
+/* The rotation whose -Z points from `eye` to `target`. */
+kiln_quat kiln_quat_facing(kiln_vec3 eye, kiln_vec3 target, kiln_vec3 up);
+
+/* Sets the local rotations of the aimed nodes. Returns whether there are any, and so whether the
+ * pose's world matrices need updating. */
+bool kiln_aim_nodes(const kiln_runtime *runtime, kiln_pose *pose);
+
+/* The work of one such call, in the bytes that the expansion limit counts. */
+uint64_t kiln_aiming_cost(const kiln_scene *scene);
+
+/* Whether its picture changes with time. */
+bool kiln_has_motion(const kiln_runtime *runtime);
 
 /* `rest` is the node's own transform. */
 kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds);
@@ -199,7 +243,8 @@ double kiln_playback_time(const kiln_playback *play, double seconds);
 /* The clip's duration, or for KILN_NONE the runtime's. */
 double kiln_duration_of(const kiln_scene *scene, uint32_t clip);
 
-/* Long enough for every clip, and up to 10 s for a full spin and for shaders that use the time. */
+/* Long enough for every clip, and up to 10 s for a full spin for sounds, and for shaders that use
+ * the time. */
 double kiln_natural_duration(const kiln_runtime *runtime);
 
 #endif

@@ -13,8 +13,9 @@ static size_t visit_nodes(void *items, size_t count, size_t size, const kiln_vis
     size_t kept = 0;
     for (size_t i = 0; i < count; i++) {
         uint32_t *node = (void *)((char *)items + i * size);
+        bool had_node = *node != KILN_NONE;
         kiln_visit_index(visitor, KILN_ELEMENT_NODE, node);
-        if (*node != KILN_NONE) {
+        if (*node != KILN_NONE || !had_node) {
             memmove((char *)items + kept++ * size, node, size);
         }
     }
@@ -53,6 +54,11 @@ void kiln_visit_runtime(kiln_runtime *runtime, const kiln_visitor *visitor)
         return;
     }
     visit_kinematics(runtime, visitor);
+    VISIT_NODES(runtime->aims, visitor);
+    for (size_t i = 0; i < runtime->aims.count; i++) {
+        kiln_visit_index(visitor, KILN_ELEMENT_NODE, &runtime->aims.items[i].target);
+    }
+    VISIT_NODES(runtime->sounds, visitor);
     for (size_t i = 0; i < runtime->plays.count; i++) {
         visit_playback(&runtime->plays.items[i], visitor);
     }
@@ -89,8 +95,10 @@ static bool own_tracks(kiln_scene *scene, kiln_playback *playback)
 static bool move_entry(kiln_scene *scene, const kiln_runtime *old, kiln_element_kind kind,
                        uint32_t from, uint32_t to)
 {
-    if (kind == KILN_ELEMENT_MATERIAL && from < old->shadings.count) {
-        return kiln_set_shading(scene, to, old->shadings.items[from]);
+    if (kind == KILN_ELEMENT_MATERIAL) {
+        return kiln_set_culled(scene, to, from < old->culled.count && old->culled.items[from]) &&
+               (from >= old->shadings.count ||
+                kiln_set_shading(scene, to, old->shadings.items[from]));
     }
     if (kind == KILN_ELEMENT_LIGHT && from < old->attenuations.count) {
         return kiln_set_attenuation(scene, to, old->attenuations.items[from]);
@@ -115,6 +123,7 @@ bool kiln_move_runtime_lists(kiln_scene *scene, kiln_element_kind kind, const ui
     }
     if (kind == KILN_ELEMENT_MATERIAL) {
         memset(&runtime->shadings, 0, sizeof runtime->shadings);
+        memset(&runtime->culled, 0, sizeof runtime->culled);
     } else if (kind == KILN_ELEMENT_LIGHT) {
         memset(&runtime->attenuations, 0, sizeof runtime->attenuations);
     } else if (kind == KILN_ELEMENT_NODE) {
@@ -130,34 +139,55 @@ bool kiln_move_runtime_lists(kiln_scene *scene, kiln_element_kind kind, const ui
     return ok;
 }
 
-bool kiln_own_playback(kiln_context *ctx, kiln_scene *scene, const kiln_scene *from,
-                       const kiln_remap *remap, kiln_clip_copies *copies, kiln_playback *playback)
+static bool copy_clip(kiln_scene *scene, const kiln_scene *from, kiln_playback *playback)
+{
+    kiln_scene shifted = *from; /* so that the tracks find their nodes' morph counts */
+    shifted.nodes += playback->first_node;
+    return kiln_own_element(scene, &shifted, KILN_ELEMENT_CLIP, &playback->clip);
+}
+
+bool kiln_import_playback(kiln_context *ctx, kiln_scene *scene, const kiln_scene *from,
+                          const kiln_remap *remap, kiln_clip_copies *copies,
+                          kiln_playback *playback)
 {
     uintptr_t key = (uintptr_t)playback->clip.tracks;
+    playback->owns_tracks = playback->clip.pointer_track_count || !playback->clip.track_count;
+    if (playback->owns_tracks) {
+        if (!copy_clip(scene, from, playback)) {
+            return false;
+        }
+        kiln_remap shifted = *remap;
+        shifted.offsets[KILN_ELEMENT_NODE] += playback->first_node;
+        kiln_remap_element(KILN_ELEMENT_CLIP, &playback->clip, &shifted);
+        playback->first_node = 0;
+        return true;
+    }
     uint32_t *known = kiln_table_at_copy(&ctx->scratch, &copies->by_tracks, KILN_KEY_OF(key));
-    if (known && (*known == KILN_NONE || !playback->clip.track_count)) {
-        kiln_scene shifted = *from; /* so that the tracks find their nodes' morph counts */
-        kiln_remap others = *remap;
-        kiln_clip clip = playback->clip;
-        shifted.nodes += playback->first_node;
-        others.offsets[KILN_ELEMENT_NODE] = 0;
-        if (!kiln_own_element(scene, &shifted, KILN_ELEMENT_CLIP, &clip)) {
+    if (known && *known == KILN_NONE) {
+        if (!copy_clip(scene, from, playback) ||
+            !KILN_APPEND(&ctx->scratch, &copies->clips, playback->clip)) {
             return false;
         }
-        kiln_remap_element(KILN_ELEMENT_CLIP, &clip, &others);
-        if (!playback->clip.track_count) {
-            playback->clip = clip;
-            return true;
-        }
-        *known = (uint32_t)copies->clips.count;
-        if (!KILN_APPEND(&ctx->scratch, &copies->clips, clip)) {
-            return false;
-        }
+        *known = (uint32_t)copies->clips.count - 1;
     }
     if (known) {
         playback->clip = copies->clips.items[*known];
+        playback->first_node += remap->offsets[KILN_ELEMENT_NODE];
     }
     return known != NULL;
+}
+
+uint64_t kiln_unshared_size(const kiln_clip *clip)
+{
+    const uint64_t key_size = 32;
+    uint64_t keys = 0;
+    for (uint32_t i = 0; clip->pointer_track_count && i < clip->track_count; i++) {
+        keys += clip->tracks[i].key_count;
+    }
+    for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
+        keys += clip->pointer_tracks[i].key_count;
+    }
+    return keys * key_size;
 }
 
 /* `text` may point to NULL. */
@@ -179,6 +209,10 @@ bool kiln_import_shadings(kiln_scene *scene, const kiln_scene *from, const kiln_
             ok = ok && own_text(scene, &shader.stages[k]);
         }
         ok = ok && own_text(scene, &shader.name) && KILN_APPEND(arena, &to->shaders, shader);
+    }
+    for (uint32_t i = 0; ok && i < source->culled.count; i++) {
+        ok = kiln_set_culled(scene, kiln_remapped(remap, KILN_ELEMENT_MATERIAL, i),
+                             source->culled.items[i]);
     }
     for (uint32_t i = 0; ok && i < source->shadings.count; i++) {
         kiln_shading shading = source->shadings.items[i];
@@ -221,10 +255,19 @@ bool kiln_import_node_runtime(kiln_context *ctx, kiln_scene *scene, const kiln_s
     }
     for (size_t i = 0; ok && i < source->plays.count; i++) {
         kiln_playback playback = source->plays.items[i];
-        ok = kiln_own_playback(ctx, scene, from, remap, copies, &playback);
-        playback.first_node += first;
-        playback.owns_tracks = false;
-        ok = ok && KILN_APPEND(arena, &to->plays, playback);
+        ok = kiln_import_playback(ctx, scene, from, remap, copies, &playback) &&
+             KILN_APPEND(arena, &to->plays, playback);
+    }
+    for (size_t i = 0; ok && i < source->aims.count; i++) {
+        kiln_aim aim = source->aims.items[i];
+        aim.node += first;
+        aim.target = kiln_remapped(remap, KILN_ELEMENT_NODE, aim.target);
+        ok = KILN_APPEND(arena, &to->aims, aim);
+    }
+    for (size_t i = 0; ok && i < source->sounds.count; i++) {
+        kiln_sound sound = source->sounds.items[i];
+        sound.node = kiln_remapped(remap, KILN_ELEMENT_NODE, sound.node);
+        ok = own_text(scene, &sound.path) && KILN_APPEND(arena, &to->sounds, sound);
     }
     for (uint32_t i = 0; ok && i < source->draw_orders.count; i++) {
         ok = kiln_set_draw_order(scene, first + i, first + source->draw_orders.items[i]);
@@ -244,6 +287,7 @@ bool kiln_import_runtime(kiln_context *ctx, kiln_scene *scene, const kiln_scene 
     if (!runtime) {
         return false;
     }
+    runtime->stored_size += source->stored_size;
     runtime->duration = fmax(runtime->duration, source->duration);
     if (is_first) {
         runtime->environment = source->environment;

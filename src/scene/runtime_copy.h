@@ -20,9 +20,13 @@ typedef struct kiln_clip_copies {
     KILN_LIST(kiln_clip) clips;
 } kiln_clip_copies;
 
-/* Replaces the clip of a playback of `from` by a copy in the memory of `scene`. */
-bool kiln_own_playback(kiln_context *ctx, kiln_scene *scene, const kiln_scene *from,
-                       const kiln_remap *remap, kiln_clip_copies *copies, kiln_playback *playback);
+/* Makes a playback of `from` one of `scene`, whose indices `remap` gives by offsets. */
+bool kiln_import_playback(kiln_context *ctx, kiln_scene *scene, const kiln_scene *from,
+                          const kiln_remap *remap, kiln_clip_copies *copies,
+                          kiln_playback *playback);
+
+/* The bytes that each such import of the clip copies, because it cannot share them. */
+uint64_t kiln_unshared_size(const kiln_clip *clip);
 
 /* These two copy from the runtime of `from` to that of `scene`, and both must have one. `remap` has
  * only offsets. The first copies what belongs to materials, and the second what belongs to nodes.

@@ -50,8 +50,9 @@ static bool load_prototype(overkill_project *project, kiln_span tag, kiln_place 
         }
         return true;
     }
-    const kiln_model_request request = {&path, 1, .is_bare = true, .place = place};
-    if (!kiln_load_cached_model(project->reader, request, &model)) {
+    const kiln_model_request request = {
+        .paths = &path, .count = 1, .is_bare = true, .place = place};
+    if (!kiln_load_cached_model(project->reader, request, &model, &(const kiln_error *){NULL})) {
         return false;
     }
     if (model && (kiln_runtime_of(model) ||

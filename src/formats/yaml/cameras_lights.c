@@ -46,8 +46,9 @@ static void aim(const scene_entity *entity, kiln_transform *own)
 
 bool kiln_yaml_add_light(scene_reader *r, const scene_entity *entity)
 {
-    enum { TYPE, COLOR, INTENSITY, REACH, ANGLE };
-    static const char *const names[] = {"type", "color", "intensity", "reach", "angle", NULL};
+    enum { TYPE, COLOR, INTENSITY, REACH, ANGLE, ATTENUATION };
+    static const char *const names[] = {"type",  "color",       "intensity", "reach",
+                                        "angle", "attenuation", NULL};
     static const char *const types[] = {[KILN_LIGHT_POINT] = "point",
                                         [KILN_LIGHT_SPOT] = "spot",
                                         [KILN_LIGHT_DIRECTIONAL] = "sun",
@@ -57,6 +58,7 @@ bool kiln_yaml_add_light(scene_reader *r, const scene_entity *entity)
     double numbers[] = {[INTENSITY] = 1, [REACH] = 10, [ANGLE] = 60};
     float color[4] = {1, 1, 1};
     size_t type = KILN_LIGHT_POINT;
+    kiln_vec3 coefficients = {0};
     const tree_file *file = &r->file;
     kiln_node *node = &r->scene->nodes[entity->node];
     keys[TYPE] = entry.value->kind == TREE_TEXT ? entry : keys[TYPE];
@@ -66,6 +68,7 @@ bool kiln_yaml_add_light(scene_reader *r, const scene_entity *entity)
         !kiln_tree_number(file, keys[INTENSITY], 0, INFINITY, &numbers[INTENSITY]) ||
         !kiln_tree_number(file, keys[REACH], 1e-6, INFINITY, &numbers[REACH]) ||
         !kiln_tree_number(file, keys[ANGLE], 1, 180, &numbers[ANGLE]) ||
+        !kiln_tree_vector(file, keys[ATTENUATION], &coefficients) ||
         (node->light = kiln_add_light(r->scene, node->name)) == KILN_NONE) {
         return false;
     }
@@ -78,6 +81,9 @@ bool kiln_yaml_add_light(scene_reader *r, const scene_entity *entity)
     if (type != KILN_LIGHT_POINT) {
         aim(entity, &node->transform);
     }
-    return kiln_set_attenuation(r->scene, node->light,
-                                (kiln_attenuation){{1, 0, (float)pow(numbers[REACH], -2)}});
+    kiln_attenuation attenuation = {{1, 0, (float)pow(numbers[REACH], -2)}};
+    if (keys[ATTENUATION].value) {
+        kiln_vec3_store_floats(coefficients, attenuation.terms);
+    }
+    return kiln_set_attenuation(r->scene, node->light, attenuation);
 }

@@ -4,24 +4,23 @@
 #include "scene/material.h"
 #include "scene/store.h"
 
+/* The keys of the material table's factors follow these. */
 enum {
-    COLOR,
     OPACITY,
-    METALLIC,
-    ROUGHNESS,
-    EMISSIVE,
     UNLIT,
     TEXTURE,
     NORMAL_MAP,
     TILES,
     SHADER,
     MAPS,
-    VALUES
+    VALUES,
+    INHERIT,
+    FIRST_FACTOR,
+    MAX_KEYS = 64
 };
 
-static const char *const KEYS[] = {"color", "opacity", "metallic",   "roughness", "emissive",
-                                   "unlit", "texture", "normal_map", "tiles",     "shader",
-                                   "maps",  "values",  NULL};
+static const char *const KEYS[] = {"opacity", "unlit", "texture", "normal_map", "tiles",
+                                   "shader",  "maps",  "values",  "inherit"};
 
 typedef KILN_LIST(kiln_uniform) uniform_list;
 
@@ -131,49 +130,100 @@ static bool shade(scene_reader *r, uint32_t material, uint32_t shader, uniform_l
                                (kiln_shading){shader, (uint32_t)uniforms.count, uniforms.items});
 }
 
-static bool read_plain(scene_reader *r, const tree_entry *keys, kiln_material *out)
+static bool read_factor(const tree_file *file, tree_entry entry, uint32_t factor,
+                        kiln_material *out)
 {
-    const tree_file *file = &r->file;
-    float color[4] = {1, 1, 1, 1};
-    float emissive[4] = {0};
-    double numbers[] = {[OPACITY] = 1, [METALLIC] = 0, [ROUGHNESS] = 0.6, [TILES] = 1};
-    bool ok = kiln_tree_color(file, keys[COLOR], color) &&
-              kiln_tree_color(file, keys[EMISSIVE], emissive) &&
-              kiln_tree_flag(file, keys[UNLIT], &out->unlit) &&
-              kiln_tree_number(file, keys[TILES], 0, INFINITY, &numbers[TILES]) &&
-              kiln_yaml_read_image(r, keys[TEXTURE], &out->maps[KILN_MAP_BASE_COLOR].image) &&
-              kiln_yaml_read_image(r, keys[NORMAL_MAP], &out->maps[KILN_MAP_NORMAL].image);
-    for (size_t i = OPACITY; ok && i <= ROUGHNESS; i++) {
-        ok = kiln_tree_number(file, keys[i], 0, 1, &numbers[i]);
+    const kiln_material_factor *row = &kiln_material_factors[factor];
+    float *values = kiln_factor_in(out, factor);
+    float color[4] = {0};
+    double number = 0;
+    if (row->width < 3) {
+        bool ok = kiln_tree_number(file, entry, row->min > -1e9 ? row->min : -INFINITY,
+                                   row->max < 1e9 ? row->max : INFINITY, &number);
+        *values = (float)number;
+        return ok;
     }
+    bool ok = kiln_tree_color(file, entry, color);
     for (size_t i = 0; ok && i < 3; i++) {
-        out->base_color[i] = kiln_unit_clamp(kiln_to_linear(color[i]));
-        out->emissive[i] = kiln_unit_clamp(kiln_to_linear(emissive[i]));
+        values[i] = kiln_unit_clamp(kiln_to_linear(color[i]));
     }
-    for (size_t i = 0; ok && i < KILN_MAP_COUNT; i++) {
-        out->maps[i].scale[0] = out->maps[i].scale[1] = (float)numbers[TILES];
+    if (row->width == 4 && color[3] < 1) {
+        values[3] = color[3];
+        out->alpha_mode = KILN_ALPHA_BLEND;
     }
-    out->base_color[3] = kiln_unit_clamp(color[3] * numbers[OPACITY]);
-    out->metallic = kiln_unit_clamp(numbers[METALLIC]);
-    out->roughness = kiln_unit_clamp(numbers[ROUGHNESS]);
-    out->alpha_mode =
-        keys[OPACITY].value || out->base_color[3] < 1 ? KILN_ALPHA_BLEND : KILN_ALPHA_OPAQUE;
     return ok;
 }
 
-static bool make_material(scene_reader *r, tree_entry entry, const char *name, uint32_t *out)
+/* Changes only what the keys give. */
+static bool read_plain(scene_reader *r, const tree_entry *keys, kiln_material *out)
 {
-    tree_entry keys[KILN_COUNT_OF(KEYS)] = {0};
+    const tree_file *file = &r->file;
+    double opacity = 1;
+    double tiles = 1;
+    bool ok = kiln_tree_flag(file, keys[UNLIT], &out->unlit) &&
+              kiln_tree_number(file, keys[TILES], 0, INFINITY, &tiles) &&
+              kiln_yaml_read_image(r, keys[TEXTURE], &out->maps[KILN_MAP_BASE_COLOR].image) &&
+              kiln_yaml_read_image(r, keys[NORMAL_MAP], &out->maps[KILN_MAP_NORMAL].image) &&
+              kiln_tree_number(file, keys[OPACITY], 0, 1, &opacity);
+    out->base_color[3] = keys[OPACITY].value ? 1 : out->base_color[3];
+    for (uint32_t factor = 0, key = FIRST_FACTOR; ok && factor < kiln_material_factor_count;
+         factor++) {
+        if (kiln_factor_key(factor)) {
+            ok = !keys[key].value || read_factor(file, keys[key], factor, out);
+            key++;
+        }
+    }
+    for (size_t i = 0; keys[TILES].value && i < KILN_MAP_COUNT; i++) {
+        out->maps[i].scale[0] = out->maps[i].scale[1] = (float)tiles;
+    }
+    out->base_color[3] = kiln_unit_clamp(out->base_color[3] * opacity);
+    out->alpha_mode = keys[OPACITY].value ? KILN_ALPHA_BLEND : out->alpha_mode;
+    return ok;
+}
+
+static bool pick_keys(const scene_reader *r, tree_entry entry, tree_entry *out)
+{
+    const char *names[MAX_KEYS + 1] = {0};
+    memcpy((void *)names, (const void *)KEYS, sizeof KEYS);
+    for (uint32_t factor = 0, key = FIRST_FACTOR;
+         factor < kiln_material_factor_count && key < MAX_KEYS; factor++) {
+        names[key] = kiln_factor_key(factor);
+        key += names[key] != NULL;
+    }
+    return kiln_tree_pick(&r->file, entry, "a material", names, out);
+}
+
+/* `base` is the material to start from, or KILN_NONE. */
+static bool make_material(scene_reader *r, tree_entry entry, const char *name, uint32_t base,
+                          uint32_t *out)
+{
+    tree_entry keys[MAX_KEYS] = {0};
     kiln_material plain = kiln_material_default();
     uniform_list uniforms = {0};
     uint32_t shader = KILN_NONE;
     plain.name = name;
-    if (!kiln_tree_pick(&r->file, entry, "a material", KEYS, keys) ||
+    plain.metallic = 0;
+    plain.roughness = 0.6F;
+    if (base != KILN_NONE) {
+        plain = r->scene->materials[base];
+    }
+    if (!pick_keys(r, entry, keys) || !kiln_tree_flag(&r->file, keys[INHERIT], &(bool){false}) ||
         !read_plain(r, keys, &plain) ||
-        (*out = kiln_copy_material(r->scene, &plain)) == KILN_NONE) {
+        !kiln_yaml_charge(r, entry.value, sizeof plain + entry.value->expanded_size) ||
+        (*out = kiln_copy_material(r->scene, &plain)) == KILN_NONE ||
+        !kiln_set_culled(r->scene, *out, kiln_is_single_sided(r->scene, base))) {
         return false;
     }
-    if (!keys[SHADER].value && !keys[MAPS].value && !keys[VALUES].value) {
+    const kiln_shading *inherited = kiln_shading_of(r->scene, base);
+    if (inherited && !keys[SHADER].value) {
+        shader = inherited->shader;
+        for (uint32_t i = 0; i < inherited->uniform_count; i++) {
+            if (!KILN_APPEND(&r->ctx->scratch, &uniforms, inherited->uniforms[i])) {
+                return false;
+            }
+        }
+    }
+    if (shader == KILN_NONE && !keys[SHADER].value && !keys[MAPS].value && !keys[VALUES].value) {
         return true;
     }
     return (!keys[SHADER].value || read_shader(r, keys[SHADER], &shader)) &&
@@ -183,30 +233,43 @@ static bool make_material(scene_reader *r, tree_entry entry, const char *name, u
            shade(r, *out, shader, uniforms);
 }
 
-/* The named materials are all made before the first entity is read. */
-static bool find_material(scene_reader *r, const tree_node *name, uint32_t *out)
+/* Returns the entry of a named material. Without one it warns, and returns an empty entry. */
+static tree_entry find_material(scene_reader *r, const tree_node *name)
 {
     char suggestion[96];
     uint32_t index = kiln_yaml_look_up(&r->materials, name->text, suggestion);
     if (index != KILN_NONE) {
-        uintptr_t key = (uintptr_t)kiln_tree_entry(r->materials.map, index).value;
-        *out = kiln_table_get(&r->materials_by_node, KILN_KEY_OF(key));
-        return true;
+        return kiln_tree_entry(r->materials.map, index);
     }
     kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
                     name->text, 1, "an error material stands in, because there is no \"%.200s\"%s",
                     name->text, suggestion);
-    return kiln_use_placeholder(&r->library, KILN_BROKEN_MATERIAL, out);
+    return (tree_entry){0};
 }
 
-bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name, uint32_t *out)
+/* A material is made once, or with "inherit" once for each that it replaces. */
+bool kiln_yaml_read_material(scene_reader *r, tree_entry entry, const char *name,
+                             uint32_t *material)
 {
-    uintptr_t key = (uintptr_t)entry.value;
+    uintptr_t key[2] = {(uintptr_t)entry.value, KILN_NONE};
+    if (entry.value->kind == TREE_TEXT &&
+        kiln_table_get(&r->materials_by_node, KILN_KEY_OF(key)) == KILN_NONE) {
+        const tree_entry named = find_material(r, entry.value);
+        entry = named.value ? named : entry;
+        name = named.value ? named.key->text : name;
+        key[0] = (uintptr_t)entry.value;
+    }
+    bool inherits = false;
+    kiln_tree_is_flag(kiln_tree_get(entry.value, "inherit"), &inherits);
+    key[1] = inherits ? *material : KILN_NONE;
     uint32_t *known = kiln_table_at_copy(&r->ctx->scratch, &r->materials_by_node, KILN_KEY_OF(key));
-    bool ok = known && (*known != KILN_NONE ||
-                        (entry.value->kind == TREE_TEXT ? find_material(r, entry.value, known)
-                                                        : make_material(r, entry, name, known)));
-    *out = ok ? *known : KILN_NONE;
+    bool ok = known != NULL;
+    if (ok && *known == KILN_NONE) {
+        ok = entry.value->kind == TREE_TEXT
+                 ? kiln_use_placeholder(&r->library, KILN_BROKEN_MATERIAL, known)
+                 : make_material(r, entry, name, (uint32_t)key[1], known);
+    }
+    *material = ok ? *known : KILN_NONE;
     return ok;
 }
 

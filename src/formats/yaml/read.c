@@ -3,13 +3,15 @@
 #include "base/suggest.h"
 #include "formats/yaml/reader.h"
 #include "formats/yaml/yaml.h"
+#include "mesh/tangents.h"
 #include "scene/material.h"
 #include "scene/store.h"
 
-enum { VERSION, BACKGROUND, SKY, AMBIENT, SHADOWS, DURATION, MATERIALS, PREFABS, ENTITIES };
+enum { VERSION, BACKGROUND, SKY, AMBIENT, SHADOWS, DURATION, MUSIC, MATERIALS, PREFABS, ENTITIES };
 
-static const char *const KEYS[] = {"meshkiln", "background", "sky",     "ambient",  "shadows",
-                                   "duration", "materials",  "prefabs", "entities", NULL};
+static const char *const KEYS[] = {"meshkiln", "background", "sky",   "ambient",
+                                   "shadows",  "duration",   "music", "materials",
+                                   "prefabs",  "entities",   NULL};
 
 /* The key may come anywhere, and be written as in JSON. */
 bool kiln_yaml_recognises(kiln_span start)
@@ -39,6 +41,37 @@ uint32_t kiln_yaml_look_up(const scene_library *library, const char *name, char 
     return index;
 }
 
+uint32_t kiln_yaml_find_named(scene_reader *r, const tree_node *name, const char *what,
+                              const void *names, size_t stride, uint32_t count)
+{
+    enum { MAX_OFFERED = 1000, OFFER_COST = 64 };
+    kiln_suggestion best = {.typed = name->text};
+    const char *each = NULL;
+    r->generated += count;
+    for (uint32_t i = 0; i < count; i++) {
+        memcpy(&each, (const char *)names + i * stride, sizeof each);
+        if (strcmp(each, name->text) == 0) {
+            return i;
+        }
+    }
+    for (uint32_t i = 0; i < count && i < MAX_OFFERED; i++) {
+        memcpy(&each, (const char *)names + i * stride, sizeof each);
+        kiln_offer(&best, each);
+        r->generated += OFFER_COST;
+    }
+    kiln_warn_about(r->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_tree_place(&r->file, name),
+                    name->text, 1, "the model has no %s \"%.200s\"%s", what, name->text, best.text);
+    return KILN_NONE;
+}
+
+bool kiln_yaml_charge(scene_reader *r, const tree_node *place, uint64_t bytes)
+{
+    r->generated += bytes;
+    return kiln_check_expansion(
+        r->ctx, place ? kiln_tree_place(&r->file, place) : kiln_in_file(r->ctx->name),
+        "the entities", r->generated, r->runtime->stored_size);
+}
+
 bool kiln_yaml_find_file(scene_reader *r, const tree_node *name, const char *what,
                          const char **path)
 {
@@ -59,6 +92,41 @@ bool kiln_yaml_read_image(scene_reader *r, tree_entry entry, uint32_t *out)
            (kiln_tree_is(&r->file, entry, TREE_TEXT, "the path of an image") &&
             kiln_find_image(&r->reader->external_files, kiln_tree_place(&r->file, entry.key), NULL,
                             kiln_span_of(entry.value->text), out));
+}
+
+bool kiln_yaml_add_sound(scene_reader *r, tree_entry entry, uint32_t node)
+{
+    enum { PATH, VOLUME, LOOP, OFFSET, REACH, LOOKUP_COST = 4096 };
+    const char *const names[] = {
+        "file", "volume", "loop", "offset", node == KILN_NONE ? NULL : "reach", NULL};
+    tree_entry keys[KILN_COUNT_OF(names)] = {0};
+    kiln_sound sound = {.node = node, .volume = 1, .reach = 10, .loops = true};
+    if (!entry.value) {
+        return true;
+    }
+    if (entry.value->kind == TREE_TEXT) {
+        keys[PATH] = entry;
+    } else if (!kiln_tree_pick(&r->file, entry, node == KILN_NONE ? "music" : "a sound", names,
+                               keys)) {
+        return false;
+    }
+    if (!keys[PATH].value || keys[PATH].value->kind != TREE_TEXT) {
+        return kiln_tree_refuse(&r->file, entry, "the path of a sound, or a map with a \"file\"");
+    }
+    if (!kiln_tree_number(&r->file, keys[VOLUME], 0, 10, &sound.volume) ||
+        !kiln_tree_flag(&r->file, keys[LOOP], &sound.loops) ||
+        !kiln_tree_number(&r->file, keys[OFFSET], -INFINITY, INFINITY, &sound.offset) ||
+        !kiln_tree_number(&r->file, keys[REACH], 1e-6, INFINITY, &sound.reach) ||
+        !kiln_yaml_charge(r, entry.key, LOOKUP_COST) ||
+        !kiln_yaml_find_file(r, keys[PATH].value, "sound", &sound.path)) {
+        return false;
+    }
+    if (!sound.path) {
+        return true;
+    }
+    sound.path = kiln_span_copy(kiln_scene_arena(r->scene), kiln_span_of(sound.path));
+    return sound.path && kiln_note_file(r->scene, sound.path, true) &&
+           KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->sounds, sound);
 }
 
 static bool start_library(scene_reader *r, tree_entry entry, scene_library *out)
@@ -144,20 +212,38 @@ static bool check_version(const scene_reader *r)
                      "is no scene, since it has no line \"meshkiln: 1\"");
 }
 
+/* An outline points into the tree, which must then last as long as the scene. */
+static bool parse(scene_reader *r)
+{
+    kiln_arena *arena = r->mode.keeps_outline ? kiln_scene_arena(r->scene) : &r->ctx->scratch;
+    kiln_span text;
+    if (!kiln_tree_decode(r->ctx, &r->ctx->scratch, r->ctx->name, r->reader->bytes, &text) ||
+        !kiln_tree_parse(r->ctx, arena, text, &r->file)) {
+        return false;
+    }
+    r->runtime->stored_size = text.size;
+    if (r->mode.keeps_outline) {
+        const kiln_outline outline = {.text = r->file.text, .root = r->file.root};
+        r->runtime->outline = r->outline = kiln_duplicate(arena, &outline, 1, sizeof outline);
+    }
+    return r->outline || !r->mode.keeps_outline;
+}
+
 static bool read_scene(scene_reader *r)
 {
     tree_entry keys[KILN_COUNT_OF(KEYS)] = {0};
     bool ok =
-        r->runtime && kiln_tree_parse(r->ctx, r->reader->bytes, &r->file) && check_version(r) &&
+        r->runtime && parse(r) && check_version(r) &&
         kiln_tree_pick(&r->file, (tree_entry){r->file.root, r->file.root}, "a scene", KEYS, keys) &&
         start_library(r, keys[MATERIALS], &r->materials) &&
         start_library(r, keys[PREFABS], &r->prefabs) && kiln_yaml_check_prefabs(r);
     for (size_t i = 0; ok && i < kiln_tree_size(r->materials.map); i++) {
         tree_entry entry = kiln_tree_entry(r->materials.map, i);
         ok = kiln_tree_is(&r->file, entry, TREE_MAP, "a map of keys and values") &&
-             kiln_yaml_read_material(r, entry, entry.key->text, &(uint32_t){0});
+             kiln_yaml_read_material(r, entry, entry.key->text, &(uint32_t){KILN_NONE});
     }
-    if (!ok || !kiln_yaml_read_entities(r, keys[ENTITIES])) {
+    if (!ok || !kiln_yaml_read_entities(r, keys[ENTITIES]) || !kiln_yaml_resolve_aims(r) ||
+        !kiln_yaml_add_sound(r, keys[MUSIC], KILN_NONE)) {
         return false;
     }
     r->runtime->duration = kiln_natural_duration(r->runtime);
@@ -172,9 +258,12 @@ bool kiln_yaml_read(kiln_reader *reader)
                       .scene = reader->scene,
                       .runtime = kiln_start_runtime(reader->scene),
                       .library = {.reader = reader}};
-    bool ok = read_scene(&r);
-    for (size_t i = 0; i < KILN_SHAPE_COUNT; i++) {
-        kiln_scene_free(r.shapes[i]);
+    if (!reader->origin->outer) {
+        r.mode = reader->origin->parts->document;
+    }
+    bool ok = read_scene(&r) && (!r.outline || kiln_build_tangents(r.scene, true));
+    for (size_t i = 0; i < r.made_models.count; i++) {
+        kiln_scene_free(r.made_models.items[i]);
     }
     return ok;
 }

@@ -1,18 +1,32 @@
 /* A YAML document as a tree, and its values as the types that scenes use. */
-#ifndef KILN_FORMATS_YAML_TREE_H
-#define KILN_FORMATS_YAML_TREE_H
+#ifndef KILN_COMPOSE_YAML_TREE_H
+#define KILN_COMPOSE_YAML_TREE_H
 
 #include "base/context.h"
 #include "base/maths.h"
 
-typedef enum tree_kind { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP } tree_kind;
+typedef enum tree_kind { TREE_NULL, TREE_TEXT, TREE_LIST, TREE_MAP, TREE_ALIAS } tree_kind;
 
-/* An alias is the same node as its anchor. A map's items are its keys, each before its value. */
+typedef KILN_LIST(struct tree_node *) tree_nodes;
+
+/* A map's items are its keys, each before its value. */
 typedef struct tree_node {
     tree_kind kind;
-    const char *line; /* where it starts in the file's text */
-    const char *text; /* "" for any other kind */
-    KILN_LIST(struct tree_node *) items;
+    const char *line; /* the start of its first line in the file's text */
+    const char *text; /* "" for a list or a map */
+
+    /* What the node means: an alias is replaced by its target, and merge keys are resolved. */
+    tree_nodes items;
+    uint32_t expanded_size, expanded_depth; /* roughly, if it were written without aliases */
+
+    /* How it is written. Only this list has nodes of the kind TREE_ALIAS. */
+    tree_nodes written;
+    kiln_span source;    /* from its anchor or tag, if it has one, to its last character */
+    const char *content; /* the first key or dash; in flow style, the place after the bracket */
+    bool is_flow;
+    const char *anchor;                  /* may be NULL */
+    const struct tree_node *first_alias; /* may be NULL */
+    const struct tree_node *target;      /* of an alias; otherwise NULL */
 } tree_node;
 
 typedef struct tree_file {
@@ -21,8 +35,13 @@ typedef struct tree_file {
     tree_node *root;
 } tree_file;
 
-/* tree.c: merge keys are resolved, and every other key is text that its map has only once. */
-bool kiln_tree_parse(kiln_context *ctx, kiln_span bytes, tree_file *out);
+/* Gives a file's text as terminated UTF-8, without a byte order mark. */
+bool kiln_tree_decode(kiln_context *ctx, kiln_arena *arena, const char *name, kiln_span bytes,
+                      kiln_span *out);
+
+/* The tree and a copy of the UTF-8 `source` go into `arena`. Every key is text that its map has
+ * once. */
+bool kiln_tree_parse(kiln_context *ctx, kiln_arena *arena, kiln_span source, tree_file *out);
 
 static inline kiln_place kiln_tree_place(const tree_file *file, const tree_node *node)
 {
@@ -44,7 +63,17 @@ static inline tree_entry kiln_tree_entry(const tree_node *map, size_t index)
     return (tree_entry){map->items.items[2 * index], map->items.items[2 * index + 1]};
 }
 
-/* values.c. These leave `out` alone for an entry that is not given. */
+/* yaml_values.c. These four accept NULL, and report no error. */
+
+/* Returns the map's value for the key, or NULL. */
+const tree_node *kiln_tree_get(const tree_node *map, const char *key);
+
+/* Reads one number or a list of up to four, and returns how many there are; or 0. */
+size_t kiln_tree_numbers(const tree_node *node, double out[4]);
+bool kiln_tree_is_flag(const tree_node *node, bool *out);
+bool kiln_tree_is_color(const tree_node *node, float out[4]); /* sRGB and alpha */
+
+/* The rest leave `out` alone for an entry that is not given. */
 
 /* Fails with: "KEY" must be `wanted`. */
 bool kiln_tree_refuse(const tree_file *file, tree_entry entry, const char *wanted);

@@ -1,6 +1,6 @@
 #include "base/numbers.h"
 #include "base/suggest.h"
-#include "formats/yaml/tree.h"
+#include "compose/yaml_tree.h"
 
 #include <stdio.h>
 
@@ -37,7 +37,7 @@ static bool refuse_word(const tree_file *file, const tree_node *word, const char
                         const char *const *words)
 {
     kiln_suggestion best = {.typed = word->text};
-    char list[400] = "; there are";
+    char list[600] = "; there are";
     for (size_t i = 0; words[i]; i++) {
         kiln_offer(&best, words[i]);
         snprintf(list + strlen(list), sizeof list - strlen(list), "%s %s", i ? "," : "", words[i]);
@@ -75,15 +75,28 @@ bool kiln_tree_choice(const tree_file *file, tree_entry entry, const char *const
     return choices[*out] || refuse_word(file, entry.value, entry.key->text, choices);
 }
 
-static bool is_flag(const tree_node *node, bool *out)
+const tree_node *kiln_tree_get(const tree_node *map, const char *key)
 {
+    for (size_t i = 0; i < kiln_tree_size(map); i++) {
+        if (strcmp(kiln_tree_entry(map, i).key->text, key) == 0) {
+            return kiln_tree_entry(map, i).value;
+        }
+    }
+    return NULL;
+}
+
+bool kiln_tree_is_flag(const tree_node *node, bool *out)
+{
+    if (!node) {
+        return false;
+    }
     *out = kiln_is_among(kiln_span_of(node->text), "true yes on");
     return *out || kiln_is_among(kiln_span_of(node->text), "false no off");
 }
 
 bool kiln_tree_flag(const tree_file *file, tree_entry entry, bool *out)
 {
-    return !entry.value || is_flag(entry.value, out) ||
+    return !entry.value || kiln_tree_is_flag(entry.value, out) ||
            kiln_tree_refuse(file, entry, "true or false");
 }
 
@@ -119,6 +132,17 @@ static size_t read_numbers(const tree_node *list, double out[4])
     for (size_t i = 0; i < count; i++) {
         count = is_number(list->items.items[i], &out[i]) ? count : 0;
     }
+    return count;
+}
+
+size_t kiln_tree_numbers(const tree_node *node, double out[4])
+{
+    double values[4];
+    if (!node) {
+        return 0;
+    }
+    size_t count = is_number(node, values) ? 1 : read_numbers(node, values);
+    memcpy(out, values, count * sizeof *values);
     return count;
 }
 
@@ -159,18 +183,23 @@ static bool is_written_color(const tree_node *node, float out[4])
     return ok;
 }
 
-bool kiln_tree_color(const tree_file *file, tree_entry entry, float out[4])
+bool kiln_tree_is_color(const tree_node *node, float out[4])
 {
-    if (!entry.value || is_written_color(entry.value, out)) {
-        return true;
+    if (!node || is_written_color(node, out)) {
+        return node != NULL;
     }
     double values[4] = {[3] = 1};
-    bool ok = read_numbers(entry.value, values) >= 3;
+    bool ok = read_numbers(node, values) >= 3;
     for (size_t i = 0; i < 4; i++) {
         ok = ok && values[i] >= 0 && values[i] <= 1;
         out[i] = (float)values[i];
     }
-    return ok ||
+    return ok;
+}
+
+bool kiln_tree_color(const tree_file *file, tree_entry entry, float out[4])
+{
+    return !entry.value || kiln_tree_is_color(entry.value, out) ||
            kiln_tree_refuse(file, entry,
                             "a colour: a name, \"#ff8800\" with its quotes, or numbers from 0 "
                             "to 1 such as [1, 0.5, 0]");
@@ -184,7 +213,7 @@ bool kiln_tree_values(const tree_file *file, tree_entry entry, float out[4], uin
         *count = 4;
         return true;
     }
-    *count = is_number(entry.value, values) || is_flag(entry.value, &flag)
+    *count = is_number(entry.value, values) || kiln_tree_is_flag(entry.value, &flag)
                  ? 1
                  : (uint32_t)read_numbers(entry.value, values);
     for (size_t i = 0; i < 4; i++) {
