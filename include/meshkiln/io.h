@@ -151,6 +151,8 @@ typedef struct kiln_save_opts {
 
     bool posed;  /* STL and PLY: write the pose of `clip` at `time`, not the rest pose */
     double time; /* seconds */
+
+    struct kiln_sizes *sizes; /* if not NULL, receives where the bytes of a glTF file went */
 } kiln_save_opts;
 
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.

@@ -200,9 +200,5 @@ bool kiln_encode_as(kiln_context *ctx, const kiln_pixels *pixels, kiln_image_for
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
                          "images can be written only as PNG, JPEG or WebP");
     }
-    kiln_pixels copy = *pixels;
-    copy.rgba = kiln_duplicate(&ctx->scratch, pixels->rgba, kiln_pixel_count(pixels), 4);
-    bool ok = copy.rgba && kiln_encode_png(&ctx->scratch, &copy, out);
-    kiln_pixels_release(&ctx->scratch, &copy);
-    return ok;
+    return kiln_encode_png(&ctx->scratch, pixels, out);
 }

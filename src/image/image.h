@@ -63,8 +63,8 @@ typedef struct kiln_float_pixels {
 bool kiln_image_decode_linear(kiln_context *ctx, const kiln_image *image, uint32_t max_width,
                               kiln_float_pixels *out);
 
-/* The file has an alpha channel only if a pixel needs it. Overwrites `pixels`. */
-bool kiln_encode_png(kiln_arena *arena, kiln_pixels *pixels, kiln_span *out);
+/* The file has an alpha channel only if a pixel needs it. */
+bool kiln_encode_png(kiln_arena *arena, const kiln_pixels *pixels, kiln_span *out);
 
 typedef struct kiln_lossy_opts {
     uint32_t quality; /* 1 to 100; for WebP, 100 is lossless */

@@ -1,4 +1,4 @@
-/* PNG, through libpng. Gamma and colour profiles are ignored, as glTF requires. */
+/* Reading PNG, through libpng. Gamma and colour profiles are ignored, as glTF requires. */
 #include "image/codecs/codecs.h"
 
 #include <png.h>
@@ -109,24 +109,4 @@ bool kiln_png_decode(kiln_decoder *decoder)
     bool ok = info && read_catching_errors(decoder, png, info);
     png_destroy_read_struct(&png, &info, NULL);
     return ok;
-}
-
-bool kiln_encode_png(kiln_arena *arena, kiln_pixels *pixels, kiln_span *out)
-{
-    png_image png = {
-        .version = PNG_IMAGE_VERSION,
-        .width = pixels->width,
-        .height = pixels->height,
-        .format = kiln_pixels_have_alpha(pixels) ? PNG_FORMAT_RGBA : PNG_FORMAT_RGB,
-    };
-    for (size_t i = 0; png.format == PNG_FORMAT_RGB && i < kiln_pixel_count(pixels); i++) {
-        memmove(pixels->rgba + 3 * i, pixels->rgba + 4 * i, 3);
-    }
-    png_alloc_size_t room = PNG_IMAGE_PNG_SIZE_MAX(png);
-    png_alloc_size_t size = room;
-    char *file = kiln_alloc(arena, room, 1);
-    bool ok = file && png_image_write_to_memory(&png, file, &size, 0, pixels->rgba, 0, NULL);
-    *out = (kiln_span){ok ? kiln_duplicate(arena, file, size, 1) : NULL, size};
-    kiln_release(arena, file, room);
-    return out->data != NULL;
 }
