@@ -3,7 +3,6 @@
 #include "anim/pose.h"
 #include "base/table.h"
 #include "info/point_tree.h"
-#include "scene/hierarchy.h"
 #include "scene/morphs.h"
 
 /* A tree costs as much to build as this many passes over its points. */
@@ -60,24 +59,15 @@ static void extend_loosely(bounds_job *job, uint32_t node, const kiln_mesh *mesh
     job->out->is_loose = true;
 }
 
-static bool extend_by_skinned(bounds_job *job, uint32_t node, const kiln_mesh *mesh)
+static bool extend_by_skinned(bounds_job *job, uint32_t node)
 {
-    const kiln_scene *scene = job->pose->scene;
-    size_t size = mesh->vertex_count * sizeof(float[3]);
-    float *points = kiln_alloc(job->scratch, size, 1);
-
-    /* Floats relative to a joint keep their precision far from the origin. */
-    uint32_t joint = scene->skins[scene->nodes[node].skin].joints[mesh->joints[0]];
-    kiln_matrix translation = kiln_matrix_identity();
-    for (size_t i = 12; i < 15; i++) {
-        translation.m[i] = 1024 * trunc(job->pose->world[joint].m[i] / 1024);
-    }
-    if (!points || !kiln_pose_vertices_from(job->pose, node, translation.m + 12, points, NULL)) {
-        return false;
-    }
-    kiln_extend_by_points(points, mesh->vertex_count, &translation, &job->out->box);
-    kiln_release(job->scratch, points, size);
-    return true;
+    double min[3];
+    double max[3];
+    kiln_vec3_store(job->out->box.min, min);
+    kiln_vec3_store(job->out->box.max, max);
+    bool ok = kiln_pose_extend_bounds(job->pose, node, min, max);
+    job->out->box = (kiln_aabb){kiln_vec3_of(min), kiln_vec3_of(max)};
+    return ok;
 }
 
 static bool extend_by_node(bounds_job *job, uint32_t index)
@@ -101,7 +91,7 @@ static bool extend_by_node(bounds_job *job, uint32_t index)
     if (node->skin != KILN_NONE) {
         const uint64_t work_per_vertex = 8 * (uint64_t)mesh->influence_count + mesh->morph_count;
         out->work += is_repeat * work_per_vertex * mesh->vertex_count;
-        return extend_by_skinned(job, index, mesh);
+        return extend_by_skinned(job, index);
     }
     if (state->instance_count <= INSTANCES_BEFORE_TREE) {
         out->work += is_repeat ? mesh->vertex_count : 0;
@@ -116,12 +106,12 @@ static bool extend_by_node(bounds_job *job, uint32_t index)
     return true;
 }
 
-static bool extend_by_nodes(bounds_job *job, const bool *hidden)
+static bool extend_by_nodes(bounds_job *job)
 {
     const kiln_scene *scene = job->pose->scene;
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const kiln_node *node = &scene->nodes[i];
-        if (node->mesh == KILN_NONE || hidden[i]) {
+        if (node->mesh == KILN_NONE || job->pose->hidden[i]) {
             continue;
         }
         if (node->skin != KILN_NONE) {
@@ -149,13 +139,12 @@ bool kiln_find_rest_bounds(kiln_arena *scratch, const kiln_scene *scene, uint64_
     *out = (kiln_rest_bounds){.box = kiln_aabb_empty()};
     kiln_arena arena = {.budget = scratch->budget};
     kiln_pose *pose = kiln_pose_create(scene);
-    const bool *hidden = kiln_hidden_nodes(&arena, scene);
     bounds_job job = {.scratch = &arena,
                       .pose = pose,
                       .meshes = kiln_alloc_zeroed(&arena, scene->mesh_count, sizeof(mesh_state)),
                       .max_work = max_work,
                       .out = out};
-    bool ok = pose && hidden && job.meshes && extend_by_nodes(&job, hidden);
+    bool ok = pose && job.meshes && extend_by_nodes(&job);
     kiln_pose_free(pose);
     kiln_arena_free(&arena);
     return ok;

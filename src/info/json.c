@@ -80,6 +80,25 @@ static void put_totals(kiln_buffer *json, const kiln_summary *summary)
     kiln_json_end_object(json);
 }
 
+static void put_humanoid(kiln_buffer *json, const kiln_humanoid *humanoid)
+{
+    if (!humanoid->found) {
+        put_null(json, "humanoid");
+        return;
+    }
+    kiln_json_object(json, "humanoid");
+    kiln_json_doubles(json, "up", humanoid->up, 3);
+    kiln_json_doubles(json, "front", humanoid->front, 3);
+    kiln_json_object(json, "bones");
+    for (kiln_bone bone = 0; bone < KILN_BONE_COUNT; bone++) {
+        if (humanoid->joints[bone] != KILN_NONE) {
+            kiln_json_integer(json, kiln_bone_name(bone), humanoid->joints[bone]);
+        }
+    }
+    kiln_json_end_object(json);
+    kiln_json_end_object(json);
+}
+
 static void put_node(kiln_buffer *json, const kiln_summary *summary, uint32_t index)
 {
     const kiln_node *node = &summary->scene->nodes[index];
@@ -295,6 +314,7 @@ bool kiln_put_summary_json(kiln_summary *summary)
     kiln_buffer *json = &summary->out;
     kiln_json_object(json, NULL);
     put_totals(json, summary);
+    put_humanoid(json, &summary->humanoid);
     for (size_t a = 0; a < KILN_COUNT_OF(arrays); a++) {
         kiln_json_array(json, arrays[a].key);
         for (uint32_t i = 0; i < arrays[a].count; i++) {

@@ -54,7 +54,8 @@ static bool summarize(kiln_summary *summary)
     }
     count_geometry(summary);
     mark_joints(summary);
-    return kiln_find_rest_bounds(scratch, scene, MAX_BOUNDS_WORK, &summary->bounds);
+    return kiln_find_rest_bounds(scratch, scene, MAX_BOUNDS_WORK, &summary->bounds) &&
+           kiln_find_humanoid(scene, &summary->humanoid, NULL);
 }
 
 static bool write_start(kiln_summary *summary, size_t size)

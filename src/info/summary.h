@@ -6,6 +6,7 @@
 #include "base/context.h"
 #include "info/bounds.h"
 
+#include <meshkiln/humanoid.h>
 #include <meshkiln/info.h>
 
 typedef struct kiln_geometry_counts {
@@ -21,6 +22,7 @@ typedef struct kiln_summary {
     bool *is_joint;
     uint32_t joint_count;
     kiln_rest_bounds bounds;
+    kiln_humanoid humanoid;
 
     kiln_buffer out;
     kiln_text_writer *write;

@@ -173,6 +173,31 @@ static bool put_tree(kiln_summary *summary)
     return true;
 }
 
+static const char *nearest_axis(const double direction[3])
+{
+    size_t axis = 0;
+    for (size_t i = 1; i < 3; i++) {
+        axis = fabs(direction[i]) > fabs(direction[axis]) ? i : axis;
+    }
+    return kiln_axis_labels[(direction[axis] < 0 ? KILN_AXIS_NEGATIVE_X : KILN_AXIS_X) + axis];
+}
+
+static void put_humanoid(kiln_buffer *out, const kiln_scene *scene, const kiln_humanoid *humanoid)
+{
+    if (!humanoid->found) {
+        return;
+    }
+    put_format(out, "\nHumanoid, facing %s with %s up\n", nearest_axis(humanoid->front),
+               nearest_axis(humanoid->up));
+    for (kiln_bone bone = 0; bone < KILN_BONE_COUNT; bone++) {
+        if (humanoid->joints[bone] != KILN_NONE) {
+            put_format(out, "  %s: ", kiln_bone_name(bone));
+            put_name(out, scene->nodes[humanoid->joints[bone]].name);
+            kiln_put_char(out, '\n');
+        }
+    }
+}
+
 /* Lists the factors that differ from their defaults, apart from those of core glTF. */
 static void put_extension_factors(kiln_buffer *out, const kiln_material *material)
 {
@@ -321,6 +346,7 @@ bool kiln_put_summary_text(kiln_summary *summary)
     if (!put_tree(summary)) {
         return false;
     }
+    put_humanoid(out, scene, &summary->humanoid);
     for (size_t s = 0; s < KILN_COUNT_OF(sections); s++) {
         bool has_title = false;
         for (uint32_t i = 0; i < sections[s].count; i++) {

@@ -147,3 +147,14 @@ TEST(most_instances_cost_far_less_than_their_vertices)
     kiln_scene *scene = scattered_tori(100);
     assert_in_range(bounds_of(scene, UINT64_MAX).work, 1, 40 * scene->meshes->vertex_count);
 }
+
+TEST(info_shows_the_humanoid_that_it_finds)
+{
+    kiln_scene *scene = load_path(EMBER_DAE, NULL);
+    json_t *hips = find_json(json_info_of(scene), "humanoid/bones/hips");
+    assert_true(json_is_integer(hips));
+    const char *name = scene->nodes[json_integer_value(hips)].name;
+    expect_contains(name, "hips");
+    expect_contains(info_of(scene, true), text_of("facing +Z with +Y up\n  hips: %s", name));
+    assert_true(json_is_null(find_json(json_info_of(built_triangle()), "humanoid")));
+}
