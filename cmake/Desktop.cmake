@@ -16,6 +16,7 @@ set(rules_model/x-fbx [[
       <match type="string" value="Kaydara FBX Binary" offset="0"/>
     </magic>
 ]])
+set(rules_model/x-vrm "    <sub-class-of type=\"model/gltf-binary\"/>\n")
 set(rules_model/x-md5mesh "    <sub-class-of type=\"text/plain\"/>\n")
 set(rules_model/x-md5anim ${rules_model/x-md5mesh})
 set(rules_model/x-bvh ${rules_model/x-md5mesh})

@@ -153,6 +153,7 @@ typedef struct kiln_save_opts {
     double time; /* seconds */
 
     struct kiln_sizes *sizes; /* if not NULL, receives where the bytes of a glTF file went */
+    bool external_textures;   /* FBX: write images as files beside it, not inside it */
 } kiln_save_opts;
 
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.

@@ -133,6 +133,14 @@ static const kiln_format_entry FORMATS[] = {
             NAMES("bvh", "BVH", "bvh", "model/x-bvh", ""),
             READS(kiln_bvh_recognises, kiln_bvh_read),
         },
+    [KILN_FORMAT_VRM] =
+        {
+            NAMES("vrm", "VRM", "vrm", "model/x-vrm", ""),
+            READS(NULL, kiln_gltf_read), /* its content is recognised as GLB */
+            WRITES(kiln_gltf_write),
+            .info.binary = true,
+            .info.can_quantize = true,
+        },
 };
 
 const kiln_format_entry *kiln_format_entry_of(kiln_format format)
