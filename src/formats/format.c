@@ -8,7 +8,9 @@
 #include "formats/md5/md5.h"
 #include "formats/obj/obj.h"
 #include "formats/overkill/overkill.h"
+#include "formats/ply/ply.h"
 #include "formats/raw/raw.h"
+#include "formats/stl/stl.h"
 #include "formats/yaml/yaml.h"
 
 #define NAMES(name_, title_, extensions_, mime_types_, note_)                                      \
@@ -140,6 +142,22 @@ static const kiln_format_entry FORMATS[] = {
             WRITES(kiln_gltf_write),
             .info.binary = true,
             .info.can_quantize = true,
+        },
+    [KILN_FORMAT_STL] =
+        {
+            NAMES("stl", "STL", "stl", "model/stl", ""),
+            READS(kiln_stl_recognises, kiln_stl_read),
+            WRITES(kiln_stl_write),
+            .info.binary = true,
+            .info.holds_pose = true,
+        },
+    [KILN_FORMAT_PLY] =
+        {
+            NAMES("ply", "PLY", "ply", "model/x-ply", ""),
+            READS(kiln_ply_recognises, kiln_ply_read),
+            WRITES(kiln_ply_write),
+            .info.binary = true,
+            .info.holds_pose = true,
         },
 };
 
