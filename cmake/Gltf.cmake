@@ -1,4 +1,4 @@
-# What only the glTF reader needs.
+# RapidJSON, and the optional Draco module.
 find_path(MESHKILN_RAPIDJSON rapidjson/reader.h REQUIRED)
 target_include_directories(meshkiln_objects SYSTEM PRIVATE ${MESHKILN_RAPIDJSON})
 

@@ -1,6 +1,12 @@
 #include "common/shrink.h"
 
+#include "common/clip_edits.h"
+#include "common/textures.h"
+
 #include <meshkiln/optimize.h>
+
+#include <inttypes.h>
+#include <math.h>
 
 static const char *set_ratio(const char *value, void *field)
 {
@@ -19,12 +25,35 @@ static const option_spec OPTIONS[] = {
      "glTF: round vertices and keys (KHR_mesh_quantization)"},
     {"--compress", 0, FOR_CONVERT, NULL, set_flag, FIELD(compress),
      "glTF: compress the data (EXT_meshopt_compression)"},
+    {"--web", 0, FOR_CONVERT, NULL, set_flag, FIELD(web),
+     "glTF: the smallest file for browsers, with WebP textures"},
     {0},
 };
+
+/* Millimetres. At 3 cm from a joint this is 0.04 degrees, about a step of its quantized keys. */
+static const double WEB_TOLERANCE = 0.02;
+
+/* An option that is given beside --web keeps its value. */
+static void set_web_defaults(settings *given)
+{
+    shrink_settings *own = given->shrink;
+    kiln_texture_opts *textures = &given->texture->compression;
+    own->optimize = own->quantize = own->compress = true;
+    given->save.web = true;
+    given->save.sizes = &own->written;
+    given->load.max_weights = given->load.max_weights ? given->load.max_weights : 4;
+    given->clip->tolerance = given->clip->tolerance > 0 ? given->clip->tolerance : WEB_TOLERANCE;
+    textures->max_size = textures->max_size ? textures->max_size : 1024;
+    textures->format = textures->format ? textures->format : KILN_IMAGE_WEBP;
+    textures->data_quality = textures->quality ? 0 : 80;
+}
 
 static int finish(const command *self, settings *given)
 {
     (void)self;
+    if (given->shrink->web) {
+        set_web_defaults(given);
+    }
     given->save.quantize = given->shrink->quantize;
     given->save.compress = given->shrink->compress;
     return 0;
@@ -37,11 +66,14 @@ static size_t vertex_size(const kiln_mesh *mesh)
 {
     size_t floats = 3U + (mesh->normals ? 3U : 0U) + (mesh->tangents ? 4U : 0U) +
                     (mesh->colors ? 4U : 0U) + 2U * mesh->uv_set_count;
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        floats += mesh->morphs[i].normal_deltas ? 6 : 3;
-    }
     return floats * sizeof(float) +
            mesh->influence_count * (sizeof *mesh->joints + sizeof *mesh->weights);
+}
+
+static size_t morph_size(const kiln_mesh *mesh, const kiln_morph *morph)
+{
+    size_t streams = 1U + (morph->normal_deltas != NULL) + (morph->tangent_deltas != NULL);
+    return (morph->sparse_vertices ? morph->sparse_count : mesh->vertex_count) * streams * 3 * sizeof(float);
 }
 
 static size_t values_per_key(const kiln_scene *scene, const kiln_track *track)
@@ -60,6 +92,9 @@ static scene_size size_of(const kiln_scene *scene)
         size.vertices += mesh->vertex_count;
         size.bytes +=
             mesh->vertex_count * vertex_size(mesh) + mesh->index_count * sizeof *mesh->indices;
+        for (uint32_t i = 0; i < mesh->morph_count; i++) {
+size.bytes += morph_size(mesh, &mesh->morphs[i]);
+}
         for (uint32_t i = 0; i < mesh->primitive_count; i++) {
             const kiln_primitive *primitive = &mesh->primitives[i];
             size.triangles +=
@@ -78,6 +113,14 @@ static scene_size size_of(const kiln_scene *scene)
     return size;
 }
 
+void note_source_sizes(const kiln_scene *scene, const settings *given, size_report *sizes)
+{
+    if (given->shrink->web) {
+        kiln_get_sizes(scene, &sizes->source);
+        sizes->written = &given->shrink->written;
+    }
+}
+
 bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_error *err)
 {
     const shrink_settings *wanted = given->shrink;
@@ -87,6 +130,10 @@ bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_e
         return true;
     }
     sizes->before = size_of(scene);
+    if (!sizes->written) {
+note_source_sizes(scene, given, sizes);
+}
+
     kiln_order order = wanted->compress ? KILN_ORDER_FOR_COMPRESSION : KILN_ORDER_FOR_DRAWING;
 
     /* Optimizing first removes seams that would hold simplification back. */
@@ -99,8 +146,36 @@ bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_e
     return ok;
 }
 
+static void print_breakdown(const kiln_sizes *before, const kiln_sizes *after)
+{
+    const struct {
+        const char *name;
+        uint64_t before, after;
+    } rows[] = {{"images", before->images, after->images},
+                {"vertices", before->vertices, after->vertices},
+                {"indices", before->indices, after->indices},
+                {"morphs", before->morphs, after->morphs},
+                {"animation", before->animation, after->animation},
+                {"JSON", before->json, after->json},
+                {"other", before->other, after->other}};
+    uint64_t totals[2] = {0};
+    fprintf(stderr, "%-10s %12s %12s\n", "bytes", "before", "after");
+    for (size_t i = 0; i < sizeof rows / sizeof *rows; i++) {
+        totals[0] += rows[i].before;
+        totals[1] += rows[i].after;
+        if (rows[i].before || rows[i].after) {
+            fprintf(stderr, "%-10s %12" PRIu64 " %12" PRIu64 "\n", rows[i].name, rows[i].before, rows[i].after);
+        }
+    }
+    fprintf(stderr, "%-10s %12" PRIu64 " %12" PRIu64 "\n", "total", totals[0], totals[1]);
+}
+
 void print_sizes(const size_report *sizes)
 {
+if (sizes->written) {
+print_breakdown(&sizes->source, sizes->written);
+return;
+}
     if (!sizes->is_wanted) {
         return;
     }

@@ -10,4 +10,8 @@ bool kiln_gltf_recognises(kiln_span start);
 bool kiln_gltf_read(kiln_reader *reader);
 bool kiln_gltf_write(kiln_writer *writer);
 
+/* The names of the extensions that the scene carries unread, in `arena`. A name may repeat. */
+bool kiln_gltf_list_carried(kiln_arena *arena, const kiln_scene *scene, const char ***names,
+                            size_t *count);
+
 #endif

@@ -89,10 +89,10 @@ gltf_extension_info kiln_gltf_extension_info(const char *name)
 }
 
 /* The position of the member's value among `values`, or 0. */
-static size_t enumerator_of(const gltf_json *sampler, const char *key, const uint32_t *values,
+static size_t enumerator_of(const kiln_json *sampler, const char *key, const uint32_t *values,
                             size_t count)
 {
-    double value = kiln_gltf_json_number(kiln_gltf_json_member(sampler, key));
+    double value = kiln_json_number(kiln_json_member(sampler, key));
     size_t index = count - 1;
     while (index && values[index] != value) {
         index--;
@@ -100,7 +100,7 @@ static size_t enumerator_of(const gltf_json *sampler, const char *key, const uin
     return index;
 }
 
-void kiln_gltf_read_sampler(const gltf_json *sampler, kiln_texture *texture)
+void kiln_gltf_read_sampler(const kiln_json *sampler, kiln_texture *texture)
 {
     const size_t wrap_count = KILN_COUNT_OF(kiln_gltf_wraps);
     texture->wrap[0] = (kiln_wrap)enumerator_of(sampler, "wrapS", kiln_gltf_wraps, wrap_count);
@@ -108,7 +108,7 @@ void kiln_gltf_read_sampler(const gltf_json *sampler, kiln_texture *texture)
     texture->min_filter = (kiln_filter)enumerator_of(sampler, "minFilter", kiln_gltf_min_filters,
                                                      KILN_COUNT_OF(kiln_gltf_min_filters));
     texture->pixelated =
-        kiln_gltf_json_number(kiln_gltf_json_member(sampler, "magFilter")) == GLTF_NEAREST;
+        kiln_json_number(kiln_json_member(sampler, "magFilter")) == GLTF_NEAREST;
 }
 
 static uint64_t extended(uint64_t fingerprint, const void *data, size_t size)

@@ -12,10 +12,16 @@
 #ifndef KILN_FORMATS_GLTF_PRESERVED_H
 #define KILN_FORMATS_GLTF_PRESERVED_H
 
-#include "formats/gltf/json_tree.h"
+#include "base/context.h"
+#include "base/json_tree.h"
 #include "scene/preserved.h"
 
+#include <meshkiln/sizes.h>
+
 enum { GLTF_BLOCK_ALIGNMENT = 8, GLTF_ORDERED_KIND_COUNT = KILN_ELEMENT_VARIANT + 1 };
+
+/* The deepest JSON that the reader accepts, below a block's own levels. */
+enum { GLTF_MAX_BLOCK_DEPTH = KILN_MAX_DEPTH + 32 };
 
 /* What a carried extension depends on. The low bits are the kinds whose order it needs; with the
  * images go the textures and samplers. */
@@ -57,7 +63,10 @@ typedef struct gltf_image_extension {
 extern const gltf_image_extension kiln_gltf_image_extensions[];
 
 /* Sets the wrapping and filters from a sampler, which may be NULL. */
-void kiln_gltf_read_sampler(const gltf_json *sampler, kiln_texture *texture);
+void kiln_gltf_read_sampler(const kiln_json *sampler, kiln_texture *texture);
+
+/* Gives `other` what the other fields leave of `total`. */
+void kiln_gltf_set_other_size(kiln_sizes *sizes, uint64_t total);
 
 /* Fingerprints tell the writer whether values were edited after the reader made them. They fit a
  * JSON number, and last for one process. */

@@ -29,18 +29,18 @@ static bool check_requirements(gltf_reader *gltf)
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name),
                          "has the asset version \"%.50s\", but only glTF 2 can be read", version);
     }
-    const gltf_json *required = kiln_gltf_inside(root, "extensionsRequired").json;
-    for (size_t i = 0; i < gltf_json_length(required); i++) {
-        const char *name = gltf_json_string(&required->items[i]);
+    const kiln_json *required = kiln_gltf_inside(root, "extensionsRequired").json;
+    for (size_t i = 0; i < kiln_json_length(required); i++) {
+        const char *name = kiln_json_text(&required->items[i]);
         gltf_handling handling = kiln_gltf_extension_info(name).handling;
         if (*name && (handling == GLTF_UNKNOWN || handling == GLTF_DROPPED)) {
             return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                              "requires the extension %.200s, which cannot be read", name);
         }
     }
-    const gltf_json *used = kiln_gltf_inside(root, "extensionsUsed").json;
-    for (size_t i = 0; i < gltf_json_length(used); i++) {
-        const char *name = gltf_json_string(&used->items[i]);
+    const kiln_json *used = kiln_gltf_inside(root, "extensionsUsed").json;
+    for (size_t i = 0; i < kiln_json_length(used); i++) {
+        const char *name = kiln_json_text(&used->items[i]);
         kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), name,
                         kiln_gltf_extension_info(name).handling == GLTF_DROPPED,
                         "the extension %.200s is left out", name);
@@ -98,6 +98,7 @@ bool kiln_gltf_read(kiln_reader *reader)
                         .binary_chunk = {"", 0},
                         .stored_size = reader->bytes.size,
                         .document_id = atomic_fetch_add(&document_count, 1) + 1ULL};
+    gltf.counted_size = &gltf.sizes.other;
     bool ok = kiln_gltf_parse(&gltf, reader->bytes) && check_requirements(&gltf) &&
               kiln_gltf_find_lists(&gltf) && kiln_gltf_check_expansion(&gltf) &&
               read_variants(&gltf) && kiln_gltf_read_nodes(&gltf) && read_unused(&gltf) &&

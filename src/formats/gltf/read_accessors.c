@@ -1,13 +1,17 @@
 /* Accessors of any component type, stride and sparseness. */
+#include "base/maths.h"
 #include "formats/gltf/reader.h"
 
 /* The location and format of an accessor's elements. */
-typedef struct layout {
+typedef struct gltf_layout {
     const char *data; /* NULL for zeros */
     gltf_component component;
     size_t width;
     size_t stride;
     size_t count;
+    uint32_t view;
+    bool is_normalized;
+    const kiln_json *sparse;
 } layout;
 
 /* `holder` has the view and the offset: an accessor, or a part of its sparse data. */
@@ -35,6 +39,7 @@ static bool find_elements(gltf_reader *gltf, gltf_item holder, layout *out)
                               "view has only %zu bytes",
                               out->count, size, out->stride, offset, bytes.size);
     }
+    out->view = view.index;
     out->data = view.json && out->count ? bytes.data + offset : NULL;
     return true;
 }
@@ -74,16 +79,34 @@ static size_t width_of(const char *type)
     return 0;
 }
 
-static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
+/* An accessor in a compressed view counts for its share of the compressed bytes. */
+static void count_stored(gltf_reader *gltf, const layout *found)
+{
+    double element = (double)(found->width * kiln_gltf_component_size(found->component));
+    double size = found->data ? (double)found->count * element : 0;
+    if (found->data && gltf->decoded_views[found->view].size) {
+gltf_item view = kiln_gltf_item(gltf, GLTF_VIEWS, found->view);
+        gltf_item packed = kiln_gltf_extension(view, kiln_gltf_extensions[GLTF_MESHOPT]);
+        packed = packed.json ? packed : kiln_gltf_extension(view, GLTF_KHR_MESHOPT);
+        size *= fmin((double)found->stride, 4 * ceil(element / 4)) / element *
+                kiln_gltf_number(packed, "byteLength", 0) /
+                (double)gltf->decoded_views[found->view].size;
+    }
+    double sparse = kiln_gltf_number((gltf_item){.json = found->sparse}, "count", 0);
+    *gltf->counted_size += (uint64_t)(size + kiln_clamp(sparse, 0, (double)found->count) * (element + 2));
+}
+
+static bool parse_accessor(gltf_reader *gltf, gltf_item accessor, layout *out)
 {
     *out = (layout){.component = component_of(accessor),
-                    .width = width_of(kiln_gltf_text(accessor, "type"))};
+                    .width = width_of(kiln_gltf_text(accessor, "type")), .is_normalized = kiln_gltf_number(accessor, "normalized", 0) != 0, .sparse = kiln_gltf_inside(accessor, "sparse").json};
     if (!out->width) {
         return kiln_gltf_fail(
             gltf, accessor, "has the type \"%.50s\", but expected SCALAR, VEC2, VEC3, VEC4 or MAT4",
             kiln_gltf_text(accessor, "type"));
     }
-    if (gltf->remap[GLTF_ACCESSORS][accessor.index] == KILN_NONE) {
+    bool is_new = gltf->remap[GLTF_ACCESSORS][accessor.index] == KILN_NONE;
+    if (is_new) {
         gltf->remap[GLTF_ACCESSORS][accessor.index] = GLTF_USED_BY_SCENE;
     }
     if (accessor.decoded) {
@@ -93,8 +116,30 @@ static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
         return out->stride ? check_count(gltf, accessor, out)
                            : kiln_gltf_fail(gltf, accessor, "has an unknown \"componentType\"");
     }
-    return kiln_gltf_size(gltf, accessor, "count", &out->count) &&
-           find_elements(gltf, accessor, out) && check_count(gltf, accessor, out);
+    if (!kiln_gltf_size(gltf, accessor, "count", &out->count) || !find_elements(gltf, accessor, out)) {
+return false;
+}
+if (is_new) {
+count_stored(gltf, out);
+}
+return check_count(gltf, accessor, out);
+}
+
+/* Clips use the same accessors thousands of times, so each is parsed once. */
+static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
+{
+    if (accessor.decoded || !accessor.json) {
+        return parse_accessor(gltf, accessor, out);
+    }
+    if (!gltf->layouts) {
+        gltf->layouts = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_ACCESSORS), sizeof(layout));
+    }
+    layout *known = gltf->layouts ? &gltf->layouts[accessor.index] : NULL;
+    if (!known || (!known->width && !parse_accessor(gltf, accessor, known))) {
+        return false;
+    }
+    *out = *known;
+    return true;
 }
 
 bool kiln_gltf_accessor_shape(gltf_reader *gltf, gltf_item accessor, size_t *width, size_t *count)
@@ -205,7 +250,7 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
     if (!as_floats && dense.component == GLTF_FLOAT) {
         return kiln_gltf_fail(gltf, accessor, "has floats, but its use needs integers");
     }
-    float unit = kiln_gltf_number(accessor, "normalized", 0) != 0 && as_floats
+    float unit = dense.is_normalized && as_floats
                      ? units[dense.component - GLTF_BYTE]
                      : (float)as_floats;
     size_t size = dense.width * sizeof(float);
@@ -229,7 +274,8 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
             }
         }
     }
-    gltf_item sparse = kiln_gltf_inside(accessor, "sparse");
+    gltf_item sparse = accessor;
+sparse.json = dense.sparse;
     return !sparse.json || unpack_sparse(gltf, sparse, &dense, selection, unit, out, stride);
 }
 

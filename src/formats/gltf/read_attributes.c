@@ -7,7 +7,7 @@
 bool kiln_gltf_find_attribute(gltf_mesh_reader *r, const gltf_vertex_set *set, gltf_item holder,
                               const char *name, gltf_item *out)
 {
-    const gltf_json *member = kiln_gltf_json_member(holder.json, name);
+    const kiln_json *member = kiln_json_member(holder.json, name);
     if (!kiln_gltf_resolve(r->gltf, holder, member, GLTF_ACCESSORS, out)) {
         return false;
     }
@@ -234,7 +234,7 @@ bool kiln_gltf_read_custom(gltf_mesh_reader *r, gltf_vertex_set *set, gltf_item 
                            uint32_t morph)
 {
     gltf_reader *gltf = r->gltf;
-    for (size_t i = 0; i < gltf_json_member_count(holder.json); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(holder.json); i++) {
         const char *name = holder.json->items[i].key;
         gltf_item accessor;
         size_t width = 0;

@@ -5,6 +5,7 @@
 bool kiln_gltf_decode_uri(gltf_reader *gltf, gltf_item item, kiln_span *out)
 {
     kiln_span rest = kiln_span_of(kiln_gltf_text(item, "uri"));
+    gltf->sizes.json -= rest.size < gltf->sizes.json ? rest.size : 0;
     kiln_span header = kiln_take_until(&rest, ',');
     if (kiln_span_find(rest, "%") && !kiln_percent_decode_bytes(gltf->scratch, &rest)) {
         return false;

@@ -136,7 +136,7 @@ static void keep_channel(clip_reader *r, const gltf_channel *channel)
 {
     gltf_block *block = &r->block;
     const kiln_track *track = &channel->track;
-    const gltf_json *target = kiln_gltf_inside(channel->item, "target").json;
+    const kiln_json *target = kiln_gltf_inside(channel->item, "target").json;
     if (!channel->is_pointer && !channel->is_spline && !r->gltf->has_accessor_attachments &&
         !kiln_gltf_has_attachments(channel->item.json) && !kiln_gltf_has_attachments(target) &&
         !kiln_gltf_has_attachments(channel->sampler.json)) {
@@ -251,7 +251,7 @@ static bool add_channel(clip_reader *r, gltf_channel *channel)
     }
 }
 
-static bool read_channel(clip_reader *r, const gltf_json *json)
+static bool read_channel(clip_reader *r, const kiln_json *json)
 {
     gltf_reader *gltf = r->gltf;
     gltf_channel channel = {.item = r->animation, .sampler = r->animation};
@@ -288,7 +288,7 @@ static bool read_channel(clip_reader *r, const gltf_json *json)
         return true;
     }
     *last_clip = r->clip + 1;
-    channel.sampler.json = gltf_json_at(kiln_gltf_inside(r->animation, "samplers").json, index);
+    channel.sampler.json = kiln_json_at(kiln_gltf_inside(r->animation, "samplers").json, index);
     bool ok = read_keys(r, &channel) && (!track->key_count || add_channel(r, &channel));
     kiln_arena_free(&r->arena);
     return ok;
@@ -298,9 +298,9 @@ static bool read_channel(clip_reader *r, const gltf_json *json)
  * moves, so that no key is lost and its tracks stay in step. */
 static bool find_start(gltf_reader *gltf, clip_reader *r)
 {
-    const gltf_json *samplers = kiln_gltf_json_member(r->animation.json, "samplers");
+    const kiln_json *samplers = kiln_json_member(r->animation.json, "samplers");
     r->start = 0;
-    for (size_t i = 0; i < gltf_json_length(samplers); i++) {
+    for (size_t i = 0; i < kiln_json_length(samplers); i++) {
         gltf_item sampler = r->animation;
         sampler.json = &samplers->items[i];
         gltf_item input;
@@ -328,8 +328,8 @@ static bool read_clip(clip_reader *r)
     r->block = kiln_gltf_begin_block(gltf);
     kiln_json_array(&r->block.json, "@tracks");
     bool ok = r->clip != KILN_NONE && find_start(gltf, r);
-    const gltf_json *channels = kiln_gltf_inside(r->animation, "channels").json;
-    for (size_t i = 0; ok && i < gltf_json_length(channels); i++) {
+    const kiln_json *channels = kiln_gltf_inside(r->animation, "channels").json;
+    for (size_t i = 0; ok && i < kiln_json_length(channels); i++) {
         ok = read_channel(r, &channels->items[i]);
     }
     kiln_json_end_optional(&r->block.json, ']');
@@ -344,6 +344,7 @@ bool kiln_gltf_read_clips(gltf_reader *gltf)
                      .last_clip = kiln_alloc_zeroed(gltf->scratch, gltf->scene->node_count,
                                                     PROPERTY_COUNT * sizeof *r.last_clip)};
     bool ok = r.last_clip != NULL;
+    gltf->counted_size = &gltf->sizes.animation;
     for (uint32_t a = 0; ok && a < kiln_gltf_count(gltf, GLTF_ANIMATIONS); a++) {
         r.animation = kiln_gltf_item(gltf, GLTF_ANIMATIONS, a);
         ok = read_clip(&r);

@@ -61,11 +61,11 @@ static const char *advice_for(kiln_span text, size_t offset)
 }
 
 static bool report_json_error(kiln_context *ctx, kiln_span text, bool is_binary,
-                              const gltf_json_error *error)
+                              const kiln_json_error *error)
 {
     size_t offset = error->offset < text.size ? error->offset : text.size;
     kiln_place place = kiln_in_text(ctx->name, text, text.data + offset);
-    if (error->text == kiln_gltf_json_too_deep) {
+    if (error->text == kiln_json_too_deep) {
         return kiln_fail(ctx, KILN_ERROR_LIMIT, place, "%s, past the depth limit of %u",
                          error->text, ctx->limits.depth);
     }
@@ -90,11 +90,13 @@ bool kiln_gltf_parse(gltf_reader *gltf, kiln_span file)
         !kiln_decode_utf8_text(ctx, ctx->name, &text)) {
         return false;
     }
+    gltf->sizes.json = text.size;
+
     /* Some exporters pad the JSON with zeros. */
     text = kiln_span_between(text.data, kiln_span_end(kiln_span_trim(text)));
     size_t depth = ctx->limits.depth > SCHEMA_DEPTH ? ctx->limits.depth : SCHEMA_DEPTH;
-    gltf_json_error error;
-    gltf->document = kiln_gltf_json_parse(gltf->scratch, text, depth, &error);
+    kiln_json_error error;
+    gltf->document = kiln_json_parse(gltf->scratch, text, depth, &error);
     if (!gltf->document && error.text) {
         return report_json_error(ctx, text, is_binary, &error);
     }

@@ -3,7 +3,7 @@
 #include "formats/gltf/reader.h"
 #include "scene/store.h"
 
-static bool name_joint(gltf_reader *gltf, const char *name, const gltf_json *bone)
+static bool name_joint(gltf_reader *gltf, const char *name, const kiln_json *bone)
 {
     double node = kiln_gltf_number((gltf_item){.json = bone}, "node", -1);
     if (!name || !*name || node < 0 || node >= kiln_gltf_count(gltf, GLTF_NODES)) {
@@ -21,13 +21,13 @@ static bool read_humanoid(gltf_reader *gltf)
     bool ok = true;
     for (size_t e = 0; e < KILN_COUNT_OF(extensions); e++) {
         gltf_item avatar = kiln_gltf_extension((gltf_item){.json = gltf->document}, extensions[e]);
-        const gltf_json *bones =
+        const kiln_json *bones =
             kiln_gltf_inside(kiln_gltf_inside(avatar, "humanoid"), "humanBones").json;
-        for (size_t i = 0; ok && i < gltf_json_length(bones); i++) {
+        for (size_t i = 0; ok && i < kiln_json_length(bones); i++) {
             ok = name_joint(gltf, kiln_gltf_text((gltf_item){.json = &bones->items[i]}, "bone"),
                             &bones->items[i]);
         }
-        for (size_t i = 0; ok && i < gltf_json_member_count(bones); i++) {
+        for (size_t i = 0; ok && i < kiln_json_member_count(bones); i++) {
             ok = name_joint(gltf, bones->items[i].key, &bones->items[i]);
         }
     }
@@ -111,7 +111,7 @@ static bool keep_accessors(gltf_block *block)
         }
         kiln_json_object(&block->json, NULL);
         kiln_json_integer(&block->json, "index", i);
-        kiln_gltf_json_put(&block->json, "accessor", accessor.json);
+        kiln_json_put(&block->json, "accessor", accessor.json);
         kiln_json_end_object(&block->json);
     }
     kiln_json_end_optional(&block->json, ']');
@@ -151,8 +151,8 @@ static bool keep_views(gltf_block *block)
 static void keep_extension_lists(gltf_block *block)
 {
     const gltf_reader *gltf = block->gltf;
-    const gltf_json *used = kiln_gltf_json_member(gltf->document, "extensionsUsed");
-    const gltf_json *required = kiln_gltf_json_member(gltf->document, "extensionsRequired");
+    const kiln_json *used = kiln_json_member(gltf->document, "extensionsUsed");
+    const kiln_json *required = kiln_json_member(gltf->document, "extensionsRequired");
     kiln_json_object(&block->json, "@needs");
     for (size_t i = 0; i < gltf->carried.count; i++) {
         kiln_json_integer(&block->json, gltf->carried.items[i].name, gltf->carried.items[i].needs);
@@ -160,8 +160,8 @@ static void keep_extension_lists(gltf_block *block)
     }
     kiln_json_end_optional(&block->json, '}');
     kiln_json_array(&block->json, "@declared");
-    for (size_t i = 0; i < gltf_json_length(used); i++) {
-        const char *name = gltf_json_string(&used->items[i]);
+    for (size_t i = 0; i < kiln_json_length(used); i++) {
+        const char *name = kiln_json_text(&used->items[i]);
         if (*name && kiln_gltf_extension_info(name).handling <= GLTF_CARRIED &&
             kiln_table_get(&gltf->carried_by_name, kiln_span_of(name)) == KILN_NONE) {
             kiln_json_string(&block->json, NULL, name);
@@ -169,8 +169,8 @@ static void keep_extension_lists(gltf_block *block)
     }
     kiln_json_end_optional(&block->json, ']');
     kiln_json_array(&block->json, "@required");
-    for (size_t i = 0; i < gltf_json_length(required); i++) {
-        const char *name = gltf_json_string(&required->items[i]);
+    for (size_t i = 0; i < kiln_json_length(required); i++) {
+        const char *name = kiln_json_text(&required->items[i]);
         if (kiln_gltf_extension_info(name).handling < GLTF_STORAGE) {
             kiln_json_string(&block->json, NULL, name);
         }
@@ -190,7 +190,7 @@ bool kiln_gltf_read_document(gltf_reader *gltf)
     }
     gltf_block block = kiln_gltf_begin_block(gltf);
     kiln_gltf_keep_object(&block, "asset", asset.json);
-    kiln_gltf_keep_object(&block, "@buffer", gltf_json_at(gltf->lists[GLTF_BUFFERS], 0));
+    kiln_gltf_keep_object(&block, "@buffer", kiln_json_at(gltf->lists[GLTF_BUFFERS], 0));
     kiln_gltf_keep_extensions(&block, gltf->document);
     unsigned needs = gltf->needs;
     if (!keep_textures(&block) ||
@@ -201,6 +201,8 @@ bool kiln_gltf_read_document(gltf_reader *gltf)
         keep_order(&block, needs);
     }
     keep_extension_lists(&block);
-    return kiln_gltf_end_block(&block, kiln_gltf_json_member(gltf->document, "extras"),
+    kiln_gltf_set_other_size(&gltf->sizes, gltf->stored_size + gltf->image_file_size);
+    kiln_gltf_keep_bytes(&block, "@sizes", &gltf->sizes, sizeof gltf->sizes);
+    return kiln_gltf_end_block(&block, kiln_json_member(gltf->document, "extras"),
                                &gltf->scene->metadata);
 }

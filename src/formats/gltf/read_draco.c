@@ -25,8 +25,8 @@ static bool list_attributes(gltf_mesh_reader *r, gltf_item primitive, gltf_item 
                             gltf_draco_job *job, size_t *positions)
 {
     gltf_item attributes = kiln_gltf_inside(primitive, "attributes");
-    for (size_t i = 0; i < gltf_json_member_count(attributes.json); i++) {
-        const gltf_json *member = &attributes.json->items[i];
+    for (size_t i = 0; i < kiln_json_member_count(attributes.json); i++) {
+        const kiln_json *member = &attributes.json->items[i];
         gltf_item accessor;
         size_t id = SIZE_MAX;
         size_t width = 0;
@@ -95,12 +95,13 @@ bool kiln_gltf_decode_draco(gltf_mesh_reader *r, gltf_item primitive, gltf_draco
     if (kiln_gltf_inside(positions, "bufferView").json) {
         return true; /* the file has an uncompressed copy */
     }
+    gltf->sizes.vertices += bytes.size;
     kiln_os_once(&is_loaded, load_decoder);
     if (!decoder) {
         return kiln_fail(gltf->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(gltf->ctx->name),
                          "needs " GLTF_DRACO ", but the module libmeshkiln-draco is not installed");
     }
-    size_t count = gltf_json_member_count(attributes.json);
+    size_t count = kiln_json_member_count(attributes.json);
     size_t *members = kiln_alloc(&r->arena, count, sizeof *members);
     gltf_draco_job job = {.bytes = bytes.data,
                           .size = bytes.size,

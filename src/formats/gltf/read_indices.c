@@ -29,14 +29,14 @@ bool kiln_gltf_check_expansion(gltf_reader *gltf)
     gltf_item longest = {0};
     double size = 0;
     for (uint32_t m = 0; m < kiln_gltf_count(gltf, GLTF_MESHES); m++) {
-        const gltf_json *list =
-            kiln_gltf_json_member(kiln_gltf_item(gltf, GLTF_MESHES, m).json, "primitives");
-        for (size_t i = 0; i < gltf_json_length(list); i++) {
-            gltf_item primitive = {.json = gltf_json_at(list, i)};
+        const kiln_json *list =
+            kiln_json_member(kiln_gltf_item(gltf, GLTF_MESHES, m).json, "primitives");
+        for (size_t i = 0; i < kiln_json_length(list); i++) {
+            gltf_item primitive = {.json = kiln_json_at(list, i)};
             double vertices = claimed_count(gltf, kiln_gltf_inside(primitive, "attributes"),
                                             "POSITION", &longest);
             double indices = claimed_count(gltf, primitive, "indices", &longest);
-            size_t streams = 1 + gltf_json_length(kiln_gltf_json_member(primitive.json, "targets"));
+            size_t streams = 1 + kiln_json_length(kiln_json_member(primitive.json, "targets"));
             size += indices * sizeof(uint32_t) +
                     (indices > 0 ? fmin(vertices, indices / 6) : vertices) *
                         (double)(streams * 3 * sizeof(float));

@@ -6,8 +6,8 @@
 
 static bool check_counts(gltf_reader *gltf, gltf_item attributes, size_t *count)
 {
-    for (size_t i = 0; i < gltf_json_member_count(attributes.json); i++) {
-        const gltf_json *member = &attributes.json->items[i];
+    for (size_t i = 0; i < kiln_json_member_count(attributes.json); i++) {
+        const kiln_json *member = &attributes.json->items[i];
         gltf_item accessor;
         size_t found = 0;
         if (!kiln_gltf_resolve(gltf, attributes, member, GLTF_ACCESSORS, &accessor) ||
@@ -44,7 +44,7 @@ static bool apply_attribute(gltf_reader *gltf, gltf_item attributes, kiln_proper
 }
 
 /* A transform goes to the nodes, and any other attribute to the block. */
-static bool read_attribute(gltf_block *block, gltf_item attributes, const gltf_json *member,
+static bool read_attribute(gltf_block *block, gltf_item attributes, const kiln_json *member,
                            kiln_node *instances)
 {
     gltf_reader *gltf = block->gltf;
@@ -89,7 +89,7 @@ bool kiln_gltf_read_instances(gltf_block *block, gltf_item item, uint32_t node)
         kiln_gltf_extension(item, kiln_gltf_extensions[GLTF_INSTANCING]), "attributes");
     uint32_t mesh = scene->nodes[node].mesh;
     size_t count = 0;
-    if (mesh == KILN_NONE || !gltf_json_member_count(attributes.json)) {
+    if (mesh == KILN_NONE || !kiln_json_member_count(attributes.json)) {
         return true;
     }
     if (scene->meshes[mesh].influence_count && kiln_gltf_inside(item, "skin").json) {
@@ -98,6 +98,7 @@ bool kiln_gltf_read_instances(gltf_block *block, gltf_item item, uint32_t node)
                   item.index);
         return true;
     }
+    gltf->counted_size = &gltf->sizes.other;
     if (!check_counts(gltf, attributes, &count) ||
         !kiln_gltf_count_generated(gltf, 4 * (uint64_t)count * sizeof(kiln_node))) {
         return false;

@@ -8,7 +8,7 @@ static const char *const LIST_NAMES[GLTF_LIST_COUNT] = {
     "samplers",  "scenes",     "skins",     "textures",    "variants",
 };
 
-static const gltf_json *holder_of(const gltf_reader *gltf, gltf_list list)
+static const kiln_json *holder_of(const gltf_reader *gltf, gltf_list list)
 {
     gltf_item root = {.json = gltf->document};
     if (list == GLTF_LIGHT_LIST) {
@@ -24,13 +24,13 @@ bool kiln_gltf_find_lists(gltf_reader *gltf)
 {
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
         gltf->lists[list] =
-            kiln_gltf_json_member(holder_of(gltf, (gltf_list)list), LIST_NAMES[list]);
+            kiln_json_member(holder_of(gltf, (gltf_list)list), LIST_NAMES[list]);
         bool is_data = list == GLTF_ACCESSORS || list == GLTF_VIEWS;
-        size_t count = gltf_json_length(gltf->lists[list]);
-        bool has_objects = !gltf->lists[list] || gltf_json_is(gltf->lists[list], GLTF_JSON_ARRAY);
+        size_t count = kiln_json_length(gltf->lists[list]);
+        bool has_objects = !gltf->lists[list] || kiln_json_is(gltf->lists[list], KILN_JSON_ARRAY);
         for (size_t i = 0; i < count; i++) {
-            const gltf_json *element = gltf_json_at(gltf->lists[list], i);
-            has_objects = has_objects && gltf_json_is(element, GLTF_JSON_OBJECT);
+            const kiln_json *element = kiln_json_at(gltf->lists[list], i);
+            has_objects = has_objects && kiln_json_is(element, KILN_JSON_OBJECT);
             gltf->has_accessor_attachments |= is_data && kiln_gltf_has_attachments(element);
         }
         if (!has_objects) {
@@ -52,7 +52,7 @@ bool kiln_gltf_find_lists(gltf_reader *gltf)
 
 uint32_t kiln_gltf_count(const gltf_reader *gltf, gltf_list list)
 {
-    return (uint32_t)gltf_json_length(gltf->lists[list]);
+    return (uint32_t)kiln_json_length(gltf->lists[list]);
 }
 
 const char *kiln_gltf_list_name(gltf_list list)
@@ -63,12 +63,12 @@ const char *kiln_gltf_list_name(gltf_list list)
 gltf_item kiln_gltf_item(const gltf_reader *gltf, gltf_list list, uint32_t index)
 {
     return (gltf_item){
-        .json = gltf_json_at(gltf->lists[list], index), .list = list, .index = index};
+        .json = kiln_json_at(gltf->lists[list], index), .list = list, .index = index};
 }
 
 gltf_item kiln_gltf_inside(gltf_item owner, const char *key)
 {
-    owner.json = kiln_gltf_json_member(owner.json, key);
+    owner.json = kiln_json_member(owner.json, key);
     return owner;
 }
 
@@ -89,62 +89,62 @@ void kiln_gltf_set_error(gltf_reader *gltf, gltf_item item, const char *format, 
 }
 
 /* Some exporters write every number with a decimal point. */
-static bool is_whole(const gltf_json *json, double limit)
+static bool is_whole(double value, double limit)
 {
-    double value = kiln_gltf_json_number(json);
-    return gltf_json_is(json, GLTF_JSON_NUMBER) && value >= 0 && value < limit &&
-           value == floor(value);
+    return value >= 0 && value < limit && value == (double)(int64_t)value;
 }
 
-bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const gltf_json *index, gltf_list list,
+bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const kiln_json *index, gltf_list list,
                        gltf_item *out)
 {
     *out = (gltf_item){.list = list};
-    if (index && !gltf_json_is(index, GLTF_JSON_NUMBER)) {
+    if (index && !kiln_json_is(index, KILN_JSON_NUMBER)) {
         return kiln_gltf_fail(gltf, owner, "needs a number as its index into \"%s\"",
                               LIST_NAMES[list]);
     }
-    if (index && !is_whole(index, kiln_gltf_count(gltf, list))) {
+    double number = kiln_json_number(index);
+    if (index && !is_whole(number, kiln_gltf_count(gltf, list))) {
         return kiln_gltf_fail(
             gltf, owner, "has the index %.15g into \"%s\", but needs a whole number below %u",
-            kiln_gltf_json_number(index), LIST_NAMES[list], kiln_gltf_count(gltf, list));
+            number, LIST_NAMES[list], kiln_gltf_count(gltf, list));
     }
-    *out = index ? kiln_gltf_item(gltf, list, (uint32_t)kiln_gltf_json_number(index)) : *out;
+    *out = index ? kiln_gltf_item(gltf, list, (uint32_t)number) : *out;
     return true;
 }
 
 bool kiln_gltf_follow(gltf_reader *gltf, gltf_item owner, const char *key, gltf_list list,
                       gltf_item *out)
 {
-    return kiln_gltf_resolve(gltf, owner, kiln_gltf_json_member(owner.json, key), list, out);
+    return kiln_gltf_resolve(gltf, owner, kiln_json_member(owner.json, key), list, out);
 }
 
 bool kiln_gltf_size(gltf_reader *gltf, gltf_item item, const char *key, size_t *out)
 {
     const double limit = 0x1p40;
-    const gltf_json *json = kiln_gltf_json_member(item.json, key);
-    if (json && !is_whole(json, limit)) {
+    const kiln_json *json = kiln_json_member(item.json, key);
+    double number = kiln_json_number(json);
+    if (json && (json->type != KILN_JSON_NUMBER || !is_whole(number, limit))) {
         return kiln_gltf_fail(gltf, item, "needs a whole number from 0 up as its \"%s\"", key);
     }
-    *out = json ? (size_t)kiln_gltf_json_number(json) : *out;
+    *out = json ? (size_t)number : *out;
     return true;
 }
 
 bool kiln_gltf_numbers(gltf_reader *gltf, gltf_item item, const char *key, double *out,
                        size_t count)
 {
-    const gltf_json *array = kiln_gltf_json_member(item.json, key);
+    const kiln_json *array = kiln_json_member(item.json, key);
     for (size_t i = 0; array && i < count; i++) {
-        const gltf_json *json = gltf_json_at(array, i);
-        if (gltf_json_length(array) != count || !gltf_json_is(json, GLTF_JSON_NUMBER) ||
-            !isfinite((float)kiln_gltf_json_number(json))) {
+        const kiln_json *json = kiln_json_at(array, i);
+        if (kiln_json_length(array) != count || !kiln_json_is(json, KILN_JSON_NUMBER) ||
+            !isfinite((float)kiln_json_number(json))) {
             return kiln_gltf_fail(gltf, item, "needs %zu finite numbers as its \"%s\"%s", count,
                                   key,
-                                  gltf_json_length(array) > count
+                                  kiln_json_length(array) > count
                                       ? ", but has more; is a comma meant as a decimal point?"
                                       : "");
         }
-        out[i] = kiln_gltf_json_number(json);
+        out[i] = kiln_json_number(json);
     }
     return true;
 }
@@ -179,16 +179,16 @@ bool kiln_gltf_count_keys(gltf_reader *gltf, uint64_t key_count, size_t width)
 
 double kiln_gltf_number(gltf_item item, const char *key, double otherwise)
 {
-    const gltf_json *json = kiln_gltf_json_member(item.json, key);
-    if (gltf_json_is(json, GLTF_JSON_TRUE) || gltf_json_is(json, GLTF_JSON_FALSE)) {
-        return gltf_json_is(json, GLTF_JSON_TRUE);
+    const kiln_json *json = kiln_json_member(item.json, key);
+    if (kiln_json_is(json, KILN_JSON_TRUE) || kiln_json_is(json, KILN_JSON_FALSE)) {
+        return kiln_json_is(json, KILN_JSON_TRUE);
     }
-    return gltf_json_is(json, GLTF_JSON_NUMBER) && isfinite((float)kiln_gltf_json_number(json))
-               ? kiln_gltf_json_number(json)
+    return kiln_json_is(json, KILN_JSON_NUMBER) && isfinite((float)kiln_json_number(json))
+               ? kiln_json_number(json)
                : otherwise;
 }
 
 const char *kiln_gltf_text(gltf_item item, const char *key)
 {
-    return gltf_json_string(kiln_gltf_json_member(item.json, key));
+    return kiln_json_text(kiln_json_member(item.json, key));
 }

@@ -15,11 +15,11 @@ static gltf_item holder_of(gltf_item material, kiln_gltf_location location)
 
 static void warn_of_other_members(gltf_reader *gltf, gltf_item material)
 {
-    const gltf_json *extensions = kiln_gltf_json_member(material.json, "extensions");
-    for (size_t e = 0; e < gltf_json_member_count(extensions); e++) {
-        const gltf_json *extension = &extensions->items[e];
+    const kiln_json *extensions = kiln_json_member(material.json, "extensions");
+    for (size_t e = 0; e < kiln_json_member_count(extensions); e++) {
+        const kiln_json *extension = &extensions->items[e];
         bool is_known = kiln_gltf_is_in_material_tables(extension->key, NULL);
-        for (size_t i = 0; is_known && i < gltf_json_member_count(extension); i++) {
+        for (size_t i = 0; is_known && i < kiln_json_member_count(extension); i++) {
             const char *key = extension->items[i].key;
             bool is_kept = kiln_gltf_is_in_material_tables(extension->key, key) ||
                            kiln_is_among(kiln_span_of(key), "extras extensions");
@@ -123,7 +123,7 @@ static void keep_specular_glossiness(gltf_block *block, gltf_item item,
                        material->maps[KILN_MAP_BASE_COLOR].image, false);
     kiln_gltf_keep_ref(block, "@roughness", KILN_ELEMENT_IMAGE,
                        material->maps[KILN_MAP_ROUGHNESS].image, false);
-    kiln_gltf_json_put(&block->json, "@pbr", kiln_gltf_inside(item, "pbrMetallicRoughness").json);
+    kiln_json_put(&block->json, "@pbr", kiln_gltf_inside(item, "pbrMetallicRoughness").json);
 }
 
 bool kiln_gltf_read_material(gltf_reader *gltf, gltf_item item, uint32_t *out)

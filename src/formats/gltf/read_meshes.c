@@ -2,25 +2,25 @@
 #include "formats/gltf/mesh_reader.h"
 #include "scene/store.h"
 
-static bool has_same_accessors(const gltf_json *a, const gltf_json *b)
+static bool has_same_accessors(const kiln_json *a, const kiln_json *b)
 {
-    bool same = gltf_json_member_count(a) == gltf_json_member_count(b);
-    for (size_t i = 0; same && i < gltf_json_member_count(a); i++) {
-        const gltf_json *other = kiln_gltf_json_member(b, a->items[i].key);
+    bool same = kiln_json_member_count(a) == kiln_json_member_count(b);
+    for (size_t i = 0; same && i < kiln_json_member_count(a); i++) {
+        const kiln_json *other = kiln_json_member(b, a->items[i].key);
         same = other && other->type == a->items[i].type &&
-               kiln_gltf_json_number(other) == kiln_gltf_json_number(&a->items[i]);
+               kiln_json_number(other) == kiln_json_number(&a->items[i]);
     }
     return same;
 }
 
-static bool has_same_vertices(const gltf_json *a, const gltf_json *b)
+static bool has_same_vertices(const kiln_json *a, const kiln_json *b)
 {
-    const gltf_json *targets = kiln_gltf_json_member(a, "targets");
-    const gltf_json *others = kiln_gltf_json_member(b, "targets");
-    bool same = gltf_json_length(targets) == gltf_json_length(others) &&
-                has_same_accessors(kiln_gltf_json_member(a, "attributes"),
-                                   kiln_gltf_json_member(b, "attributes"));
-    for (size_t i = 0; same && i < gltf_json_length(targets); i++) {
+    const kiln_json *targets = kiln_json_member(a, "targets");
+    const kiln_json *others = kiln_json_member(b, "targets");
+    bool same = kiln_json_length(targets) == kiln_json_length(others) &&
+                has_same_accessors(kiln_json_member(a, "attributes"),
+                                   kiln_json_member(b, "attributes"));
+    for (size_t i = 0; same && i < kiln_json_length(targets); i++) {
         same = has_same_accessors(&targets->items[i], &others->items[i]);
     }
     return same;
@@ -42,6 +42,7 @@ static bool add_primitive(gltf_mesh_reader *r, gltf_item primitive)
     gltf_vertex_set set = {.primitive = primitive, .first = r->vertex_count};
     gltf_primitive added = {.item = primitive};
     gltf_item positions;
+    r->gltf->counted_size = &r->gltf->sizes.vertices;
     if (!kiln_gltf_decode_draco(r, primitive, &set.draco) ||
         !kiln_gltf_find_attribute(r, &set, kiln_gltf_inside(primitive, "attributes"), "POSITION",
                                   &positions) ||
@@ -54,6 +55,7 @@ static bool add_primitive(gltf_mesh_reader *r, gltf_item primitive)
                   "a primitive of meshes[%u] has no positions, and is left out", r->mesh.index);
         return true;
     }
+    r->gltf->counted_size = &r->gltf->sizes.indices;
     if (!kiln_gltf_read_indices(r->gltf, &r->arena, primitive, set.draco.indices, set.stored_count,
                                 &added.indices)) {
         return false;
@@ -104,11 +106,11 @@ static bool count_built_vertices(const gltf_mesh_reader *r)
 /* The morphs hold the names that "extras" has under "targetNames". */
 static bool keep_mesh(gltf_mesh_reader *r, kiln_mesh *mesh)
 {
-    const gltf_json *extras = kiln_gltf_inside(r->mesh, "extras").json;
-    gltf_json others = {.type = GLTF_JSON_OBJECT};
+    const kiln_json *extras = kiln_gltf_inside(r->mesh, "extras").json;
+    kiln_json others = {.type = KILN_JSON_OBJECT};
     gltf_block block = kiln_gltf_begin_block(r->gltf);
-    if (mesh->morph_count && kiln_gltf_json_member(extras, "targetNames")) {
-        gltf_json *members = kiln_alloc(&r->arena, extras->size, sizeof *members);
+    if (mesh->morph_count && kiln_json_member(extras, "targetNames")) {
+        kiln_json *members = kiln_alloc(&r->arena, extras->size, sizeof *members);
         if (!members) {
             return false;
         }
@@ -139,13 +141,14 @@ static void fill_tangents(const gltf_mesh_reader *r, gltf_vertex_set *set)
 
 static bool read_parts(gltf_mesh_reader *r)
 {
-    const gltf_json *primitives = kiln_gltf_json_member(r->mesh.json, "primitives");
+    const kiln_json *primitives = kiln_json_member(r->mesh.json, "primitives");
     bool ok = true;
-    for (size_t i = 0; ok && i < gltf_json_length(primitives); i++) {
+    for (size_t i = 0; ok && i < kiln_json_length(primitives); i++) {
         gltf_item primitive = r->mesh;
         primitive.json = &primitives->items[i];
         ok = add_primitive(r, primitive);
     }
+    r->gltf->counted_size = &r->gltf->sizes.vertices;
     for (size_t i = 0; ok && i < r->sets.count; i++) {
         ok = kiln_gltf_read_vertex_set(r, &r->sets.items[i]);
     }
@@ -155,6 +158,7 @@ static bool read_parts(gltf_mesh_reader *r)
     for (size_t i = 0; ok && i < r->primitives.count; i++) {
         ok = add_part(r, &r->primitives.items[i]);
     }
+    r->gltf->counted_size = &r->gltf->sizes.morphs;
     return ok && kiln_gltf_read_morphs(r) && count_built_vertices(r);
 }
 
@@ -165,9 +169,9 @@ static bool has_carried_extension(const gltf_mesh_reader *r)
     enum { MAX_PRIMITIVES = 256 };
     bool has = false;
     for (size_t i = 0; r->primitives.count <= MAX_PRIMITIVES && i < r->primitives.count; i++) {
-        const gltf_json *extensions =
+        const kiln_json *extensions =
             kiln_gltf_inside(r->primitives.items[i].item, "extensions").json;
-        for (size_t k = 0; k < gltf_json_member_count(extensions); k++) {
+        for (size_t k = 0; k < kiln_json_member_count(extensions); k++) {
             has |= kiln_gltf_extension_info(extensions->items[k].key).handling <= GLTF_CARRIED;
         }
     }

@@ -17,7 +17,7 @@ typedef struct morph_scratch {
 static gltf_item target_of(const gltf_vertex_set *set, size_t index)
 {
     gltf_item target = set->primitive;
-    target.json = gltf_json_at(kiln_gltf_json_member(target.json, "targets"), index);
+    target.json = kiln_json_at(kiln_json_member(target.json, "targets"), index);
     return target;
 }
 
@@ -27,7 +27,7 @@ static bool unpack_target(gltf_mesh_reader *r, gltf_vertex_set *set, uint32_t in
     gltf_item target = target_of(set, index);
     for (size_t kind = 0; kind < KILN_ATTRIBUTE_COUNT; kind++) {
         const kiln_attribute_desc *row = &kiln_attributes[kind];
-        if (row->holder == KILN_IN_MORPH && kiln_gltf_json_member(target.json, row->gltf_name)) {
+        if (row->holder == KILN_IN_MORPH && kiln_json_member(target.json, row->gltf_name)) {
             scratch->has[kind] = true;
             if (!kiln_gltf_count_generated(r->gltf,
                                            12 * r->vertex_count / r->sets.count / SCAN_DISCOUNT) ||
@@ -118,9 +118,9 @@ static bool read_deltas(gltf_mesh_reader *r, uint32_t index, morph_scratch *scra
 }
 
 /* Early exporters of VRM put the names on the primitives. */
-static const gltf_json *find_names(const gltf_mesh_reader *r)
+static const kiln_json *find_names(const gltf_mesh_reader *r)
 {
-    const gltf_json *names =
+    const kiln_json *names =
         kiln_gltf_inside(kiln_gltf_inside(r->mesh, "extras"), "targetNames").json;
     gltf_item extras = kiln_gltf_inside(r->sets.items[0].primitive, "extras");
     return names ? names : kiln_gltf_inside(extras, "targetNames").json;
@@ -132,22 +132,22 @@ bool kiln_gltf_read_morphs(gltf_mesh_reader *r)
     size_t count = 0;
     for (size_t i = 0; i < r->sets.count; i++) {
         size_t length =
-            gltf_json_length(kiln_gltf_inside(r->sets.items[i].primitive, "targets").json);
+            kiln_json_length(kiln_gltf_inside(r->sets.items[i].primitive, "targets").json);
         count = length > count ? length : count;
     }
     if (!count) {
         return true;
     }
-    const gltf_json *names = find_names(r);
-    const gltf_json *weights = kiln_gltf_inside(r->mesh, "weights").json;
+    const kiln_json *names = find_names(r);
+    const kiln_json *weights = kiln_gltf_inside(r->mesh, "weights").json;
     morph_scratch scratch = {.moved = kiln_alloc(&r->arena, r->vertex_count, sizeof(uint32_t))};
     if (!scratch.moved ||
         !kiln_gltf_count_generated(r->gltf, (uint64_t)count * r->primitives.count * TARGET_COST)) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
-        const char *name = gltf_json_string(gltf_json_at(names, i));
-        double weight = kiln_gltf_json_number(gltf_json_at(weights, i));
+        const char *name = kiln_json_text(kiln_json_at(names, i));
+        double weight = kiln_json_number(kiln_json_at(weights, i));
         kiln_morph morph = {.name = kiln_scene_text(r->gltf->scene, kiln_span_of(name)),
                             .weight = (float)kiln_clamp(weight, -1e30, 1e30)};
         if (!morph.name || !read_deltas(r, i, &scratch, &morph) ||

@@ -37,11 +37,11 @@ static void apply_weights(gltf_block *block, gltf_item item, gltf_item mesh_item
     gltf_reader *gltf = block->gltf;
     const kiln_mesh *mesh = &gltf->scene->meshes[index];
     gltf_mesh_usage *usage = &gltf->mesh_usage[index];
-    const gltf_json *own = kiln_gltf_json_member(item.json, "weights");
+    const kiln_json *own = kiln_json_member(item.json, "weights");
     bool is_first = !usage->is_shown;
     bool differs = !own && usage->has_node_weights;
-    for (size_t i = 0; i < mesh->morph_count && i < gltf_json_length(own); i++) {
-        float weight = (float)kiln_clamp(kiln_gltf_json_number(&own->items[i]), -1e30, 1e30);
+    for (size_t i = 0; i < mesh->morph_count && i < kiln_json_length(own); i++) {
+        float weight = (float)kiln_clamp(kiln_json_number(&own->items[i]), -1e30, 1e30);
         differs |= mesh->morphs[i].weight != weight;
         mesh->morphs[i].weight = is_first ? weight : mesh->morphs[i].weight;
     }
@@ -53,7 +53,7 @@ static void apply_weights(gltf_block *block, gltf_item item, gltf_item mesh_item
     }
     if (mesh->morph_count && (own || differs)) {
         kiln_json_integer(&block->json, "@fingerprint", usage->weights_fingerprint);
-        kiln_gltf_json_put(&block->json, own ? "@weights" : "@meshWeights",
+        kiln_json_put(&block->json, own ? "@weights" : "@meshWeights",
                            own ? own : kiln_gltf_inside(mesh_item, "weights").json);
         block->json.failed |= !kiln_gltf_count_keys(gltf, 1, mesh->morph_count);
     }
@@ -112,9 +112,9 @@ static bool add_subtree(gltf_reader *gltf, uint32_t root, bool is_outside)
         ok = add_transformed(gltf, item, next.parent, index) &&
              attach_contents(gltf, item, *index, is_outside && *index == first) &&
              KILN_APPEND(gltf->scratch, &gltf->added_nodes, next.node);
-        const gltf_json *children = kiln_gltf_json_member(item.json, "children");
-        for (size_t i = gltf_json_length(children); ok && i-- > 0;) {
-            uint32_t child = (uint32_t)kiln_gltf_json_number(gltf_json_at(children, i));
+        const kiln_json *children = kiln_json_member(item.json, "children");
+        for (size_t i = kiln_json_length(children); ok && i-- > 0;) {
+            uint32_t child = (uint32_t)kiln_json_number(kiln_json_at(children, i));
             ok = KILN_APPEND(gltf->scratch, &gltf->pending_nodes,
                              (gltf_pending_node){child, *index, next.depth + 1});
         }
@@ -132,10 +132,10 @@ static bool find_parents(gltf_reader *gltf, uint32_t *parents)
     memset(parents, 0xFF, kiln_gltf_count(gltf, GLTF_NODES) * sizeof *parents);
     for (uint32_t n = 0; n < kiln_gltf_count(gltf, GLTF_NODES); n++) {
         gltf_item item = kiln_gltf_item(gltf, GLTF_NODES, n);
-        const gltf_json *children = kiln_gltf_json_member(item.json, "children");
-        for (size_t i = 0; i < gltf_json_length(children); i++) {
+        const kiln_json *children = kiln_json_member(item.json, "children");
+        for (size_t i = 0; i < kiln_json_length(children); i++) {
             gltf_item child;
-            if (!kiln_gltf_resolve(gltf, item, gltf_json_at(children, i), GLTF_NODES, &child)) {
+            if (!kiln_gltf_resolve(gltf, item, kiln_json_at(children, i), GLTF_NODES, &child)) {
                 return false;
             }
             if (parents[child.index] != KILN_NONE) {
@@ -168,10 +168,10 @@ static bool add_tree(gltf_reader *gltf, const uint32_t *parents, gltf_item item,
 static bool add_listed_nodes(gltf_reader *gltf, const uint32_t *parents, gltf_item owner,
                              const char *key)
 {
-    const gltf_json *list = kiln_gltf_json_member(owner.json, key);
-    for (size_t i = 0; i < gltf_json_length(list); i++) {
+    const kiln_json *list = kiln_json_member(owner.json, key);
+    for (size_t i = 0; i < kiln_json_length(list); i++) {
         gltf_item node;
-        if (!kiln_gltf_resolve(gltf, owner, gltf_json_at(list, i), GLTF_NODES, &node) ||
+        if (!kiln_gltf_resolve(gltf, owner, kiln_json_at(list, i), GLTF_NODES, &node) ||
             !add_tree(gltf, parents, node, false)) {
             return false;
         }
@@ -255,8 +255,8 @@ static bool show_library(gltf_reader *gltf, const uint32_t *parents)
 
 static bool read_subscene(gltf_reader *gltf, gltf_item item)
 {
-    const gltf_json *nodes = kiln_gltf_inside(item, "nodes").json;
-    uint32_t count = (uint32_t)gltf_json_length(nodes);
+    const kiln_json *nodes = kiln_gltf_inside(item, "nodes").json;
+    uint32_t count = (uint32_t)kiln_json_length(nodes);
     uint32_t index = kiln_add_subscene(gltf->scene, kiln_gltf_text(item, "name"), count);
     if (index == KILN_NONE) {
         return false;
@@ -278,7 +278,7 @@ static gltf_item default_scene(const gltf_reader *gltf)
     double chosen = kiln_gltf_number((gltf_item){.json = gltf->document}, "scene", 0);
     gltf_item scene = kiln_gltf_item(gltf, GLTF_SCENES, (uint32_t)kiln_clamp(chosen, 0, INT32_MAX));
     kiln_warn_about(gltf->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(gltf->ctx->name), NULL,
-                    !scene.json && kiln_gltf_json_member(gltf->document, "scene"),
+                    !scene.json && kiln_json_member(gltf->document, "scene"),
                     "the default scene, number %.15g, is not there, so every node is shown",
                     chosen);
     return scene;

@@ -15,38 +15,38 @@ gltf_block kiln_gltf_begin_block(gltf_reader *gltf)
     return block;
 }
 
-static bool may_be_index(const gltf_json *json)
+static bool may_be_index(const kiln_json *json)
 {
-    if (json->type == GLTF_JSON_STRING) {
+    if (json->type == KILN_JSON_STRING) {
         return json->text[0] == '/';
     }
     size_t digits = 0;
-    while (json->type == GLTF_JSON_NUMBER && kiln_is_digit(json->text[digits])) {
+    while (json->type == KILN_JSON_NUMBER && kiln_is_digit(json->text[digits])) {
         digits++;
     }
     return digits && digits == json->size;
 }
 
 /* Data that only extensions use is kept in any case. This finds what the scene uses too. */
-static void note_data_reference(gltf_reader *gltf, const gltf_json *json)
+static void note_data_reference(gltf_reader *gltf, const kiln_json *json)
 {
     bool is_view = strcmp(json->key, "bufferView") == 0;
     gltf_list list = is_view ? GLTF_VIEWS : GLTF_ACCESSORS;
-    double index = kiln_gltf_json_number(json);
+    double index = kiln_json_number(json);
     if ((is_view || strcmp(json->key, "accessor") == 0) && index < kiln_gltf_count(gltf, list)) {
         gltf->remap[list][(size_t)index] = GLTF_USED_BY_EXTENSION;
     }
 }
 
 /* An unknown extension with no whole number and no JSON pointer cannot refer to anything. */
-static unsigned find_needs(gltf_block *block, gltf_extension_info info, const gltf_json *body)
+static unsigned find_needs(gltf_block *block, gltf_extension_info info, const kiln_json *body)
 {
     bool has_index = false;
-    gltf_json_walk walk = kiln_gltf_json_walk(block->gltf->scratch, body);
-    while (info.handling == GLTF_UNKNOWN && kiln_gltf_json_step(&walk)) {
+    kiln_json_walk walk = kiln_json_start_walk(block->gltf->scratch, body);
+    while (info.handling == GLTF_UNKNOWN && kiln_json_step(&walk)) {
         bool is_index = may_be_index(walk.at);
         has_index |= is_index;
-        if (is_index && walk.at->key && walk.at->type == GLTF_JSON_NUMBER) {
+        if (is_index && walk.at->key && walk.at->type == KILN_JSON_NUMBER) {
             note_data_reference(block->gltf, walk.at);
         }
     }
@@ -54,7 +54,7 @@ static unsigned find_needs(gltf_block *block, gltf_extension_info info, const gl
     return info.handling == GLTF_UNKNOWN && !has_index ? 0 : info.needs;
 }
 
-static void carry_extension(gltf_block *block, gltf_extension_info info, const gltf_json *body)
+static void carry_extension(gltf_block *block, gltf_extension_info info, const kiln_json *body)
 {
     gltf_reader *gltf = block->gltf;
     uint32_t *index = kiln_table_at(gltf->scratch, &gltf->carried_by_name, kiln_span_of(info.name));
@@ -71,17 +71,17 @@ static void carry_extension(gltf_block *block, gltf_extension_info info, const g
     gltf->needs |= needs;
     block->needs |= needs;
     block->carries = true;
-    kiln_gltf_json_put(&block->json, info.name, body);
+    kiln_json_put(&block->json, info.name, body);
 }
 
 /* Extensions of extensions that we read are rare, and are carried if we do not know them. */
-static void keep_read_extension(gltf_block *block, const gltf_json *body)
+static void keep_read_extension(gltf_block *block, const kiln_json *body)
 {
-    const gltf_json *nested = kiln_gltf_json_member(body, "extensions");
+    const kiln_json *nested = kiln_json_member(body, "extensions");
     kiln_json_object(&block->json, body->key);
-    kiln_gltf_json_put(&block->json, "extras", kiln_gltf_json_member(body, "extras"));
+    kiln_json_put(&block->json, "extras", kiln_json_member(body, "extras"));
     kiln_json_object(&block->json, "extensions");
-    for (size_t i = 0; i < gltf_json_member_count(nested); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(nested); i++) {
         gltf_extension_info info = kiln_gltf_extension_info(nested->items[i].key);
         if (info.handling <= GLTF_CARRIED) {
             carry_extension(block, info, &nested->items[i]);
@@ -91,15 +91,15 @@ static void keep_read_extension(gltf_block *block, const gltf_json *body)
     kiln_json_end_object(&block->json);
 }
 
-void kiln_gltf_keep_extensions(gltf_block *block, const gltf_json *object)
+void kiln_gltf_keep_extensions(gltf_block *block, const kiln_json *object)
 {
-    const gltf_json *extensions = kiln_gltf_json_member(object, "extensions");
+    const kiln_json *extensions = kiln_json_member(object, "extensions");
     if (!extensions) {
         return;
     }
     kiln_json_object(&block->json, "extensions");
-    for (size_t i = 0; i < gltf_json_member_count(extensions); i++) {
-        const gltf_json *body = &extensions->items[i];
+    for (size_t i = 0; i < kiln_json_member_count(extensions); i++) {
+        const kiln_json *body = &extensions->items[i];
         gltf_extension_info info = kiln_gltf_extension_info(body->key);
         if (info.handling <= GLTF_CARRIED) {
             carry_extension(block, info, body);
@@ -110,23 +110,23 @@ void kiln_gltf_keep_extensions(gltf_block *block, const gltf_json *object)
     kiln_json_end_optional(&block->json, '}');
 }
 
-bool kiln_gltf_has_attachments(const gltf_json *object)
+bool kiln_gltf_has_attachments(const kiln_json *object)
 {
-    const gltf_json *extensions = kiln_gltf_json_member(object, "extensions");
-    bool has = kiln_gltf_json_member(object, "extras") != NULL;
-    for (size_t i = 0; !has && i < gltf_json_member_count(extensions); i++) {
+    const kiln_json *extensions = kiln_json_member(object, "extensions");
+    bool has = kiln_json_member(object, "extras") != NULL;
+    for (size_t i = 0; !has && i < kiln_json_member_count(extensions); i++) {
         has = kiln_gltf_extension_info(extensions->items[i].key).handling < GLTF_STORAGE;
     }
     return has;
 }
 
-void kiln_gltf_keep_attachments(gltf_block *block, const gltf_json *object)
+void kiln_gltf_keep_attachments(gltf_block *block, const kiln_json *object)
 {
-    kiln_gltf_json_put(&block->json, "extras", kiln_gltf_json_member(object, "extras"));
+    kiln_json_put(&block->json, "extras", kiln_json_member(object, "extras"));
     kiln_gltf_keep_extensions(block, object);
 }
 
-void kiln_gltf_keep_object(gltf_block *block, const char *key, const gltf_json *object)
+void kiln_gltf_keep_object(gltf_block *block, const char *key, const kiln_json *object)
 {
     if (kiln_gltf_has_attachments(object)) {
         kiln_json_object(&block->json, key);
@@ -135,22 +135,22 @@ void kiln_gltf_keep_object(gltf_block *block, const char *key, const gltf_json *
     }
 }
 
-static const gltf_json *element_at(const gltf_reader *gltf, gltf_list list, const gltf_json *index)
+static const kiln_json *element_at(const gltf_reader *gltf, gltf_list list, const kiln_json *index)
 {
-    double number = kiln_gltf_json_number(index);
+    double number = kiln_json_number(index);
     bool is_valid = index && number >= 0 && number < kiln_gltf_count(gltf, list);
-    return is_valid ? gltf_json_at(gltf->lists[list], (size_t)number) : NULL;
+    return is_valid ? kiln_json_at(gltf->lists[list], (size_t)number) : NULL;
 }
 
-void kiln_gltf_keep_accessor(gltf_block *block, const char *key, const gltf_json *index)
+void kiln_gltf_keep_accessor(gltf_block *block, const char *key, const kiln_json *index)
 {
     const gltf_reader *gltf = block->gltf;
     if (!gltf->has_accessor_attachments) {
         return;
     }
-    const gltf_json *accessor = element_at(gltf, GLTF_ACCESSORS, index);
-    const gltf_json *view =
-        element_at(gltf, GLTF_VIEWS, kiln_gltf_json_member(accessor, "bufferView"));
+    const kiln_json *accessor = element_at(gltf, GLTF_ACCESSORS, index);
+    const kiln_json *view =
+        element_at(gltf, GLTF_VIEWS, kiln_json_member(accessor, "bufferView"));
     if (kiln_gltf_has_attachments(accessor) || kiln_gltf_has_attachments(view)) {
         kiln_json_object(&block->json, key);
         kiln_gltf_keep_attachments(block, accessor);
@@ -216,11 +216,11 @@ static bool store_block(gltf_block *block, kiln_metadata *out)
     return out->preserved != NULL;
 }
 
-static bool store_extras(gltf_reader *gltf, kiln_buffer *text, const gltf_json *extras,
+static bool store_extras(gltf_reader *gltf, kiln_buffer *text, const kiln_json *extras,
                          kiln_metadata *out)
 {
     text->bytes.count = 0;
-    kiln_gltf_json_put(text, NULL, extras);
+    kiln_json_put(text, NULL, extras);
     if (text->failed || !kiln_gltf_count_generated(gltf, text->bytes.count)) {
         return false;
     }
@@ -228,7 +228,7 @@ static bool store_extras(gltf_reader *gltf, kiln_buffer *text, const gltf_json *
     return out->extras != NULL;
 }
 
-bool kiln_gltf_end_block(gltf_block *block, const gltf_json *extras, kiln_metadata *out)
+bool kiln_gltf_end_block(gltf_block *block, const kiln_json *extras, kiln_metadata *out)
 {
     gltf_reader *gltf = block->gltf;
     bool is_empty = block->json.bytes.count == 1;
@@ -242,5 +242,5 @@ bool kiln_gltf_end_block(gltf_block *block, const gltf_json *extras, kiln_metada
 bool kiln_gltf_finish_element(gltf_block *block, gltf_item item, kiln_metadata *out)
 {
     kiln_gltf_keep_extensions(block, item.json);
-    return kiln_gltf_end_block(block, kiln_gltf_json_member(item.json, "extras"), out);
+    return kiln_gltf_end_block(block, kiln_json_member(item.json, "extras"), out);
 }

@@ -5,26 +5,26 @@
 static bool read_variants(gltf_reader *gltf, gltf_item item, kiln_primitive *primitive)
 {
     gltf_item extension = kiln_gltf_extension(item, kiln_gltf_extensions[GLTF_VARIANTS]);
-    const gltf_json *mappings = kiln_gltf_inside(extension, "mappings").json;
+    const kiln_json *mappings = kiln_gltf_inside(extension, "mappings").json;
     size_t count = 0;
-    for (size_t i = 0; i < gltf_json_length(mappings); i++) {
-        count += gltf_json_length(kiln_gltf_json_member(&mappings->items[i], "variants"));
+    for (size_t i = 0; i < kiln_json_length(mappings); i++) {
+        count += kiln_json_length(kiln_json_member(&mappings->items[i], "variants"));
     }
     if (!count) {
         return true;
     }
     primitive->variants = kiln_scene_alloc(gltf->scene, count, sizeof *primitive->variants);
-    for (size_t i = 0; primitive->variants && i < gltf_json_length(mappings); i++) {
+    for (size_t i = 0; primitive->variants && i < kiln_json_length(mappings); i++) {
         gltf_item mapping = item;
         mapping.json = &mappings->items[i];
-        const gltf_json *variants = kiln_gltf_inside(mapping, "variants").json;
+        const kiln_json *variants = kiln_gltf_inside(mapping, "variants").json;
         gltf_item material;
         uint32_t index = KILN_NONE;
         if (!kiln_gltf_follow(gltf, mapping, "material", GLTF_MATERIALS, &material) ||
             !kiln_gltf_read_material(gltf, material, &index)) {
             return false;
         }
-        for (size_t k = 0; index != KILN_NONE && k < gltf_json_length(variants); k++) {
+        for (size_t k = 0; index != KILN_NONE && k < kiln_json_length(variants); k++) {
             gltf_item variant;
             if (!kiln_gltf_resolve(gltf, item, &variants->items[k], GLTF_VARIANT_LIST, &variant)) {
                 return false;
@@ -58,10 +58,10 @@ static bool keep_primitive(gltf_mesh_reader *r, const gltf_primitive *source,
                            const uint32_t *sources, const kiln_mesh *mesh, kiln_primitive *out)
 {
     const gltf_vertex_set *set = &r->sets.items[source->set];
-    const gltf_json *attributes = kiln_gltf_inside(source->item, "attributes").json;
+    const kiln_json *attributes = kiln_gltf_inside(source->item, "attributes").json;
     gltf_block block = kiln_gltf_begin_block(r->gltf);
     kiln_json_object(&block.json, "attributes");
-    for (size_t i = 0; i < gltf_json_member_count(attributes); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(attributes); i++) {
         kiln_gltf_keep_accessor(&block, attributes->items[i].key, &attributes->items[i]);
     }
     kiln_json_end_optional(&block.json, '}');

@@ -4,7 +4,7 @@
 
 static kiln_joint *list_joints(gltf_reader *gltf, gltf_item item, size_t count)
 {
-    const gltf_json *joints = kiln_gltf_json_member(item.json, "joints");
+    const kiln_json *joints = kiln_json_member(item.json, "joints");
     size_t bind_count = count;
     gltf_item accessor;
     if (!kiln_gltf_follow(gltf, item, "inverseBindMatrices", GLTF_ACCESSORS, &accessor)) {
@@ -53,7 +53,7 @@ static bool keep_skin(gltf_reader *gltf, gltf_item item, kiln_skin *skin)
 bool kiln_gltf_read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
 {
     kiln_scene *scene = gltf->scene;
-    size_t count = gltf_json_length(kiln_gltf_json_member(item.json, "joints"));
+    size_t count = kiln_json_length(kiln_json_member(item.json, "joints"));
     if (!kiln_check_joint_count(gltf->ctx, kiln_in_file(gltf->ctx->name), count)) {
         return false;
     }
@@ -63,6 +63,7 @@ bool kiln_gltf_read_skin(gltf_reader *gltf, gltf_item item, uint32_t node)
     if (!count) {
         return true;
     }
+    gltf->counted_size = &gltf->sizes.animation;
     kiln_joint *joints = list_joints(gltf, item, count);
     if (!joints) {
         return false;

@@ -26,6 +26,7 @@ static bool embed_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
         !kiln_gltf_count_generated(gltf, bytes.size)) {
         return false;
     }
+    gltf->sizes.images += bytes.size;
     kiln_image header = {.format = KILN_IMAGE_PNG};
     const char *name = kiln_gltf_text(image, "name");
     if (!kiln_is_among(kiln_path_extension(kiln_span_of(name)), "png jpg jpeg webp ktx2 avif")) {
@@ -51,7 +52,10 @@ static bool load_image(gltf_reader *gltf, gltf_item image, uint32_t *out)
                                   NULL, kiln_span_of(path), out)) {
         return false;
     }
-    if (*out < count) {
+    if (*out >= count) {
+        gltf->sizes.images += scene->images[*out].size;
+        gltf->image_file_size += scene->images[*out].size;
+    } else {
         kiln_image copy = scene->images[*out];
         copy.metadata = (kiln_metadata){0};
         *out = kiln_push_element(scene, KILN_ELEMENT_IMAGE, &copy);
@@ -126,12 +130,12 @@ static bool read_sources(gltf_block *block, gltf_item texture, uint32_t *image)
     return true;
 }
 
-void kiln_gltf_keep_sampler(gltf_block *block, const char *key, const gltf_json *sampler)
+void kiln_gltf_keep_sampler(gltf_block *block, const char *key, const kiln_json *sampler)
 {
     static const char *const members[] = {"name", "wrapS", "wrapT", "minFilter", "magFilter"};
     kiln_json_object(&block->json, key);
     for (size_t i = 0; i < KILN_COUNT_OF(members); i++) {
-        kiln_gltf_json_put(&block->json, members[i], kiln_gltf_json_member(sampler, members[i]));
+        kiln_json_put(&block->json, members[i], kiln_json_member(sampler, members[i]));
     }
     kiln_gltf_keep_attachments(block, sampler);
     kiln_json_end_object(&block->json);

@@ -39,7 +39,7 @@ typedef struct gltf_decoded {
 
 /* An element of one of the document's arrays, or an object inside one. */
 typedef struct gltf_item {
-    const gltf_json *json; /* NULL if it is not there */
+    const kiln_json *json; /* NULL if it is not there */
     gltf_list list;
     uint32_t index;
     const gltf_decoded *decoded; /* of an accessor that Draco holds; otherwise NULL */
@@ -65,19 +65,24 @@ typedef struct gltf_reader {
     kiln_context *ctx;
     kiln_arena *scratch;
     kiln_scene *scene;
-    const gltf_json *document;
+    const kiln_json *document;
     kiln_span binary_chunk;
-    const gltf_json *lists[GLTF_LIST_COUNT];
+    const kiln_json *lists[GLTF_LIST_COUNT];
     uint32_t *remap[GLTF_LIST_COUNT]; /* each element's index in the scene, or KILN_NONE */
     KILN_LIST(uint32_t) added_nodes;  /* the document's indices, in the scene's order */
     KILN_LIST(gltf_pending_node) pending_nodes;
     gltf_mesh_usage *mesh_usage; /* by the scene's mesh */
+    struct gltf_layout *layouts; /* of the accessors that have been used */
     kiln_input *buffers;
     kiln_span *decoded_views; /* of those that are compressed, once they have been used */
     size_t longest_accessor;  /* the most elements so far that a buffer really holds */
     size_t unpacked_size;     /* of all accessors so far, each as often as it was used */
     uint64_t stored_size;     /* of the file and the buffers that have been opened */
     uint64_t generated_size;  /* of all that has been made from them */
+
+    kiln_sizes sizes;
+    uint64_t *counted_size; /* the field of `sizes` that accessors now count towards */
+    uint64_t image_file_size;
 
     uint64_t document_id;                   /* ties this file's blocks to its document block */
     KILN_LIST(gltf_extension_info) carried; /* the extensions so far, with what they need */
@@ -114,7 +119,7 @@ void kiln_gltf_set_error(gltf_reader *gltf, gltf_item item, const char *format, 
 #define kiln_gltf_fail(...) (kiln_gltf_set_error(__VA_ARGS__), false)
 
 /* Follows an index, which may be NULL; `out->json` then is too. */
-bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const gltf_json *index, gltf_list list,
+bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const kiln_json *index, gltf_list list,
                        gltf_item *out);
 bool kiln_gltf_follow(gltf_reader *gltf, gltf_item owner, const char *key, gltf_list list,
                       gltf_item *out);
@@ -152,20 +157,20 @@ typedef struct gltf_block {
 gltf_block kiln_gltf_begin_block(gltf_reader *gltf);
 
 /* An object's attachments are its extras and extensions. */
-bool kiln_gltf_has_attachments(const gltf_json *object);
-void kiln_gltf_keep_extensions(gltf_block *block, const gltf_json *object);
-void kiln_gltf_keep_attachments(gltf_block *block, const gltf_json *object);
+bool kiln_gltf_has_attachments(const kiln_json *object);
+void kiln_gltf_keep_extensions(gltf_block *block, const kiln_json *object);
+void kiln_gltf_keep_attachments(gltf_block *block, const kiln_json *object);
 
 /* These add an object with the attachments, if there are any. */
-void kiln_gltf_keep_object(gltf_block *block, const char *key, const gltf_json *object);
-void kiln_gltf_keep_accessor(gltf_block *block, const char *key, const gltf_json *index);
+void kiln_gltf_keep_object(gltf_block *block, const char *key, const kiln_json *object);
+void kiln_gltf_keep_accessor(gltf_block *block, const char *key, const kiln_json *index);
 
 void kiln_gltf_keep_ref(gltf_block *block, const char *key, kiln_element_kind kind, uint32_t index,
                         bool pins);
 void kiln_gltf_keep_bytes(gltf_block *block, const char *key, const void *data, size_t size);
 
 /* Stores the block unless it is empty, and `extras` unless that is NULL. */
-bool kiln_gltf_end_block(gltf_block *block, const gltf_json *extras, kiln_metadata *out);
+bool kiln_gltf_end_block(gltf_block *block, const kiln_json *extras, kiln_metadata *out);
 
 /* Ends the block with the item's own extensions and extras. */
 bool kiln_gltf_finish_element(gltf_block *block, gltf_item item, kiln_metadata *out);
@@ -227,7 +232,7 @@ bool kiln_gltf_read_image(gltf_reader *gltf, gltf_item image, bool is_used, uint
 
 /* read_textures.c. `info` is a material's reference to a texture, and may be missing. */
 bool kiln_gltf_read_map(gltf_reader *gltf, gltf_item info, kiln_texture *map);
-void kiln_gltf_keep_sampler(gltf_block *block, const char *key, const gltf_json *sampler);
+void kiln_gltf_keep_sampler(gltf_block *block, const char *key, const kiln_json *sampler);
 bool kiln_gltf_keep_whole_texture(gltf_block *block, gltf_item texture);
 
 /* read_instances.c. Moves the mesh of the scene's `node` to its instances, if it has any. */

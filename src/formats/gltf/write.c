@@ -38,10 +38,11 @@ static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
         }
         kiln_gltf_put_carried(gltf, json, view->kept, NULL);
         kiln_json_end_optional(json, '}');
-        kiln_gltf_json_put(json, "extras", kiln_gltf_kept(view->kept, "extras").json);
+        kiln_json_put(json, "extras", kiln_gltf_kept(view->kept, "extras").json);
         kiln_json_end_object(json);
         *decoded_size += padded(view->decoded_size);
         offset += padded(view->size);
+*view->counted_size += view->size;
     }
     kiln_json_end_optional(json, ']');
     return offset;
@@ -152,7 +153,7 @@ static void put_asset(gltf_writer *gltf)
     }
     kiln_gltf_end_element(gltf, json, kept, NULL);
     for (uint32_t i = 0; i < gltf->document_count; i++) {
-        const gltf_json *other = kiln_gltf_kept(gltf->documents[i].kept, "asset").json;
+        const kiln_json *other = kiln_gltf_kept(gltf->documents[i].kept, "asset").json;
         kiln_warn_about(gltf->ctx, KILN_WARNING_DROPPED, kiln_in_file(gltf->ctx->name), NULL,
                         other && other != kept.json,
                         "a later input's extras and extensions of \"asset\" are left out");
@@ -202,6 +203,7 @@ static void put_root_extensions(gltf_writer *gltf)
 
 static bool put_materials_and_textures(gltf_writer *gltf)
 {
+    gltf->counted_size = &gltf->sizes.images;
     bool ok = kiln_gltf_write_ordered_images(gltf) &&
               kiln_gltf_write_kept_textures(gltf, gltf->ordered_textures, true) &&
               kiln_gltf_write_materials(gltf);
@@ -215,6 +217,7 @@ static bool put_materials_and_textures(gltf_writer *gltf)
 
 static bool put_content(gltf_writer *gltf)
 {
+    gltf->counted_size = &gltf->sizes.other;
     put_asset(gltf);
     put_root_extensions(gltf);
     kiln_gltf_write_nodes(gltf);
@@ -223,7 +226,9 @@ static bool put_content(gltf_writer *gltf)
         return false;
     }
     kiln_gltf_write_meshes(gltf);
+    gltf->counted_size = &gltf->sizes.animation;
     kiln_gltf_write_clips(gltf);
+    gltf->counted_size = &gltf->sizes.other;
     kiln_gltf_add_reserved_data(gltf);
     kiln_gltf_put_section(gltf, "textures", &gltf->textures);
     kiln_gltf_put_section(gltf, "samplers", &gltf->samplers);
@@ -258,13 +263,16 @@ static bool has_avatar(const gltf_writer *gltf)
 /* Decides which elements are written, in which order, and with which precision. */
 static bool plan(gltf_writer *gltf, kiln_format format)
 {
+    if (gltf->is_for_web && !kiln_gltf_drop_rest_tracks(gltf)) {
+return false;
+}
     kiln_gltf_open_documents(gltf);
     kiln_gltf_count_instances(gltf);
     kiln_gltf_find_animated(gltf);
     if (gltf->failed) {
         return false;
     }
-    if (strcmp(kiln_format_name(format), "vrm") == 0 && !has_avatar(gltf)) {
+    if (format == KILN_FORMAT_VRM && !has_avatar(gltf)) {
         return kiln_fail(gltf->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(gltf->ctx->name),
                          "needs a VRM avatar as its input, with all of its nodes, meshes and "
                          "materials; write .glb instead");
@@ -279,6 +287,31 @@ static bool plan(gltf_writer *gltf, kiln_format format)
     return !gltf->failed;
 }
 
+static bool write_files(gltf_writer *gltf, const kiln_save_opts *opts, size_t buffer_size)
+{
+    kiln_buffer *json = &gltf->json;
+    bool embeds = !gltf->is_binary && !kiln_output_has_folder(gltf->out);
+    size_t size = 0;
+    bool ok = false;
+    if (gltf->is_binary) {
+        ok = write_glb(gltf, buffer_size, &size);
+    } else {
+        kiln_put_char(json, '\n');
+        size = json->bytes.count + (embeds ? 0 : buffer_size);
+        ok = !json->failed && kiln_output_file_of(gltf->out, NULL, kiln_buffer_span(json));
+    }
+    if (opts->size) {
+        *opts->size = size;
+    }
+    if (ok && opts->sizes) {
+        uint64_t embedded = embeds ? (buffer_size + gltf->image_file_size) / 3 * 4 : 0;
+        gltf->sizes.json = json->bytes.count - embedded;
+        kiln_gltf_set_other_size(&gltf->sizes, size + (embeds ? 0 : gltf->image_file_size));
+        *opts->sizes = gltf->sizes;
+    }
+    return ok;
+}
+
 bool kiln_gltf_write(kiln_writer *writer)
 {
     kiln_buffer empty = {.arena = &writer->ctx->scratch};
@@ -288,8 +321,9 @@ bool kiln_gltf_write(kiln_writer *writer)
         .scene = writer->scene,
         .out = writer->out,
         .is_binary = writer->format != KILN_FORMAT_GLTF,
-        .quantizes = writer->opts->quantize,
-        .compresses = writer->opts->compress,
+        .is_for_web = writer->opts->web,
+.quantizes = writer->opts->quantize || writer->opts->web,
+        .compresses = writer->opts->compress || writer->opts->web,
         .json = empty,
         .element = empty,
         .accessors = {empty, 0},
@@ -318,13 +352,5 @@ bool kiln_gltf_write(kiln_writer *writer)
         kiln_json_end_array(json);
     }
     kiln_json_end_object(json);
-    json->failed |= gltf.failed;
-    size_t unwanted = 0;
-    size_t *size = writer->opts->size ? writer->opts->size : &unwanted;
-    if (gltf.is_binary) {
-        return write_glb(&gltf, buffer_size, size);
-    }
-    kiln_put_char(json, '\n');
-    *size = json->bytes.count + (kiln_output_has_folder(gltf.out) ? buffer_size : 0);
-    return !json->failed && kiln_output_file_of(gltf.out, NULL, kiln_buffer_span(json));
+    return !gltf.failed && write_files(&gltf, writer->opts, buffer_size);
 }

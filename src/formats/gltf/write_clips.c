@@ -172,9 +172,8 @@ static uint32_t add_sampler(clip_writer *w, channel c)
 {
     static const char *const interpolations[] = {NULL, "STEP", "CUBICSPLINE"};
     gltf_writer *gltf = w->gltf;
-    kiln_span property = kiln_path_file_name(kiln_span_of(c.path));
     bool is_boolean =
-        c.is_pointer && c.width == 1 && kiln_is_among(property, "visible selectable hoverable");
+        c.is_pointer && c.width == 1 && kiln_is_among(kiln_path_file_name(kiln_span_of(c.path)), "visible selectable hoverable");
     bool is_spline = !is_boolean && restore_spline(gltf, &c);
     if (!is_spline && !c.is_pointer && gltf->quantizes && gltf->compresses) {
         c.keys = kiln_gltf_share_times(gltf, &w->time_sets, &c.keys);
@@ -220,7 +219,7 @@ static void put_pointer(gltf_writer *gltf, const channel *c, uint32_t index, glt
     kiln_gltf_end_extension(gltf, target, kiln_gltf_extensions[GLTF_POINTER]);
     kiln_gltf_put_carried(gltf, json, target, NULL);
     kiln_json_end_object(json);
-    kiln_gltf_json_put(json, "extras", kiln_gltf_kept(target, "extras").json);
+    kiln_json_put(json, "extras", kiln_gltf_kept(target, "extras").json);
 }
 
 static void put_channel(clip_writer *w, channel c)
@@ -230,7 +229,7 @@ static void put_channel(clip_writer *w, channel c)
     if (w->notes_by_target.count) {
         kiln_span key = target_key(gltf, c.kind, c.keys.node, kiln_span_of(c.path));
         c.kept = w->kept;
-        c.kept.json = gltf_json_at(kiln_gltf_kept(w->kept, "@tracks").json,
+        c.kept.json = kiln_json_at(kiln_gltf_kept(w->kept, "@tracks").json,
                                    kiln_table_get(&w->notes_by_target, key));
         c.is_pointer |= kiln_gltf_kept_number(c.kept, "@pointer") != 0 && !gltf->is_for_web;
     }
@@ -260,13 +259,13 @@ static void start_clip(clip_writer *w, const kiln_clip *clip)
     if (gltf->quantizes && gltf->compresses) {
         w->time_sets = kiln_gltf_find_time_sets(gltf, clip);
     }
-    const gltf_json *notes = kiln_gltf_kept(w->kept, "@tracks").json;
-    for (uint32_t i = 0; i < gltf_json_length(notes); i++) {
+    const kiln_json *notes = kiln_gltf_kept(w->kept, "@tracks").json;
+    for (uint32_t i = 0; i < kiln_json_length(notes); i++) {
         gltf_kept note = w->kept;
         note.json = &notes->items[i];
         kiln_preserved_ref element =
             note.block->refs[(size_t)kiln_gltf_kept_number(note, "@element")];
-        kiln_span path = kiln_span_of(gltf_json_string(kiln_gltf_kept(note, "@path").json));
+        kiln_span path = kiln_span_of(kiln_json_text(kiln_gltf_kept(note, "@path").json));
         if (element.kind == KILN_ELEMENT_NODE && element.index != KILN_NONE && gltf->mesh_nodes &&
             kiln_span_is(path, "weights")) {
             element.index = gltf->mesh_nodes[element.index];

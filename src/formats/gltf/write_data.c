@@ -34,7 +34,7 @@ static size_t extend_view(gltf_writer *gltf, uint32_t index, const void *data, s
 /* Returns the next reserved accessor or view if `index` is its own. */
 static gltf_kept take_reserved(gltf_kept list, size_t *next, size_t index)
 {
-    list.json = gltf_json_at(list.json, *next);
+    list.json = kiln_json_at(list.json, *next);
     if (!list.json || (size_t)kiln_gltf_kept_number(list, "index") != index) {
         return (gltf_kept){0};
     }
@@ -53,7 +53,7 @@ static void add_reserved_views(gltf_writer *gltf)
         kiln_span bytes = kiln_gltf_kept_bytes(kept, "bytes");
         gltf_view view = {.stride = (uint32_t)kiln_gltf_kept_number(kept, "byteStride"),
                           .target = (uint32_t)kiln_gltf_kept_number(kept, "target"),
-                          .is_reserved = true,
+                          .counted_size = &gltf->sizes.other, .is_reserved = true,
                           .kept = kept};
         gltf->failed |= !KILN_APPEND(gltf->scratch, &gltf->views, view);
         bytes = bytes.size ? bytes : (kiln_span){"", 1}; /* a view may not be empty */
@@ -77,7 +77,7 @@ static void add_reserved_accessors(gltf_writer *gltf)
 static uint32_t start_view(gltf_writer *gltf, size_t stride, uint32_t target)
 {
     add_reserved_views(gltf);
-    gltf_view view = {.stride = (uint32_t)stride, .target = target};
+    gltf_view view = {.stride = (uint32_t)stride, .target = target, .counted_size = gltf->counted_size};
     gltf->failed |= !KILN_APPEND(gltf->scratch, &gltf->views, view);
     return (uint32_t)gltf->views.count - 1;
 }
@@ -94,14 +94,14 @@ void kiln_gltf_add_reserved_data(gltf_writer *gltf)
 {
     gltf_accessor filler = kiln_gltf_accessor_of(KILN_NONE, 0, kiln_gltf_float_array(NULL, 1), 1);
     add_reserved_accessors(gltf);
-    while (gltf->next_reserved_accessor < gltf_json_length(gltf->reserved_accessors.json)) {
+    while (gltf->next_reserved_accessor < kiln_json_length(gltf->reserved_accessors.json)) {
         kiln_gltf_begin_accessor(gltf, filler);
         kiln_json_end_object(&gltf->accessors.json);
         add_reserved_accessors(gltf);
     }
     add_reserved_views(gltf);
     while (!gltf->failed &&
-           gltf->next_reserved_view < gltf_json_length(gltf->reserved_views.json)) {
+           gltf->next_reserved_view < kiln_json_length(gltf->reserved_views.json)) {
         kiln_gltf_add_view(gltf, "", 1, 0, 0);
         add_reserved_views(gltf);
     }

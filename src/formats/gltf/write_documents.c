@@ -20,9 +20,9 @@ static bool can_be_written(const kiln_scene *scene, kiln_element_kind kind, uint
 /* An array can follow one document only, and only if it still has each of its elements once. */
 static bool claim_order(gltf_writer *gltf, gltf_kept document, kiln_element_kind kind)
 {
-    const gltf_json *refs = gltf_json_at(kiln_gltf_kept(document, "@order").json, kind);
+    const kiln_json *refs = kiln_json_at(kiln_gltf_kept(document, "@order").json, kind);
     gltf_order *order = &gltf->orders[kind];
-    size_t count = gltf_json_length(refs);
+    size_t count = kiln_json_length(refs);
     if (!count) {
         return true;
     }
@@ -51,14 +51,14 @@ static bool claim_order(gltf_writer *gltf, gltf_kept document, kiln_element_kind
 /* The root can hold each extension once, and those below it may refer to it. */
 static bool claim_root(gltf_writer *gltf, gltf_kept document, kiln_table *names)
 {
-    const gltf_json *extensions = kiln_gltf_kept(document, "extensions").json;
+    const kiln_json *extensions = kiln_gltf_kept(document, "extensions").json;
     bool is_free = true;
-    for (size_t i = 0; i < gltf_json_member_count(extensions); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(extensions); i++) {
         const char *name = extensions->items[i].key;
         is_free &= kiln_gltf_extension_info(name).handling == GLTF_READ ||
                    kiln_table_get(names, kiln_span_of(name)) == KILN_NONE;
     }
-    for (size_t i = 0; is_free && i < gltf_json_member_count(extensions); i++) {
+    for (size_t i = 0; is_free && i < kiln_json_member_count(extensions); i++) {
         uint32_t *taken =
             kiln_table_at(gltf->scratch, names, kiln_span_of(extensions->items[i].key));
         gltf->failed |= !taken;

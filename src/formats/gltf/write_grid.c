@@ -9,7 +9,7 @@
 
 static const double WANTED_STEP = 0.00025; /* metres */
 
-enum { MIN_STEPS = (1 << 14) - 1, MAX_STEPS = (1 << 16) - 1 };
+enum { MIN_STEPS = (1 << 14) - 1, MAX_STEPS = (1 << 16) - 1, MIN_WEB_STEPS = (1 << 11) - 1 };
 
 /* Meshes that share a skin must share a grid. `group` is the parent in a union-find forest. */
 typedef struct grid {
@@ -17,6 +17,7 @@ typedef struct grid {
     double low[3];
     double high[3];
     double step;
+    double scale; /* the largest that a node shows it at; 0 if it has a skin */
     bool is_exact; /* its meshes keep their floats */
 } grid;
 
@@ -32,7 +33,7 @@ static void group_meshes(const kiln_scene *scene, grid *grids, uint32_t *skin_me
 {
     memset(skin_meshes, 0xFF, scene->skin_count * sizeof *skin_meshes);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        grids[i] = (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1, false};
+        grids[i] = (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1, 0, false};
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const kiln_node *node = &scene->nodes[i];
@@ -76,7 +77,7 @@ static void mark_exact(gltf_writer *gltf, grid *grids, bool *is_shown)
 }
 
 /* Morphs count too, so that a mesh which grows from a point gets steps that its deltas can use. */
-static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
+static void fit_grid(const kiln_mesh *mesh, grid *fitted)
 {
     for (size_t i = 0; i < 3 * (size_t)mesh->vertex_count; i++) {
         fitted->low[i % 3] = fmin(fitted->low[i % 3], mesh->positions[i]);
@@ -91,12 +92,53 @@ static void fit_grid(const kiln_mesh *mesh, double wanted_step, grid *fitted)
             fitted->high[i % 3] = fmax(fitted->high[i % 3], moved);
         }
     }
+}
+
+static double extent_of(const grid *fitted)
+{
     double extent = 0;
     for (size_t k = 0; k < 3; k++) {
         extent = fmax(extent, fitted->high[k] - fitted->low[k]);
     }
-    float step = (float)kiln_clamp(wanted_step, extent / MAX_STEPS, extent / MIN_STEPS);
-    fitted->step = step >= FLT_MIN ? step : 1;
+    return extent;
+}
+
+/* Sets each grid's scale, and returns the largest extent of a rigid mesh in world space. */
+static double find_scales(gltf_writer *gltf, grid *grids)
+{
+    const kiln_scene *scene = gltf->scene;
+    double *scales = kiln_gltf_alloc(gltf, scene->node_count, sizeof *scales);
+    double largest = 0;
+    for (uint32_t i = 0; scales && i < scene->node_count; i++) {
+        const kiln_node *node = &scene->nodes[i];
+        const double *own = node->transform.scale;
+        scales[i] = fmax(fmax(fabs(own[0]), fabs(own[1])), fabs(own[2])) *
+                    (node->parent == KILN_NONE ? 1 : scales[node->parent]);
+        if (node->mesh != KILN_NONE && !scene->meshes[node->mesh].influence_count) {
+            grid *shown = grid_of(grids, node->mesh);
+            shown->scale = fmax(shown->scale, scales[i]);
+            largest = fmax(largest, scales[i] * extent_of(shown));
+        }
+    }
+    return largest;
+}
+
+/* For the web, the largest mesh gets 14 bits. It sets the worst error, so in a scene that does not
+ * move, smaller meshes need no finer steps than it has. */
+static void choose_steps(gltf_writer *gltf, grid *grids)
+{
+    const kiln_scene *scene = gltf->scene;
+    double largest = gltf->is_for_web && !scene->clip_count ? find_scales(gltf, grids) : 0;
+    for (grid *each = grids; each < grids + scene->mesh_count; each++) {
+        double extent = extent_of(each);
+        double step = kiln_clamp(WANTED_STEP / scene->space.metres_per_unit, extent / MAX_STEPS,
+                                 extent / MIN_STEPS);
+        if (gltf->is_for_web) {
+            double shared = each->scale > 0 ? largest / MIN_STEPS / each->scale : 0;
+            step = fmin(fmax(shared, extent / MIN_STEPS), extent / MIN_WEB_STEPS);
+        }
+        each->step = (float)step >= FLT_MIN ? (float)step : 1;
+    }
 }
 
 static float *steps_of(gltf_writer *gltf, const float *values, size_t count, const double origin[3],
@@ -220,8 +262,9 @@ bool kiln_gltf_quantize_positions(gltf_writer *gltf)
     group_meshes(scene, grids, skin_meshes);
     mark_exact(gltf, grids, is_on_grid);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        fit_grid(&scene->meshes[i], WANTED_STEP / scene->space.metres_per_unit, grid_of(grids, i));
-    }
+        fit_grid(&scene->meshes[i], grid_of(grids, i));
+}
+choose_steps(gltf, grids);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         is_on_grid[i] = !grid_of(grids, i)->is_exact;
         if (!is_on_grid[i]) {

@@ -31,6 +31,8 @@ static bool put_location(gltf_writer *gltf, kiln_span stem, kiln_image_format fo
     bool is_new = *first == KILN_NONE;
     if (is_new) {
         *first = gltf->images.count;
+gltf->sizes.images += gltf->is_binary ? 0 : file.size;
+gltf->image_file_size += gltf->is_binary ? 0 : file.size;
     } else {
         *added = gltf->added_images.items[*first];
     }
@@ -60,9 +62,9 @@ static bool add_file(gltf_writer *gltf, const kiln_image *source, kiln_image_for
     kiln_buffer *json = &gltf->images.json;
     gltf_kept kept = kiln_gltf_open_block(gltf, source->metadata.preserved);
     kiln_span stem = kiln_path_stem(kiln_span_of(source->name));
-    const char *file_name = gltf_json_string(kiln_gltf_kept(kept, "@file").json);
+    const char *file_name = kiln_json_text(kiln_gltf_kept(kept, "@file").json);
     const char *label = *file_name && kiln_span_equal(kiln_path_stem(kiln_span_of(file_name)), stem)
-                            ? gltf_json_string(kiln_gltf_kept(kept, "@name").json)
+                            ? kiln_json_text(kiln_gltf_kept(kept, "@name").json)
                             : kiln_span_copy(gltf->scratch, stem);
     gltf_image added = {.extension = extension_for(format)};
     if (!label) {

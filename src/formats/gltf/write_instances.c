@@ -108,7 +108,7 @@ void kiln_gltf_put_instances(gltf_writer *gltf, const kiln_hierarchy *links, uin
             put_transforms(gltf, links, node, property, is_wanted);
         }
     }
-    for (size_t i = 0; i < gltf_json_member_count(attributes.json); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(attributes.json); i++) {
         gltf_kept each = attributes;
         each.json = &attributes.json->items[i];
         kiln_span values = kiln_gltf_kept_bytes(each, "values");

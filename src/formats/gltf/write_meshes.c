@@ -183,7 +183,9 @@ static void put_primitive(gltf_mesh_writer *w, const kiln_primitive *primitive)
     w->missing = missing_streams(w, primitive);
     choose_vertices(w, indices, primitive->index_count);
     kiln_json_object(json, NULL);
+    gltf->counted_size = &gltf->sizes.vertices;
     put_attributes(w, primitive);
+    gltf->counted_size = &gltf->sizes.indices;
 
     /* The triangle codec rotates corners, which an extension may count on. */
     bool is_free = primitive->topology == KILN_TRIANGLES &&
@@ -199,6 +201,7 @@ static void put_primitive(gltf_mesh_writer *w, const kiln_primitive *primitive)
         kiln_json_integer(json, "mode",
                           primitive->topology == KILN_LINES ? GLTF_LINES : GLTF_POINTS);
     }
+    gltf->counted_size = &gltf->sizes.morphs;
     kiln_gltf_put_targets(w);
     kiln_json_object(json, "extensions");
     if (primitive->variant_count) {
@@ -221,6 +224,7 @@ static void put_mesh(gltf_mesh_writer *w, uint32_t index)
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         w->has_faces |= mesh->primitives[i].topology == KILN_TRIANGLES;
     }
+    gltf->counted_size = &gltf->sizes.vertices;
     kiln_gltf_add_streams(w);
     kiln_json_object(json, NULL);
     kiln_gltf_put_name(json, mesh->name);

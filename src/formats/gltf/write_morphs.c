@@ -183,14 +183,14 @@ void kiln_gltf_put_targets(const gltf_mesh_writer *w)
 void kiln_gltf_put_morphs_and_extras(gltf_writer *gltf, const kiln_mesh *mesh)
 {
     kiln_buffer *json = &gltf->json;
-    const gltf_json *extras = kiln_gltf_parse_extras(gltf, mesh->metadata.extras);
+    const kiln_json *extras = kiln_gltf_parse_extras(gltf, mesh->metadata.extras);
     kiln_json_array(json, "weights");
     for (uint32_t i = 0; i < mesh->morph_count; i++) {
         kiln_json_float(json, NULL, mesh->morphs[i].weight);
     }
     kiln_json_end_optional(json, ']');
-    if (!mesh->morph_count || (extras && extras->type != GLTF_JSON_OBJECT)) {
-        kiln_gltf_json_put(json, "extras", extras);
+    if (!mesh->morph_count || (extras && extras->type != KILN_JSON_OBJECT)) {
+        kiln_json_put(json, "extras", extras);
         return;
     }
     kiln_json_object(json, "extras");
@@ -199,9 +199,9 @@ void kiln_gltf_put_morphs_and_extras(gltf_writer *gltf, const kiln_mesh *mesh)
         kiln_json_string(json, NULL, mesh->morphs[i].name);
     }
     kiln_json_end_array(json);
-    for (size_t i = 0; i < gltf_json_member_count(extras); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(extras); i++) {
         if (strcmp(extras->items[i].key, "targetNames") != 0) {
-            kiln_gltf_json_put(json, extras->items[i].key, &extras->items[i]);
+            kiln_json_put(json, extras->items[i].key, &extras->items[i]);
         }
     }
     kiln_json_end_object(json);

@@ -47,12 +47,12 @@ static void put_weights(gltf_writer *gltf, uint32_t mesh_index, gltf_kept kept)
         return;
     }
     const kiln_mesh *mesh = &gltf->scene->meshes[mesh_index];
-    const gltf_json *weights = kiln_gltf_kept(kept, "@weights").json;
+    const kiln_json *weights = kiln_gltf_kept(kept, "@weights").json;
     weights = weights ? weights : kiln_gltf_kept(kept, "@meshWeights").json;
     if (kiln_gltf_is_unedited(kept, kiln_gltf_weights_fingerprint(mesh))) {
         kiln_json_array(&gltf->json, "weights");
         for (uint32_t i = 0; i < mesh->morph_count; i++) {
-            double weight = kiln_gltf_json_number(gltf_json_at(weights, i));
+            double weight = kiln_json_number(kiln_json_at(weights, i));
             kiln_json_float(&gltf->json, NULL, (float)kiln_clamp(weight, -1e30, 1e30));
         }
         kiln_json_end_array(&gltf->json);
@@ -239,6 +239,7 @@ void kiln_gltf_write_nodes(gltf_writer *gltf)
     if (links) {
         put_tree(gltf, links);
     }
+    gltf->counted_size = &gltf->sizes.animation;
     kiln_json_array(&gltf->json, "skins");
     for (uint32_t i = 0; i < skins->count; i++) {
         put_skin(gltf, &gltf->scene->skins[skins->elements[i]]);

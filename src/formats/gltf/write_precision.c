@@ -90,6 +90,27 @@ static void find_bounds(gltf_writer *gltf, mesh_bounds *meshes, joint_bounds *bo
     }
 }
 
+/* For the web, keys get more bits while those cost under 2% of a rough size of the file. */
+static int spare_bits(const gltf_writer *gltf)
+{
+    enum { BYTES_PER_VERTEX = 10 };
+    const kiln_scene *scene = gltf->scene;
+    double size = 0;
+    double cost_per_bit = 1;
+    for (uint32_t i = 0; i < scene->image_count; i++) {
+        size += (double)scene->images[i].size;
+    }
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        size += (double)scene->meshes[i].vertex_count * BYTES_PER_VERTEX;
+    }
+    for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
+        for (uint32_t i = 0; i < clip->track_count; i++) {
+            cost_per_bit += clip->tracks[i].property == KILN_ROTATION ? clip->tracks[i].key_count * 3.0 / 8 : 0;
+        }
+    }
+    return (int)fmin(0.02 * size / cost_per_bit, FULL_BITS - MIN_BITS);
+}
+
 uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf)
 {
     const kiln_scene *scene = gltf->scene;
@@ -100,6 +121,7 @@ uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf)
         return NULL;
     }
     find_bounds(gltf, meshes, bounds);
+    int spare = gltf->is_for_web ? spare_bits(gltf) : 0;
     for (uint32_t i = 0; i < scene->node_count; i++) {
         joint_bounds *own = &bounds[i];
         uint32_t parent = scene->nodes[i].parent;
@@ -112,8 +134,9 @@ uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf)
             while (bits[i] > MIN_BITS &&
                    ldexp(size, TOP_JOINT_BITS + 1 - bits[i]) <= own->skeleton_size) {
                 bits[i]--;
-            }
-        }
+}
+bits[i] = (uint8_t)(bits[i] + spare < FULL_BITS ? bits[i] + spare : FULL_BITS);
+}
     }
     return bits;
 }

@@ -1,9 +1,6 @@
 /* Writing back the blocks that preserved.h describes, extras, and the lists of extensions. */
 #include "formats/gltf/writer.h"
 
-/* Of the block's own levels above an extension or extras, which the reader has held to a limit. */
-enum { MAX_DEPTH = KILN_MAX_DEPTH + 32 };
-
 gltf_kept kiln_gltf_open_block(gltf_writer *gltf, const kiln_preserved *block)
 {
     if (!block) {
@@ -12,19 +9,13 @@ gltf_kept kiln_gltf_open_block(gltf_writer *gltf, const kiln_preserved *block)
     kiln_span text = kiln_span_of(block->data);
     size_t text_size = (text.size / GLTF_BLOCK_ALIGNMENT + 1) * GLTF_BLOCK_ALIGNMENT;
     gltf_kept kept = {
-        .json = kiln_gltf_json_parse(gltf->scratch, text, MAX_DEPTH, &(gltf_json_error){0}),
+        .json = kiln_json_parse(gltf->scratch, text, GLTF_MAX_BLOCK_DEPTH, &(kiln_json_error){0}),
         .binary = text.data + text_size,
         .block = block};
     gltf->failed |= !kept.json;
     double id = kiln_gltf_kept_number(kept, "@document");
     uint32_t index = id > 0 ? kiln_table_get(&gltf->documents_by_id, KILN_KEY_OF(id)) : KILN_NONE;
     kept.document = index == KILN_NONE ? NULL : &gltf->documents[index];
-    return kept;
-}
-
-gltf_kept kiln_gltf_kept(gltf_kept kept, const char *key)
-{
-    kept.json = kiln_gltf_json_member(kept.json, key);
     return kept;
 }
 
@@ -35,20 +26,20 @@ gltf_kept kiln_gltf_kept_extension(gltf_kept kept, const char *name)
 
 double kiln_gltf_kept_number(gltf_kept kept, const char *key)
 {
-    const gltf_json *json = kiln_gltf_json_member(kept.json, key);
-    return gltf_json_is(json, GLTF_JSON_TRUE) ? 1 : kiln_gltf_json_number(json);
+    const kiln_json *json = kiln_json_member(kept.json, key);
+    return kiln_json_is(json, KILN_JSON_TRUE) ? 1 : kiln_json_number(json);
 }
 
 uint32_t kiln_gltf_kept_index(gltf_kept ref)
 {
-    return ref.json ? ref.block->refs[(size_t)kiln_gltf_json_number(ref.json)].index : KILN_NONE;
+    return ref.json ? ref.block->refs[(size_t)kiln_json_number(ref.json)].index : KILN_NONE;
 }
 
 kiln_span kiln_gltf_kept_bytes(gltf_kept kept, const char *key)
 {
-    const gltf_json *range = kiln_gltf_json_member(kept.json, key);
-    return (kiln_span){kept.binary + (size_t)kiln_gltf_json_number(gltf_json_at(range, 0)),
-                       (size_t)kiln_gltf_json_number(gltf_json_at(range, 1))};
+    const kiln_json *range = kiln_json_member(kept.json, key);
+    return (kiln_span){kept.binary + (size_t)kiln_json_number(kiln_json_at(range, 0)),
+                       (size_t)kiln_json_number(kiln_json_at(range, 1))};
 }
 
 bool kiln_gltf_is_unedited(gltf_kept kept, uint64_t fingerprint)
@@ -79,17 +70,17 @@ void kiln_gltf_use_extension(gltf_writer *gltf, const char *name, bool is_requir
 }
 
 void kiln_gltf_put_verbatim(gltf_writer *gltf, kiln_buffer *json, const char *key,
-                            const gltf_json *value)
+                            const kiln_json *value)
 {
-    gltf_json_walk walk = kiln_gltf_json_walk(gltf->scratch, value);
-    while (kiln_gltf_json_step(&walk)) {
+    kiln_json_walk walk = kiln_json_start_walk(gltf->scratch, value);
+    while (kiln_json_step(&walk)) {
         bool lists = walk.is_leaving && walk.at->key && strcmp(walk.at->key, "extensions") == 0;
-        for (size_t i = 0; lists && i < gltf_json_member_count(walk.at); i++) {
+        for (size_t i = 0; lists && i < kiln_json_member_count(walk.at); i++) {
             kiln_gltf_use_extension(gltf, walk.at->items[i].key, false);
         }
     }
     gltf->failed |= walk.failed;
-    kiln_gltf_json_put(json, key, value);
+    kiln_json_put(json, key, value);
 }
 
 static unsigned needs_of(gltf_kept kept, const char *name)
@@ -112,9 +103,9 @@ bool kiln_gltf_can_carry(gltf_kept kept, const char *name)
 
 bool kiln_gltf_has_carried(gltf_kept kept, unsigned needs)
 {
-    const gltf_json *extensions = kiln_gltf_kept(kept, "extensions").json;
+    const kiln_json *extensions = kiln_gltf_kept(kept, "extensions").json;
     bool has = false;
-    for (size_t i = 0; i < gltf_json_member_count(extensions); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(extensions); i++) {
         const char *name = extensions->items[i].key;
         has |= kiln_gltf_extension_info(name).handling != GLTF_READ &&
                (needs_of(kept, name) & needs) == needs && kiln_gltf_can_carry(kept, name);
@@ -124,9 +115,9 @@ bool kiln_gltf_has_carried(gltf_kept kept, unsigned needs)
 
 void kiln_gltf_put_carried(gltf_writer *gltf, kiln_buffer *json, gltf_kept kept, const char *except)
 {
-    const gltf_json *extensions = kiln_gltf_kept(kept, "extensions").json;
+    const kiln_json *extensions = kiln_gltf_kept(kept, "extensions").json;
     kiln_place place = kiln_in_file(gltf->ctx->name);
-    for (size_t i = 0; i < gltf_json_member_count(extensions); i++) {
+    for (size_t i = 0; i < kiln_json_member_count(extensions); i++) {
         const char *name = extensions->items[i].key;
         if (kiln_gltf_extension_info(name).handling == GLTF_READ ||
             (except && strcmp(name, except) == 0)) {
@@ -156,18 +147,18 @@ void kiln_gltf_put_attachments(gltf_writer *gltf, kiln_buffer *json, gltf_kept k
         kiln_json_object(json, "extensions");
         kiln_gltf_put_carried(gltf, json, kept, NULL);
         kiln_json_end_optional(json, '}');
-        kiln_gltf_json_put(json, "extras", kiln_gltf_kept(kept, "extras").json);
+        kiln_json_put(json, "extras", kiln_gltf_kept(kept, "extras").json);
     }
 }
 
-const gltf_json *kiln_gltf_parse_extras(gltf_writer *gltf, const char *text)
+const kiln_json *kiln_gltf_parse_extras(gltf_writer *gltf, const char *text)
 {
     if (!text) {
         return NULL;
     }
-    gltf_json_error error;
-    const gltf_json *extras =
-        kiln_gltf_json_parse(gltf->scratch, kiln_span_of(text), MAX_DEPTH, &error);
+    kiln_json_error error;
+    const kiln_json *extras =
+        kiln_json_parse(gltf->scratch, kiln_span_of(text), GLTF_MAX_BLOCK_DEPTH, &error);
     gltf->failed |= !extras;
     if (error.text) {
         kiln_set_error(gltf->ctx, KILN_ERROR_INVALID, kiln_in_file(gltf->ctx->name),
@@ -179,7 +170,7 @@ const gltf_json *kiln_gltf_parse_extras(gltf_writer *gltf, const char *text)
 void kiln_gltf_put_extras(gltf_writer *gltf, kiln_buffer *json, const char *text)
 {
     if (text) {
-        kiln_gltf_json_put(json, "extras", kiln_gltf_parse_extras(gltf, text));
+        kiln_json_put(json, "extras", kiln_gltf_parse_extras(gltf, text));
     }
 }
 
@@ -198,15 +189,15 @@ void kiln_gltf_end_extension(gltf_writer *gltf, gltf_kept owner, const char *nam
 /* An extension that a source required stays required, if it is written. */
 static void apply_source_lists(gltf_writer *gltf, const gltf_document *document, bool *is_required)
 {
-    const gltf_json *declared = kiln_gltf_kept(document->kept, "@declared").json;
-    const gltf_json *required = kiln_gltf_kept(document->kept, "@required").json;
-    for (size_t i = 0; i < gltf_json_length(declared); i++) {
+    const kiln_json *declared = kiln_gltf_kept(document->kept, "@declared").json;
+    const kiln_json *required = kiln_gltf_kept(document->kept, "@required").json;
+    for (size_t i = 0; i < kiln_json_length(declared); i++) {
         const char *name = declared->items[i].text;
         if (strcmp(name, GLTF_SPECULAR_GLOSSINESS) != 0) {
             kiln_gltf_use_extension(gltf, name, false);
         }
     }
-    for (size_t i = 0; i < gltf_json_length(required); i++) {
+    for (size_t i = 0; i < kiln_json_length(required); i++) {
         const char *name = required->items[i].text;
         uint32_t index = kiln_table_get(&gltf->other_extensions_by_name, kiln_span_of(name));
         if (index != KILN_NONE) {

@@ -5,7 +5,7 @@
 
 #include <meshoptimizer.h>
 
-enum { RANGE_BITS = 14, MANTISSA_BITS = 22, MAX_EXPONENT = 100 };
+enum { RANGE_BITS = 14, MANTISSA_BITS = 22, MAX_EXPONENT = 100, TILED_UV_EXPONENT = -12 };
 
 typedef struct integer_form {
     size_t width;
@@ -43,6 +43,54 @@ static gltf_array octahedral_of(gltf_writer *gltf, const float *values, size_t c
     return (gltf_array){data, GLTF_BYTE, true, width, 4, GLTF_OCTAHEDRAL};
 }
 
+/* The step follows how far the track moves rather than where, so that a small motion far from the
+ * origin stays smooth. */
+static int exponent_for(const float *values, size_t key_count, size_t width)
+{
+    double range = 0;
+    double largest = 0;
+    for (size_t k = 0; k < width; k++) {
+        double low = values[k];
+        double high = values[k];
+        for (size_t i = 0; i < key_count; i++) {
+            low = fmin(low, values[i * width + k]);
+            high = fmax(high, values[i * width + k]);
+        }
+        range = fmax(range, high - low);
+        largest = fmax(largest, fmax(high, -low));
+    }
+    int exponent = 0;
+    frexp(fmax(ldexp(range, -RANGE_BITS), ldexp(largest, -MANTISSA_BITS)), &exponent);
+    return (int)kiln_clamp(exponent - 1, -MAX_EXPONENT, MAX_EXPONENT);
+}
+
+/* `count` is of numbers, which become multiples of 2 to the power of `exponent`. */
+static gltf_array exponential_of(gltf_writer *gltf, gltf_array floats, size_t count, int exponent)
+{
+    const double max = 0x7FFFFF;
+    const float *values = floats.data;
+    double scale = ldexp(1, -exponent);
+    uint32_t *data = kiln_gltf_alloc(gltf, count, sizeof *data);
+    for (size_t i = 0; data && i < count; i++) {
+        long mantissa = lround(kiln_clamp(values[i] * scale, -max, max));
+        data[i] = (uint32_t)exponent << 24 | ((uint32_t)mantissa & 0xFFFFFF);
+    }
+    floats.data = data;
+    floats.filter = GLTF_EXPONENTIAL;
+    return floats;
+}
+
+/* UVs outside 0 to 1 get steps of a quarter of a texel of a 1024-pixel image, if they fit. */
+static gltf_array tiled_uvs_of(gltf_writer *gltf, const float *values, size_t count)
+{
+    gltf_array floats = kiln_gltf_float_array(values, 2);
+    bool fits = true;
+    for (size_t i = 0; i < 2 * count; i++) {
+        fits &= fabsf(values[i]) <= 1 << (MANTISSA_BITS + TILED_UV_EXPONENT);
+    }
+    return fits ? exponential_of(gltf, floats, 2 * count, TILED_UV_EXPONENT) : floats;
+}
+
 gltf_array kiln_gltf_vertex_array(gltf_writer *gltf, gltf_quantity quantity, const float *values,
                                   size_t count)
 {
@@ -61,6 +109,9 @@ gltf_array kiln_gltf_vertex_array(gltf_writer *gltf, gltf_quantity quantity, con
     bool fits = gltf->quantizes && quantity != GLTF_EXACT_VECTORS;
     for (size_t i = 0; fits && !is_direction && i < count * form.width; i++) {
         fits = values[i] >= form.low && values[i] <= form.high;
+    }
+    if (!fits && gltf->is_for_web && quantity == GLTF_UVS) {
+        return tiled_uvs_of(gltf, values, count);
     }
     if (!fits) {
         return kiln_gltf_float_array(values, form.width);
@@ -92,42 +143,6 @@ gltf_array kiln_gltf_custom_array(gltf_writer *gltf, const kiln_attribute *attri
                 : kiln_gltf_float_array(values, form.width);
 }
 
-/* The step follows how far the track moves rather than where, so that a small motion far from the
- * origin stays smooth. */
-static int exponent_for(const float *values, size_t key_count, size_t width)
-{
-    double range = 0;
-    double largest = 0;
-    for (size_t k = 0; k < width; k++) {
-        double low = values[k];
-        double high = values[k];
-        for (size_t i = 0; i < key_count; i++) {
-            low = fmin(low, values[i * width + k]);
-            high = fmax(high, values[i * width + k]);
-        }
-        range = fmax(range, high - low);
-        largest = fmax(largest, fmax(high, -low));
-    }
-    int exponent = 0;
-    frexp(fmax(ldexp(range, -RANGE_BITS), ldexp(largest, -MANTISSA_BITS)), &exponent);
-    return (int)kiln_clamp(exponent - 1, -MAX_EXPONENT, MAX_EXPONENT);
-}
-
-static gltf_array exponential_of(gltf_writer *gltf, const kiln_track *track, gltf_array floats)
-{
-    const double most = 0x7FFFFF;
-    size_t width = kiln_track_width(gltf->scene, track);
-    int exponent = exponent_for(track->values, track->key_count, width);
-    uint32_t *data = kiln_gltf_alloc(gltf, track->key_count, width * sizeof *data);
-    for (size_t i = 0; data && i < track->key_count * width; i++) {
-        long mantissa = lround(kiln_clamp(ldexp(track->values[i], -exponent), -most, most));
-        data[i] = (uint32_t)exponent << 24 | ((uint32_t)mantissa & 0xFFFFFF);
-    }
-    floats.data = data;
-    floats.filter = GLTF_EXPONENTIAL;
-    return floats;
-}
-
 static gltf_array quaternions_of(gltf_writer *gltf, const kiln_track *track)
 {
     int16_t *data = kiln_gltf_alloc(gltf, track->key_count, 4 * sizeof *data);
@@ -144,14 +159,13 @@ static gltf_array quaternions_of(gltf_writer *gltf, const kiln_track *track)
 gltf_array kiln_gltf_key_array(gltf_writer *gltf, const kiln_track *track)
 {
     static const integer_form rotation = {4, GLTF_SHORT, INT16_MAX, -1, 1};
-    gltf_array floats = kiln_gltf_float_array(
-        track->values,
-        track->property == KILN_MORPH_WEIGHTS ? 1 : kiln_track_width(gltf->scene, track));
+    size_t width = kiln_track_width(gltf->scene, track);
+gltf_array floats = kiln_gltf_float_array(track->values, track->property == KILN_MORPH_WEIGHTS ? 1 : width);
     if (gltf->quantizes && track->property == KILN_ROTATION) {
         return gltf->compresses ? quaternions_of(gltf, track)
                                 : integers_of(gltf, rotation, track->values, track->key_count);
     }
-    return gltf->quantizes && gltf->compresses ? exponential_of(gltf, track, floats) : floats;
+    return gltf->quantizes && gltf->compresses ? exponential_of(gltf, floats, track->key_count * width, exponent_for(track->values, track->key_count, width)) : floats;
 }
 
 double kiln_gltf_key_step(const gltf_writer *gltf, const kiln_track *track)

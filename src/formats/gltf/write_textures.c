@@ -7,7 +7,7 @@ static uint32_t add_sampler(gltf_writer *gltf, const kiln_texture *map, gltf_kep
 {
     kiln_buffer *json = &gltf->element;
     kiln_json_object(json, NULL);
-    kiln_gltf_put_name(json, gltf_json_string(kiln_gltf_kept(kept, "name").json));
+    kiln_gltf_put_name(json, kiln_json_text(kiln_gltf_kept(kept, "name").json));
     kiln_json_integer(json, "wrapS", kiln_gltf_wraps[map->wrap[0]]);
     kiln_json_integer(json, "wrapT", kiln_gltf_wraps[map->wrap[1]]);
     if (map->pixelated || map->min_filter) {
@@ -60,7 +60,7 @@ static uint32_t add_texture(gltf_writer *gltf, const kiln_texture *map, uint32_t
     uint32_t sampler = add_sampler(gltf, map, kiln_gltf_kept(kept, "@sampler"), false);
     const char *extension = image == KILN_NONE ? NULL : gltf->added_images.items[image].extension;
     kiln_json_object(json, NULL);
-    kiln_gltf_put_name(json, gltf_json_string(kiln_gltf_kept(kept, "name").json));
+    kiln_gltf_put_name(json, kiln_json_text(kiln_gltf_kept(kept, "name").json));
     if (image != KILN_NONE && !extension) {
         kiln_json_integer(json, "source", image);
     }
@@ -73,7 +73,7 @@ static uint32_t add_texture(gltf_writer *gltf, const kiln_texture *map, uint32_t
     gltf->failed |= !put_other_sources(gltf, map, extension, kept);
     kiln_gltf_put_carried(gltf, json, kept, NULL);
     kiln_json_end_optional(json, '}');
-    kiln_gltf_json_put(json, "extras", kiln_gltf_kept(kept, "extras").json);
+    kiln_json_put(json, "extras", kiln_gltf_kept(kept, "extras").json);
     kiln_json_end_object(json);
     return kiln_gltf_intern(gltf, &gltf->textures_by_text, &gltf->textures, is_forced);
 }
@@ -87,15 +87,15 @@ uint32_t kiln_gltf_add_texture(gltf_writer *gltf, const kiln_texture *map, uint3
 bool kiln_gltf_write_kept_textures(gltf_writer *gltf, gltf_kept document, bool keeps_order)
 {
     gltf_kept item = document;
-    const gltf_json *samplers = kiln_gltf_kept(document, "@samplers").json;
-    const gltf_json *textures = kiln_gltf_kept(document, "@textures").json;
+    const kiln_json *samplers = kiln_gltf_kept(document, "@samplers").json;
+    const kiln_json *textures = kiln_gltf_kept(document, "@textures").json;
     kiln_texture map = kiln_texture_default();
-    for (size_t i = 0; i < gltf_json_length(samplers); i++) {
+    for (size_t i = 0; i < kiln_json_length(samplers); i++) {
         item.json = &samplers->items[i];
         kiln_gltf_read_sampler(item.json, &map);
         add_sampler(gltf, &map, item, keeps_order);
     }
-    for (size_t i = 0; i < gltf_json_length(textures); i++) {
+    for (size_t i = 0; i < kiln_json_length(textures); i++) {
         item.json = &textures->items[i];
         kiln_gltf_read_sampler(kiln_gltf_kept(item, "@sampler").json, &map);
         map.image = kiln_gltf_kept_index(kiln_gltf_kept(item, "@source"));

@@ -12,7 +12,7 @@
 
 /* A value in one of the blocks that preserved.h describes. */
 typedef struct gltf_kept {
-    const gltf_json *json; /* NULL if it is not there */
+    const kiln_json *json; /* NULL if it is not there */
     const char *binary;
     const kiln_preserved *block;
     const struct gltf_document *document; /* that it came with; may be NULL */
@@ -44,6 +44,7 @@ typedef struct gltf_view {
     uint32_t target;
     gltf_compression compression;
     size_t decoded_size; /* 0 unless the pieces have been compressed */
+    uint64_t *counted_size; /* the field of the writer's `sizes` that it counts towards */
     bool is_reserved;    /* a carried extension refers to it */
     gltf_kept kept;
 } gltf_view;
@@ -146,6 +147,10 @@ typedef struct gltf_writer {
     gltf_kept reserved_accessors, reserved_views; /* arrays, in the order of their indices */
     size_t next_reserved_accessor, next_reserved_view;
 
+    kiln_sizes sizes;
+    uint64_t *counted_size; /* for the views that are added now */
+    uint64_t image_file_size;
+
     kiln_table animated;          /* the extensions of elements that pointers lead into */
     uint32_t *instance_counts;    /* by node; 0 unless its instances are written as an extension */
     uint32_t *uv_sets_needed;     /* by material */
@@ -168,7 +173,13 @@ void kiln_gltf_complete_orders(gltf_writer *gltf);
 /* write_preserved.c. `block`, `text` and `except` may be NULL. */
 
 gltf_kept kiln_gltf_open_block(gltf_writer *gltf, const kiln_preserved *block);
-gltf_kept kiln_gltf_kept(gltf_kept kept, const char *key);
+
+static inline gltf_kept kiln_gltf_kept(gltf_kept kept, const char *key)
+{
+    kept.json = kept.json ? kiln_json_member(kept.json, key) : NULL;
+    return kept;
+}
+
 gltf_kept kiln_gltf_kept_extension(gltf_kept kept, const char *name);
 double kiln_gltf_kept_number(gltf_kept kept, const char *key); /* 0 if it is missing */
 uint32_t kiln_gltf_kept_index(gltf_kept ref);                  /* or KILN_NONE */
@@ -182,7 +193,7 @@ bool kiln_gltf_has_carried(gltf_kept kept, unsigned needs);
 
 /* Copies a value, and declares the extensions that are nested in it. */
 void kiln_gltf_put_verbatim(gltf_writer *gltf, kiln_buffer *json, const char *key,
-                            const gltf_json *value);
+                            const kiln_json *value);
 
 /* Writes the carried extensions into an open "extensions" object. */
 void kiln_gltf_put_carried(gltf_writer *gltf, kiln_buffer *json, gltf_kept kept,
@@ -191,7 +202,7 @@ void kiln_gltf_put_carried(gltf_writer *gltf, kiln_buffer *json, gltf_kept kept,
 /* Writes "extensions" and "extras" for an object that has no extension of its own. */
 void kiln_gltf_put_attachments(gltf_writer *gltf, kiln_buffer *json, gltf_kept kept);
 
-const gltf_json *kiln_gltf_parse_extras(gltf_writer *gltf, const char *text);
+const kiln_json *kiln_gltf_parse_extras(gltf_writer *gltf, const char *text);
 void kiln_gltf_put_extras(gltf_writer *gltf, kiln_buffer *json, const char *text);
 
 /* These write an object's attachments, and end it. */
@@ -246,6 +257,9 @@ void kiln_gltf_begin_extension(gltf_writer *gltf, gltf_extension extension);
 void kiln_gltf_put_name(kiln_buffer *json, const char *name);
 void kiln_gltf_put_data_uri(kiln_buffer *json, const char *media_type, kiln_span bytes);
 void kiln_gltf_put_file_uri(kiln_buffer *json, const char *name);
+
+/* write_rest_tracks.c. Replaces `gltf->scene` with one that has no needless tracks. */
+bool kiln_gltf_drop_rest_tracks(gltf_writer *gltf);
 
 /* write_grid.c */
 

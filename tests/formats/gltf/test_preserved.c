@@ -181,14 +181,15 @@ TEST(a_vrm_keeps_its_indices_through_the_small_file_options)
     write_avatar("'VRMC_vrm':" HUMANOID);
     kiln_scene *scene = load_path("in.gltf", NULL);
     assert_string_equal(scene->nodes[node_named(scene, "hips")].humanoid_bone, "hips");
-    expect_success(run_meshkiln("convert", "in.gltf", "-o", "out.glb", "--optimize", "--quantize",
+    expect_success(run_meshkiln("convert", "in.gltf", "-o", "out.vrm", "--optimize", "--quantize",
                                 "--strict"));
-    glb file = parse_glb(read_blob("out.glb"));
+    glb file = parse_glb(read_blob("out.vrm"));
     expect_same_json(file, "extensions/VRMC_vrm", HUMANOID);
     expect_same_json(file, "nodes", "[{'name':'hips','mesh':1},{'name':'top','children':[0]}]");
     expect_json(file.json, "meshes/1/primitives/0/material", 1);
     expect_json(file.json, "textures/0/source", 1);
     expect_same_bytes(read_image(file, 1), png_of_color(BLUE));
+    expect_exit(run_meshkiln("convert", write_avatar(""), "-o", "plain.vrm"), 1, "needs a VRM avatar");
 }
 
 TEST(data_that_only_an_unknown_extension_uses_keeps_its_index)

@@ -1,4 +1,4 @@
-#include "formats/gltf/json_events.h"
+#include "base/json_events.h"
 
 // The parser is given its only memory, so nothing needs the C++ library at run time.
 #define RAPIDJSON_NEW(type) nullptr
@@ -23,51 +23,51 @@ struct FixedAllocator {
 };
 
 struct Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
-    gltf_json_builder *builder = nullptr;
+    kiln_json_builder *builder = nullptr;
 
     bool Null() const
     {
-        return kiln_gltf_json_on_value(builder, GLTF_JSON_NULL, nullptr, 0);
+        return kiln_json_on_value(builder, KILN_JSON_NULL, nullptr, 0);
     }
     bool Bool(bool value) const
     {
-        return kiln_gltf_json_on_value(builder, value ? GLTF_JSON_TRUE : GLTF_JSON_FALSE, nullptr,
+        return kiln_json_on_value(builder, value ? KILN_JSON_TRUE : KILN_JSON_FALSE, nullptr,
                                        0);
     }
     bool RawNumber(const char *text, rapidjson::SizeType size, bool /*copy*/) const
     {
-        return kiln_gltf_json_on_value(builder, GLTF_JSON_NUMBER, text, size);
+        return kiln_json_on_value(builder, KILN_JSON_NUMBER, text, size);
     }
     bool String(const char *text, rapidjson::SizeType size, bool /*copy*/) const
     {
-        return kiln_gltf_json_on_value(builder, GLTF_JSON_STRING, text, size);
+        return kiln_json_on_value(builder, KILN_JSON_STRING, text, size);
     }
     bool Key(const char *text, rapidjson::SizeType size, bool /*copy*/) const
     {
-        return kiln_gltf_json_on_key(builder, text, size);
+        return kiln_json_on_key(builder, text, size);
     }
     bool StartObject() const
     {
-        return kiln_gltf_json_on_value(builder, GLTF_JSON_OBJECT, nullptr, 0);
+        return kiln_json_on_value(builder, KILN_JSON_OBJECT, nullptr, 0);
     }
     bool StartArray() const
     {
-        return kiln_gltf_json_on_value(builder, GLTF_JSON_ARRAY, nullptr, 0);
+        return kiln_json_on_value(builder, KILN_JSON_ARRAY, nullptr, 0);
     }
     bool EndObject(rapidjson::SizeType count) const
     {
-        return kiln_gltf_json_on_end(builder, count);
+        return kiln_json_on_end(builder, count);
     }
     bool EndArray(rapidjson::SizeType count) const
     {
-        return kiln_gltf_json_on_end(builder, count);
+        return kiln_json_on_end(builder, count);
     }
 };
 
 } // namespace
 
-bool kiln_gltf_json_events(char *text, size_t size, void *stack, size_t stack_size,
-                           gltf_json_builder *builder, gltf_json_error *error)
+bool kiln_json_events(char *text, size_t size, void *stack, size_t stack_size,
+                           kiln_json_builder *builder, kiln_json_error *error)
 {
     constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                                rapidjson::kParseNumbersAsStringsFlag;

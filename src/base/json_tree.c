@@ -1,4 +1,4 @@
-#include "formats/gltf/json_tree.h"
+#include "base/json_tree.h"
 
 #include "base/decimal.h"
 #include "base/json.h"
@@ -9,17 +9,17 @@
  * times cannot take quadratic time. */
 enum { MAX_UNSORTED_MEMBERS = 32 };
 
-const char kiln_gltf_json_too_deep[] = "the JSON is nested too deeply";
+const char kiln_json_too_deep[] = "the JSON is nested too deeply";
 
-typedef struct gltf_json_builder {
+typedef struct kiln_json_builder {
     kiln_arena *arena;
-    KILN_LIST(gltf_json) open; /* each unfinished array or object, then its items so far */
+    KILN_LIST(kiln_json) open; /* each unfinished array or object, then its items so far */
     const char *key;
     size_t levels_left;
     const char *fault;
-} gltf_json_builder;
+} kiln_json_builder;
 
-static bool check_string(gltf_json_builder *builder, const char *text, size_t size)
+static bool check_string(kiln_json_builder *builder, const char *text, size_t size)
 {
     if (strlen(text) != size) {
         builder->fault = "A string may not hold \\u0000.";
@@ -27,42 +27,42 @@ static bool check_string(gltf_json_builder *builder, const char *text, size_t si
     return !builder->fault;
 }
 
-bool kiln_gltf_json_on_key(gltf_json_builder *builder, const char *text, size_t size)
+bool kiln_json_on_key(kiln_json_builder *builder, const char *text, size_t size)
 {
     builder->key = text;
     return check_string(builder, text, size);
 }
 
-bool kiln_gltf_json_on_value(gltf_json_builder *builder, gltf_json_type type, const char *text,
+bool kiln_json_on_value(kiln_json_builder *builder, kiln_json_type type, const char *text,
                              size_t size)
 {
-    if (type >= GLTF_JSON_ARRAY && !builder->levels_left--) {
-        builder->fault = kiln_gltf_json_too_deep;
+    if (type >= KILN_JSON_ARRAY && !builder->levels_left--) {
+        builder->fault = kiln_json_too_deep;
         return false;
     }
-    if (type == GLTF_JSON_STRING && !check_string(builder, text, size)) {
+    if (type == KILN_JSON_STRING && !check_string(builder, text, size)) {
         return false;
     }
-    gltf_json value = {.key = builder->key, .text = text, .size = (uint32_t)size, .type = type};
+    kiln_json value = {.key = builder->key, .text = text, .size = (uint32_t)size, .type = type};
     builder->key = NULL;
     return KILN_APPEND(builder->arena, &builder->open, value);
 }
 
 static int compare_members(const void *left, const void *right)
 {
-    const gltf_json *a = *(const gltf_json *const *)left;
-    const gltf_json *b = *(const gltf_json *const *)right;
+    const kiln_json *a = *(const kiln_json *const *)left;
+    const kiln_json *b = *(const kiln_json *const *)right;
     int order = strcmp(a->key, b->key);
     return order ? order : (a > b) - (a < b);
 }
 
-bool kiln_gltf_json_on_end(gltf_json_builder *builder, size_t count)
+bool kiln_json_on_end(kiln_json_builder *builder, size_t count)
 {
     builder->levels_left++;
     builder->open.count -= count;
-    gltf_json *container = &builder->open.items[builder->open.count - 1];
-    bool is_sorted = container->type == GLTF_JSON_OBJECT && count > MAX_UNSORTED_MEMBERS;
-    gltf_json *items =
+    kiln_json *container = &builder->open.items[builder->open.count - 1];
+    bool is_sorted = container->type == KILN_JSON_OBJECT && count > MAX_UNSORTED_MEMBERS;
+    kiln_json *items =
         kiln_alloc(builder->arena, count, sizeof *items + (is_sorted ? sizeof(void *) : 0));
     if (!items) {
         return false;
@@ -70,7 +70,7 @@ bool kiln_gltf_json_on_end(gltf_json_builder *builder, size_t count)
     container->items = memcpy(items, container + 1, count * sizeof *items);
     container->size = (uint32_t)count;
     if (is_sorted) {
-        const gltf_json **sorted = (const gltf_json **)(void *)(items + count);
+        const kiln_json **sorted = (const kiln_json **)(void *)(items + count);
         for (size_t i = 0; i < count; i++) {
             sorted[i] = &items[i];
         }
@@ -79,24 +79,24 @@ bool kiln_gltf_json_on_end(gltf_json_builder *builder, size_t count)
     return true;
 }
 
-const gltf_json *kiln_gltf_json_parse(kiln_arena *arena, kiln_span text, size_t max_depth,
-                                      gltf_json_error *error)
+const kiln_json *kiln_json_parse(kiln_arena *arena, kiln_span text, size_t max_depth,
+                                      kiln_json_error *error)
 {
-    *error = (gltf_json_error){0};
+    *error = (kiln_json_error){0};
     if (text.size >= UINT32_MAX) {
         error->text = "The text is larger than 4 GiB.";
         return NULL;
     }
     size_t levels = text.size < max_depth ? text.size : max_depth;
-    size_t stack_size = (levels + 2) * GLTF_JSON_BYTES_PER_LEVEL;
+    size_t stack_size = (levels + 2) * KILN_JSON_BYTES_PER_LEVEL;
     void *stack = kiln_alloc(arena, stack_size, 1);
     char *copy = kiln_span_copy(arena, text);
     if (!stack || !copy) {
         return NULL;
     }
-    gltf_json_builder builder = {.arena = arena, .levels_left = levels};
-    bool ok = kiln_gltf_json_events(copy, text.size, stack, stack_size, &builder, error);
-    const gltf_json *root = ok ? kiln_duplicate(arena, builder.open.items, 1, sizeof *root) : NULL;
+    kiln_json_builder builder = {.arena = arena, .levels_left = levels};
+    bool ok = kiln_json_events(copy, text.size, stack, stack_size, &builder, error);
+    const kiln_json *root = ok ? kiln_duplicate(arena, builder.open.items, 1, sizeof *root) : NULL;
     if (builder.fault) {
         error->text = builder.fault;
     }
@@ -104,10 +104,10 @@ const gltf_json *kiln_gltf_json_parse(kiln_arena *arena, kiln_span text, size_t 
     return root;
 }
 
-static const gltf_json *find_sorted(const gltf_json *object, const char *key)
+static const kiln_json *find_sorted(const kiln_json *object, const char *key)
 {
-    const gltf_json *const *sorted =
-        (const gltf_json *const *)(const void *)(object->items + object->size);
+    const kiln_json *const *sorted =
+        (const kiln_json *const *)(const void *)(object->items + object->size);
     size_t low = 0;
     size_t high = object->size;
     while (high - low > 1) {
@@ -121,14 +121,14 @@ static const gltf_json *find_sorted(const gltf_json *object, const char *key)
     return strcmp(sorted[low]->key, key) == 0 ? sorted[low] : NULL;
 }
 
-const gltf_json *kiln_gltf_json_member(const gltf_json *object, const char *key)
+const kiln_json *kiln_json_member(const kiln_json *object, const char *key)
 {
-    size_t count = gltf_json_member_count(object);
+    size_t count = kiln_json_member_count(object);
     if (count > MAX_UNSORTED_MEMBERS) {
         return find_sorted(object, key);
     }
     while (count--) {
-        const gltf_json *member = &object->items[count];
+        const kiln_json *member = &object->items[count];
         if (member->key[0] == key[0] && strcmp(member->key, key) == 0) {
             return member;
         }
@@ -136,10 +136,10 @@ const gltf_json *kiln_gltf_json_member(const gltf_json *object, const char *key)
     return NULL;
 }
 
-double kiln_gltf_json_number(const gltf_json *json)
+double kiln_json_number(const kiln_json *json)
 {
     enum { MAX_EXACT_DIGITS = 15 };
-    if (!gltf_json_is(json, GLTF_JSON_NUMBER)) {
+    if (!kiln_json_is(json, KILN_JSON_NUMBER)) {
         return 0;
     }
     int64_t whole = 0;
@@ -154,19 +154,19 @@ double kiln_gltf_json_number(const gltf_json *json)
     return value;
 }
 
-gltf_json_walk kiln_gltf_json_walk(kiln_arena *arena, const gltf_json *root)
+kiln_json_walk kiln_json_start_walk(kiln_arena *arena, const kiln_json *root)
 {
-    return (gltf_json_walk){.arena = arena, .root = root};
+    return (kiln_json_walk){.arena = arena, .root = root};
 }
 
-bool kiln_gltf_json_step(gltf_json_walk *walk)
+bool kiln_json_step(kiln_json_walk *walk)
 {
-    const gltf_json *at = walk->at;
+    const kiln_json *at = walk->at;
     if (!at) {
         walk->at = walk->root;
         return walk->at != NULL;
     }
-    if (at->type >= GLTF_JSON_ARRAY && !walk->is_leaving) {
+    if (at->type >= KILN_JSON_ARRAY && !walk->is_leaving) {
         walk->is_leaving = !at->size;
         walk->at = at->size ? at->items : at;
         walk->failed = at->size && !KILN_APPEND(walk->arena, &walk->parents, at);
@@ -175,28 +175,28 @@ bool kiln_gltf_json_step(gltf_json_walk *walk)
     if (!walk->parents.count) {
         return false;
     }
-    const gltf_json *parent = walk->parents.items[walk->parents.count - 1];
+    const kiln_json *parent = walk->parents.items[walk->parents.count - 1];
     walk->is_leaving = at + 1 == parent->items + parent->size;
     walk->parents.count -= walk->is_leaving;
     walk->at = walk->is_leaving ? parent : at + 1;
     return true;
 }
 
-void kiln_gltf_json_put(kiln_buffer *out, const char *key, const gltf_json *json)
+void kiln_json_put(kiln_buffer *out, const char *key, const kiln_json *json)
 {
     static const char *const words[] = {"null", "false", "true", "", "", "[", "{"};
-    gltf_json_walk walk = kiln_gltf_json_walk(out->arena, json);
-    while (kiln_gltf_json_step(&walk)) {
-        const gltf_json *at = walk.at;
+    kiln_json_walk walk = kiln_json_start_walk(out->arena, json);
+    while (kiln_json_step(&walk)) {
+        const kiln_json *at = walk.at;
         const char *name = at == json ? key : at->key;
         if (walk.is_leaving) {
-            kiln_put_char(out, at->type == GLTF_JSON_ARRAY ? ']' : '}');
-        } else if (at->type == GLTF_JSON_STRING) {
+            kiln_put_char(out, at->type == KILN_JSON_ARRAY ? ']' : '}');
+        } else if (at->type == KILN_JSON_STRING) {
             kiln_json_string(out, name, at->text);
         } else {
             kiln_json_key(out, name);
             kiln_put_text(out, words[at->type]);
-            kiln_put_bytes(out, at->text, at->type == GLTF_JSON_NUMBER ? at->size : 0);
+            kiln_put_bytes(out, at->text, at->type == KILN_JSON_NUMBER ? at->size : 0);
         }
     }
     out->failed |= walk.failed;
