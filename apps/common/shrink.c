@@ -73,7 +73,8 @@ static size_t vertex_size(const kiln_mesh *mesh)
 static size_t morph_size(const kiln_mesh *mesh, const kiln_morph *morph)
 {
     size_t streams = 1U + (morph->normal_deltas != NULL) + (morph->tangent_deltas != NULL);
-    return (morph->sparse_vertices ? morph->sparse_count : mesh->vertex_count) * streams * 3 * sizeof(float);
+    return (morph->sparse_vertices ? morph->sparse_count : mesh->vertex_count) * streams * 3 *
+           sizeof(float);
 }
 
 static size_t values_per_key(const kiln_scene *scene, const kiln_track *track)
@@ -93,8 +94,8 @@ static scene_size size_of(const kiln_scene *scene)
         size.bytes +=
             mesh->vertex_count * vertex_size(mesh) + mesh->index_count * sizeof *mesh->indices;
         for (uint32_t i = 0; i < mesh->morph_count; i++) {
-size.bytes += morph_size(mesh, &mesh->morphs[i]);
-}
+            size.bytes += morph_size(mesh, &mesh->morphs[i]);
+        }
         for (uint32_t i = 0; i < mesh->primitive_count; i++) {
             const kiln_primitive *primitive = &mesh->primitives[i];
             size.triangles +=
@@ -131,8 +132,8 @@ bool shrink(kiln_scene *scene, const settings *given, size_report *sizes, kiln_e
     }
     sizes->before = size_of(scene);
     if (!sizes->written) {
-note_source_sizes(scene, given, sizes);
-}
+        note_source_sizes(scene, given, sizes);
+    }
 
     kiln_order order = wanted->compress ? KILN_ORDER_FOR_COMPRESSION : KILN_ORDER_FOR_DRAWING;
 
@@ -164,7 +165,8 @@ static void print_breakdown(const kiln_sizes *before, const kiln_sizes *after)
         totals[0] += rows[i].before;
         totals[1] += rows[i].after;
         if (rows[i].before || rows[i].after) {
-            fprintf(stderr, "%-10s %12" PRIu64 " %12" PRIu64 "\n", rows[i].name, rows[i].before, rows[i].after);
+            fprintf(stderr, "%-10s %12" PRIu64 " %12" PRIu64 "\n", rows[i].name, rows[i].before,
+                    rows[i].after);
         }
     }
     fprintf(stderr, "%-10s %12" PRIu64 " %12" PRIu64 "\n", "total", totals[0], totals[1]);
@@ -172,10 +174,10 @@ static void print_breakdown(const kiln_sizes *before, const kiln_sizes *after)
 
 void print_sizes(const size_report *sizes)
 {
-if (sizes->written) {
-print_breakdown(&sizes->source, sizes->written);
-return;
-}
+    if (sizes->written) {
+        print_breakdown(&sizes->source, sizes->written);
+        return;
+    }
     if (!sizes->is_wanted) {
         return;
     }

@@ -31,8 +31,7 @@ struct Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
     }
     bool Bool(bool value) const
     {
-        return kiln_json_on_value(builder, value ? KILN_JSON_TRUE : KILN_JSON_FALSE, nullptr,
-                                       0);
+        return kiln_json_on_value(builder, value ? KILN_JSON_TRUE : KILN_JSON_FALSE, nullptr, 0);
     }
     bool RawNumber(const char *text, rapidjson::SizeType size, bool /*copy*/) const
     {
@@ -67,7 +66,7 @@ struct Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
 } // namespace
 
 bool kiln_json_events(char *text, size_t size, void *stack, size_t stack_size,
-                           kiln_json_builder *builder, kiln_json_error *error)
+                      kiln_json_builder *builder, kiln_json_error *error)
 {
     constexpr unsigned flags = rapidjson::kParseInsituFlag | rapidjson::kParseIterativeFlag |
                                rapidjson::kParseNumbersAsStringsFlag;

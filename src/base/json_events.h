@@ -23,8 +23,8 @@ struct kiln_json_builder;
 
 /* The parser calls these, and stops when one returns false. An array or object is a value, then its
  * contents, then an end. Strings are terminated; a number is its text, which is not. */
-bool kiln_json_on_value(struct kiln_json_builder *builder, kiln_json_type type,
-                             const char *text, size_t size);
+bool kiln_json_on_value(struct kiln_json_builder *builder, kiln_json_type type, const char *text,
+                        size_t size);
 bool kiln_json_on_key(struct kiln_json_builder *builder, const char *text, size_t size);
 bool kiln_json_on_end(struct kiln_json_builder *builder, size_t count);
 
@@ -38,7 +38,7 @@ enum { KILN_JSON_BYTES_PER_LEVEL = 8 };
 
 /* Parses terminated text in place. The builder must stop before the nesting outgrows `stack`. */
 bool kiln_json_events(char *text, size_t size, void *stack, size_t stack_size,
-                           struct kiln_json_builder *builder, kiln_json_error *error);
+                      struct kiln_json_builder *builder, kiln_json_error *error);
 
 #ifdef __cplusplus
 }

@@ -34,7 +34,7 @@ bool kiln_json_on_key(kiln_json_builder *builder, const char *text, size_t size)
 }
 
 bool kiln_json_on_value(kiln_json_builder *builder, kiln_json_type type, const char *text,
-                             size_t size)
+                        size_t size)
 {
     if (type >= KILN_JSON_ARRAY && !builder->levels_left--) {
         builder->fault = kiln_json_too_deep;
@@ -80,7 +80,7 @@ bool kiln_json_on_end(kiln_json_builder *builder, size_t count)
 }
 
 const kiln_json *kiln_json_parse(kiln_arena *arena, kiln_span text, size_t max_depth,
-                                      kiln_json_error *error)
+                                 kiln_json_error *error)
 {
     *error = (kiln_json_error){0};
     if (text.size >= UINT32_MAX) {

@@ -19,7 +19,7 @@ typedef struct kiln_json {
 /* `text` is UTF-8. Returns NULL with `error->text` set if it is invalid or nested past `max_depth`,
  * and with `error->text` NULL without memory. */
 const kiln_json *kiln_json_parse(kiln_arena *arena, kiln_span text, size_t max_depth,
-                                      kiln_json_error *error);
+                                 kiln_json_error *error);
 
 extern const char kiln_json_too_deep[]; /* the `error->text` for the depth limit */
 

@@ -107,8 +107,7 @@ void kiln_gltf_read_sampler(const kiln_json *sampler, kiln_texture *texture)
     texture->wrap[1] = (kiln_wrap)enumerator_of(sampler, "wrapT", kiln_gltf_wraps, wrap_count);
     texture->min_filter = (kiln_filter)enumerator_of(sampler, "minFilter", kiln_gltf_min_filters,
                                                      KILN_COUNT_OF(kiln_gltf_min_filters));
-    texture->pixelated =
-        kiln_json_number(kiln_json_member(sampler, "magFilter")) == GLTF_NEAREST;
+    texture->pixelated = kiln_json_number(kiln_json_member(sampler, "magFilter")) == GLTF_NEAREST;
 }
 
 static uint64_t extended(uint64_t fingerprint, const void *data, size_t size)

@@ -85,7 +85,7 @@ static void count_stored(gltf_reader *gltf, const layout *found)
     double element = (double)(found->width * kiln_gltf_component_size(found->component));
     double size = found->data ? (double)found->count * element : 0;
     if (found->data && gltf->decoded_views[found->view].size) {
-gltf_item view = kiln_gltf_item(gltf, GLTF_VIEWS, found->view);
+        gltf_item view = kiln_gltf_item(gltf, GLTF_VIEWS, found->view);
         gltf_item packed = kiln_gltf_extension(view, kiln_gltf_extensions[GLTF_MESHOPT]);
         packed = packed.json ? packed : kiln_gltf_extension(view, GLTF_KHR_MESHOPT);
         size *= fmin((double)found->stride, 4 * ceil(element / 4)) / element *
@@ -93,13 +93,16 @@ gltf_item view = kiln_gltf_item(gltf, GLTF_VIEWS, found->view);
                 (double)gltf->decoded_views[found->view].size;
     }
     double sparse = kiln_gltf_number((gltf_item){.json = found->sparse}, "count", 0);
-    *gltf->counted_size += (uint64_t)(size + kiln_clamp(sparse, 0, (double)found->count) * (element + 2));
+    *gltf->counted_size +=
+        (uint64_t)(size + kiln_clamp(sparse, 0, (double)found->count) * (element + 2));
 }
 
 static bool parse_accessor(gltf_reader *gltf, gltf_item accessor, layout *out)
 {
     *out = (layout){.component = component_of(accessor),
-                    .width = width_of(kiln_gltf_text(accessor, "type")), .is_normalized = kiln_gltf_number(accessor, "normalized", 0) != 0, .sparse = kiln_gltf_inside(accessor, "sparse").json};
+                    .width = width_of(kiln_gltf_text(accessor, "type")),
+                    .is_normalized = kiln_gltf_number(accessor, "normalized", 0) != 0,
+                    .sparse = kiln_gltf_inside(accessor, "sparse").json};
     if (!out->width) {
         return kiln_gltf_fail(
             gltf, accessor, "has the type \"%.50s\", but expected SCALAR, VEC2, VEC3, VEC4 or MAT4",
@@ -116,13 +119,14 @@ static bool parse_accessor(gltf_reader *gltf, gltf_item accessor, layout *out)
         return out->stride ? check_count(gltf, accessor, out)
                            : kiln_gltf_fail(gltf, accessor, "has an unknown \"componentType\"");
     }
-    if (!kiln_gltf_size(gltf, accessor, "count", &out->count) || !find_elements(gltf, accessor, out)) {
-return false;
-}
-if (is_new) {
-count_stored(gltf, out);
-}
-return check_count(gltf, accessor, out);
+    if (!kiln_gltf_size(gltf, accessor, "count", &out->count) ||
+        !find_elements(gltf, accessor, out)) {
+        return false;
+    }
+    if (is_new) {
+        count_stored(gltf, out);
+    }
+    return check_count(gltf, accessor, out);
 }
 
 /* Clips use the same accessors thousands of times, so each is parsed once. */
@@ -132,7 +136,8 @@ static bool describe(gltf_reader *gltf, gltf_item accessor, layout *out)
         return parse_accessor(gltf, accessor, out);
     }
     if (!gltf->layouts) {
-        gltf->layouts = kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_ACCESSORS), sizeof(layout));
+        gltf->layouts =
+            kiln_alloc_zeroed(gltf->scratch, kiln_gltf_count(gltf, GLTF_ACCESSORS), sizeof(layout));
     }
     layout *known = gltf->layouts ? &gltf->layouts[accessor.index] : NULL;
     if (!known || (!known->width && !parse_accessor(gltf, accessor, known))) {
@@ -250,9 +255,8 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
     if (!as_floats && dense.component == GLTF_FLOAT) {
         return kiln_gltf_fail(gltf, accessor, "has floats, but its use needs integers");
     }
-    float unit = dense.is_normalized && as_floats
-                     ? units[dense.component - GLTF_BYTE]
-                     : (float)as_floats;
+    float unit =
+        dense.is_normalized && as_floats ? units[dense.component - GLTF_BYTE] : (float)as_floats;
     size_t size = dense.width * sizeof(float);
     bool is_native = dense.component == (as_floats ? GLTF_FLOAT : GLTF_UNSIGNED_INT);
     size_t count = selection.items ? selection.count : dense.count;
@@ -275,7 +279,7 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
         }
     }
     gltf_item sparse = accessor;
-sparse.json = dense.sparse;
+    sparse.json = dense.sparse;
     return !sparse.json || unpack_sparse(gltf, sparse, &dense, selection, unit, out, stride);
 }
 

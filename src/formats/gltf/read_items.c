@@ -23,8 +23,7 @@ static const kiln_json *holder_of(const gltf_reader *gltf, gltf_list list)
 bool kiln_gltf_find_lists(gltf_reader *gltf)
 {
     for (size_t list = 0; list < GLTF_LIST_COUNT; list++) {
-        gltf->lists[list] =
-            kiln_json_member(holder_of(gltf, (gltf_list)list), LIST_NAMES[list]);
+        gltf->lists[list] = kiln_json_member(holder_of(gltf, (gltf_list)list), LIST_NAMES[list]);
         bool is_data = list == GLTF_ACCESSORS || list == GLTF_VIEWS;
         size_t count = kiln_json_length(gltf->lists[list]);
         bool has_objects = !gltf->lists[list] || kiln_json_is(gltf->lists[list], KILN_JSON_ARRAY);
@@ -104,9 +103,9 @@ bool kiln_gltf_resolve(gltf_reader *gltf, gltf_item owner, const kiln_json *inde
     }
     double number = kiln_json_number(index);
     if (index && !is_whole(number, kiln_gltf_count(gltf, list))) {
-        return kiln_gltf_fail(
-            gltf, owner, "has the index %.15g into \"%s\", but needs a whole number below %u",
-            number, LIST_NAMES[list], kiln_gltf_count(gltf, list));
+        return kiln_gltf_fail(gltf, owner,
+                              "has the index %.15g into \"%s\", but needs a whole number below %u",
+                              number, LIST_NAMES[list], kiln_gltf_count(gltf, list));
     }
     *out = index ? kiln_gltf_item(gltf, list, (uint32_t)number) : *out;
     return true;

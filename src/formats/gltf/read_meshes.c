@@ -17,9 +17,9 @@ static bool has_same_vertices(const kiln_json *a, const kiln_json *b)
 {
     const kiln_json *targets = kiln_json_member(a, "targets");
     const kiln_json *others = kiln_json_member(b, "targets");
-    bool same = kiln_json_length(targets) == kiln_json_length(others) &&
-                has_same_accessors(kiln_json_member(a, "attributes"),
-                                   kiln_json_member(b, "attributes"));
+    bool same =
+        kiln_json_length(targets) == kiln_json_length(others) &&
+        has_same_accessors(kiln_json_member(a, "attributes"), kiln_json_member(b, "attributes"));
     for (size_t i = 0; same && i < kiln_json_length(targets); i++) {
         same = has_same_accessors(&targets->items[i], &others->items[i]);
     }

@@ -54,7 +54,7 @@ static void apply_weights(gltf_block *block, gltf_item item, gltf_item mesh_item
     if (mesh->morph_count && (own || differs)) {
         kiln_json_integer(&block->json, "@fingerprint", usage->weights_fingerprint);
         kiln_json_put(&block->json, own ? "@weights" : "@meshWeights",
-                           own ? own : kiln_gltf_inside(mesh_item, "weights").json);
+                      own ? own : kiln_gltf_inside(mesh_item, "weights").json);
         block->json.failed |= !kiln_gltf_count_keys(gltf, 1, mesh->morph_count);
     }
     kiln_warn_about(gltf->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(gltf->ctx->name), NULL,

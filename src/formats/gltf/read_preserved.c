@@ -149,8 +149,7 @@ void kiln_gltf_keep_accessor(gltf_block *block, const char *key, const kiln_json
         return;
     }
     const kiln_json *accessor = element_at(gltf, GLTF_ACCESSORS, index);
-    const kiln_json *view =
-        element_at(gltf, GLTF_VIEWS, kiln_json_member(accessor, "bufferView"));
+    const kiln_json *view = element_at(gltf, GLTF_VIEWS, kiln_json_member(accessor, "bufferView"));
     if (kiln_gltf_has_attachments(accessor) || kiln_gltf_has_attachments(view)) {
         kiln_json_object(&block->json, key);
         kiln_gltf_keep_attachments(block, accessor);

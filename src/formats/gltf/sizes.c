@@ -69,7 +69,7 @@ bool kiln_gltf_list_carried(kiln_arena *arena, const kiln_scene *scene, const ch
     KILN_LIST(const char *) list = {0};
     for (const kiln_preserved *block = scene->metadata.preserved; block; block = block->next) {
         const kiln_json *json = kiln_json_parse(arena, kiln_span_of(block->data),
-                                                     GLTF_MAX_BLOCK_DEPTH, &(kiln_json_error){0});
+                                                GLTF_MAX_BLOCK_DEPTH, &(kiln_json_error){0});
         const kiln_json *needs = kiln_json_member(json, "@needs");
         if (!json || !KILN_RESERVE(arena, &list, kiln_json_member_count(needs))) {
             return false;

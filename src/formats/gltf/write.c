@@ -42,7 +42,7 @@ static size_t put_views(gltf_writer *gltf, size_t *decoded_size)
         kiln_json_end_object(json);
         *decoded_size += padded(view->decoded_size);
         offset += padded(view->size);
-*view->counted_size += view->size;
+        *view->counted_size += view->size;
     }
     kiln_json_end_optional(json, ']');
     return offset;
@@ -264,8 +264,8 @@ static bool has_avatar(const gltf_writer *gltf)
 static bool plan(gltf_writer *gltf, kiln_format format)
 {
     if (gltf->is_for_web && !kiln_gltf_drop_rest_tracks(gltf)) {
-return false;
-}
+        return false;
+    }
     kiln_gltf_open_documents(gltf);
     kiln_gltf_count_instances(gltf);
     kiln_gltf_find_animated(gltf);
@@ -322,7 +322,7 @@ bool kiln_gltf_write(kiln_writer *writer)
         .out = writer->out,
         .is_binary = writer->format != KILN_FORMAT_GLTF,
         .is_for_web = writer->opts->web,
-.quantizes = writer->opts->quantize || writer->opts->web,
+        .quantizes = writer->opts->quantize || writer->opts->web,
         .compresses = writer->opts->compress || writer->opts->web,
         .json = empty,
         .element = empty,

@@ -173,7 +173,8 @@ static uint32_t add_sampler(clip_writer *w, channel c)
     static const char *const interpolations[] = {NULL, "STEP", "CUBICSPLINE"};
     gltf_writer *gltf = w->gltf;
     bool is_boolean =
-        c.is_pointer && c.width == 1 && kiln_is_among(kiln_path_file_name(kiln_span_of(c.path)), "visible selectable hoverable");
+        c.is_pointer && c.width == 1 &&
+        kiln_is_among(kiln_path_file_name(kiln_span_of(c.path)), "visible selectable hoverable");
     bool is_spline = !is_boolean && restore_spline(gltf, &c);
     if (!is_spline && !c.is_pointer && gltf->quantizes && gltf->compresses) {
         c.keys = kiln_gltf_share_times(gltf, &w->time_sets, &c.keys);

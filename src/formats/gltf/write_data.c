@@ -53,7 +53,8 @@ static void add_reserved_views(gltf_writer *gltf)
         kiln_span bytes = kiln_gltf_kept_bytes(kept, "bytes");
         gltf_view view = {.stride = (uint32_t)kiln_gltf_kept_number(kept, "byteStride"),
                           .target = (uint32_t)kiln_gltf_kept_number(kept, "target"),
-                          .counted_size = &gltf->sizes.other, .is_reserved = true,
+                          .counted_size = &gltf->sizes.other,
+                          .is_reserved = true,
                           .kept = kept};
         gltf->failed |= !KILN_APPEND(gltf->scratch, &gltf->views, view);
         bytes = bytes.size ? bytes : (kiln_span){"", 1}; /* a view may not be empty */
@@ -77,7 +78,8 @@ static void add_reserved_accessors(gltf_writer *gltf)
 static uint32_t start_view(gltf_writer *gltf, size_t stride, uint32_t target)
 {
     add_reserved_views(gltf);
-    gltf_view view = {.stride = (uint32_t)stride, .target = target, .counted_size = gltf->counted_size};
+    gltf_view view = {
+        .stride = (uint32_t)stride, .target = target, .counted_size = gltf->counted_size};
     gltf->failed |= !KILN_APPEND(gltf->scratch, &gltf->views, view);
     return (uint32_t)gltf->views.count - 1;
 }

@@ -17,7 +17,7 @@ typedef struct grid {
     double low[3];
     double high[3];
     double step;
-    double scale; /* the largest that a node shows it at; 0 if it has a skin */
+    double scale;  /* the largest that a node shows it at; 0 if it has a skin */
     bool is_exact; /* its meshes keep their floats */
 } grid;
 
@@ -33,7 +33,8 @@ static void group_meshes(const kiln_scene *scene, grid *grids, uint32_t *skin_me
 {
     memset(skin_meshes, 0xFF, scene->skin_count * sizeof *skin_meshes);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        grids[i] = (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1, 0, false};
+        grids[i] =
+            (grid){i, {DBL_MAX, DBL_MAX, DBL_MAX}, {-DBL_MAX, -DBL_MAX, -DBL_MAX}, 1, 0, false};
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
         const kiln_node *node = &scene->nodes[i];
@@ -263,8 +264,8 @@ bool kiln_gltf_quantize_positions(gltf_writer *gltf)
     mark_exact(gltf, grids, is_on_grid);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         fit_grid(&scene->meshes[i], grid_of(grids, i));
-}
-choose_steps(gltf, grids);
+    }
+    choose_steps(gltf, grids);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         is_on_grid[i] = !grid_of(grids, i)->is_exact;
         if (!is_on_grid[i]) {

@@ -31,8 +31,8 @@ static bool put_location(gltf_writer *gltf, kiln_span stem, kiln_image_format fo
     bool is_new = *first == KILN_NONE;
     if (is_new) {
         *first = gltf->images.count;
-gltf->sizes.images += gltf->is_binary ? 0 : file.size;
-gltf->image_file_size += gltf->is_binary ? 0 : file.size;
+        gltf->sizes.images += gltf->is_binary ? 0 : file.size;
+        gltf->image_file_size += gltf->is_binary ? 0 : file.size;
     } else {
         *added = gltf->added_images.items[*first];
     }

@@ -105,7 +105,8 @@ static int spare_bits(const gltf_writer *gltf)
     }
     for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
         for (uint32_t i = 0; i < clip->track_count; i++) {
-            cost_per_bit += clip->tracks[i].property == KILN_ROTATION ? clip->tracks[i].key_count * 3.0 / 8 : 0;
+            cost_per_bit +=
+                clip->tracks[i].property == KILN_ROTATION ? clip->tracks[i].key_count * 3.0 / 8 : 0;
         }
     }
     return (int)fmin(0.02 * size / cost_per_bit, FULL_BITS - MIN_BITS);
@@ -134,9 +135,9 @@ uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf)
             while (bits[i] > MIN_BITS &&
                    ldexp(size, TOP_JOINT_BITS + 1 - bits[i]) <= own->skeleton_size) {
                 bits[i]--;
-}
-bits[i] = (uint8_t)(bits[i] + spare < FULL_BITS ? bits[i] + spare : FULL_BITS);
-}
+            }
+            bits[i] = (uint8_t)(bits[i] + spare < FULL_BITS ? bits[i] + spare : FULL_BITS);
+        }
     }
     return bits;
 }

@@ -160,12 +160,16 @@ gltf_array kiln_gltf_key_array(gltf_writer *gltf, const kiln_track *track)
 {
     static const integer_form rotation = {4, GLTF_SHORT, INT16_MAX, -1, 1};
     size_t width = kiln_track_width(gltf->scene, track);
-gltf_array floats = kiln_gltf_float_array(track->values, track->property == KILN_MORPH_WEIGHTS ? 1 : width);
+    gltf_array floats =
+        kiln_gltf_float_array(track->values, track->property == KILN_MORPH_WEIGHTS ? 1 : width);
     if (gltf->quantizes && track->property == KILN_ROTATION) {
         return gltf->compresses ? quaternions_of(gltf, track)
                                 : integers_of(gltf, rotation, track->values, track->key_count);
     }
-    return gltf->quantizes && gltf->compresses ? exponential_of(gltf, floats, track->key_count * width, exponent_for(track->values, track->key_count, width)) : floats;
+    return gltf->quantizes && gltf->compresses
+               ? exponential_of(gltf, floats, track->key_count * width,
+                                exponent_for(track->values, track->key_count, width))
+               : floats;
 }
 
 double kiln_gltf_key_step(const gltf_writer *gltf, const kiln_track *track)

@@ -36,7 +36,8 @@ static bool is_at_rest(const kiln_scene *scene, const kiln_track *track, size_t 
 
 static void mark_moved(const kiln_scene *scene, const kiln_clip *clip, bool *is_moved)
 {
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
+    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
+         track++) {
         bool *moved = &is_moved[(size_t)track->node * PROPERTY_COUNT + track->property];
         for (size_t key = 0; !*moved && key < track->key_count; key++) {
             *moved = !is_at_rest(scene, track, key);
@@ -55,7 +56,8 @@ static void keep_moved(kiln_clip *clip, const bool *is_moved, kiln_track *kept)
     const kiln_track *longest = NULL;
     uint32_t count = 0;
     float end = -1;
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
+    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
+         track++) {
         if (is_moved[(size_t)track->node * PROPERTY_COUNT + track->property]) {
             kept[count++] = *track;
             end = fmaxf(end, end_of(track));
@@ -74,7 +76,8 @@ bool kiln_gltf_drop_rest_tracks(gltf_writer *gltf)
 {
     const kiln_scene *source = gltf->scene;
     kiln_scene *scene = kiln_duplicate(gltf->scratch, source, 1, sizeof *scene);
-    kiln_clip *clips = kiln_duplicate(gltf->scratch, source->clips, source->clip_count, sizeof *clips);
+    kiln_clip *clips =
+        kiln_duplicate(gltf->scratch, source->clips, source->clip_count, sizeof *clips);
     bool *is_moved = kiln_alloc_zeroed(gltf->scratch, source->node_count, PROPERTY_COUNT);
     if (!scene || !clips || !is_moved) {
         return false;

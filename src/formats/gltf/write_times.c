@@ -87,7 +87,8 @@ kiln_track kiln_gltf_share_times(gltf_writer *gltf, const gltf_time_sets *sets,
         if (!times.count || DENSE_NUMBER_COST * (double)(times.count * width) > own_cost) {
             break;
         }
-        if (times.count == track->key_count && memcmp(times.items, track->times, times.count * sizeof(float)) == 0) {
+        if (times.count == track->key_count &&
+            memcmp(times.items, track->times, times.count * sizeof(float)) == 0) {
             break;
         }
         kiln_track resampled = {

@@ -43,9 +43,9 @@ typedef struct gltf_view {
     uint32_t stride; /* these two may be 0 */
     uint32_t target;
     gltf_compression compression;
-    size_t decoded_size; /* 0 unless the pieces have been compressed */
+    size_t decoded_size;    /* 0 unless the pieces have been compressed */
     uint64_t *counted_size; /* the field of the writer's `sizes` that it counts towards */
-    bool is_reserved;    /* a carried extension refers to it */
+    bool is_reserved;       /* a carried extension refers to it */
     gltf_kept kept;
 } gltf_view;
 

@@ -189,7 +189,8 @@ TEST(a_vrm_keeps_its_indices_through_the_small_file_options)
     expect_json(file.json, "meshes/1/primitives/0/material", 1);
     expect_json(file.json, "textures/0/source", 1);
     expect_same_bytes(read_image(file, 1), png_of_color(BLUE));
-    expect_exit(run_meshkiln("convert", write_avatar(""), "-o", "plain.vrm"), 1, "needs a VRM avatar");
+    expect_exit(run_meshkiln("convert", write_avatar(""), "-o", "plain.vrm"), 1,
+                "needs a VRM avatar");
 }
 
 TEST(data_that_only_an_unknown_extension_uses_keeps_its_index)

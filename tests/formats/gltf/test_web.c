@@ -19,8 +19,9 @@ TEST(web_drops_a_rest_track_only_if_no_clip_moves_its_property)
     const char *clip = "{'samplers':[{'input':1,'output':%d},{'input':1,'output':2}],'channels':["
                        "{'sampler':0,'target':{'node':0,'path':'translation'}},"
                        "{'sampler':1,'target':{'node':1,'path':'translation'}}]}";
-    write_text("a.gltf", gltf_text(draft, text_of("'nodes':[{},{}],'animations':[%s,%s]",
-                                                  replaced(clip, "%d", "0"), replaced(clip, "%d", "2"))));
+    write_text("a.gltf",
+               gltf_text(draft, text_of("'nodes':[{},{}],'animations':[%s,%s]",
+                                        replaced(clip, "%d", "0"), replaced(clip, "%d", "2"))));
     expect_success(run_meshkiln("convert", "a.gltf", "-o", "a.glb", "--web"));
     const kiln_scene *scene = load_path("a.glb", NULL);
     for (size_t i = 0; i < 2; i++) {
@@ -49,7 +50,8 @@ TEST(web_sizes_add_up_to_the_file_when_it_is_written_and_when_it_is_read)
     kiln_sizes read;
     kiln_scene *source = load_path(EMBER_DAE, NULL);
     assert_false(kiln_get_sizes(source, &read));
-    assert_true(kiln_save_file(source, "a.glb", &(kiln_save_opts){.web = true, .sizes = &written}, NULL));
+    assert_true(
+        kiln_save_file(source, "a.glb", &(kiln_save_opts){.web = true, .sizes = &written}, NULL));
     assert_true(kiln_get_sizes(load_path("a.glb", NULL), &read));
     assert_int_equal(total_of(written), read_blob("a.glb").size);
     assert_int_equal(total_of(read), total_of(written));
