@@ -1,136 +1,207 @@
 #include "common/clip_edits.h"
 
-#include "base/numbers.h"
-#include "base/os/os.h"
 #include "base/table.h"
+#include "common/clip_patterns.h"
 
 #include <math.h>
 
-enum { MAX_NAME_SIZE = 1024, MAX_NAMES_SHOWN = 12 };
+enum { MAX_NAMES_SHOWN = 12 };
 
-bool parse_trim(const char *text, kiln_span *pattern, double span[2])
-{
-    const char *sign = strrchr(text, '=');
-    kiln_span rest = kiln_span_of(sign ? sign + 1 : text);
-    bool has_colon = kiln_span_find(rest, ":");
-    kiln_span start = kiln_take_until(&rest, ':');
-    bool had_comma = false;
-    *pattern = sign ? kiln_span_between(text, sign) : kiln_span_of("*");
-    span[0] = 0;
-    span[1] = INFINITY;
-    return has_colon && (!start.size || kiln_word_to_double(start, &span[0], &had_comma)) &&
-           (!rest.size || kiln_word_to_double(rest, &span[1], &had_comma)) && !had_comma &&
-           span[0] >= 0 && span[1] > span[0];
-}
+typedef KILN_LIST(const char *) name_list;
 
-/* Only a model file's extension counts: "mixamo.com" and "walk.001" have none. */
-static kiln_span without_extension(const char *name)
-{
-    kiln_span whole = kiln_span_of(name);
-    return kiln_format_from_path(name)
-               ? kiln_span_between(name, kiln_span_end(kiln_path_stem(whole)))
-               : whole;
-}
+/* The copies that --mirror and --reverse add. */
+typedef enum copy_kind { MIRRORED, REVERSED, COPY_KIND_COUNT } copy_kind;
 
-static bool matches(kiln_span pattern, const char *name)
+/* Returns `name` itself if the clip gets no such copy, and NULL without memory. */
+static const char *name_of_copy(const clip_editor *editor, copy_kind kind, const char *name)
 {
-    char wildcard[MAX_NAME_SIZE];
-    char stem[MAX_NAME_SIZE];
-    kiln_span shorter = without_extension(name);
-    snprintf(wildcard, sizeof wildcard, "%.*s", (int)pattern.size, pattern.data);
-    snprintf(stem, sizeof stem, "%.*s", (int)shorter.size, shorter.data);
-    return kiln_span_is(pattern, name) || kiln_span_is(pattern, stem) ||
-           kiln_os_matches(wildcard, name) || kiln_os_matches(wildcard, stem);
-}
-
-static bool matches_any(const word_list *patterns, const char *name)
-{
-    bool found = false;
-    for (size_t i = 0; i < patterns->count; i++) {
-        found = found || matches(kiln_span_of(patterns->words[i]), name);
+    const clip_settings *given = editor->given->clip;
+    bool is_copied = matches_any_clip(kind == MIRRORED ? &given->mirrored : &given->reversed, name);
+    for (const char *const *other = editor->reversible; kind == REVERSED && other && *other; other++) {
+        is_copied = is_copied || strcmp(*other, name) == 0;
     }
-    return found;
-}
-
-static const char *reversed_name(kiln_arena *arena, const char *name)
-{
     kiln_span stem = without_extension(name);
-    return kiln_format_text(arena, "%.*s reverse%s", (int)stem.size, stem.data,
-                            kiln_span_end(stem));
+    return is_copied ? kiln_format_text(&editor->ctx->scratch, "%.*s %s%s", (int)stem.size, stem.data,
+                                        kind == MIRRORED ? "mirror" : "reverse", kiln_span_end(stem)) : name;
 }
 
-static bool is_reversed(const clip_editor *editor, const char *name)
+static bool fail_to_match(const clip_editor *editor, const name_list *names, const char *option, kiln_span pattern, const char *problem)
 {
-    bool found = matches_any(&editor->given->clip->reversed, name);
-    for (const char *const *other = editor->reversible; other && *other; other++) {
-        found = found || strcmp(*other, name) == 0;
+    const char *shown = "";
+    for (size_t i = 0; shown && i < names->count && i <= MAX_NAMES_SHOWN; i++) {
+        shown = kiln_format_text(&editor->ctx->scratch, i == MAX_NAMES_SHOWN ? "%s%s..." : "%s%s\"%.60s\"", shown, i ? ", " : "", names->items[i]);
     }
-    return found;
+    return shown && kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name), "%s: %s \"%.*s\"; %s%s", option,
+                              problem, KILN_SHOW(pattern), names->count ? "there are " : "the model has no animation", shown);
 }
 
-/* With `counts_copies`, the names of reversed copies may match too. */
-static bool check_pattern(clip_editor *editor, kiln_scene *const *scenes, size_t count,
-                          const char *option, kiln_span pattern, bool counts_copies)
+static bool check_option(const clip_editor *editor, const name_list *names, const char *option, const word_list *values,
+                         kiln_span (*pattern_in)(const char *value))
 {
-    kiln_arena *scratch = &editor->ctx->scratch;
-    const char *names = "";
-    size_t shown = 0;
-    for (size_t s = 0; names && s < count; s++) {
-        for (uint32_t c = 0; names && c < scenes[s]->clip_count; c++) {
-            const char *name = scenes[s]->clips[c].name;
-            const char *copy =
-                counts_copies && is_reversed(editor, name) ? reversed_name(scratch, name) : name;
-            if (!copy || matches(pattern, name) || matches(pattern, copy)) {
-                return copy != NULL;
-            }
-            if (shown++ <= MAX_NAMES_SHOWN) {
-                names =
-                    kiln_format_text(scratch, shown > MAX_NAMES_SHOWN ? "%s%s..." : "%s%s\"%.60s\"",
-                                     names, *names ? ", " : "", name);
+    for (size_t i = 0; i < values->count; i++) {
+        kiln_span pattern = pattern_in(values->words[i]);
+        size_t at = 0;
+        while (at < names->count && !matches_clip(pattern, names->items[at])) {
+            at++;
+        }
+        if (at == names->count) {
+            return fail_to_match(editor, names, option, pattern, "no clip matches");
+        }
+    }
+    return true;
+}
+
+/* Exporters add takes in which nothing moves, such as Mixamo's "Take 001". */
+static bool is_still(const kiln_scene *scene, const kiln_clip *clip)
+{
+    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
+        size_t width = track->property == KILN_ROTATION ? 4 : 3;
+        width = track->property == KILN_MORPH_WEIGHTS ? scene->meshes[scene->nodes[track->node].mesh].morph_count : width;
+        for (size_t i = width; i < track->key_count * width; i++) {
+            if (track->values[i] != track->values[i - width]) {
+                return false;
             }
         }
     }
-    return names && kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name),
-                              "%s: no clip matches \"%.*s\"; %s%s", option, KILN_SHOW(pattern),
-                              shown ? "there are " : "the model has no animation", names);
+    return !clip->pointer_track_count;
 }
 
-static kiln_span old_name_of(const char *renaming)
+static bool is_split_by(const kiln_scene *scene, uint32_t clip, const char *split)
 {
-    return kiln_span_between(renaming, strrchr(renaming, '='));
+    return matches_clip(pattern_before_value(range_of_split(split)), scene->clips[clip].name) && !is_still(scene, &scene->clips[clip]);
 }
 
-bool check_patterns(clip_editor *editor, kiln_scene *const *scenes, size_t count)
+static bool is_split(const clip_settings *given, const kiln_scene *scene, uint32_t clip)
 {
-    const settings *given = editor->given;
+    bool found = false;
+    for (size_t i = 0; i < given->splits.count; i++) {
+        found = found || is_split_by(scene, clip, given->splits.words[i]);
+    }
+    return found;
+}
+
+/* A split has one source, since its part has one name. */
+static bool check_split(const clip_editor *editor, kiln_scene *const *scenes, size_t count, const char *split)
+{
+    name_list all = {0};
+    size_t sources = 0;
+    for (size_t s = 0; s < count; s++) {
+        for (uint32_t c = 0; c < scenes[s]->clip_count; c++) {
+            sources += is_split_by(scenes[s], c, split);
+            if (!KILN_APPEND(&editor->ctx->scratch, &all, scenes[s]->clips[c].name)) {
+                return false;
+            }
+        }
+    }
+    return sources == 1 || fail_to_match(editor, &all, "--split", kiln_span_of(split),
+                                         sources ? "say which clip to cut, as NAME=CLIP=A:B, in" : "no clip that moves matches");
+}
+
+/* The clips' names after splitting. */
+static bool list_names(const clip_editor *editor, kiln_scene *const *scenes, size_t count, name_list *names)
+{
+    const clip_settings *given = editor->given->clip;
+    kiln_arena *scratch = &editor->ctx->scratch;
+    kiln_table taken = {0};
     bool ok = true;
-    for (size_t i = 0; ok && i < given->clip->clips.count; i++) {
-        ok = check_pattern(editor, scenes, count, "--clip",
-                           kiln_span_of(given->clip->clips.words[i]), true);
+    for (size_t s = 0; s < count; s++) {
+        for (uint32_t c = 0; ok && c < scenes[s]->clip_count; c++) {
+            const char *name = scenes[s]->clips[c].name;
+            ok = is_split(given, scenes[s], c) ||
+                 (KILN_APPEND(scratch, names, name) && (!given->splits.count || kiln_unique_name(scratch, &taken, name)));
+        }
     }
-    for (size_t i = 0; ok && i < given->clip->reversed.count; i++) {
-        ok = check_pattern(editor, scenes, count, "--reverse",
-                           kiln_span_of(given->clip->reversed.words[i]), false);
-    }
-    for (size_t i = 0; ok && i < given->clip->renamings.count; i++) {
-        ok = check_pattern(editor, scenes, count, "--rename",
-                           old_name_of(given->clip->renamings.words[i]), true);
-    }
-    for (size_t i = 0; ok && i < given->clip->trims.count; i++) {
-        kiln_span pattern;
-        parse_trim(given->clip->trims.words[i], &pattern, (double[2]){0});
-        ok = check_pattern(editor, scenes, count, "--trim", pattern, false);
+    for (size_t i = 0; ok && i < given->splits.count; i++) {
+        const char *name = kiln_span_copy(scratch, name_of_split(given->splits.words[i]));
+        if (name && kiln_table_get(&taken, kiln_span_of(name)) != KILN_NONE) {
+            return kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name), "--split would give two clips the name \"%.200s\"", name);
+        }
+        ok = name && check_split(editor, scenes, count, given->splits.words[i]) && kiln_unique_name(scratch, &taken, name) && KILN_APPEND(scratch, names, name);
     }
     return ok;
 }
 
-static bool is_chosen(const clip_editor *editor, const char *name)
+/* Of several values whose patterns match, the last one counts. NULL if none does. */
+static const char *value_for(const word_list *values, const char *name)
 {
-    return !editor->given->clip->clips.count || matches_any(&editor->given->clip->clips, name);
+    for (size_t i = values->count; i-- > 0;) {
+        if (matches_clip(pattern_before_value(values->words[i]), name)) {
+            return values->words[i];
+        }
+    }
+    return NULL;
 }
 
-/* A clip that will not be written must not fail an edit, or count in the figures. */
-static bool drop_unwanted(clip_editor *editor, kiln_scene *scene)
+static void warn_of_overridden(const clip_editor *editor, const name_list *names, const char *option, const word_list *values, const char *advice)
+{
+    for (size_t i = 0; i < values->count; i++) {
+        size_t at = 0;
+        while (at < names->count && value_for(values, names->items[at]) != values->words[i]) {
+            at++;
+        }
+        kiln_warn_about(editor->ctx, KILN_WARNING_DROPPED, kiln_in_file(editor->ctx->name), option, at == names->count,
+                        "%s %.200s has no effect, since a later one matches the same clips%s", option, values->words[i], advice);
+    }
+}
+
+bool check_patterns(clip_editor *editor, kiln_scene *const *scenes, size_t count)
+{
+    const clip_settings *given = editor->given->clip;
+    name_list names = {0};
+    if (!list_names(editor, scenes, count, &names) ||
+        !check_option(editor, &names, "--trim", &given->trims, pattern_before_value) ||
+        !check_option(editor, &names, "--speed", &given->speeds, pattern_before_value) ||
+        !check_option(editor, &names, "--loop", &given->looped, kiln_span_of) ||
+        !check_option(editor, &names, "--mirror", &given->mirrored, kiln_span_of) ||
+        !check_option(editor, &names, "--reverse", &given->reversed, kiln_span_of)) {
+        return false;
+    }
+    warn_of_overridden(editor, &names, "--trim", &given->trims, "; --split keeps several parts");
+    warn_of_overridden(editor, &names, "--speed", &given->speeds, "");
+    for (size_t i = 0, originals = names.count; i < COPY_KIND_COUNT * originals; i++) {
+        const char *name = names.items[i % originals];
+        const char *copy = name_of_copy(editor, (copy_kind)(i / originals), name);
+        if (!copy || (copy != name && !KILN_APPEND(&editor->ctx->scratch, &names, copy))) {
+            return false;
+        }
+    }
+    return check_option(editor, &names, "--clip", &given->clips, kiln_span_of) &&
+           check_option(editor, &names, "--rename", &given->renamings, pattern_before_value);
+}
+
+static bool is_chosen(const clip_editor *editor, const char *name)
+{
+    return !editor->given->clip->clips.count || matches_any_clip(&editor->given->clip->clips, name);
+}
+
+static bool trim(const clip_editor *editor, kiln_scene *scene, uint32_t clip, const char *range)
+{
+    double span[2];
+    parse_range(range, span);
+    return kiln_trim_clip(scene, clip, span[0], span[1], &editor->ctx->error);
+}
+
+static bool add_parts(const clip_editor *editor, kiln_scene *scene)
+{
+    const word_list *splits = &editor->given->clip->splits;
+    uint32_t count = scene->clip_count;
+    for (size_t i = 0; i < splits->count * count; i++) {
+        const char *split = splits->words[i / count];
+        if (!is_split_by(scene, (uint32_t)(i % count), split)) {
+            continue;
+        }
+        const char *name = kiln_span_copy(&editor->ctx->scratch, name_of_split(split));
+        uint32_t part = name ? kiln_copy_clip(scene, (uint32_t)(i % count), name, &editor->ctx->error) : KILN_NONE;
+        if (part == KILN_NONE || !trim(editor, scene, part, split)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* A clip that will not be written must not fail an edit, or count in the figures. The first
+ * `whole_count` clips are those that a split may have replaced. */
+static bool drop_unwanted(const clip_editor *editor, kiln_scene *scene, uint32_t whole_count)
 {
     bool *is_unwanted = kiln_alloc(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
     if (!is_unwanted) {
@@ -138,36 +209,52 @@ static bool drop_unwanted(clip_editor *editor, kiln_scene *scene)
     }
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         const char *name = scene->clips[c].name;
-        const char *copy =
-            is_reversed(editor, name) ? reversed_name(&editor->ctx->scratch, name) : name;
-        if (!copy) {
+        const char *mirrored = name_of_copy(editor, MIRRORED, name);
+        const char *reversed = name_of_copy(editor, REVERSED, name);
+        if (!mirrored || !reversed) {
             return false;
         }
-        is_unwanted[c] = !is_chosen(editor, name) && !is_chosen(editor, copy);
+        is_unwanted[c] = (c < whole_count && is_split(editor->given->clip, scene, c)) ||
+                         !(is_chosen(editor, name) || is_chosen(editor, mirrored) || is_chosen(editor, reversed));
     }
     kiln_remove_clips(scene, is_unwanted);
     return true;
 }
 
-/* Of several trims that match, the last one counts. */
-static bool trim(clip_editor *editor, kiln_scene *scene, uint32_t clip)
+/* A range that is given for several clips passes over those that are empty. */
+static bool is_passed_over(const kiln_scene *scene, uint32_t clip, const char *range)
 {
-    for (size_t i = editor->given->clip->trims.count; i-- > 0;) {
-        kiln_span pattern;
-        double span[2];
-        if (parse_trim(editor->given->clip->trims.words[i], &pattern, span) &&
-            matches(pattern, scene->clips[clip].name)) {
-            return kiln_trim_clip(scene, clip, span[0], span[1], &editor->ctx->error);
-        }
-    }
-    return true;
+    double span[2];
+    parse_range(range, span);
+    bool is_named = kiln_span_is(pattern_before_value(range), scene->clips[clip].name);
+    return !is_named && kiln_clip_duration(&scene->clips[clip]) < span[0] && is_still(scene, &scene->clips[clip]);
 }
 
-static bool reduce(clip_editor *editor, kiln_scene *scene, uint32_t clip)
+static bool edit_timing(const clip_editor *editor, kiln_scene *scene, uint32_t clip)
+{
+    const clip_settings *given = editor->given->clip;
+    kiln_error *err = &editor->ctx->error;
+    const char *name = scene->clips[clip].name;
+    const char *range = value_for(&given->trims, name);
+    const char *speed = value_for(&given->speeds, name);
+    if (range && !is_passed_over(scene, clip, range) && !trim(editor, scene, clip, range)) {
+        return false;
+    }
+    if (speed && !kiln_set_clip_speed(scene, clip, parse_speed(speed), err)) {
+        return false;
+    }
+    return !matches_any_clip(&given->looped, name) || kiln_loop_clip(scene, clip, err);
+}
+
+bool apply_root_motion(const settings *given, kiln_scene *scene, kiln_error *err)
+{
+    return !scene->clip_count || (given->clip->root_path ? kiln_set_root_path : kiln_set_root_motion)(scene, given->clip->root_motion, err);
+}
+
+static bool reduce(clip_editor *editor, kiln_scene *scene)
 {
     kiln_reduction result;
-    if (!kiln_reduce_clip(scene, clip, editor->given->clip->tolerance / 1000, &result,
-                          &editor->ctx->error)) {
+    if (!kiln_reduce_clips(scene, editor->given->clip->tolerance / 1000, editor->given->load.jobs, &result, &editor->ctx->error)) {
         return false;
     }
     editor->reduction.bytes_before += result.bytes_before;
@@ -178,70 +265,39 @@ static bool reduce(clip_editor *editor, kiln_scene *scene, uint32_t clip)
 
 bool edit_motion(clip_editor *editor, kiln_scene *scene)
 {
-    const settings *given = editor->given;
+    const clip_settings *given = editor->given->clip;
     kiln_error *err = &editor->ctx->error;
-    bool ok = drop_unwanted(editor, scene);
+    uint32_t whole_count = scene->clip_count;
+    bool ok = add_parts(editor, scene) && drop_unwanted(editor, scene, whole_count);
     for (uint32_t c = 0; ok && c < scene->clip_count; c++) {
-        ok = trim(editor, scene, c);
+        ok = edit_timing(editor, scene, c);
     }
-    ok = ok && (!scene->clip_count || kiln_set_root_motion(scene, given->clip->root_motion, err));
-    for (uint32_t c = 0; ok && c < scene->clip_count; c++) {
-        ok = kiln_report_progress(editor->ctx, "editing clips", (double)c / scene->clip_count) &&
-             (given->clip->fps == 0 || kiln_resample_clip(scene, c, given->clip->fps, err)) &&
-             (given->clip->tolerance == 0 || reduce(editor, scene, c));
+    ok = ok && apply_root_motion(editor->given, scene, err);
+    for (uint32_t c = 0; ok && given->fps > 0 && c < scene->clip_count; c++) {
+        ok = kiln_resample_clip(scene, c, given->fps, err);
     }
-    return ok;
+    return ok && (given->tolerance == 0 || !scene->clip_count || reduce(editor, scene));
 }
 
-/* No copy is made if a clip already has its name.
- */
-static bool add_reversed(clip_editor *editor, kiln_scene *scene, kiln_table *names, uint32_t clip)
+/* No copy is made if a clip already has its name. */
+static bool add_copy(const clip_editor *editor, kiln_scene *scene, kiln_table *names, copy_kind kind, uint32_t clip)
 {
-    const char *name = reversed_name(&editor->ctx->scratch, scene->clips[clip].name);
+    kiln_error *err = &editor->ctx->error;
+    const char *name = name_of_copy(editor, kind, scene->clips[clip].name);
     uint32_t *owner = name ? kiln_table_at(&editor->ctx->scratch, names, kiln_span_of(name)) : NULL;
     if (!owner || *owner != KILN_NONE) {
         return owner != NULL;
     }
-    *owner = kiln_copy_clip(scene, clip, name, &editor->ctx->error);
-    return *owner != KILN_NONE && kiln_reverse_clip(scene, *owner, &editor->ctx->error);
+    *owner = kiln_copy_clip(scene, clip, name, err);
+    return *owner != KILN_NONE && (kind == MIRRORED ? kiln_mirror_clip : kiln_reverse_clip)(scene, *owner, err);
 }
 
-static bool rename_clips(clip_editor *editor, kiln_scene *scene)
-{
-    const word_list *renamings = &editor->given->clip->renamings;
-    for (uint32_t c = 0; c < scene->clip_count; c++) {
-        size_t i = 0;
-        while (i < renamings->count &&
-               !matches(old_name_of(renamings->words[i]), scene->clips[c].name)) {
-            i++;
-        }
-        if (i < renamings->count &&
-            !kiln_rename_clip(scene, c, strrchr(renamings->words[i], '=') + 1,
-                              &editor->ctx->error)) {
-            return false;
-        }
-    }
-    for (size_t i = 0; i < renamings->count; i++) {
-        const char *name = strrchr(renamings->words[i], '=') + 1;
-        size_t count = 0;
-        for (uint32_t c = 0; c < scene->clip_count; c++) {
-            count += strcmp(scene->clips[c].name, name) == 0;
-        }
-        if (count > 1) {
-            return kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name),
-                             "--rename would give %zu clips the name \"%.200s\"", count, name);
-        }
-    }
-    return true;
-}
-
-static bool add_reversed_copies(clip_editor *editor, kiln_scene *scene)
+static bool add_copies(const clip_editor *editor, kiln_scene *scene)
 {
     uint32_t count = scene->clip_count;
     kiln_table names = {0};
     for (uint32_t c = count; c-- > 0;) {
-        uint32_t *owner =
-            kiln_table_at(&editor->ctx->scratch, &names, kiln_span_of(scene->clips[c].name));
+        uint32_t *owner = kiln_table_at(&editor->ctx->scratch, &names, kiln_span_of(scene->clips[c].name));
         if (!owner) {
             return false;
         }
@@ -250,23 +306,58 @@ static bool add_reversed_copies(clip_editor *editor, kiln_scene *scene)
     bool ok = true;
     for (const char *const *name = editor->reversible; ok && name && *name; name++) {
         uint32_t clip = kiln_table_get(&names, kiln_span_of(*name));
-        ok = clip == KILN_NONE || add_reversed(editor, scene, &names, clip);
+        ok = clip == KILN_NONE || add_copy(editor, scene, &names, REVERSED, clip);
     }
-    for (uint32_t c = 0; ok && c < count; c++) {
-        ok = !matches_any(&editor->given->clip->reversed, scene->clips[c].name) ||
-             add_reversed(editor, scene, &names, c);
+    for (size_t i = 0; ok && i < COPY_KIND_COUNT * (size_t)count; i++) {
+        ok = add_copy(editor, scene, &names, (copy_kind)(i / count), (uint32_t)(i % count));
     }
     return ok;
+}
+
+/* Clips may share a name that they came with, but not one that --rename gave. */
+static bool check_new_names(const clip_editor *editor, const kiln_scene *scene, const bool *is_renamed)
+{
+    kiln_table counts = {0};
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        uint32_t *count = kiln_table_at(&editor->ctx->scratch, &counts, kiln_span_of(scene->clips[c].name));
+        if (!count) {
+            return false;
+        }
+        *count = *count == KILN_NONE ? 1 : *count + 1;
+    }
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        uint32_t count = kiln_table_get(&counts, kiln_span_of(scene->clips[c].name));
+        if (is_renamed[c] && count > 1) {
+            return kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name),
+                             "--rename would give %u clips the name \"%.200s\"", count, scene->clips[c].name);
+        }
+    }
+    return true;
+}
+
+static bool rename_clips(const clip_editor *editor, kiln_scene *scene)
+{
+    const word_list *renamings = &editor->given->clip->renamings;
+    bool *is_renamed = kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_renamed);
+    for (uint32_t c = 0; is_renamed && c < scene->clip_count; c++) {
+        for (size_t i = 0; i < renamings->count && !is_renamed[c]; i++) {
+            is_renamed[c] = matches_clip(pattern_before_value(renamings->words[i]), scene->clips[c].name);
+            const char *name = is_renamed[c] ? renamed_clip(&editor->ctx->scratch, renamings->words[i], scene->clips[c].name) : "";
+            if (!name || (is_renamed[c] && !kiln_rename_clip(scene, c, name, &editor->ctx->error))) {
+                return false;
+            }
+        }
+    }
+    return is_renamed && (!renamings->count || check_new_names(editor, scene, is_renamed));
 }
 
 bool edit_list(clip_editor *editor, kiln_scene *scene)
 {
     uint32_t count = scene->clip_count;
-    if (!add_reversed_copies(editor, scene)) {
+    if (!add_copies(editor, scene)) {
         return false;
     }
-    bool *is_unwanted =
-        kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
+    bool *is_unwanted = kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
     if (!is_unwanted) {
         return false;
     }
@@ -289,56 +380,3 @@ void print_reduction(const clip_editor *editor)
                 1000 * result->worst_error, editor->given->clip->tolerance);
     }
 }
-
-static const char *add_rename_option(const char *value, void *field)
-{
-    const char *sign = strrchr(value, '=');
-    return sign && sign[1] ? add_text(value, field) : "a clip's name, = and its new name";
-}
-
-static const char *add_trim_option(const char *value, void *field)
-{
-    return parse_trim(value, &(kiln_span){0}, (double[2]){0})
-               ? add_text(value, field)
-               : "a start and a later end in seconds, as in 0.5:2 or walk=0.5:";
-}
-
-static const char *set_root_motion_mode(const char *value, void *field)
-{
-    static const char *const names[] = {"keep", "in-place", "root"};
-    for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
-        if (kiln_is_among(kiln_span_of(value), names[i])) {
-            *(kiln_root_motion *)field = (kiln_root_motion)i;
-            return NULL;
-        }
-    }
-    return "keep, in-place or root";
-}
-
-static const char *set_millimetres(const char *value, void *field)
-{
-    return !set_positive(value, field) || (*value == '0' && *(double *)field == 0)
-               ? NULL
-               : "millimetres, such as 0.5";
-}
-
-#define FIELD(name) offsetof(clip_settings, name)
-
-static const option_spec OPTIONS[] = {
-    {"--clip", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(clips),
-     "keep only these clips; may be repeated, like the next three"},
-    {"--rename", 0, FOR_CLIPS, "OLD=NEW", add_rename_option, FIELD(renamings), "rename a clip"},
-    {"--trim", 0, FOR_CLIPS, "[PATTERN=]A:B", add_trim_option, FIELD(trims),
-     "keep the part from A to B seconds"},
-    {"--reverse", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(reversed),
-     "add reversed copies, called \"NAME reverse\""},
-    {"--fps", 0, FOR_CLIPS, "RATE", set_positive, FIELD(fps),
-     "resample clips at this many keys a second"},
-    {"--root-motion", 0, FOR_CLIPS, "MODE", set_root_motion_mode, FIELD(root_motion),
-     "keep, in-place, or root to move the travel to a new joint"},
-    {"--tolerance", 0, FOR_CLIPS, "MM", set_millimetres, FIELD(tolerance),
-     "drop keys while no joint moves further than this"},
-    {0},
-};
-
-const option_group clip_options = {.options = OPTIONS, .settings_size = sizeof(clip_settings)};

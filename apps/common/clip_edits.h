@@ -7,10 +7,11 @@
 #include "common/options.h"
 
 typedef struct clip_settings {
-    word_list clips, renamings, trims, reversed;
+    word_list clips, renamings, splits, trims, speeds, looped, mirrored, reversed;
     double fps;
     double tolerance; /* millimetres */
     kiln_root_motion root_motion;
+    bool root_path;
 } clip_settings;
 
 /* Start one with `ctx` and `given`. Whatever fails leaves its error in `ctx`. */
@@ -21,19 +22,18 @@ typedef struct clip_editor {
     kiln_reduction reduction;
 } clip_editor;
 
-/* Fails if a pattern matches no clip of any scene. */
+/* Fails if a pattern matches no clip of any scene. Warnings go to `ctx`. */
 bool check_patterns(clip_editor *editor, kiln_scene *const *scenes, size_t count);
 
-/* Trims, moves the root motion, resamples and reduces: the edits that need the scene's own units.
- */
+/* The edits that need the scene's own units: all from splitting to reducing keys. */
 bool edit_motion(clip_editor *editor, kiln_scene *scene);
 
-/* Adds reversed copies, then chooses, then renames. */
+/* --root-motion and --root-path alone, for the commands that take no other clip option. */
+bool apply_root_motion(const settings *given, kiln_scene *scene, kiln_error *err);
+
+/* Adds mirrored and reversed copies, then chooses, then renames. */
 bool edit_list(clip_editor *editor, kiln_scene *scene);
 
 void print_reduction(const clip_editor *editor);
-
-/* Splits "[PATTERN=]START:END". Returns false if it is not that. */
-bool parse_trim(const char *text, kiln_span *pattern, double span[2]);
 
 #endif

@@ -1,4 +1,4 @@
-/* Editing clips. Times are seconds. After a failure the scene is still
+/* Editing clips. Times are seconds, and pointer tracks are edited with the others. After a failure the scene is still
  * valid, but may be partly edited. */
 #ifndef MESHKILN_EDIT_H
 #define MESHKILN_EDIT_H
@@ -28,6 +28,18 @@ KILN_API bool kiln_trim_clip(kiln_scene *scene, uint32_t clip, double start, dou
 /* What happened at time t now happens at the clip's duration minus t. */
 KILN_API bool kiln_reverse_clip(kiln_scene *scene, uint32_t clip, kiln_error *err);
 
+/* Plays the clip `factor` times as fast. */
+KILN_API bool kiln_set_clip_speed(kiln_scene *scene, uint32_t clip, double factor, kiln_error *err);
+
+/* Blends up to 0.4 s at both ends, so that the clip ends in the pose that it starts with. A body
+ * that travels along the ground keeps its travel. Stepped tracks are left alone. */
+KILN_API bool kiln_loop_clip(kiln_scene *scene, uint32_t clip, kiln_error *err);
+
+/* Swaps left and right. Twin joints are found as a humanoid's bones, by their names, or by their
+ * positions; twin morphs by their names. A node that has no twin keeps its motion. A skeleton that
+ * is no humanoid is mirrored along the scene's right axis. */
+KILN_API bool kiln_mirror_clip(kiln_scene *scene, uint32_t clip, kiln_error *err);
+
 /* Gives each moving track a key at every frame from 0 on, and at the clip's end. */
 KILN_API bool kiln_resample_clip(kiln_scene *scene, uint32_t clip, double frames_per_second,
                                  kiln_error *err);
@@ -43,6 +55,10 @@ typedef enum kiln_root_motion {
  * everything else plays as before. */
 KILN_API bool kiln_set_root_motion(kiln_scene *scene, kiln_root_motion mode, kiln_error *err);
 
+/* The same, but the travel is the smoothed path of the hips, with their facing. A turning walk then
+ * stays in place and faces one way, and a new joint moves under the hips and turns with them. */
+KILN_API bool kiln_set_root_path(kiln_scene *scene, kiln_root_motion mode, kiln_error *err);
+
 typedef struct kiln_reduction {
     size_t bytes_before; /* of times and values */
     size_t bytes_after;
@@ -53,6 +69,10 @@ typedef struct kiln_reduction {
  * space at any of the clip's keys or frames. `out` may be NULL. */
 KILN_API bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_reduction *out,
                                kiln_error *err);
+
+/* The same for all clips, on `jobs` threads, or one per core for 0. The result does not depend on
+ * their number. This is faster than a call for each clip. */
+KILN_API bool kiln_reduce_clips(kiln_scene *scene, double metres, uint32_t jobs, kiln_reduction *out, kiln_error *err);
 
 #ifdef __cplusplus
 }

@@ -1,8 +1,10 @@
 /* Editing the list of clips, and the timing of one. */
 #include "anim/editing.h"
 #include "anim/keys.h"
+#include "scene/copy.h"
 #include "scene/store.h"
 
+#include <float.h>
 #include <math.h>
 
 /* A key within this many seconds of a cut or a frame counts as lying on it. The value is larger
@@ -11,8 +13,8 @@ static const double TIME_EPSILON = 6e-5;
 
 static void uncount_clip(kiln_scene *scene, uint32_t clip)
 {
-    for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
-        kiln_uncount_keys(scene, scene->clips[clip].tracks[i].key_count);
+    for (size_t i = 0; i < kiln_count_all_tracks(&scene->clips[clip]); i++) {
+        kiln_uncount_keys(scene, kiln_get_any_track(scene, &scene->clips[clip], i, &(size_t){0}).key_count);
     }
 }
 
@@ -57,35 +59,42 @@ bool kiln_rename_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_e
 uint32_t kiln_copy_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err)
 {
     kiln_context ctx;
-    uint32_t copy = kiln_start_edit(&ctx, scene, clip) ? kiln_add_clip(scene, name) : KILN_NONE;
-    bool ok = copy != KILN_NONE;
-    for (uint32_t i = 0; ok && i < scene->clips[clip].track_count; i++) {
-        ok = kiln_append_track(&ctx, scene, copy, &scene->clips[clip].tracks[i]);
+    const char *text = kiln_start_edit(&ctx, scene, clip) ? kiln_scene_text(scene, kiln_span_of(name ? name : "")) : NULL;
+    uint32_t copy = text ? kiln_import_element(&ctx, scene, scene, KILN_ELEMENT_CLIP, clip, &(kiln_remap){0}) : KILN_NONE;
+    if (copy != KILN_NONE) {
+        scene->clips[copy].name = text;
     }
-    kiln_remove_clip(scene, ok ? KILN_NONE : copy);
-    return kiln_context_finish(&ctx, ok, err) ? copy : KILN_NONE;
+    return kiln_context_finish(&ctx, copy != KILN_NONE, err) ? copy : KILN_NONE;
 }
 
-/* A span of a clip's timeline, and for resampling its frame rate. */
+/* A span of a clip's timeline, and a frame rate or a speed. */
 typedef struct timing {
     double start, end, rate;
 } timing;
 
 typedef bool track_edit(kiln_key_list *keys, const kiln_track *track, timing when);
 
-static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, track_edit *edit,
-                        timing when)
+static bool edit_track(kiln_context *ctx, kiln_scene *scene, kiln_clip *clip, size_t index, track_edit *edit, timing when)
 {
-    for (uint32_t i = 0; i < scene->clips[clip].track_count; i++) {
-        kiln_track *track = &scene->clips[clip].tracks[i];
-        kiln_key_list keys;
-        if (!kiln_report_progress(ctx, "editing", (double)i / scene->clips[clip].track_count) ||
-            !kiln_start_keys(&keys, ctx, scene, track) || !edit(&keys, track, when) ||
-            !kiln_finish_keys(&keys, track)) {
-            return false;
-        }
+    size_t width = 0;
+    kiln_track track = kiln_get_any_track(scene, clip, index, &width);
+    kiln_key_list keys;
+    if (!kiln_start_keys(&keys, ctx, scene, width) || !edit(&keys, &track, when) || !kiln_finish_keys(&keys, &track)) {
+        return false;
     }
+    kiln_set_any_track(clip, index, &track);
     return true;
+}
+
+static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, track_edit *edit, timing when)
+{
+    size_t count = kiln_count_all_tracks(&scene->clips[clip]);
+    bool ok = true;
+    for (size_t i = 0; ok && i < count; i++) {
+        ok = kiln_report_progress(ctx, "editing clips", (double)i / (double)count) &&
+             edit_track(ctx, scene, &scene->clips[clip], i, edit, when);
+    }
+    return ok;
 }
 
 static bool put_cut(kiln_key_list *keys, double time, const kiln_track *track, double cut)
@@ -151,20 +160,19 @@ static bool reverse_track(kiln_key_list *keys, const kiln_track *track, timing w
     return ok;
 }
 
-/* A clip that began with a pause now ends with one, which takes a key on one of its tracks. */
-static bool hold_until(kiln_context *ctx, kiln_scene *scene, const kiln_clip *clip, double end)
+static bool retime_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
-    if (kiln_clip_duration(clip) >= end) {
-        return true;
-    }
-    kiln_track *track = clip->tracks;
-    kiln_key_list keys;
-    bool ok = kiln_start_keys(&keys, ctx, scene, track);
+    bool ok = true;
     for (size_t i = 0; ok && i < track->key_count; i++) {
-        ok = kiln_put_key(&keys, track->times[i], track->values + i * keys.width);
+        ok = kiln_put_key(keys, track->times[i] / when.rate, track->values + i * keys->width);
     }
-    return ok && kiln_put_key(&keys, end, track->values + (track->key_count - 1) * keys.width) &&
-           kiln_finish_keys(&keys, track);
+    return ok;
+}
+
+static bool extend_track(kiln_key_list *keys, const kiln_track *track, timing when)
+{
+    return retime_track(keys, track, (timing){.rate = 1}) &&
+           kiln_put_key(keys, when.end, track->values + (track->key_count - 1) * keys->width);
 }
 
 bool kiln_reverse_clip(kiln_scene *scene, uint32_t clip, kiln_error *err)
@@ -172,16 +180,30 @@ bool kiln_reverse_clip(kiln_scene *scene, uint32_t clip, kiln_error *err)
     kiln_context ctx;
     bool ok = kiln_start_edit(&ctx, scene, clip);
     timing when = {.end = ok ? kiln_clip_duration(&scene->clips[clip]) : 0};
-    ok = ok && edit_tracks(&ctx, scene, clip, reverse_track, when) &&
-         hold_until(&ctx, scene, &scene->clips[clip], when.end);
+    ok = ok && edit_tracks(&ctx, scene, clip, reverse_track, when);
+
+    /* A clip that began with a pause now ends with one, which takes a key on one of its tracks. */
+    if (ok && kiln_clip_duration(&scene->clips[clip]) < when.end) {
+        ok = edit_track(&ctx, scene, &scene->clips[clip], 0, extend_track, when);
+    }
     return kiln_context_finish(&ctx, ok, err);
+}
+
+bool kiln_set_clip_speed(kiln_scene *scene, uint32_t clip, double factor, kiln_error *err)
+{
+    kiln_context ctx;
+    bool ok = kiln_start_edit(&ctx, scene, clip);
+    if (ok && !(factor > 0 && isfinite(factor) && kiln_clip_duration(&scene->clips[clip]) / factor < FLT_MAX / 2)) {
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name), "the speed is %g, but must be above 0 and give a finite length", factor);
+    }
+    return kiln_context_finish(&ctx, ok && edit_tracks(&ctx, scene, clip, retime_track, (timing){.rate = factor}), err);
 }
 
 static bool resample_track(kiln_key_list *keys, const kiln_track *track, timing when)
 {
     double slack = track->interpolation == KILN_STEP ? TIME_EPSILON : 0;
     double count = fmax(ceil((when.end - TIME_EPSILON) * when.rate), 0);
-    count = kiln_track_is_constant(keys->scene, track) ? fmin(count, 1) : count;
+    count = kiln_keys_are_constant(track, keys->width) ? fmin(count, 1) : count;
     bool ok = kiln_check_key_limit(keys->ctx, keys->scene, (size_t)fmin(count, UINT32_MAX));
     for (size_t frame = 0; ok && (double)frame < count; frame++) {
         ok = kiln_put_sample(keys, (double)frame / when.rate, track,

@@ -16,10 +16,9 @@ bool kiln_start_edit(kiln_context *ctx, kiln_scene *scene, uint32_t clip)
                      "there is no clip %u among the scene's %u", clip, scene->clip_count);
 }
 
-bool kiln_start_keys(kiln_key_list *keys, kiln_context *ctx, kiln_scene *scene,
-                     const kiln_track *track)
+bool kiln_start_keys(kiln_key_list *keys, kiln_context *ctx, kiln_scene *scene, size_t width)
 {
-    *keys = (kiln_key_list){.ctx = ctx, .scene = scene, .width = kiln_track_width(scene, track)};
+    *keys = (kiln_key_list){.ctx = ctx, .scene = scene, .width = width};
     keys->sample = kiln_alloc(&ctx->scratch, keys->width, sizeof *keys->sample);
     return keys->sample != NULL;
 }
@@ -79,13 +78,44 @@ bool kiln_finish_keys(kiln_key_list *keys, kiln_track *track)
     return times && values;
 }
 
-bool kiln_track_is_constant(const kiln_scene *scene, const kiln_track *track)
+bool kiln_keys_are_constant(const kiln_track *track, size_t width)
 {
-    size_t width = kiln_track_width(scene, track);
     for (size_t i = width; i < track->key_count * width; i++) {
         if (track->values[i] != track->values[i - width]) {
             return false;
         }
     }
     return true;
+}
+
+bool kiln_track_is_constant(const kiln_scene *scene, const kiln_track *track)
+{
+    return kiln_keys_are_constant(track, kiln_track_width(scene, track));
+}
+
+size_t kiln_count_all_tracks(const kiln_clip *clip)
+{
+    return (size_t)clip->track_count + clip->pointer_track_count;
+}
+
+kiln_track kiln_get_any_track(const kiln_scene *scene, const kiln_clip *clip, size_t index, size_t *width)
+{
+    if (index < clip->track_count) {
+        *width = kiln_track_width(scene, &clip->tracks[index]);
+        return clip->tracks[index];
+    }
+    *width = clip->pointer_tracks[index - clip->track_count].width;
+    return kiln_keys_of_pointer(&clip->pointer_tracks[index - clip->track_count]);
+}
+
+void kiln_set_any_track(kiln_clip *clip, size_t index, const kiln_track *keys)
+{
+    if (index < clip->track_count) {
+        clip->tracks[index] = *keys;
+        return;
+    }
+    kiln_pointer_track *track = &clip->pointer_tracks[index - clip->track_count];
+    track->key_count = keys->key_count;
+    track->times = keys->times;
+    track->values = keys->values;
 }

@@ -19,8 +19,7 @@ typedef struct kiln_key_list {
     double *sample;
 } kiln_key_list;
 
-bool kiln_start_keys(kiln_key_list *keys, kiln_context *ctx, kiln_scene *scene,
-                     const kiln_track *track);
+bool kiln_start_keys(kiln_key_list *keys, kiln_context *ctx, kiln_scene *scene, size_t width);
 
 /* A time that is not past the last key's is moved to the next larger float. */
 bool kiln_put_key(kiln_key_list *keys, double time, const float *values);
@@ -33,6 +32,12 @@ bool kiln_finish_keys(kiln_key_list *keys, kiln_track *track);
 /* Keys that are gone no longer count against the scene's limit. */
 void kiln_uncount_keys(kiln_scene *scene, size_t count);
 
+bool kiln_keys_are_constant(const kiln_track *track, size_t width);
 bool kiln_track_is_constant(const kiln_scene *scene, const kiln_track *track);
+
+/* Edits of timing treat a clip's tracks and then its pointer tracks as one list. */
+size_t kiln_count_all_tracks(const kiln_clip *clip);
+kiln_track kiln_get_any_track(const kiln_scene *scene, const kiln_clip *clip, size_t index, size_t *width);
+void kiln_set_any_track(kiln_clip *clip, size_t index, const kiln_track *keys);
 
 #endif

@@ -128,10 +128,10 @@ static void apply_track(kiln_pose *pose, const kiln_track *track, double seconds
     }
 }
 
-static void apply_pointer_track(pose_store *store, const kiln_pointer_track *track, uint32_t index,
-                                double seconds)
+static void apply_pointer_track(pose_store *store, const kiln_pointer_track *track, double seconds)
 {
     enum { MAX_WIDTH = 4 };
+    uint32_t index = track->index;
     kiln_pointer_target target;
     if (!store->materials || !kiln_resolve_pointer(track->kind, track->path, &target) ||
         target.width != track->width || track->width > MAX_WIDTH) {
@@ -166,6 +166,9 @@ static void apply_runtime(kiln_pose *pose, const kiln_runtime *runtime, double s
             track.node += play->first_node;
             apply_track(pose, &track, kiln_playback_time(play, seconds));
         }
+        for (uint32_t k = 0; k < play->clip.pointer_track_count; k++) {
+            apply_pointer_track((pose_store *)pose, &play->clip.pointer_tracks[k], kiln_playback_time(play, seconds));
+        }
     }
     for (size_t i = 0; i < runtime->movers.count; i++) {
         const kiln_mover *mover = &runtime->movers.items[i];
@@ -192,8 +195,7 @@ void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
     }
     for (uint32_t i = 0; clip < scene->clip_count && i < scene->clips[clip].pointer_track_count;
          i++) {
-        const kiln_pointer_track *track = &scene->clips[clip].pointer_tracks[i];
-        apply_pointer_track((pose_store *)pose, track, track->index, seconds);
+        apply_pointer_track((pose_store *)pose, &scene->clips[clip].pointer_tracks[i], seconds);
     }
     kiln_pose_find_hidden(pose, ((pose_store *)pose)->hidden);
     kiln_pose_update(pose);

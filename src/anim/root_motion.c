@@ -1,202 +1,125 @@
-/* Root motion: removing a clip's travel from the hips, or moving it to a new joint above them. */
-#include "anim/editing.h"
-#include "anim/keys.h"
+/* Root motion: removing a clip's travel from the hips, or moving it to a new joint above them. The
+ * work for a clip is in proportion to its tracks, and to those that it gains. */
+#include "anim/root_motion.h"
+
 #include "anim/skeleton.h"
 #include "base/table.h"
 #include "scene/references.h"
 #include "scene/skins.h"
-#include "scene/space.h"
 #include "scene/store.h"
 
-static const double MIN_TRAVEL = 1e-7; /* metres; less is rounding */
+typedef kiln_root_extractor extractor;
 
-typedef struct extractor {
-    kiln_context *ctx;
-    kiln_scene *scene;
-    kiln_root_motion mode;
-    bool *is_joint;
-    bool *in_root_chain;
-    uint32_t *hips;  /* by node of a root chain: the lowest node of that chain */
-    uint32_t *roots; /* by node */
-    bool *has_child;
-} extractor;
-
-/* One clip, while its travel is removed. Each array is by node, and its lengths are the world's.
- */
-typedef struct clip_travel {
+/* One new joint's motion in one clip. */
+typedef struct root_motion {
     uint32_t clip;
-    double duration;
-    kiln_arena arena;
-    kiln_node_tracks *tracks;
-    kiln_vec3 *removed;     /* from the node and its ancestors */
-    bool *is_end;           /* the node's descendants need no change */
-    kiln_matrix *worlds[2]; /* at the start and the end, for the nodes that are no end */
-} clip_travel;
-
-typedef struct tree_travel {
-    uint32_t clip;
-    float duration;
     uint32_t root;
-    kiln_vec3 travel;
-} tree_travel;
+    float duration;
+    const kiln_root_keys *keys; /* NULL if the clip does not move that tree */
+} root_motion;
 
-/* Without a skin, whatever moves counts as a joint. */
-static bool find_bodies(extractor *m)
+static bool allocate(extractor *m)
 {
-    const kiln_scene *scene = m->scene;
-    m->is_joint = kiln_skin_joints(&m->ctx->scratch, scene);
-    for (uint32_t c = 0; m->is_joint && !scene->skin_count && c < scene->clip_count; c++) {
-        for (uint32_t i = 0; i < scene->clips[c].track_count; i++) {
-            m->is_joint[scene->clips[c].tracks[i].node] |=
-                scene->clips[c].tracks[i].property != KILN_MORPH_WEIGHTS;
-        }
-    }
-    m->in_root_chain =
-        m->is_joint ? kiln_find_root_chains(&m->ctx->scratch, scene, m->is_joint) : NULL;
-    m->hips = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->hips);
-    m->has_child = kiln_alloc_zeroed(&m->ctx->scratch, scene->node_count, sizeof *m->has_child);
-    m->roots = kiln_alloc(&m->ctx->scratch, scene->node_count, sizeof *m->roots);
-    if (!m->in_root_chain || !m->hips || !m->has_child || !m->roots) {
+    kiln_arena *scratch = &m->ctx->scratch;
+    size_t count = m->scene->node_count;
+    m->is_joint = kiln_joints_or_moved_nodes(scratch, m->scene);
+    m->in_root_chain = m->is_joint ? kiln_find_root_chains(scratch, m->scene, m->is_joint) : NULL;
+    m->hips = kiln_alloc_zeroed(scratch, count, 5 * sizeof(uint32_t));
+    m->tracks = kiln_alloc_zeroed(scratch, count, sizeof *m->tracks);
+    m->keys = kiln_alloc_zeroed(scratch, count, sizeof(kiln_root_keys *));
+    m->removed = kiln_alloc(scratch, count, sizeof *m->removed);
+    m->is_end = kiln_alloc(scratch, count, sizeof *m->is_end);
+    m->worlds[0] = kiln_alloc(scratch, count, 2 * sizeof(kiln_matrix));
+    if (!m->in_root_chain || !m->hips || !m->tracks || !m->keys || !m->removed || !m->is_end || !m->worlds[0]) {
         return false;
     }
+    m->roots = m->hips + count;
+    m->first_children = m->roots + count;
+    m->next_siblings = m->first_children + count;
+    m->listed_in = m->next_siblings + count;
+    m->worlds[1] = m->worlds[0] + count;
+    return true;
+}
+
+static void find_bodies(const extractor *m)
+{
+    const kiln_scene *scene = m->scene;
     for (uint32_t n = 0; n < scene->node_count; n++) {
         m->roots[n] = scene->nodes[n].parent == KILN_NONE ? n : m->roots[scene->nodes[n].parent];
+        m->first_children[n] = KILN_NONE;
     }
     for (uint32_t n = scene->node_count; n-- > 0;) {
         uint32_t parent = scene->nodes[n].parent;
         m->hips[n] = m->hips[n] > n ? m->hips[n] : n;
         if (parent != KILN_NONE) {
-            m->has_child[parent] = true;
+            m->next_siblings[n] = m->first_children[parent];
+            m->first_children[parent] = n;
             m->hips[parent] = m->in_root_chain[n] ? m->hips[n] : m->hips[parent];
+        }
+    }
+}
+
+bool kiln_property_changes(const extractor *m, uint32_t node, kiln_property property)
+{
+    const kiln_track *track = m->tracks[node].of[property];
+    return track && !kiln_track_is_constant(m->scene, track);
+}
+
+kiln_track *kiln_require_track(extractor *m, uint32_t node, kiln_property property)
+{
+    if (m->tracks[node].of[property]) {
+        return m->tracks[node].of[property];
+    }
+    const kiln_clip *clip = &m->scene->clips[m->clip];
+    const kiln_track *before = clip->tracks;
+    float rest[4] = {0};
+    for (size_t i = 0; i < (property == KILN_ROTATION ? 4 : 3); i++) {
+        rest[i] = (float)kiln_property_of(&m->scene->nodes[node].transform, property)[i];
+    }
+    if (!kiln_append_track(m->ctx, m->scene, m->clip, &(kiln_track){node, property, KILN_LINEAR, 1, &(float){0}, rest})) {
+        return NULL;
+    }
+    if (clip->tracks != before) {
+        kiln_enter_tracks(m->tracks, clip);
+    }
+    return m->tracks[node].of[property] = &clip->tracks[clip->track_count - 1];
+}
+
+bool kiln_follows_hips(const extractor *m, uint32_t node)
+{
+    if (m->mode == KILN_ROOT_MOTION_ROOT) {
+        return m->scene->nodes[node].skin == KILN_NONE || m->first_children[node] != KILN_NONE;
+    }
+    return m->is_joint[node] && !m->in_root_chain[node] && kiln_property_changes(m, node, KILN_TRANSLATION);
+}
+
+static bool list_chain(extractor *m, uint32_t node)
+{
+    for (; node != KILN_NONE && m->in_root_chain[node] && m->listed_in[node] != m->clip + 1; node = m->scene->nodes[node].parent) {
+        m->listed_in[node] = m->clip + 1;
+        if (!KILN_APPEND(&m->arena, &m->chains, node)) {
+            return false;
         }
     }
     return true;
 }
 
-/* At the clip's start or end. `known` is above the node and has its `worlds`, or is KILN_NONE. */
-static kiln_matrix world_at(const extractor *m, const clip_travel *c, uint32_t node, uint32_t known,
-                            bool at_end)
+static bool extract_from_clip(extractor *m, uint32_t index)
 {
-    const kiln_node *nodes = m->scene->nodes;
-    kiln_matrix world = kiln_matrix_identity();
-    for (; node != known; node = nodes[node].parent) {
-        kiln_transform transform =
-            kiln_sample_node(&nodes[node], &c->tracks[node], at_end ? c->duration : 0);
-        kiln_matrix local = kiln_matrix_of_transform(&transform);
-        world = kiln_matrix_multiply(&local, &world);
+    const kiln_clip *clip = &m->scene->clips[index];
+    m->clip = index;
+    m->duration = kiln_clip_duration(clip);
+    m->arena = (kiln_arena){.budget = m->ctx->scratch.budget};
+    m->chains = (kiln_node_list){0};
+    kiln_enter_tracks(m->tracks, clip);
+    bool ok = kiln_report_progress(m->ctx, "root motion", (double)index / m->scene->clip_count);
+    for (uint32_t i = 0; ok && i < clip->track_count; i++) {
+        ok = list_chain(m, clip->tracks[i].node) && list_chain(m, m->hips[m->roots[clip->tracks[i].node]]);
     }
-    return known == KILN_NONE ? world : kiln_matrix_multiply(&c->worlds[at_end][known], &world);
-}
-
-static bool moves(const extractor *m, const clip_travel *c, uint32_t node, kiln_property property)
-{
-    const kiln_track *track = c->tracks[node].of[property];
-    return track && !kiln_track_is_constant(m->scene, track);
-}
-
-/* Adds a steady move by `shift` over the clip. The track first gets keys at both ends of it. To
- * cancel a new joint's steady move, steps become lines with a jump between them. */
-static bool add_drift(extractor *m, kiln_track *track, kiln_vec3 shift, double duration)
-{
-    bool splits = track->interpolation == KILN_STEP && m->mode == KILN_ROOT_MOTION_ROOT;
-    kiln_key_list keys;
-    bool ok = kiln_start_keys(&keys, m->ctx, m->scene, track) &&
-              (track->times[0] <= 0 || kiln_put_key(&keys, 0, track->values));
-    for (size_t i = 0; ok && i < track->key_count; i++) {
-        float before = nextafterf(track->times[i], 0);
-        ok = (!splits || !i || before <= track->times[i - 1] ||
-              kiln_put_key(&keys, before, track->values + 3 * (i - 1))) &&
-             kiln_put_key(&keys, track->times[i], track->values + 3 * i);
-    }
-    ok = ok && (track->times[track->key_count - 1] >= duration ||
-                kiln_put_sample(&keys, duration, track, duration));
-    for (size_t i = 0; ok && i < keys.times.count; i++) {
-        float *value = keys.values.items + 3 * i;
-        kiln_vec3_store_floats(kiln_add(kiln_vec3_of_floats(value),
-                                        kiln_scaled(shift, keys.times.items[i] / duration)),
-                               value);
-    }
-    ok = ok && kiln_finish_keys(&keys, track);
-    track->interpolation = ok && splits ? KILN_LINEAR : track->interpolation;
-    return ok;
-}
-
-/* Subtracts a world-space travel from a node whose ancestors do not rotate. */
-static bool remove_travel(extractor *m, clip_travel *c, uint32_t node, kiln_vec3 travel)
-{
-    kiln_scene *scene = m->scene;
-    if (kiln_length(travel) * scene->space.metres_per_unit <= MIN_TRAVEL) {
-        return true;
-    }
-    kiln_track *track = c->tracks[node].of[KILN_TRANSLATION];
-    if (!track) {
-        float rest[3];
-        kiln_vec3_store_floats(kiln_vec3_of(scene->nodes[node].transform.translation), rest);
-        kiln_track still = {node, KILN_TRANSLATION, KILN_LINEAR, 1, &(float){0}, rest};
-        const kiln_clip *clip = &scene->clips[c->clip];
-        bool is_full = clip->track_count == scene->store->track_capacities.items[c->clip];
-        if (!kiln_append_track(m->ctx, scene, c->clip, &still)) {
-            return false;
-        }
-        track = &clip->tracks[clip->track_count - 1];
-        for (kiln_track *each = is_full ? clip->tracks : track; each <= track; each++) {
-            c->tracks[each->node].of[each->property] = each; /* a full list has moved */
-        }
-    }
-    uint32_t parent = scene->nodes[node].parent;
-    kiln_matrix space = parent == KILN_NONE ? kiln_matrix_identity() : c->worlds[0][parent];
-    kiln_matrix inverse = kiln_matrix_inverse(&space);
-    c->removed[node] = kiln_add(c->removed[node], travel);
-    return add_drift(m, track, kiln_transform_vector(&inverse, kiln_scaled(travel, -1)),
-                     c->duration);
-}
-
-/* Each node of a root chain loses its own travel. Below a node that rotates, a straight path would
- * curve, so that node loses all the remaining travel of the hips. */
-static bool remove_from_root_chains(extractor *m, clip_travel *c)
-{
-    kiln_vec3 up = kiln_axis_vector(m->scene->space.up);
-    bool ok = true;
-    for (uint32_t n = 0; ok && n < m->scene->node_count; n++) {
-        uint32_t parent = m->scene->nodes[n].parent;
-        c->removed[n] = parent == KILN_NONE ? (kiln_vec3){0} : c->removed[parent];
-        c->is_end[n] = !m->in_root_chain[n] || m->hips[n] == n || moves(m, c, n, KILN_ROTATION) ||
-                       moves(m, c, n, KILN_SCALE);
-        if (!m->in_root_chain[n] || (parent != KILN_NONE && c->is_end[parent])) {
-            c->is_end[n] = true;
-            continue;
-        }
-        uint32_t watched = c->is_end[n] ? m->hips[n] : n;
-        kiln_matrix start = world_at(m, c, watched, parent, false);
-        kiln_matrix end = world_at(m, c, watched, parent, true);
-        kiln_vec3 travel = kiln_subtract(kiln_column(&end, 3), kiln_column(&start, 3));
-        ok = remove_travel(m, c, n, kiln_subtract(travel, kiln_scaled(up, kiln_dot(travel, up))));
-        c->worlds[0][n] = start;
-        c->worlds[1][n] = world_at(m, c, n, parent, true);
-    }
-    return ok;
-}
-
-/* A new joint moves its whole tree, so branches above the hips must lose as much travel as the hips
- * did. In place, only joints that move with the body do so, such as IK targets.
- */
-static bool remove_from_branches(extractor *m, clip_travel *c)
-{
-    const kiln_scene *scene = m->scene;
-    bool ok = true;
-    for (uint32_t n = 0; ok && n < scene->node_count; n++) {
-        uint32_t parent = scene->nodes[n].parent;
-        if (parent == KILN_NONE || c->is_end[parent] || !c->is_end[n]) {
-            continue;
-        }
-        bool has_root = m->mode == KILN_ROOT_MOTION_ROOT;
-        bool follows =
-            has_root ? scene->nodes[n].skin == KILN_NONE || m->has_child[n]
-                     : m->is_joint[n] && !m->in_root_chain[n] && moves(m, c, n, KILN_TRANSLATION);
-        uint32_t hips = m->hips[m->roots[n]];
-        ok = !follows || (m->in_root_chain[n] && m->hips[n] == hips) ||
-             remove_travel(m, c, n, kiln_subtract(c->removed[hips], c->removed[n]));
-    }
+    m->chains.count = kiln_sort_unique_nodes(m->chains.items, m->chains.count);
+    ok = ok && (m->follows_path ? kiln_remove_paths(m) : kiln_remove_straight_travel(m));
+    kiln_clear_tracks(m->tracks, clip);
+    kiln_arena_free(&m->arena);
     return ok;
 }
 
@@ -281,17 +204,20 @@ static bool add_to_skin(kiln_scene *scene, kiln_skin *skin, uint32_t joint)
 }
 
 /* A clip that does not travel gets a track too, so that playing it brings the joint back. */
-static bool add_root_track(extractor *m, const tree_travel *tree, uint32_t joint)
+static bool add_root_tracks(const extractor *m, const root_motion *motion, uint32_t joint)
 {
-    float times[] = {0, tree->duration};
-    float values[6] = {0};
-    kiln_vec3_store_floats(tree->travel, values + 3);
-    return kiln_append_track(
-        m->ctx, m->scene, tree->clip,
-        &(kiln_track){joint, KILN_TRANSLATION, KILN_LINEAR, times[1] > 0 ? 2 : 1, times, values});
+    float times[] = {0, motion->duration};
+    float origin[6] = {0};
+    float no_rotation[] = {0, 0, 0, 1};
+    kiln_root_keys keys = {{joint, KILN_TRANSLATION, KILN_LINEAR, times[1] > 0 ? 2 : 1, times, origin},
+                           {joint, KILN_ROTATION, KILN_LINEAR, 1, times, no_rotation}};
+    keys = motion->keys ? *motion->keys : keys;
+    keys.translation.node = keys.rotation.node = joint;
+    return kiln_append_track(m->ctx, m->scene, motion->clip, &keys.translation) &&
+           (!m->follows_path || kiln_append_track(m->ctx, m->scene, motion->clip, &keys.rotation));
 }
 
-static bool add_roots(extractor *m, const tree_travel *travels, size_t count)
+static bool add_roots(extractor *m, const root_motion *motions, size_t count)
 {
     kiln_scene *scene = m->scene;
     uint32_t *skin_roots = kiln_alloc(&m->ctx->scratch, scene->skin_count, sizeof *skin_roots);
@@ -305,47 +231,57 @@ static bool add_roots(extractor *m, const tree_travel *travels, size_t count)
              add_to_skin(scene, &scene->skins[s], remap[skin_roots[s]] - 1);
     }
     for (size_t i = count; ok && i-- > 0;) {
-        ok = add_root_track(m, &travels[i], remap[travels[i].root] - 1);
+        ok = add_root_tracks(m, &motions[i], remap[motions[i].root] - 1);
     }
     return ok;
 }
 
-static bool move_travel(extractor *m)
+static bool extract(extractor *m)
 {
     const kiln_scene *scene = m->scene;
-    KILN_LIST(tree_travel) travels = {0};
-    bool ok = find_bodies(m);
-    for (uint32_t clip = 0; ok && clip < scene->clip_count; clip++) {
-        clip_travel c = {.clip = clip,
-                         .duration = kiln_clip_duration(&scene->clips[clip]),
-                         .arena = {.budget = m->ctx->scratch.budget}};
-        c.tracks = kiln_index_tracks(&c.arena, scene, &scene->clips[clip]);
-        c.removed = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.removed);
-        c.is_end = kiln_alloc_zeroed(&c.arena, scene->node_count, sizeof *c.is_end);
-        c.worlds[0] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
-        c.worlds[1] = kiln_alloc(&c.arena, scene->node_count, sizeof(kiln_matrix));
-        ok = kiln_report_progress(m->ctx, "root motion", (double)clip / scene->clip_count) &&
-             c.tracks && c.removed && c.is_end && c.worlds[0] && c.worlds[1] &&
-             remove_from_root_chains(m, &c) && remove_from_branches(m, &c);
-        for (uint32_t n = 0; ok && m->mode == KILN_ROOT_MOTION_ROOT && n < scene->node_count; n++) {
-            ok = !needs_root(m, n) ||
-                 (kiln_check_key_limit(m->ctx, scene, travels.count) &&
-                  KILN_APPEND(&m->ctx->scratch, &travels,
-                              (tree_travel){clip, (float)c.duration, n, c.removed[m->hips[n]]}));
-        }
-        kiln_arena_free(&c.arena);
+    kiln_arena *scratch = &m->ctx->scratch;
+    kiln_node_list roots = {0};
+    KILN_LIST(root_motion) motions = {0};
+    if (!allocate(m)) {
+        return false;
     }
-    return ok && (m->mode != KILN_ROOT_MOTION_ROOT || add_roots(m, travels.items, travels.count));
+    find_bodies(m);
+    bool ok = true;
+    for (uint32_t n = 0; ok && m->mode == KILN_ROOT_MOTION_ROOT && n < scene->node_count; n++) {
+        ok = !needs_root(m, n) || KILN_APPEND(scratch, &roots, n);
+    }
+    uint64_t new_tracks = (uint64_t)roots.count * scene->clip_count;
+    ok = ok && kiln_check_key_limit(m->ctx, scene, (size_t)(new_tracks < UINT32_MAX ? new_tracks : UINT32_MAX));
+    for (uint32_t clip = 0; ok && clip < scene->clip_count; clip++) {
+        ok = extract_from_clip(m, clip);
+        for (size_t i = 0; ok && i < roots.count; i++) {
+            uint32_t root = roots.items[i];
+            ok = KILN_APPEND(scratch, &motions, (root_motion){clip, root, (float)m->duration, m->keys[root]});
+            m->keys[root] = NULL;
+        }
+    }
+    return ok && (m->mode != KILN_ROOT_MOTION_ROOT || add_roots(m, motions.items, motions.count));
+}
+
+static bool set_root_motion(kiln_scene *scene, kiln_root_motion mode, bool follows_path, kiln_error *err)
+{
+    kiln_context ctx;
+    kiln_context_start_for(&ctx, "<scene>", scene);
+    bool ok = true;
+    if ((unsigned)mode > KILN_ROOT_MOTION_ROOT) {
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name), "the mode must be one of kiln_root_motion");
+    } else if (mode != KILN_ROOT_MOTION_KEEP) {
+        ok = extract(&(extractor){.ctx = &ctx, .scene = scene, .mode = mode, .follows_path = follows_path});
+    }
+    return kiln_context_finish(&ctx, ok, err);
 }
 
 bool kiln_set_root_motion(kiln_scene *scene, kiln_root_motion mode, kiln_error *err)
 {
-    kiln_context ctx;
-    kiln_context_start_for(&ctx, "<scene>", scene);
-    bool ok = ((unsigned)mode <= KILN_ROOT_MOTION_ROOT ||
-               kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
-                         "the mode must be one of kiln_root_motion")) &&
-              (mode == KILN_ROOT_MOTION_KEEP ||
-               move_travel(&(extractor){.ctx = &ctx, .scene = scene, .mode = mode}));
-    return kiln_context_finish(&ctx, ok, err);
+    return set_root_motion(scene, mode, false, err);
+}
+
+bool kiln_set_root_path(kiln_scene *scene, kiln_root_motion mode, kiln_error *err)
+{
+    return set_root_motion(scene, mode, true, err);
 }

@@ -205,7 +205,8 @@ static bool collect_keys(sampler *s)
         const double *at = row_at(s, i, false);
         s->is_very_long =
             i && (key_time->time - key_time[-1].time) * s->motion->frame_rate > MAX_EXACT_FRAMES;
-        if (i && key_time[-1].bends &&
+        bool is_linear = s->motion->linear_properties >> s->current.which & 1;
+        if (i && key_time[-1].bends && !is_linear &&
             !refine(s, key_time[-1].time, row_at(s, i - 1, false), key_time->time, before, 0)) {
             return false;
         }

@@ -43,6 +43,15 @@ bool *kiln_skin_joints(kiln_arena *arena, const kiln_scene *scene)
     return is_joint;
 }
 
+bool *kiln_joints_or_moved_nodes(kiln_arena *arena, const kiln_scene *scene)
+{
+    bool *is_joint = kiln_skin_joints(arena, scene);
+    if (is_joint && !scene->skin_count) {
+        kiln_mark_moved_nodes(scene, is_joint);
+    }
+    return is_joint;
+}
+
 const char *kiln_normalize_joint_name(kiln_arena *arena, const char *name)
 {
     for (const char *at = name; *at; at++) {

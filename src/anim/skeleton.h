@@ -13,6 +13,9 @@ bool *kiln_skin_joints(kiln_arena *arena, const kiln_scene *scene);
 /* Sets the entries of the nodes whose transform some clip moves. */
 void kiln_mark_moved_nodes(const kiln_scene *scene, bool *is_moved);
 
+/* The same as kiln_skin_joints(), but without a skin, whatever moves counts as a joint. */
+bool *kiln_joints_or_moved_nodes(kiln_arena *arena, const kiln_scene *scene);
+
 /* Sorts node indices, which puts parents first, and removes repeats. Returns how many are left. */
 size_t kiln_sort_unique_nodes(uint32_t *nodes, size_t count);
 
