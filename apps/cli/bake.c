@@ -51,9 +51,13 @@ static bool keep_first_clip(job *self, kiln_scene *scene, const char *path, kiln
     kiln_warn_about(&self->ctx, KILN_WARNING_APPROXIMATED, place, NULL,
                     !self->inputs.clip_files.count && (scene->space.up != first->up || scene->space.metres_per_unit != first->metres_per_unit),
                     "has other units or axes than the first input, and its clip keeps them");
-    while (scene->clip_count > 1) {
-        kiln_remove_clip(scene, scene->clip_count - 1);
+    bool *is_later = kiln_alloc(&self->ctx.scratch, scene->clip_count, sizeof *is_later);
+    if (!is_later) {
+        return false;
     }
+    memset(is_later, true, scene->clip_count);
+    is_later[0] = false;
+    kiln_remove_clips(scene, is_later);
     forget_missing_files(scene);
     return kiln_rename_clip(scene, 0, clip_name_for(path), &self->ctx.error);
 }
@@ -154,6 +158,8 @@ static int run_bake(const command *self, settings *given)
     return run_job(given, bake_as_given, format);
 }
 
+static const bake_settings DEFAULTS = {.character = NULL};
+
 static const option_spec OPTIONS[] = {
     {"--character", 0, FOR_BAKE, "FILE", set_text, offsetof(bake_settings, character),
      "fit the clips to this model, as three.js sees our GLB of it"},
@@ -174,6 +180,6 @@ const command bake_command = {
         "  meshkiln bake 'clips/*.fbx' animations.json --root-motion in-place --tolerance 0.5\n",
     .run = run_bake,
     .options = OPTIONS,
-    .defaults = &(const bake_settings){0},
+    .defaults = &DEFAULTS,
     .settings_size = sizeof(bake_settings),
 };

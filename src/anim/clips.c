@@ -18,30 +18,54 @@ static void uncount_clip(kiln_scene *scene, uint32_t clip)
     }
 }
 
-void kiln_remove_clip(kiln_scene *scene, uint32_t clip)
+/* The clips that are removed: those that are marked, or else one. */
+typedef struct removal {
+    const bool *is_removed;
+    uint32_t clip;
+} removal;
+
+static bool is_removed_clip(const removal *r, uint32_t clip)
 {
-    if (clip < scene->clip_count) {
-        uncount_clip(scene, clip);
-        size_t later = --scene->clip_count - clip;
-        size_t *capacities = scene->store->track_capacities.items + clip;
-        memmove(scene->clips + clip, scene->clips + clip + 1, later * sizeof *scene->clips);
-        memmove(capacities, capacities + 1, later * sizeof *capacities);
+    return r->is_removed ? r->is_removed[clip] : clip == r->clip;
+}
+
+/* Only a file's preserved extensions refer to clips, so counting needs no table, and cannot fail. */
+static void renumber_reference(void *user, kiln_element_kind target, uint32_t *index)
+{
+    uint32_t clip = *index;
+    for (uint32_t i = 0; target == KILN_ELEMENT_CLIP && i <= clip; i++) {
+        if (is_removed_clip(user, i)) {
+            *index = i == clip ? KILN_NONE : *index - 1;
+        }
     }
 }
 
-void kiln_remove_clips(kiln_scene *scene, const bool *is_removed)
+static void remove_clips(kiln_scene *scene, removal r)
 {
     size_t *capacities = scene->store->track_capacities.items;
     uint32_t kept = 0;
     for (uint32_t clip = 0; clip < scene->clip_count; clip++) {
-        if (is_removed[clip]) {
+        if (is_removed_clip(&r, clip)) {
             uncount_clip(scene, clip);
         } else {
             capacities[kept] = capacities[clip];
             scene->clips[kept++] = scene->clips[clip];
         }
     }
-    scene->clip_count = kept;
+    if (kept < scene->clip_count) {
+        scene->clip_count = kept;
+        kiln_visit_scene(scene, &(kiln_visitor){.visit = renumber_reference, .user = &r});
+    }
+}
+
+void kiln_remove_clip(kiln_scene *scene, uint32_t clip)
+{
+    remove_clips(scene, (removal){NULL, clip});
+}
+
+void kiln_remove_clips(kiln_scene *scene, const bool *is_removed)
+{
+    remove_clips(scene, (removal){is_removed, KILN_NONE});
 }
 
 bool kiln_rename_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err)

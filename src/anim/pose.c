@@ -199,6 +199,9 @@ void kiln_pose_sample(kiln_pose *pose, uint32_t clip, double seconds)
     }
     kiln_pose_find_hidden(pose, ((pose_store *)pose)->hidden);
     kiln_pose_update(pose);
+    if (kiln_runtime_of(scene) && kiln_aim_nodes(kiln_runtime_of(scene), pose)) {
+        kiln_pose_update(pose);
+    }
 }
 
 void kiln_pose_update(kiln_pose *pose)

@@ -104,7 +104,7 @@ static bool add_clip(clip_mover *c, kiln_arena *arena, const kiln_clip *given)
         kiln_warn(m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name),
                   "the clip \"%.200s\" moves nothing that the model has, and is left out",
                   given->name);
-        kiln_remove_clip(target, clip);
+        target->clip_count--;
     }
     return true;
 }
