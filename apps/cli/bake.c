@@ -1,5 +1,5 @@
-/* The Webaverse animation baker's command line: every file gives one clip, on its own skeleton or on a
- * character's. */
+/* The Webaverse animation baker's command line: every file gives one clip, on its own skeleton or
+ * on a character's. */
 #include "base/table.h"
 #include "commands.h"
 #include "common/job.h"
@@ -42,14 +42,20 @@ static bool keep_first_clip(job *self, kiln_scene *scene, const char *path, kiln
         return kiln_fail(&self->ctx, KILN_ERROR_UNSUPPORTED, place, "has no animation to bake");
     }
     if (!seen || *seen != KILN_NONE) {
-        return seen && kiln_fail(&self->ctx, KILN_ERROR_INVALID, place, "has the file name of an earlier input, and clips are named after their files");
+        return seen &&
+               kiln_fail(
+                   &self->ctx, KILN_ERROR_INVALID, place,
+                   "has the file name of an earlier input, and clips are named after their files");
     }
     *seen = 0;
     kiln_warn_about(&self->ctx, KILN_WARNING_DROPPED, place, NULL, scene->clip_count - 1,
                     "only a file's first clip is baked, here \"%.200s\", and another is left out; "
-                    "convert writes them all", scene->clips[0].name);
+                    "convert writes them all",
+                    scene->clips[0].name);
     kiln_warn_about(&self->ctx, KILN_WARNING_APPROXIMATED, place, NULL,
-                    !self->inputs.clip_files.count && (scene->space.up != first->up || scene->space.metres_per_unit != first->metres_per_unit),
+                    !self->inputs.clip_files.count &&
+                        (scene->space.up != first->up ||
+                         scene->space.metres_per_unit != first->metres_per_unit),
                     "has other units or axes than the first input, and its clip keeps them");
     bool *is_later = kiln_alloc(&self->ctx.scratch, scene->clip_count, sizeof *is_later);
     if (!is_later) {
@@ -64,7 +70,8 @@ static bool keep_first_clip(job *self, kiln_scene *scene, const char *path, kiln
 
 static bool save_bundle(job *self, kiln_format format)
 {
-    return edit_list(&self->editor, self->inputs.scenes[0]) && save_scene(self, self->inputs.scenes[0], format);
+    return edit_list(&self->editor, self->inputs.scenes[0]) &&
+           save_scene(self, self->inputs.scenes[0], format);
 }
 
 static bool bake_as_given(job *self, kiln_format format)
@@ -84,8 +91,10 @@ static bool bake_as_given(job *self, kiln_format format)
     }
     ok = ok && check_patterns(&self->editor, scenes, count);
     for (size_t i = 0; ok && i < count; i++) {
-        bool is_gltf = scenes[i]->source_format == KILN_FORMAT_GLB || scenes[i]->source_format == KILN_FORMAT_GLTF;
-        ok = edit_motion(&self->editor, scenes[i]) && (!is_gltf || name_as_gltf_loader(&self->ctx, scenes[i]));
+        bool is_gltf = scenes[i]->source_format == KILN_FORMAT_GLB ||
+                       scenes[i]->source_format == KILN_FORMAT_GLTF;
+        ok = edit_motion(&self->editor, scenes[i]) &&
+             (!is_gltf || name_as_gltf_loader(&self->ctx, scenes[i]));
         if (ok && i) {
             ok = kiln_append(scenes[0], scenes[i], &self->ctx.error);
             scenes[i] = NULL;
@@ -103,7 +112,8 @@ static bool bake_for_character(job *self, kiln_format format)
     bool ok = true;
     self->editor.reversible = REVERSIBLE;
     if (self->inputs.origins.count > 1) {
-        return kiln_fail(&self->ctx, KILN_ERROR_INVALID, kiln_in_file(self->ctx.name), "matches several files, but there can be one character");
+        return kiln_fail(&self->ctx, KILN_ERROR_INVALID, kiln_in_file(self->ctx.name),
+                         "matches several files, but there can be one character");
     }
     uint32_t own_count = scenes[0]->clip_count;
     forget_missing_files(scenes[0]);
@@ -116,15 +126,17 @@ static bool bake_for_character(job *self, kiln_format format)
     }
     if (scenes[0]->clip_count < own_count + files->count) {
         return accept_warnings(self, scenes[0]) &&
-               kiln_fail(&self->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(self->ctx.name), "one of the clips moves nothing of this character");
+               kiln_fail(&self->ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(self->ctx.name),
+                         "one of the clips moves nothing of this character");
     }
     memset(is_own, true, own_count);
     kiln_remove_clips(scenes[0], is_own);
     for (uint32_t i = 0; ok && i < files->count; i++) {
         ok = kiln_rename_clip(scenes[0], i, clip_name_for(files->items[i].name), &self->ctx.error);
     }
-    return ok && check_patterns(&self->editor, scenes, 1) && edit_motion(&self->editor, scenes[0]) &&
-           name_as_gltf_loader(&self->ctx, scenes[0]) && save_bundle(self, format);
+    return ok && check_patterns(&self->editor, scenes, 1) &&
+           edit_motion(&self->editor, scenes[0]) && name_as_gltf_loader(&self->ctx, scenes[0]) &&
+           save_bundle(self, format);
 }
 
 static int run_bake(const command *self, settings *given)

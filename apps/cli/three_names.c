@@ -18,7 +18,8 @@ static const char *unique_name(namer *n, const char *name)
         key[size] = (char)(kiln_is_space(*at) ? '_' : *at);
         size += !strchr("[].:/", *at);
     }
-    uint32_t *repeats = key ? kiln_table_at(&n->ctx->scratch, &n->uses, (kiln_span){key, size}) : NULL;
+    uint32_t *repeats =
+        key ? kiln_table_at(&n->ctx->scratch, &n->uses, (kiln_span){key, size}) : NULL;
     if (!repeats) {
         return NULL;
     }
@@ -31,7 +32,8 @@ static const uint32_t *walk_order(const namer *n)
 {
     const kiln_scene *scene = n->scene;
     uint32_t *sizes = kiln_alloc_zeroed(&n->ctx->scratch, scene->node_count, sizeof *sizes);
-    uint32_t *next = kiln_alloc_zeroed(&n->ctx->scratch, (size_t)scene->node_count + 1, sizeof *next);
+    uint32_t *next =
+        kiln_alloc_zeroed(&n->ctx->scratch, (size_t)scene->node_count + 1, sizeof *next);
     uint32_t *order = kiln_alloc(&n->ctx->scratch, scene->node_count, sizeof *order);
     if (!sizes || !next || !order) {
         return NULL;
@@ -43,7 +45,8 @@ static const uint32_t *walk_order(const namer *n)
         }
     }
     for (uint32_t i = 0; i < scene->node_count; i++) {
-        uint32_t *place = &next[scene->nodes[i].parent == KILN_NONE ? scene->node_count : scene->nodes[i].parent];
+        uint32_t *place =
+            &next[scene->nodes[i].parent == KILN_NONE ? scene->node_count : scene->nodes[i].parent];
         order[*place] = i;
         next[i] = *place + 1;
         *place += sizes[i];
@@ -68,7 +71,8 @@ static bool name_primitives(namer *n, uint32_t node)
     kiln_scene *scene = n->scene;
     uint32_t index = scene->nodes[node].mesh;
     const kiln_mesh *mesh = &scene->meshes[index];
-    const char *wanted = *mesh->name ? mesh->name : kiln_format_text(&n->ctx->scratch, "mesh_%u", index);
+    const char *wanted =
+        *mesh->name ? mesh->name : kiln_format_text(&n->ctx->scratch, "mesh_%u", index);
     bool is_split = mesh->morph_count && mesh->primitive_count > 1;
     n->first_parts[node] = is_split ? scene->node_count : 0;
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
@@ -78,7 +82,8 @@ static bool name_primitives(namer *n, uint32_t node)
             return false;
         }
         scene->nodes[part].mesh = index;
-        if (!*scene->nodes[node].name && mesh->primitive_count == 1 && *mesh->name && name == wanted) {
+        if (!*scene->nodes[node].name && mesh->primitive_count == 1 && *mesh->name &&
+            name == wanted) {
             scene->nodes[node].name = name;
         }
     }
@@ -108,7 +113,9 @@ static bool share_morph_tracks(const namer *n, uint32_t clip)
 bool name_as_gltf_loader(kiln_context *ctx, kiln_scene *scene)
 {
     uint32_t count = scene->node_count;
-    namer n = {.ctx = ctx, .scene = scene, .first_parts = kiln_alloc_zeroed(&ctx->scratch, count, sizeof *n.first_parts)};
+    namer n = {.ctx = ctx,
+               .scene = scene,
+               .first_parts = kiln_alloc_zeroed(&ctx->scratch, count, sizeof *n.first_parts)};
     const uint32_t *order = walk_order(&n);
     bool ok = n.first_parts && order;
     if (ok && scene->subscene_count && *scene->subscenes[0].name) {

@@ -6,8 +6,8 @@
 
 #include <meshkiln/build.h>
 
-/* Numbers the names that repeat, and gives each primitive of a morphed mesh a node and tracks of its
- * own. The scene is then good only for writing a bundle. */
+/* Numbers the names that repeat, and gives each primitive of a morphed mesh a node and tracks of
+ * its own. The scene is then good only for writing a bundle. */
 bool name_as_gltf_loader(kiln_context *ctx, kiln_scene *scene);
 
 #endif

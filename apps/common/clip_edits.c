@@ -17,26 +17,33 @@ static const char *name_of_copy(const clip_editor *editor, copy_kind kind, const
 {
     const clip_settings *given = editor->given->clip;
     bool is_copied = matches_any_clip(kind == MIRRORED ? &given->mirrored : &given->reversed, name);
-    for (const char *const *other = editor->reversible; kind == REVERSED && other && *other; other++) {
+    for (const char *const *other = editor->reversible; kind == REVERSED && other && *other;
+         other++) {
         is_copied = is_copied || strcmp(*other, name) == 0;
     }
     kiln_span stem = without_extension(name);
-    return is_copied ? kiln_format_text(&editor->ctx->scratch, "%.*s %s%s", (int)stem.size, stem.data,
-                                        kind == MIRRORED ? "mirror" : "reverse", kiln_span_end(stem)) : name;
+    return is_copied
+               ? kiln_format_text(&editor->ctx->scratch, "%.*s %s%s", (int)stem.size, stem.data,
+                                  kind == MIRRORED ? "mirror" : "reverse", kiln_span_end(stem))
+               : name;
 }
 
-static bool fail_to_match(const clip_editor *editor, const name_list *names, const char *option, kiln_span pattern, const char *problem)
+static bool fail_to_match(const clip_editor *editor, const name_list *names, const char *option,
+                          kiln_span pattern, const char *problem)
 {
     const char *shown = "";
     for (size_t i = 0; shown && i < names->count && i <= MAX_NAMES_SHOWN; i++) {
-        shown = kiln_format_text(&editor->ctx->scratch, i == MAX_NAMES_SHOWN ? "%s%s..." : "%s%s\"%.60s\"", shown, i ? ", " : "", names->items[i]);
+        shown = kiln_format_text(&editor->ctx->scratch,
+                                 i == MAX_NAMES_SHOWN ? "%s%s..." : "%s%s\"%.60s\"", shown,
+                                 i ? ", " : "", names->items[i]);
     }
-    return shown && kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name), "%s: %s \"%.*s\"; %s%s", option,
-                              problem, KILN_SHOW(pattern), names->count ? "there are " : "the model has no animation", shown);
+    return shown && kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name),
+                              "%s: %s \"%.*s\"; %s%s", option, problem, KILN_SHOW(pattern),
+                              names->count ? "there are " : "the model has no animation", shown);
 }
 
-static bool check_option(const clip_editor *editor, const name_list *names, const char *option, const word_list *values,
-                         kiln_span (*pattern_in)(const char *value))
+static bool check_option(const clip_editor *editor, const name_list *names, const char *option,
+                         const word_list *values, kiln_span (*pattern_in)(const char *value))
 {
     for (size_t i = 0; i < values->count; i++) {
         kiln_span pattern = pattern_in(values->words[i]);
@@ -54,9 +61,12 @@ static bool check_option(const clip_editor *editor, const name_list *names, cons
 /* Exporters add takes in which nothing moves, such as Mixamo's "Take 001". */
 static bool is_still(const kiln_scene *scene, const kiln_clip *clip)
 {
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count; track++) {
+    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
+         track++) {
         size_t width = track->property == KILN_ROTATION ? 4 : 3;
-        width = track->property == KILN_MORPH_WEIGHTS ? scene->meshes[scene->nodes[track->node].mesh].morph_count : width;
+        width = track->property == KILN_MORPH_WEIGHTS
+                    ? scene->meshes[scene->nodes[track->node].mesh].morph_count
+                    : width;
         for (size_t i = width; i < track->key_count * width; i++) {
             if (track->values[i] != track->values[i - width]) {
                 return false;
@@ -68,7 +78,8 @@ static bool is_still(const kiln_scene *scene, const kiln_clip *clip)
 
 static bool is_split_by(const kiln_scene *scene, uint32_t clip, const char *split)
 {
-    return matches_clip(pattern_before_value(range_of_split(split)), scene->clips[clip].name) && !is_still(scene, &scene->clips[clip]);
+    return matches_clip(pattern_before_value(range_of_split(split)), scene->clips[clip].name) &&
+           !is_still(scene, &scene->clips[clip]);
 }
 
 static bool is_split(const clip_settings *given, const kiln_scene *scene, uint32_t clip)
@@ -81,7 +92,8 @@ static bool is_split(const clip_settings *given, const kiln_scene *scene, uint32
 }
 
 /* A split has one source, since its part has one name. */
-static bool check_split(const clip_editor *editor, kiln_scene *const *scenes, size_t count, const char *split)
+static bool check_split(const clip_editor *editor, kiln_scene *const *scenes, size_t count,
+                        const char *split)
 {
     name_list all = {0};
     size_t sources = 0;
@@ -94,11 +106,13 @@ static bool check_split(const clip_editor *editor, kiln_scene *const *scenes, si
         }
     }
     return sources == 1 || fail_to_match(editor, &all, "--split", kiln_span_of(split),
-                                         sources ? "say which clip to cut, as NAME=CLIP=A:B, in" : "no clip that moves matches");
+                                         sources ? "say which clip to cut, as NAME=CLIP=A:B, in"
+                                                 : "no clip that moves matches");
 }
 
 /* The clips' names after splitting. */
-static bool list_names(const clip_editor *editor, kiln_scene *const *scenes, size_t count, name_list *names)
+static bool list_names(const clip_editor *editor, kiln_scene *const *scenes, size_t count,
+                       name_list *names)
 {
     const clip_settings *given = editor->given->clip;
     kiln_arena *scratch = &editor->ctx->scratch;
@@ -108,15 +122,18 @@ static bool list_names(const clip_editor *editor, kiln_scene *const *scenes, siz
         for (uint32_t c = 0; ok && c < scenes[s]->clip_count; c++) {
             const char *name = scenes[s]->clips[c].name;
             ok = is_split(given, scenes[s], c) ||
-                 (KILN_APPEND(scratch, names, name) && (!given->splits.count || kiln_unique_name(scratch, &taken, name)));
+                 (KILN_APPEND(scratch, names, name) &&
+                  (!given->splits.count || kiln_unique_name(scratch, &taken, name)));
         }
     }
     for (size_t i = 0; ok && i < given->splits.count; i++) {
         const char *name = kiln_span_copy(scratch, name_of_split(given->splits.words[i]));
         if (name && kiln_table_get(&taken, kiln_span_of(name)) != KILN_NONE) {
-            return kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name), "--split would give two clips the name \"%.200s\"", name);
+            return kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name),
+                             "--split would give two clips the name \"%.200s\"", name);
         }
-        ok = name && check_split(editor, scenes, count, given->splits.words[i]) && kiln_unique_name(scratch, &taken, name) && KILN_APPEND(scratch, names, name);
+        ok = name && check_split(editor, scenes, count, given->splits.words[i]) &&
+             kiln_unique_name(scratch, &taken, name) && KILN_APPEND(scratch, names, name);
     }
     return ok;
 }
@@ -132,15 +149,18 @@ static const char *value_for(const word_list *values, const char *name)
     return NULL;
 }
 
-static void warn_of_overridden(const clip_editor *editor, const name_list *names, const char *option, const word_list *values, const char *advice)
+static void warn_of_overridden(const clip_editor *editor, const name_list *names,
+                               const char *option, const word_list *values, const char *advice)
 {
     for (size_t i = 0; i < values->count; i++) {
         size_t at = 0;
         while (at < names->count && value_for(values, names->items[at]) != values->words[i]) {
             at++;
         }
-        kiln_warn_about(editor->ctx, KILN_WARNING_DROPPED, kiln_in_file(editor->ctx->name), option, at == names->count,
-                        "%s %.200s has no effect, since a later one matches the same clips%s", option, values->words[i], advice);
+        kiln_warn_about(editor->ctx, KILN_WARNING_DROPPED, kiln_in_file(editor->ctx->name), option,
+                        at == names->count,
+                        "%s %.200s has no effect, since a later one matches the same clips%s",
+                        option, values->words[i], advice);
     }
 }
 
@@ -191,7 +211,9 @@ static bool add_parts(const clip_editor *editor, kiln_scene *scene)
             continue;
         }
         const char *name = kiln_span_copy(&editor->ctx->scratch, name_of_split(split));
-        uint32_t part = name ? kiln_copy_clip(scene, (uint32_t)(i % count), name, &editor->ctx->error) : KILN_NONE;
+        uint32_t part =
+            name ? kiln_copy_clip(scene, (uint32_t)(i % count), name, &editor->ctx->error)
+                 : KILN_NONE;
         if (part == KILN_NONE || !trim(editor, scene, part, split)) {
             return false;
         }
@@ -215,7 +237,8 @@ static bool drop_unwanted(const clip_editor *editor, kiln_scene *scene, uint32_t
             return false;
         }
         is_unwanted[c] = (c < whole_count && is_split(editor->given->clip, scene, c)) ||
-                         !(is_chosen(editor, name) || is_chosen(editor, mirrored) || is_chosen(editor, reversed));
+                         !(is_chosen(editor, name) || is_chosen(editor, mirrored) ||
+                           is_chosen(editor, reversed));
     }
     kiln_remove_clips(scene, is_unwanted);
     return true;
@@ -227,7 +250,8 @@ static bool is_passed_over(const kiln_scene *scene, uint32_t clip, const char *r
     double span[2];
     parse_range(range, span);
     bool is_named = kiln_span_is(pattern_before_value(range), scene->clips[clip].name);
-    return !is_named && kiln_clip_duration(&scene->clips[clip]) < span[0] && is_still(scene, &scene->clips[clip]);
+    return !is_named && kiln_clip_duration(&scene->clips[clip]) < span[0] &&
+           is_still(scene, &scene->clips[clip]);
 }
 
 static bool edit_timing(const clip_editor *editor, kiln_scene *scene, uint32_t clip)
@@ -248,13 +272,16 @@ static bool edit_timing(const clip_editor *editor, kiln_scene *scene, uint32_t c
 
 bool apply_root_motion(const settings *given, kiln_scene *scene, kiln_error *err)
 {
-    return !scene->clip_count || (given->clip->root_path ? kiln_set_root_path : kiln_set_root_motion)(scene, given->clip->root_motion, err);
+    return !scene->clip_count ||
+           (given->clip->root_path ? kiln_set_root_path
+                                   : kiln_set_root_motion)(scene, given->clip->root_motion, err);
 }
 
 static bool reduce(clip_editor *editor, kiln_scene *scene)
 {
     kiln_reduction result;
-    if (!kiln_reduce_clips(scene, editor->given->clip->tolerance / 1000, editor->given->load.jobs, &result, &editor->ctx->error)) {
+    if (!kiln_reduce_clips(scene, editor->given->clip->tolerance / 1000, editor->given->load.jobs,
+                           &result, &editor->ctx->error)) {
         return false;
     }
     editor->reduction.bytes_before += result.bytes_before;
@@ -280,7 +307,8 @@ bool edit_motion(clip_editor *editor, kiln_scene *scene)
 }
 
 /* No copy is made if a clip already has its name. */
-static bool add_copy(const clip_editor *editor, kiln_scene *scene, kiln_table *names, copy_kind kind, uint32_t clip)
+static bool add_copy(const clip_editor *editor, kiln_scene *scene, kiln_table *names,
+                     copy_kind kind, uint32_t clip)
 {
     kiln_error *err = &editor->ctx->error;
     const char *name = name_of_copy(editor, kind, scene->clips[clip].name);
@@ -289,7 +317,8 @@ static bool add_copy(const clip_editor *editor, kiln_scene *scene, kiln_table *n
         return owner != NULL;
     }
     *owner = kiln_copy_clip(scene, clip, name, err);
-    return *owner != KILN_NONE && (kind == MIRRORED ? kiln_mirror_clip : kiln_reverse_clip)(scene, *owner, err);
+    return *owner != KILN_NONE &&
+           (kind == MIRRORED ? kiln_mirror_clip : kiln_reverse_clip)(scene, *owner, err);
 }
 
 static bool add_copies(const clip_editor *editor, kiln_scene *scene)
@@ -297,7 +326,8 @@ static bool add_copies(const clip_editor *editor, kiln_scene *scene)
     uint32_t count = scene->clip_count;
     kiln_table names = {0};
     for (uint32_t c = count; c-- > 0;) {
-        uint32_t *owner = kiln_table_at(&editor->ctx->scratch, &names, kiln_span_of(scene->clips[c].name));
+        uint32_t *owner =
+            kiln_table_at(&editor->ctx->scratch, &names, kiln_span_of(scene->clips[c].name));
         if (!owner) {
             return false;
         }
@@ -315,11 +345,13 @@ static bool add_copies(const clip_editor *editor, kiln_scene *scene)
 }
 
 /* Clips may share a name that they came with, but not one that --rename gave. */
-static bool check_new_names(const clip_editor *editor, const kiln_scene *scene, const bool *is_renamed)
+static bool check_new_names(const clip_editor *editor, const kiln_scene *scene,
+                            const bool *is_renamed)
 {
     kiln_table counts = {0};
     for (uint32_t c = 0; c < scene->clip_count; c++) {
-        uint32_t *count = kiln_table_at(&editor->ctx->scratch, &counts, kiln_span_of(scene->clips[c].name));
+        uint32_t *count =
+            kiln_table_at(&editor->ctx->scratch, &counts, kiln_span_of(scene->clips[c].name));
         if (!count) {
             return false;
         }
@@ -329,7 +361,8 @@ static bool check_new_names(const clip_editor *editor, const kiln_scene *scene, 
         uint32_t count = kiln_table_get(&counts, kiln_span_of(scene->clips[c].name));
         if (is_renamed[c] && count > 1) {
             return kiln_fail(editor->ctx, KILN_ERROR_INVALID, kiln_in_file(editor->ctx->name),
-                             "--rename would give %u clips the name \"%.200s\"", count, scene->clips[c].name);
+                             "--rename would give %u clips the name \"%.200s\"", count,
+                             scene->clips[c].name);
         }
     }
     return true;
@@ -338,12 +371,18 @@ static bool check_new_names(const clip_editor *editor, const kiln_scene *scene, 
 static bool rename_clips(const clip_editor *editor, kiln_scene *scene)
 {
     const word_list *renamings = &editor->given->clip->renamings;
-    bool *is_renamed = kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_renamed);
+    bool *is_renamed =
+        kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_renamed);
     for (uint32_t c = 0; is_renamed && c < scene->clip_count; c++) {
         for (size_t i = 0; i < renamings->count && !is_renamed[c]; i++) {
-            is_renamed[c] = matches_clip(pattern_before_value(renamings->words[i]), scene->clips[c].name);
-            const char *name = is_renamed[c] ? renamed_clip(&editor->ctx->scratch, renamings->words[i], scene->clips[c].name) : "";
-            if (!name || (is_renamed[c] && !kiln_rename_clip(scene, c, name, &editor->ctx->error))) {
+            is_renamed[c] =
+                matches_clip(pattern_before_value(renamings->words[i]), scene->clips[c].name);
+            const char *name =
+                is_renamed[c]
+                    ? renamed_clip(&editor->ctx->scratch, renamings->words[i], scene->clips[c].name)
+                    : "";
+            if (!name ||
+                (is_renamed[c] && !kiln_rename_clip(scene, c, name, &editor->ctx->error))) {
                 return false;
             }
         }
@@ -357,7 +396,8 @@ bool edit_list(clip_editor *editor, kiln_scene *scene)
     if (!add_copies(editor, scene)) {
         return false;
     }
-    bool *is_unwanted = kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
+    bool *is_unwanted =
+        kiln_alloc_zeroed(&editor->ctx->scratch, scene->clip_count, sizeof *is_unwanted);
     if (!is_unwanted) {
         return false;
     }

@@ -18,12 +18,14 @@ static const char *add_trim_option(const char *value, void *field)
 static const char *add_split_option(const char *value, void *field)
 {
     return name_of_split(value).size && parse_range(range_of_split(value), (double[2]){0})
-               ? add_text(value, field) : "a name, a start and a later end in seconds, as in walk=0.5:2";
+               ? add_text(value, field)
+               : "a name, a start and a later end in seconds, as in walk=0.5:2";
 }
 
 static const char *add_speed_option(const char *value, void *field)
 {
-    return parse_speed(value) > 0 ? add_text(value, field) : "a factor above 0, as in 2 or walk=0.5";
+    return parse_speed(value) > 0 ? add_text(value, field)
+                                  : "a factor above 0, as in 2 or walk=0.5";
 }
 
 static const char *set_root_motion_mode(const char *value, void *field)
@@ -58,23 +60,30 @@ static int check_options(const command *self, settings *given)
 static const option_spec OPTIONS[] = {
     {"--clip", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(clips),
      "keep only these clips; may be repeated, like the next seven"},
-    {"--rename", 0, FOR_CLIPS, "OLD=NEW", add_rename_option, FIELD(renamings), "rename clips; a * in NEW is what the * in OLD matched"},
-    {"--split", 0, FOR_CLIPS, "NAME=A:B", add_split_option, FIELD(splits), "cut a clip into named parts; NAME=CLIP=A:B says which"},
+    {"--rename", 0, FOR_CLIPS, "OLD=NEW", add_rename_option, FIELD(renamings),
+     "rename clips; a * in NEW is what the * in OLD matched"},
+    {"--split", 0, FOR_CLIPS, "NAME=A:B", add_split_option, FIELD(splits),
+     "cut a clip into named parts; NAME=CLIP=A:B says which"},
     {"--trim", 0, FOR_CLIPS, "[PATTERN=]A:B", add_trim_option, FIELD(trims),
      "keep the part from A to B seconds"},
-    {"--speed", 0, FOR_CLIPS, "[PATTERN=]FACTOR", add_speed_option, FIELD(speeds), "play this many times as fast"},
-    {"--loop", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(looped), "blend the ends, to loop without a jump"},
-    {"--mirror", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(mirrored), "add copies with left for right, called \"NAME mirror\""},
+    {"--speed", 0, FOR_CLIPS, "[PATTERN=]FACTOR", add_speed_option, FIELD(speeds),
+     "play this many times as fast"},
+    {"--loop", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(looped),
+     "blend the ends, to loop without a jump"},
+    {"--mirror", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(mirrored),
+     "add copies with left for right, called \"NAME mirror\""},
     {"--reverse", 0, FOR_CLIPS, "PATTERN", add_text, FIELD(reversed),
      "add reversed copies, called \"NAME reverse\""},
     {"--fps", 0, FOR_CLIPS, "RATE", set_positive, FIELD(fps),
      "resample clips at this many keys a second"},
     {"--root-motion", 0, FOR_CLIPS | FOR_PICTURES, "MODE", set_root_motion_mode, FIELD(root_motion),
      "keep, in-place, or root to move the travel to a new joint"},
-    {"--root-path", 0, FOR_CLIPS | FOR_PICTURES, NULL, set_flag, FIELD(root_path), "let --root-motion follow the curved path and the facing"},
+    {"--root-path", 0, FOR_CLIPS | FOR_PICTURES, NULL, set_flag, FIELD(root_path),
+     "let --root-motion follow the curved path and the facing"},
     {"--tolerance", 0, FOR_CLIPS, "MM", set_millimetres, FIELD(tolerance),
      "drop keys while no joint moves further than this"},
     {0},
 };
 
-const option_group clip_options = {.options = OPTIONS, .settings_size = sizeof(clip_settings), .finish = check_options};
+const option_group clip_options = {
+    .options = OPTIONS, .settings_size = sizeof(clip_settings), .finish = check_options};

@@ -12,7 +12,9 @@ enum { MAX_NAME_SIZE = 1024 };
 kiln_span without_extension(const char *name)
 {
     kiln_span whole = kiln_span_of(name);
-    return kiln_format_from_path(name) ? kiln_span_between(name, kiln_span_end(kiln_path_stem(whole))) : whole;
+    return kiln_format_from_path(name)
+               ? kiln_span_between(name, kiln_span_end(kiln_path_stem(whole)))
+               : whole;
 }
 
 static bool matches_text(kiln_span pattern, kiln_span text)
@@ -26,7 +28,8 @@ static bool matches_text(kiln_span pattern, kiln_span text)
 
 bool matches_clip(kiln_span pattern, const char *name)
 {
-    return matches_text(pattern, kiln_span_of(name)) || matches_text(pattern, without_extension(name));
+    return matches_text(pattern, kiln_span_of(name)) ||
+           matches_text(pattern, without_extension(name));
 }
 
 bool matches_any_clip(const word_list *patterns, const char *name)
@@ -63,7 +66,8 @@ bool parse_range(const char *text, double span[2])
     kiln_span start = kiln_take_until(&end, ':');
     span[0] = 0;
     span[1] = INFINITY;
-    if (!has_colon || (start.size && !parse_number(start, &span[0])) || (end.size && !parse_number(end, &span[1]))) {
+    if (!has_colon || (start.size && !parse_number(start, &span[0])) ||
+        (end.size && !parse_number(end, &span[1]))) {
         return false;
     }
     return span[0] >= 0 && span[1] > span[0];
@@ -90,7 +94,8 @@ const char *range_of_split(const char *text)
 static bool find_capture(kiln_span before, kiln_span after, kiln_span name, kiln_span *out)
 {
     size_t start = 0;
-    while (start <= name.size && start < MAX_NAME_SIZE && !matches_text(before, (kiln_span){name.data, start})) {
+    while (start <= name.size && start < MAX_NAME_SIZE &&
+           !matches_text(before, (kiln_span){name.data, start})) {
         start++;
     }
     for (size_t end = name.size + 1; end-- > start && name.size - end < MAX_NAME_SIZE;) {
@@ -120,5 +125,6 @@ const char *renamed_clip(kiln_arena *arena, const char *renaming, const char *na
     if (!find_capture(before, after, capture, &capture)) {
         find_capture(before, after, without_extension(name), &capture);
     }
-    return kiln_format_text(arena, "%.*s%.*s%s", (int)(slot - wanted), wanted, (int)capture.size, capture.data, slot + 1);
+    return kiln_format_text(arena, "%.*s%.*s%s", (int)(slot - wanted), wanted, (int)capture.size,
+                            capture.data, slot + 1);
 }

@@ -1,5 +1,5 @@
-/* Editing clips. Times are seconds, and pointer tracks are edited with the others. After a failure the scene is still
- * valid, but may be partly edited. */
+/* Editing clips. Times are seconds, and pointer tracks are edited with the others. After a failure
+ * the scene is still valid, but may be partly edited. */
 #ifndef MESHKILN_EDIT_H
 #define MESHKILN_EDIT_H
 
@@ -72,7 +72,8 @@ KILN_API bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, 
 
 /* The same for all clips, on `jobs` threads, or one per core for 0. The result does not depend on
  * their number. This is faster than a call for each clip. */
-KILN_API bool kiln_reduce_clips(kiln_scene *scene, double metres, uint32_t jobs, kiln_reduction *out, kiln_error *err);
+KILN_API bool kiln_reduce_clips(kiln_scene *scene, double metres, uint32_t jobs,
+                                kiln_reduction *out, kiln_error *err);
 
 #ifdef __cplusplus
 }

@@ -14,7 +14,8 @@ static const double TIME_EPSILON = 6e-5;
 static void uncount_clip(kiln_scene *scene, uint32_t clip)
 {
     for (size_t i = 0; i < kiln_count_all_tracks(&scene->clips[clip]); i++) {
-        kiln_uncount_keys(scene, kiln_get_any_track(scene, &scene->clips[clip], i, &(size_t){0}).key_count);
+        kiln_uncount_keys(
+            scene, kiln_get_any_track(scene, &scene->clips[clip], i, &(size_t){0}).key_count);
     }
 }
 
@@ -29,7 +30,8 @@ static bool is_removed_clip(const removal *r, uint32_t clip)
     return r->is_removed ? r->is_removed[clip] : clip == r->clip;
 }
 
-/* Only a file's preserved extensions refer to clips, so counting needs no table, and cannot fail. */
+/* Only a file's preserved extensions refer to clips, so counting needs no table, and cannot fail.
+ */
 static void renumber_reference(void *user, kiln_element_kind target, uint32_t *index)
 {
     uint32_t clip = *index;
@@ -42,6 +44,7 @@ static void renumber_reference(void *user, kiln_element_kind target, uint32_t *i
 
 static void remove_clips(kiln_scene *scene, removal r)
 {
+    static atomic_size_t stamps; /* counts down, away from those of kiln_remap_scene() */
     size_t *capacities = scene->store->track_capacities.items;
     uint32_t kept = 0;
     for (uint32_t clip = 0; clip < scene->clip_count; clip++) {
@@ -54,7 +57,8 @@ static void remove_clips(kiln_scene *scene, removal r)
     }
     if (kept < scene->clip_count) {
         scene->clip_count = kept;
-        kiln_visit_scene(scene, &(kiln_visitor){.visit = renumber_reference, .user = &r});
+        kiln_visit_scene(
+            scene, &(kiln_visitor){.visit = renumber_reference, .user = &r, .stamp = --stamps});
     }
 }
 
@@ -83,8 +87,12 @@ bool kiln_rename_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_e
 uint32_t kiln_copy_clip(kiln_scene *scene, uint32_t clip, const char *name, kiln_error *err)
 {
     kiln_context ctx;
-    const char *text = kiln_start_edit(&ctx, scene, clip) ? kiln_scene_text(scene, kiln_span_of(name ? name : "")) : NULL;
-    uint32_t copy = text ? kiln_import_element(&ctx, scene, scene, KILN_ELEMENT_CLIP, clip, &(kiln_remap){0}) : KILN_NONE;
+    const char *text = kiln_start_edit(&ctx, scene, clip)
+                           ? kiln_scene_text(scene, kiln_span_of(name ? name : ""))
+                           : NULL;
+    uint32_t copy =
+        text ? kiln_import_element(&ctx, scene, scene, KILN_ELEMENT_CLIP, clip, &(kiln_remap){0})
+             : KILN_NONE;
     if (copy != KILN_NONE) {
         scene->clips[copy].name = text;
     }
@@ -98,19 +106,22 @@ typedef struct timing {
 
 typedef bool track_edit(kiln_key_list *keys, const kiln_track *track, timing when);
 
-static bool edit_track(kiln_context *ctx, kiln_scene *scene, kiln_clip *clip, size_t index, track_edit *edit, timing when)
+static bool edit_track(kiln_context *ctx, kiln_scene *scene, kiln_clip *clip, size_t index,
+                       track_edit *edit, timing when)
 {
     size_t width = 0;
     kiln_track track = kiln_get_any_track(scene, clip, index, &width);
     kiln_key_list keys;
-    if (!kiln_start_keys(&keys, ctx, scene, width) || !edit(&keys, &track, when) || !kiln_finish_keys(&keys, &track)) {
+    if (!kiln_start_keys(&keys, ctx, scene, width) || !edit(&keys, &track, when) ||
+        !kiln_finish_keys(&keys, &track)) {
         return false;
     }
     kiln_set_any_track(clip, index, &track);
     return true;
 }
 
-static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, track_edit *edit, timing when)
+static bool edit_tracks(kiln_context *ctx, kiln_scene *scene, uint32_t clip, track_edit *edit,
+                        timing when)
 {
     size_t count = kiln_count_all_tracks(&scene->clips[clip]);
     bool ok = true;
@@ -217,10 +228,13 @@ bool kiln_set_clip_speed(kiln_scene *scene, uint32_t clip, double factor, kiln_e
 {
     kiln_context ctx;
     bool ok = kiln_start_edit(&ctx, scene, clip);
-    if (ok && !(factor > 0 && isfinite(factor) && kiln_clip_duration(&scene->clips[clip]) / factor < FLT_MAX / 2)) {
-        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name), "the speed is %g, but must be above 0 and give a finite length", factor);
+    if (ok && !(factor > 0 && isfinite(factor) &&
+                kiln_clip_duration(&scene->clips[clip]) / factor < FLT_MAX / 2)) {
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                       "the speed is %g, but must be above 0 and give a finite length", factor);
     }
-    return kiln_context_finish(&ctx, ok && edit_tracks(&ctx, scene, clip, retime_track, (timing){.rate = factor}), err);
+    return kiln_context_finish(
+        &ctx, ok && edit_tracks(&ctx, scene, clip, retime_track, (timing){.rate = factor}), err);
 }
 
 static bool resample_track(kiln_key_list *keys, const kiln_track *track, timing when)

@@ -98,7 +98,8 @@ size_t kiln_count_all_tracks(const kiln_clip *clip)
     return (size_t)clip->track_count + clip->pointer_track_count;
 }
 
-kiln_track kiln_get_any_track(const kiln_scene *scene, const kiln_clip *clip, size_t index, size_t *width)
+kiln_track kiln_get_any_track(const kiln_scene *scene, const kiln_clip *clip, size_t index,
+                              size_t *width)
 {
     if (index < clip->track_count) {
         *width = kiln_track_width(scene, &clip->tracks[index]);

@@ -37,7 +37,8 @@ bool kiln_track_is_constant(const kiln_scene *scene, const kiln_track *track);
 
 /* Edits of timing treat a clip's tracks and then its pointer tracks as one list. */
 size_t kiln_count_all_tracks(const kiln_clip *clip);
-kiln_track kiln_get_any_track(const kiln_scene *scene, const kiln_clip *clip, size_t index, size_t *width);
+kiln_track kiln_get_any_track(const kiln_scene *scene, const kiln_clip *clip, size_t index,
+                              size_t *width);
 void kiln_set_any_track(kiln_clip *clip, size_t index, const kiln_track *keys);
 
 #endif

@@ -20,10 +20,13 @@ typedef struct looper {
     kiln_vec3 *travels; /* by node: the part of its translation's change that is kept */
 } looper;
 
-static kiln_vec3 own_travel(const kiln_scene *scene, const kiln_world *starts, const kiln_track *track)
+static kiln_vec3 own_travel(const kiln_scene *scene, const kiln_world *starts,
+                            const kiln_track *track)
 {
     uint32_t parent = scene->nodes[track->node].parent;
-    kiln_vec3 change = kiln_subtract(kiln_vec3_of_floats(track->values + 3 * ((size_t)track->key_count - 1)), kiln_vec3_of_floats(track->values));
+    kiln_vec3 change =
+        kiln_subtract(kiln_vec3_of_floats(track->values + 3 * ((size_t)track->key_count - 1)),
+                      kiln_vec3_of_floats(track->values));
     change = parent == KILN_NONE ? change : kiln_transform_vector(&starts[parent].matrix, change);
     return kiln_reject(change, kiln_axis_vector(scene->space.up));
 }
@@ -50,10 +53,13 @@ static bool find_travels(looper *l, const kiln_clip *clip)
         uint32_t parent = scene->nodes[n].parent;
         if (in_chain[n] && tracks[n].of[KILN_TRANSLATION]) {
             kiln_vec3 travel = own_travel(scene, starts, tracks[n].of[KILN_TRANSLATION]);
-            l->travels[n] = sizes[n] > 0 && kiln_length(travel) > MIN_TRAVEL * sizes[n] ? travel : (kiln_vec3){0};
+            l->travels[n] = sizes[n] > 0 && kiln_length(travel) > MIN_TRAVEL * sizes[n]
+                                ? travel
+                                : (kiln_vec3){0};
         }
         if (parent != KILN_NONE) {
-            double length = kiln_length(kiln_subtract(kiln_world_position(&starts[n]), kiln_world_position(&starts[parent])));
+            double length = kiln_length(kiln_subtract(kiln_world_position(&starts[n]),
+                                                      kiln_world_position(&starts[parent])));
             sizes[parent] = fmax(sizes[parent], sizes[n] + (in_chain[n] ? 0 : length));
             below[parent] = in_chain[n] ? kiln_add(below[n], l->travels[n]) : below[parent];
         }
@@ -64,7 +70,8 @@ static bool find_travels(looper *l, const kiln_clip *clip)
             continue;
         }
         kiln_vec3 travel = own_travel(scene, starts, tracks[n].of[KILN_TRANSLATION]);
-        if (!in_chain[n] && kiln_length(kiln_subtract(travel, below[parent])) < kiln_length(travel)) {
+        if (!in_chain[n] &&
+            kiln_length(kiln_subtract(travel, below[parent])) < kiln_length(travel)) {
             l->travels[n] = below[parent];
         }
         kiln_matrix inverse = kiln_matrix_inverse(&starts[parent].matrix);
@@ -80,13 +87,15 @@ static bool put_blend_keys(const looper *l, kiln_key_list *keys, const kiln_trac
     size_t key = 0;
     bool ok = true;
     for (size_t i = 0; ok && i <= 2 * steps + 1; i++) {
-        double time = i <= steps ? l->blend * (double)i / (double)steps
-                                 : l->duration - l->blend * (double)(2 * steps + 1 - i) / (double)steps;
+        double time = i <= steps
+                          ? l->blend * (double)i / (double)steps
+                          : l->duration - l->blend * (double)(2 * steps + 1 - i) / (double)steps;
         for (; ok && key < track->key_count && track->times[key] < time + 1e-4; key++) {
             ok = kiln_put_key(keys, track->times[key], track->values + key * keys->width);
         }
         bool is_end = i == 0 || i == 2 * steps + 1;
-        if (ok && (!keys->times.count || time - keys->times.items[keys->times.count - 1] > (is_end ? 1e-4 : 0.5 / BLEND_RATE))) {
+        if (ok && (!keys->times.count || time - keys->times.items[keys->times.count - 1] >
+                                             (is_end ? 1e-4 : 0.5 / BLEND_RATE))) {
             ok = kiln_put_sample(keys, time, track, time);
         }
     }
@@ -111,11 +120,14 @@ static bool close_track(const looper *l, kiln_track *track, size_t width)
     for (size_t key = 0; key < keys.times.count; key++) {
         double from_start = keys.times.items[key] - keys.times.items[0];
         double to_end = keys.times.items[keys.times.count - 1] - keys.times.items[key];
-        double share = (kiln_smooth_step(to_end, 0, l->blend) - kiln_smooth_step(from_start, 0, l->blend)) / 2;
+        double share =
+            (kiln_smooth_step(to_end, 0, l->blend) - kiln_smooth_step(from_start, 0, l->blend)) / 2;
         float *value = keys.values.items + key * width;
         if (track->property == KILN_ROTATION) {
-            kiln_quat change = kiln_quat_relative(kiln_quat_of_floats(first), kiln_quat_of_floats(last));
-            kiln_quat offset = kiln_quat_slerp(KILN_NO_ROTATION, share < 0 ? kiln_quat_inverse(change) : change, fabs(share));
+            kiln_quat change =
+                kiln_quat_relative(kiln_quat_of_floats(first), kiln_quat_of_floats(last));
+            kiln_quat offset = kiln_quat_slerp(
+                KILN_NO_ROTATION, share < 0 ? kiln_quat_inverse(change) : change, fabs(share));
             kiln_quat_store_floats(kiln_quat_multiply(kiln_quat_of_floats(value), offset), value);
             continue;
         }
@@ -133,7 +145,8 @@ bool kiln_loop_clip(kiln_scene *scene, uint32_t clip, kiln_error *err)
     bool ok = kiln_start_edit(&ctx, scene, clip) && find_travels(&l, &scene->clips[clip]);
     l.duration = ok ? kiln_clip_duration(&scene->clips[clip]) : 0;
     l.blend = fmin(MAX_BLEND_SECONDS, l.duration / 3);
-    for (size_t i = 0; ok && l.duration > 0 && i < kiln_count_all_tracks(&scene->clips[clip]); i++) {
+    for (size_t i = 0; ok && l.duration > 0 && i < kiln_count_all_tracks(&scene->clips[clip]);
+         i++) {
         size_t width = 0;
         kiln_track track = kiln_get_any_track(scene, &scene->clips[clip], i, &width);
         ok = kiln_check_cancel(&ctx) && close_track(&l, &track, width);

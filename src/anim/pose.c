@@ -167,7 +167,8 @@ static void apply_runtime(kiln_pose *pose, const kiln_runtime *runtime, double s
             apply_track(pose, &track, kiln_playback_time(play, seconds));
         }
         for (uint32_t k = 0; k < play->clip.pointer_track_count; k++) {
-            apply_pointer_track((pose_store *)pose, &play->clip.pointer_tracks[k], kiln_playback_time(play, seconds));
+            apply_pointer_track((pose_store *)pose, &play->clip.pointer_tracks[k],
+                                kiln_playback_time(play, seconds));
         }
     }
     for (size_t i = 0; i < runtime->movers.count; i++) {

@@ -30,7 +30,8 @@ static bool allocate(extractor *m)
     m->removed = kiln_alloc(scratch, count, sizeof *m->removed);
     m->is_end = kiln_alloc(scratch, count, sizeof *m->is_end);
     m->worlds[0] = kiln_alloc(scratch, count, 2 * sizeof(kiln_matrix));
-    if (!m->in_root_chain || !m->hips || !m->tracks || !m->keys || !m->removed || !m->is_end || !m->worlds[0]) {
+    if (!m->in_root_chain || !m->hips || !m->tracks || !m->keys || !m->removed || !m->is_end ||
+        !m->worlds[0]) {
         return false;
     }
     m->roots = m->hips + count;
@@ -76,7 +77,8 @@ kiln_track *kiln_require_track(extractor *m, uint32_t node, kiln_property proper
     for (size_t i = 0; i < (property == KILN_ROTATION ? 4 : 3); i++) {
         rest[i] = (float)kiln_property_of(&m->scene->nodes[node].transform, property)[i];
     }
-    if (!kiln_append_track(m->ctx, m->scene, m->clip, &(kiln_track){node, property, KILN_LINEAR, 1, &(float){0}, rest})) {
+    if (!kiln_append_track(m->ctx, m->scene, m->clip,
+                           &(kiln_track){node, property, KILN_LINEAR, 1, &(float){0}, rest})) {
         return NULL;
     }
     if (clip->tracks != before) {
@@ -90,12 +92,14 @@ bool kiln_follows_hips(const extractor *m, uint32_t node)
     if (m->mode == KILN_ROOT_MOTION_ROOT) {
         return m->scene->nodes[node].skin == KILN_NONE || m->first_children[node] != KILN_NONE;
     }
-    return m->is_joint[node] && !m->in_root_chain[node] && kiln_property_changes(m, node, KILN_TRANSLATION);
+    return m->is_joint[node] && !m->in_root_chain[node] &&
+           kiln_property_changes(m, node, KILN_TRANSLATION);
 }
 
 static bool list_chain(extractor *m, uint32_t node)
 {
-    for (; node != KILN_NONE && m->in_root_chain[node] && m->listed_in[node] != m->clip + 1; node = m->scene->nodes[node].parent) {
+    for (; node != KILN_NONE && m->in_root_chain[node] && m->listed_in[node] != m->clip + 1;
+         node = m->scene->nodes[node].parent) {
         m->listed_in[node] = m->clip + 1;
         if (!KILN_APPEND(&m->arena, &m->chains, node)) {
             return false;
@@ -114,7 +118,8 @@ static bool extract_from_clip(extractor *m, uint32_t index)
     kiln_enter_tracks(m->tracks, clip);
     bool ok = kiln_report_progress(m->ctx, "root motion", (double)index / m->scene->clip_count);
     for (uint32_t i = 0; ok && i < clip->track_count; i++) {
-        ok = list_chain(m, clip->tracks[i].node) && list_chain(m, m->hips[m->roots[clip->tracks[i].node]]);
+        ok = list_chain(m, clip->tracks[i].node) &&
+             list_chain(m, m->hips[m->roots[clip->tracks[i].node]]);
     }
     m->chains.count = kiln_sort_unique_nodes(m->chains.items, m->chains.count);
     ok = ok && (m->follows_path ? kiln_remove_paths(m) : kiln_remove_straight_travel(m));
@@ -209,8 +214,9 @@ static bool add_root_tracks(const extractor *m, const root_motion *motion, uint3
     float times[] = {0, motion->duration};
     float origin[6] = {0};
     float no_rotation[] = {0, 0, 0, 1};
-    kiln_root_keys keys = {{joint, KILN_TRANSLATION, KILN_LINEAR, times[1] > 0 ? 2 : 1, times, origin},
-                           {joint, KILN_ROTATION, KILN_LINEAR, 1, times, no_rotation}};
+    kiln_root_keys keys = {
+        {joint, KILN_TRANSLATION, KILN_LINEAR, times[1] > 0 ? 2 : 1, times, origin},
+        {joint, KILN_ROTATION, KILN_LINEAR, 1, times, no_rotation}};
     keys = motion->keys ? *motion->keys : keys;
     keys.translation.node = keys.rotation.node = joint;
     return kiln_append_track(m->ctx, m->scene, motion->clip, &keys.translation) &&
@@ -251,27 +257,32 @@ static bool extract(extractor *m)
         ok = !needs_root(m, n) || KILN_APPEND(scratch, &roots, n);
     }
     uint64_t new_tracks = (uint64_t)roots.count * scene->clip_count;
-    ok = ok && kiln_check_key_limit(m->ctx, scene, (size_t)(new_tracks < UINT32_MAX ? new_tracks : UINT32_MAX));
+    ok = ok && kiln_check_key_limit(m->ctx, scene,
+                                    (size_t)(new_tracks < UINT32_MAX ? new_tracks : UINT32_MAX));
     for (uint32_t clip = 0; ok && clip < scene->clip_count; clip++) {
         ok = extract_from_clip(m, clip);
         for (size_t i = 0; ok && i < roots.count; i++) {
             uint32_t root = roots.items[i];
-            ok = KILN_APPEND(scratch, &motions, (root_motion){clip, root, (float)m->duration, m->keys[root]});
+            ok = KILN_APPEND(scratch, &motions,
+                             (root_motion){clip, root, (float)m->duration, m->keys[root]});
             m->keys[root] = NULL;
         }
     }
     return ok && (m->mode != KILN_ROOT_MOTION_ROOT || add_roots(m, motions.items, motions.count));
 }
 
-static bool set_root_motion(kiln_scene *scene, kiln_root_motion mode, bool follows_path, kiln_error *err)
+static bool set_root_motion(kiln_scene *scene, kiln_root_motion mode, bool follows_path,
+                            kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
     bool ok = true;
     if ((unsigned)mode > KILN_ROOT_MOTION_ROOT) {
-        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name), "the mode must be one of kiln_root_motion");
+        ok = kiln_fail(&ctx, KILN_ERROR_INVALID, kiln_in_file(ctx.name),
+                       "the mode must be one of kiln_root_motion");
     } else if (mode != KILN_ROOT_MOTION_KEEP) {
-        ok = extract(&(extractor){.ctx = &ctx, .scene = scene, .mode = mode, .follows_path = follows_path});
+        ok = extract(
+            &(extractor){.ctx = &ctx, .scene = scene, .mode = mode, .follows_path = follows_path});
     }
     return kiln_context_finish(&ctx, ok, err);
 }

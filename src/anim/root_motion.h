@@ -52,7 +52,8 @@ kiln_track *kiln_require_track(kiln_root_extractor *m, uint32_t node, kiln_prope
  * targets. */
 bool kiln_follows_hips(const kiln_root_extractor *m, uint32_t node);
 
-/* root_travel.c and root_path.c take the current clip's motion out of its bodies, and fill `keys`. */
+/* root_travel.c and root_path.c take the current clip's motion out of its bodies, and fill `keys`.
+ */
 bool kiln_remove_straight_travel(kiln_root_extractor *m);
 bool kiln_remove_paths(kiln_root_extractor *m);
 

@@ -23,7 +23,8 @@ static kiln_world world_at(const path *p, size_t depth, double time)
     kiln_world world = {kiln_matrix_identity(), KILN_NO_ROTATION, {1, 1, 1}};
     for (size_t i = 0; i < depth; i++) {
         uint32_t node = p->chain.items[i];
-        kiln_transform local = kiln_sample_node(&p->m->scene->nodes[node], &p->m->tracks[node], time);
+        kiln_transform local =
+            kiln_sample_node(&p->m->scene->nodes[node], &p->m->tracks[node], time);
         world = kiln_world_below(&world, &local);
     }
     return world;
@@ -49,7 +50,8 @@ static void trace_facing(const path *p, const kiln_quat *rotations)
         kiln_vec3 before = kiln_reject(kiln_quat_rotate(rotations[i - 1], across), p->up);
         kiln_vec3 after = kiln_reject(kiln_quat_rotate(rotations[i], across), p->up);
         double weight = kiln_smooth_step(fmin(kiln_length(before), kiln_length(after)), 0.2, 0.5);
-        p->points[4 * i + 3] = p->points[4 * i - 1] + weight * kiln_angle_about(p->up, before, after);
+        p->points[4 * i + 3] =
+            p->points[4 * i - 1] + weight * kiln_angle_about(p->up, before, after);
     }
 }
 
@@ -76,7 +78,8 @@ static void mix_points(const double *from, double t, double *out)
     }
 }
 
-/* Diffusion on an even grid with its ends held, so that the path starts and ends where the hips do. */
+/* Diffusion on an even grid with its ends held, so that the path starts and ends where the hips do.
+ */
 static bool smooth_path(const path *p)
 {
     const float *times = p->times.items;
@@ -93,7 +96,8 @@ static bool smooth_path(const path *p)
         while (key + 1 < last && times[key + 1] <= time) {
             key++;
         }
-        mix_points(p->points + 4 * key, (time - times[key]) / ((double)times[key + 1] - times[key]), grid + 4 * i);
+        mix_points(p->points + 4 * key, (time - times[key]) / ((double)times[key + 1] - times[key]),
+                   grid + 4 * i);
     }
     size_t passes = (size_t)fmin(2 * pow(SMOOTHING_SECONDS / step, 2), 1000);
     for (size_t pass = 0; pass < 4 * passes; pass++) {
@@ -141,15 +145,21 @@ static bool remove_path(const path *p, uint32_t node, const kiln_world *parent)
     kiln_matrix inverse = kiln_matrix_inverse(&parent->matrix);
     kiln_vec3 start = m->mode == KILN_ROOT_MOTION_ROOT ? (kiln_vec3){0} : kiln_vec3_of(p->points);
     for (size_t i = 0; i < p->times.count; i++) {
-        kiln_transform local = kiln_sample_node(&m->scene->nodes[node], &m->tracks[node], p->times.items[i]);
+        kiln_transform local =
+            kiln_sample_node(&m->scene->nodes[node], &m->tracks[node], p->times.items[i]);
         kiln_world world = kiln_world_below(parent, &local);
         kiln_quat undo = kiln_quat_from_axis_angle(p->up, -p->points[4 * i + 3]);
-        kiln_vec3 position = kiln_quat_rotate(undo, kiln_subtract(kiln_world_position(&world), kiln_vec3_of(p->points + 4 * i)));
-        kiln_vec3_store_floats(kiln_transform_point(&inverse, kiln_add(position, start)), translations + 3 * i);
-        kiln_quat rotation = kiln_quat_relative(parent->rotation, kiln_quat_multiply(undo, world.rotation));
-        kiln_quat_store_floats(kiln_quat_mirrored(kiln_quat_normalized(rotation), parent->signs), rotations + 4 * i);
+        kiln_vec3 position = kiln_quat_rotate(
+            undo, kiln_subtract(kiln_world_position(&world), kiln_vec3_of(p->points + 4 * i)));
+        kiln_vec3_store_floats(kiln_transform_point(&inverse, kiln_add(position, start)),
+                               translations + 3 * i);
+        kiln_quat rotation =
+            kiln_quat_relative(parent->rotation, kiln_quat_multiply(undo, world.rotation));
+        kiln_quat_store_floats(kiln_quat_mirrored(kiln_quat_normalized(rotation), parent->signs),
+                               rotations + 4 * i);
     }
-    return replace_keys(p, node, KILN_TRANSLATION, translations) && replace_keys(p, node, KILN_ROTATION, rotations);
+    return replace_keys(p, node, KILN_TRANSLATION, translations) &&
+           replace_keys(p, node, KILN_ROTATION, rotations);
 }
 
 static bool record_root_keys(const path *p, uint32_t root)
@@ -162,11 +172,13 @@ static bool record_root_keys(const path *p, uint32_t root)
     if (!keys || !times || !values) {
         return false;
     }
-    *keys = (kiln_root_keys){{0, KILN_TRANSLATION, KILN_LINEAR, count, times, values},
-                             {0, KILN_ROTATION, KILN_LINEAR, count, times, values + 3 * (size_t)count}};
+    *keys =
+        (kiln_root_keys){{0, KILN_TRANSLATION, KILN_LINEAR, count, times, values},
+                         {0, KILN_ROTATION, KILN_LINEAR, count, times, values + 3 * (size_t)count}};
     for (size_t i = 0; i < count; i++) {
         kiln_vec3_store_floats(kiln_vec3_of(p->points + 4 * i), keys->translation.values + 3 * i);
-        kiln_quat_store_floats(kiln_quat_from_axis_angle(p->up, p->points[4 * i + 3]), keys->rotation.values + 4 * i);
+        kiln_quat_store_floats(kiln_quat_from_axis_angle(p->up, p->points[4 * i + 3]),
+                               keys->rotation.values + 4 * i);
     }
     p->m->keys[root] = keys;
     return true;
@@ -174,7 +186,8 @@ static bool record_root_keys(const path *p, uint32_t root)
 
 static bool moves(const kiln_root_extractor *m, uint32_t node)
 {
-    return kiln_property_changes(m, node, KILN_TRANSLATION) || kiln_property_changes(m, node, KILN_ROTATION) ||
+    return kiln_property_changes(m, node, KILN_TRANSLATION) ||
+           kiln_property_changes(m, node, KILN_ROTATION) ||
            kiln_property_changes(m, node, KILN_SCALE);
 }
 
@@ -198,15 +211,19 @@ static bool remove_tree_path(path *p, uint32_t root)
     if (top == p->chain.count) {
         return true;
     }
-    bool ok = kiln_check_key_limit(m->ctx, m->scene, p->times.count * p->chain.count) && trace_hips(p) && smooth_path(p);
+    bool ok = kiln_check_key_limit(m->ctx, m->scene, p->times.count * p->chain.count) &&
+              trace_hips(p) && smooth_path(p);
     for (size_t i = 0; ok && i < top; i++) {
         kiln_world parent = world_at(p, i + 1, 0);
-        for (uint32_t n = m->first_children[p->chain.items[i]]; ok && n != KILN_NONE; n = m->next_siblings[n]) {
-            ok = n == p->chain.items[i + 1] || !kiln_follows_hips(m, n) || remove_path(p, n, &parent);
+        for (uint32_t n = m->first_children[p->chain.items[i]]; ok && n != KILN_NONE;
+             n = m->next_siblings[n]) {
+            ok = n == p->chain.items[i + 1] || !kiln_follows_hips(m, n) ||
+                 remove_path(p, n, &parent);
         }
     }
     kiln_world parent = world_at(p, top, 0);
-    return ok && remove_path(p, p->chain.items[top], &parent) && (m->mode != KILN_ROOT_MOTION_ROOT || record_root_keys(p, root));
+    return ok && remove_path(p, p->chain.items[top], &parent) &&
+           (m->mode != KILN_ROOT_MOTION_ROOT || record_root_keys(p, root));
 }
 
 bool kiln_remove_paths(kiln_root_extractor *m)

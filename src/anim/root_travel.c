@@ -6,12 +6,14 @@
 static const double MIN_TRAVEL = 1e-7; /* metres; less is rounding */
 
 /* At the clip's start or end. `known` is above the node and has its `worlds`, or is KILN_NONE. */
-static kiln_matrix world_at(const kiln_root_extractor *m, uint32_t node, uint32_t known, bool at_end)
+static kiln_matrix world_at(const kiln_root_extractor *m, uint32_t node, uint32_t known,
+                            bool at_end)
 {
     const kiln_node *nodes = m->scene->nodes;
     kiln_matrix world = kiln_matrix_identity();
     for (; node != known; node = nodes[node].parent) {
-        kiln_transform transform = kiln_sample_node(&nodes[node], &m->tracks[node], at_end ? m->duration : 0);
+        kiln_transform transform =
+            kiln_sample_node(&nodes[node], &m->tracks[node], at_end ? m->duration : 0);
         kiln_matrix local = kiln_matrix_of_transform(&transform);
         world = kiln_matrix_multiply(&local, &world);
     }
@@ -20,7 +22,8 @@ static kiln_matrix world_at(const kiln_root_extractor *m, uint32_t node, uint32_
 
 /* Adds a steady move by `shift` over the clip. The track first gets keys at both ends of it. To
  * cancel a new joint's steady move, steps become lines with a jump between them. */
-static bool add_drift(const kiln_root_extractor *m, kiln_track *track, kiln_vec3 shift, double duration)
+static bool add_drift(const kiln_root_extractor *m, kiln_track *track, kiln_vec3 shift,
+                      double duration)
 {
     bool splits = track->interpolation == KILN_STEP && m->mode == KILN_ROOT_MOTION_ROOT;
     kiln_key_list keys;
@@ -61,7 +64,8 @@ static bool remove_travel(kiln_root_extractor *m, uint32_t node, kiln_vec3 trave
     kiln_matrix space = parent == KILN_NONE ? kiln_matrix_identity() : m->worlds[0][parent];
     kiln_matrix inverse = kiln_matrix_inverse(&space);
     m->removed[node] = kiln_add(m->removed[node], travel);
-    return track && add_drift(m, track, kiln_transform_vector(&inverse, kiln_scaled(travel, -1)), m->duration);
+    return track && add_drift(m, track, kiln_transform_vector(&inverse, kiln_scaled(travel, -1)),
+                              m->duration);
 }
 
 /* Each node of a root chain loses its own travel. Below a node that rotates, a straight path would
@@ -74,7 +78,8 @@ static bool remove_from_chain(kiln_root_extractor *m, uint32_t node)
     if (parent != KILN_NONE && m->is_end[parent]) {
         return true;
     }
-    m->is_end[node] = m->hips[node] == node || kiln_property_changes(m, node, KILN_ROTATION) || kiln_property_changes(m, node, KILN_SCALE);
+    m->is_end[node] = m->hips[node] == node || kiln_property_changes(m, node, KILN_ROTATION) ||
+                      kiln_property_changes(m, node, KILN_SCALE);
     uint32_t watched = m->is_end[node] ? m->hips[node] : node;
     kiln_matrix start = world_at(m, watched, parent, false);
     kiln_matrix end = world_at(m, watched, parent, true);
@@ -110,7 +115,8 @@ static bool list_branches(kiln_root_extractor *m, kiln_node_list *branches)
         if (m->is_end[parent] || is_negligible(m, travel_left(m, parent))) {
             continue;
         }
-        for (uint32_t n = m->first_children[parent]; ok && n != KILN_NONE; n = m->next_siblings[n]) {
+        for (uint32_t n = m->first_children[parent]; ok && n != KILN_NONE;
+             n = m->next_siblings[n]) {
             ok = KILN_APPEND(&m->arena, branches, n);
         }
     }
@@ -122,7 +128,8 @@ static bool remove_from_branch(kiln_root_extractor *m, uint32_t node)
 {
     uint32_t parent = m->scene->nodes[node].parent;
     bool is_main_chain = m->in_root_chain[node] && m->hips[node] == m->hips[m->roots[node]];
-    if (!is_listed(m, parent) || m->is_end[parent] || is_main_chain || !kiln_follows_hips(m, node)) {
+    if (!is_listed(m, parent) || m->is_end[parent] || is_main_chain ||
+        !kiln_follows_hips(m, node)) {
         return true;
     }
     if (!is_listed(m, node)) {
@@ -140,7 +147,8 @@ static bool record_root_keys(kiln_root_extractor *m, uint32_t root)
     }
     numbers[1] = (float)m->duration;
     kiln_vec3_store_floats(m->removed[m->hips[root]], numbers + 5);
-    *keys = (kiln_root_keys){.translation = {0, KILN_TRANSLATION, KILN_LINEAR, numbers[1] > 0 ? 2 : 1, numbers, numbers + 2}};
+    *keys = (kiln_root_keys){.translation = {0, KILN_TRANSLATION, KILN_LINEAR,
+                                             numbers[1] > 0 ? 2 : 1, numbers, numbers + 2}};
     m->keys[root] = keys;
     return true;
 }

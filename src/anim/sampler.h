@@ -28,8 +28,8 @@ typedef struct kiln_motion {
     void *source;
 
     uint32_t linear_properties; /* a bit for each one that is linear between the key times */
-    double frame_rate;        /* if not 0, tracks are also exact at the frames between keys */
-    kiln_key_time *key_times; /* in any order, with repeats */
+    double frame_rate;          /* if not 0, tracks are also exact at the frames between keys */
+    kiln_key_time *key_times;   /* in any order, with repeats */
     size_t key_time_count;
 } kiln_motion;
 

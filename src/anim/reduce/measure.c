@@ -25,7 +25,8 @@ double kiln_largest_stretch(const kiln_matrix *matrix)
     kiln_matrix gram = kiln_matrix_identity();
     double mean = 0;
     for (size_t i = 0; i < 9; i++) {
-        gram.m[i / 3 * 4 + i % 3] = kiln_dot(kiln_column(matrix, i / 3), kiln_column(matrix, i % 3));
+        gram.m[i / 3 * 4 + i % 3] =
+            kiln_dot(kiln_column(matrix, i / 3), kiln_column(matrix, i % 3));
         mean += i % 4 == 0 ? gram.m[i / 3 * 4 + i % 3] / 3 : 0;
     }
     double spread = 0;
@@ -34,12 +35,14 @@ double kiln_largest_stretch(const kiln_matrix *matrix)
         spread += kiln_dot(kiln_column(&gram, i), kiln_column(&gram, i)) / 6;
     }
     spread = sqrt(spread);
-    double cosine = kiln_clamp(kiln_matrix_determinant(&gram) / (2 * spread * spread * spread), -1, 1);
+    double cosine =
+        kiln_clamp(kiln_matrix_determinant(&gram) / (2 * spread * spread * spread), -1, 1);
     return sqrt(mean + 2 * spread * cos(acos(cosine) / 3));
 }
 
 /* As kiln_sample_track() does between two keys, except that a rotation is not normalized. */
-KILN_INLINED void interpolate(const kiln_track *track, size_t width, uint32_t from, uint32_t to, float time, double out[4])
+KILN_INLINED void interpolate(const kiln_track *track, size_t width, uint32_t from, uint32_t to,
+                              float time, double out[4])
 {
     const float *a = track->values + from * width;
     const float *b = track->values + to * width;
@@ -49,10 +52,12 @@ KILN_INLINED void interpolate(const kiln_track *track, size_t width, uint32_t fr
         }
         return;
     }
-    double t = ((double)time - track->times[from]) / ((double)track->times[to] - track->times[from]);
+    double t =
+        ((double)time - track->times[from]) / ((double)track->times[to] - track->times[from]);
     kiln_pair weights = {1 - t, t};
     if (width == 4) {
-        double dot = (double)a[0] * b[0] + (double)a[1] * b[1] + (double)a[2] * b[2] + (double)a[3] * b[3];
+        double dot =
+            (double)a[0] * b[0] + (double)a[1] * b[1] + (double)a[2] * b[2] + (double)a[3] * b[3];
         weights = kiln_slerp_weights(fabs(dot), t, 1e-12);
         weights[1] = dot < 0 ? -weights[1] : weights[1];
     }
@@ -61,7 +66,8 @@ KILN_INLINED void interpolate(const kiln_track *track, size_t width, uint32_t fr
     }
 }
 
-KILN_INLINED void sample(const kiln_reduced_track *track, size_t width, cursor *at, float time, kiln_pair out[4])
+KILN_INLINED void sample(const kiln_reduced_track *track, size_t width, cursor *at, float time,
+                         kiln_pair out[4])
 {
     const kiln_track *source = track->source;
     while (at->key + 1 < source->key_count && source->times[at->key + 1] <= time) {
@@ -73,7 +79,8 @@ KILN_INLINED void sample(const kiln_reduced_track *track, size_t width, cursor *
     double exact[4];
     double reduced[4];
     interpolate(source, width, at->key, at->key + (at->key + 1 < source->key_count), time, exact);
-    interpolate(source, width, track->kept[at->segment], track->kept[at->segment + (at->segment + 1 < track->kept_count)], time, reduced);
+    interpolate(source, width, track->kept[at->segment],
+                track->kept[at->segment + (at->segment + 1 < track->kept_count)], time, reduced);
     for (size_t i = 0; i < width; i++) {
         out[i] = (kiln_pair){exact[i], reduced[i]};
     }
@@ -93,7 +100,9 @@ KILN_INLINED void compose(posed_node *node, kiln_pair parent[4][3])
     for (size_t row = 0; row < 3; row++) {
         kiln_pair a = parent[0][row], b = parent[1][row], c = parent[2][row];
         for (size_t column = 0; column < 3; column++) {
-            node->world[column][row] = (a * axes[column][0] + b * axes[column][1] + c * axes[column][2]) * node->local[KILN_SCALE][column];
+            node->world[column][row] =
+                (a * axes[column][0] + b * axes[column][1] + c * axes[column][2]) *
+                node->local[KILN_SCALE][column];
         }
         node->world[3][row] = a * offset[0] + b * offset[1] + c * offset[2] + parent[3][row];
     }
@@ -125,7 +134,8 @@ static void pose_node(const measurer *m, size_t index, float time)
     compose(node, columns);
 }
 
-static double general_error(const kiln_clip_reducer *r, const kiln_moved_node *moved, const posed_node *node)
+static double general_error(const kiln_clip_reducer *r, const kiln_moved_node *moved,
+                            const posed_node *node)
 {
     kiln_matrix exact = kiln_matrix_identity();
     kiln_matrix difference = exact;
@@ -143,7 +153,8 @@ static double general_error(const kiln_clip_reducer *r, const kiln_moved_node *m
 /* A bound on how far any point within the radius of the node has moved. Between two rotations with
  * even scales, no vector moves by more than the Frobenius norm of the difference over root 2; the
  * small terms cover the rounding that a conformal node may have. */
-static double error_of(const kiln_clip_reducer *r, const kiln_moved_node *moved, const posed_node *node)
+static double error_of(const kiln_clip_reducer *r, const kiln_moved_node *moved,
+                       const posed_node *node)
 {
     double squares[4] = {0};
     double size = 0;
@@ -167,7 +178,8 @@ static double error_of(const kiln_clip_reducer *r, const kiln_moved_node *moved,
 
 static kiln_vec3 source_column(const posed_node *node, size_t column)
 {
-    return (kiln_vec3){node->world[column][0][0], node->world[column][1][0], node->world[column][2][0]};
+    return (kiln_vec3){node->world[column][0][0], node->world[column][1][0],
+                       node->world[column][2][0]};
 }
 
 /* Roughly how far a track's error moves a point at a distance of `lever` from its node. */
@@ -183,14 +195,16 @@ static double blame_of(const posed_node *node, kiln_property property, double le
         return 2 * lever * sqrt(fmin(squares[0], squares[1]));
     }
     double scale = fabs(node->local[KILN_SCALE][0][0]) + 1e-9;
-    return sqrt(squares[0]) / scale * (property == KILN_SCALE ? lever : kiln_length(source_column(node, 0)));
+    return sqrt(squares[0]) / scale *
+           (property == KILN_SCALE ? lever : kiln_length(source_column(node, 0)));
 }
 
 static void ask_for_keys(const measurer *m, uint32_t failed)
 {
     const kiln_clip_reducer *r = m->r;
     kiln_vec3 point = source_column(&m->nodes[failed], 3);
-    double radius = r->radius + r->nodes.items[failed].extent * kiln_length(source_column(&m->nodes[failed], 0));
+    double radius = r->radius + r->nodes.items[failed].extent *
+                                    kiln_length(source_column(&m->nodes[failed], 0));
     atomic_uchar *worst = NULL;
     double highest = 0;
     for (uint32_t n = failed; n != KILN_NONE; n = r->nodes.items[n].parent) {
@@ -207,7 +221,8 @@ static void ask_for_keys(const measurer *m, uint32_t failed)
             }
             double blame = blame_of(&m->nodes[n], (kiln_property)property, lever);
             if (r->is_thorough) {
-                atomic_store_explicit(&track->requests[*segment], KILN_RESTORE_SEGMENT, memory_order_relaxed);
+                atomic_store_explicit(&track->requests[*segment], KILN_RESTORE_SEGMENT,
+                                      memory_order_relaxed);
             } else if (!worst || blame > highest) {
                 highest = blame;
                 worst = &track->requests[*segment];
@@ -250,7 +265,8 @@ static void start_measuring(const measurer *m, float time)
         kiln_transform rest = r->scene->nodes[r->nodes.items[n].node].transform;
         for (size_t property = 0; property <= KILN_SCALE; property++) {
             for (size_t i = 0; i < (property == KILN_ROTATION ? 4 : 3); i++) {
-                m->nodes[n].local[property][i] = (kiln_pair){1, 1} * kiln_property_of(&rest, (kiln_property)property)[i];
+                m->nodes[n].local[property][i] =
+                    (kiln_pair){1, 1} * kiln_property_of(&rest, (kiln_property)property)[i];
             }
         }
     }
@@ -264,7 +280,8 @@ bool kiln_measure_errors(const kiln_clip_reducer *r, kiln_arena *arena, size_t f
     if (first == end) {
         return true;
     }
-    measurer m = {r, kiln_alloc(arena, r->track_count, sizeof *m.cursors), kiln_alloc(arena, r->nodes.count, sizeof *m.nodes)};
+    measurer m = {r, kiln_alloc(arena, r->track_count, sizeof *m.cursors),
+                  kiln_alloc(arena, r->nodes.count, sizeof *m.nodes)};
     if (!m.cursors || !m.nodes) {
         return false;
     }

@@ -8,7 +8,7 @@ static const double SHELL_RADIUS = 0.03; /* metres */
 
 enum {
     MAX_GRID_FRAMES = 1 << 20,
-    CAREFUL_PASSES = 12,  /* after which a failure restores whole segments */
+    CAREFUL_PASSES = 12, /* after which a failure restores whole segments */
     TIMES_PER_TASK = 256,
     LONG_CLIP_KEYS = 100000 /* from which one clip is worth all threads */
 };
@@ -51,7 +51,8 @@ static void measure_task(void *shared, size_t index)
     clip_job *job = shared;
     kiln_arena arena = {.budget = job->budget};
     size_t end = (index + 1) * TIMES_PER_TASK;
-    if (!kiln_measure_errors(&job->r, &arena, index * TIMES_PER_TASK, end < job->r.times.count ? end : job->r.times.count)) {
+    if (!kiln_measure_errors(&job->r, &arena, index * TIMES_PER_TASK,
+                             end < job->r.times.count ? end : job->r.times.count)) {
         job->failed = true;
     }
     kiln_arena_free(&arena);
@@ -66,7 +67,8 @@ static bool list_times(kiln_arena *arena, const kiln_clip *clip, kiln_times *tim
     kiln_sort_unique_times(times);
     kiln_track all = {.key_count = (uint32_t)times->count, .times = times->items};
     kiln_frames frames = kiln_find_frames(&(kiln_clip){.track_count = 1, .tracks = &all});
-    if (frames.count > MAX_GRID_FRAMES || (frames.are_keys && frames.count == (double)times->count)) {
+    if (frames.count > MAX_GRID_FRAMES ||
+        (frames.are_keys && frames.count == (double)times->count)) {
         return true;
     }
     for (size_t frame = 0; (double)frame < frames.count; frame++) {
@@ -148,7 +150,8 @@ static void keep_chosen_keys(clip_job *job)
         size_t width = reduced->width;
         for (size_t key = 0; key < reduced->kept_count; key++) {
             track->times[key] = track->times[reduced->kept[key]];
-            memmove(track->values + key * width, track->values + reduced->kept[key] * width, width * sizeof(float));
+            memmove(track->values + key * width, track->values + reduced->kept[key] * width,
+                    width * sizeof(float));
         }
         job->result.bytes_before += track->key_count * (1 + width) * sizeof(float);
         job->result.bytes_after += reduced->kept_count * (1 + width) * sizeof(float);
@@ -161,8 +164,10 @@ static void keep_chosen_keys(clip_job *job)
 static void reduce_clip(const reduction *all, clip_job *job)
 {
     kiln_arena arena = {.budget = job->budget};
-    bool ok = start_tracks(job, &arena) && kiln_list_moved_nodes(&job->r, &arena, &all->hierarchy) &&
-              run_tasks(job, job->r.track_count, simplify_task) && (!has_lost_keys(&job->r) || meet_tolerance(job, &arena));
+    bool ok = start_tracks(job, &arena) &&
+              kiln_list_moved_nodes(&job->r, &arena, &all->hierarchy) &&
+              run_tasks(job, job->r.track_count, simplify_task) &&
+              (!has_lost_keys(&job->r) || meet_tolerance(job, &arena));
     if (ok) {
         keep_chosen_keys(job);
     }
@@ -188,18 +193,24 @@ static bool is_long(const kiln_clip *clip)
 }
 
 /* Short clips get a thread each, and long ones all threads in turn. */
-static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, uint32_t count, double metres, kiln_reduction *out)
+static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, uint32_t count,
+                         double metres, kiln_reduction *out)
 {
     double unit = scene->space.metres_per_unit;
     if (!(metres >= 0)) {
-        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name), "the tolerance must be at least 0");
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "the tolerance must be at least 0");
     }
-    reduction all = {.scene = scene, .jobs = kiln_alloc_zeroed(&ctx->scratch, count, sizeof *all.jobs)};
+    reduction all = {.scene = scene,
+                     .jobs = kiln_alloc_zeroed(&ctx->scratch, count, sizeof *all.jobs)};
     if (!all.jobs || !kiln_survey_hierarchy(&ctx->scratch, scene, &all.hierarchy)) {
         return false;
     }
     for (clip_job *job = all.jobs; job < all.jobs + count; job++) {
-        job->r = (kiln_clip_reducer){.scene = scene, .rest_worlds = all.hierarchy.worlds, .tolerance = metres / unit, .radius = SHELL_RADIUS / unit};
+        job->r = (kiln_clip_reducer){.scene = scene,
+                                     .rest_worlds = all.hierarchy.worlds,
+                                     .tolerance = metres / unit,
+                                     .radius = SHELL_RADIUS / unit};
         job->clip = &scene->clips[first + (job - all.jobs)];
         job->budget = ctx->scratch.budget;
         job->ctx = is_long(job->clip) ? ctx : NULL;
@@ -211,12 +222,15 @@ static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, u
             reduce_clip(&all, job);
         }
         if (ok && job->is_too_large) {
-            kiln_set_error(ctx, KILN_ERROR_LIMIT, kiln_in_file(*job->clip->name ? job->clip->name : ctx->name),
-                           "measuring %zu nodes at %zu times is past the limit of %u keys", job->r.nodes.count, job->r.times.count, ctx->limits.keys);
+            kiln_set_error(ctx, KILN_ERROR_LIMIT,
+                           kiln_in_file(*job->clip->name ? job->clip->name : ctx->name),
+                           "measuring %zu nodes at %zu times is past the limit of %u keys",
+                           job->r.nodes.count, job->r.times.count, ctx->limits.keys);
         }
         ok = ok && !job->failed;
         kiln_uncount_keys(scene, job->dropped_keys);
-        total = (kiln_reduction){total.bytes_before + job->result.bytes_before, total.bytes_after + job->result.bytes_after,
+        total = (kiln_reduction){total.bytes_before + job->result.bytes_before,
+                                 total.bytes_after + job->result.bytes_after,
                                  fmax(total.worst_error, job->result.worst_error * unit)};
     }
     if (ok && out) {
@@ -225,17 +239,20 @@ static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, u
     return ok;
 }
 
-bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_reduction *out, kiln_error *err)
+bool kiln_reduce_clip(kiln_scene *scene, uint32_t clip, double metres, kiln_reduction *out,
+                      kiln_error *err)
 {
     kiln_context ctx;
     bool ok = kiln_start_edit(&ctx, scene, clip) && reduce_clips(&ctx, scene, clip, 1, metres, out);
     return kiln_context_finish(&ctx, ok, err);
 }
 
-bool kiln_reduce_clips(kiln_scene *scene, double metres, uint32_t jobs, kiln_reduction *out, kiln_error *err)
+bool kiln_reduce_clips(kiln_scene *scene, double metres, uint32_t jobs, kiln_reduction *out,
+                       kiln_error *err)
 {
     kiln_context ctx;
     kiln_context_start_for(&ctx, "<scene>", scene);
     ctx.jobs = jobs ? jobs : kiln_os_core_count();
-    return kiln_context_finish(&ctx, reduce_clips(&ctx, scene, 0, scene->clip_count, metres, out), err);
+    return kiln_context_finish(&ctx, reduce_clips(&ctx, scene, 0, scene->clip_count, metres, out),
+                               err);
 }

@@ -25,10 +25,10 @@ enum { KILN_SPLIT_SEGMENT = 1, KILN_RESTORE_SEGMENT = 2 };
 /* A node that the clip moves, directly or from above. */
 typedef struct kiln_moved_node {
     uint32_t node;
-    uint32_t parent;  /* among the moved nodes; KILN_NONE if its parent is still */
+    uint32_t parent;    /* among the moved nodes; KILN_NONE if its parent is still */
     uint32_t tracks[3]; /* by property; KILN_NONE where it has none */
-    double extent;    /* of the descendants that are not measured one by one, in its own space */
-    bool is_conformal; /* its world matrix has no shear or uneven scale */
+    double extent;      /* of the descendants that are not measured one by one, in its own space */
+    bool is_conformal;  /* its world matrix has no shear or uneven scale */
 } kiln_moved_node;
 
 typedef struct kiln_clip_reducer {
@@ -61,10 +61,12 @@ typedef struct kiln_reduction_hierarchy {
     double *morph_reaches; /* by mesh */
 } kiln_reduction_hierarchy;
 
-bool kiln_survey_hierarchy(kiln_arena *arena, const kiln_scene *scene, kiln_reduction_hierarchy *out);
+bool kiln_survey_hierarchy(kiln_arena *arena, const kiln_scene *scene,
+                           kiln_reduction_hierarchy *out);
 
 /* Fills `r->nodes`, and sets each track's allowance. */
-bool kiln_list_moved_nodes(kiln_clip_reducer *r, kiln_arena *arena, const kiln_reduction_hierarchy *hierarchy);
+bool kiln_list_moved_nodes(kiln_clip_reducer *r, kiln_arena *arena,
+                           const kiln_reduction_hierarchy *hierarchy);
 
 /* simplify.c */
 

@@ -36,7 +36,8 @@ KILN_INLINED double linear_error(const segment *s, size_t width, double t, const
 
 /* The key at which a segment must be split, or KILN_NONE. Steps are kept from the first that shows.
  * A negative allowance always splits a segment that has a key inside it. */
-static uint32_t find_split(const kiln_reduced_track *reduced, uint32_t from, uint32_t to, double allowance)
+static uint32_t find_split(const kiln_reduced_track *reduced, uint32_t from, uint32_t to,
+                           double allowance)
 {
     const kiln_track *track = reduced->source;
     size_t width = reduced->width;
@@ -54,7 +55,8 @@ static uint32_t find_split(const kiln_reduced_track *reduced, uint32_t from, uin
     for (uint32_t key = from + 1; key < to; key++) {
         double t = (track->times[key] - start) * rate;
         const float *value = track->values + key * width;
-        double error = track->property == KILN_ROTATION ? rotation_error(&s, t, value) : linear_error(&s, width, t, value);
+        double error = track->property == KILN_ROTATION ? rotation_error(&s, t, value)
+                                                        : linear_error(&s, width, t, value);
         if (error > worst) {
             if (is_step || to - from > LONGEST_SEARCHED) {
                 return is_step ? key : from + (to - from) / 2;
@@ -76,7 +78,8 @@ void kiln_simplify_track(kiln_reduced_track *track)
     kept[0] = 0;
     track->kept_count = 1;
     while (count > 1 && top < count) {
-        uint32_t split = find_split(track, kept[track->kept_count - 1], kept[top], track->allowance);
+        uint32_t split =
+            find_split(track, kept[track->kept_count - 1], kept[top], track->allowance);
         if (split == KILN_NONE) {
             kept[track->kept_count++] = kept[top++];
         } else {
@@ -88,7 +91,8 @@ void kiln_simplify_track(kiln_reduced_track *track)
 static void mark_times(const kiln_clip_reducer *r, float start, float end)
 {
     kiln_track times = {.key_count = (uint32_t)r->times.count, .times = r->times.items};
-    for (size_t i = kiln_find_key(&times, start); i < r->times.count && r->times.items[i] < end; i++) {
+    for (size_t i = kiln_find_key(&times, start); i < r->times.count && r->times.items[i] < end;
+         i++) {
         r->errors[i] = -1;
     }
 }
@@ -97,7 +101,8 @@ static void mark_times(const kiln_clip_reducer *r, float start, float end)
 bool kiln_refine_track(const kiln_clip_reducer *r, kiln_reduced_track *track)
 {
     uint32_t count = track->kept_count;
-    const uint32_t *old = memmove(track->kept + track->source->key_count - count, track->kept, count * sizeof *old);
+    const uint32_t *old =
+        memmove(track->kept + track->source->key_count - count, track->kept, count * sizeof *old);
     track->kept_count = 0;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t from = old[i];

@@ -131,10 +131,14 @@ static int by_node_and_property(const void *left, const void *right)
 static void warn_if_split(const bundle_writer *w, const kiln_track *track)
 {
     const kiln_node *node = &w->scene->nodes[track->node];
-    bool is_gltf = w->scene->source_format == KILN_FORMAT_GLB || w->scene->source_format == KILN_FORMAT_GLTF;
-    if (is_gltf && track->property == KILN_MORPH_WEIGHTS && w->scene->meshes[node->mesh].primitive_count > 1) {
+    bool is_gltf =
+        w->scene->source_format == KILN_FORMAT_GLB || w->scene->source_format == KILN_FORMAT_GLTF;
+    if (is_gltf && track->property == KILN_MORPH_WEIGHTS &&
+        w->scene->meshes[node->mesh].primitive_count > 1) {
         kiln_warn(w->ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(w->ctx->name),
-                  "three.js splits the mesh of \"%.200s\" by material, so its morph tracks will not bind; bake names the parts", node->name);
+                  "three.js splits the mesh of \"%.200s\" by material, so its morph tracks will "
+                  "not bind; bake names the parts",
+                  node->name);
     }
 }
 
@@ -180,8 +184,10 @@ static bool put_clip(bundle_writer *w, uint32_t index)
         count +=
             tracks[i].property == KILN_MORPH_WEIGHTS ? kiln_track_width(w->scene, &tracks[i]) : 1;
     }
-    kiln_warn_about(w->ctx, KILN_WARNING_DROPPED, kiln_in_file(w->ctx->name), NULL, clip->pointer_track_count,
-                    "a bundle holds only transforms and morphs, so the animation of %.200s is left out; glTF keeps it",
+    kiln_warn_about(w->ctx, KILN_WARNING_DROPPED, kiln_in_file(w->ctx->name), NULL,
+                    clip->pointer_track_count,
+                    "a bundle holds only transforms and morphs, so the animation of %.200s is left "
+                    "out; glTF keeps it",
                     clip->pointer_track_count ? clip->pointer_tracks[0].path : "");
     kiln_bundle_map(encoder, NULL, 5);
     kiln_bundle_text(encoder, "name", clip->name);
