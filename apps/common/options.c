@@ -293,6 +293,7 @@ static int parse_and_run(const command *self, char **arguments, size_t count)
         print_help(self);
         return 0;
     }
+    given->load.sparse_morphs = true;
     for (size_t i = 0; !status && i < GROUP_COUNT; i++) {
         status = GROUPS[i].group->finish ? GROUPS[i].group->finish(self, given) : 0;
     }
