@@ -38,20 +38,24 @@ static void list_attributes(welder *weld)
     }
 }
 
-static bool have_equal_values(const welder *weld, const uint32_t *a, const uint32_t *b)
+KILN_INLINED bool have_equal_values(const welder *weld, const uint32_t *a, const uint32_t *b)
 {
     for (const attribute *each = weld->attributes; each < weld->attributes + weld->attribute_count;
          each++) {
-        if (a[each->source.slot] == b[each->source.slot]) {
+        size_t i = a[each->source.slot];
+        size_t k = b[each->source.slot];
+        if (i == k) {
             continue;
         }
-        const float *first = kiln_source_at(&each->source, a);
-        const float *second = kiln_source_at(&each->source, b);
-        bool equal = kiln_corner_has(&each->source, a) && kiln_corner_has(&each->source, b);
-        for (size_t i = 0; i < each->width; i++) {
-            equal &= first[i] == second[i];
+        if (i == KILN_NONE || k == KILN_NONE) {
+            return false;
         }
-        if (!equal) {
+        /* Every attribute has 2 to 4 components, and comparing one twice is cheaper than a loop. */
+        const float *first = each->source.values + i * each->source.stride;
+        const float *second = each->source.values + k * each->source.stride;
+        size_t last = each->width - 1;
+        if (first[0] != second[0] || first[1] != second[1] || first[last] != second[last] ||
+            first[last - 1] != second[last - 1]) {
             return false;
         }
     }
@@ -90,15 +94,12 @@ static uint32_t find_in_overflow(welder *weld, const uint32_t *corner)
     return vertex ? *vertex : KILN_NONE;
 }
 
-/* For a corner whose indices differ from those of its position's first vertex. */
-static uint32_t find_by_value(welder *weld, const uint32_t *corner, uint32_t vertex)
+/* For a corner whose values differ from those of its position's first vertex. */
+__attribute__((noinline)) static uint32_t find_by_value(welder *weld, const uint32_t *corner,
+                                                        uint32_t vertex)
 {
     const kiln_primitive_desc *part = weld->out->part;
     for (size_t length = 1;; length++) {
-        const uint32_t *other = weld->out->corners.items + (size_t)vertex * part->slot_count;
-        if (have_equal_values(weld, corner, other)) {
-            return vertex;
-        }
         if (length == MAX_CHAIN_LENGTH) {
             return find_in_overflow(weld, corner);
         }
@@ -111,6 +112,10 @@ static uint32_t find_by_value(welder *weld, const uint32_t *corner, uint32_t ver
             return weld->next.items[vertex] = add_vertex(weld, corner, part->slot_count);
         }
         vertex = weld->next.items[vertex];
+        const uint32_t *other = weld->out->corners.items + (size_t)vertex * part->slot_count;
+        if (have_equal_values(weld, corner, other)) {
+            return vertex;
+        }
     }
 }
 
@@ -132,7 +137,9 @@ KILN_INLINED bool weld_corners(welder *weld, const kiln_slice *slice, size_t slo
             for (size_t k = 0; k < slot_count; k++) {
                 differences |= corner[k] ^ other[k];
             }
-            vertex = differences ? find_by_value(weld, corner, vertex) : vertex;
+            if (differences && !have_equal_values(weld, corner, other)) {
+                vertex = find_by_value(weld, corner, vertex);
+            }
         }
         if (vertex == KILN_NONE) {
             return false;

@@ -66,20 +66,30 @@ static bool all_below(const uint32_t *values, size_t count, uint32_t limit)
 
 static const char *influence_fault(const kiln_mesh *mesh, size_t first, size_t count)
 {
-    for (size_t v = first; v < first + count; v++) {
-        const float *weights = mesh->weights + v * mesh->influence_count;
+    static const char order_rule[] = "weights must be at least 0, strongest first";
+    const size_t width = mesh->influence_count;
+    const float *weights = mesh->weights + first * width;
+    if (!all_within(weights, count * width, 0, FLT_MAX)) {
+        return order_rule;
+    }
+    /* The weights are in order if they rise only from one vertex to the next. */
+    uint32_t rises = 0;
+    for (size_t i = 1; i < count * width; i++) {
+        rises += weights[i] > weights[i - 1];
+    }
+    bool all_add_up = true;
+    for (size_t v = 0; v < count; v++, weights += width) {
+        rises -= v && weights[0] > weights[-1];
         double sum = 0;
-        for (uint32_t k = 0; k < mesh->influence_count; k++) {
-            if (!(weights[k] >= 0) || (k && weights[k] > weights[k - 1])) {
-                return "weights must be at least 0, strongest first";
-            }
+        for (size_t k = 0; k < width && weights[k] > 0; k++) {
             sum += weights[k];
         }
-        if (!(fabs(sum - 1) <= 2e-7 * mesh->influence_count)) {
-            return "the weights of a vertex must add up to 1";
-        }
+        all_add_up &= fabs(sum - 1) <= 2e-7 * (double)width;
     }
-    return NULL;
+    if (rises) {
+        return order_rule;
+    }
+    return all_add_up ? NULL : "the weights of a vertex must add up to 1";
 }
 
 static const char *vertex_fault(const kiln_mesh *mesh, size_t first, size_t count)
