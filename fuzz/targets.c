@@ -11,6 +11,7 @@ static const trial_target TARGETS[] = {
     {"gltf", "a.gltf", KILN_FORMAT_GLTF, NULL},
     {"overkill", "assets/scenes/a.yml", KILN_FORMAT_OVERKILL, NULL},
     {"scene", "a.yaml", KILN_FORMAT_SCENE, NULL},
+    {"bvh", "a.bvh", KILN_FORMAT_BVH, NULL},
     {"shader", .parse = try_shader},
     {"image", .parse = try_image},
     {"obj2jgr", .parse = try_command_parsers},

@@ -2,6 +2,7 @@
 #include "scene/hierarchy.h"
 
 #include "anim/pose.h"
+#include "scene/instances.h"
 #include "scene/runtime.h"
 #include "scene/store.h"
 
@@ -187,7 +188,8 @@ bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, bool grey, kil
     *out = (kiln_vector_model){0};
     flattener self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene),
                       kiln_create_texture_cache(ctx, pose->scene, grey), .model = out};
-    if (!self.hidden || !self.cache || !allocate_model(&self)) {
+    if (!kiln_check_scene_instanced(ctx, pose->scene) || !self.hidden || !self.cache ||
+        !allocate_model(&self)) {
         return false;
     }
     for (uint32_t node = 0; node < pose->scene->node_count; node++) {

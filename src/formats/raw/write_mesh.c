@@ -6,6 +6,7 @@
 #include "formats/raw/text.h"
 #include "scene/hierarchy.h"
 #include "scene/influences.h"
+#include "scene/instances.h"
 #include "scene/mesh_transform.h"
 
 enum { INFLUENCES = 3 };
@@ -196,7 +197,7 @@ static bool merge_scene(merger *m)
     kiln_context *ctx = m->writer->ctx;
     const kiln_scene *scene = m->writer->scene;
     const bool *hidden = kiln_hidden_nodes(m->scratch, scene);
-    if (!hidden || !reserve_indices(m, hidden) ||
+    if (!hidden || !kiln_check_scene_instanced(ctx, scene) || !reserve_indices(m, hidden) ||
         !kiln_raw_find_bones(ctx, m->pose, &m->skeleton)) {
         return false;
     }

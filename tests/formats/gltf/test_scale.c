@@ -105,5 +105,5 @@ TEST(a_raw_mesh_of_too_many_instances_is_refused_beforehand)
                                   numbered_list("{'mesh':0}", 10000));
     expect_exit(
         run_capped("convert", write_text("a.gltf", gltf_text(draft, members)), "-o", "a.raw"), 1,
-        "1000000000 visible triangles");
+        "instanced limit");
 }
