@@ -4,7 +4,7 @@
 #define MESHKILN_RENDER_H
 
 #include <meshkiln/image.h>
-#include <meshkiln/scene.h>
+#include <meshkiln/pose.h>
 
 #ifdef __cplusplus
 extern "C" {
@@ -67,7 +67,10 @@ typedef struct kiln_frame {
         pixels;     /* sRGB with straight alpha; valid during the callback, which may edit them */
     uint32_t index; /* from 0 */
     uint32_t count;
-    double duration; /* of all frames together, in seconds; 0 for a still */
+    double duration;       /* of all frames together, in seconds; 0 for a still */
+    double time;           /* in the clip or the scene, in seconds */
+    const kiln_pose *pose; /* at that time; it may be of a copy of the scene, with more elements */
+    kiln_matrix camera_to_world;
 } kiln_frame;
 
 /* On failure returns NULL, and `err` names the missing package. */

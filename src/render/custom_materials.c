@@ -162,12 +162,19 @@ static void warn_of_unset(kiln_context *ctx, const kiln_shader *shader, const ki
                           const char *name)
 {
     kiln_suggestion best = {.typed = name};
+    char advice[RENDER_NAME_SIZE] = "";
     for (uint32_t i = 0; i < shading->uniform_count; i++) {
+        const size_t distance = best.distance;
+        const bool had_none = !*best.text;
         kiln_offer(&best, shading->uniforms[i].name);
+        if (*best.text && (had_none || best.distance < distance)) {
+            snprintf(advice, sizeof advice, "; the material sets \"%.100s\"",
+                     shading->uniforms[i].name);
+        }
     }
     kiln_warn_about(ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(shader->name), name, 1,
                     "nothing sets the uniform \"%s\", so it is zero%s", name,
-                    *best.text ? best.text : advice_on(name));
+                    *advice ? advice : advice_on(name));
 }
 
 bool kiln_render_upload_shading(kiln_gpu_scene *model, const kiln_shading *shading,

@@ -102,6 +102,7 @@ typedef struct render_frame {
     kiln_arena arena;
     KILN_LIST(render_item) items;
     double triangle_count;
+    bool supersamples;
     render_lighting lighting;
     render_shadows shadows;
     render_custom_lighting custom;
@@ -148,6 +149,9 @@ bool kiln_render_surface(render_frame *frame, render_batch batch, render_pass pa
 
 /* Selects a program that has no variants. */
 bool kiln_render_use(render_frame *frame, render_program_kind kind);
+
+/* cost.c: chooses the antialiasing, and fails if surfaces overlap too often. */
+bool kiln_render_weigh_frame(render_frame *frame);
 
 /* lights.c */
 bool kiln_render_gather_lights(render_frame *frame);

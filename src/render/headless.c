@@ -6,7 +6,6 @@
 #include "render/bones.h"
 #include "render/egl.h"
 #include "render/framing.h"
-#include "scene/instances.h"
 
 #include <meshkiln/build.h>
 
@@ -136,7 +135,7 @@ static bool upload_scene(headless_renderer *self, const kiln_render_opts *opts,
         return true;
     }
     release_scene(self);
-    if (!kiln_check_scene_instanced(&self->ctx, self->scene)) {
+    if (!kiln_render_check_repeats(&self->ctx, self->scene)) {
         return false;
     }
     const kiln_scene *scene = complete_scene(self);
@@ -197,11 +196,14 @@ static kiln_render_view start_view(const kiln_scene *scene, const kiln_render_op
 }
 
 static bool draw_frame(headless_renderer *self, const kiln_shot *plan,
-                       const kiln_render_view *first, const kiln_frame *frame)
+                       const kiln_render_view *first, kiln_frame *frame)
 {
     double time = kiln_time_of_frame(plan, frame->index);
     kiln_pose_sample(self->pose, plan->clip, time);
     kiln_render_view view = kiln_view_of_frame(self->pose, plan, first, frame->index);
+    frame->pose = self->pose;
+    frame->camera_to_world = view.camera_to_world;
+    frame->time = time;
     return kiln_render(&self->base, &(kiln_instance){self->uploaded, self->pose, time}, 1, &view) &&
            kiln_read_frame(&self->base, &frame->pixels);
 }

@@ -22,21 +22,13 @@ static bool upload_maps(kiln_gpu_scene *model, const kiln_material *material, re
     return true;
 }
 
-/* Other formats' files rarely say. */
-static bool is_single_sided(const kiln_scene *scene, uint32_t material)
-{
-    bool is_gltf =
-        scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF;
-    return is_gltf && (material == KILN_NONE || !scene->materials[material].double_sided);
-}
-
 static bool upload_material(kiln_gpu_scene *model, uint32_t index)
 {
     const kiln_scene *scene = model->scene;
     const kiln_shading *shading = kiln_shading_of(scene, index);
     render_material *out = &model->materials[index];
     out->is_single_sided =
-        is_single_sided(scene, index < scene->material_count ? index : KILN_NONE);
+        kiln_is_single_sided(scene, index < scene->material_count ? index : KILN_NONE);
     if (shading && !kiln_render_upload_shading(model, shading, out)) {
         return false;
     }
@@ -52,7 +44,7 @@ static bool upload_material(kiln_gpu_scene *model, uint32_t index)
 static kiln_material default_material(const kiln_scene *scene)
 {
     kiln_material material = kiln_material_default();
-    if (!kiln_runtime_of(scene) && is_single_sided(scene, KILN_NONE)) {
+    if (!kiln_runtime_of(scene) && kiln_is_single_sided(scene, KILN_NONE)) {
         material.metallic = 1;
         return material;
     }

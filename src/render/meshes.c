@@ -169,6 +169,22 @@ static kiln_vec3 centre_of(const kiln_mesh *mesh, const kiln_primitive *primitiv
     return kiln_scaled(sum, 1.0 / primitive->index_count);
 }
 
+/* On average, a surface shows half of its area. */
+static float layers_of(const kiln_mesh *mesh, const kiln_primitive *primitive, double radius)
+{
+    const uint32_t *indices = mesh->indices + primitive->first_index;
+    double area = 0;
+    for (size_t i = 0; primitive->topology == KILN_TRIANGLES && i < primitive->index_count;
+         i += 3) {
+        area += kiln_length(kiln_triangle_normal(
+                    kiln_vec3_of_floats(mesh->positions + 3 * (size_t)indices[i]),
+                    kiln_vec3_of_floats(mesh->positions + 3 * (size_t)indices[i + 1]),
+                    kiln_vec3_of_floats(mesh->positions + 3 * (size_t)indices[i + 2]))) /
+                2;
+    }
+    return (float)(area / 2 / (KILN_PI * radius * radius));
+}
+
 static bool upload_mesh(kiln_renderer *renderer, const kiln_mesh *mesh, render_mesh *out)
 {
     kiln_arena arena = {.budget = renderer->ctx->scratch.budget};
@@ -206,14 +222,16 @@ static bool prepare_mesh(kiln_gpu_scene *model, const kiln_mesh *mesh, render_me
     bool is_new = false;
     render_asset *asset = kiln_render_asset(model, KILN_MESH_ASSET, key_of(model, mesh), &is_new);
     out->centres = kiln_alloc(&model->arena, mesh->primitive_count, sizeof *out->centres);
-    if (!asset || !out->centres) {
+    out->layers = kiln_alloc(&model->arena, mesh->primitive_count, sizeof *out->layers);
+    if (!asset || !out->centres || !out->layers) {
         return false;
-    }
-    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
-        out->centres[i] = centre_of(mesh, &mesh->primitives[i]);
     }
     out->uploaded = &asset->mesh;
     out->box = kiln_mesh_aabb(mesh);
+    for (uint32_t i = 0; i < mesh->primitive_count; i++) {
+        out->centres[i] = centre_of(mesh, &mesh->primitives[i]);
+        out->layers[i] = layers_of(mesh, &mesh->primitives[i], kiln_aabb_radius(out->box));
+    }
     return !is_new || upload_mesh(model->renderer, mesh, &asset->mesh);
 }
 

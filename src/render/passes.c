@@ -83,7 +83,7 @@ static bool capture_backdrop(render_frame *frame)
     kiln_render_draw_unbuffered(renderer, 3);
     glBindTexture(GL_TEXTURE_2D, renderer->target.backdrop);
     glGenerateMipmap(GL_TEXTURE_2D);
-    return kiln_render_bind_frame(renderer, frame->view->size);
+    return kiln_render_bind_frame(renderer, frame->view->size, frame->supersamples);
 }
 
 /* Returns the index of the first blended item that is in front of all glass. */
@@ -138,12 +138,15 @@ static bool draw_frame(render_frame *frame)
     kiln_render_start_pass(frame, DEPTH_PASS);
     glPointSize(1 + (float)view->size[1] / 256);
     if (!kiln_render_gather_lights(frame) || !kiln_render_list_items(frame) ||
-        !kiln_render_shadows(frame) || !kiln_render_prepare_ground(frame, ground) ||
-        !kiln_render_bind_frame(frame->renderer, view->size)) {
+        !kiln_render_weigh_frame(frame) || !kiln_render_shadows(frame) ||
+        !kiln_render_prepare_ground(frame, ground) ||
+        !kiln_render_bind_frame(frame->renderer, view->size, frame->supersamples)) {
         return false;
     }
     kiln_render_project(&view->camera_to_world, &view->camera, kiln_render_aspect(view),
                         frame->world_to_clip);
+
+    glPointSize((frame->supersamples ? 2.0F : 1.0F) * (1 + (float)view->size[1] / 256));
 
     /* backdrop.frag tells the background by its alpha. */
     const bool has_glass = has_pass(frame, FRONT_GLASS_PASS);

@@ -145,6 +145,8 @@ typedef struct render_material {
 typedef struct render_mesh_info {
     const render_mesh *uploaded;
     kiln_vec3 *centres; /* by primitive, to sort by */
+    float
+        *layers; /* by primitive: how often its triangles cover the outline of the mesh's sphere */
     kiln_aabb box;
     uint32_t node_count;
 } render_mesh_info;
@@ -168,6 +170,7 @@ struct kiln_gpu_scene {
 
 typedef struct render_target {
     uint32_t size[2];
+    bool supersamples;        /* `sampled` has twice that size, in place of multisampling */
     GLuint sampled, resolved; /* framebuffers */
     GLuint storage[2];        /* the first one's colour and depth */
     GLuint resolved_color;    /* a texture, like the next */
@@ -231,6 +234,16 @@ static inline double kiln_render_aspect(const kiln_render_view *view)
     return view->keeps_aspect ? view->camera.aspect : (double)view->size[0] / view->size[1];
 }
 
+/* Half the height of the view, at a distance from the camera. */
+static inline double kiln_render_half_height(const kiln_render_view *view, double distance)
+{
+    return view->camera.orthographic ? view->camera.half_height
+                                     : distance * tan(view->camera.vertical_fov / 2.0);
+}
+
+/* cost.c: fails if the scene repeats its meshes past the instanced limit. */
+bool kiln_render_check_repeats(kiln_context *ctx, const kiln_scene *scene);
+
 /* renderer.c: the first two are for a renderer that is part of a larger struct. */
 void kiln_renderer_start(kiln_renderer *renderer, kiln_context *ctx);
 void kiln_renderer_release(kiln_renderer *renderer);
@@ -246,7 +259,7 @@ void kiln_render_project(const kiln_matrix *camera_to_world, const kiln_camera *
 
 /* targets.c. The backdrop is bound once the frame has been resolved into `resolved_color`. */
 bool kiln_render_check(kiln_renderer *renderer, const char *action);
-bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2]);
+bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2], bool supersamples);
 bool kiln_render_bind_backdrop(kiln_renderer *renderer);
 bool kiln_render_clear_depth_map(kiln_renderer *renderer, render_depth_map_kind kind, GLsizei width,
                                  GLsizei height);

@@ -148,13 +148,6 @@ static void fit_cascade(cascade *out, kiln_aabb box, double texels)
     out->bottom = texel * floor((box.min.y + box.max.y - out->side) / 2 / texel);
 }
 
-/* Half the height of the view, at a distance from the camera. */
-static double half_view_at(const kiln_render_view *view, double distance)
-{
-    return view->camera.orthographic ? view->camera.half_height
-                                     : distance * tan(view->camera.vertical_fov / 2.0);
-}
-
 /* The light-space box of the view between two distances. */
 static kiln_aabb slice_box(const kiln_render_view *view, const kiln_matrix *world_to_light,
                            double near, double far)
@@ -163,7 +156,7 @@ static kiln_aabb slice_box(const kiln_render_view *view, const kiln_matrix *worl
     kiln_aabb box = kiln_aabb_empty();
     for (size_t i = 0; i < 2; i++) {
         double distance = i ? far : near;
-        double height = half_view_at(view, distance);
+        double height = kiln_render_half_height(view, distance);
         double width = height * kiln_render_aspect(view);
         kiln_aabb end = {{-width, -height, -distance}, {width, height, -distance}};
         box = kiln_aabb_union(box, kiln_aabb_transform(&to_light, end));
@@ -225,7 +218,7 @@ static uint32_t plan_cascades(const render_frame *frame, kiln_aabb casters,
     const double far = -kiln_aabb_transform(&to_camera, casters).min.z;
     const double near =
         fmax(nearest_shadow(frame, &to_camera, casters), fmax(far / 300, view->camera.near_plane));
-    const double pixel = 2 * half_view_at(view, near) / view->size[1];
+    const double pixel = 2 * kiln_render_half_height(view, near) / view->size[1];
     out[0] = whole;
     if (near >= far || whole.side / sun_map_side(view) <= 3 * pixel) {
         return 1;

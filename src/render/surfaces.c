@@ -66,7 +66,7 @@ static uint32_t features_of(const kiln_material *material)
     }
     uint32_t features = material->clearcoat > 0 ? WITH_CLEARCOAT : 0U;
     features |= material->sheen > 0 ? WITH_SHEEN : 0U;
-    features |= material->anisotropy > 0 ? WITH_ANISOTROPY : 0U;
+    features |= material->anisotropy > 0 ? WITH_ANISOTROPY | WITH_TANGENTS : 0U;
     features |= material->iridescence > 0 ? WITH_IRIDESCENCE : 0U;
     features |= material->diffuse_transmission > 0 ? WITH_DIFFUSE_TRANSMISSION : 0U;
     if (material->transmission > 0) {
@@ -102,6 +102,7 @@ static void describe_material(render_frame *frame, const render_item *item, bool
         }
         uint32_t lookup = find_lookup(frame->renderer, map, texture->name, out);
         out->variant.lookups[i] = lookup == KILN_NONE ? 0 : (uint8_t)(lookup + 1);
+        out->variant.features |= kiln_texture_slots[i].uses_tangents ? WITH_TANGENTS : 0U;
         describe_slot(i, map, texture->has_alpha, out->slots[i]);
         kiln_context *ctx = frame->renderer->ctx;
         kiln_warn_about(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name), material.name,
@@ -122,8 +123,10 @@ static render_variant variant_of(const render_frame *frame, const render_item *i
     }
     variant.channel = (uint8_t)frame->view->channel;
     variant.features |= mesh->normals ? WITH_NORMALS : 0U;
+    const uint32_t uses_tangents = variant.features & WITH_TANGENTS;
+    variant.features &= ~(uint32_t)WITH_TANGENTS;
     if (mesh->tangents && !(primitive->missing_streams & KILN_MISSING_TANGENTS)) {
-        variant.features |= WITH_TANGENTS;
+        variant.features |= uses_tangents;
     }
     variant.features |= primitive->topology == KILN_TRIANGLES ? 0U : WITHOUT_LIGHT;
     if (variant.channel || variant.features & WITHOUT_LIGHT) {

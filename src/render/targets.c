@@ -46,8 +46,10 @@ static bool is_complete(void)
 }
 
 /* A driver may allow a sample count in general and still refuse it for these formats. */
-static void resize_target(render_target *target, const uint32_t size[2])
+static void resize_target(render_target *target, const uint32_t size[2], bool supersamples)
 {
+    const uint32_t drawn[] = {size[0] << supersamples, size[1] << supersamples};
+    target->supersamples = supersamples;
     memcpy(target->size, size, sizeof target->size);
     if (!target->storage[0]) {
         glGenRenderbuffers(KILN_COUNT_OF(target->storage), target->storage);
@@ -58,26 +60,27 @@ static void resize_target(render_target *target, const uint32_t size[2])
     kiln_render_start_texture(&target->resolved_color, GL_NEAREST);
     attach_texture(target->resolved_color, GL_RGBA8, size);
     bind_framebuffer(&target->sampled);
-    for (GLsizei samples = SAMPLE_COUNT; samples; samples /= 2) {
-        attach_storage(target->storage[0], GL_COLOR_ATTACHMENT0, samples > 1 ? samples : 0, size);
-        attach_storage(target->storage[1], GL_DEPTH_ATTACHMENT, samples > 1 ? samples : 0, size);
+    for (GLsizei samples = supersamples ? 1 : SAMPLE_COUNT; samples; samples /= 2) {
+        attach_storage(target->storage[0], GL_COLOR_ATTACHMENT0, samples > 1 ? samples : 0, drawn);
+        attach_storage(target->storage[1], GL_DEPTH_ATTACHMENT, samples > 1 ? samples : 0, drawn);
         if (samples == 1 || (glGetError() == GL_NO_ERROR && is_complete())) {
             return;
         }
     }
 }
 
-bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2])
+bool kiln_render_bind_frame(kiln_renderer *renderer, const uint32_t size[2], bool supersamples)
 {
     render_target *target = &renderer->target;
     if (!kiln_render_check(renderer, "draw")) {
         return false;
     }
-    if (target->size[0] != size[0] || target->size[1] != size[1]) {
-        resize_target(target, size);
+    if (target->size[0] != size[0] || target->size[1] != size[1] ||
+        target->supersamples != supersamples) {
+        resize_target(target, size, supersamples);
     }
     glBindFramebuffer(GL_FRAMEBUFFER, target->sampled);
-    glViewport(0, 0, (GLsizei)size[0], (GLsizei)size[1]);
+    glViewport(0, 0, (GLsizei)(size[0] << supersamples), (GLsizei)(size[1] << supersamples));
     if (glGetError() != GL_NO_ERROR || !is_complete()) {
         target->size[0] = 0;
         return kiln_fail(renderer->ctx, KILN_ERROR_LIMIT, kiln_in_file(renderer->ctx->name),
@@ -170,8 +173,9 @@ static void copy_frame(const render_target *target, GLuint from, GLuint to, GLin
     GLint height = (GLint)target->size[1];
     glBindFramebuffer(GL_READ_FRAMEBUFFER, from);
     glBindFramebuffer(GL_DRAW_FRAMEBUFFER, to);
-    glBlitFramebuffer(0, 0, width, height, left, 0, left + width, height, GL_COLOR_BUFFER_BIT,
-                      GL_NEAREST);
+    const bool halves = target->supersamples && from == target->sampled;
+    glBlitFramebuffer(0, 0, width << halves, height << halves, left, 0, left + width, height,
+                      GL_COLOR_BUFFER_BIT, halves ? GL_LINEAR : GL_NEAREST);
 }
 
 bool kiln_render_bind_backdrop(kiln_renderer *renderer)
@@ -183,6 +187,7 @@ bool kiln_render_bind_backdrop(kiln_renderer *renderer)
         kiln_render_start_texture(&target->backdrop, GL_LINEAR_MIPMAP_LINEAR);
         attach_texture(target->backdrop, GL_RGBA16F, target->size);
     }
+    glViewport(0, 0, (GLsizei)target->size[0], (GLsizei)target->size[1]);
     return kiln_render_check(renderer, "make the backdrop of glass");
 }
 

@@ -372,3 +372,36 @@ TEST(an_input_that_no_stage_writes_is_named)
     expect_contains(render_row(WORDS(shaded(source, "red", ""))).messages,
                     ".glsl:10: warning: the fragment stage reads \"passed\"");
 }
+
+TEST(a_shader_gets_tangents_a_second_uv_set_and_the_resolution)
+{
+    gltf_draft *draft = gltf_start_square();
+    gltf_add_floats(draft, "VEC2", 0.2, 0, 0.2, 0, 0.2, 0, 0.2, 0);
+    write_text("a.gltf", gltf_text(draft, GLTF_SHOWING(SQUARE_WITH(",'TEXCOORD_1':5"))));
+    write_text(
+        "a.glsl",
+        "#shader vertex\n#version 330\nin vec4 position, tangent; in vec2 uv2; out vec2 "
+        "given;\n" SHADER_MATRICES "void main() { gl_Position = projection * view * m2w * "
+                                   "position; given = vec2(tangent.x, uv2.x); }\n"
+        "#shader fragment\n#version 330\nuniform vec2 resolution; in vec2 given; out vec4 pixel;\n"
+        "void main() { pixel = vec4(given, resolution.y / 255.0, 1); }\n");
+    rendered_row row = render_row(WORDS("{model: a.gltf, shader: a.glsl}"));
+    expect_color(middle_of(row.cells[0]), 0xFF3320FF, 1);
+    assert_string_equal(row.messages, "");
+}
+
+TEST(a_uniform_that_nothing_sets_gets_a_warning_with_advice)
+{
+    const char *source =
+        replaced(flat_shader(""), "void main() { pixel = base_color; }",
+                 "uniform mat4 u_model; uniform float iTime, speed, zero = 0.0, given;\n"
+                 "void main() { pixel = u_model[0] + iTime + speed + zero + given; }");
+    write_text("a.glsl", source);
+    rendered_row row = render_row(
+        WORDS("{model: square.obj, material: {shader: a.glsl, values: {sped: 1, given: 1}}}"));
+    expect_contains(row.messages, "\"u_model\", so it is zero; did you mean \"m2w\"?");
+    expect_contains(row.messages, "\"iTime\", so it is zero; did you mean \"time\"?");
+    expect_contains(row.messages, "\"speed\", so it is zero; the material sets \"sped\"");
+    assert_null(strstr(row.messages, "\"zero\""));
+    assert_null(strstr(row.messages, "\"given\""));
+}

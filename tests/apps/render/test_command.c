@@ -226,6 +226,37 @@ TEST(a_gif_too_large_for_memory_is_refused_before_it_is_rendered)
                 1, "lower --size");
 }
 
+/* `count` nodes show the square at one place. */
+static const char *write_stack(size_t count, const char *material)
+{
+    const char *nodes = "{'mesh':0}";
+    for (size_t i = 1; i < count; i++) {
+        nodes = text_of("%s,{'mesh':0}", nodes);
+    }
+    const char *members = text_of(
+        "'nodes':[%s],'materials':[{%s}]," GLTF_MESH(SQUARE ",'material':0"), nodes, material);
+    return write_text("stack.gltf", gltf_text(gltf_start_square(), members));
+}
+
+TEST(too_many_repeats_or_layers_are_refused_by_the_instanced_limit)
+{
+    expect_exit(
+        run_meshkiln("render", write_stack(50, ""), "--limit", "instanced=1000", "-o", "a.png"), 1,
+        "instanced limit of 1000");
+    expect_exit(run_program((run_setup){0},
+                            WORDS("env", "LIBGL_ALWAYS_SOFTWARE=1", MESHKILN_COMMAND, "render",
+                                  write_stack(400, "'alphaMode':'BLEND'"), "-o", "a.png")),
+                1, "cover the picture about");
+}
+
+/* On a software driver, the second picture is supersampled. */
+TEST(a_picture_with_many_hidden_layers_looks_the_same)
+{
+    picture single = rendered(write_stack(1, ""));
+    expect_within(agreement_of(single, rendered(write_stack(150, "")), 130), 1, 0.03);
+    expect_color(pixel_at(rendered("stack.gltf"), 0.5, 0.5), pixel_at(single, 0.5, 0.5), 2);
+}
+
 TEST(without_opengl_render_names_the_package_and_convert_works)
 {
     static const char no_driver[] = "__EGL_VENDOR_LIBRARY_FILENAMES=absent.json";
