@@ -1,11 +1,7 @@
-/* What the mouse and the keys do. */
+/* The window's events: the pointer, and the keys that are held or repeat. */
 #include "viewer.h"
 
-enum { FRAMES_TO_FOCUS = 4 };
-
 static const double CLICK_SLACK = 3;
-static const double KEY_SPEED = 0.4; /* heights of the picture a second */
-
 static const double NOTCH_SECONDS = 0.1; /* of a held key that the wheel stands for */
 
 static viewer *wake_viewer(GLFWwindow *window)
@@ -15,79 +11,90 @@ static viewer *wake_viewer(GLFWwindow *window)
     return self;
 }
 
+/* Keys are then not commands. */
 static bool is_typing(const viewer *self)
 {
-    return ui_is_typing() || self->focus_frames;
+    return ui_is_typing() || self->focus_frames || self->dialog;
 }
 
-static void capture_pointer(viewer *self)
+void capture_pointer(viewer *self)
 {
-    bool captures = self->is_freelook && !self->is_paused;
+    bool captures = self->is_freelook && !self->dialog;
     ui_ignore_mouse(captures);
     glfwSetInputMode(self->window, GLFW_CURSOR,
                      captures ? GLFW_CURSOR_DISABLED : GLFW_CURSOR_NORMAL);
     glfwGetCursorPos(self->window, &self->pointer[0], &self->pointer[1]);
+    end_gizmo_drag(self, false);
     self->drag_button = -1;
 }
 
-void set_paused(viewer *self, bool is_paused)
+static bool is_control_held(const viewer *self)
 {
-    self->is_paused = is_paused;
-    capture_pointer(self);
+    return glfwGetKey(self->window, GLFW_KEY_LEFT_CONTROL) ||
+           glfwGetKey(self->window, GLFW_KEY_RIGHT_CONTROL);
 }
 
-static void move_selection(viewer *self, kiln_vec3 way)
+static void start_drag(viewer *self)
 {
-    actor *moved = self->world.selected;
-    if (moved && moved->scene) {
-        kiln_vec3_store(
-            kiln_add(kiln_vec3_of(moved->place.position), ground_move(&self->camera, way)),
-            moved->place.position);
-        pose_actor(moved);
-        self->world.revision++;
+    gizmo_handle handle = {NO_HANDLE, 0};
+    if (self->drag_button == GLFW_MOUSE_BUTTON_RIGHT) {
+        handle = (gizmo_handle){
+            self->drag_modifiers & GLFW_MOD_SHIFT ? MOVE_ON_AXIS : MOVE_ON_GROUND, 1};
+    } else if (self->drag_button == GLFW_MOUSE_BUTTON_LEFT &&
+               !(self->drag_modifiers & GLFW_MOD_SHIFT)) {
+        handle = handle_at(self, self->pressed_at);
     }
+    if (handle.kind) {
+        start_gizmo_drag(self, handle);
+    }
+    self->has_dragged = true;
 }
 
 static void drag(viewer *self, double right, double down)
 {
-    if (self->drag_button == GLFW_MOUSE_BUTTON_RIGHT) {
-        move_selection(self,
-                       self->drag_shifts ? (kiln_vec3){0, -down, 0} : (kiln_vec3){right, 0, -down});
-        return;
+    bool pans =
+        self->drag_modifiers & GLFW_MOD_SHIFT || self->drag_button == GLFW_MOUSE_BUTTON_MIDDLE;
+    if (self->gizmo.handle.kind) {
+        continue_gizmo_drag(self, is_control_held(self));
+    } else if (self->drag_button != GLFW_MOUSE_BUTTON_RIGHT &&
+               (pans || !rotate_steered_camera(self, right * self->layout.height,
+                                               down * self->layout.height))) {
+        leave_scene_camera(self);
+        (pans ? pan_camera : orbit_camera)(&self->camera, right, down);
     }
-    bool pans = self->drag_shifts || self->drag_button == GLFW_MOUSE_BUTTON_MIDDLE;
-    if (!pans && turn_overkill_camera(self, right * self->size[1], down * self->size[1])) {
-        return;
-    }
-    leave_scene_camera(self);
-    (pans ? pan_camera : orbit_camera)(&self->camera, right, down);
 }
 
 static void on_move(GLFWwindow *window, double x, double y)
 {
     viewer *self = wake_viewer(window);
-    double right = (x - self->pointer[0]) / self->size[1];
-    double down = (y - self->pointer[1]) / self->size[1];
+    double right = (x - self->pointer[0]) / self->layout.height;
+    double down = (y - self->pointer[1]) / self->layout.height;
     self->pointer[0] = x;
     self->pointer[1] = y;
-    if (!isfinite(right + down) || self->is_paused) {
+    if (!isfinite(right + down) || self->dialog) {
         return;
     }
     if (self->is_freelook) {
         leave_scene_camera(self);
-        turn_camera_head(&self->camera, right, down);
-    } else if (self->drag_button >= 0) {
-        self->has_dragged |= hypot(x - self->pressed_at[0], y - self->pressed_at[1]) > CLICK_SLACK;
-        if (self->has_dragged) {
-            drag(self, right, down);
-        }
+        look_around(&self->camera, right, down);
+        return;
+    }
+    if (self->drag_button >= 0 && !self->has_dragged &&
+        hypot(x - self->pressed_at[0], y - self->pressed_at[1]) > CLICK_SLACK) {
+        start_drag(self);
+    }
+    if (self->drag_button >= 0 && self->has_dragged) {
+        drag(self, right, down);
     }
 }
 
-/* The panels learn where the pointer is only with the next frame, so its place decides. */
+/* The panels learn where the pointer is only with the next frame, so its position decides. */
 static bool points_at_picture(const viewer *self)
 {
-    return self->pointer[0] >= self->panel_width && !self->is_paused;
+    const window_layout *layout = &self->layout;
+    return !self->dialog && !ui_has_popup() && self->pointer[0] >= layout->left &&
+           self->pointer[1] >= layout->top + layout->banner_height &&
+           self->pointer[1] < layout->top + layout->height - layout->timeline_height;
 }
 
 static void on_button(GLFWwindow *window, int button, int action, int modifiers)
@@ -96,23 +103,28 @@ static void on_button(GLFWwindow *window, int button, int action, int modifiers)
     if (action == GLFW_PRESS && self->drag_button < 0 && !self->is_freelook &&
         points_at_picture(self)) {
         self->drag_button = button;
-        self->drag_shifts = (modifiers & GLFW_MOD_SHIFT) != 0;
+        self->drag_modifiers = modifiers;
         self->has_dragged = false;
         memcpy(self->pressed_at, self->pointer, sizeof self->pressed_at);
     } else if (action == GLFW_RELEASE && button == self->drag_button) {
         self->drag_button = -1;
-        if (button == GLFW_MOUSE_BUTTON_LEFT && !self->has_dragged) {
+        end_gizmo_drag(self, true);
+
+        /* A click that ends typing must not change the selection before the text has been taken. */
+        if (button == GLFW_MOUSE_BUTTON_LEFT && !self->has_dragged && !self->pressed_while_typing) {
             select_at(self, self->pointer);
         }
     }
+    self->pressed_while_typing = action == GLFW_PRESS && ui_is_typing();
 }
 
 static void on_wheel(GLFWwindow *window, double sideways, double notches)
 {
     (void)sideways;
     viewer *self = wake_viewer(window);
-    if ((points_at_picture(self) || (self->is_freelook && !self->is_paused)) &&
-        !move_overkill_camera(self, (kiln_vec3){0, 0, 1}, notches * NOTCH_SECONDS)) {
+    bool zooms = (points_at_picture(self) || (self->is_freelook && !self->dialog)) &&
+                 !self->gizmo.handle.kind;
+    if (zooms && !move_steered_camera(self, (kiln_vec3){0, 0, 1}, notches * NOTCH_SECONDS)) {
         leave_scene_camera(self);
         zoom_camera(&self->camera, notches);
     }
@@ -122,91 +134,74 @@ static void on_drop(GLFWwindow *window, int count, const char **paths)
 {
     viewer *self = wake_viewer(window);
     for (int i = 0; i < count; i++) {
-        import_file(&self->world, paths[i]);
+        add_file(self, paths[i]);
     }
-}
-
-/* By the character, so that these work on any keyboard layout. */
-static void control_playing(viewer *self, unsigned character)
-{
-    actor *played = self->world.selected;
-    if (!played || !played->scene) {
-        return;
-    }
-    uint32_t choices = played->scene->clip_count + 1; /* the rest pose, KILN_NONE, is one */
-    if (character == 'p') {
-        toggle_playing(played);
-    } else if (character == ',' || character == '.') {
-        step_frames(played, character == ',' ? -1 : 1);
-    } else if (character == '[' || character == ']') {
-        choose_clip(played,
-                    (played->clip + 1 + (character == ']' ? 1 : choices - 1)) % choices - 1);
-    } else {
-        return;
-    }
-    self->world.revision++;
-}
-
-static bool *switch_for(viewer *self, unsigned character)
-{
-    static const char characters[] = "zbnglhtr";
-    bool *const switches[] = {
-        &self->look.wireframe,   &self->look.skeleton, &self->look.normals, &self->look.grid,
-        &self->look.has_ambient, &self->shows_help,    &self->hides_panel,  &self->spins};
-    const char *found = character < 128 ? strchr(characters, (int)character) : NULL;
-    return found && *found ? switches[found - characters] : NULL;
 }
 
 static void on_character(GLFWwindow *window, unsigned character)
 {
     viewer *self = wake_viewer(window);
-    if (is_typing(self) || self->is_paused) {
-        return;
+    if (!is_typing(self) && !self->gizmo.handle.kind) {
+        run_character_command(self,
+                              character < 128 ? (unsigned)kiln_lower((char)character) : character);
     }
-    character = character < 128 ? (unsigned)kiln_lower((char)character) : character;
-    bool *toggled = switch_for(self, character);
-    if (toggled) {
-        *toggled = !*toggled;
-    } else if (character == 'f') {
-        frame_selection(self);
-    } else if (character == ' ') {
-        self->is_freelook = !self->is_freelook && !swap_overkill_mode(self);
-        capture_pointer(self);
-    } else if (character == 'i') {
-        self->wants_path = true;
-        self->focus_frames = FRAMES_TO_FOCUS;
-        self->hides_panel = false;
-    } else if (character == '+' || character == '=' || character == '-') {
-        self->look.ambient =
-            kiln_clamp(self->look.ambient + (character == '-' ? -0.25 : 0.25), 0, 4);
-        self->look.has_ambient = true;
-    } else {
-        control_playing(self, character);
+}
+
+static bool nudge_by_key(viewer *self, int key)
+{
+    const kiln_vec3 direction = {(key == GLFW_KEY_RIGHT) - (key == GLFW_KEY_LEFT),
+                                 (key == GLFW_KEY_PAGE_UP) - (key == GLFW_KEY_PAGE_DOWN),
+                                 (key == GLFW_KEY_UP) - (key == GLFW_KEY_DOWN)};
+    if (kiln_length(direction) > 0) {
+        nudge_selection(self, direction);
     }
+    return kiln_length(direction) > 0;
+}
+
+static void on_escape(viewer *self)
+{
+    if (self->gizmo.handle.kind) {
+        end_gizmo_drag(self, false);
+        self->drag_button = -1;
+    } else if (self->dialog) {
+        self->cancels_dialog = true;
+    } else if (ui_has_popup()) {
+        ui_close_popups();
+    } else if (self->shows_help) {
+        self->shows_help = false;
+    } else if (!is_typing(self)) {
+        open_dialog(self, PAUSE_DIALOG);
+    }
+}
+
+/* GLFW names keys by their place on a US keyboard, and Ctrl+Z means the key that is marked Z. */
+static int key_by_label(int key, int scancode)
+{
+    const char *name = key >= GLFW_KEY_SPACE && key <= GLFW_KEY_GRAVE_ACCENT
+                           ? glfwGetKeyName(key, scancode)
+                           : NULL;
+    return name && name[0] >= 'a' && name[0] <= 'z' && !name[1] ? GLFW_KEY_A + name[0] - 'a' : key;
 }
 
 static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers)
 {
-    (void)scancode;
     viewer *self = wake_viewer(window);
-    if (action != GLFW_PRESS || is_typing(self)) {
+    if (action == GLFW_RELEASE) {
         return;
     }
-    if (key == GLFW_KEY_ESCAPE) {
-        set_paused(self, !self->is_paused);
-    } else if (key == GLFW_KEY_F12) {
-        self->screenshot = modifiers & GLFW_MOD_SHIFT ? OF_THE_WINDOW : OF_THE_PICTURE;
-    } else if (self->is_paused) {
-        return;
-    } else if (key == GLFW_KEY_TAB && !(modifiers & GLFW_MOD_ALT)) {
-        next_camera(self);
-    } else if (key >= GLFW_KEY_1 && key <= GLFW_KEY_4) {
-        renew_world(&self->world, (renewal){key == GLFW_KEY_1, key == GLFW_KEY_2, key == GLFW_KEY_3,
-                                            key == GLFW_KEY_4});
-    } else if (key == GLFW_KEY_DELETE && self->world.selected) {
-        remove_actor(&self->world, self->world.selected);
+    self->nudge_group += action == GLFW_PRESS;
+    modifiers &= GLFW_MOD_CONTROL | GLFW_MOD_SHIFT | GLFW_MOD_ALT;
+    key = key_by_label(key, scancode);
+    if (key == GLFW_KEY_ESCAPE && action == GLFW_PRESS) {
+        on_escape(self);
+    } else if (self->dialog == UNSAVED_DIALOG) {
+        self->dialog_key = key;
+    } else if (key == GLFW_KEY_F12 || (!is_typing(self) && !self->gizmo.handle.kind)) {
+        bool may_repeat = modifiers & GLFW_MOD_CONTROL && (key == GLFW_KEY_Z || key == GLFW_KEY_Y);
+        if (!nudge_by_key(self, key) && (action == GLFW_PRESS || may_repeat)) {
+            run_key_command(self, key, modifiers);
+        }
     }
-    self->shows_help ^= key == GLFW_KEY_F1;
 }
 
 static void on_refresh(GLFWwindow *window)
@@ -220,6 +215,12 @@ static void on_resize(GLFWwindow *window, int width, int height)
     wake_viewer(window);
 }
 
+static void on_close(GLFWwindow *window)
+{
+    glfwSetWindowShouldClose(window, GLFW_FALSE);
+    leave_document(wake_viewer(window), QUIT, "");
+}
+
 void listen_to_window(viewer *self)
 {
     glfwSetWindowUserPointer(self->window, self);
@@ -231,30 +232,26 @@ void listen_to_window(viewer *self)
     glfwSetKeyCallback(self->window, on_key);
     glfwSetWindowRefreshCallback(self->window, on_refresh);
     glfwSetFramebufferSizeCallback(self->window, on_resize);
+    glfwSetWindowCloseCallback(self->window, on_close);
     glfwGetCursorPos(self->window, &self->pointer[0], &self->pointer[1]);
 }
 
 static double axis(const viewer *self, int less, int more)
 {
-    return is_typing(self) ? 0 : glfwGetKey(self->window, more) - glfwGetKey(self->window, less);
+    return glfwGetKey(self->window, more) - glfwGetKey(self->window, less);
 }
 
 bool apply_held_keys(viewer *self, double seconds)
 {
     kiln_vec3 flight = {axis(self, GLFW_KEY_A, GLFW_KEY_D), axis(self, GLFW_KEY_Q, GLFW_KEY_E),
                         axis(self, GLFW_KEY_S, GLFW_KEY_W)};
-    kiln_vec3 push = {axis(self, GLFW_KEY_LEFT, GLFW_KEY_RIGHT),
-                      axis(self, GLFW_KEY_PAGE_DOWN, GLFW_KEY_PAGE_UP),
-                      axis(self, GLFW_KEY_DOWN, GLFW_KEY_UP)};
-    bool flies = self->is_freelook && kiln_length(flight) > 0;
-    bool is_steered =
-        !flies && kiln_length(flight) > 0 && move_overkill_camera(self, flight, seconds);
-    if (flies) {
-        leave_scene_camera(self);
-        fly_camera(&self->camera, flight, seconds);
+    if (is_typing(self) || is_control_held(self) || kiln_length(flight) == 0) {
+        return false;
     }
-    if (kiln_length(push) > 0) {
-        move_selection(self, kiln_scaled(push, KEY_SPEED * seconds));
+    if (!self->is_freelook) {
+        return move_steered_camera(self, flight, seconds);
     }
-    return flies || is_steered || kiln_length(push) > 0;
+    leave_scene_camera(self);
+    fly_camera(&self->camera, flight, seconds);
+    return true;
 }

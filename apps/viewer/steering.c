@@ -1,62 +1,49 @@
 /* Overkill's cameras are steered in their own numbers, so that they stay with their parents. */
 #include "viewer.h"
 
-typedef struct helm {
-    actor *owner;
-    uint32_t camera;
-    steering *steering;
-    const kiln_environment *environment;
-} helm;
-
-static bool take_helm(viewer *self, helm *out)
+static steering *steering_in_use(viewer *self)
 {
-    out->owner = find_camera(self, &out->camera);
-    out->steering = out->owner ? find_steering(out->owner, out->camera) : NULL;
-    out->environment = out->steering ? &kiln_runtime_of(out->owner->scene)->environment : NULL;
-    return out->steering != NULL;
+    return self->scene_camera ? find_steering(&self->world, self->scene_camera - 1) : NULL;
 }
 
-static bool follow(viewer *self, const helm *at)
+bool rotate_steered_camera(viewer *self, double right, double down)
 {
-    pose_actor(at->owner);
-    self->world.revision++;
+    steering *steered = steering_in_use(self);
+    if (!steered) {
+        return false;
+    }
+    const double speed = kiln_runtime_of(self->world.scene)->environment.turn_speed;
+    steered->degrees.y -= right * speed;
+    steered->degrees.x -= down * speed;
+    update_pose(&self->world);
     return true;
 }
 
-bool turn_overkill_camera(viewer *self, double right, double down)
+/* An orbital camera's position is taken before its rotation, so it is already in its own axes. */
+bool move_steered_camera(viewer *self, kiln_vec3 direction, double seconds)
 {
-    helm at;
-    if (!take_helm(self, &at)) {
+    steering *steered = steering_in_use(self);
+    if (!steered) {
         return false;
     }
-    at.steering->degrees.y -= right * at.environment->turn_speed;
-    at.steering->degrees.x -= down * at.environment->turn_speed;
-    return follow(self, &at);
+    const double speed = kiln_runtime_of(self->world.scene)->environment.travel_speed;
+    const kiln_mover now = steered_kinematics(&self->world, self->scene_camera - 1);
+    kiln_vec3 move = {direction.x, 0, -direction.z};
+    if (now.kind != KILN_ORBIT_YXZ) {
+        move = kiln_quat_rotate(kiln_quat_of(self->world.pose->local[now.node].rotation), move);
+    }
+    move.y += direction.y;
+    steered->position = kiln_add(steered->position, kiln_scaled(move, seconds * speed));
+    update_pose(&self->world);
+    return true;
 }
 
-/* An orbital camera's position is taken before its turn, so it is already in its own axes. */
-bool move_overkill_camera(viewer *self, kiln_vec3 way, double seconds)
+bool swap_steering_mode(viewer *self)
 {
-    helm at;
-    if (!take_helm(self, &at)) {
-        return false;
+    steering *steered = steering_in_use(self);
+    if (steered) {
+        steered->swaps_mode = !steered->swaps_mode;
+        update_pose(&self->world);
     }
-    kiln_mover mover = steered_mover(at.owner, at.camera);
-    kiln_quat turn = kiln_quat_of(at.owner->pose->local[mover.node].rotation);
-    kiln_vec3 move = {way.x, 0, -way.z};
-    move = mover.kind == KILN_ORBIT_YXZ ? move : kiln_quat_rotate(turn, move);
-    move.y += way.y;
-    at.steering->position =
-        kiln_add(at.steering->position, kiln_scaled(move, seconds * at.environment->travel_speed));
-    return follow(self, &at);
-}
-
-bool swap_overkill_mode(viewer *self)
-{
-    helm at;
-    if (!take_helm(self, &at)) {
-        return false;
-    }
-    at.steering->swaps_mode = !at.steering->swaps_mode;
-    return follow(self, &at);
+    return steered != NULL;
 }

@@ -38,6 +38,12 @@ const char *kiln_built_in_tag(kiln_built_in which)
     return BUILT_INS[which].tag;
 }
 
+const char *kiln_built_in_uniforms(kiln_built_in which)
+{
+    const char *names = which < KILN_COUNT_OF(BUILT_INS) ? BUILT_INS[which].uniforms : NULL;
+    return names ? names : "";
+}
+
 bool kiln_shader_mentions(const kiln_shader *shader, const char *name)
 {
     const char *known = BUILT_INS[shader->built_in].uniforms;
@@ -108,7 +114,8 @@ bool kiln_use_shader_file(kiln_material_library *library, const char *path, uint
                           .quirks = library->quirks};
     kiln_input input = {0};
     bool ok = shader.name && kiln_open_external_file(&reader->external_files, shader.name, &input);
-    if (ok && input.bytes.data && kiln_parse_shader(reader->ctx, arena, input.bytes, &shader)) {
+    if (ok && input.bytes.data &&
+        kiln_parse_shader_file(reader->ctx, &reader->external_files, arena, input.bytes, &shader)) {
         ok = add_shader(library, &shader, out);
     } else {
         ok = ok && (!input.bytes.data || kiln_downgrade_error(reader->ctx, "shader", path)) &&

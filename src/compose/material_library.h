@@ -20,6 +20,7 @@ typedef struct kiln_material_library {
 /* KILN_FROM_FILE if no built-in shader has the tag. */
 kiln_built_in kiln_find_built_in(kiln_span tag);
 const char *kiln_built_in_tag(kiln_built_in which);
+const char *kiln_built_in_uniforms(kiln_built_in which); /* separated by spaces */
 bool kiln_shader_mentions(const kiln_shader *shader, const char *name);
 
 /* These give an index among the runtime's shaders. A broken file gets a warning, and the error

@@ -94,6 +94,14 @@ void kiln_written_factor(const kiln_material *material, uint32_t factor, float o
     }
 }
 
+kiln_material kiln_shown_material(const kiln_scene *scene, uint32_t material)
+{
+    kiln_material plain = kiln_material_default();
+    plain.metallic = 0;
+    plain.roughness = KILN_SCENE_ROUGHNESS;
+    return material == KILN_NONE ? plain : scene->materials[material];
+}
+
 bool kiln_add_warnings(kiln_scene *scene, const kiln_context *ctx)
 {
     return kiln_keep_warnings(scene, ctx);

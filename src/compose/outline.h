@@ -7,6 +7,9 @@
 #include "scene/material_table.h"
 #include "scene/runtime.h"
 
+/* The default of a scene file's materials. */
+#define KILN_SCENE_ROUGHNESS 0.6F
+
 typedef struct kiln_clip_summary {
     const char *name;
     double duration, frame_rate;
@@ -67,6 +70,19 @@ const char *kiln_factor_key(uint32_t factor);
 
 /* Gives a factor as a scene file writes it, where colours are sRGB. */
 void kiln_written_factor(const kiln_material *material, uint32_t factor, float out[4]);
+
+/* The material that a primitive is drawn with; `material` may be KILN_NONE. */
+kiln_material kiln_shown_material(const kiln_scene *scene, uint32_t material);
+
+typedef struct kiln_declared_uniform {
+    char name[64];
+    uint32_t width; /* 1 to 4 numbers, or 0 for a map */
+    double initial[4];
+} kiln_declared_uniform;
+
+/* shader_uniforms.c. Lists the uniforms that a material's "values" and "maps" can set, as far as
+ * they are declared at the start of a line. Returns how many it gave. */
+size_t kiln_list_uniforms(const kiln_shader *shader, kiln_declared_uniform *out, size_t capacity);
 
 /* Adds the warnings of later work on the scene, such as compiling its shaders. */
 bool kiln_add_warnings(kiln_scene *scene, const kiln_context *ctx);

@@ -6,6 +6,7 @@
 #include "base/encoding.h"
 #include "base/numbers.h"
 #include "base/suggest.h"
+#include "compose/shader_include.h"
 
 #include <stdio.h>
 
@@ -27,6 +28,32 @@ static const char *const FACTOR_NAMES[] = {"Zero",
                                            "SrcAlphaSaturate"};
 static const char OFF_WORDS[] = "off false 0 disabled";
 
+/* For a file that has only a fragment stage. Positions and directions are in world space. */
+static const char DEFAULT_VERTEX_STAGE[] =
+    "#version 330\n"
+    "%s"
+    "layout(location = 0) in vec4 own_position;\n"
+    "layout(location = 1) in vec3 own_normal;\n"
+    "layout(location = 2) in vec2 own_uv;\n"
+    "layout(location = 3) in vec4 own_color;\n"
+    "layout(location = 5) in vec2 own_uv2;\n"
+    "uniform mat4 m2w;\n"
+    "layout(std140) uniform OK_Matrices { mat4 projection; mat4 view; vec4 view_position; };\n"
+    "out vec3 position;\n"
+    "out vec3 normal;\n"
+    "out vec2 uv;\n"
+    "out vec2 uv2;\n"
+    "out vec4 color;\n"
+    "void main() {\n"
+    "    position = vec3(m2w * own_position);\n"
+    "    normal = normalize(transpose(inverse(mat3(m2w))) * own_normal);\n"
+    "    uv = own_uv;\n"
+    "    uv2 = own_uv2;\n"
+    "    color = own_color;\n"
+    "%s"
+    "    gl_Position = projection * view * vec4(position, 1);\n"
+    "}\n";
+
 typedef struct shader_parser {
     kiln_context *ctx;
     kiln_span text;
@@ -36,6 +63,8 @@ typedef struct shader_parser {
     bool has_stage[KILN_STAGE_COUNT];
     size_t stage; /* KILN_STAGE_COUNT before the first */
     int64_t version;
+    size_t line; /* counted from 1 */
+    kiln_includer includer;
 } shader_parser;
 
 static bool is_in_identifier(char letter)
@@ -180,6 +209,7 @@ static bool start_stage(shader_parser *p, kiln_span rest)
 {
     kiln_span word = kiln_take_word(&rest);
     p->version = 0;
+    p->includer.included = (kiln_table){0};
     for (p->stage = 0; p->stage < KILN_STAGE_COUNT; p->stage++) {
         if (word.size >= 4 && kiln_spans_equal_nocase((kiln_span){word.data, 4},
                                                       (kiln_span){STAGE_NAMES[p->stage], 4})) {
@@ -203,7 +233,9 @@ static void put_code(shader_parser *p, kiln_span line)
     if (!p->version && kiln_span_is(first, "#version") &&
         kiln_word_to_integer(kiln_take_word(&rest), &p->version) && p->version > 0 &&
         p->version < 330 && !code->failed) {
-        memmove(code->bytes.items, code->bytes.items + 1, --code->bytes.count);
+        if (code->bytes.count && *code->bytes.items == '\n') {
+            memmove(code->bytes.items, code->bytes.items + 1, --code->bytes.count);
+        }
         kiln_put_bytes(code, line.data, line.size);
         kiln_put_text(code, "\n#extension GL_ARB_explicit_attrib_location : enable");
         return;
@@ -226,6 +258,12 @@ static bool read_line(shader_parser *p, kiln_span line, bool *is_in_comment)
     if (kiln_span_is(first, "#prop")) {
         return read_property(p, rest);
     }
+    if (p->stage < KILN_STAGE_COUNT && kiln_span_is(first, "#include")) {
+        p->includer.code = &p->stages[p->stage];
+
+        /* Before GLSL 330, "#line" numbers its own line and not the next. */
+        return kiln_include_file(&p->includer, p->place, rest, p->line - (p->version < 330));
+    }
     if (p->stage < KILN_STAGE_COUNT) {
         put_code(p, line);
         return true;
@@ -240,6 +278,17 @@ static bool read_line(shader_parser *p, kiln_span line, bool *is_in_comment)
 static bool keep_stage(shader_parser *p, kiln_arena *arena, size_t stage)
 {
     kiln_span code = kiln_buffer_span(&p->stages[stage]);
+    if (stage == KILN_VERTEX_STAGE && !p->has_stage[stage] && !p->has_stage[KILN_GEOMETRY_STAGE]) {
+        bool has_tangent =
+            kiln_span_find(kiln_buffer_span(&p->stages[KILN_FRAGMENT_STAGE]), "tangent");
+        p->out->stages[stage] = kiln_format_text(
+            arena, DEFAULT_VERTEX_STAGE,
+            has_tangent ? "layout(location = 4) in vec4 own_tangent;\nout vec4 tangent;\n" : "",
+            has_tangent
+                ? "    tangent = vec4(normalize(mat3(m2w) * own_tangent.xyz), own_tangent.w);\n"
+                : "");
+        return p->out->stages[stage] != NULL;
+    }
     if (!p->has_stage[stage]) {
         return stage == KILN_GEOMETRY_STAGE ||
                kiln_fail(p->ctx, KILN_ERROR_MALFORMED, kiln_in_file(p->out->name),
@@ -288,16 +337,31 @@ static void warn_of_unwritten_inputs(const shader_parser *p)
 
 bool kiln_parse_shader(kiln_context *ctx, kiln_arena *arena, kiln_span text, kiln_shader *out)
 {
+    return kiln_parse_shader_file(ctx, NULL, arena, text, out);
+}
+
+bool kiln_parse_shader_file(kiln_context *ctx, kiln_external_files *files, kiln_arena *arena,
+                            kiln_span text, kiln_shader *out)
+{
     if (!kiln_decode_text(ctx, out->name, &text)) {
         return false;
     }
-    shader_parser p = {.ctx = ctx, .text = text, .out = out, .stage = KILN_STAGE_COUNT};
+    shader_parser p = {.ctx = ctx,
+                       .text = text,
+                       .out = out,
+                       .stage = KILN_STAGE_COUNT,
+                       .includer = {.ctx = ctx, .files = files}};
     bool is_in_comment = false;
     bool ok = true;
     for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
         p.stages[i].arena = &ctx->scratch;
     }
+    if (!kiln_span_find(text, "#shader") && kiln_span_find(text, "#version")) {
+        p.stage = KILN_FRAGMENT_STAGE;
+        p.has_stage[p.stage] = true;
+    }
     while (ok && text.size) {
+        p.line++;
         ok = read_line(&p, kiln_take_line(&text), &is_in_comment);
         for (size_t i = 0; i < KILN_STAGE_COUNT; i++) {
             kiln_put_char(&p.stages[i], '\n');

@@ -51,7 +51,8 @@ bool kiln_is_single_sided(const kiln_scene *scene, uint32_t material)
     if (runtime) {
         return material < runtime->culled.count && runtime->culled.items[material];
     }
-    return scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF;
+    return scene->source_format == KILN_FORMAT_GLB || scene->source_format == KILN_FORMAT_GLTF ||
+           scene->source_format == KILN_FORMAT_VRM;
 }
 
 bool kiln_is_sky_shader(const kiln_shader *shader)

@@ -51,6 +51,14 @@ typedef struct kiln_aim {
     kiln_vec3 point; /* in the parent's space, if `target` is KILN_NONE */
 } kiln_aim;
 
+/* The file that a node's model came from, for writing a scene file that names it. */
+typedef struct kiln_model_link {
+    uint32_t node;
+    uint32_t first_node, end_node; /* those that the model added */
+    const char *path;
+    uint32_t shader; /* that the scene gave to all its materials, or KILN_NONE */
+} kiln_model_link;
+
 typedef struct kiln_sound {
     uint32_t node; /* KILN_NONE for music, which is heard alike everywhere */
     const char *path;
@@ -184,8 +192,9 @@ typedef struct kiln_runtime {
     KILN_LIST(bool) culled; /* by material: see kiln_is_single_sided() */
     KILN_LIST(kiln_aim) aims;
     KILN_LIST(kiln_sound) sounds;
-    struct kiln_outline *outline; /* may be NULL */
-    uint64_t stored_size;         /* of its text and models, for the expansion limit */
+    KILN_LIST(kiln_model_link) links; /* not copied, and dropped if nodes move */
+    struct kiln_outline *outline;     /* may be NULL */
+    uint64_t stored_size;             /* of its text and models, for the expansion limit */
     kiln_environment environment;
     double duration; /* of a baked clip or a video; 0 if nothing moves */
 } kiln_runtime;

@@ -128,6 +128,7 @@ bool kiln_move_runtime_lists(kiln_scene *scene, kiln_element_kind kind, const ui
         memset(&runtime->attenuations, 0, sizeof runtime->attenuations);
     } else if (kind == KILN_ELEMENT_NODE) {
         memset(&runtime->draw_orders, 0, sizeof runtime->draw_orders);
+        runtime->links.count = 0;
     }
     /* Backwards, so that the first of several that share a place is kept. */
     for (uint32_t i = kiln_element_count(scene, kind); ok && i-- > 0;) {

@@ -1,6 +1,6 @@
-#include "camera.h"
+#include "world/camera.h"
 
-static const double TURN_PER_HEIGHT = KILN_PI;
+static const double RADIANS_PER_HEIGHT = KILN_PI;
 static const double STEEPEST = KILN_PI / 2 - 0.01;
 static const double SPIN_SECONDS = 20;
 static const double ZOOM_PER_NOTCH = 0.85;
@@ -12,9 +12,9 @@ camera start_camera(void)
 
 static kiln_vec3 to_eye(const camera *self)
 {
-    kiln_vec3 way = {sin(self->yaw) * cos(self->pitch), sin(self->pitch),
-                     cos(self->yaw) * cos(self->pitch)};
-    return kiln_scaled(way, self->distance);
+    kiln_vec3 direction = {sin(self->yaw) * cos(self->pitch), sin(self->pitch),
+                           cos(self->yaw) * cos(self->pitch)};
+    return kiln_scaled(direction, self->distance);
 }
 
 static double seen_height(const camera *self)
@@ -22,7 +22,7 @@ static double seen_height(const camera *self)
     return 2 * self->distance * tan(CAMERA_FIELD_OF_VIEW / 2);
 }
 
-kiln_matrix camera_placement(const camera *self)
+kiln_matrix camera_to_world(const camera *self)
 {
     return kiln_matrix_look_at(kiln_add(self->target, to_eye(self)), self->target,
                                (kiln_vec3){0, 1, 0});
@@ -30,11 +30,11 @@ kiln_matrix camera_placement(const camera *self)
 
 void orbit_camera(camera *self, double right, double down)
 {
-    self->yaw -= right * TURN_PER_HEIGHT;
-    self->pitch = kiln_clamp(self->pitch + down * TURN_PER_HEIGHT, -STEEPEST, STEEPEST);
+    self->yaw -= right * RADIANS_PER_HEIGHT;
+    self->pitch = kiln_clamp(self->pitch + down * RADIANS_PER_HEIGHT, -STEEPEST, STEEPEST);
 }
 
-void turn_camera_head(camera *self, double right, double down)
+void look_around(camera *self, double right, double down)
 {
     kiln_vec3 eye = kiln_add(self->target, to_eye(self));
     orbit_camera(self, right / 2, down / 2);
@@ -48,17 +48,17 @@ void zoom_camera(camera *self, double notches)
 
 void pan_camera(camera *self, double right, double down)
 {
-    kiln_matrix placement = camera_placement(self);
-    self->target = kiln_add(
-        self->target, kiln_transform_vector(&placement, kiln_scaled((kiln_vec3){-right, down, 0},
-                                                                    seen_height(self))));
+    kiln_matrix matrix = camera_to_world(self);
+    self->target = kiln_add(self->target,
+                            kiln_transform_vector(&matrix, kiln_scaled((kiln_vec3){-right, down, 0},
+                                                                       seen_height(self))));
 }
 
-void fly_camera(camera *self, kiln_vec3 way, double seconds)
+void fly_camera(camera *self, kiln_vec3 direction, double seconds)
 {
-    kiln_matrix placement = camera_placement(self);
-    kiln_vec3 move = kiln_transform_vector(&placement, (kiln_vec3){way.x, 0, -way.z});
-    move.y += way.y;
+    kiln_matrix matrix = camera_to_world(self);
+    kiln_vec3 move = kiln_transform_vector(&matrix, (kiln_vec3){direction.x, 0, -direction.z});
+    move.y += direction.y;
     self->target = kiln_add(
         self->target, kiln_scaled(kiln_normalized(move, (kiln_vec3){0}), seconds * self->distance));
 }
@@ -75,17 +75,10 @@ void frame_sphere(camera *self, kiln_vec3 centre, double radius, double aspect)
         (radius > 0 ? radius : 1) / sin(atan(tan(CAMERA_FIELD_OF_VIEW / 2) * fmin(aspect, 1)));
 }
 
-void place_camera_at(camera *self, const kiln_matrix *placement)
+void place_camera_at(camera *self, const kiln_matrix *matrix)
 {
-    kiln_vec3 back = kiln_normalized(kiln_column(placement, 2), (kiln_vec3){0, 0, 1});
+    kiln_vec3 back = kiln_normalized(kiln_column(matrix, 2), (kiln_vec3){0, 0, 1});
     self->yaw = atan2(back.x, back.z);
     self->pitch = kiln_clamp(asin(back.y), -STEEPEST, STEEPEST);
-    self->target = kiln_subtract(kiln_column(placement, 3), to_eye(self));
-}
-
-kiln_vec3 ground_move(const camera *self, kiln_vec3 way)
-{
-    kiln_vec3 move = kiln_quat_rotate(kiln_quat_from_axis_angle((kiln_vec3){0, 1, 0}, self->yaw),
-                                      (kiln_vec3){way.x, way.y, -way.z});
-    return kiln_scaled(move, seen_height(self));
+    self->target = kiln_subtract(kiln_column(matrix, 3), to_eye(self));
 }

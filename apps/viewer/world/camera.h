@@ -13,26 +13,23 @@ typedef struct camera {
 #define CAMERA_FIELD_OF_VIEW kiln_radians(40)
 
 camera start_camera(void);
-kiln_matrix camera_placement(const camera *self);
+kiln_matrix camera_to_world(const camera *self);
 
 void orbit_camera(camera *self, double right, double down);
-void turn_camera_head(camera *self, double right, double down);
+void look_around(camera *self, double right, double down);
 void zoom_camera(camera *self, double notches);
 
 /* What lies as far away as the target follows the pointer. */
 void pan_camera(camera *self, double right, double down);
 
-/* `way` is right, up and forward. A second covers about the distance to the target. */
-void fly_camera(camera *self, kiln_vec3 way, double seconds);
+/* `direction` is right, up and forward. A second covers about the distance to the target. */
+void fly_camera(camera *self, kiln_vec3 direction, double seconds);
 void spin_camera(camera *self, double seconds);
 
 /* `aspect` is the picture's width over its height. */
 void frame_sphere(camera *self, kiln_vec3 centre, double radius, double aspect);
 
 /* Takes over from a scene's camera, without its roll. */
-void place_camera_at(camera *self, const kiln_matrix *placement);
-
-/* A move right, up and away along the ground, in heights of the picture at the target. */
-kiln_vec3 ground_move(const camera *self, kiln_vec3 way);
+void place_camera_at(camera *self, const kiln_matrix *matrix);
 
 #endif

@@ -1,8 +1,7 @@
-#include "scene/hierarchy.h"
-#include "world.h"
+#include "world/world.h"
 
 typedef struct ray {
-    kiln_vec3 origin, way;
+    kiln_vec3 origin, direction;
     double nearest;
 } ray;
 
@@ -16,24 +15,39 @@ static bool hits_nearer(ray *r, const float *positions, const uint32_t *triangle
             kiln_subtract(kiln_vec3_of_floats(positions + 3 * (size_t)triangle[i]), r->origin);
     }
     for (size_t i = 0; i < 3; i++) {
-        sides[i] = kiln_dot(r->way, kiln_cross(corners[i], corners[(i + 1) % 3]));
+        sides[i] = kiln_dot(r->direction, kiln_cross(corners[i], corners[(i + 1) % 3]));
     }
     double sum = sides[0] + sides[1] + sides[2];
     if (sum == 0 || sides[0] * sum < 0 || sides[1] * sum < 0 || sides[2] * sum < 0) {
         return false;
     }
     double distance = kiln_dot(corners[0], kiln_cross(corners[1], corners[2])) / sum;
-    bool is_nearer = distance > 0 && distance < r->nearest;
+
+    /* Of a duplicate and its original, the later one wins. */
+    bool is_nearer = distance > 0 && distance <= r->nearest;
     r->nearest = is_nearer ? distance : r->nearest;
     return is_nearer;
 }
 
-static bool hits_node(ray *r, kiln_budget *budget, const actor *owner, uint32_t node)
+static bool may_hit(const ray *r, kiln_aabb bounds)
 {
-    const kiln_mesh *mesh = &owner->scene->meshes[owner->scene->nodes[node].mesh];
-    kiln_arena arena = {.budget = budget};
+    kiln_vec3 to_centre = kiln_subtract(kiln_aabb_centre(bounds), r->origin);
+    kiln_vec3 unit = kiln_normalized(r->direction, r->direction);
+    return !kiln_aabb_is_empty(bounds) &&
+           kiln_length(kiln_cross(to_centre, unit)) <= 1.001 * kiln_aabb_radius(bounds);
+}
+
+static bool hits_node(world *self, ray *r, uint32_t node)
+{
+    const uint32_t index = self->scene->nodes[node].mesh;
+    const kiln_mesh *mesh = &self->scene->meshes[index];
+    if (!mesh->morph_count &&
+        !may_hit(r, kiln_posed_aabb(self->pose, node, self->mesh_bounds[index]))) {
+        return false;
+    }
+    kiln_arena arena = {.budget = &self->budget};
     float *positions = kiln_alloc(&arena, mesh->vertex_count, 3 * sizeof *positions);
-    bool is_posed = positions && kiln_pose_vertices(owner->pose, node, positions, NULL);
+    bool is_posed = positions && kiln_pose_vertices(self->pose, node, positions, NULL);
     bool hits = false;
     for (uint32_t p = 0; is_posed && p < mesh->primitive_count; p++) {
         const kiln_primitive *part = &mesh->primitives[p];
@@ -45,21 +59,16 @@ static bool hits_node(ray *r, kiln_budget *budget, const actor *owner, uint32_t 
     return hits;
 }
 
-void select_along(world *self, kiln_vec3 origin, kiln_vec3 way)
+uint32_t pick_entity(world *self, kiln_vec3 origin, kiln_vec3 direction)
 {
-    ray r = {origin, way, INFINITY};
-    kiln_arena arena = {.budget = &self->budget};
-    select_actor(self, NULL, KILN_NONE);
-    for (size_t i = 0; i < self->actors.count; i++) {
-        actor *each = self->actors.items[i];
-        const bool *hidden = each->scene ? kiln_hidden_nodes(&arena, each->scene) : NULL;
-        for (uint32_t n = 0; hidden && n < each->scene->node_count; n++) {
-            if (!hidden[n] && each->scene->nodes[n].mesh != KILN_NONE &&
-                !kiln_is_sky_box(each->scene, each->scene->nodes[n].mesh) &&
-                hits_node(&r, &self->budget, each, n)) {
-                select_actor(self, each, KILN_NONE);
-            }
+    ray r = {origin, direction, INFINITY};
+    uint32_t picked = KILN_NONE;
+    for (uint32_t n = 0; n < self->scene->node_count; n++) {
+        const uint32_t mesh = self->scene->nodes[n].mesh;
+        if (mesh != KILN_NONE && !kiln_is_sky_box(self->scene, mesh) &&
+            kiln_is_node_shown(self->scene, n) && hits_node(self, &r, n)) {
+            picked = n;
         }
     }
-    kiln_arena_free(&arena);
+    return picked == KILN_NONE ? KILN_NONE : kiln_entity_of_node(self->outline, picked);
 }

@@ -1,8 +1,6 @@
-/* Loading on a thread, one model at a time, and again whenever one of its files changes. */
+/* Loading the document, on a thread unless an edit asks for it, and again when a file changes. */
 #include "base/buffer.h"
-#include "formats/load.h"
-#include "mesh/tangents.h"
-#include "world.h"
+#include "world/import.h"
 
 #include <stdlib.h>
 #include <uv.h>
@@ -12,121 +10,82 @@ static const double SETTLING_SECONDS = 0.015;
 
 enum { STACK_SIZE = 8 << 20 };
 
-/* The owner's paths do not change while it runs. */
+/* The document does not change while one runs. */
 typedef struct load {
     uv_thread_t thread;
-    const world *world;
-    actor *owner;
+    world *world;
+    bool imports;
+    importer importer;
+    unsigned renewals;
     int64_t started;
     kiln_scene *scene;
-    size_t failed;
     kiln_error error;
     atomic_bool is_done;
 } load;
 
-kiln_scene *load_sources(const actor *owner, kiln_model_cache *parts, const kiln_load_opts *opts,
-                         size_t *failed, kiln_error *err)
+static kiln_scene *load_as(world *self, kiln_span text, bool is_shown, kiln_error *err)
 {
-    const char *const *paths = owner->paths.items;
-    const size_t count = owner->paths.count;
-    *failed = 0;
-    if (!count) {
-        return kiln_make_shape(owner->shape, 1, 0, err);
+    char folder[FILENAME_MAX] = "";
+    if (self->document.path) {
+        const kiln_span own = kiln_path_folder(kiln_span_of(self->document.path));
+        snprintf(folder, sizeof folder, "%.*s", (int)own.size, own.data);
     }
-    kiln_origin pair[2] = {{.name = paths[0],
-                            .path = paths[0],
-                            .has_company = count > 1,
-                            .is_shown = parts != NULL,
-                            .parts = parts}};
-    kiln_scene *scenes[2] = {kiln_load_origin(pair[0], opts, err)};
-    while (scenes[0] && ++*failed < count) {
-        pair[1] =
-            (kiln_origin){.name = paths[*failed], .path = paths[*failed], .has_company = true};
-        scenes[1] = kiln_load_origin(pair[1], opts, err);
-        if (!scenes[1]) {
-            kiln_scene_free(scenes[0]);
-            return NULL;
-        }
-        scenes[0] = kiln_merge_loaded(pair, 2, scenes, NULL, err);
-    }
-    return scenes[0];
-}
-
-static void run_load(void *user)
-{
-    load *self = user;
-    actor *owner = self->owner;
-    kiln_load_opts opts = self->world->opts;
+    /* Options such as the scale are for the models of an untitled document, not for it as well. */
+    kiln_load_opts opts = self->opts;
+    opts.scale = 0;
+    opts.up = KILN_AXIS_DEFAULT;
+    opts.texture_count = opts.variant_count = 0;
+    opts.format = KILN_FORMAT_SCENE;
+    opts.name = document_name(&self->document);
+    opts.folder = folder;
     opts.normals = true;
-    if (owner->paths.count && kiln_os_is_special(owner->paths.items[0])) {
-        self->error.status = KILN_ERROR_IO;
-        snprintf(self->error.message, sizeof self->error.message,
-                 "%s: is a pipe or a device, and the viewer needs a file", owner->paths.items[0]);
-    } else {
-        self->scene = load_sources(owner, &owner->parts, &opts, &self->failed, &self->error);
-    }
-    if (self->scene && !kiln_build_tangents(self->scene, true)) {
-        kiln_report_no_memory(owner->name, opts.limits.memory, &self->error);
-        kiln_scene_free(self->scene);
-        self->scene = NULL;
-    }
-    self->is_done = true;
-    self->world->hooks.wake();
+    opts.sparse_morphs = is_shown;
+    opts.keep_runtime = is_shown;
+    opts.model_cache = &self->cache;
+    self->cache.document =
+        (kiln_document_mode){.path = self->document.path,
+                             .keeps_outline = is_shown,
+                             .loose_model_opts = self->document.path ? NULL : &self->opts};
+    return kiln_load_memory(text.data, text.size, &opts, err);
 }
 
-static void start_load(world *self, actor *owner)
+kiln_scene *load_scene_text(world *self, kiln_span text, kiln_error *err)
 {
-    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
-    load *started = calloc(1, sizeof *started);
-    owner->is_stale = false;
-    owner->renewing = owner->wanted;
-    owner->wanted = (renewal){0};
-    kiln_model_cache_evict(&owner->parts, owner->renewing.models);
-    if (started) {
-        *started = (load){.world = self, .owner = owner, .started = kiln_os_clock()};
-    }
-    if (!started || uv_thread_create_ex(&started->thread, &options, run_load, started) != 0) {
-        free(started);
-        post_notice(self, "%s: cannot start a thread to load it", owner->name);
-        return;
-    }
-    self->load = started;
+    return load_as(self, text, true, err);
+}
+
+kiln_scene *load_for_export(world *self, kiln_error *err)
+{
+    return load_as(self, self->document.text, false, err);
 }
 
 /* A file that was saved while it was being read needs reading again. */
-static void note_file(actor *owner, const char *path, int64_t started)
+static void note_file(world *self, const char *path, int64_t started)
 {
-    watched_file file = {kiln_span_copy(&owner->file_arena, kiln_span_of(path)),
+    watched_file file = {kiln_span_copy(&self->file_arena, kiln_span_of(path)),
                          kiln_os_state_of(path)};
-    if (file.path && KILN_APPEND(&owner->file_arena, &owner->files, file)) {
-        owner->is_stale |= kiln_changed_since(file.state, started);
+    if (file.path && KILN_APPEND(&self->file_arena, &self->files, file)) {
+        self->is_stale |= kiln_changed_since(file.state, started);
     }
 }
 
-/* `scene` may be NULL. */
-static void note_files(actor *owner, const kiln_scene *scene, int64_t started)
+static void put_path(kiln_buffer *paths, const char *path)
 {
-    kiln_arena_free(&owner->file_arena);
-    owner->files.items = NULL;
-    owner->files.count = owner->files.capacity = 0;
-    for (size_t i = 0; i < owner->paths.count; i++) {
-        note_file(owner, owner->paths.items[i], started);
-    }
-    for (uint32_t i = 0; scene && i < scene->file_count; i++) {
-        note_file(owner, scene->files[i].path, started);
-    }
+    kiln_put_bytes(paths, path, strlen(path) + 1);
 }
 
 static void renew_watches(world *self)
 {
     kiln_arena arena = {.budget = &self->budget};
     kiln_buffer paths = {.arena = &arena};
-    for (size_t i = 0; i < self->actors.count; i++) {
-        const actor *each = self->actors.items[i];
-        for (size_t k = 0; k < each->files.count; k++) {
-            kiln_put_bytes(&paths, each->files.items[k].path,
-                           strlen(each->files.items[k].path) + 1);
-        }
+    if (self->document.path) {
+        put_path(&paths, self->document.path);
+    }
+    for (size_t i = 0; i < self->files.count; i++) {
+        put_path(&paths, self->files.items[i].path);
+    }
+    for (size_t i = 0; i < self->imports.count; i++) {
+        put_path(&paths, self->imports.items[i].path);
     }
     if (paths.failed || !watch_files(self->watcher, kiln_buffer_span(&paths))) {
         post_notice(self, "meshkiln: out of memory, so saves may go unseen");
@@ -134,97 +93,217 @@ static void renew_watches(world *self)
     kiln_arena_free(&arena);
 }
 
-static bool attach_clips(world *self, actor *clips, const kiln_scene *scene)
+static void note_files(world *self, const kiln_scene *scene, int64_t started)
 {
-    actor *target = self->selected;
-    if (clips->load_count || scene->mesh_count || !scene->clip_count || kiln_runtime_of(scene) ||
-        !target || !target->scene || !target->paths.count) {
-        return false;
+    kiln_arena_free(&self->file_arena);
+    memset(&self->files, 0, sizeof self->files);
+    for (uint32_t i = 0; i < scene->file_count; i++) {
+        note_file(self, scene->files[i].path, started);
     }
-    const char *path = kiln_span_copy(&target->arena, kiln_span_of(clips->paths.items[0]));
-    bool is_known = false;
-    for (size_t i = 0; path && i < target->paths.count; i++) {
-        is_known = is_known || kiln_os_same_file(path, target->paths.items[i]);
-    }
-    target->is_stale = true;
-    return path && (is_known || KILN_APPEND(&target->arena, &target->paths, path));
+    renew_watches(self);
 }
 
 /* An error is printed once, and so is its end. */
-static void set_error(world *self, actor *owner, const kiln_error *error)
+static void set_error(world *self, const kiln_error *error)
 {
-    if (error->status && strcmp(error->message, owner->error.message) != 0) {
+    if (error->status && strcmp(error->message, self->error.message) != 0) {
         self->hooks.print("%s", error->message);
-    } else if (!error->status && owner->error.status) {
-        self->hooks.print("%s: is in order again", owner->name);
+    } else if (!error->status && self->error.status) {
+        self->hooks.print("%s: is in order again", document_name(&self->document));
     }
-    owner->error = *error;
+    self->error = *error;
+    self->revision++;
+}
+
+bool show_text(world *self, kiln_span text, kiln_error *err)
+{
+    const int64_t started = kiln_os_clock();
+    kiln_model_cache_evict(&self->cache, false);
+    kiln_scene *scene = load_scene_text(self, text, err);
+    self->read_count = self->cache.read_count;
+    if (!scene || !swap_scene(self, scene, 0, err)) {
+        return false;
+    }
+    note_files(self, scene, started);
+    set_error(self, &(kiln_error){0});
+    return true;
+}
+
+void reload_now(world *self)
+{
+    kiln_error err;
+    finish_loading(self);
+    self->is_stale = false;
+    if (!show_text(self, self->document.text, &err)) {
+        set_error(self, &err);
+    }
+}
+
+static void run_load(void *user)
+{
+    load *self = user;
+    kiln_span text = self->world->document.text;
+    if (self->imports) {
+        run_import(&self->importer);
+        text = self->importer.editor.failed ? text : self->importer.editor.file.text;
+    }
+    self->scene = load_scene_text(self->world, text, &self->error);
+    const world_hooks *hooks = &self->world->hooks;
+    if (self->scene && hooks->prepare &&
+        !hooks->prepare(hooks->user, self->scene, self->renewals, &self->error)) {
+        kiln_scene_free(self->scene);
+        self->scene = NULL;
+    }
+    self->is_done = true;
+    self->world->hooks.wake();
+}
+
+static bool has_due_import(const world *self)
+{
+    for (size_t i = 0; i < self->imports.count; i++) {
+        if (self->imports.items[i].is_due) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void start_load(world *self)
+{
+    const uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, STACK_SIZE};
+    load *started = calloc(1, sizeof *started);
+    if (!started) {
+        post_notice(self, "meshkiln: out of memory");
+        return;
+    }
+    /* Imports wait for a load of the text as it is, since they look at what the scene has. */
+    started->imports = !self->is_stale;
+    started->world = self;
+    started->renewals = self->renewals;
+    started->started = kiln_os_clock();
+    if (started->imports) {
+        start_import(&started->importer, self);
+    }
+    kiln_model_cache_evict(&self->cache, self->renewals & RENEW_MODELS);
+    self->is_stale = false;
+    self->renewals = 0;
+    self->load = started;
+    if (uv_thread_create_ex(&started->thread, &options, run_load, started) != 0) {
+        post_notice(self, "meshkiln: cannot start a thread to load the scene");
+        if (started->imports) {
+            yaml_finish(&started->importer.editor, NULL);
+        }
+        free(started);
+        self->load = NULL;
+    }
+}
+
+/* Opening models is not work that could be lost, so it leaves an untitled document unmodified. */
+static bool take_imported_text(world *self, const importer *done)
+{
+    document *doc = &self->document;
+    const kiln_span text = done->editor.file.text;
+    bool was_unmodified = !doc->path && !has_unsaved_changes(doc);
+    bool ok =
+        self->is_newly_opened && was_unmodified
+            ? reset_document(doc, text)
+            : change_document(doc, text, (change_info){&self->selection, &done->selection, 0});
+    self->selection = done->selection;
+    self->selected_node = KILN_NONE;
+    return ok && (!was_unmodified || set_owned_text(&doc->saved, text));
+}
+
+/* Returns whether the document has changed. */
+static bool finish_import(world *self, importer *done, const load *result)
+{
+    kiln_error err;
+    bool has_changed = !done->editor.failed && result->scene &&
+                       !kiln_span_equal(done->editor.file.text, self->document.text);
+    if (has_changed) {
+        self->notice[0] = '\0';
+        done->editor.failed = !take_imported_text(self, done);
+    }
+    for (size_t i = 0; i < done->requests.count; i++) {
+        import_request *request = &done->requests.items[i];
+        request->is_due = false;
+        if (request->error.status && strcmp(request->error.message, self->notice) != 0) {
+            post_notice(self, "%s", request->error.message);
+        }
+        if (request->error.status && request->may_wait) {
+            done->editor.failed |= !KILN_APPEND(&self->arena, &self->imports, *request);
+        }
+    }
+    report_failure(self, yaml_finish(&done->editor, &err), &err);
+    report_failure(self, result->scene != NULL, &result->error);
+    return has_changed;
 }
 
 static void take_result(world *self, load *done)
 {
-    actor *owner = done->owner;
-    owner->read_count = owner->parts.read_count;
-    if (owner->is_removed || (done->scene && attach_clips(self, owner, done->scene))) {
+    bool has_imported = done->imports && finish_import(self, &done->importer, done);
+    if (done->imports && !has_imported) {
         kiln_scene_free(done->scene);
-        owner->is_removed = true;
-    } else if (!done->scene && done->failed && done->failed >= owner->accepted_count) {
-        /* A clip that never fitted is turned away, and must not block the model's saves. */
-        const char **paths = owner->paths.items + done->failed;
-        memmove((void *)paths, (void *)(paths + 1),
-                (--owner->paths.count - done->failed) * sizeof *paths);
-        post_notice(self, "%s", done->error.message);
-        owner->is_stale = true;
-    } else {
-        note_files(owner, done->scene ? done->scene : owner->scene, done->started);
-        bool ok = done->scene && swap_scene(self, owner, done->scene, &done->error);
-        set_error(self, owner, ok ? &(kiln_error){0} : &done->error);
+        renew_watches(self);
+        return;
+    }
+    note_files(self, done->scene ? done->scene : self->scene, done->started);
+    if (done->scene && !has_imported && has_spoilt_file(self, done->scene, &done->error)) {
+        kiln_scene_free(done->scene);
+        done->scene = NULL;
+    }
+    bool ok = done->scene && swap_scene(self, done->scene, done->renewals, &done->error);
+    set_error(self, ok ? &(kiln_error){0} : &done->error);
+    if (ok && (has_imported || self->is_newly_opened)) {
+        self->arrival_count++;
+        self->is_newly_opened = false;
     }
 }
 
 void finish_loading(world *self)
 {
     load *done = self->load;
-    if (!done) {
-        return;
-    }
-    uv_thread_join(&done->thread);
-    self->load = NULL;
-    take_result(self, done);
-    free(done);
-    for (size_t i = self->actors.count; i-- > 0;) {
-        if (self->actors.items[i]->is_removed) {
-            remove_actor(self, self->actors.items[i]);
+    if (done) {
+        uv_thread_join(&done->thread);
+        self->load = NULL;
+        self->read_count = self->cache.read_count;
+        take_result(self, done);
+        if (self->hooks.discard) {
+            self->hooks.discard(self->hooks.user);
         }
-    }
-    renew_watches(self);
-    self->revision++;
-}
-
-/* A failed load does not tell which files it wanted, so any change nearby earns it another try. */
-static void find_stale(world *self, bool saw_change)
-{
-    for (size_t i = 0; i < self->actors.count; i++) {
-        actor *each = self->actors.items[i];
-        each->is_stale |= saw_change && each->error.status;
-        for (size_t k = 0; k < each->files.count; k++) {
-            watched_file *file = &each->files.items[k];
-            kiln_os_state now = kiln_os_state_of(file->path);
-            each->is_stale |= now.size != file->state.size || now.modified != file->state.modified;
-            file->state = now;
-        }
+        free(done);
+        self->revision++;
     }
 }
 
-/* New files go first and in their order, so that a model gets all its clips in one further load. */
-static actor *next_to_load(const world *self)
+static bool has_changed(const char *path, kiln_os_state *known)
 {
-    actor *next = NULL;
-    for (size_t i = self->actors.count; i-- > 0;) {
-        actor *each = self->actors.items[i];
-        next = each->is_stale && (!next || !each->scene || next->scene) ? each : next;
+    const kiln_os_state now = kiln_os_state_of(path);
+    const bool differs = now.size != known->size || now.modified != known->modified;
+    *known = now;
+    return differs;
+}
+
+/* A failed load does not post_news which files it wanted, so any change nearby earns it another
+ * try. */
+static void find_changes(world *self, bool saw_change)
+{
+    self->is_stale |= saw_change && self->error.status;
+    for (size_t i = 0; i < self->files.count; i++) {
+        self->is_stale |= has_changed(self->files.items[i].path, &self->files.items[i].state);
     }
-    return next;
+    for (size_t i = 0; i < self->imports.count; i++) {
+        import_request *each = &self->imports.items[i];
+        each->is_due |= has_changed(each->path, &each->state);
+    }
+    if (self->document.path &&
+        (has_changed(self->document.path, &self->document_state) || saw_change)) {
+        sync_with_disk(self);
+    }
+}
+
+bool is_idle(const world *self)
+{
+    return !self->load && !self->is_stale && !has_due_import(self);
 }
 
 double update_world(world *self)
@@ -234,22 +313,27 @@ double update_world(world *self)
     if (news & CANNOT_WATCH && !self->notice[0]) {
         post_notice(self, "meshkiln: a folder cannot be watched, so saves may go unseen");
     }
-    if (news & SAW_CHANGE && self->check_time == 0) {
+    if (news & (SAW_CHANGE | BEGAN_WATCHING) && self->check_time == 0) {
         self->check_time = now + SETTLING_SECONDS;
     }
+    self->saw_change |= (news & SAW_CHANGE) != 0;
     if (self->load && self->load->is_done) {
         finish_loading(self);
     }
+    /* A drag holds indices into the scene, so that must stay until the drag ends. */
+    if (self->load || self->has_preview) {
+        return INFINITY;
+    }
     if (self->check_time > 0 && now >= self->check_time) {
         self->check_time = 0;
-        find_stale(self, true);
-        renew_watches(self); /* folders may have come or gone */
-    } else if (news & BEGAN_WATCHING && self->check_time == 0) {
-        find_stale(self, false);
+        find_changes(self, self->saw_change);
+        if (self->saw_change) {
+            renew_watches(self); /* folders may have come or gone */
+        }
+        self->saw_change = false;
     }
-    actor *next = self->load ? NULL : next_to_load(self);
-    if (next) {
-        start_load(self, next);
+    if (!is_idle(self)) {
+        start_load(self);
     }
     return self->check_time > 0 ? self->check_time - now : INFINITY;
 }

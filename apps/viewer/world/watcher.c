@@ -1,4 +1,4 @@
-#include "watcher.h"
+#include "world/watcher.h"
 
 #include "base/os/os.h"
 
@@ -13,7 +13,7 @@ typedef struct watch {
 
 struct watcher {
     uv_loop_t loop;
-    uv_async_t orders;
+    uv_async_t request;
     uv_thread_t thread;
     void (*wake)(void);
     watch *watches;
@@ -22,7 +22,7 @@ struct watcher {
     atomic_uint news;
 };
 
-static void tell(watcher *self, unsigned news)
+static void post_news(watcher *self, unsigned news)
 {
     self->news |= news;
     self->wake();
@@ -31,7 +31,7 @@ static void tell(watcher *self, unsigned news)
 static void on_event(uv_fs_event_t *handle, const char *name, int events, int status)
 {
     (void)name, (void)events, (void)status;
-    tell(handle->loop->data, SAW_CHANGE);
+    post_news(handle->loop->data, SAW_CHANGE);
 }
 
 static void free_watch(uv_handle_t *handle)
@@ -69,9 +69,9 @@ static bool add_watch(watcher *self, const char *path)
 }
 
 /* The new watches start before the old ones end, so that there is no gap. */
-static void obey(uv_async_t *orders)
+static void apply_request(uv_async_t *request)
 {
-    watcher *self = orders->loop->data;
+    watcher *self = request->loop->data;
     char *wanted = atomic_exchange(&self->wanted, NULL);
     bool should_stop = self->should_stop;
     if (!wanted && !should_stop) {
@@ -92,9 +92,9 @@ static void obey(uv_async_t *orders)
         uv_close((uv_handle_t *)&old->handle, free_watch);
     }
     if (should_stop) {
-        uv_close((uv_handle_t *)orders, NULL);
+        uv_close((uv_handle_t *)request, NULL);
     } else {
-        tell(self, BEGAN_WATCHING | (ok ? 0 : CANNOT_WATCH));
+        post_news(self, BEGAN_WATCHING | (ok ? 0 : CANNOT_WATCH));
     }
 }
 
@@ -112,11 +112,11 @@ watcher *start_watcher(void (*wake)(void))
     }
     self->wake = wake;
     self->loop.data = self;
-    if (uv_async_init(&self->loop, &self->orders, obey) == 0) {
+    if (uv_async_init(&self->loop, &self->request, apply_request) == 0) {
         if (uv_thread_create(&self->thread, run_loop, &self->loop) == 0) {
             return self;
         }
-        uv_close((uv_handle_t *)&self->orders, NULL);
+        uv_close((uv_handle_t *)&self->request, NULL);
         run_loop(&self->loop);
     }
     uv_loop_close(&self->loop);
@@ -128,7 +128,7 @@ void stop_watcher(watcher *self)
 {
     if (self) {
         self->should_stop = true;
-        uv_async_send(&self->orders);
+        uv_async_send(&self->request);
         uv_thread_join(&self->thread);
         uv_loop_close(&self->loop);
         free(self->wanted);
@@ -144,7 +144,7 @@ bool watch_files(watcher *self, kiln_span paths)
     }
     memcpy(copy, paths.data, paths.size);
     free(atomic_exchange(&self->wanted, copy));
-    return uv_async_send(&self->orders) == 0;
+    return uv_async_send(&self->request) == 0;
 }
 
 unsigned take_news(watcher *self)

@@ -1,8 +1,6 @@
-#include "world.h"
+#include "world/world.h"
 
 #include "base/encoding.h"
-
-#include <stdlib.h>
 
 bool start_world(world *self, world_hooks hooks, const kiln_load_opts *opts)
 {
@@ -10,18 +8,25 @@ bool start_world(world *self, world_hooks hooks, const kiln_load_opts *opts)
                     .opts = *opts,
                     .budget.limit = SIZE_MAX,
                     .arena.budget = &self->budget,
+                    .file_arena.budget = &self->budget,
+                    .selected = KILN_NONE,
                     .selected_node = KILN_NONE,
+                    .speed = 1,
+                    .is_playing = true,
                     .watcher = start_watcher(hooks.wake)};
-    return self->watcher != NULL;
+    return self->watcher && start_document(&self->document, NULL) &&
+           show_text(self, self->document.text, &self->error);
 }
 
 void stop_world(world *self)
 {
     finish_loading(self);
     stop_watcher(self->watcher);
-    while (self->actors.count) {
-        remove_actor(self, self->actors.items[self->actors.count - 1]);
-    }
+    kiln_pose_free(self->pose);
+    kiln_scene_free(self->scene);
+    kiln_model_cache_free(&self->cache);
+    close_document(&self->document);
+    kiln_arena_free(&self->file_arena);
     kiln_arena_free(&self->arena);
 }
 
@@ -36,124 +41,82 @@ void post_notice(world *self, const char *format, ...)
     self->revision++;
 }
 
-static actor *add_actor(world *self)
+bool report_failure(world *self, bool ok, const kiln_error *err)
 {
-    actor *added = calloc(1, sizeof *added);
-    if (!added || !KILN_APPEND(&self->arena, &self->actors, added)) {
-        free(added);
-        post_notice(self, "meshkiln: out of memory");
-        return NULL;
+    if (!ok) {
+        post_notice(self, "%s", err->message);
     }
-    *added = (actor){.arena.budget = &self->budget,
-                     .file_arena.budget = &self->budget,
-                     .is_stale = true,
-                     .place.scale = {1, 1, 1},
-                     .clip = KILN_NONE,
-                     .speed = 1,
-                     .loops = true};
-    self->notice[0] = '\0';
-    return added;
+    return ok;
 }
 
-void import_file(world *self, const char *path)
+void start_world_context(world *self, kiln_context *ctx, const char *name)
 {
-    actor *added = *path ? add_actor(self) : NULL;
-    if (!added) {
+    kiln_context_start(ctx, name, kiln_limits_with_defaults(&self->opts.limits), &self->budget);
+    ctx->encoding = self->opts.encoding;
+}
+
+/* A .yaml file that is broken or not written yet is still meant as a scene. */
+static bool is_scene_file(const char *path)
+{
+    kiln_format format = kiln_format_from_file(path, NULL);
+    return (format ? format : kiln_format_from_path(path)) == KILN_FORMAT_SCENE;
+}
+
+void open_document(world *self, const char *path, bool may_wait)
+{
+    document opened;
+    bool is_scene = path && is_scene_file(path);
+    finish_loading(self);
+    if (path && !may_wait && !kiln_os_is_file(path)) {
+        post_notice(self, "%s: there is no such file", path);
         return;
     }
-    const char *copy = kiln_span_copy(&added->arena, kiln_span_of(path));
-    added->name = kiln_copy_as_utf8(&added->arena, kiln_path_file_name(kiln_span_of(path)));
-    if (!copy || !added->name || !KILN_APPEND(&added->arena, &added->paths, copy)) {
-        remove_actor(self, added);
+    if (is_scene && self->opts.confine && !kiln_os_is_inside(path, self->opts.confine)) {
+        post_notice(self, "%s: is not a file in \"%s\", to which reading is confined", path,
+                    self->opts.confine);
+        return;
+    }
+    if (!start_document(&opened, is_scene ? path : NULL)) {
+        post_notice(self, "meshkiln: out of memory");
+        return;
+    }
+    close_document(&self->document);
+    self->document = opened;
+    self->imports.count = self->steerings.count = 0;
+    self->notice[0] = '\0';
+    self->error = (kiln_error){0};
+    self->time = 0;
+    self->is_playing = self->is_newly_opened = true;
+    self->open_count++;
+    select_entity(self, KILN_NONE, KILN_NONE);
+    kiln_error err;
+    report_failure(self, show_text(self, self->document.text, &err), &err);
+    self->load_count = 0;
+    if (is_scene) {
+        self->document_state = (kiln_os_state){-1, 0};
+        sync_with_disk(self);
+        self->is_stale = true;
+    } else if (path) {
+        import_file(self, path, false, may_wait);
+    }
+}
+
+void import_file(world *self, const char *path, bool takes_only_clips, bool may_wait)
+{
+    import_request request = {
+        .takes_only_clips = takes_only_clips, .may_wait = may_wait, .is_due = true};
+    snprintf(request.path, sizeof request.path, "%s", path);
+    if (*path && !KILN_APPEND(&self->arena, &self->imports, request)) {
         post_notice(self, "%s: out of memory", path);
     }
 }
 
-void add_shape(world *self, kiln_shape_kind shape)
+bool shows_scene_file(const world *self)
 {
-    actor *added = add_actor(self);
-    if (added) {
-        added->shape = shape;
-        added->name = kiln_shape_name(shape);
-    }
+    return self->document.path || self->outline->has_nested_scene;
 }
 
-void remove_actor(world *self, actor *gone)
+bool is_fault(const world *self, const kiln_warning *warning)
 {
-    self->revision++;
-    if (self->selected == gone) {
-        select_actor(self, NULL, KILN_NONE);
-    }
-    release_scene(self, gone);
-    gone->is_removed = true;
-    if (self->load) {
-        return; /* which may be reading its paths; the end of the load sweeps up */
-    }
-    size_t kept = 0;
-    for (size_t i = 0; i < self->actors.count; i++) {
-        self->actors.items[kept] = self->actors.items[i];
-        kept += self->actors.items[i] != gone;
-    }
-    self->actors.count = kept;
-    kiln_model_cache_free(&gone->parts);
-    kiln_arena_free(&gone->arena);
-    kiln_arena_free(&gone->file_arena);
-    free(gone);
-}
-
-void select_actor(world *self, actor *chosen, uint32_t node)
-{
-    self->selected = chosen;
-    self->selected_node = node;
-    self->revision++;
-}
-
-void renew_world(world *self, renewal what)
-{
-    for (size_t i = 0; i < self->actors.count; i++) {
-        actor *each = self->actors.items[i];
-        each->wanted = (renewal){
-            each->wanted.shaders || what.shaders, each->wanted.materials || what.materials,
-            each->wanted.models || what.models, each->wanted.scene || what.scene};
-        each->is_stale = true;
-    }
-}
-
-actor *find_scene_file(const world *self)
-{
-    for (size_t i = 0; i < self->actors.count; i++) {
-        if (self->actors.items[i]->scene && kiln_runtime_of(self->actors.items[i]->scene)) {
-            return self->actors.items[i];
-        }
-    }
-    return NULL;
-}
-
-bool is_fault(const kiln_scene *scene, const kiln_warning *warning)
-{
-    return kiln_runtime_of(scene) && warning->kind <= KILN_WARNING_BROKEN_REFERENCE;
-}
-
-bool advance_world(world *self, double seconds)
-{
-    bool moves = false;
-    for (size_t i = 0; i < self->actors.count; i++) {
-        actor *each = self->actors.items[i];
-        if (each->scene && each->is_playing) {
-            advance_actor(each, seconds);
-            moves = true;
-        }
-    }
-    self->revision += moves;
-    return moves;
-}
-
-kiln_aabb world_reach(const world *self)
-{
-    kiln_aabb all = kiln_aabb_empty();
-    for (size_t i = 0; i < self->actors.count; i++) {
-        const actor *each = self->actors.items[i];
-        all = each->scene ? kiln_aabb_union(all, actor_reach(each)) : all;
-    }
-    return all;
+    return shows_scene_file(self) && warning->kind <= KILN_WARNING_BROKEN_REFERENCE;
 }

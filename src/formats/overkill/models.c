@@ -83,20 +83,45 @@ static bool find_model(overkill_project *project, kiln_span tag, kiln_place plac
     return known != NULL;
 }
 
+/* A missing model is linked by the path where it belongs. */
+static bool add_link(overkill_project *project, kiln_span tag, const kiln_prototype *prototype,
+                     uint32_t node, uint32_t first_node)
+{
+    kiln_scene *scene = project->scene;
+    kiln_arena *arena = kiln_scene_arena(scene);
+    const kiln_scene *model = prototype->model;
+    const char *folder = project->folders[OVERKILL_MODEL].path;
+    kiln_model_link link = {node, first_node, scene->node_count, .shader = KILN_NONE};
+    if (!project->reader->origin->is_shown) {
+        return true;
+    }
+    link.path = model ? kiln_span_copy(arena, kiln_span_of(model->files->path))
+                      : kiln_format_text(arena, "%s%.*s.yml", folder ? folder : "", KILN_SHOW(tag));
+    if (model && model->source_format == KILN_FORMAT_OBJ) {
+        const kiln_shading *shading =
+            kiln_shading_of(scene, kiln_first_of(prototype, KILN_ELEMENT_MATERIAL));
+        link.shader = shading ? shading->shader : KILN_NONE;
+    }
+    return link.path && KILN_APPEND(arena, &kiln_runtime_of(scene)->links, link);
+}
+
 bool kiln_overkill_place_model(overkill_project *project, kiln_span tag, kiln_place place,
                                uint32_t node)
 {
     kiln_scene *scene = project->scene;
     kiln_prototype *prototype = NULL;
     uint32_t first = node;
+    const uint32_t node_count = scene->node_count;
     if (!find_model(project, tag, place, &prototype) ||
         (!prototype->model && !find_model(project, kiln_span_of("_default"), place, &prototype))) {
         return false;
     }
     if (!prototype->model) {
-        return kiln_use_error_word(&project->library, &scene->nodes[node].mesh);
+        return kiln_use_error_word(&project->library, &scene->nodes[node].mesh) &&
+               add_link(project, tag, prototype, node, node_count);
     }
-    bool ok = kiln_instantiate(project->ctx, scene, prototype, node, &first);
+    bool ok = kiln_instantiate(project->ctx, scene, prototype, node, &first) &&
+              add_link(project, tag, prototype, node, node_count);
     for (uint32_t n = first; ok && first != node && n < scene->node_count; n++) {
         ok = kiln_set_draw_order(scene, n, kiln_draw_order_of(scene, node));
     }

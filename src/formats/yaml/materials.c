@@ -198,15 +198,10 @@ static bool make_material(scene_reader *r, tree_entry entry, const char *name, u
                           uint32_t *out)
 {
     tree_entry keys[MAX_KEYS] = {0};
-    kiln_material plain = kiln_material_default();
+    kiln_material plain = kiln_shown_material(r->scene, base);
     uniform_list uniforms = {0};
     uint32_t shader = KILN_NONE;
-    plain.name = name;
-    plain.metallic = 0;
-    plain.roughness = 0.6F;
-    if (base != KILN_NONE) {
-        plain = r->scene->materials[base];
-    }
+    plain.name = base == KILN_NONE ? name : plain.name;
     if (!pick_keys(r, entry, keys) || !kiln_tree_flag(&r->file, keys[INHERIT], &(bool){false}) ||
         !read_plain(r, keys, &plain) ||
         !kiln_yaml_charge(r, entry.value, sizeof plain + entry.value->expanded_size) ||

@@ -3,7 +3,6 @@
 #include "base/suggest.h"
 #include "formats/yaml/reader.h"
 #include "formats/yaml/yaml.h"
-#include "mesh/tangents.h"
 #include "scene/material.h"
 #include "scene/store.h"
 
@@ -216,8 +215,9 @@ static bool check_version(const scene_reader *r)
 static bool parse(scene_reader *r)
 {
     kiln_arena *arena = r->mode.keeps_outline ? kiln_scene_arena(r->scene) : &r->ctx->scratch;
-    kiln_span text;
-    if (!kiln_tree_decode(r->ctx, &r->ctx->scratch, r->ctx->name, r->reader->bytes, &text) ||
+    kiln_span text = r->reader->bytes;
+    bool is_decoded = r->mode.path || r->mode.loose_model_opts;
+    if (!(is_decoded || kiln_tree_decode(r->ctx, &r->ctx->scratch, r->ctx->name, text, &text)) ||
         !kiln_tree_parse(r->ctx, arena, text, &r->file)) {
         return false;
     }
@@ -261,7 +261,7 @@ bool kiln_yaml_read(kiln_reader *reader)
     if (!reader->origin->outer) {
         r.mode = reader->origin->parts->document;
     }
-    bool ok = read_scene(&r) && (!r.outline || kiln_build_tangents(r.scene, true));
+    bool ok = read_scene(&r);
     for (size_t i = 0; i < r.made_models.count; i++) {
         kiln_scene_free(r.made_models.items[i]);
     }

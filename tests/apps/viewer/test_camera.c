@@ -1,10 +1,10 @@
+#include "scene/runtime.h"
 #include "support/support.h"
-#include "world/actor.h"
 #include "world/camera.h"
 
 static kiln_vec3 eye_of(const camera *seer)
 {
-    kiln_matrix placement = camera_placement(seer);
+    kiln_matrix placement = camera_to_world(seer);
     return kiln_column(&placement, 3);
 }
 
@@ -16,7 +16,7 @@ static double gap(kiln_vec3 a, kiln_vec3 b)
 /* In heights of the picture, from its middle. */
 static kiln_vec3 seen_at(const camera *seer, kiln_vec3 point)
 {
-    kiln_matrix placement = camera_placement(seer);
+    kiln_matrix placement = camera_to_world(seer);
     kiln_matrix inverse = kiln_matrix_inverse(&placement);
     kiln_vec3 seen = kiln_transform_point(&inverse, point);
     return kiln_scaled(seen, 0.5 / (-seen.z * tan(CAMERA_FIELD_OF_VIEW / 2)));
@@ -58,16 +58,14 @@ TEST(the_viewers_framing_fits_a_narrow_window)
     assert_true(edge > 0.23 && edge < 0.25);
 }
 
-TEST(the_inspectors_angles_give_the_same_turn_back)
+TEST(the_inspectors_angles_give_the_same_rotation_back)
 {
     for (int i = 0; i < 13 * 13 * 13; i++) {
         const int steps[] = {i % 13, i / 13 % 13, i / 169};
-        const placing value = {.degrees = {steps[0] * 30.0, steps[1] * 30.0, steps[2] * 30.0}};
-        kiln_transform first = transform_of(&value);
-        placing found = placing_of(&first);
-        kiln_transform second = transform_of(&found);
-        expect_within(
-            kiln_quat_angle_between(kiln_quat_of(first.rotation), kiln_quat_of(second.rotation)), 0,
-            1e-6);
+        const kiln_quat first = kiln_quat_from_euler_degrees(
+            kiln_scaled((kiln_vec3){steps[0], steps[1], steps[2]}, 30));
+        expect_within(kiln_quat_angle_between(
+                          first, kiln_quat_from_euler_degrees(kiln_euler_degrees_of(first))),
+                      0, 1e-6);
     }
 }

@@ -1,286 +1,216 @@
-/* Loading, reloading and exporting, with real files and no window. */
-#include "support/support.h"
-#include "world/world.h"
-
-#include <unistd.h>
+/* Opening, reloading, saving and exporting. */
+#include "world/paths.h"
+#include "world_support.h"
 
 #define PAINTED "mtllib a.mtl\nv 0 0 0\nv 1 0 0\nv 0 1 0\nvt 0 0\nusemtl a\nf 1/1 2/1 3/1\n"
+#define TWO_CUBES                                                                                  \
+    "meshkiln: 1\nentities:\n  - {name: a, shape: cube}\n  # a comment\n  - {name: b, shape: "     \
+    "cube}\n"
 
-static world seen;
-static size_t printed_count;
-
-static void ignore_wake(void)
+static bool shows_image(blob file)
 {
+    return seen.scene->images->size == file.size &&
+           memcmp(seen.scene->images->data, file.data, file.size) == 0;
 }
 
-static void count_line(const char *format, ...)
+static void import(const char *path)
 {
-    (void)format;
-    printed_count++;
-}
-
-static bool is_idle(void)
-{
-    bool is_stale = false;
-    for (size_t i = 0; i < seen.actors.count; i++) {
-        is_stale |= seen.actors.items[i]->is_stale;
-    }
-    return !is_stale && !seen.load && seen.check_time == 0;
-}
-
-static void wait_a_moment(int turn)
-{
-    assert_true(turn < 30000);
-    usleep(1000);
-    update_world(&seen);
-}
-
-#define await(condition)                                                                           \
-    for (int turn = 0; !(is_idle() && (condition)); turn++)                                        \
-    wait_a_moment(turn)
-
-static actor *open_model(const char *path)
-{
-    import_file(&seen, path);
+    import_file(&seen, path, false, false);
     await(true);
-    return seen.actors.items[seen.actors.count - 1];
 }
 
-static void start(void)
+TEST(the_viewer_reads_again_only_the_model_whose_texture_was_saved)
 {
-    assert_true(start_world(&seen, (world_hooks){.wake = ignore_wake, .print = count_line},
-                            &(kiln_load_opts){0}));
-}
-
-static bool shows_image(const actor *model, blob file)
-{
-    return model->scene->images->size == file.size &&
-           memcmp(model->scene->images->data, file.data, file.size) == 0;
-}
-
-TEST(the_viewer_reloads_only_the_model_whose_texture_was_saved)
-{
-    start();
-    write_text("a.mtl", "newmtl a\nmap_Kd maps/deep/a.png\n");
-    actor *other = open_model(write_text("b.obj", OBJ_TRIANGLE));
-    actor *model = open_model(write_text("a.obj", PAINTED));
-    uint32_t other_loads = other->load_count;
+    set_time(write_text("a.mtl", "newmtl a\nmap_Kd maps/deep/a.png\n"), 1000);
+    set_time(write_text("a.obj", PAINTED), 1000);
+    set_time(write_text("b.obj", OBJ_TRIANGLE), 1000);
+    open_world("b.obj");
+    import("a.obj");
+    assert_int_equal(seen.read_count, 2);
     blob red = png_of_color(RED);
     write_blob("maps/deep/a.png", red);
-    await(shows_image(model, red));
+    await(shows_image(red));
     write_blob("maps/deep/a.png", (blob){red.data, red.size / 2});
-    await(strstr(model->error.message, "a.png"));
-    assert_true(shows_image(model, red));
-    assert_int_equal(rename(write_blob("new", png_of_color(BLUE)), "maps/deep/a.png"), 0);
-    await(!model->error.status && shows_image(model, png_of_color(BLUE)));
-    assert_int_equal(other->load_count, other_loads);
+    await(strstr(seen.error.message, "a.png"));
+    assert_true(shows_image(red));
+    size_t reads = seen.read_count;
+    set_time(write_blob("maps/new", png_of_color(BLUE)), 2000);
+    assert_int_equal(rename("maps/new", "maps/deep/a.png"), 0);
+    await(!seen.error.status && shows_image(png_of_color(BLUE)));
+    assert_in_range(seen.read_count, reads + 1, reads + 2);
     stop_world(&seen);
 }
 
-TEST(the_viewer_waits_for_a_missing_model_and_follows_a_link)
+TEST(the_viewer_waits_for_a_missing_model_follows_a_link_and_keeps_the_last_good_version)
 {
-    start();
-    printed_count = 0;
-    actor *model = open_model("later/a.obj");
-    assert_non_null(strstr(model->error.message, "later/a.obj"));
+    open_world("later/a.obj");
+    expect_contains(seen.notice, "later/a.obj");
     write_text("real/a.obj", OBJ_TRIANGLE);
     write_text("later/notes", "");
     assert_int_equal(symlink("../real/a.obj", "later/a.obj"), 0);
-    await(model->scene);
-    assert_int_equal(printed_count, 2); /* the error and its end */
+    await(seen.scene->mesh_count);
     write_text("real/a.obj", OBJ_TRIANGLE "f 3 2 1\n");
-    await(model->scene->meshes->index_count == 6);
-    stop_world(&seen);
-}
-
-TEST(a_reload_keeps_the_clip_its_time_the_selection_and_edits)
-{
-    start();
-    actor *model = open_model(write_blob("e.dae", read_blob(EMBER_DAE)));
-    choose_clip(model, kiln_find_clip(model->scene, "wave"));
-    advance_world(&seen, 2.5);
-    select_actor(&seen, model, 3);
-    assert_true(edit_node(model, 0, (placing){.position = {7}, .scale = {1, 1, 1}}));
-    uint32_t loads = model->load_count;
-    write_blob("e.dae", read_blob(EMBER_DAE));
-    await(model->load_count > loads);
-    assert_string_equal(model->scene->clips[model->clip].name, "wave");
-    expect_within(model->time, 0.5, 1e-6);
-    assert_int_equal(seen.selected_node, 3);
-    expect_within(kiln_aabb_centre(actor_bounds(model)).x, 7, 0.5);
-    model->loops = false;
-    advance_world(&seen, 9);
-    assert_false(model->is_playing);
+    await(seen.scene->meshes->index_count == 6);
+    write_text("real/a.obj", "");
+    await(strstr(seen.error.message, "a.obj"));
+    assert_int_equal(seen.scene->meshes->index_count, 6);
+    assert_false(has_unsaved_changes(&seen.document));
     stop_world(&seen);
 }
 
 TEST(the_viewer_gives_a_clip_to_the_selected_model_or_turns_it_away)
 {
-    start();
-    actor *model =
-        open_model(write_blob("body.md5mesh", read_blob(case_path("md5_root_motion.md5mesh"))));
-    open_model(write_blob("stride.md5anim", read_blob(case_path("md5_root_motion.md5anim"))));
-    assert_int_equal(seen.actors.count, 1);
-    assert_int_equal(model->scene->clip_count, 1);
-    assert_string_equal(model->scene->clips->name, "stride");
-    assert_int_equal(seen.arrival_count, 2); /* the camera frames the clip too */
-    write_text("stride.md5anim", "MD5Version 10\nnumFrames 2\n");
-    await(strstr(model->error.message, "stride.md5anim"));
-    assert_int_equal(model->scene->clip_count, 1);
-
-    actor *still = open_model(write_text("b.obj", OBJ_TRIANGLE));
-    open_model(case_path("md5_root_motion.md5anim"));
-    assert_non_null(strstr(seen.notice, "md5_root_motion.md5anim"));
-    assert_int_equal(still->paths.count, 1);
-    assert_int_equal(still->error.status, KILN_OK);
+    open_world(write_blob("body.md5mesh", read_blob(case_path("md5_root_motion.md5mesh"))));
+    import(write_blob("stride.md5anim", read_blob(case_path("md5_root_motion.md5anim"))));
+    expect_contains(seen.document.text.data,
+                    "{model: [body.md5mesh, stride.md5anim], clip: stride}");
+    import(write_text("b.obj", OBJ_TRIANGLE));
+    import("stride.md5anim");
+    expect_contains(seen.notice, "stride.md5anim");
+    expect_contains(seen.document.text.data, "{model: b.obj");
+    import("mistyped.obj");
+    assert_int_equal(seen.outline->entities.count + seen.imports.count, 2);
     stop_world(&seen);
 }
 
-TEST(a_model_can_be_removed_while_it_loads)
+TEST(a_world_saved_in_another_folder_while_paused_reopens_with_its_entities_and_plays)
 {
-    start();
-    import_file(&seen, EMBER_DAE);
-    update_world(&seen);
-    remove_actor(&seen, seen.actors.items[0]);
+    write_blob("art/ember.png", png_of_color(RED));
+    open_world(write_blob("art/null: #1 \"\xC3\xA9\".dae", read_blob(EMBER_DAE)));
+    assert_true(add_shape(&seen, "torus", (kiln_vec3){3, 0, 0}));
+    seen.is_playing = false;
+    write_text("saved/notes", "");
+    assert_true(save_document(&seen, "saved/w.yaml"));
+    expect_contains(read_text("saved/w.yaml"), "model: \"../art/");
+    open_document(&seen, "saved/w.yaml", false);
     await(true);
-    assert_int_equal(seen.actors.count, 0);
+    assert_int_equal(seen.outline->entities.count, 2);
+    assert_int_equal(entity_at(&seen, 0)->model->clip_count, 3);
+    assert_true(advance_world(&seen, 0.1));
+    select_entity(&seen, 1, KILN_NONE);
+    assert_true(move_by(1, 0, 0) && save_document(&seen, NULL));
+    expect_contains(read_text("saved/w.yaml"), "position: [4, 0.5, 0]");
     stop_world(&seen);
 }
 
-TEST(a_click_selects_the_nearest_model)
+TEST(an_export_of_models_has_their_places_and_all_their_clips_and_overwrites_no_input)
 {
-    start();
-    add_shape(&seen, KILN_CUBE);
-    add_shape(&seen, KILN_SPHERE);
-    await(true);
-    select_along(&seen, (kiln_vec3){-9, 0.1, 0.1}, (kiln_vec3){1, 0, 0});
-    assert_ptr_equal(seen.selected, seen.actors.items[0]);
-    select_along(&seen, (kiln_vec3){9, 0.1, 0.1}, (kiln_vec3){-1, 0, 0});
-    assert_ptr_equal(seen.selected, seen.actors.items[1]);
-    select_along(&seen, (kiln_vec3){9, 0.1, 0.1}, (kiln_vec3){1, 0, 0});
-    assert_null(seen.selected);
-    stop_world(&seen);
-}
-
-TEST(an_export_stands_as_the_world_does_and_overwrites_no_input)
-{
-    start();
-    actor *model = open_model(EMBER_DAE);
-    actor *other = open_model(write_text("b.obj", OBJ_TRIANGLE));
-    model->place = (placing){{-3, 1, 0}, {0, 90, 0}, {2, 2, 2}};
-    model->clip = KILN_NONE;
-    assert_true(edit_node(model, 1, (placing){.degrees = {0, 0, 40}, .scale = {1, 1, 1}}));
-    kiln_aabb shown = kiln_aabb_union(actor_bounds(model), actor_bounds(other));
-    assert_true(export_world(&seen, "w.glb", NULL));
-    double min[3];
-    double max[3];
-    kiln_pose *pose = kiln_pose_create(load_path("w.glb", NULL));
-    assert_true(kiln_pose_bounds(pose, min, max));
-    assert_int_equal(pose->scene->clip_count, 3);
-    kiln_pose_free(pose);
-    kiln_aabb saved = (kiln_aabb){kiln_vec3_of(min), kiln_vec3_of(max)};
-    expect_within(kiln_length(kiln_subtract(saved.min, shown.min)) +
-                      kiln_length(kiln_subtract(saved.max, shown.max)),
-                  0, 1e-4);
-    assert_true(export_world(&seen, "w.raw-text", NULL));
-    assert_false(export_world(&seen, "b.obj", NULL));
-    assert_false(export_world(&seen, "b.obj", NULL));
+    open_world(EMBER_DAE);
+    assert_true(move_by(-3, 1, 0));
+    import(write_text("b.obj", OBJ_TRIANGLE));
+    assert_true(export_model(&seen, "w.glb"));
+    const kiln_scene *scene = load_path("w.glb", NULL);
+    assert_int_equal(scene->clip_count, 3);
+    expect_numbers(world_at_rest(scene, "ember.dae") + 12, -3, 1, 0);
+    assert_false(export_model(&seen, "b.obj"));
     assert_string_equal(read_text("b.obj"), OBJ_TRIANGLE);
     stop_world(&seen);
 }
 
-TEST(an_export_asks_before_it_replaces_a_file)
+TEST(a_change_on_disk_merges_with_unsaved_edits_and_the_selection_follows_its_entity)
 {
-    start();
-    open_model(write_text("b.obj", OBJ_TRIANGLE));
-    assert_false(export_world(&seen, write_text("w.glb", "yesterday's"), NULL));
-    assert_non_null(strstr(seen.notice, "export again"));
-    assert_string_equal(read_text("w.glb"), "yesterday's");
-    assert_true(export_world(&seen, "w.glb", NULL));
-    assert_true(export_world(&seen, "w.glb", NULL));
+    open_world(write_text("s.yaml", TWO_CUBES));
+    select_entity(&seen, 1, KILN_NONE);
+    assert_true(move_by(2, 0, 0));
+    write_text("s.yaml", replaced(TWO_CUBES, "entities:\n", "entities:\n  - {name: new}\n"));
+    await(seen.outline->entities.count == 3);
+    assert_string_equal(name_of(seen.selected), "b");
+    expect_numbers(position_of(2), 2, 0, 0);
+    assert_true(has_unsaved_changes(&seen.document));
     stop_world(&seen);
 }
 
-TEST(the_viewer_reloads_a_model_whose_library_was_always_empty)
+TEST(a_conflict_with_the_disk_loses_neither_version)
 {
-    start();
-    write_text("a.mtl", "");
-    actor *model = open_model(write_text("a.obj", PAINTED));
-    write_text("a.obj", PAINTED "f 3/1 2/1 1/1\n");
-    await(model->scene->meshes->index_count == 6);
-    write_text("a.mtl", "newmtl a\nKd 0 1 0\n");
-    await(model->scene->materials->base_color[0] == 0);
-    write_text("a.mtl", "");
-    await(strstr(model->error.message, "a.mtl"));
+    const char *theirs = replaced(TWO_CUBES, "b, shape: cube", "b, shape: cone");
+    open_world(write_text("s.yaml", TWO_CUBES));
+    select_entity(&seen, 1, KILN_NONE);
+    assert_true(move_by(2, 0, 0));
+    write_text("s.yaml", theirs);
+    await(seen.document.conflict.data && strstr(seen.document.conflict.data, "cone"));
+    take_conflicting_file(&seen);
+    assert_string_equal(seen.document.text.data, theirs);
+    undo_edit(&seen);
+    expect_numbers(position_of(1), 2, 0, 0);
+
+    /* This time the save itself finds the conflict. */
+    theirs = replaced(TWO_CUBES, "b, shape: cube", "b, shape: torus");
+    write_text("s.yaml", theirs);
+    assert_true(save_document(&seen, NULL));
+    expect_contains(read_text("s.yaml"), "position: [2, 0, 0]");
+    assert_string_equal(read_text("s.yaml.1.bak"), theirs);
     stop_world(&seen);
 }
 
-TEST(the_viewer_reloads_a_model_with_a_missing_texture_named_as_another)
+TEST(undoing_and_saving_restores_a_file_in_any_encoding)
 {
-    start();
-    write_blob("here/a.png", png_of_color(RED));
-    write_text("a.mtl", "newmtl a\nmap_Kd here/a.png\nnewmtl b\nmap_Kd gone/a.png\n");
-    actor *model = open_model(write_text("a.obj", PAINTED "usemtl b\nf 3/1 2/1 1/1\n"));
-    assert_int_equal(model->scene->image_count, 2);
-    assert_string_equal(model->scene->images[0].name, model->scene->images[1].name);
-    write_blob("here/a.png", png_of_color(BLUE));
-    await(shows_image(model, png_of_color(BLUE)));
+    const blob original = encoded("\uFEFF" TWO_CUBES, "UTF-16LE");
+    open_world(write_blob("s.yaml", original));
+    select_entity(&seen, 0, KILN_NONE);
+    assert_true(delete_selection(&seen) && save_document(&seen, NULL));
+    expect_lacks(read_text("s.yaml"), "name: a");
+    undo_edit(&seen);
+    assert_true(save_document(&seen, NULL));
+    expect_same_bytes(read_blob("s.yaml"), original);
     stop_world(&seen);
 }
 
-TEST(the_viewer_waits_for_a_folder_with_a_name_of_one_letter)
+TEST(a_broken_file_keeps_the_last_scene_and_refuses_edits)
 {
-    start();
-    actor *model = open_model("m/a.obj");
-    write_text("m/a.obj", OBJ_TRIANGLE);
-    await(model->scene);
-    assert_string_equal(seen.notice, "");
+    open_world(write_text("s.yaml", TWO_CUBES));
+    select_entity(&seen, 1, KILN_NONE);
+    write_text("s.yaml", TWO_CUBES "  - {shpae: cube}\n");
+    await(strstr(seen.error.message, "s.yaml:6"));
+    assert_false(delete_selection(&seen));
+    assert_int_equal(seen.outline->entities.count, 2);
     stop_world(&seen);
 }
 
-TEST(a_saved_world_stands_and_plays_as_it_did)
+TEST(a_prop_attaches_to_a_joint_and_an_instance_overrides_only_itself)
 {
-    start();
-    actor *model = open_model(EMBER_DAE);
-    open_model(write_text("art/null: #1 \"\xC3\xA9\".obj", OBJ_TRIANGLE));
-    add_shape(&seen, KILN_TORUS);
-    await(true);
-    model->place = (placing){{-3, 1, 0}, {20, 90, 10}, {2, 1, 2}};
-    choose_clip(model, kiln_find_clip(model->scene, "walk"));
-    advance_actor(model, 0.3);
-    assert_true(edit_node(model, 1, (placing){.degrees = {0, 0, 40}, .scale = {1, 1, 1}}));
-    write_text("saved/notes", "");
-    assert_true(
-        export_world(&seen, "saved/w.yaml", &(kiln_matrix){{1, [5] = 1, [10] = 1, [14] = 9, 1}}));
-    expect_contains(read_text("saved/w.yaml"), "model: \"../art/");
-
-    advance_actor(model, 0.25);
-    kiln_aabb shown = kiln_aabb_empty();
-    for (size_t i = 0; i < seen.actors.count; i++) {
-        shown = kiln_aabb_union(shown, actor_bounds(seen.actors.items[i]));
-    }
+    open_world(write_text(
+        "s.yaml", text_of("meshkiln: 1\nmaterials: {leaf: {color: green}}\n"
+                          "prefabs:\n  tree: {children: [{shape: cone, material: leaf}]}\n"
+                          "entities:\n  - {prefab: tree}\n  - {prefab: tree}\n  - {shape: cube}\n"
+                          "  - {model: \"%s\", clip: wave}\n",
+                          EMBER_DAE)));
+    const yaml_path color = PATH_OF("material", "color");
+    select_entity(&seen, 3, KILN_NONE);
+    assert_true(set_text_value(&seen, &color, "red"));
+    expect_contains(seen.document.text.data,
+                    "{prefab: tree, parts: {cone: {material: {color: red}}}}");
+    expect_contains(seen.document.text.data, "{leaf: {color: green}}");
+    select_entity(&seen, 4, KILN_NONE);
+    assert_true(reparent_selection(&seen, 5, seen.scene->skins->joints[3]));
+    assert_string_equal(name_of(seen.selected), "cube");
+    assert_int_equal(seen.scene->nodes[selected_entity(&seen)->node].parent,
+                     seen.scene->skins->joints[3]);
     stop_world(&seen);
-    const kiln_scene *scene = load_path("saved/w.yaml", NULL);
-    expect_no_warnings(scene);
-    expect_numbers(scene->nodes[node_named(scene, "camera")].transform.translation, 0, 0, 9);
-    expect_bounds(shape_at(scene, 0, 0.25), shown.min.x, shown.min.y, shown.min.z, shown.max.x,
-                  shown.max.y, shown.max.z);
 }
 
-TEST(a_scene_reads_again_only_the_model_that_was_saved)
+TEST(moving_a_keyframed_entity_sets_a_key_at_the_current_time)
 {
-    start();
-    set_time(write_text("a.obj", OBJ_TRIANGLE), 1000);
-    set_time(write_text("b.obj", OBJ_TRIANGLE), 1000);
-    const char *text = "meshkiln: 1\nentities:\n- model: a.obj\n- model: b.obj\n- model: a.obj\n";
-    actor *scene = open_model(write_text("s.yaml", text));
-    assert_int_equal(scene->read_count, 2);
-    write_text("s.yaml", text_of("%s- model: b.obj\n", text));
-    await(scene->scene->node_count == 4);
-    assert_int_equal(scene->read_count, 2);
-    set_time(write_text("new", OBJ_TRIANGLE "f 3 2 1\n"), 2000);
-    assert_int_equal(rename("new", "b.obj"), 0);
-    await(scene->scene->meshes[1].index_count == 6);
-    assert_int_equal(scene->read_count, 3);
+    open_world(write_text("s.yaml", TWO_CUBES));
+    select_entity(&seen, 0, KILN_NONE);
+    assert_true(add_keyframe(&seen));
+    seek_world(&seen, 2);
+    assert_true(move_by(4, 0, 0));
+    expect_numbers(position_of(0), 4, 0, 0);
+    seek_world(&seen, 0.5);
+    expect_numbers(position_of(0), 1, 0, 0);
     stop_world(&seen);
+}
+
+TEST(a_path_completes_as_far_as_its_files_agree)
+{
+    char typed[64] = "Mo";
+    write_text("models/hero_run.fbx", "");
+    write_text("models/hero_walk.fbx", "");
+    write_text("models/hints.txt", "");
+    complete_path(typed, sizeof typed);
+    assert_string_equal(typed, "models/");
+    complete_path(typed, sizeof typed);
+    assert_string_equal(typed, "models/hero_");
+    choose_completion(typed, sizeof typed, "../");
+    assert_string_equal(typed, "");
 }
