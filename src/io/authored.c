@@ -98,3 +98,18 @@ void kiln_set_blender_specular(kiln_material *material, double specular)
         material->specular[i] = material->specular_color[i] * material->specular_factor;
     }
 }
+
+kiln_texture kiln_opacity_map_of(const kiln_scene *scene, const kiln_material *material)
+{
+    if (material->alpha_mode == KILN_ALPHA_OPAQUE) {
+        return kiln_texture_default();
+    }
+    if (kiln_has_image(scene, material, KILN_MAP_OPACITY)) {
+        return material->maps[KILN_MAP_OPACITY];
+    }
+    kiln_texture map = material->maps[KILN_MAP_BASE_COLOR];
+    map.channel = KILN_CHANNEL_ALPHA;
+    bool may_have_alpha = kiln_has_image(scene, material, KILN_MAP_BASE_COLOR) &&
+                          scene->images[map.image].format != KILN_IMAGE_JPEG;
+    return may_have_alpha ? map : kiln_texture_default();
+}

@@ -18,6 +18,10 @@ void kiln_repair_byte_color(kiln_context *ctx, kiln_place place, double color[3]
 /* Warns if every material has an opacity of 0. Some exporters write that for "opaque". */
 void kiln_warn_if_invisible(kiln_context *ctx, const kiln_scene *scene);
 
+/* The opacity map to write for a material. These formats have no alpha mode: readers blend where
+ * there is an opacity map, and otherwise ignore the base colour map's alpha. */
+kiln_texture kiln_opacity_map_of(const kiln_scene *scene, const kiln_material *material);
+
 /* Blender's Specular input is 0.5 for the physical amount. */
 void kiln_set_blender_specular(kiln_material *material, double specular);
 

@@ -69,9 +69,10 @@ kiln_texture *kiln_fbx_map_in(kiln_material *material, size_t map)
 
 size_t kiln_fbx_classic_map(const fbx_reader *fbx, kiln_span property)
 {
+    bool is_principled = fbx->is_from_modern_blender || fbx->is_from_meshkiln;
     size_t map = 0;
     while (map < FBX_MAP_COUNT && !kiln_is_among(property, MAPS[map].classic) &&
-           !(fbx->is_from_modern_blender && kiln_is_among(property, MAPS[map].blender))) {
+           !(is_principled && kiln_is_among(property, MAPS[map].blender))) {
         map++;
     }
     return map;

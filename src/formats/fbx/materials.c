@@ -26,16 +26,21 @@ static bool is_found(const material_reader *r, const kiln_texture *map)
            r->fbx->scene->images[map->image].format != KILN_IMAGE_MISSING;
 }
 
+static bool replaces_factor(const material_reader *r, const kiln_texture *map)
+{
+    return is_found(r, map) && !r->fbx->is_from_meshkiln;
+}
+
 static float fraction(const material_reader *r, const kiln_texture *map, double value)
 {
-    return is_found(r, map) ? 1 : kiln_unit_clamp(value);
+    return replaces_factor(r, map) ? 1 : kiln_unit_clamp(value);
 }
 
 static void set_color(const material_reader *r, const kiln_texture *map, float out[3],
                       const double color[3], double factor, double max)
 {
     for (size_t i = 0; i < 3; i++) {
-        out[i] = (float)kiln_clamp((is_found(r, map) ? 1 : color[i]) * factor, 0, max);
+        out[i] = (float)kiln_clamp((replaces_factor(r, map) ? 1 : color[i]) * factor, 0, max);
     }
 }
 
@@ -212,7 +217,8 @@ static void read_principled(const material_reader *r, double exponent)
     m->metallic = fraction(r, &m->maps[KILN_MAP_METALLIC], scalar(r, "ReflectionFactor", 0));
     kiln_set_blender_specular(
         m, is_found(r, &m->specular_factor_map) ? 0.5 : 2 * scalar(r, "SpecularFactor", 0.25));
-    m->maps[KILN_MAP_NORMAL].strength = (float)scalar(r, "BumpFactor", 1);
+    m->maps[KILN_MAP_NORMAL].strength = m->maps[KILN_MAP_BUMP].strength =
+        (float)scalar(r, "BumpFactor", 1);
 }
 
 static void read_classic(const material_reader *r)
@@ -234,7 +240,7 @@ static void read_classic(const material_reader *r)
 
     double exponent =
         parameter(r, "SpecularPower", scalar(r, "ShininessExponent", scalar(r, "Shininess", 20)));
-    if (r->fbx->is_from_modern_blender) {
+    if (r->fbx->is_from_modern_blender || r->fbx->is_from_meshkiln) {
         read_principled(r, exponent);
         return;
     }

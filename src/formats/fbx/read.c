@@ -67,6 +67,7 @@ static void read_creator(fbx_reader *fbx, const fbx_record *header)
 {
     kiln_span creator = kiln_fbx_text(&fbx->tree, &fbx->tree.root, "Creator");
     creator = creator.size ? creator : kiln_fbx_text(&fbx->tree, header, "Creator");
+    fbx->is_from_meshkiln = kiln_span_is(creator, FBX_CREATOR);
     fbx->is_from_blender = kiln_span_starts(creator, "Blender");
     fbx->is_from_modern_blender =
         kiln_span_starts(creator, "Blender (") && !kiln_span_find(creator, "- 2.7");

@@ -4,6 +4,7 @@
 #define KILN_FORMATS_FBX_READER_H
 
 #include "base/maths.h"
+#include "formats/fbx/euler.h"
 #include "formats/fbx/tree.h"
 #include "io/georeference.h"
 #include "io/reader.h"
@@ -50,6 +51,7 @@ typedef struct fbx_reader {
     kiln_georeference geo;
     bool for_three_js; /* as kiln_load_opts has it */
     bool is_from_blender;
+    bool is_from_meshkiln;       /* Blender's conventions, but maps multiply their factors */
     bool is_from_modern_blender; /* 2.8 or later: Principled materials, lights in watts */
     double ticks_per_second;
     double frame_rate;
@@ -287,9 +289,6 @@ typedef struct fbx_node {
     bool has_animated_scale; /* in that take, directly or by inheritance */
     bool has_morph_tracks;
 } fbx_node;
-
-kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order);
-void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3]);
 
 /* Whether a scale is non-uniform by more than the noise that baking leaves. */
 bool kiln_fbx_is_nonuniform(kiln_vec3 scale);

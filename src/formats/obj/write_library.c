@@ -3,6 +3,7 @@
 #include "base/maths.h"
 #include "formats/obj/obj.h"
 #include "image/image.h"
+#include "io/authored.h"
 #include "scene/material.h"
 #include "scene/material_table.h"
 
@@ -198,30 +199,13 @@ static bool has_found_image(const kiln_scene *scene, const kiln_texture *map)
     return map->image != KILN_NONE && scene->images[map->image].format != KILN_IMAGE_MISSING;
 }
 
-/* MTL has no alpha mode: readers blend where there is an opacity map, and ignore the diffuse map's
- * alpha otherwise. */
-static kiln_texture opacity_map_of(const kiln_scene *scene, const kiln_material *material)
-{
-    if (material->alpha_mode == KILN_ALPHA_OPAQUE) {
-        return kiln_texture_default();
-    }
-    if (kiln_has_image(scene, material, KILN_MAP_OPACITY)) {
-        return material->maps[KILN_MAP_OPACITY];
-    }
-    kiln_texture map = material->maps[KILN_MAP_BASE_COLOR];
-    map.channel = KILN_CHANNEL_ALPHA;
-    bool may_have_alpha =
-        has_found_image(scene, &map) && scene->images[map.image].format != KILN_IMAGE_JPEG;
-    return may_have_alpha ? map : kiln_texture_default();
-}
-
 static bool put_maps(library_writer *mtl, const kiln_material *material)
 {
     const kiln_scene *scene = mtl->writer->scene;
     kiln_context *ctx = mtl->writer->ctx;
     const float *emissive = material->emissive;
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
-        kiln_texture map = slot == KILN_MAP_OPACITY ? opacity_map_of(scene, material)
+        kiln_texture map = slot == KILN_MAP_OPACITY ? kiln_opacity_map_of(scene, material)
                                                     : *kiln_texture_of(material, slot);
         if (!has_found_image(scene, &map)) {
             continue;
