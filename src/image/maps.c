@@ -16,6 +16,14 @@ void kiln_copy_channel(const kiln_pixels *from, kiln_channel channel, bool inver
                        const kiln_pixels *to, size_t target)
 {
     uint8_t *out = to->rgba + target;
+    if (channel && from->width == to->width && from->height == to->height) {
+        const uint8_t *values = from->rgba + (channel - KILN_CHANNEL_RED);
+        uint8_t flip = inverted ? UINT8_MAX : 0;
+        for (size_t i = 0, size = 4 * kiln_pixel_count(to); i < size; i += 4) {
+            out[i] = values[i] ^ flip;
+        }
+        return;
+    }
     for (size_t y = 0; y < to->height; y++) {
         size_t row = y * from->height / to->height;
         for (size_t x = 0; x < to->width; x++, out += 4) {

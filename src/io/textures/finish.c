@@ -108,7 +108,8 @@ static bool change_images(kiln_external_files *files, const kiln_load_opts *opts
         (opts->guess_textures && !kiln_guess_textures(files)) || !kiln_split_udim_tiles(files)) {
         return false;
     }
-    return scene->image_count == old_count || remove_replaced(files, was_used, old_count);
+    bool is_same = scene->image_count == old_count && !opts->texture_count && !opts->guess_textures;
+    return is_same || remove_replaced(files, was_used, old_count);
 }
 
 bool kiln_finish_textures(kiln_external_files *files, const kiln_load_opts *opts,

@@ -315,6 +315,9 @@ bool kiln_guess_textures(kiln_external_files *files)
 {
     kiln_context *ctx = files->ctx;
     const kiln_scene *scene = files->scene;
+    if (!scene->mesh_count) {
+        return true;
+    }
     guesser self = {.files = files, .scratch = &ctx->scratch};
     self.model = kiln_name_key(self.scratch, files->search.stem);
     uint32_t *meshes = kiln_find_mapped_meshes(files);
@@ -349,7 +352,7 @@ bool kiln_guess_textures(kiln_external_files *files)
             return false;
         }
     }
-    if (!set && !has_color && scene->mesh_count) {
+    if (!set && !has_color) {
         kiln_warn(ctx, KILN_WARNING_MISSING_FILE, kiln_in_file(ctx->name),
                   "no texture could be guessed: %s",
                   open_count ? "no image's name fits a material; try --texture-path or --texture"
