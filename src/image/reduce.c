@@ -16,7 +16,7 @@ uint8_t kiln_linear_to_srgb_byte(float value)
         return UINT8_MAX;
     }
     float encoded = value <= 0.0031308F ? value * 12.92F : 1.055F * powf(value, 1 / 2.4F) - 0.055F;
-    return encoded > 0 ? (uint8_t)(encoded * UINT8_MAX + 0.5F) : 0;
+    return encoded > 0 ? (uint8_t)lrintf(encoded * UINT8_MAX) : 0;
 }
 
 uint32_t kiln_halved(uint32_t side, uint32_t halvings)

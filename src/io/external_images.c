@@ -221,7 +221,7 @@ bool kiln_find_udim_tile(kiln_external_files *files, uint32_t first, uint32_t nu
                          bool is_required, uint32_t *image)
 {
     kiln_path_search *search = &files->search;
-    kiln_image_source set = kiln_source_of_image(files, first);
+    kiln_image_source set = files->sources.items[first];
     kiln_span path = kiln_span_of(set.path);
     char digits[16];
     snprintf(digits, sizeof digits, "%u", number);

@@ -42,10 +42,15 @@ typedef struct kiln_path_search {
 bool kiln_path_search_start(kiln_path_search *search, kiln_arena *arena, const char *model_path,
                             const kiln_load_opts *opts);
 
-/* The next two take a path with forward slashes, and return that of a regular file or NULL. */
+/* The next three take a path with forward slashes, and return that of a regular file or NULL. */
 
 /* Finds `path` from `folder`, in any letter case. */
 const char *kiln_resolve_path(kiln_path_search *search, const char *folder, kiln_span path);
+
+/* The same from `subfolder` of `folder`, which is "" or ends in a slash. `relative` is not
+ * normalised. */
+const char *kiln_resolve_in(kiln_path_search *search, const char *folder, const char *subfolder,
+                            kiln_span relative);
 
 /* Tries the path as written, then its last names in the folders where exporters put such files.
  * Last, looks for its file name in every folder below `extra_folders`. For "model://" and

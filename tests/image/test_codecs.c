@@ -167,8 +167,8 @@ TEST(a_reduced_decode_averages_in_linear_light_within_little_memory)
     }
     kiln_image image = identified(png_of((picture){SIDE, SIDE, stripes}));
     kiln_pixels pixels;
-    assert_true(
-        kiln_image_decode_reduced(context_with(SIDE * SIDE * 2), &image, 100, true, &pixels));
+    assert_true(kiln_image_decode_reduced(context_with((size_t)SIDE * SIDE * 2), &image, 100, true,
+                                          &pixels));
     assert_int_equal(pixels.width, 65);
     expect_pixel(&pixels, 3, 64, 0xBCBCBCFF, 1, "colour");
     assert_true(kiln_image_decode_reduced(context_with(SIZE_MAX), &image, 100, false, &pixels));

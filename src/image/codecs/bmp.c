@@ -78,7 +78,8 @@ static bool read_runs(run_reader *self, const uint8_t *at, const uint8_t *end)
             self->x += *at++;
             self->y += *at++;
         } else {
-            size_t size = ((self->has_nibbles ? (value + 1U) / 2 : value) + 1U) / 2 * 2;
+            size_t size = self->has_nibbles ? (value + 1U) / 2 : value;
+            size += size % 2;
             if (size > (size_t)(end - at)) {
                 return false;
             }
