@@ -80,6 +80,21 @@ static void put_totals(kiln_buffer *json, const kiln_summary *summary)
     kiln_json_end_object(json);
 }
 
+static void put_storage(kiln_buffer *json, const kiln_summary *summary)
+{
+    kiln_json_object(json, "bytes");
+    kiln_json_bool(json, "stored", summary->bytes_are_stored);
+    for (size_t i = 0; i < KILN_BYTE_SHARE_COUNT; i++) {
+        kiln_json_integer(json, summary->bytes[i].name, summary->bytes[i].size);
+    }
+    kiln_json_end_object(json);
+    kiln_json_array(json, "carried_extensions");
+    for (size_t i = 0; i < summary->extensions.count; i++) {
+        kiln_json_string(json, NULL, summary->extensions.items[i]);
+    }
+    kiln_json_end_array(json);
+}
+
 static void put_humanoid(kiln_buffer *json, const kiln_humanoid *humanoid)
 {
     if (!humanoid->found) {
@@ -314,6 +329,7 @@ bool kiln_put_summary_json(kiln_summary *summary)
     kiln_buffer *json = &summary->out;
     kiln_json_object(json, NULL);
     put_totals(json, summary);
+    put_storage(json, summary);
     put_humanoid(json, &summary->humanoid);
     for (size_t a = 0; a < KILN_COUNT_OF(arrays); a++) {
         kiln_json_array(json, arrays[a].key);

@@ -1,7 +1,10 @@
 #include "info/summary.h"
 
 #include "base/os/os.h"
+#include "formats/gltf/gltf.h"
 #include "scene/store.h"
+
+#include <meshkiln/sizes.h>
 
 enum { MAX_BOUNDS_WORK = 100 * 1000 * 1000 };
 
@@ -43,6 +46,38 @@ static void mark_joints(kiln_summary *summary)
     }
 }
 
+static void measure_bytes(kiln_summary *summary)
+{
+    kiln_sizes sizes;
+    summary->bytes_are_stored = kiln_get_sizes(summary->scene, &sizes);
+    const kiln_byte_share shares[KILN_BYTE_SHARE_COUNT] = {
+        {"images", sizes.images}, {"vertices", sizes.vertices},   {"indices", sizes.indices},
+        {"morphs", sizes.morphs}, {"animation", sizes.animation}, {"json", sizes.json},
+        {"other", sizes.other},
+    };
+    memcpy(summary->bytes, shares, sizeof shares);
+}
+
+static bool list_extensions(kiln_summary *summary)
+{
+    kiln_arena *scratch = &summary->ctx->scratch;
+    const char **names = NULL;
+    size_t count = 0;
+    kiln_table seen = {0};
+    if (!kiln_gltf_list_carried(scratch, summary->scene, &names, &count)) {
+        return false;
+    }
+    for (size_t i = 0; i < count; i++) {
+        uint32_t *mark = kiln_table_at(scratch, &seen, kiln_span_of(names[i]));
+        if (!mark ||
+            (*mark == KILN_NONE && !KILN_APPEND(scratch, &summary->extensions, names[i]))) {
+            return false;
+        }
+        *mark = 0;
+    }
+    return true;
+}
+
 static bool summarize(kiln_summary *summary)
 {
     const kiln_scene *scene = summary->scene;
@@ -54,7 +89,9 @@ static bool summarize(kiln_summary *summary)
     }
     count_geometry(summary);
     mark_joints(summary);
-    return kiln_find_rest_bounds(scratch, scene, MAX_BOUNDS_WORK, &summary->bounds) &&
+    measure_bytes(summary);
+    return list_extensions(summary) &&
+           kiln_find_rest_bounds(scratch, scene, MAX_BOUNDS_WORK, &summary->bounds) &&
            kiln_find_humanoid(scene, &summary->humanoid, NULL);
 }
 

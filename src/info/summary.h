@@ -14,6 +14,14 @@ typedef struct kiln_geometry_counts {
     uint64_t elements[KILN_POINTS + 1]; /* by topology */
 } kiln_geometry_counts;
 
+/* One field of kiln_sizes. */
+typedef struct kiln_byte_share {
+    const char *name;
+    uint64_t size;
+} kiln_byte_share;
+
+enum { KILN_BYTE_SHARE_COUNT = 7 };
+
 typedef struct kiln_summary {
     kiln_context *ctx;
     const kiln_scene *scene;
@@ -23,6 +31,9 @@ typedef struct kiln_summary {
     uint32_t joint_count;
     kiln_rest_bounds bounds;
     kiln_humanoid humanoid;
+    kiln_byte_share bytes[KILN_BYTE_SHARE_COUNT];
+    bool bytes_are_stored; /* in the source file; otherwise they are the plain data's */
+    KILN_LIST(const char *) extensions; /* the distinct names of those that are carried unread */
 
     kiln_buffer out;
     kiln_text_writer *write;

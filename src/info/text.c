@@ -8,6 +8,7 @@
 
 #include <meshkiln/io.h>
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -113,7 +114,31 @@ static void put_totals(kiln_summary *summary)
         put_name(out, scene->copyright);
     }
     put_extras(out, "\n  ", &scene->metadata);
+    for (size_t i = 0; i < summary->extensions.count; i++) {
+        kiln_put_text(out, i ? ", " : "\n  extensions carried unread: ");
+        put_name(out, summary->extensions.items[i]);
+    }
     kiln_put_char(out, '\n');
+}
+
+static void put_bytes(kiln_summary *summary)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < KILN_BYTE_SHARE_COUNT; i++) {
+        total += summary->bytes[i].size;
+    }
+    if (!total) {
+        return;
+    }
+    put_format(&summary->out, "\nBytes, %s: %" PRIu64 "\n",
+               summary->bytes_are_stored ? "as stored" : "as plain data", total);
+    for (size_t i = 0; i < KILN_BYTE_SHARE_COUNT; i++) {
+        const kiln_byte_share *share = &summary->bytes[i];
+        if (share->size) {
+            put_format(&summary->out, "  %-9s %12" PRIu64 "  %3.0f%%\n", share->name, share->size,
+                       100 * (double)share->size / (double)total);
+        }
+    }
 }
 
 static void put_flag(kiln_buffer *out, bool is_set, const char *text)
@@ -343,6 +368,7 @@ bool kiln_put_summary_text(kiln_summary *summary)
     };
     kiln_buffer *out = &summary->out;
     put_totals(summary);
+    put_bytes(summary);
     if (!put_tree(summary)) {
         return false;
     }

@@ -158,3 +158,16 @@ TEST(info_shows_the_humanoid_that_it_finds)
     expect_contains(info_of(scene, true), text_of("facing +Z with +Y up\n  hips: %s", name));
     assert_true(json_is_null(find_json(json_info_of(built_triangle()), "humanoid")));
 }
+
+TEST(info_accounts_for_every_byte_of_a_gltf_file_and_names_carried_extensions)
+{
+    save_scene(load_path(EMBER_DAE, NULL), "a.glb");
+    kiln_scene *scene = load_path("a.glb", NULL);
+    expect_contains(info_of(scene, true), text_of("as stored: %zu\n", read_blob("a.glb").size));
+    expect_near(json_number_value(find_json(json_info_of(scene), "bytes/images")),
+                scene->images->size);
+
+    scene = load_text("{\"asset\":{\"version\":\"2.0\"},\"scenes\":[{\"nodes\":[0,1]}],\"nodes\":["
+                      "{\"extensions\":{\"ACME_door\":{}}},{\"extensions\":{\"ACME_door\":{}}}]}");
+    expect_contains(info_of(scene, true), "unread: ACME_door\n");
+}
