@@ -95,11 +95,14 @@ static kiln_span next_token(const char *at)
 
 uint32_t kiln_joint_words(const char *name)
 {
+    if (!memchr(name, '\0', MAX_NAME_SIZE)) {
+        return 0;
+    }
     for (const char *at = name; *at; at++) {
         name = (*at == ':' || *at == '|') && at[1] ? at + 1 : name;
     }
     uint32_t words = 0;
-    for (kiln_span token = next_token(name); token.size && token.data - name < MAX_NAME_SIZE;
+    for (kiln_span token = next_token(name); token.size;
          token = next_token(kiln_span_end(token))) {
         words |= words_of_token(token);
     }

@@ -134,6 +134,23 @@ TEST(any_format_bakes_with_its_scales_steps_and_morphs)
                         "md5_root_motion.md5anim, ember.dae");
 }
 
+TEST(a_morphed_gltf_mesh_of_two_primitives_gets_a_track_for_each)
+{
+    kiln_scene *scene = with_morphs(empty_scene(), "face", "x", "y");
+    kiln_mesh *mesh = scene->meshes;
+    kiln_primitive *primitives = kiln_scene_alloc(scene, 2, sizeof *primitives);
+    primitives[0] = primitives[1] = mesh->primitives[0];
+    primitives[1].material = kiln_add_material(scene, "other");
+    mesh->name = "head";
+    mesh->primitives = primitives;
+    mesh->primitive_count = 2;
+    add_keys(scene, "face", KILN_MORPH_WEIGHTS, "0 1", "0 0  1 0.5");
+    save_scene(scene, "a.glb");
+    assert_string_equal(names_in(find_json(baked("a.glb"), "0/tracks")),
+                        "head.morphTargetInfluences[0], head.morphTargetInfluences[1], "
+                        "head_1.morphTargetInfluences[0], head_1.morphTargetInfluences[1]");
+}
+
 TEST(only_a_files_first_clip_is_baked_and_the_rest_are_warned_of)
 {
     run_result run = run_meshkiln("bake", EMBER_FBX, "out.json");

@@ -86,6 +86,41 @@ TEST(reverse_adds_copies_that_can_be_chosen_by_themselves)
     expect_clips("run reverse 0:6 1:0", "--reverse", "*", "--clip", "run reverse", "--trim", ":1");
 }
 
+TEST(a_trim_that_a_later_one_overrides_is_warned_of)
+{
+    write_inputs();
+    for (int bakes = 0; bakes < 2; bakes++) {
+        run_result run = run_with(bakes, (const char *[]){"--trim", "0:1", "--trim", "1:2", NULL});
+        expect_contains(expect_success(run).err, "--trim 0:1 has no effect");
+    }
+}
+
+TEST(a_trim_passes_over_an_empty_take)
+{
+    kiln_scene *scene = keep_scene(new_skeleton("", 1));
+    add_keys(scene, "Hips", KILN_TRANSLATION, "0 4", "0 1 0  0 1 8");
+    kiln_add_clip(scene, "Take 001");
+    add_keys(scene, "Hips", KILN_TRANSLATION, "0", "0 1 0");
+    save_scene(scene, "two.glb");
+    expect_success(run_meshkiln("convert", "two.glb", "-o", "out.json", "--trim", "2:5"));
+    assert_string_equal(summary_of(parse_json(read_text("out.json"))), "take 0:4 2:8, Take 001 0:0");
+}
+
+TEST(a_split_replaces_a_clip_by_parts_that_other_options_can_name)
+{
+    expect_clips("walk 0:0 1:3 2:4, start 0:0 1:6, stop 0:6 0.5:8", "--split", "start=run=:1", "--split", "stop=run=1:", "--speed", "stop=2");
+}
+
+TEST(mirror_adds_a_copy)
+{
+    expect_clips("run mirror 0:0 1:6 2:8", "--mirror", "run", "--clip", "* mirror");
+}
+
+TEST(a_wildcard_in_a_new_name_is_what_the_old_one_matched)
+{
+    expect_clips("alk 0:0 1:3 2:4, run 0:0 1:6 2:8", "--rename", "w*=*");
+}
+
 TEST(fps_resamples_the_clips)
 {
     expect_clips("walk 0:0 0.5:1.5 1:3 1.5:3.5 2:4", "--clip", "walk", "--fps", "2");
@@ -110,7 +145,7 @@ TEST(an_edit_that_cannot_be_made_fails_and_says_why)
         {"--reverse", "jump", "--reverse: no clip"},
         {"--rename", "jump=hop", "--rename: no clip"},
         {"--trim", "jump=0:1", "--trim: no clip"},
-        {"--trim", "5:6", "lasts 2 s"},
+        {"--trim", "5:6", "lasts 2 s"}, {"--split", "a=0:1", "say which clip to cut"}, {"--split", "run=walk=0:1", "two clips the name"}, {"--loop", "jump", "--loop: no clip"},
         {"--rename", "*=same", "2 clips the name \"same\""}};
     write_inputs();
     for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
@@ -124,7 +159,7 @@ TEST(a_clip_option_with_a_wrong_value_is_wrong_usage)
 {
     static const char *const faults[][3] = {
         {"--trim", "2:1"}, {"--trim", "1"},       {"--trim", "-1:2"},      {"--rename", "walk"},
-        {"--fps", "0"},    {"--tolerance", "-1"}, {"--root-motion", "off"}};
+        {"--fps", "0"}, {"--speed", "0"}, {"--split", "0:1"}, {"--root-path"},    {"--tolerance", "-1"}, {"--root-motion", "off"}};
     for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
         expect_exit(run_with(i % 2, faults[i / 2]), 2, faults[i / 2][0]);
     }
