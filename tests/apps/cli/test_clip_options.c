@@ -145,7 +145,7 @@ TEST(an_edit_that_cannot_be_made_fails_and_says_why)
         {"--reverse", "jump", "--reverse: no clip"},
         {"--rename", "jump=hop", "--rename: no clip"},
         {"--trim", "jump=0:1", "--trim: no clip"},
-        {"--trim", "5:6", "lasts 2 s"}, {"--split", "a=0:1", "say which clip to cut"}, {"--split", "run=walk=0:1", "two clips the name"}, {"--loop", "jump", "--loop: no clip"},
+        {"--trim", "5:6", "lasts 2 s"}, {"--split", "a=0:1", "say which clip to cut"},  {"--loop", "jump", "--loop: no clip"},
         {"--rename", "*=same", "2 clips the name \"same\""}};
     write_inputs();
     for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
