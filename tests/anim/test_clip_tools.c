@@ -9,10 +9,12 @@ static kiln_scene *new_brightening(void)
     kiln_scene *scene = kiln_scene_create(NULL);
     uint32_t node = kiln_add_node(scene, "lamp", KILN_NONE);
     scene->nodes[node].light = kiln_add_light(scene, "bulb");
-    kiln_pointer_track track = {KILN_ELEMENT_LIGHT, 0, "intensity", 1, KILN_LINEAR, 2, (float[]){0, 2}, (float[]){2, 6}};
+    kiln_pointer_track track = {KILN_ELEMENT_LIGHT, 0, "intensity",     1,
+                                KILN_LINEAR,        2, (float[]){0, 2}, (float[]){2, 6}};
     kiln_context ctx;
     kiln_context_start_for(&ctx, "test", scene);
-    assert_true(kiln_context_finish(&ctx, kiln_append_pointer_track(&ctx, scene, kiln_add_clip(scene, "glow"), &track), NULL));
+    assert_true(kiln_context_finish(
+        &ctx, kiln_append_pointer_track(&ctx, scene, kiln_add_clip(scene, "glow"), &track), NULL));
     return scene;
 }
 
@@ -44,7 +46,8 @@ TEST(a_pointer_track_goes_to_the_element_of_its_name_or_is_warned_of)
     const kiln_merge_opts opts = {.clips_only = true};
     kiln_scene *scene = new_skeleton("", 1);
     kiln_add_light(scene, "other");
-    expect_warning(merged(scene, new_brightening(), &opts), KILN_WARNING_BROKEN_REFERENCE, "\"bulb\"");
+    expect_warning(merged(scene, new_brightening(), &opts), KILN_WARNING_BROKEN_REFERENCE,
+                   "\"bulb\"");
     scene = new_skeleton("", 1);
     kiln_add_light(scene, "other");
     kiln_add_light(scene, "bulb");
@@ -54,7 +57,8 @@ TEST(a_pointer_track_goes_to_the_element_of_its_name_or_is_warned_of)
 TEST(a_bundle_warns_of_the_pointer_tracks_that_it_cannot_hold)
 {
     save_scene(keep_scene(new_brightening()), "lamp.glb");
-    expect_contains(expect_success(run_meshkiln("bake", "lamp.glb", "out.json")).err, "animation of intensity is left out");
+    expect_contains(expect_success(run_meshkiln("bake", "lamp.glb", "out.json")).err,
+                    "animation of intensity is left out");
 }
 
 TEST(a_speed_must_be_above_zero_and_leave_a_finite_length)
@@ -74,7 +78,8 @@ TEST(a_loop_ends_as_it_starts_and_keeps_its_middle_and_its_travel)
     assert_true(kiln_loop_clip(scene, 0, NULL) && kiln_scene_validate(scene, NULL));
     const double *start = place_at(scene, 0, "Head", 0);
     expect_numbers(place_at(scene, 0, "Head", 1), start[0], start[1], start[2] + 3);
-    expect_near(distance_between(place_at(scene, 0, "Head", 0.5), place_at(scene, 1, "Head", 0.5)), 0);
+    expect_near(distance_between(place_at(scene, 0, "Head", 0.5), place_at(scene, 1, "Head", 0.5)),
+                0);
 }
 
 TEST(a_loop_that_only_drifts_comes_back)
@@ -110,11 +115,13 @@ static kiln_scene *turning_walk(void)
     for (size_t i = 0; i < FRAMES; i++) {
         double angle = M_PI * (double)i / (FRAMES - 1);
         times[i] = (float)i / 10;
-        memcpy(places + 3 * i, (float[]){(float)(2 - 2 * cos(angle)), 1, (float)(2 * sin(angle))}, 3 * sizeof(float));
+        memcpy(places + 3 * i, (float[]){(float)(2 - 2 * cos(angle)), 1, (float)(2 * sin(angle))},
+               3 * sizeof(float));
         turns[4 * i + 1] = (float)sin(angle / 2);
         turns[4 * i + 3] = (float)cos(angle / 2);
     }
-    kiln_add_track(scene, kiln_add_clip(scene, "turn"), &(kiln_track){0, KILN_TRANSLATION, KILN_LINEAR, FRAMES, times, places});
+    kiln_add_track(scene, kiln_add_clip(scene, "turn"),
+                   &(kiln_track){0, KILN_TRANSLATION, KILN_LINEAR, FRAMES, times, places});
     kiln_add_track(scene, 0, &(kiln_track){0, KILN_ROTATION, KILN_LINEAR, FRAMES, times, turns});
     return scene;
 }
@@ -122,9 +129,12 @@ static kiln_scene *turning_walk(void)
 TEST(a_root_path_in_place_neither_wanders_nor_turns)
 {
     kiln_scene *scene = turning_walk();
-    assert_true(kiln_set_root_path(scene, KILN_ROOT_MOTION_IN_PLACE, NULL) && kiln_scene_validate(scene, NULL));
+    assert_true(kiln_set_root_path(scene, KILN_ROOT_MOTION_IN_PLACE, NULL) &&
+                kiln_scene_validate(scene, NULL));
     for (int second = 0; second <= 6; second++) {
-        expect_within(distance_between(place_at(scene, 0, "Thigh", second), (double[]){0.1, 0.9, 0}), 0, 0.06);
+        expect_within(
+            distance_between(place_at(scene, 0, "Thigh", second), (double[]){0.1, 0.9, 0}), 0,
+            0.06);
     }
 }
 
@@ -132,11 +142,14 @@ TEST(a_root_path_turns_the_new_joint_and_plays_as_before)
 {
     kiln_scene *scene = turning_walk();
     const kiln_scene *before = turning_walk();
-    assert_true(kiln_set_root_path(scene, KILN_ROOT_MOTION_ROOT, NULL) && kiln_scene_validate(scene, NULL));
+    assert_true(kiln_set_root_path(scene, KILN_ROOT_MOTION_ROOT, NULL) &&
+                kiln_scene_validate(scene, NULL));
     expect_within(distance_between(place_at(scene, 0, "Root", 3), (double[]){2, 0, 2}), 0, 0.06);
     expect_numbers(pose_at(scene, 0, 6)->world[node_named(scene, "Root")].m, -1, 0, 0);
     for (int second = 0; second <= 6; second++) {
-        expect_near(distance_between(place_at(scene, 0, "Foot", second), place_at(before, 0, "Foot", second)), 0);
+        expect_near(distance_between(place_at(scene, 0, "Foot", second),
+                                     place_at(before, 0, "Foot", second)),
+                    0);
     }
 }
 

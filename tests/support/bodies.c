@@ -17,7 +17,8 @@ typedef struct builder {
 /* `names` has one for each family but the last, and # stands for the side. */
 static const char *name_of(const builder *b, const char *names)
 {
-    static const char *const sides[][2] = {{"Left", "Right"}, {"l", "r"}, {"L", "R"}, {"l", "r"}, {"left", "right"}};
+    static const char *const sides[][2] = {
+        {"Left", "Right"}, {"l", "r"}, {"L", "R"}, {"l", "r"}, {"left", "right"}};
     name_family family = b->made.desc.family;
     if (family == NAMELESS) {
         return b->made.desc.seed % 2 ? "" : text_of("joint%u", b->made.scene->node_count);
@@ -25,8 +26,11 @@ static const char *name_of(const builder *b, const char *names)
     for (size_t i = 0; i < family && strchr(names, ','); i++) {
         names = strchr(names, ',') + 1;
     }
-    const char *name = text_of("%s%.*s", family == BIPED ? "Bip01 " : "", (int)strcspn(names, ","), names);
-    return strchr(name, '#') ? replaced(name, "#", sides[family][b->side ^ b->made.desc.swapped_names]) : name;
+    const char *name =
+        text_of("%s%.*s", family == BIPED ? "Bip01 " : "", (int)strcspn(names, ","), names);
+    return strchr(name, '#')
+               ? replaced(name, "#", sides[family][b->side ^ b->made.desc.swapped_names])
+               : name;
 }
 
 static kiln_world world_of(const kiln_scene *scene, uint32_t node)
@@ -78,11 +82,13 @@ static void put_fingers(builder *b, uint32_t hand)
         uint32_t parent = hand;
         for (size_t i = 0; i < 4; i++) {
             double step = (double)i;
-            kiln_vec3 at = kind ? on_arm(b, 0.63 + 0.03 * step, 0, 0.05 - 0.02 * (double)kind)
-                                : on_arm(b, 0.56 + 0.025 * step, -0.01 - 0.01 * step, 0.03 + 0.02 * step);
+            kiln_vec3 at =
+                kind ? on_arm(b, 0.63 + 0.03 * step, 0, 0.05 - 0.02 * (double)kind)
+                     : on_arm(b, 0.56 + 0.025 * step, -0.01 - 0.01 * step, 0.03 + 0.02 * step);
             const char *name = kinds[kind];
             parent = put(b, i < 3 ? KILN_BONE_LEFT_THUMB + 3 * kind + i : NO_BONE, parent, at,
-                         text_of("#Hand%s%zu,%s_0%zu_#,# Finger%zu%zu,#%s%zu,#_%s%zu", name, i + 1, name, i + 1, kind, i, name, i + 1, name, i + 1));
+                         text_of("#Hand%s%zu,%s_0%zu_#,# Finger%zu%zu,#%s%zu,#_%s%zu", name, i + 1,
+                                 name, i + 1, kind, i, name, i + 1, name, i + 1));
         }
     }
 }
@@ -91,25 +97,34 @@ static void put_arm(builder *b, uint32_t parent)
 {
     const body_desc *desc = &b->made.desc;
     if (!desc->lacks_collars_and_toes) {
-        parent = put(b, KILN_BONE_LEFT_SHOULDER, parent, (kiln_vec3){0.03, 1.43, 0.03}, "#Shoulder,clavicle_#,# Clavicle,#Collar,#_collar");
+        parent = put(b, KILN_BONE_LEFT_SHOULDER, parent, (kiln_vec3){0.03, 1.43, 0.03},
+                     "#Shoulder,clavicle_#,# Clavicle,#Collar,#_collar");
     }
-    parent = put(b, KILN_BONE_LEFT_UPPER_ARM, parent, on_arm(b, 0, 0, 0), "#Arm,upperarm_#,# UpperArm,#Shldr,#_shoulder");
-    parent = put(b, KILN_BONE_LEFT_LOWER_ARM, parent, on_arm(b, 0.28, 0, 0), "#ForeArm,lowerarm_#,# Forearm,#ForeArm,#_elbow");
+    parent = put(b, KILN_BONE_LEFT_UPPER_ARM, parent, on_arm(b, 0, 0, 0),
+                 "#Arm,upperarm_#,# UpperArm,#Shldr,#_shoulder");
+    parent = put(b, KILN_BONE_LEFT_LOWER_ARM, parent, on_arm(b, 0.28, 0, 0),
+                 "#ForeArm,lowerarm_#,# Forearm,#ForeArm,#_elbow");
     if (desc->twist_joints) {
-        parent = put(b, NO_BONE, parent, on_arm(b, 0.41, 0, 0), "#ForeArmRoll,lowerarm_twist_#,# ForeTwist,#ForearmTwist,#_twist");
+        parent = put(b, NO_BONE, parent, on_arm(b, 0.41, 0, 0),
+                     "#ForeArmRoll,lowerarm_twist_#,# ForeTwist,#ForearmTwist,#_twist");
     }
-    put_fingers(b, put(b, KILN_BONE_LEFT_HAND, parent, on_arm(b, 0.54, 0, 0), "#Hand,hand_#,# Hand,#Hand,#_wrist"));
+    put_fingers(b, put(b, KILN_BONE_LEFT_HAND, parent, on_arm(b, 0.54, 0, 0),
+                       "#Hand,hand_#,# Hand,#Hand,#_wrist"));
 }
 
 static void put_leg(builder *b, uint32_t parent)
 {
     const body_desc *desc = &b->made.desc;
     double x = 0.09 + desc->hip_width;
-    parent = put(b, KILN_BONE_LEFT_UPPER_LEG, parent, (kiln_vec3){x, 0.9, 0}, "#UpLeg,thigh_#,# Thigh,#Thigh,#_hip");
-    parent = put(b, KILN_BONE_LEFT_LOWER_LEG, parent, (kiln_vec3){x, 0.5 + desc->knee_shift, 0}, "#Leg,calf_#,# Calf,#Shin,#_knee");
-    parent = put(b, KILN_BONE_LEFT_FOOT, desc->detached_feet ? 0 : parent, (kiln_vec3){x, 0.1, 0}, "#Foot,foot_#,# Foot,#Foot,#_ankle");
+    parent = put(b, KILN_BONE_LEFT_UPPER_LEG, parent, (kiln_vec3){x, 0.9, 0},
+                 "#UpLeg,thigh_#,# Thigh,#Thigh,#_hip");
+    parent = put(b, KILN_BONE_LEFT_LOWER_LEG, parent, (kiln_vec3){x, 0.5 + desc->knee_shift, 0},
+                 "#Leg,calf_#,# Calf,#Shin,#_knee");
+    parent = put(b, KILN_BONE_LEFT_FOOT, desc->detached_feet ? 0 : parent, (kiln_vec3){x, 0.1, 0},
+                 "#Foot,foot_#,# Foot,#Foot,#_ankle");
     if (!desc->lacks_collars_and_toes) {
-        put(b, KILN_BONE_LEFT_TOES, parent, (kiln_vec3){x, 0.02, 0.13}, "#ToeBase,ball_#,# Toe0,#Toe,#_foot");
+        put(b, KILN_BONE_LEFT_TOES, parent, (kiln_vec3){x, 0.02, 0.13},
+            "#ToeBase,ball_#,# Toe0,#Toe,#_foot");
     }
 }
 
@@ -132,8 +147,13 @@ static void add_skin(kiln_scene *scene)
             indices[3 * i + k] = (uint32_t)((i + k) % count);
         }
     }
-    kiln_polygons polygons = {.positions = positions, .indices = indices, .vertex_count = count, .face_count = count,
-                              .influence_count = 1, .joints = joints, .weights = weights};
+    kiln_polygons polygons = {.positions = positions,
+                              .indices = indices,
+                              .vertex_count = count,
+                              .face_count = count,
+                              .influence_count = 1,
+                              .joints = joints,
+                              .weights = weights};
     uint32_t node = kiln_add_node(scene, "Body", KILN_NONE);
     scene->nodes[node].mesh = kiln_add_mesh(scene, &polygons, KILN_NONE, NULL);
     scene->nodes[node].skin = skin;
@@ -144,13 +164,18 @@ body new_body(body_desc desc)
     desc.size = desc.size != 0 ? desc.size : 1;
     builder b = {.made = {.desc = desc, .scene = kiln_scene_create(NULL)}, .random = {desc.seed}};
     memset(b.made.joints, 0xFF, sizeof b.made.joints);
-    uint32_t hips = put(&b, KILN_BONE_HIPS, put(&b, NO_BONE, KILN_NONE, (kiln_vec3){0}, "root"), (kiln_vec3){0, 0.95, 0}, "Hips,pelvis,Pelvis,hip,pelvis");
-    uint32_t chest = put(&b, KILN_BONE_SPINE, hips, (kiln_vec3){0, 1.08, 0}, "Spine,spine_01,Spine,abdomen,spine1");
+    uint32_t hips = put(&b, KILN_BONE_HIPS, put(&b, NO_BONE, KILN_NONE, (kiln_vec3){0}, "root"),
+                        (kiln_vec3){0, 0.95, 0}, "Hips,pelvis,Pelvis,hip,pelvis");
+    uint32_t chest = put(&b, KILN_BONE_SPINE, hips, (kiln_vec3){0, 1.08, 0},
+                         "Spine,spine_01,Spine,abdomen,spine1");
     if (!desc.short_spine) {
-        chest = put(&b, KILN_BONE_CHEST, chest, (kiln_vec3){0, 1.2, 0}, "Spine1,spine_02,Spine1,abdomen2,spine2");
-        chest = put(&b, KILN_BONE_UPPER_CHEST, chest, (kiln_vec3){0, 1.32, 0}, "Spine2,spine_03,Spine2,chest,spine3");
+        chest = put(&b, KILN_BONE_CHEST, chest, (kiln_vec3){0, 1.2, 0},
+                    "Spine1,spine_02,Spine1,abdomen2,spine2");
+        chest = put(&b, KILN_BONE_UPPER_CHEST, chest, (kiln_vec3){0, 1.32, 0},
+                    "Spine2,spine_03,Spine2,chest,spine3");
     }
-    uint32_t neck = put(&b, KILN_BONE_NECK, chest, (kiln_vec3){0, 1.5, 0}, "Neck,neck_01,Neck,neck,neck");
+    uint32_t neck =
+        put(&b, KILN_BONE_NECK, chest, (kiln_vec3){0, 1.5, 0}, "Neck,neck_01,Neck,neck,neck");
     put(&b, KILN_BONE_HEAD, neck, (kiln_vec3){0, 1.6, 0}, "Head,head,Head,head,head");
     for (b.side = 0; b.side < 2; b.side++) {
         put_arm(&b, chest);
@@ -176,13 +201,17 @@ static void add_bend(const body *owner, size_t bone, kiln_vec3 axis, double fact
     uint32_t node = owner->joints[bone];
     float times[FRAMES];
     float values[4 * FRAMES];
-    kiln_vec3 local = kiln_unrotate(world_of(scene, node).rotation, kiln_quat_rotate(facing_of(owner), axis));
+    kiln_vec3 local =
+        kiln_unrotate(world_of(scene, node).rotation, kiln_quat_rotate(facing_of(owner), axis));
     for (size_t i = 0; i < FRAMES; i++) {
         times[i] = (float)i / (FRAMES - 1);
-        kiln_quat_store_floats(kiln_quat_multiply(kiln_quat_of(scene->nodes[node].transform.rotation),
-                                                  kiln_quat_from_axis_angle(local, factor * squat_angle(i))), values + 4 * i);
+        kiln_quat_store_floats(
+            kiln_quat_multiply(kiln_quat_of(scene->nodes[node].transform.rotation),
+                               kiln_quat_from_axis_angle(local, factor * squat_angle(i))),
+            values + 4 * i);
     }
-    kiln_add_track(scene, scene->clip_count - 1, &(kiln_track){node, KILN_ROTATION, KILN_LINEAR, FRAMES, times, values});
+    kiln_add_track(scene, scene->clip_count - 1,
+                   &(kiln_track){node, KILN_ROTATION, KILN_LINEAR, FRAMES, times, values});
 }
 
 body with_squat(body source)
@@ -196,7 +225,9 @@ body with_squat(body source)
         kiln_vec3 hips = {0, source.desc.size * (0.15 + 0.8 * cos(squat_angle(i))), 0};
         kiln_vec3_store_floats(kiln_unrotate(world_of(scene, 0).rotation, hips), values + 3 * i);
     }
-    kiln_add_track(scene, clip, &(kiln_track){source.joints[KILN_BONE_HIPS], KILN_TRANSLATION, KILN_LINEAR, FRAMES, times, values});
+    kiln_add_track(scene, clip,
+                   &(kiln_track){source.joints[KILN_BONE_HIPS], KILN_TRANSLATION, KILN_LINEAR,
+                                 FRAMES, times, values});
     for (size_t side = 0; side <= PER_SIDE; side += PER_SIDE) {
         add_bend(&source, KILN_BONE_LEFT_UPPER_LEG + side, X, -1);
         add_bend(&source, KILN_BONE_LEFT_LOWER_LEG + side, X, 2);
@@ -219,10 +250,15 @@ const double *bone_at(const body *owner, uint32_t clip, size_t bone, double seco
 static kiln_vec3 direction_in(const body *owner, size_t from, size_t to, double seconds)
 {
     const kiln_pose *pose = pose_at(owner->scene, owner->scene->clip_count - 1, seconds);
-    return kiln_unrotate(facing_of(owner), kiln_subtract(kiln_column(&pose->world[owner->joints[to]], 3), kiln_column(&pose->world[owner->joints[from]], 3)));
+    return kiln_unrotate(facing_of(owner),
+                         kiln_subtract(kiln_column(&pose->world[owner->joints[to]], 3),
+                                       kiln_column(&pose->world[owner->joints[from]], 3)));
 }
 
 double angle_between_bones(const body *a, const body *b, size_t from, size_t to, double seconds)
 {
-    return acos(fmin(kiln_cosine_between(direction_in(a, from, to, seconds), direction_in(b, from, to, seconds)), 1)) * 180 / M_PI;
+    return acos(fmin(kiln_cosine_between(direction_in(a, from, to, seconds),
+                                         direction_in(b, from, to, seconds)),
+                     1)) *
+           180 / M_PI;
 }

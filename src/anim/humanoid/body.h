@@ -106,7 +106,7 @@ kiln_vec3 kiln_span_across(const kiln_body *body, const kiln_world *pose, size_t
 
 /* poses.c */
 
-enum { KILN_CANDIDATE_POSES = 26 };
+enum { KILN_CANDIDATE_POSES = 50 };
 
 /* Puts one of the file's poses in `body->pose`: the rest pose, the bind pose, then frames of its
  * clips. Sets `*exists` if there is such a pose. Returns false without memory. */

@@ -18,7 +18,7 @@ static const struct {
     {KILN_WORD_COLLAR, "collar clavicle clav scapula"},
     {KILN_WORD_SHOULDER, "shoulder shldr"},
     {KILN_WORD_ARM, "arm"},
-    {KILN_WORD_ARM | KILN_WORD_UPPER, "humerus bicep"},
+    {KILN_WORD_ARM | KILN_WORD_UPPER, "humerus"},
     {KILN_WORD_ARM | KILN_WORD_LOWER, "elbow ulna radius"},
     {KILN_WORD_HAND, "hand wrist palm"},
     {KILN_WORD_LEG, "leg"},
@@ -102,8 +102,7 @@ uint32_t kiln_joint_words(const char *name)
         name = (*at == ':' || *at == '|') && at[1] ? at + 1 : name;
     }
     uint32_t words = 0;
-    for (kiln_span token = next_token(name); token.size;
-         token = next_token(kiln_span_end(token))) {
+    for (kiln_span token = next_token(name); token.size; token = next_token(kiln_span_end(token))) {
         words |= words_of_token(token);
     }
     return words;

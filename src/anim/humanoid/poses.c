@@ -2,7 +2,7 @@
  * BVH file no pose of a body at all, so the bind pose and the clips are tried too. */
 #include "anim/humanoid/body.h"
 
-enum { FIRST_FRAME = 2, FRAMES_PER_CLIP = 12 };
+enum { FIRST_FRAME = 2 };
 
 /* The cost up to which a rest or bind pose is taken without looking at the clips. */
 static const double NEUTRAL_ENOUGH = 0.6;
@@ -53,10 +53,10 @@ static bool take_bind_pose(kiln_body *body, kiln_arena *scratch, const kiln_skin
     return true;
 }
 
-static bool take_frame(kiln_body *body, kiln_arena *scratch, const kiln_clip *clip, size_t frame)
+static bool take_frame(kiln_body *body, kiln_arena *scratch, const kiln_clip *clip, double fraction)
 {
     const kiln_node_tracks *tracks = kiln_index_tracks(scratch, body->scene, clip);
-    double time = kiln_clip_duration(clip) * (double)frame / FRAMES_PER_CLIP;
+    double time = kiln_clip_duration(clip) * fraction;
     for (uint32_t n = 0; tracks && n < body->scene->node_count; n++) {
         kiln_update_world(body->pose, body->scene, tracks, n, time);
     }
@@ -77,10 +77,11 @@ bool kiln_take_pose(kiln_body *body, size_t index, bool *exists)
         *exists = skin != NULL;
         ok = !skin || take_bind_pose(body, &scratch, skin);
     } else {
-        size_t clip = (index - FIRST_FRAME) / FRAMES_PER_CLIP;
+        size_t frames = (KILN_CANDIDATE_POSES - FIRST_FRAME) / (scene->clip_count > 1 ? 2 : 1);
+        size_t clip = (index - FIRST_FRAME) / frames;
         *exists = clip < scene->clip_count;
         ok = !*exists || take_frame(body, &scratch, &scene->clips[clip],
-                                    (index - FIRST_FRAME) % FRAMES_PER_CLIP);
+                                    (double)((index - FIRST_FRAME) % frames) / (double)frames);
     }
     kiln_arena_free(&scratch);
     return ok;

@@ -177,7 +177,9 @@ static uint32_t find_head_by_shape(const torso *t, uint32_t chest)
                 next = n;
             }
         }
-        if (next == KILN_NONE || (step && count > 1)) {
+        /* A last joint above a neck and a head marks the top of the head. */
+        if (next == KILN_NONE || (step && count > 1) ||
+            (step > 1 && body->nodes[next].first_child == KILN_NONE)) {
             break;
         }
         head = next;

@@ -198,13 +198,15 @@ static bool find_floor(const retargeter *r, kiln_arena *arena, double *height)
 {
     const kiln_body *source = r->links.source;
     *height = 0;
-    if (source->stands_on_floor && source->nodes[source->pelvis].in_skinned_tree) {
+    if (source->stands_on_floor && source->pose_source == KILN_REST_POSE &&
+        source->nodes[source->pelvis].in_skinned_tree) {
         return true;
     }
     if (!kiln_estimate_floor(arena, &r->gait, height)) {
         return false;
     }
-    *height = source->stands_on_floor && fabs(*height) > 0.15 * r->gait.leg_length ? 0 : *height;
+    bool is_far = *height > 0.15 * r->gait.leg_length || *height < -0.35 * r->gait.leg_length;
+    *height = source->stands_on_floor && is_far ? 0 : *height;
     return true;
 }
 
@@ -351,6 +353,16 @@ static bool report_pairs(const retargeter *r)
     return ok;
 }
 
+static bool stretches(const kiln_track *track)
+{
+    for (size_t i = 3; track->property == KILN_SCALE && i < 3 * (size_t)track->key_count; i++) {
+        if (fabsf(track->values[i] - track->values[i % 3]) > 0.05F * fabsf(track->values[i % 3])) {
+            return true;
+        }
+    }
+    return false;
+}
+
 /* Controls and end joints move no vertex, so nothing is lost with them. */
 static bool warn_of_lost_motion(const retargeter *r)
 {
@@ -367,6 +379,11 @@ static bool warn_of_lost_motion(const retargeter *r)
                     ? !(node->words & (KILN_WORD_CONTROL | KILN_WORD_END | KILN_WORD_TWIST))
                     : scene->nodes[track->node].mesh != KILN_NONE ||
                           scene->nodes[track->node].camera != KILN_NONE;
+            kiln_warn_about(
+                m->ctx, KILN_WARNING_DROPPED, kiln_in_file(m->ctx->name), NULL,
+                r->links.is_sampled[track->node] && stretches(track),
+                "the model keeps its own bone lengths, so the scaling of \"%.200s\" is left out",
+                scene->nodes[track->node].name);
             is_lost[track->node] |= track->property != KILN_MORPH_WEIGHTS && is_seen &&
                                     !r->links.is_sampled[track->node] &&
                                     !kiln_track_is_constant(scene, track);

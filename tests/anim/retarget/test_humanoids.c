@@ -6,7 +6,9 @@
 static body_desc random_desc(uint64_t seed)
 {
     generator source = {seed};
-    body_desc desc = {.seed = seed, .skinned = true, .family = seed % 3 ? NAMELESS : (name_family)(seed / 3 % NAMELESS)};
+    body_desc desc = {.seed = seed,
+                      .skinned = true,
+                      .family = seed % 3 ? NAMELESS : (name_family)(seed / 3 % NAMELESS)};
     desc.size = pow(10, random_between(&source, -1, 2));
     desc.knee_shift = random_between(&source, -0.06, 0.06);
     desc.hip_width = random_between(&source, 0, 0.1);
@@ -33,8 +35,9 @@ static void expect_bones(const body *made)
     kiln_humanoid found = humanoid_in(made->scene);
     for (size_t bone = 0; bone < KILN_BONE_COUNT; bone++) {
         if (found.joints[bone] != made->joints[bone]) {
-            fail_with("family %d, seed %d: %s is node %d, but should be %d", made->desc.family, (int)made->desc.seed,
-                      kiln_bone_name((kiln_bone)bone), (int)found.joints[bone], (int)made->joints[bone]);
+            fail_with("family %d, seed %d: %s is node %d, but should be %d", made->desc.family,
+                      (int)made->desc.seed, kiln_bone_name((kiln_bone)bone),
+                      (int)found.joints[bone], (int)made->joints[bone]);
         }
     }
     double facing = made->desc.facing * M_PI / 180;
@@ -51,16 +54,20 @@ static const kiln_merge_opts CLIPS_ONLY = {.clips_only = true};
 
 static void expect_same_motion(const body *got, const body *wanted)
 {
-    static const kiln_bone bones[][2] = {
-        {KILN_BONE_LEFT_UPPER_ARM, KILN_BONE_LEFT_LOWER_ARM}, {KILN_BONE_LEFT_LOWER_ARM, KILN_BONE_LEFT_HAND},
-        {KILN_BONE_RIGHT_UPPER_ARM, KILN_BONE_RIGHT_HAND},    {KILN_BONE_LEFT_INDEX, KILN_BONE_LEFT_INDEX + 2},
-        {KILN_BONE_LEFT_INDEX, KILN_BONE_LEFT_LITTLE},        {KILN_BONE_LEFT_THUMB, KILN_BONE_LEFT_THUMB + 1},
-        {KILN_BONE_NECK, KILN_BONE_HEAD},                     {KILN_BONE_LEFT_UPPER_LEG, KILN_BONE_LEFT_LOWER_LEG}};
+    static const kiln_bone bones[][2] = {{KILN_BONE_LEFT_UPPER_ARM, KILN_BONE_LEFT_LOWER_ARM},
+                                         {KILN_BONE_LEFT_LOWER_ARM, KILN_BONE_LEFT_HAND},
+                                         {KILN_BONE_RIGHT_UPPER_ARM, KILN_BONE_RIGHT_HAND},
+                                         {KILN_BONE_LEFT_INDEX, KILN_BONE_LEFT_INDEX + 2},
+                                         {KILN_BONE_LEFT_INDEX, KILN_BONE_LEFT_LITTLE},
+                                         {KILN_BONE_LEFT_THUMB, KILN_BONE_LEFT_THUMB + 1},
+                                         {KILN_BONE_NECK, KILN_BONE_HEAD},
+                                         {KILN_BONE_LEFT_UPPER_LEG, KILN_BONE_LEFT_LOWER_LEG}};
     for (size_t i = 0; i < 2 * COUNT_OF(bones); i++) {
         const kiln_bone *bone = bones[i / 2];
         double angle = angle_between_bones(got, wanted, bone[0], bone[1], i % 2 ? 0.5 : 0.2);
         if (!(angle < (bone[0] == KILN_BONE_LEFT_UPPER_LEG ? 12 : 0.1))) {
-            fail_with("seed %d: %s is %g degrees off", (int)got->desc.seed, kiln_bone_name(bone[0]), angle);
+            fail_with("seed %d: %s is %g degrees off", (int)got->desc.seed, kiln_bone_name(bone[0]),
+                      angle);
         }
     }
 }
@@ -73,8 +80,10 @@ static void expect_planted_feet(const body *got)
         const double *foot = bone_at(got, 0, KILN_BONE_RIGHT_FOOT, step / 6.0);
         expect_within(foot[1] / got->desc.size, rest[1] / got->desc.size, 0.001);
         expect_within(distance_between(foot, start) / got->desc.size, 0, 0.001);
-        expect_within(distance_between(foot, bone_at(got, 0, KILN_BONE_RIGHT_LOWER_LEG, step / 6.0)) / got->desc.size,
-                      0.4 + got->desc.knee_shift, 0.001);
+        expect_within(
+            distance_between(foot, bone_at(got, 0, KILN_BONE_RIGHT_LOWER_LEG, step / 6.0)) /
+                got->desc.size,
+            0.4 + got->desc.knee_shift, 0.001);
     }
 }
 
@@ -85,8 +94,10 @@ TEST(every_naming_family_is_recognised_without_a_skin_or_a_clip)
         kiln_add_node(made.scene, "", made.joints[KILN_BONE_HEAD]);
         kiln_humanoid found = humanoid_in(made.scene);
         assert_true(found.found);
-        assert_memory_equal(found.joints + KILN_BONE_LEFT_SHOULDER, made.joints + KILN_BONE_LEFT_SHOULDER, 4 * sizeof(uint32_t));
-        assert_memory_equal(found.joints + KILN_BONE_RIGHT_UPPER_LEG, made.joints + KILN_BONE_RIGHT_UPPER_LEG, 3 * sizeof(uint32_t));
+        assert_memory_equal(found.joints + KILN_BONE_LEFT_SHOULDER,
+                            made.joints + KILN_BONE_LEFT_SHOULDER, 4 * sizeof(uint32_t));
+        assert_memory_equal(found.joints + KILN_BONE_RIGHT_UPPER_LEG,
+                            made.joints + KILN_BONE_RIGHT_UPPER_LEG, 3 * sizeof(uint32_t));
     }
 }
 
@@ -101,8 +112,11 @@ TEST(bones_are_found_whatever_the_names_axes_rolls_and_rest_pose)
 TEST(a_clip_plays_alike_whatever_the_names_axes_rolls_and_rest_poses)
 {
     for (uint64_t seed = 1; seed <= 24; seed++) {
-        body_desc given = {.family = seed % 2 ? NAMELESS : POSER, .seed = seed + 100, .facing = 90 * (double)(seed % 4),
-                           .size = 3, .skinned = true};
+        body_desc given = {.family = seed % 2 ? NAMELESS : POSER,
+                           .seed = seed + 100,
+                           .facing = 90 * (double)(seed % 4),
+                           .size = 3,
+                           .skinned = true};
         body wanted = kept(with_squat(new_body(given)));
         body got = new_body(random_desc(seed));
         merged(got.scene, with_squat(new_body(given)).scene, &CLIPS_ONLY);
@@ -116,13 +130,19 @@ TEST(a_rest_pose_that_is_no_pose_of_a_body_is_passed_over)
 {
     body wanted = kept(with_squat(new_body((body_desc){0})));
     body source = with_squat(new_body((body_desc){0}));
-    for (size_t bone = KILN_BONE_LEFT_UPPER_LEG; bone < KILN_BONE_COUNT; bone += KILN_BONE_RIGHT_UPPER_LEG - KILN_BONE_LEFT_UPPER_LEG) {
-        memcpy(source.scene->nodes[source.joints[bone]].transform.rotation, (double[]){0, 0, 1, 0}, 4 * sizeof(double));
+    for (size_t bone = KILN_BONE_LEFT_UPPER_LEG; bone < KILN_BONE_COUNT;
+         bone += KILN_BONE_RIGHT_UPPER_LEG - KILN_BONE_LEFT_UPPER_LEG) {
+        memcpy(source.scene->nodes[source.joints[bone]].transform.rotation, (double[]){0, 0, 1, 0},
+               4 * sizeof(double));
     }
     body got = new_body((body_desc){.family = UNREAL, .seed = 5, .skinned = true});
     merged(got.scene, source.scene, NULL);
-    expect_within(angle_between_bones(&got, &wanted, KILN_BONE_LEFT_LOWER_ARM, KILN_BONE_LEFT_HAND, 0.5), 0, 1);
-    expect_within(angle_between_bones(&got, &wanted, KILN_BONE_LEFT_UPPER_LEG, KILN_BONE_LEFT_LOWER_LEG, 0.5), 0, 3);
+    expect_within(
+        angle_between_bones(&got, &wanted, KILN_BONE_LEFT_LOWER_ARM, KILN_BONE_LEFT_HAND, 0.5), 0,
+        1);
+    expect_within(
+        angle_between_bones(&got, &wanted, KILN_BONE_LEFT_UPPER_LEG, KILN_BONE_LEFT_LOWER_LEG, 0.5),
+        0, 3);
     expect_planted_feet(&got);
 }
 
@@ -143,7 +163,8 @@ TEST(a_vrm_table_wins_over_names)
         made.scene->nodes[made.joints[bone]].humanoid_bone = kiln_bone_name((kiln_bone)bone);
     }
     made.scene->nodes[made.joints[KILN_BONE_LEFT_THUMB]].humanoid_bone = "leftThumbProximal";
-    made.scene->nodes[made.joints[KILN_BONE_LEFT_THUMB + 1]].humanoid_bone = "leftThumbIntermediate";
+    made.scene->nodes[made.joints[KILN_BONE_LEFT_THUMB + 1]].humanoid_bone =
+        "leftThumbIntermediate";
     made.scene->nodes[made.joints[KILN_BONE_LEFT_UPPER_ARM]].name = "RightUpLeg";
     expect_bones(&made);
 }
@@ -151,7 +172,8 @@ TEST(a_vrm_table_wins_over_names)
 TEST(a_body_on_all_fours_is_no_humanoid)
 {
     body made = kept(new_body((body_desc){.skinned = true}));
-    memcpy(made.scene->nodes[made.joints[KILN_BONE_SPINE]].transform.rotation, (double[]){0.8, 0, 0, 0.6}, 4 * sizeof(double));
+    memcpy(made.scene->nodes[made.joints[KILN_BONE_SPINE]].transform.rotation,
+           (double[]){0.8, 0, 0, 0.6}, 4 * sizeof(double));
     made.scene->skin_count = 0;
     made.scene->node_count--;
     assert_false(humanoid_in(made.scene).found);
@@ -164,7 +186,9 @@ TEST(an_identical_humanoid_gets_the_tracks_unchanged)
     const kiln_scene *source = kept(with_squat(new_body(desc))).scene;
     const kiln_scene *scene = merged(new_body(desc).scene, with_squat(new_body(desc)).scene, NULL);
     assert_int_equal(scene->clips[0].track_count, source->clips[0].track_count);
-    assert_memory_equal(find_track(scene, 0, "calf_l", KILN_ROTATION)->values, find_track(source, 0, "calf_l", KILN_ROTATION)->values, 31 * 4 * sizeof(float));
+    assert_memory_equal(find_track(scene, 0, "calf_l", KILN_ROTATION)->values,
+                        find_track(source, 0, "calf_l", KILN_ROTATION)->values,
+                        31 * 4 * sizeof(float));
 }
 
 TEST(the_same_names_with_other_rolls_are_retargeted)
@@ -181,10 +205,13 @@ TEST(two_characters_stand_side_by_side_unless_clips_are_asked_for)
     body model = new_body((body_desc){.skinned = true});
     assert_int_equal(merged(model.scene, with_squat(new_body(other)).scene, NULL)->skin_count, 2);
     model = new_body((body_desc){.skinned = true});
-    assert_int_equal(merged(model.scene, with_squat(new_body(other)).scene, &CLIPS_ONLY)->skin_count, 1);
+    assert_int_equal(
+        merged(model.scene, with_squat(new_body(other)).scene, &CLIPS_ONLY)->skin_count, 1);
     model = new_body((body_desc){.skinned = true});
-    const kiln_merge_opts mapped = {.map = &(kiln_joint_pair){"Bip01 Head", "Head"}, .map_count = 1};
-    assert_int_equal(merged(model.scene, with_squat(new_body(other)).scene, &mapped)->skin_count, 1);
+    const kiln_merge_opts mapped = {.map = &(kiln_joint_pair){"Bip01 Head", "Head"},
+                                    .map_count = 1};
+    assert_int_equal(merged(model.scene, with_squat(new_body(other)).scene, &mapped)->skin_count,
+                     1);
 }
 
 TEST(one_accidental_match_is_a_refusal_that_says_what_is_missing)
@@ -203,7 +230,8 @@ TEST(one_accidental_match_is_a_refusal_that_says_what_is_missing)
 TEST(a_map_corrects_a_single_joint)
 {
     body got = new_body((body_desc){.family = UNREAL, .skinned = true});
-    const kiln_merge_opts opts = {.map = &(kiln_joint_pair){"LeftHandIndex1", "Pinky_01_l"}, .map_count = 1};
+    const kiln_merge_opts opts = {.map = &(kiln_joint_pair){"LeftHandIndex1", "Pinky_01_l"},
+                                  .map_count = 1};
     merged(got.scene, with_squat(new_body((body_desc){0})).scene, &opts);
     assert_true(find_track(got.scene, 0, "Pinky_01_l", KILN_ROTATION)->key_count > 1);
     assert_true(find_track(got.scene, 0, "lowerarm_l", KILN_ROTATION)->key_count > 1);
@@ -211,14 +239,23 @@ TEST(a_map_corrects_a_single_joint)
 
 TEST(a_saved_map_gives_the_same_bytes_even_for_joints_without_names)
 {
-    save_scene(kept(new_body((body_desc){.family = NAMELESS, .seed = 1, .skinned = true, .short_spine = true})).scene, "hero.glb");
-    save_scene(kept(with_squat(new_body((body_desc){.family = SMPL, .skinned = true}))).scene, "squat.glb");
-    expect_success(run_meshkiln("convert", "hero.glb", "--clips-from", "squat.glb", "-o", "a.glb", "--save-map", "map.txt"));
+    save_scene(kept(new_body((body_desc){
+                        .family = NAMELESS, .seed = 1, .skinned = true, .short_spine = true}))
+                   .scene,
+               "hero.glb");
+    save_scene(kept(with_squat(new_body((body_desc){.family = SMPL, .skinned = true}))).scene,
+               "squat.glb");
+    expect_success(run_meshkiln("convert", "hero.glb", "--clips-from", "squat.glb", "-o", "a.glb",
+                                "--save-map", "map.txt"));
     expect_contains(read_text("map.txt"), "\nleft_knee = @");
-    expect_success(run_meshkiln("convert", "hero.glb", "squat.glb", "-o", "b.glb", "--map", "map.txt"));
+    expect_success(
+        run_meshkiln("convert", "hero.glb", "squat.glb", "-o", "b.glb", "--map", "map.txt"));
     expect_same_bytes(read_blob("a.glb"), read_blob("b.glb"));
-    expect_exit(run_meshkiln("convert", "hero.glb", "squat.glb", "-o", "c.glb", "--save-map", "none.txt"), 1, "would be empty");
-    expect_exit(run_meshkiln("convert", "squat.glb", "--clips-from", "hero.glb", "-o", "c.glb"), 1, "has no clips");
+    expect_exit(
+        run_meshkiln("convert", "hero.glb", "squat.glb", "-o", "c.glb", "--save-map", "none.txt"),
+        1, "would be empty");
+    expect_exit(run_meshkiln("convert", "squat.glb", "--clips-from", "hero.glb", "-o", "c.glb"), 1,
+                "has no clips");
 }
 
 TEST(joints_that_share_a_name_are_told_apart_by_their_parents)
@@ -228,12 +265,15 @@ TEST(joints_that_share_a_name_are_told_apart_by_their_parents)
         scenes[i] = kiln_scene_create(NULL);
         uint32_t root = add_joint(scenes[i], "root", KILN_NONE, 0, 0, 0);
         for (size_t side = 0; side < 2; side++) {
-            add_joint(scenes[i], "tip", add_joint(scenes[i], side == i ? "a" : "b", root, side == i ? -1 : 1, 0, 0), 0, 1, 0);
+            add_joint(scenes[i], "tip",
+                      add_joint(scenes[i], side == i ? "a" : "b", root, side == i ? -1 : 1, 0, 0),
+                      0, 1, 0);
         }
     }
     const kiln_scene *scene = merged(scenes[0], with_turn(scenes[1], "tip"), NULL);
     assert_int_equal(scene->clips[0].track_count, 1);
-    assert_string_equal(scene->nodes[scene->nodes[scene->clips[0].tracks[0].node].parent].name, "b");
+    assert_string_equal(scene->nodes[scene->nodes[scene->clips[0].tracks[0].node].parent].name,
+                        "b");
 }
 
 TEST(our_own_character_is_found_alike_without_its_names)
@@ -250,8 +290,10 @@ TEST(our_own_character_is_found_alike_without_its_names)
 TEST(mirroring_swaps_the_sides_whatever_the_names_and_axes)
 {
     for (uint64_t seed = 1; seed <= 6; seed++) {
-        body made = kept(with_squat(new_body((body_desc){.family = (name_family)(seed - 1), .seed = seed, .skinned = true})));
-        assert_true(kiln_mirror_clip(made.scene, kiln_copy_clip(made.scene, 0, "mirror", NULL), NULL));
+        body made = kept(with_squat(new_body(
+            (body_desc){.family = (name_family)(seed - 1), .seed = seed, .skinned = true})));
+        assert_true(
+            kiln_mirror_clip(made.scene, kiln_copy_clip(made.scene, 0, "mirror", NULL), NULL));
         assert_true(kiln_scene_validate(made.scene, NULL));
         const double *tip = bone_at(&made, 0, KILN_BONE_LEFT_INDEX + 2, 0.5);
         expect_numbers(bone_at(&made, 1, KILN_BONE_RIGHT_INDEX + 2, 0.5), -tip[0], tip[1], tip[2]);

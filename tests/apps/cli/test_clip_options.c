@@ -103,12 +103,14 @@ TEST(a_trim_passes_over_an_empty_take)
     add_keys(scene, "Hips", KILN_TRANSLATION, "0", "0 1 0");
     save_scene(scene, "two.glb");
     expect_success(run_meshkiln("convert", "two.glb", "-o", "out.json", "--trim", "2:5"));
-    assert_string_equal(summary_of(parse_json(read_text("out.json"))), "take 0:4 2:8, Take 001 0:0");
+    assert_string_equal(summary_of(parse_json(read_text("out.json"))),
+                        "take 0:4 2:8, Take 001 0:0");
 }
 
 TEST(a_split_replaces_a_clip_by_parts_that_other_options_can_name)
 {
-    expect_clips("walk 0:0 1:3 2:4, start 0:0 1:6, stop 0:6 0.5:8", "--split", "start=run=:1", "--split", "stop=run=1:", "--speed", "stop=2");
+    expect_clips("walk 0:0 1:3 2:4, start 0:0 1:6, stop 0:6 0.5:8", "--split", "start=run=:1",
+                 "--split", "stop=run=1:", "--speed", "stop=2");
 }
 
 TEST(mirror_adds_a_copy)
@@ -145,7 +147,9 @@ TEST(an_edit_that_cannot_be_made_fails_and_says_why)
         {"--reverse", "jump", "--reverse: no clip"},
         {"--rename", "jump=hop", "--rename: no clip"},
         {"--trim", "jump=0:1", "--trim: no clip"},
-        {"--trim", "5:6", "lasts 2 s"}, {"--split", "a=0:1", "say which clip to cut"},  {"--loop", "jump", "--loop: no clip"},
+        {"--trim", "5:6", "lasts 2 s"},
+        {"--split", "a=0:1", "say which clip to cut"},
+        {"--loop", "jump", "--loop: no clip"},
         {"--rename", "*=same", "2 clips the name \"same\""}};
     write_inputs();
     for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
@@ -158,8 +162,9 @@ TEST(an_edit_that_cannot_be_made_fails_and_says_why)
 TEST(a_clip_option_with_a_wrong_value_is_wrong_usage)
 {
     static const char *const faults[][3] = {
-        {"--trim", "2:1"}, {"--trim", "1"},       {"--trim", "-1:2"},      {"--rename", "walk"},
-        {"--fps", "0"}, {"--speed", "0"}, {"--split", "0:1"}, {"--root-path"},    {"--tolerance", "-1"}, {"--root-motion", "off"}};
+        {"--trim", "2:1"},     {"--trim", "1"},         {"--trim", "-1:2"}, {"--rename", "walk"},
+        {"--fps", "0"},        {"--speed", "0"},        {"--split", "0:1"}, {"--root-path"},
+        {"--tolerance", "-1"}, {"--root-motion", "off"}};
     for (size_t i = 0; i < 2 * COUNT_OF(faults); i++) {
         expect_exit(run_with(i % 2, faults[i / 2]), 2, faults[i / 2][0]);
     }

@@ -25,13 +25,21 @@ TEST(bvh_positions_replace_offsets_and_rotations_go_in_their_channels_order)
 {
     expect_arm(load_bvh(arm()));
     expect_no_warnings(load_bvh(arm()));
-    expect_numbers(place_at(load_bvh(replaced(arm(), "Yrotation Zrotation", "Zrotation Yrotation")), 0, "Hand_end", 0.5), 1, 6, 2);
+    expect_numbers(place_at(load_bvh(replaced(arm(), "Yrotation Zrotation", "Zrotation Yrotation")),
+                            0, "Hand_end", 0.5),
+                   1, 6, 2);
 }
 
 TEST(bvh_gives_one_result_however_it_was_saved)
 {
-    static const char *const changes[][2] = {{"\n", "\r\n"}, {"\n", "\r"}, {"\n{", " {"}, {"\n\t{", "{"}, {"0 0", "0\t 0"},
-                                             {"Frames: ", "FRAMES:"}, {"HIERARCHY", "\xEF\xBB\xBFHIERARCHY"}, {"90 90", "90\n90"}};
+    static const char *const changes[][2] = {{"\n", "\r\n"},
+                                             {"\n", "\r"},
+                                             {"\n{", " {"},
+                                             {"\n\t{", "{"},
+                                             {"0 0", "0\t 0"},
+                                             {"Frames: ", "FRAMES:"},
+                                             {"HIERARCHY", "\xEF\xBB\xBFHIERARCHY"},
+                                             {"90 90", "90\n90"}};
     for (size_t i = 0; i < COUNT_OF(changes); i++) {
         expect_arm(load_bvh(replaced(arm(), changes[i][0], changes[i][1])));
     }
@@ -49,15 +57,17 @@ TEST(a_wrong_bvh_frame_count_is_repaired)
 
 TEST(broken_bvh_is_refused_with_its_line)
 {
-    static const char *const faults[][3] = {{"0 0 2\n", "0 0 2 7\n", "bad.bvh:19: frame 1 does not end with its line"},
-                                            {"90 90 4", "90", "the file ends where"},
-                                            {"90 90 4", "90 nan 4", "bad.bvh:20: expected a channel's finite value"},
-                                            {"3 Yrotation", "3 Wrotation", "bad.bvh:9: expected a channel"},
-                                            {"Time: 0.5", "Time: 0", "the frame time is 0"},
-                                            {"}\nMOTION", "MOTION", "but found \"MOTION\""}};
+    static const char *const faults[][3] = {
+        {"0 0 2\n", "0 0 2 7\n", "bad.bvh:19: frame 1 does not end with its line"},
+        {"90 90 4", "90", "the file ends where"},
+        {"90 90 4", "90 nan 4", "bad.bvh:20: expected a channel's finite value"},
+        {"3 Yrotation", "3 Wrotation", "bad.bvh:9: expected a channel"},
+        {"Time: 0.5", "Time: 0", "the frame time is 0"},
+        {"}\nMOTION", "MOTION", "but found \"MOTION\""}};
     for (size_t i = 0; i < COUNT_OF(faults); i++) {
         kiln_error err = {0};
-        assert_null(kiln_load_file(write_text("bad.bvh", replaced(arm(), faults[i][0], faults[i][1])), NULL, &err));
+        assert_null(kiln_load_file(
+            write_text("bad.bvh", replaced(arm(), faults[i][0], faults[i][1])), NULL, &err));
         expect_contains(err.message, faults[i][2]);
     }
 }
