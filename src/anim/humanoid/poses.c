@@ -77,7 +77,8 @@ bool kiln_take_pose(kiln_body *body, size_t index, bool *exists)
         *exists = skin != NULL;
         ok = !skin || take_bind_pose(body, &scratch, skin);
     } else {
-        size_t frames = (KILN_CANDIDATE_POSES - FIRST_FRAME) / (scene->clip_count > 1 ? 2 : 1);
+        size_t frames =
+            (size_t)(KILN_CANDIDATE_POSES - FIRST_FRAME) / (scene->clip_count > 1 ? 2U : 1U);
         size_t clip = (index - FIRST_FRAME) / frames;
         *exists = clip < scene->clip_count;
         ok = !*exists || take_frame(body, &scratch, &scene->clips[clip],
