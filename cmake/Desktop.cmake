@@ -11,6 +11,7 @@ set(rules_model/vnd.collada+xml [[
     <root-XML namespaceURI="http://www.collada.org/2008/03/COLLADASchema" localName="COLLADA"/>
 ]])
 set(rules_model/x-collada+zip "    <sub-class-of type=\"application/zip\"/>\n")
+set(rules_model/vnd.usdz+zip ${rules_model/x-collada+zip})
 set(rules_model/x-fbx [[
     <magic>
       <match type="string" value="Kaydara FBX Binary" offset="0"/>

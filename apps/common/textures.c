@@ -91,6 +91,8 @@ static const option_spec OPTIONS[] = {
      "choose a glTF material variant, or one of a USD set; may be repeated"},
     {"--encoding", 0, FOR_READING, "NAME", set_encoding, FIELD(encoding),
      "of text that is not UTF-8, such as GBK or CP932"},
+    {"--external-textures", 0, FOR_CONVERT, NULL, set_flag, FIELD(external),
+     "FBX: write images beside the file, not inside it"},
     {"--texture-size", 0, FOR_CONVERT, "N", set_count, FIELD(compression.max_size),
      "shrink images to at most N pixels a side"},
     {"--texture-format", 0, FOR_CONVERT, "FORMAT", set_image_format, FIELD(compression.format),
@@ -135,6 +137,7 @@ static int finish(const command *self, settings *given)
     given->load.guess_textures = own->guess;
     given->load.variants = own->variants.words;
     given->load.variant_count = own->variants.count;
+    given->save.external_textures = own->external;
     given->load.alpha = own->alpha;
     given->load.encoding = own->encoding;
     return !own->attached.count || list_attachments(&own->attached, &given->load)

@@ -11,6 +11,7 @@ typedef struct texture_settings {
     const char *encoding;
     kiln_image_alpha alpha;
     bool guess;
+    bool external;
     kiln_texture_opts compression; /* only the size, the format and the quality are set */
 } texture_settings;
 

@@ -11,6 +11,7 @@
 #include "formats/ply/ply.h"
 #include "formats/raw/raw.h"
 #include "formats/stl/stl.h"
+#include "formats/usd/usd.h"
 #include "formats/yaml/yaml.h"
 
 #define NAMES(name_, title_, extensions_, mime_types_, note_)                                      \
@@ -38,6 +39,8 @@ static const kiln_format_entry FORMATS[] = {
         {
             NAMES("fbx", "FBX", "fbx", "model/x-fbx", ""),
             READS(kiln_fbx_recognises, kiln_fbx_read),
+            WRITES(kiln_fbx_write),
+            .info.binary = true,
         },
     [KILN_FORMAT_MD5] =
         {
@@ -126,8 +129,9 @@ static const kiln_format_entry FORMATS[] = {
         },
     [KILN_FORMAT_SCENE] =
         {
-            NAMES("scene", "meshkiln scenes", "yaml", "", ""),
+            NAMES("scene", "meshkiln scenes", "yaml", "", "written from Overkill scenes"),
             READS(kiln_yaml_recognises, kiln_yaml_read),
+            WRITES(kiln_yaml_write),
             .info.is_scene = true,
         },
     [KILN_FORMAT_BVH] =
@@ -158,6 +162,30 @@ static const kiln_format_entry FORMATS[] = {
             WRITES(kiln_ply_write),
             .info.binary = true,
             .info.holds_pose = true,
+        },
+    [KILN_FORMAT_USDA] =
+        {
+            NAMES("usda", "USD text", "usda", "model/vnd.usda", ""),
+            READS(kiln_usd_recognises, kiln_usd_read),
+            WRITES(kiln_usd_write),
+            .has_variant_sets = true,
+        },
+    [KILN_FORMAT_USDC] =
+        {
+            NAMES("usdc", "USD crate", "usdc usd", "model/x-usd", ""),
+            READS(kiln_usdc_recognises, kiln_usd_read),
+            WRITES(kiln_usd_write),
+            .info.binary = true,
+            .has_variant_sets = true,
+        },
+    [KILN_FORMAT_USDZ] =
+        {
+            NAMES("usdz", "USDZ", "usdz", "model/vnd.usdz+zip", ""),
+            READS(kiln_usdz_recognises, kiln_usd_read),
+            WRITES(kiln_usd_write),
+            .info.binary = true,
+            .is_tried_first = true, /* COLLADA takes any other ZIP archive */
+            .has_variant_sets = true,
         },
 };
 
@@ -204,9 +232,13 @@ kiln_format kiln_format_from_path(const char *path)
 
 kiln_format kiln_format_from_content(kiln_span start)
 {
-    for (size_t i = KILN_FORMAT_UNKNOWN + 1; i < KILN_COUNT_OF(FORMATS); i++) {
-        if (FORMATS[i].recognises && FORMATS[i].recognises(start)) {
-            return (kiln_format)i;
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = KILN_FORMAT_UNKNOWN + 1; i < KILN_COUNT_OF(FORMATS); i++) {
+            const kiln_format_entry *entry = &FORMATS[i];
+            if (entry->is_tried_first == (pass == 0) && entry->recognises &&
+                entry->recognises(start)) {
+                return (kiln_format)i;
+            }
         }
     }
     return KILN_FORMAT_UNKNOWN;

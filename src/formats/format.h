@@ -10,6 +10,7 @@
 typedef struct kiln_format_entry {
     kiln_format_info info;
     bool has_variant_sets; /* its reader applies each "SET=NAME" of kiln_load_opts.variants */
+    bool is_tried_first;   /* an earlier format would also recognise its files */
     bool (*recognises)(kiln_span start);
     bool (*read)(kiln_reader *reader);
     bool (*write)(kiln_writer *writer);

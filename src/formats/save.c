@@ -31,6 +31,12 @@ static bool write_scene(kiln_writer *writer)
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "is %s, but only glTF can be quantized or compressed", entry->info.name);
     }
+    if (writer->opts->external_textures && writer->format != KILN_FORMAT_FBX) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "is %s, but only FBX has a choice of external textures; .gltf and .obj "
+                         "always have them",
+                         entry->info.name);
+    }
     if (!kiln_check_scene(ctx, writer->scene, KILN_ERROR_INVALID) ||
         !kiln_protect_inputs(writer->out, writer->scene) || !entry->write(writer)) {
         return false;

@@ -8,7 +8,7 @@ TEST(a_format_is_written_exactly_if_the_table_says_so)
         kiln_error err = {0};
         assert_int_equal(kiln_format_from_name(info->name), format);
         kiln_save_file(built_triangle(), "out", &(kiln_save_opts){.format = format}, &err);
-        assert_int_equal(!strstr(err.message, "can be written"), info->writable);
+        assert_int_equal(!strstr(err.message, "none of the formats"), info->writable);
     }
     assert_true(format > KILN_FORMAT_SCENE);
     assert_null(kiln_get_format_info(KILN_FORMAT_UNKNOWN));
