@@ -118,6 +118,27 @@ static uint32_t properties_affected_by(const fbx_node *node, fbx_channel channel
                                   : 1U << KILN_TRANSLATION;
 }
 
+/* The properties that need no keys between those of their curves. */
+static uint32_t linear_properties_of(const fbx_node *node, bool inherits_animated_scale)
+{
+    uint32_t nonlinear = inherits_animated_scale ? 1U << KILN_SCALE : 0;
+    for (const fbx_track *track = node->tracks; track; track = track->next) {
+        bool is_linear =
+            !track->layer && (track->channel == FBX_TRANSLATION || track->channel == FBX_SCALING);
+        bool is_constant = !track->layer;
+        for (size_t i = 0; i < 3; i++) {
+            const fbx_curve *curve = &track->curves[i];
+            is_linear &= !curve->keys.count || curve->is_piecewise_linear;
+            is_constant &= !curve->keys.count || curve->is_constant;
+        }
+        bool moves_pivot = track->channel >= FBX_ROTATION_PIVOT;
+        if (moves_pivot || !(is_linear || is_constant)) {
+            nonlinear |= properties_affected_by(node, track->channel);
+        }
+    }
+    return ~nonlinear;
+}
+
 /* Matches three.js's loader: one track for each property that has curves, at their key times. */
 static bool add_own_keys(clip_builder *m, fbx_node *node)
 {
@@ -163,11 +184,11 @@ static bool add_node_motion(clip_builder *m, fbx_node *node)
     if (!ok || (!node->tracks && !inherits_animated_scale)) {
         return ok;
     }
-    if (!kiln_fbx_merge_key_times(&m->key_times) ||
-        !add_motion(m, (kiln_motion){.node = node->index,
-
-                                     .evaluate = evaluate_own,
-                                     .source = node})) {
+    kiln_motion own = {.node = node->index,
+                       .evaluate = evaluate_own,
+                       .source = node,
+                       .linear_properties = linear_properties_of(node, inherits_animated_scale)};
+    if (!kiln_fbx_merge_key_times(&m->key_times) || !add_motion(m, own)) {
         return false;
     }
     kiln_motion helper = {.node = node->helper, .evaluate = evaluate_helper, .source = node};

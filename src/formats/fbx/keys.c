@@ -334,7 +334,8 @@ static void classify(fbx_curve *curve)
     curve->is_piecewise_linear = curve->before.mode == 'C' && curve->after.mode == 'C';
     for (size_t i = 0; i < curve->keys.count; i++) {
         bool is_cubic = keys[i].interpolation == FBX_CUBIC;
-        curve->is_piecewise_linear &= !is_cubic;
+        bool jumps = i && keys[i].time == keys[i - 1].time;
+        curve->is_piecewise_linear &= keys[i].interpolation == FBX_LINEAR && !jumps;
         curve->is_constant &= keys[i].value == keys[0].value &&
                               (!is_cubic || (keys[i].slopes[0] == 0 && keys[i].slopes[1] == 0));
     }
