@@ -104,8 +104,11 @@ static bool read_environment(render_job *self, kiln_input *file)
            KILN_APPEND(&self->ctx->scratch, &self->out.inputs, path);
 }
 
-static bool use_scene(render_job *self, const kiln_scene *scene, size_t input, kiln_error *err)
+static bool use_scene(render_job *self, kiln_scene *scene, size_t input, kiln_error *err)
 {
+    if (!apply_root_motion(&self->given->common, scene, err)) {
+        return false;
+    }
     kiln_context lookup;
     uint32_t clip = KILN_NONE;
     self->opts.name = self->job->inputs.origins.items[input].name;
@@ -137,8 +140,10 @@ static bool use_merged_inputs(render_job *self)
     if (!merge_inputs(inputs, &self->given->common)) {
         return false;
     }
-    return use_scene(self, inputs->scenes[0], 0, &err) ? accept_scene(self, inputs->scenes[0])
-                                                       : fail_with(self, &err);
+    if (!use_scene(self, inputs->scenes[0], 0, &err)) {
+        return fail_with(self, &err);
+    }
+    return accept_scene(self, inputs->scenes[0]);
 }
 
 /* `name` is as for kiln_output_begin(). */
