@@ -2,7 +2,6 @@
  * stopped once it has begun. */
 #include "render/frame.h"
 #include "scene/instances.h"
-#include "scene/morphs.h"
 
 /* In units of one vertex or triangle, as measured on llvmpipe. */
 enum { PRIMITIVE_COST = 20, MORPH_DELTAS_PER_UNIT = 40 };
@@ -19,12 +18,10 @@ static const double HEAVY_LAYERS = 20;
 
 enum { MAX_SUPERSAMPLED_SIDE = 2048 };
 
+/* Framing visits each morph for each vertex, even if it is sparse. */
 static uint64_t repeat_cost(const kiln_mesh *mesh)
 {
-    uint64_t deltas = 0;
-    for (uint32_t i = 0; i < mesh->morph_count; i++) {
-        deltas += 1 + (uint64_t)kiln_delta_count(mesh, &mesh->morphs[i]);
-    }
+    uint64_t deltas = (uint64_t)mesh->morph_count * mesh->vertex_count;
     return (uint64_t)PRIMITIVE_COST * mesh->primitive_count + deltas / MORPH_DELTAS_PER_UNIT;
 }
 
