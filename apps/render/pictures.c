@@ -4,6 +4,7 @@
 #include "common/picture.h"
 #include "render_command.h"
 #include "sheet.h"
+#include "video.h"
 
 #include <meshkiln/render.h>
 
@@ -12,7 +13,7 @@
 /* How far into a clip its picture on a sheet is taken. */
 static const double SHEET_CLIP_FRACTION = 0.4;
 
-enum { DEFAULT_CELL_SIDE = 256 };
+enum { DEFAULT_CELL_SIDE = 256, DEFAULT_VIDEO_FPS = 30 };
 
 typedef struct render_job {
     job *job;
@@ -177,11 +178,31 @@ static bool write_gif(void *user, const void *data, size_t size)
     return kiln_output_file_of(&self->out, NULL, (kiln_span){data, size});
 }
 
+static bool write_video_frame(void *user, const kiln_frame *frame)
+{
+    return add_video_frame(user, frame, frame->pose, &frame->camera_to_world, frame->time);
+}
+
+static bool render_video(render_job *self)
+{
+    video film = {.out = &self->out};
+    kiln_error err;
+    if (self->opts.fps == 0 && !self->opts.frame_count) {
+        self->opts.fps = DEFAULT_VIDEO_FPS;
+    }
+    bool ok = kiln_render_frames(self->renderer, &self->opts, write_video_frame, &film, &err);
+    bool is_finished = finish_video(&film, ok); /* it may know why a frame was not accepted */
+    return ok ? is_finished : fail_with(self, &err);
+}
+
 static bool render_shot(render_job *self)
 {
     kiln_error err;
     if (!use_merged_inputs(self)) {
         return false;
+    }
+    if (is_video_path(self->given->common.output)) {
+        return render_video(self);
     }
     if (is_gif(self->given)) {
         return kiln_render_gif(self->renderer, &self->opts, write_gif, self, &err) ||

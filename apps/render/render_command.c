@@ -1,6 +1,7 @@
 #include "render_command.h"
 
 #include "base/os/os.h"
+#include "video.h"
 
 #include <math.h>
 
@@ -32,7 +33,8 @@ static const option_spec OPTIONS[] = {
      "add a soft shadow under it; the default for a model in the studio"},
     {"--no-ground", 0, FOR_PICTURES, NULL, set_flag, FIELD(no_ground), "leave that shadow out"},
     {"--turntable", 0, FOR_PICTURES, NULL, set_flag, FIELD(turntable), "spin the model once"},
-    {"--fps", 0, FOR_PICTURES, "RATE", set_positive, FIELD(fps), "frames a second; 25 by default"},
+    {"--fps", 0, FOR_PICTURES, "RATE", set_positive, FIELD(fps),
+     "frames a second; 25, or 30 in a video"},
     {"--frames", 0, FOR_PICTURES, "N", set_count, FIELD(frames),
      "how many frames the clip or the spin gets"},
     {"--sheet", 0, FOR_PICTURES, NULL, set_flag, FIELD(sheet),
@@ -47,7 +49,8 @@ bool is_gif(const render_settings *given)
 
 bool is_animated(const render_settings *given)
 {
-    if (is_gif(given) || given->turntable || given->fps > 0 || given->frames) {
+    if (is_gif(given) || is_video_path(given->common.output) || given->turntable ||
+        given->fps > 0 || given->frames) {
         return true;
     }
     const char *name = kiln_path_file_name(kiln_span_of(given->common.output)).data;
@@ -67,9 +70,10 @@ static int run_render(const command *self, settings *common)
             self, "render needs an input file, then -o and an output file, as in \"-o model.png\"");
     }
     bool is_stream = strcmp(common->output, "-") == 0;
-    if (!is_stream &&
+    if (!is_stream && !is_video_path(common->output) &&
         !kiln_is_among(kiln_path_extension(kiln_span_of(common->output)), "png gif")) {
-        return usage_error(self, "the output must end in .png or .gif; \"%s\" does not",
+        return usage_error(self,
+                           "the output must end in .mp4, .webm, .png or .gif; \"%s\" does not",
                            common->output);
     }
     if (is_stream && (is_animated(given) || kiln_os_is_terminal(stdout))) {
@@ -93,12 +97,13 @@ static int run_render(const command *self, settings *common)
 const command render_command = {
     .name = "render",
     .mask = FOR_PICTURES,
-    .arguments = "IN... -o OUT.png|OUT.gif",
+    .arguments = "IN... -o OUT.png|gif|mp4|webm",
     .description = "Renders a model, framed and lit, with no display. Later inputs add clips or "
                    "models, as in convert.\n"
                    "A GIF plays the clip, or spins a model that has none. With --turntable, --fps "
                    "or --frames, a PNG\n"
-                   "becomes numbered frames; a run of # in its name places the number.",
+                   "becomes numbered frames; a run of # in its name places the number.\n"
+                   "A video is made like a GIF, with a scene's sound, and needs ffmpeg.",
     .examples = "  meshkiln render hero.fbx -o hero.png\n"
                 "  meshkiln render hero.fbx walk.fbx --clip walk -o walk.gif\n"
                 "  meshkiln render scene.yaml --time 2.5 -o scene.png\n"

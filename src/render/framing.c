@@ -1,5 +1,3 @@
-#include "render/renderer.h"
-
 #include "render/framing.h"
 
 #include "anim/pose.h"
@@ -377,7 +375,7 @@ bool kiln_frame_shot(kiln_context *ctx, kiln_pose *pose, kiln_shot *shot, kiln_r
     return ok;
 }
 
-static const kiln_mover *overkill_mover_of(const kiln_scene *scene, uint32_t camera)
+static const kiln_mover *camera_motion_of(const kiln_scene *scene, uint32_t camera)
 {
     const kiln_runtime *runtime = kiln_runtime_of(scene);
     for (size_t i = 0; runtime && i < runtime->viewpoints.count; i++) {
@@ -394,7 +392,7 @@ static const kiln_mover *overkill_mover_of(const kiln_scene *scene, uint32_t cam
 static void look_through(const kiln_pose *pose, const kiln_shot *shot, kiln_render_view *view)
 {
     const kiln_matrix *world = &pose->world[shot->camera];
-    const kiln_mover *mover = overkill_mover_of(pose->scene, shot->camera);
+    const kiln_mover *mover = camera_motion_of(pose->scene, shot->camera);
     kiln_vec3 eye = kiln_column(world, 3);
     double distance = kiln_length(kiln_subtract(eye, view->centre));
     kiln_camera *camera = &view->camera;

@@ -39,11 +39,4 @@ kiln_render_view kiln_view_of_frame(const kiln_pose *pose, const kiln_shot *shot
 bool kiln_plan_shot(kiln_context *ctx, const kiln_scene *scene, const kiln_render_opts *opts,
                     kiln_shot *out, double *duration);
 
-#ifndef KILN_RENDER_RENDERER_H
-typedef kiln_shot shot;
-#endif
-#define camera_node kiln_camera_node
-#define view_of_frame kiln_view_of_frame
-#define USUAL_BACKGROUND kiln_default_background
-
 #endif

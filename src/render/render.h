@@ -34,14 +34,8 @@ typedef enum kiln_render_channel {
 extern const char *const kiln_render_channel_names[KILN_SHOW_COUNT];
 
 typedef struct kiln_render_view {
-    union {
-        kiln_matrix camera_to_world; /* the camera looks along its -Z */
-        kiln_matrix placement;
-    };
-    union {
-        kiln_camera camera;
-        kiln_camera lens;
-    };
+    kiln_matrix camera_to_world; /* the camera looks along its -Z */
+    kiln_camera camera;
     kiln_vec3 centre; /* of the bounding sphere */
     double radius;
     uint32_t size[2];
@@ -78,8 +72,6 @@ typedef struct kiln_render_stats {
 } kiln_render_stats;
 
 kiln_render_stats kiln_renderer_stats(const kiln_renderer *renderer);
-#define kiln_work kiln_render_stats
-#define kiln_renderer_work kiln_renderer_stats
 
 /* `data` is an image file. Returns NULL with an error if it is broken or too large. */
 kiln_gpu_environment *kiln_gpu_environment_create(kiln_renderer *renderer, const char *name,

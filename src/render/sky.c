@@ -1,4 +1,4 @@
-/* A scene's sky, behind all else. */
+/* Drawing a scene's sky, behind everything else. */
 #include "render/frame.h"
 
 bool kiln_render_sky(render_frame *frame)
