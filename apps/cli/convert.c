@@ -6,6 +6,22 @@
 #include "common/job.h"
 #include "common/textures.h"
 
+typedef struct convert_settings {
+    settings common;
+    double time; /* negative: not given */
+} convert_settings;
+
+static const char *set_time(const char *value, void *field)
+{
+    return set_number(value, field) || *(double *)field < 0 ? "seconds, from 0 up" : NULL;
+}
+
+static const option_spec OPTIONS[] = {
+    {"--time", 0, FOR_CONVERT, "SECONDS", set_time, offsetof(convert_settings, time),
+     "STL and PLY: write the pose at this time of the first clip kept"},
+    {0},
+};
+
 static int refuse_format(const command *self, const settings *given)
 {
     kiln_suggestion best = {.typed = given->format
@@ -76,6 +92,12 @@ static int run_convert(const command *self, settings *given)
         return status;
     }
     const kiln_format_info *info = kiln_get_format_info(format);
+    double time = ((const convert_settings *)given)->time;
+    if (time >= 0 && !info->holds_pose) {
+        return usage_error(self, "--time needs stl or ply as the output, not %s", info->name);
+    }
+    given->save.posed = info->holds_pose && (time >= 0 || given->clip->clips.count);
+    given->save.time = time >= 0 ? time : 0;
     if (info->keeps_space) {
         keep_own_space(given);
     }
@@ -99,4 +121,7 @@ const command convert_command = {
                 "  meshkiln convert scan.obj -o scan.glb --up z --scale 0.001 --normals\n"
                 "  meshkiln convert hero.dae -o walk.bin --to raw-anim --clip walk\n",
     .run = run_convert,
+    .options = OPTIONS,
+    .defaults = &(const convert_settings){.time = -1},
+    .settings_size = sizeof(convert_settings),
 };
