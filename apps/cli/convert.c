@@ -50,9 +50,9 @@ int choose_output_format(const command *self, const settings *given, kiln_format
     }
     const kiln_format_info *info = kiln_get_format_info(*format);
     if ((given->save.quantize || given->save.compress) && !info->can_quantize) {
+        const char *option = given->save.quantize ? "--quantize" : "--compress";
         return usage_error(self, "%s needs glb or gltf as the output, not %s",
-                           given->save.quantize ? "--quantize" : "--compress",
-                           kiln_format_name(*format));
+                           given->save.web ? "--web" : option, kiln_format_name(*format));
     }
     if (is_stream && info->binary && kiln_os_is_terminal(stdout)) {
         return usage_error(self, "%s is binary, and standard output is a terminal",
@@ -77,9 +77,15 @@ static int check_usage(const command *self, const settings *given, kiln_format *
 static bool convert(job *self, kiln_format format)
 {
     kiln_scene **scene = self->inputs.scenes;
-    return merge_inputs(&self->inputs, self->given) && check_patterns(&self->editor, scene, 1) &&
-           edit_motion(&self->editor, *scene) && edit_list(&self->editor, *scene) &&
-           compress_textures(*scene, self->given, format, &self->ctx.error) &&
+    if (!merge_inputs(&self->inputs, self->given)) {
+        return false;
+    }
+    note_source_sizes(*scene, self->given, &self->sizes);
+    if (!check_patterns(&self->editor, scene, 1) || !edit_motion(&self->editor, *scene) ||
+        !edit_list(&self->editor, *scene)) {
+        return false;
+    }
+    return compress_textures(*scene, self->given, format, &self->ctx.error) &&
            shrink(*scene, self->given, &self->sizes, &self->ctx.error) &&
            save_scene(self, *scene, format);
 }

@@ -127,7 +127,7 @@ bool kiln_check_expansion(kiln_context *ctx, kiln_place place, const char *what,
            kiln_fail(ctx, KILN_ERROR_LIMIT, place,
                      "%s would expand to %" PRIu64
                      " MiB, which is past the expansion limit of %u MiB",
-                     what, generated >> 20, ctx->limits.expansion);
+                     what, (generated >> 20) + 1, ctx->limits.expansion);
 }
 
 static kiln_warning *find_warning(kiln_context *ctx, const char *format, const char *topic)

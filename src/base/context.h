@@ -28,7 +28,9 @@ typedef struct kiln_context {
     uint32_t jobs;
     kiln_progress progress;
     kiln_cancel cancel;
-    const char *encoding; /* of text that does not state its own, by iconv's name; NULL: UTF-8 */
+    const char *encoding;    /* of text that does not state its own, by iconv's name; NULL: UTF-8 */
+    uint64_t decoded_pixels; /* of images so far, for kiln_check_expansion() */
+    uint64_t stored_image_bytes; /* of the image files that those pixels came from */
     kiln_arena scratch;
     kiln_error error;
     KILN_LIST(kiln_noted_warning) warnings;
