@@ -19,6 +19,8 @@ WARM_UP = 20
 REST_SECONDS = 3
 CROWD = 10_000
 CROWD_FRAMES = 30
+EDITED_ENTITIES = 1000
+EDITS = 20
 
 
 def process_facts(viewer: Viewer) -> tuple[float, float]:
@@ -67,6 +69,23 @@ def measure_crowd(viewer: Viewer, _scene: Path) -> None:
           f"draw calls {state['draws']}, {1000 * frame:.0f} ms a frame |")
 
 
+def measure_edits(viewer: Viewer, _scene: Path) -> None:
+    """The time includes starting xdotool."""
+    state = viewer.wait_until(lambda state: state["entities"] and not state["loading"])
+    viewer.send("mousemove", *map(int, state["entities"][-1]["on_screen"]), "click", 1)
+    viewer.wait_until(lambda state: state["handles"])
+    times = []
+    for edit in range(EDITS):
+        loads = viewer.state["models"][0]["loads"]
+        start = time.perf_counter()
+        viewer.send("key", "--delay", 0, "Next" if edit % 2 else "Prior")
+        viewer.wait_until(lambda state: state["models"][0]["loads"] > loads)
+        times.append(time.perf_counter() - start)
+        time.sleep(0.3)
+    print(f"| From an edit of {EDITED_ENTITIES:,} entities to the new frame | "
+          f"median {1000 * statistics.median(times):.0f} ms, worst {1000 * max(times):.0f} ms |")
+
+
 def main() -> None:
     if len(sys.argv) != 2:
         sys.exit(__doc__)
@@ -75,7 +94,11 @@ def main() -> None:
         for file in ("ember.dae", "ember.png"):
             (folder / file).write_bytes((EMBER / file).read_bytes())
         (folder / "crowd.yaml").write_text(scene_entities(CROWD))
-        for file, measure in (("ember.dae", measure_reloads), ("crowd.yaml", measure_crowd)):
+        (folder / "town.yaml").write_text("meshkiln: 1\nentities:\n" + "".join(
+            f"  - {{shape: cube, position: [{i % 40 * 2}, 0, {i // 40 * 2}]}}\n"
+            for i in range(EDITED_ENTITIES)))
+        for file, measure in (("ember.dae", measure_reloads), ("crowd.yaml", measure_crowd),
+                              ("town.yaml", measure_edits)):
             viewer = Viewer(str(Path(sys.argv[1]).resolve()), display, folder, [file])
             try:
                 measure(viewer, folder / file)

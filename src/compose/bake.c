@@ -53,15 +53,18 @@ static bool check_key_count(baker *b, double keys, size_t width)
            kiln_check_key_limit(b->ctx, b->scene, (size_t)kiln_clamp(keys, 0, UINT32_MAX + 1.0));
 }
 
-static bool bake_kinematics(baker *b, const kiln_mover *mover)
+static double count_steps(const baker *b, const kiln_mover *mover)
 {
     double rate = fabs(mover->spin.x) + fabs(mover->spin.y) + fabs(mover->spin.z);
-    double steps = fmax(ceil(rate * b->duration / MAX_DEGREES_PER_KEY), 1);
+    return fmax(ceil(rate * b->duration / MAX_DEGREES_PER_KEY), 1);
+}
+
+static bool bake_kinematics(baker *b, const kiln_mover *mover)
+{
+    double rate = kiln_length(mover->spin);
+    double steps = count_steps(b, mover);
     if (rate == 0 && kiln_length(mover->velocity) == 0) {
         return true;
-    }
-    if (!check_key_count(b, steps, KILN_TRANSFORM_WIDTH)) {
-        return false;
     }
     b->key_times.count = 0;
     for (size_t i = 0; i <= (size_t)steps; i++) {
@@ -227,7 +230,12 @@ static bool bake_aims(baker *b, const kiln_runtime *runtime)
 
 static bool bake_motion(baker *b, const kiln_runtime *runtime)
 {
-    bool ok = b->clip != KILN_NONE && bake_aims(b, runtime);
+    /* Spins are slow to sample, so all are counted before the first is baked. */
+    bool ok = b->clip != KILN_NONE;
+    for (size_t i = 0; ok && i < runtime->movers.count; i++) {
+        ok = check_key_count(b, count_steps(b, &runtime->movers.items[i]), KILN_TRANSFORM_WIDTH);
+    }
+    ok = ok && bake_aims(b, runtime);
     for (size_t i = 0; ok && i < runtime->movers.count; i++) {
         ok = bake_kinematics(b, &runtime->movers.items[i]);
     }

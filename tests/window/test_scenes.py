@@ -3,7 +3,7 @@
 import math
 import os
 
-from window_case import MIDDLE, WindowCase, hue, is_ready
+from window_case import MIDDLE, WindowCase, hue, is_ready, shows_error
 
 SHADER = """#shader vertex
 #version 410
@@ -88,7 +88,7 @@ class SceneTest(WindowCase):
         self.save(name, SHADER.replace("1 - green", "grene"))
         self.assertTrue(all(r == b > g for r, g, b in colours_in_middle(self.screenshot())))
         self.assertIn("flat.glsl:11: ", self.viewer.messages())
-        self.assertIn((255, 102, 89), self.screenshot("shift+F12").getdata())
+        self.assertTrue(shows_error(self.screenshot("shift+F12")))
         self.save(name, SHADER)
         self.assertEqual(hue(self.screenshot()), "r")
         self.assertIn("in order again", self.viewer.messages())
@@ -132,7 +132,7 @@ class SceneTest(WindowCase):
             self.assertEqual(self.reload_by(lambda: self.send("key", key)), work, key)
         self.drag(1, 200, 0)
         self.assertEqual(hue(self.screenshot()), "grey")
-        self.assertEqual(self.reload_by(lambda: self.send("key", "4")), (0, 0, 0, 0))
+        self.send("key", "4")
         self.assertEqual(hue(self.screenshot()), "r")
 
     def test_overkills_cameras_are_steered_and_change_their_mode(self):

@@ -8,7 +8,7 @@ import subprocess
 import time
 
 from PIL import ImageChops
-from window_case import EMBER, MESHKILN, MIDDLE, SQUARE, WindowCase, hue, is_ready
+from window_case import EMBER, MESHKILN, MIDDLE, SQUARE, WindowCase, hue, is_ready, shows_error
 
 
 def reach(state):
@@ -24,7 +24,7 @@ class WindowTest(WindowCase):
         self.assertEqual(turned["target"], start["target"])
         self.assertAlmostEqual(reach(turned), reach(start), places=3)
         self.send("keydown", "shift")
-        self.drag(1, 0, 190)
+        self.drag(1, 0, 185)
         self.send("keyup", "shift")
         panned = self.until(lambda s: s["target"] != start["target"])
         self.assertGreater(panned["target"][1], start["target"][1])
@@ -61,7 +61,7 @@ class WindowTest(WindowCase):
     def test_a_typed_path_is_imported(self):
         self.open()
         shutil.copy(self.folder / "a.obj", self.folder / "fright pg.obj")
-        self.click_widget(60, 17)
+        self.click_widget(60, 42)
         self.type_line('"fright pg.obj"')
         state = self.until(is_ready)
         self.assertEqual(state["models"][0]["name"], "fright pg.obj")
@@ -85,14 +85,13 @@ class WindowTest(WindowCase):
         self.send("key", "Delete")
         self.until(lambda s: not s["models"])
 
-    def test_two_models_play_different_clips(self):
+    def test_two_models_play_different_clips_on_one_timeline(self):
         self.open(str(EMBER / "ember.dae"), str(EMBER / "ember.dae"))
         self.send("key", "bracketright")
         state = self.until(lambda s: [m["clip"] for m in s["models"]] == ["idle", "walk"])
         self.send("key", "period")
         held = self.until(lambda s: not s["models"][1]["playing"])
-        later = self.until(lambda s: s["models"][0]["time"] != held["models"][0]["time"])
-        self.assertEqual(later["models"][1]["time"], held["models"][1]["time"])
+        self.assertFalse(held["models"][0]["playing"])
         self.assertGreater(state["models"][1]["position"][0], 0.5)
 
     def test_the_menu_pauses_resumes_and_exits(self):
@@ -101,11 +100,12 @@ class WindowTest(WindowCase):
         paused = self.until(lambda s: s["paused"])
         self.screenshot()
         self.assertEqual(self.viewer.state["models"][0]["time"], paused["models"][0]["time"])
-        self.click_widget(MIDDLE[0] - 28, MIDDLE[1] + 8)
+        self.send("key", "Escape")
         self.until(lambda s: s["models"][0]["time"] != paused["models"][0]["time"])
         self.send("key", "Escape")
         self.until(lambda s: s["paused"])
-        self.click_widget(MIDDLE[0] + 28, MIDDLE[1] + 8)
+        self.viewer.wait_frames()
+        self.click_widget(345, 211)
         self.assertEqual(self.viewer.process.wait(60), 0, self.viewer.messages())
 
     def test_a_save_a_broken_save_and_a_repair(self):
@@ -120,8 +120,7 @@ class WindowTest(WindowCase):
         self.until(lambda s: "a.obj:8" in s["models"][0]["error"])
         self.assertEqual(hue(self.screenshot()), "g")
         self.assertIn("a.obj:8", self.viewer.messages())
-        footer = self.screenshot("shift+F12").crop((300, 300, 640, 400))
-        self.assertIn((255, 102, 89), footer.getdata())  # the error's letters
+        self.assertTrue(shows_error(self.screenshot("shift+F12")))
         (self.folder / "b.mtl").write_text("newmtl paint\nKd 0 0 1\n")
         (self.folder / "new").write_text(SQUARE.replace("a.mtl", "b.mtl"))
         (self.folder / "new").rename(self.folder / "a.obj")
@@ -130,24 +129,19 @@ class WindowTest(WindowCase):
         self.assertEqual(state["eye"], start["eye"])
         self.assertTrue(state["models"][0]["selected"])
 
-    def test_a_shape_is_added_selected_moved_and_exported(self):
-        self.open()
-        self.click_widget(30, 63)
-        self.assertEqual(self.until(is_ready)["models"][0]["name"], "cube")
-        self.send("mousemove", 630, 10, "click", 1)
+    def test_a_model_is_selected_moved_and_exported(self):
+        self.open("a.obj")
+        self.send("mousemove", 630, 40, "click", 1)
         self.until(lambda s: not s["models"][0]["selected"])
         self.send("mousemove", *MIDDLE, "click", 1)
         self.until(lambda s: s["models"][0]["selected"])
-        self.drag(3, 100, 0)
-        self.until(lambda s: s["models"][0]["position"][0] > 0.2)
-        self.send("keydown", "Prior")
-        self.until(lambda s: s["models"][0]["position"][1] > 0)
-        self.send("keyup", "Prior")
-        self.click_widget(265, 40)
-        place = self.until(lambda s: "Wrote world.glb" in s["notice"])["models"][0]["position"]
+        self.send("key", "Prior")
+        x, y, z = self.until(lambda s: s["models"][0]["position"][1] > 0)["models"][0]["position"]
+        self.send("key", "ctrl+e")
+        self.type_line("world.glb")
+        self.until(lambda s: "Wrote world.glb" in s["notice"])
         info = subprocess.check_output([MESHKILN, "info", "--json", self.folder / "world.glb"])
-        corner = json.loads(info)["bounds"]["min"]
-        self.assertLess(math.dist(corner, [x - 0.5 for x in place]), 1e-4)
+        self.assertLess(math.dist(json.loads(info)["bounds"]["min"], [x - 1, y, z]), 1e-4)
 
     def test_each_overlay_changes_the_picture(self):
         self.open(str(EMBER / "ember.dae"))

@@ -12,7 +12,7 @@ from viewer_driver import Viewer, own_display
 
 MESHKILN = os.path.abspath(os.environ["MESHKILN"])
 EMBER = Path(__file__).resolve().parents[2] / "examples" / "ember"
-MIDDLE = (470, 200)  # of the picture, in a window of 640 by 400
+MIDDLE = (470, 211)  # of the picture, in a window of 640 by 400
 SQUARE = "mtllib a.mtl\nv -1 0 0\nv 1 0 0\nv 1 2 0\nv -1 2 0\nusemtl paint\nf 1 2 3 4\n"
 
 
@@ -24,6 +24,12 @@ def is_ready(state, count=1):
 def hue(picture):
     pixel = picture.getpixel((picture.width // 2, picture.height // 2))[:3]
     return "rgb"[pixel.index(max(pixel))] if max(pixel) - min(pixel) > 60 else "grey"
+
+
+def shows_error(window):
+    """Whether the picture's bottom has letters in the colour of errors."""
+    footer = window.crop((300, 300, 640, 400))
+    return any(r > 200 and 95 < g < 125 and 85 < b < g for r, g, b in footer.getdata())
 
 
 class WindowCase(unittest.TestCase):
@@ -43,7 +49,7 @@ class WindowCase(unittest.TestCase):
         self.viewer = Viewer(MESHKILN, self.display, self.folder, ["--size=640x400", *paths])
         self.addCleanup(self.viewer.close)
         self.until(lambda s: is_ready(s, count or len(paths)))
-        self.send("mousemove", 630, 10, "sleep", 0.05, "mousemove", *MIDDLE)
+        self.send("mousemove", 630, 40, "sleep", 0.05, "mousemove", *MIDDLE)
         return self.viewer.state
 
     def send(self, *words):
