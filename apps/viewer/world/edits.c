@@ -194,6 +194,11 @@ bool set_value(world *self, const yaml_path *key, const char *value, uint32_t gr
             self->selection = (yaml_path){0};
         }
         const yaml_path path = own_key(self, &editor, key);
+        const yaml_path look_at = PATH_OF("look_at");
+        if (value && path_equals(key, &look_at)) {
+            const yaml_path rotation = path_with_key(&self->selection, "rotation");
+            yaml_remove(&editor, &rotation); /* the two exclude each other */
+        }
         if (value) {
             yaml_set(&editor, &path, value);
         } else if (yaml_find(editor.file.root, &path)) {

@@ -22,11 +22,11 @@ static bool take_text(world *self, kiln_span text)
     return ok;
 }
 
-void sync_with_disk(world *self)
+bool sync_with_disk(world *self)
 {
     document *doc = &self->document;
     if (!doc->path || kiln_os_state_of(doc->path).size < 0) {
-        return; /* the text stays, and saving writes the file again */
+        return true; /* the text stays, and saving writes the file again */
     }
     kiln_context ctx;
     kiln_error err;
@@ -38,9 +38,10 @@ void sync_with_disk(world *self)
     if (ok && (news == DISK_TAKEN || news == DISK_MERGED)) {
         ok = take_text(self, text);
     }
-    if (!kiln_context_finish(&ctx, ok, &err) && strcmp(err.message, self->notice) != 0) {
-        post_notice(self, "%s", err.message);
-    } else if (news == DISK_MERGED) {
+    if (!kiln_context_finish(&ctx, ok, &err)) {
+        return strcmp(err.message, self->notice) != 0 && report_failure(self, false, &err);
+    }
+    if (news == DISK_MERGED) {
         post_notice(self, "%s: has changed on disk, and is merged with the unsaved edits",
                     doc->path);
     } else if (news == DISK_CONFLICT && !had_conflict) {
@@ -49,6 +50,7 @@ void sync_with_disk(world *self)
         self->notice[0] = '\0';
         self->revision++;
     }
+    return true;
 }
 
 void take_conflicting_file(world *self)
@@ -123,7 +125,10 @@ bool save_document(world *self, const char *path)
     bool is_own = doc->path && (strcmp(name, doc->path) == 0 || kiln_os_same_file(name, doc->path));
     if (is_own) {
         snprintf(name, sizeof name, "%s", doc->path);
-        sync_with_disk(self);
+        if (!sync_with_disk(self)) {
+            post_notice(self, "%s: cannot be read, and so is not replaced; save under another name", name);
+            return false;
+        }
     }
     start_world_context(self, &ctx, name);
     bool ok = is_own ? write_text(self, &ctx, doc->text) : save_as(self, &ctx);

@@ -96,8 +96,13 @@ void open_document(world *self, const char *path, bool may_wait)
         self->document_state = (kiln_os_state){-1, 0};
         sync_with_disk(self);
         self->is_stale = true;
+        if (kiln_os_state_of(path).size < 0) {
+            post_notice(self, "%s: is a new scene, which Ctrl+S will write", path);
+        }
     } else if (path) {
         import_file(self, path, false, may_wait);
+    } else {
+        self->arrival_count++;
     }
 }
 

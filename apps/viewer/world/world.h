@@ -155,8 +155,8 @@ bool has_spoilt_file(const world *self, const kiln_scene *scene, kiln_error *err
 
 /* saving.c */
 
-/* Takes in changes to the document's file. */
-void sync_with_disk(world *self);
+/* Takes in changes to the document's file. Returns false if it is there and cannot be read. */
+bool sync_with_disk(world *self);
 
 /* `path` may be NULL for the document's own. */
 bool save_document(world *self, const char *path);
