@@ -172,6 +172,7 @@ void print_state(viewer *self)
     kiln_json_bool(&json, "loading", !is_idle(all));
     kiln_json_string(&json, "notice", all->notice);
     kiln_json_string(&json, "dialog", dialogs[self->dialog]);
+    kiln_json_bool(&json, "menu", ui_has_popup());
     kiln_json_bool(&json, "modified", has_unsaved_changes(&all->document));
     kiln_json_bool(&json, "conflict", all->document.conflict.data != NULL);
     kiln_json_integer(&json, "gl_objects", count_gl_objects());

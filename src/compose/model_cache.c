@@ -3,6 +3,7 @@
 #include "base/buffer.h"
 #include "mesh/tangents.h"
 #include "scene/append.h"
+#include "scene/runtime.h"
 #include "scene/store.h"
 
 enum { MAX_SCENE_NESTING = 16 };
@@ -125,7 +126,6 @@ static kiln_scene *read_model(const kiln_reader *reader, kiln_model_request requ
                                    .parts = i ? NULL : cache,
                                    .outer = reader->origin};
     }
-    cache->read_count++;
     return origins && scenes ? reader->load_nested(origins, request.count, &opts, scenes, err)
                              : NULL;
 }
@@ -190,7 +190,11 @@ bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, con
             kiln_scene_free(fresh.model);
             return false;
         }
-        fresh.states = fresh.model && !reader->opts->files ? states_of(fresh.model, started) : NULL;
+
+        /* A nested scene is put together for each load, which keeps its own models in the cache. */
+        bool is_plain = fresh.model && !kiln_runtime_of(fresh.model);
+        cache->read_count += is_plain;
+        fresh.states = is_plain && !reader->opts->files ? states_of(fresh.model, started) : NULL;
         entry = &cache->entries.items[index]; /* a scene among the models may have moved it */
         *entry = fresh;
         cache->held_size += fresh.model ? fresh.model->store->budget.used : 0;
