@@ -10,16 +10,17 @@ enum { CHUNK_VALUES = 4096, MAX_SAMPLES = 1 << 29 };
 static bool read_frames(kiln_context *ctx, SNDFILE *file, size_t channels, kiln_samples *out)
 {
     KILN_LIST(int16_t) values = {0};
-    const size_t mixed = channels / out->channel_count;
+    const size_t mixed = channels == out->channel_count ? 1 : channels;
+    const size_t copies = channels == out->channel_count ? 1 : out->channel_count;
     float chunk[CHUNK_VALUES];
     for (sf_count_t count;
          (count = sf_readf_float(file, chunk, (sf_count_t)(CHUNK_VALUES / channels))) > 0;) {
-        if (values.count > MAX_SAMPLES - CHUNK_VALUES) {
+        if (values.count > MAX_SAMPLES - 2 * CHUNK_VALUES) {
             kiln_warn(ctx, KILN_WARNING_DROPPED, kiln_in_file(ctx->name),
                       "a sound is cut off after %d samples", MAX_SAMPLES);
             break;
         }
-        if (!KILN_RESERVE(&ctx->scratch, &values, CHUNK_VALUES)) {
+        if (!KILN_RESERVE(&ctx->scratch, &values, copies * CHUNK_VALUES)) {
             return false;
         }
         for (size_t i = 0; i < (size_t)count * channels; i += mixed) {
@@ -27,8 +28,10 @@ static bool read_frames(kiln_context *ctx, SNDFILE *file, size_t channels, kiln_
             for (size_t k = 0; k < mixed; k++) {
                 sum += chunk[i + k];
             }
-            values.items[values.count++] =
-                (int16_t)(INT16_MAX * kiln_clamp(sum / (double)mixed, -1, 1));
+            for (size_t k = 0; k < copies; k++) {
+                values.items[values.count++] =
+                    (int16_t)(INT16_MAX * kiln_clamp(sum / (double)mixed, -1, 1));
+            }
         }
     }
     out->values = values.items;
@@ -40,8 +43,7 @@ bool kiln_decode_sound(kiln_context *ctx, const char *path, bool wants_mono, kil
 {
     SF_INFO info = {0};
     SNDFILE *file = sf_open(path, SFM_READ, &info);
-    *out = (kiln_samples){.channel_count = info.channels == 2 && !wants_mono ? 2 : 1,
-                          .rate = (uint32_t)info.samplerate};
+    *out = (kiln_samples){.channel_count = wants_mono ? 1 : 2, .rate = (uint32_t)info.samplerate};
     bool ok = !file || read_frames(ctx, file, (size_t)info.channels, out);
     if (ok && !out->frame_count) {
         kiln_warn_about(ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_in_file(path), path, 1,

@@ -11,8 +11,8 @@ typedef struct kiln_samples {
     uint32_t rate;
 } kiln_samples;
 
-/* A stereo file stays so unless `wants_mono`, and any other becomes mono. A file that cannot be
- * decoded gets a warning. Returns false without memory. */
+/* Gives mono or stereo, whatever the file has. A file that cannot be decoded gets a warning.
+ * Returns false without memory. */
 bool kiln_decode_sound(kiln_context *ctx, const char *path, bool wants_mono, kiln_samples *out);
 
 #endif

@@ -126,7 +126,8 @@ bool save_document(world *self, const char *path)
     if (is_own) {
         snprintf(name, sizeof name, "%s", doc->path);
         if (!sync_with_disk(self)) {
-            post_notice(self, "%s: cannot be read, and so is not replaced; save under another name", name);
+            post_notice(self, "%s: cannot be read, and so is not replaced; save under another name",
+                        name);
             return false;
         }
     }

@@ -12,7 +12,9 @@ static void write_tone(const char *path)
     static struct {
         uint32_t header[11];
         int16_t samples[TONE_FRAMES];
-    } wave = {{0x46464952, 36 + 2 * TONE_FRAMES, 0x45564157, 0x20746D66, 16, 1 | 1 << 16, KILN_AUDIO_RATE, 2 * KILN_AUDIO_RATE, 2 | 16 << 16, 0x61746164, 2 * TONE_FRAMES}, {0}};
+    } wave = {{0x46464952, 36 + 2 * TONE_FRAMES, 0x45564157, 0x20746D66, 16, 1 | 1 << 16,
+               KILN_AUDIO_RATE, 2 * KILN_AUDIO_RATE, 2 | 16 << 16, 0x61746164, 2 * TONE_FRAMES},
+              {0}};
     for (size_t i = 0; i < TONE_FRAMES; i++) {
         wave.samples[i] = (int16_t)(8000 * sin(2 * KILN_PI * 440 * (double)i / KILN_AUDIO_RATE));
     }
@@ -35,7 +37,10 @@ TEST(a_sound_passes_from_left_to_right_fades_with_distance_and_pauses)
     static const double moments[][2] = {{0, 1}, {1, 1}, {2, 1}, {20, 1}, {1, 0}};
     double heard[COUNT_OF(moments)][2];
     write_tone("tone.wav");
-    const kiln_scene *scene = load_path(write_text("a.yaml", "meshkiln: 1\nentities:\n- {sound: tone.wav, position: [-4, 0, -1], velocity: [4, 0, 0]}\n"), &(kiln_load_opts){.keep_runtime = true});
+    const kiln_scene *scene =
+        load_path(write_text("a.yaml", "meshkiln: 1\nentities:\n- {sound: tone.wav, position: [-4, "
+                                       "0, -1], velocity: [4, 0, 0]}\n"),
+                  &(kiln_load_opts){.keep_runtime = true});
     kiln_budget budget = {.limit = SIZE_MAX};
     kiln_context ctx;
     kiln_context_start(&ctx, "a.yaml", kiln_limits_with_defaults(&(kiln_limits){0}), &budget);
@@ -43,7 +48,8 @@ TEST(a_sound_passes_from_left_to_right_fades_with_distance_and_pauses)
     assert_true(kiln_context_finish(&ctx, audio && kiln_audio_set_scene(audio, &ctx, scene), NULL));
     const kiln_matrix listener = kiln_matrix_identity();
     for (size_t i = 0; i < COUNT_OF(moments); i++) {
-        kiln_audio_update(audio, pose_at(scene, KILN_NONE, moments[i][0]), &listener, moments[i][0], moments[i][1]);
+        kiln_audio_update(audio, pose_at(scene, KILN_NONE, moments[i][0]), &listener, moments[i][0],
+                          moments[i][1]);
         kiln_audio_mix(audio, samples, HEARD_FRAMES);
         heard[i][0] = loudness(samples, 0);
         heard[i][1] = loudness(samples, 1);
@@ -62,15 +68,21 @@ TEST(a_video_has_its_frames_and_its_music)
         skip();
     }
     write_tone("tone.wav");
-    write_text("a.yaml", "meshkiln: 1\nduration: 0.5\nmusic: tone.wav\nbackground: red\nentities: [{shape: cube, scale: 0.1}, {camera: , position: [0, 0, 9]}]\n");
+    write_text("a.yaml", "meshkiln: 1\nduration: 0.5\nmusic: tone.wav\nbackground: red\nentities: "
+                         "[{shape: cube, scale: 0.1}, {camera: , position: [0, 0, 9]}]\n");
     expect_success(run_meshkiln("render", "a.yaml", "--size=32x16", "--fps=10", "-o", "-a;b.mp4"));
-    const blob pictures = expect_success(run_shell("ffmpeg -v error -i 'file:-a;b.mp4' -f rawvideo -pix_fmt rgb24 -")).out;
-    const blob sound = expect_success(run_shell("ffmpeg -v error -i 'file:-a;b.mp4' -f s16le -")).out;
+    const blob pictures =
+        expect_success(run_shell("ffmpeg -v error -i 'file:-a;b.mp4' -f rawvideo -pix_fmt rgb24 -"))
+            .out;
+    const blob sound =
+        expect_success(run_shell("ffmpeg -v error -i 'file:-a;b.mp4' -f s16le -")).out;
     assert_int_equal(pictures.size, 5 * 32 * 16 * 3);
     assert_true((uint8_t)pictures.data[0] > 240 && (uint8_t)pictures.data[2] < 16);
     assert_true(sound.size >= 4 * HEARD_FRAMES);
-    expect_within(loudness((const int16_t *)(const void *)sound.data, 0) / (8000 / sqrt(2)), 1, 0.1);
-    expect_exit(run_shell("PATH=/nowhere '" MESHKILN_COMMAND "' render a.yaml --size=16 -o b.webm"), 1, "install the package ffmpeg");
+    expect_within(loudness((const int16_t *)(const void *)sound.data, 0) / (8000 / sqrt(2)), 1,
+                  0.1);
+    expect_exit(run_shell("PATH=/nowhere '" MESHKILN_COMMAND "' render a.yaml --size=16 -o b.webm"),
+                1, "install the package ffmpeg");
     assert_false(file_exists("b.webm"));
 }
 

@@ -203,17 +203,21 @@ TEST(an_overkill_scene_converts_to_a_scene_file_that_moves_alike)
                "cameras: 1\ncamera: eye\nposition: 1 2 -5\nrotation: 10 20 0\nvelocity: 0 0 0\n"
                "angleVelocity: 0 30 0\nmode: orbital\nfov: 60\nnearClip: .1\nfarClip: 100\n"
                "entities: 1\nentity: a: b\nmodel: square\nposition: 1 0 0\nrotation: 10 20 30\n"
-               "scale: 1 2 3\nvelocity: 0 1 0\nangleVelocity: 40 50 0\npointlights: 0\nhasSun: 0\nrelations: 0\n");
+               "scale: 1 2 3\nvelocity: 0 1 0\nangleVelocity: 40 50 0\npointlights: 0\nhasSun: "
+               "0\nrelations: 0\n");
     expect_success(run_meshkiln("convert", "assets/scenes/a.yml", "-o", "a.yaml"));
     expect_contains(read_text("a.yaml"), "model: assets/models/square.yml");
     const kiln_load_opts opts = {.keep_runtime = true};
-    const kiln_scene *scenes[] = {load_path("assets/scenes/a.yml", &opts), load_path("a.yaml", &opts)};
+    const kiln_scene *scenes[] = {load_path("assets/scenes/a.yml", &opts),
+                                  load_path("a.yaml", &opts)};
     double sums[2][16] = {0};
     for (size_t i = 0; i < 2; i++) {
         const kiln_pose *pose = pose_at(scenes[i], KILN_NONE, 1.7);
         for (size_t k = 0; k < 16 * (size_t)scenes[i]->node_count; k++) {
             const kiln_node *node = &scenes[i]->nodes[k / 16];
-            sums[i][k % 16] += node->mesh != KILN_NONE || node->camera != KILN_NONE ? pose->world[k / 16].m[k % 16] : 0;
+            sums[i][k % 16] += node->mesh != KILN_NONE || node->camera != KILN_NONE
+                                   ? pose->world[k / 16].m[k % 16]
+                                   : 0;
         }
     }
     expect_doubles_at(HERE, "the matrices", sums[1], sums[0], 16);
