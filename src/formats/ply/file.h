@@ -64,6 +64,7 @@ typedef struct ply_element {
     size_t count;
     KILN_LIST(ply_property) properties;
     KILN_LIST(ply_chunk) chunks;
+    bool is_decoded;
 } ply_element;
 
 typedef struct ply_file {

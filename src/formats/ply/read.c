@@ -169,6 +169,16 @@ static bool recentre(ply_reader *ply)
     return kiln_ply_decode(&ply->file, ply->vertices);
 }
 
+static bool are_all_zero(const float *values, size_t count)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (values[i] != 0) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool read_vertices(ply_reader *ply)
 {
     kiln_context *ctx = ply->file.ctx;
@@ -185,6 +195,10 @@ static bool read_vertices(ply_reader *ply)
         !add_columns(ply, ply->vertices, COLOR_NAMES, 3, 4, &ply->colors) || !add_attributes(ply) ||
         !kiln_ply_decode(&ply->file, ply->vertices) || !recentre(ply)) {
         return false;
+    }
+    /* Scanners often declare normals and leave them at zero. */
+    if (ply->normals && are_all_zero(ply->normals, 3 * ply->vertices->count)) {
+        ply->normals = NULL;
     }
     if (ply->colors) {
         convert_colors(ply, ply->vertices, ply->colors);
@@ -245,8 +259,7 @@ static void warn_of_losses(const ply_reader *ply, const ply_element *element)
 {
     kiln_context *ctx = ply->file.ctx;
     kiln_place place = kiln_in_file(ctx->name);
-    if (element != ply->vertices && element != ply->faces && element != ply->strips &&
-        element != ply->edges) {
+    if (!element->is_decoded) {
         kiln_warn_about(ctx, KILN_WARNING_DROPPED, place, NULL, element->count > 0,
                         "the element \"%.*s\" is left out", KILN_SHOW(element->name));
         return;

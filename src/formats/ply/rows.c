@@ -379,6 +379,7 @@ bool kiln_ply_decode(const ply_file *file, ply_element *element)
 {
     kiln_context *ctx = file->ctx;
     decode_job job = {.file = file, .element = element};
+    element->is_decoded = true;
     for (size_t i = 0; i < element->properties.count; i++) {
         ply_use use = element->properties.items[i].use;
         job.has_indices |= use == PLY_INDICES || use == PLY_STRIPS;

@@ -150,3 +150,11 @@ TEST(a_textured_grid_survives_ply_across_chunks)
                         scene->meshes->index_count * sizeof(uint32_t));
     expect_near(back->meshes->uvs[0][1001], scene->meshes->uvs[0][1001]);
 }
+
+TEST(ply_normals_that_are_all_zero_count_as_absent)
+{
+    const kiln_scene *scene =
+        load_text(TEXT "element vertex 1\n" XYZ "property float nx\n"
+                       "property float ny\nproperty float nz\nend_header\n1 2 3 0 0 0\n");
+    assert_null(scene->meshes->normals);
+}
