@@ -70,12 +70,13 @@ static bool gather_points(framer *f, double seconds)
     kiln_pose_sample(f->pose, f->shot->clip, seconds);
     f->points.count = 0;
     for (uint32_t n = 0; n < scene->node_count; n++) {
-        if (!is_framed(f->pose, n)) {
+        if (!is_framed(f->pose, n) || !scene->meshes[scene->nodes[n].mesh].vertex_count) {
             continue;
         }
         const kiln_mesh *mesh = &scene->meshes[scene->nodes[n].mesh];
         const size_t count = 3 * (size_t)mesh->vertex_count;
-        if (!KILN_RESERVE(&f->ctx->scratch, &f->points, count + mesh->vertex_count)) {
+        if (!KILN_RESERVE(&f->ctx->scratch, &f->points, count + mesh->vertex_count) ||
+            !f->points.items) {
             return false;
         }
         float *points = f->points.items + f->points.count;

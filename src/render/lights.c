@@ -250,10 +250,11 @@ static bool light_scene_file(render_frame *frame)
 {
     const kiln_environment *settings =
         &kiln_runtime_of(frame->scene_file->model->scene)->environment;
-    const size_t count = frame->instance_count;
-    for (size_t i = 0; i < 2 * count; i++) {
-        if (!add_runtime_lights(frame, &frame->instances[i % count], i < count)) {
-            return false;
+    for (size_t pass = 0; pass < 2; pass++) {
+        for (size_t i = 0; i < frame->instance_count; i++) {
+            if (!add_runtime_lights(frame, &frame->instances[i], pass == 0)) {
+                return false;
+            }
         }
     }
     const bool has_own_lights = frame->lighting.count || settings->stays_dark;

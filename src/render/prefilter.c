@@ -109,20 +109,23 @@ static void add_cell(cell *sum, const cell *part)
 static bool build_tree(kiln_arena *arena, const kiln_light_atlas *atlas, quadtree *tree)
 {
     const uint32_t side = atlas->height;
-    for (uint32_t cells = ROOT_SIDE; cells < side; cells *= 2) {
-        tree->levels[tree->depth] = kiln_alloc_zeroed(arena, (size_t)cells * cells, sizeof(cell));
-        if (!tree->levels[tree->depth++]) {
+    cell *leaves = NULL;
+    do {
+        const size_t cells = (size_t)ROOT_SIDE << tree->depth;
+        leaves = tree->levels[tree->depth++] =
+            kiln_alloc_zeroed(arena, cells * cells, sizeof(cell));
+        if (!leaves) {
             return false;
         }
-    }
+    } while ((uint32_t)ROOT_SIDE << tree->depth < side);
     for (uint32_t y = 0; y < side; y++) {
         for (uint32_t x = 0; x < side; x++) {
             cell leaf = leaf_of(x, y, side, atlas->texels[(size_t)y * atlas->width + x]);
-            add_cell(&tree->levels[tree->depth - 1][y / 2 * (side / 2) + x / 2], &leaf);
+            add_cell(&leaves[y / 2 * (side / 2) + x / 2], &leaf);
         }
     }
     for (uint32_t level = tree->depth; level-- > 0;) {
-        uint32_t cells = ROOT_SIDE << level;
+        uint32_t cells = (uint32_t)ROOT_SIDE << level;
         for (uint32_t i = 0; i < cells * cells; i++) {
             cell *each = &tree->levels[level][i];
             if (level) {
@@ -156,7 +159,7 @@ static void filter_texel(const quadtree *tree, const float axis[3], float alpha,
     float total = 0;
     while (count) {
         const cell_index at = stack[--count];
-        const uint32_t cells = ROOT_SIDE << at.level;
+        const uint32_t cells = (uint32_t)ROOT_SIDE << at.level;
         const cell *each = &tree->levels[at.level][at.y * cells + at.x];
         float cosine = dot(each->centre, axis);
         float size = MAP_ANGLE / (float)cells;
