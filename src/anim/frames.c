@@ -56,7 +56,7 @@ bool kiln_append_key_times(kiln_arena *arena, const kiln_clip *clip, kiln_times 
             memcmp(track->times, densest->times, size) == 0) {
             continue;
         }
-        if (!KILN_RESERVE(arena, times, track->key_count)) {
+        if (!KILN_RESERVE(arena, times, track->key_count) || !times->items) {
             return false;
         }
         memcpy(times->items + times->count, track->times, size);

@@ -161,7 +161,7 @@ bool kiln_remove_straight_travel(kiln_root_extractor *m)
         ok = remove_from_chain(m, m->chains.items[i]);
     }
     ok = ok && list_branches(m, &branches);
-    for (size_t i = 0; ok && i < branches.count; i++) {
+    for (size_t i = 0; ok && branches.items && i < branches.count; i++) {
         ok = remove_from_branch(m, branches.items[i]);
     }
     for (size_t i = 0; ok && m->mode == KILN_ROOT_MOTION_ROOT && i < m->chains.count; i++) {

@@ -49,7 +49,7 @@ static void add_pair(pair_list *pairs, limb_pair pair)
 static void list_twin_children(const kiln_body *body, uint32_t parent, pair_list *pairs)
 {
     const kiln_skeleton_node *nodes = body->nodes;
-    uint32_t children[MAX_SIBLINGS];
+    uint32_t children[MAX_SIBLINGS] = {0};
     size_t count = 0;
     for (uint32_t n = nodes[parent].first_child; n != KILN_NONE && count < MAX_SIBLINGS;
          n = nodes[n].next_sibling) {

@@ -66,14 +66,14 @@ static uint32_t nearest_on_midline(const torso *t, kiln_vec3 point, double ceili
     return best;
 }
 
-static bool has_deforming_spine(const torso *t, uint32_t node)
+static bool has_deforming_spine(const torso *t, uint32_t top)
 {
     uint32_t thigh = t->body->joints[KILN_BONE_LEFT_UPPER_LEG];
-    while (node != KILN_NONE && !t->body->nodes[node].deforms &&
-           !kiln_is_within(t->body, thigh, node)) {
-        node = parent_of(t, node);
+    while (top != KILN_NONE && !t->body->nodes[top].deforms &&
+           !kiln_is_within(t->body, thigh, top)) {
+        top = parent_of(t, top);
     }
-    return node != KILN_NONE && t->body->nodes[node].deforms;
+    return top != KILN_NONE && t->body->nodes[top].deforms;
 }
 
 static uint32_t find_chest(const torso *t, bool *is_apart)

@@ -89,7 +89,10 @@ KILN_INLINED void sample(const kiln_reduced_track *track, size_t width, cursor *
 KILN_INLINED void compose(posed_node *node, kiln_pair parent[4][3])
 {
     const kiln_pair *q = node->local[KILN_ROTATION];
-    kiln_pair x = q[0], y = q[1], z = q[2], w = q[3];
+    kiln_pair x = q[0];
+    kiln_pair y = q[1];
+    kiln_pair z = q[2];
+    kiln_pair w = q[3];
     kiln_pair s = 2 / (x * x + y * y + z * z + w * w);
     const kiln_pair axes[3][3] = {
         {1 - s * (y * y + z * z), s * (x * y + z * w), s * (x * z - y * w)},
@@ -98,7 +101,9 @@ KILN_INLINED void compose(posed_node *node, kiln_pair parent[4][3])
     };
     const kiln_pair *offset = node->local[KILN_TRANSLATION];
     for (size_t row = 0; row < 3; row++) {
-        kiln_pair a = parent[0][row], b = parent[1][row], c = parent[2][row];
+        kiln_pair a = parent[0][row];
+        kiln_pair b = parent[1][row];
+        kiln_pair c = parent[2][row];
         for (size_t column = 0; column < 3; column++) {
             node->world[column][row] =
                 (a * axes[column][0] + b * axes[column][1] + c * axes[column][2]) *

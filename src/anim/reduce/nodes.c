@@ -228,7 +228,13 @@ bool kiln_list_moved_nodes(kiln_clip_reducer *r, kiln_arena *arena,
                            const kiln_reduction_hierarchy *hierarchy)
 {
     lister l = {.r = r, .arena = arena, .subtrees = hierarchy->nodes};
-    kiln_moved_node *all = list_nodes(&l) ? kiln_alloc(arena, l.nodes.count, sizeof *all) : NULL;
+    if (!list_nodes(&l)) {
+        return false;
+    }
+    if (!l.nodes.items) {
+        return true; /* the clip has only pointer tracks */
+    }
+    kiln_moved_node *all = kiln_alloc(arena, l.nodes.count, sizeof *all);
     uint32_t *places = kiln_alloc(arena, l.nodes.count, sizeof *places);
     if (!all || !places) {
         return false;

@@ -79,9 +79,13 @@ KILN_INLINED kiln_pair kiln_slerp_weights(double cosine, double t, double precis
     kiln_pair term = ts;
     kiln_pair sum = ts;
     double bound = cosine > 1 - 1e-6 ? 0 : (1 - cosine) / 2; /* as kiln_quat_slerp() does */
-    for (double i = 1, size = bound; size > precision; i++, size *= bound) {
+    double size = bound;
+    double i = 1;
+    while (size > precision) {
         term *= (ts * ts - i * i) * ((cosine - 1) / (i * (2 * i + 1)));
         sum += term;
+        size *= bound;
+        i++;
     }
     return sum;
 }

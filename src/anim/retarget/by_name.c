@@ -328,6 +328,9 @@ bool kiln_retarget_by_name(kiln_followers *all, kiln_arena *arena, const kiln_cl
     for (uint32_t i = 0; ok && i < given->track_count; i++) {
         ok = append_joints(arena, &joints, &all->of_source_node[given->tracks[i].node]);
     }
+    if (!joints.items) {
+        return ok;
+    }
     joints.count = kiln_sort_unique_nodes(joints.items, joints.count);
     for (size_t i = 0; ok && i < joints.count; i++) {
         ok = add_joint(all->m, arena, tracks, clip, joints.items[i]);

@@ -188,7 +188,7 @@ TEST(an_identical_humanoid_gets_the_tracks_unchanged)
     assert_int_equal(scene->clips[0].track_count, source->clips[0].track_count);
     assert_memory_equal(find_track(scene, 0, "calf_l", KILN_ROTATION)->values,
                         find_track(source, 0, "calf_l", KILN_ROTATION)->values,
-                        31 * 4 * sizeof(float));
+                        sizeof(float[31][4]));
 }
 
 TEST(the_same_names_with_other_rolls_are_retargeted)
