@@ -19,7 +19,7 @@ _meshkiln()
     if [[ ${COMP_WORDS[1]} == batch ]]; then
         # It passes other options on to the command that makes its format, and takes no depfile.
         converter=convert
-        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(png|gif)\  ]] && converter=render
+        [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(png|gif|mp4|webm)\  ]] && converter=render
         [[ "${COMP_WORDS[*],,} " =~ \ --to[\ =]+(svg|jgr)\  ]] && converter=draw
         help+=$'\n'$("$program" $converter --help 2>/dev/null | grep -v '^ *--depfile ')
     fi
@@ -32,7 +32,7 @@ _meshkiln()
         mapfile -t COMPREPLY < <(compgen -d -- "$word")
     elif [[ $previous == --to && ${COMP_WORDS[1]} =~ ^(convert|batch)$ ]]; then
         words=$("$program" --version | sed -n 's/^Writes://p')
-        [[ ${COMP_WORDS[1]} == batch ]] && words+=" png gif svg jgr"
+        [[ ${COMP_WORDS[1]} == batch ]] && words+=" png gif mp4 webm svg jgr"
         mapfile -t COMPREPLY < <(compgen -W "${words//,/}" -- "$word")
     elif [[ $previous == --* && $help == *" $previous "* ]]; then
         case $previous in

@@ -19,7 +19,7 @@ help=$($program $words[2] --help 2>/dev/null)
 if [[ $words[2] == batch ]]; then
     # It passes other options on to the command that makes its format, and takes no depfile.
     converter=convert seen=(--depfile)
-    [[ "${(L)words} " =~ ' --to[ =](png|gif) ' ]] && converter=render
+    [[ "${(L)words} " =~ ' --to[ =](png|gif|mp4|webm) ' ]] && converter=render
     [[ "${(L)words} " =~ ' --to[ =](svg|jgr) ' ]] && converter=draw
     help+=$'\n'$($program $converter --help 2>/dev/null)
 fi
@@ -42,7 +42,7 @@ for line in ${(f)help}; do
     esac
     if [[ $match[3] == --to && $words[2] == (convert|batch) ]]; then
         action=$($program --version | sed -n '/^Writes:/{s///;s/,//g;p;}')
-        [[ $words[2] == batch ]] && action+=' png gif svg jgr'
+        [[ $words[2] == batch ]] && action+=' png gif mp4 webm svg jgr'
         action=":format:($action)"
     fi
     for name in $match[2] $match[3]${action:+=}; do

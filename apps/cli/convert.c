@@ -90,6 +90,20 @@ static bool convert(job *self, kiln_format format)
            save_scene(self, *scene, format);
 }
 
+/* A scene file refers to its models, so it cannot hold changes to them. */
+static bool edits_models(const settings *given)
+{
+    const clip_settings *clip = given->clip;
+    size_t patterns = clip->clips.count + clip->renamings.count + clip->splits.count +
+                      clip->trims.count + clip->speeds.count + clip->looped.count +
+                      clip->mirrored.count + clip->reversed.count;
+    bool edits_clips = patterns || clip->fps > 0 || clip->tolerance > 0 || clip->root_motion;
+    bool merges = given->inputs.count > 1 || given->input->clip_files.count;
+    bool edits_meshes = given->shrink->optimize || given->shrink->simplify > 0 ||
+                        given->load.scale != 0 || given->load.up;
+    return edits_clips || merges || edits_meshes;
+}
+
 static int run_convert(const command *self, settings *given)
 {
     kiln_format format = KILN_FORMAT_UNKNOWN;
@@ -98,6 +112,11 @@ static int run_convert(const command *self, settings *given)
         return status;
     }
     const kiln_format_info *info = kiln_get_format_info(format);
+    if (format == KILN_FORMAT_SCENE && edits_models(given)) {
+        return usage_error(self,
+                           "a scene file refers to its models, so it cannot be merged, scaled "
+                           "or edited; convert to glb for that");
+    }
     double time = ((const convert_settings *)given)->time;
     if (time >= 0 && !info->holds_pose) {
         return usage_error(self, "--time needs stl or ply as the output, not %s", info->name);

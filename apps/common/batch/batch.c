@@ -29,7 +29,7 @@ static const option_spec OPTIONS[] = {
     {"--output", 'o', FOR_BATCH, "DIR", set_text, FIELD(common.output),
      "the folder for the outputs"},
     {"--to", 0, FOR_BATCH, "FORMAT", set_text, FIELD(common.format),
-     "any that convert writes, or png, gif, svg or jgr; glb by default"},
+     "any that convert writes, or png, gif, mp4, webm, svg or jgr; glb by default"},
     {"--files-from", 0, FOR_BATCH, "FILE", set_text, FIELD(files_from),
      "inputs, a line each; - is standard input"},
     {"--shard", 0, FOR_BATCH, "I/N", set_shard, FIELD(shard), "do only part I of N"},
@@ -119,7 +119,9 @@ static int run_parsed(const command *converter, settings *passed)
     kiln_context_start(&self->ctx, given->output, limits, &budget);
     self->passed = passed;
     self->folder = kiln_path_as_folder(scratch, kiln_span_of(given->output));
-    self->extension = kiln_span_copy_lower(scratch, kiln_span_of(given->format));
+    self->extension = kiln_format_from_name(given->format) == KILN_FORMAT_SCENE
+                          ? "yaml"
+                          : kiln_span_copy_lower(scratch, kiln_span_of(given->format));
     passed->load.folder_cache = kiln_folder_cache_create();
     bool ok = self->folder && self->extension && describe_options(self) && find_inputs(self) &&
               assign_outputs(self);
@@ -135,7 +137,8 @@ static int run_parsed(const command *converter, settings *passed)
 
 static const command *find_converter(const command *const *converters, const char *format)
 {
-    const char *name = kiln_is_among(kiln_span_of(format), "png gif") ? "render" : "convert";
+    const char *name =
+        kiln_is_among(kiln_span_of(format), "png gif mp4 webm") ? "render" : "convert";
     name = kiln_is_among(kiln_span_of(format), "svg jgr") ? "draw" : name;
     while (*converters && !((*converters)->run && strcmp((*converters)->name, name) == 0)) {
         converters++;
@@ -152,7 +155,7 @@ static int run_on_copy(const command *const *converters, char **arguments, size_
         return status;
     }
     if (!is_writable(kiln_format_from_name(given.common.format)) &&
-        !kiln_is_among(kiln_span_of(given.common.format), "png gif svg jgr")) {
+        !kiln_is_among(kiln_span_of(given.common.format), "png gif mp4 webm svg jgr")) {
         return usage_error(&batch_command, "\"%s\" is no format that can be written",
                            given.common.format);
     }

@@ -176,3 +176,19 @@ TEST(names_in_a_model_cannot_control_the_terminal)
     expect_lacks(expect_exit(run_meshkiln("convert", "a.obj", "-o", "a.glb"), 0, "warning").err,
                  "\x1B");
 }
+
+TEST(options_that_the_output_cannot_honour_are_wrong_usage)
+{
+    write_text("a.obj", OBJ_TRIANGLE);
+    expect_exit(run_meshkiln("convert", "a.obj", "-o", "a.glb", "--time", "1"), 2, "stl or ply");
+    expect_exit(run_meshkiln("convert", "a.obj", "-o", "a.yaml", "--scale", "2"), 2, "refers to");
+}
+
+TEST(time_poses_an_stl)
+{
+    blob rest = expect_success(run_meshkiln("convert", EMBER_DAE, "--to=stl", "-o-")).out;
+    blob posed =
+        expect_success(run_meshkiln("convert", EMBER_DAE, "--to=stl", "-o-", "--time=0.3")).out;
+    assert_int_equal(posed.size, rest.size);
+    assert_memory_not_equal(posed.data, rest.data, rest.size);
+}
