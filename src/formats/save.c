@@ -37,8 +37,14 @@ static bool write_scene(kiln_writer *writer)
                          "always have them",
                          entry->info.name);
     }
-    if (!kiln_check_scene(ctx, writer->scene, KILN_ERROR_INVALID) ||
-        !kiln_protect_inputs(writer->out, writer->scene) || !entry->write(writer)) {
+    if (!kiln_check_scene(ctx, writer->scene, KILN_ERROR_INVALID)) {
+        return false;
+    }
+    /* Flat maps expand greatly, which the model's other images make up for. */
+    for (uint32_t i = 0; i < writer->scene->image_count; i++) {
+        ctx->stored_image_bytes += writer->scene->images[i].size;
+    }
+    if (!kiln_protect_inputs(writer->out, writer->scene) || !entry->write(writer)) {
         return false;
     }
     return report_warnings(ctx, writer->opts) && kiln_output_commit(writer->out);

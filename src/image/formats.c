@@ -182,9 +182,25 @@ bool kiln_image_decode_reduced(kiln_context *ctx, const kiln_image *image, uint3
     return ok;
 }
 
+/* One image counts with all its memory. Earlier ones have cost only time, and count half. */
+static bool check_expansion(kiln_context *ctx, const kiln_image *image)
+{
+    if (!kiln_image_has_decoder(image) || !kiln_image_can_be_whole(image)) {
+        return true;
+    }
+    uint64_t pixels = (uint64_t)image->width * image->height;
+    uint64_t generated = 4 * pixels + 2 * ctx->decoded_pixels;
+    ctx->decoded_pixels += pixels;
+    ctx->stored_image_bytes += image->size;
+    return kiln_check_pixel_limit(ctx, image) &&
+           kiln_check_expansion(ctx, kiln_in_file(ctx->name), "the images that must be decoded",
+                                generated, ctx->stored_image_bytes);
+}
+
 bool kiln_image_decode(kiln_context *ctx, const kiln_image *image, kiln_pixels *out)
 {
-    return kiln_image_decode_reduced(ctx, image, 0, false, out);
+    *out = (kiln_pixels){0};
+    return check_expansion(ctx, image) && kiln_image_decode_reduced(ctx, image, 0, false, out);
 }
 
 bool kiln_encode_as(kiln_context *ctx, const kiln_pixels *pixels, kiln_image_format format,

@@ -30,3 +30,13 @@ TEST(a_row_and_a_column_are_not_packed_into_a_huge_image)
     picture packed = decode_png(read_image(parse_glb(read_blob("a.glb")), 0));
     assert_int_equal(packed.width * packed.height, 16000);
 }
+
+TEST(flat_images_that_must_be_repacked_count_against_the_expansion_limit)
+{
+    enum { SIDE = 1500 };
+    write_blob("flat.png", png_of((picture){SIDE, SIDE, allocate((size_t)SIDE * SIDE, 4)}));
+    write_text("paint.mtl", "newmtl paint\nmap_Pm flat.png\n");
+    expect_exit(run_meshkiln("convert", write_text("a.obj", OBJ_PAINTED), "-o", "a.glb", "--limit",
+                             "expansion=1"),
+                1, "expansion limit");
+}

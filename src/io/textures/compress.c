@@ -179,6 +179,7 @@ static int compare_sizes(const void *a, const void *b)
 static void start_task(const compression *self, image_task *task)
 {
     kiln_context_start(&task->ctx, self->ctx->name, self->ctx->limits, self->ctx->scratch.budget);
+    task->ctx.stored_image_bytes = self->ctx->stored_image_bytes;
 }
 
 /* A task that ran out of memory may succeed once it has the whole limit to itself. */
@@ -204,6 +205,9 @@ static bool collect_task(compression *self, image_task *task)
 static bool run_tasks(compression *self)
 {
     size_t count = self->tasks.count;
+    for (uint32_t i = 0; i < self->scene->image_count; i++) {
+        self->ctx->stored_image_bytes += self->scene->images[i].size;
+    }
     self->order = kiln_alloc(&self->ctx->scratch, count + 1, sizeof(image_task *));
     if (!self->order) {
         return false;
