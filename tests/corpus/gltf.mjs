@@ -11,14 +11,16 @@ import { openPage, urlOf } from "./gltf_browser.mjs";
 const [meshkiln, shared, outputs] = process.argv.slice(2).map((path) => resolve(path));
 const box = join(shared, "corpus/khronos/Box/glTF/Box.gltf");
 
-// Optimizing removes unused and repeated data, and renumbers the vertices that an outline lists.
-const OPTIMIZED = /^(unused object|attribute (TEXCOORD|TANGENT)|morph TANGENT|CESIUM_primitive_outline|name of images)$/;
+// Optimizing removes unused streams, repeated meshes and the keys of constant tracks, and renumbers
+// the vertices that an outline lists.
+const OPTIMIZED = /^(unused object|attribute (TEXCOORD|TANGENT)|morph TANGENT|CESIUM_primitive_outline|name of meshes|KHR_animation_pointer)$/;
 
 /** @type {[string, string, RegExp?][]} A label, further arguments, and the kinds that may change. */
 const RUNS = [
   ["plain", ""],
   ["merged", `'${box}'`],
-  ["quantized", "--quantize --compress"],
+  ["quantized", "--quantize"],
+  ["compressed", "--quantize --compress"],
   ["optimized", "--optimize", OPTIMIZED],
 ];
 const LOADED = /Instancing|Sofa|SheenCloth|Draco|WebP|Ghost|Interpolation|MultipleScenes|Meshopt|MorphStress/;
@@ -26,7 +28,11 @@ const LOADED = /Instancing|Sofa|SheenCloth|Draco|WebP|Ghost|Interpolation|Multip
 /** @param {string} label @param {string} options @param {RegExp} [allowed] @returns {string[]} */
 function findLosses(label, options, allowed) {
   const folder = mkdtempSync(join(outputs, "kept-"));
-  const command = `'${meshkiln}' convert {in} ${options} -o {out}`;
+  // The judge cannot read compressed data, so it is given a copy that has been converted again.
+  const again = `sh -c '"$0" convert "$1" ${options} -o "$2.small.glb" && "$0" convert "$2.small.glb" -o "$2"'`;
+  const command = options.includes("--compress")
+    ? `${again} '${meshkiln}' {in} {out}`
+    : `'${meshkiln}' convert {in} ${options} -o {out}`;
   const { stdout } = spawnSync(join(shared, "tools/score-kept"), ["--command", command, "--keep", folder], { encoding: "utf8" });
   readdirSync(folder).forEach((name) => renameSync(join(folder, name), join(outputs, `${label}-${name}`)));
   rmSync(folder, { recursive: true });
