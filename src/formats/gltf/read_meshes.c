@@ -66,7 +66,8 @@ static bool add_primitive(gltf_mesh_reader *r, gltf_item primitive)
         /* Positions with no data have no use, and millions of equal ones are slow to optimize. */
         bool has_data = positions.decoded || kiln_gltf_inside(positions, "bufferView").json;
         r->vertex_count += set.count;
-        if (!kiln_gltf_count_generated(r->gltf, has_data ? 0 : 500 * (uint64_t)set.count) || !KILN_APPEND(&r->arena, &r->sets, set)) {
+        if (!kiln_gltf_count_generated(r->gltf, has_data ? 0 : 500 * (uint64_t)set.count) ||
+            !KILN_APPEND(&r->arena, &r->sets, set)) {
             return false;
         }
     }

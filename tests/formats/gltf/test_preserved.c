@@ -223,3 +223,38 @@ TEST(specular_glossiness_is_written_back_unless_the_material_was_edited)
     expect_same_json(glb_of(scene), "materials/0",
                      "{'pbrMetallicRoughness':{'metallicFactor':0,'roughnessFactor':0.5}}");
 }
+
+#define SEED(name) (PROJECT_FOLDER "/fuzz/seeds/gltf/" name)
+
+TEST(preserved_gltf_is_saved_whole_or_not_at_all_at_every_memory_limit)
+{
+    const kiln_scene *scene = load_path(SEED("preserved.gltf"), NULL);
+    kiln_save_opts opts = {.limits = {.memory = 1}};
+    kiln_error err;
+    assert_true(kiln_save_file(scene, "whole.glb", NULL, &err));
+    while (!kiln_save_file(scene, "limited.glb", &opts, &err)) {
+        expect_contains(err.message, "memory");
+        opts.limits.memory += 2000;
+    }
+    expect_same_bytes(read_blob("limited.glb"), read_blob("whole.glb"));
+}
+
+TEST(version_1_of_the_meshopt_attribute_codec_is_read)
+{
+    shape torus = shape_at_rest(load_path(SEED("meshopt_khr.glb"), NULL));
+    assert_int_equal(torus.count, 1024);
+    expect_bounds(torus, -0.5, -0.125, -0.5, 0.5, 4096.0 / 16383 - 0.125, 0.5);
+}
+
+TEST(draco_is_read_or_refused_for_want_of_its_module)
+{
+    kiln_error err = {0};
+    kiln_scene *scene = kiln_load_file(SEED("draco.glb"), NULL, &err);
+    if (!scene) {
+        expect_error(&err, KILN_ERROR_UNSUPPORTED, "libmeshkiln-draco");
+        skip();
+    }
+    shape grid = shape_at_rest(scene);
+    kiln_scene_free(scene);
+    assert_int_equal(grid.count, 32);
+}

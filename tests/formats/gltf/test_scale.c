@@ -31,12 +31,12 @@ TEST(gltf_meshes_that_expand_past_the_memory_limit_are_refused_beforehand)
 TEST(gltf_accessors_that_are_unpacked_again_and_again_meet_the_memory_limit)
 {
     gltf_draft *draft = gltf_start();
-    gltf_add_accessor(draft, "'componentType':5126,'type':'VEC3','count':30000");
+    gltf_add_accessor(draft, "'componentType':5126,'type':'VEC3','count':3000");
     gltf_add_accessor(draft, "'componentType':5125,'type':'SCALAR','count':3000");
     const char *mesh = "{'primitives':[{'attributes':{'POSITION':1},'indices':2}]}";
     const char *text = gltf_text(draft, text_of("'meshes':[%s]", numbered_list(mesh, 100)));
-    expect_error(refusal_of_blob(blob_of(text), &(kiln_load_opts){.limits.memory = 8 << 20}),
-                 KILN_ERROR_LIMIT, "unpack to more than the memory limit of 8 MiB");
+    expect_error(refusal_of_blob(blob_of(text), &(kiln_load_opts){.limits.memory = 4 << 20}),
+                 KILN_ERROR_LIMIT, "unpack to more than the memory limit of 4 MiB");
 }
 
 TEST(many_gltf_nodes_share_a_mesh_with_many_morphs)
