@@ -30,7 +30,8 @@ class Viewer:
     """With no window manager, the window is at the top left and has the keys while pointed at."""
 
     def __init__(self, meshkiln: str, display: str, folder: Path, arguments: list[str]) -> None:
-        self.environment = {**os.environ, "DISPLAY": display, "XDG_STATE_HOME": str(folder / "state")}
+        self.environment = {**os.environ, "DISPLAY": display,
+                            "XDG_STATE_HOME": str(folder / "state")}
         self.log = folder / "viewer.log"
         self.state: State = {}
         self.frame_count = 0

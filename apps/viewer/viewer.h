@@ -121,43 +121,41 @@ typedef struct viewer {
     uint64_t shown_pose, drawn_revision;
 
     kiln_audio *audio;
-    bool has_tried_audio, is_muted;
     uint64_t heard_scene;
 
     camera camera;
     uint32_t scene_camera; /* counted from 1; 0: the viewer's own */
-    bool is_freelook, spins;
     uint32_t framed_arrivals, framed_document;
 
-    bool shows_gizmo; /* false while the selection is only the model that was opened last */
-    bool shows_markers, snaps;
+    uint32_t nudge_group;
     double snap_steps[TRANSFORM_KEY_COUNT];
     gizmo_drag gizmo;
-    uint32_t nudge_group;
 
-    bool shows_help, hides_panel;
-    bool wants_path, wants_name; /* the import box or the name box is to take the keyboard */
-    int focus_frames;            /* until it has; keys are meant for it already */
     char import_path[FILENAME_MAX];
     folder_listing completions;
     outline_state outline;
+    file_browser browser;
+    recent_files recent;
     dialog_kind dialog;
-    bool cancels_dialog;
     int dialog_key; /* pressed since the last frame, or 0 */
     leave_action leaving;
     char next_path[FILENAME_MAX]; /* for OPEN_FILE */
-    file_browser browser;
-    recent_files recent;
     screenshot screenshot;
-    bool should_quit;
-    bool shows_completions;
 
-    int drag_button; /* or -1 */
-    int drag_modifiers;
-    bool has_dragged, pressed_while_typing;
     double pointer[2]; /* NaN after a jump */
     double pressed_at[2];
-    int frames_due; /* panels take a few frames to settle after an event */
+    int drag_button; /* or -1 */
+    int drag_modifiers;
+    int frames_due;   /* panels take a few frames to settle after an event */
+    int focus_frames; /* until a box has the keyboard; keys are meant for it already */
+
+    bool has_dragged, pressed_while_typing;
+    bool wants_path, wants_name; /* the import box or the name box is to take the keyboard */
+    bool shows_gizmo; /* false while the selection is only the model that was opened last */
+    bool shows_markers, shows_help, hides_panel;
+    bool is_freelook, spins, snaps;
+    bool has_tried_audio, is_muted;
+    bool cancels_dialog, should_quit;
 } viewer;
 
 extern const command view_command;

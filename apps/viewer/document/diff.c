@@ -36,11 +36,13 @@ static bool same_line(kiln_span a, kiln_span b)
 
 static bool add_hunk(kiln_arena *arena, diff *d, hunk added)
 {
-    hunk *later = d->hunks.count ? &d->hunks.items[d->hunks.count - 1] : NULL;
-    if (later && later->start == added.end && later->new_start == added.new_end) {
-        later->start = added.start;
-        later->new_start = added.new_start;
-        return true;
+    if (d->hunks.count) {
+        hunk *later = &d->hunks.items[d->hunks.count - 1];
+        if (later->start == added.end && later->new_start == added.new_end) {
+            later->start = added.start;
+            later->new_start = added.new_start;
+            return true;
+        }
     }
     return KILN_APPEND(arena, &d->hunks, added);
 }

@@ -120,7 +120,10 @@ static bool release_anchor(yaml_editor *self, const tree_node *node)
 /* Returns the node, or one below it, that an alias refers to; or NULL. */
 static const tree_node *find_shared(const tree_node *node)
 {
-    const tree_node *found = node->first_alias ? node : NULL;
+    if (node->first_alias) {
+        return node;
+    }
+    const tree_node *found = NULL;
     for (size_t i = 0; !found && i < node->written.count; i++) {
         found = find_shared(node->written.items[i]);
     }
@@ -164,9 +167,9 @@ static const tree_node *try_to_own_parent(yaml_editor *self, const yaml_path *pa
         }
         const tree_node *value = value_at(node, entry);
         const char *replacement = replacement_for(self, value, next);
-        const tree_node *shared = replacement ? find_shared(value) : value;
+        const tree_node *shared = replacement || value->first_alias ? find_shared(value) : NULL;
         self->failed |= value->target && !replacement;
-        if (shared && shared->first_alias) {
+        if (shared) {
             release_anchor(self, shared);
             return NULL;
         }
@@ -189,16 +192,18 @@ static const tree_node *own_parent(yaml_editor *self, const yaml_path *path, ptr
     }
     while (!self->failed) {
         const tree_node *parent = try_to_own_parent(self, path);
-        *entry = parent ? find_entry(parent, last) : NO_ENTRY;
+        if (!parent) {
+            continue;
+        }
+        *entry = find_entry(parent, last);
         const tree_node *shared = *entry == NO_ENTRY ? NULL : find_shared(value_at(parent, *entry));
         if (!shared && *entry != NO_ENTRY) {
             shared = find_shared(parent->written.items[*entry]);
         }
-        if (shared) {
-            release_anchor(self, shared);
-        } else if (parent) {
+        if (!shared) {
             return parent;
         }
+        release_anchor(self, shared);
     }
     return NULL;
 }
@@ -305,7 +310,7 @@ bool yaml_copy_item(yaml_editor *self, const yaml_path *path, bool stays_in_plac
     const yaml_path parent = path_parent(path, &last);
     const tree_node *list = self->failed ? NULL : yaml_find(self->file.root, &parent);
     const tree_node *item = yaml_child(list, last);
-    if (!item || last.key) {
+    if (!list || !item || last.key) {
         return yaml_refuse(self, "the entity is no longer in the file");
     }
     *out = (yaml_item){.flow = yaml_flow(self, item)};

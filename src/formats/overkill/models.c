@@ -97,6 +97,12 @@ static bool add_link(overkill_project *project, kiln_span tag, const kiln_protot
     }
     link.path = model ? kiln_span_copy(arena, kiln_span_of(model->files->path))
                       : kiln_format_text(arena, "%s%.*s.yml", folder ? folder : "", KILN_SHOW(tag));
+    if (!model && kiln_span_starts(tag, "obj/")) {
+        tag = kiln_span_from(tag, strlen("obj/"));
+        folder = project->folders[OVERKILL_OBJ].path;
+        link.path = kiln_format_text(arena, "%s%.*s/%.*s.obj", folder ? folder : "", KILN_SHOW(tag),
+                                     KILN_SHOW(tag));
+    }
     if (model && model->source_format == KILN_FORMAT_OBJ) {
         const kiln_shading *shading =
             kiln_shading_of(scene, kiln_first_of(prototype, KILN_ELEMENT_MATERIAL));
@@ -112,16 +118,19 @@ bool kiln_overkill_place_model(overkill_project *project, kiln_span tag, kiln_pl
     kiln_prototype *prototype = NULL;
     uint32_t first = node;
     const uint32_t node_count = scene->node_count;
-    if (!find_model(project, tag, place, &prototype) ||
-        (!prototype->model && !find_model(project, kiln_span_of("_default"), place, &prototype))) {
+    if (!find_model(project, tag, place, &prototype)) {
+        return false;
+    }
+    const kiln_prototype named = *prototype;
+    if (!named.model && !find_model(project, kiln_span_of("_default"), place, &prototype)) {
         return false;
     }
     if (!prototype->model) {
         return kiln_use_error_word(&project->library, &scene->nodes[node].mesh) &&
-               add_link(project, tag, prototype, node, node_count);
+               add_link(project, tag, &named, node, node_count);
     }
     bool ok = kiln_instantiate(project->ctx, scene, prototype, node, &first) &&
-              add_link(project, tag, prototype, node, node_count);
+              add_link(project, tag, &named, node, node_count);
     for (uint32_t n = first; ok && first != node && n < scene->node_count; n++) {
         ok = kiln_set_draw_order(scene, n, kiln_draw_order_of(scene, node));
     }

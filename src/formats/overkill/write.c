@@ -6,6 +6,7 @@
 #include "base/numbers.h"
 #include "formats/overkill/overkill.h"
 #include "scene/hierarchy.h"
+#include "scene/instances.h"
 #include "scene/store.h"
 
 typedef struct model_writer {
@@ -218,7 +219,7 @@ bool kiln_overkill_write(kiln_writer *writer)
                       .scene = writer->scene,
                       .pose = kiln_pose_create(writer->scene),
                       .text = {.arena = &writer->ctx->scratch}};
-    bool ok = w.pose && write_model(&w);
+    bool ok = w.pose && kiln_check_scene_instanced(writer->ctx, writer->scene) && write_model(&w);
     kiln_pose_free(w.pose);
     return ok;
 }
