@@ -94,7 +94,7 @@ static bool merge_all(const kiln_origin *origins, const kiln_load_input *inputs,
     kiln_merge_run run = kiln_start_merging(scenes[0]);
     bool ok = !merge || !merge->map_path || kiln_note_file(scenes[0], merge->map_path, true);
     if (!ok) {
-        kiln_report_no_memory(merge->map_path, scenes[0]->store->limits.memory, err);
+        kiln_report_no_memory(merge->map_path, run.arena.budget->limit, err);
     }
     for (size_t i = 1; ok && i < count; i++) {
         kiln_merge_opts opts = merge ? *merge : (kiln_merge_opts){0};
