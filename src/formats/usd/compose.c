@@ -175,14 +175,14 @@ const usd_path *kiln_usd_map_path(usd_stage *stage, const usd_arc *arc, const us
     return path;
 }
 
-static bool has_site(usd_stage *stage, const usd_arc *arc, const usd_stack *stack,
-                     const usd_path *path)
+static bool has_class(usd_stage *stage, const usd_arc *arc, usd_arc_kind kind,
+                      const usd_stack *stack, const usd_path *path)
 {
     while (arc->parent) {
         arc = arc->parent;
     }
     for (const usd_arc *at = arc; at && kiln_usd_charge(stage, 1); at = next_arc(at, arc, true)) {
-        if (at->stack == stack && at->site == path) {
+        if (at->kind == kind && at->stack == stack && at->site == path) {
             return true;
         }
     }
@@ -195,7 +195,7 @@ static void add_class(usd_stage *stage, usd_arc *arc, usd_arc_kind kind, const u
     uint32_t id = ++stage->class_count;
     for (usd_arc *at = arc; at && !stage->failed; at = at->parent) {
         usd_arc *added = NULL;
-        if (!has_site(stage, at, at->stack, path)) {
+        if (!has_class(stage, at, kind, at->stack, path)) {
             added = add_arc(stage, at, kind, at->stack, path, (usd_time_map){0, 1});
         }
         if (added) {
