@@ -14,6 +14,7 @@ typedef struct draw_settings {
     kiln_draw_opts picture;
     double rotation[3];  /* the first is NaN if it was not given */
     float background[4]; /* likewise */
+    float color[4];      /* likewise */
     const char *clip;
     double time; /* NaN if it was not given */
 } draw_settings;
@@ -88,6 +89,10 @@ static const option_spec OPTIONS[] = {
      "where the light is: to the right, up, and towards the viewer"},
     {"--background", 0, FOR_PICTURES, "COLOR", set_color, FIELD(background),
      "white by default; black, grey, transparent or #RRGGBB"},
+    {"--camera", 0, FOR_PICTURES, "NAME", set_text, FIELD(picture.camera),
+     "look through this camera of the model, by name or number from 1"},
+    {"--color", 0, FOR_PICTURES, "COLOR", set_color, FIELD(color),
+     "shade every face in this colour, such as #c08040"},
     {"--grey", 0, FOR_PICTURES, NULL, set_flag, FIELD(picture.grey),
      "shade in grey, without the materials' colours"},
     {"--flat", 0, FOR_PICTURES, NULL, set_flag, FIELD(picture.flat),
@@ -165,6 +170,7 @@ static kiln_drawing *create_drawing(kiln_context *ctx, const draw_settings *give
     opts.name = ctx->name;
     opts.rotation = isnan(given->rotation[0]) ? NULL : given->rotation;
     opts.background = isnan(given->background[0]) ? NULL : given->background;
+    opts.color = isnan(given->color[0]) ? NULL : given->color;
     opts.warn = collect_warning;
     opts.warn_user = ctx;
     opts.jobs = given->common.load.jobs;
@@ -184,6 +190,7 @@ static bool draw(job *self, kiln_format format)
     (void)format;
     const draw_settings *given = (const draw_settings *)self->given;
     if (!merge_inputs(&self->inputs, self->given) ||
+        !apply_root_motion(self->given, self->inputs.scenes[0], &self->ctx.error) ||
         !accept_warnings(self, self->inputs.scenes[0])) {
         return false;
     }
@@ -209,6 +216,14 @@ static int run_draw(const command *self, settings *given)
     if (!given->output) {
         return usage_error(self, "draw needs -o and an output file, as in \"-o model.svg\"");
     }
+    const kiln_draw_opts *picture = &own->picture;
+    bool moves_view = !isnan(own->rotation[0]) || picture->field_of_view != 0 ||
+                      picture->orthographic || picture->position[0] != 0 ||
+                      picture->position[1] != 0 || picture->position[2] != 0;
+    if (picture->camera && (moves_view || picture->frames)) {
+        return usage_error(self, "--camera sets the view, so --rotate, --position, --fov, "
+                                 "--orthographic and --frames cannot go with it");
+    }
     bool is_stream = strcmp(given->output, "-") == 0;
     if (is_stream && own->picture.frames) {
         return usage_error(self, "--frames writes numbered files, so -o cannot be -");
@@ -228,7 +243,8 @@ static int run_draw(const command *self, settings *given)
     return run_job(given, draw, KILN_FORMAT_UNKNOWN);
 }
 
-static const draw_settings DEFAULTS = {.rotation = {NAN}, .background = {NAN}, .time = NAN};
+static const draw_settings DEFAULTS = {
+    .rotation = {NAN}, .background = {NAN}, .color = {NAN}, .time = NAN};
 
 const command draw_command = {
     .name = "draw",

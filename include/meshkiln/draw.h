@@ -32,9 +32,14 @@ typedef struct kiln_draw_opts {
     double field_of_view; /* below 180; 0: 30 */
     bool orthographic;
 
+    /* The name of a camera or its node, or its number from 1. It replaces the rotation, position,
+     * field of view and projection, and allows one frame. NULL: frame the model. */
+    const char *camera;
+
     double light[3];         /* towards the light; all 0: from the upper left */
     const float *background; /* sRGB and alpha; NULL: white */
-    bool grey;               /* ignore the materials' colours */
+    const float *color;      /* sRGB, for all faces in place of their materials; may be NULL */
+    bool grey;               /* the same with a light grey */
     bool flat;               /* give each textured face one colour */
     kiln_edge_mode edges;
     double crease_angle; /* 0: 40 */

@@ -1,6 +1,7 @@
 #include "scene/cameras_lights.h"
 
 #include "base/maths.h"
+#include "base/numbers.h"
 
 static const double MIN_VALUE = 1e-6;
 static const double MAX_VALUE = 1e18;
@@ -40,4 +41,30 @@ void kiln_set_cone(kiln_light *light, double inner_angle, double outer_angle)
     const double widest = 1.5707962; /* the last float below a right angle */
     light->outer_angle = (float)kiln_clamp(outer_angle, MIN_VALUE, widest);
     light->inner_angle = (float)kiln_clamp(inner_angle, 0, 0.999 * light->outer_angle);
+}
+
+bool kiln_find_camera_node(kiln_context *ctx, const kiln_scene *scene, const char *name,
+                           uint32_t *out)
+{
+    int64_t number = 0;
+    uint32_t count = 0;
+    bool is_number = kiln_word_to_integer(kiln_span_of(name), &number);
+    *out = KILN_NONE;
+    for (uint32_t i = 0; i < scene->node_count; i++) {
+        const kiln_node *node = &scene->nodes[i];
+        if (node->camera == KILN_NONE) {
+            continue;
+        }
+        if (!strcmp(node->name, name) || !strcmp(scene->cameras[node->camera].name, name)) {
+            *out = i;
+            return true;
+        }
+        count++;
+        *out = is_number && count == number ? i : *out;
+    }
+    return *out != KILN_NONE ||
+           kiln_fail(
+               ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+               "has no camera \"%.200s\"; it has %u, which may be given by name or number from 1",
+               name, count);
 }

@@ -13,13 +13,19 @@ typedef struct kiln_vector_camera {
     double distance;   /* from the eye to the model's centre, before the model is moved */
     double scale;      /* pixels per model radius at that distance */
     kiln_point origin; /* where the eye's axis meets the picture */
+    bool is_fixed;     /* it is one of the scene's, with this rotation: */
+    kiln_matrix rotation;
 } kiln_vector_camera;
 
 /* Fits the model into the picture in every frame of the turntable. */
 kiln_vector_camera kiln_frame_model(const kiln_vector_model *model, const kiln_draw_opts *opts);
 
+/* Looks through a camera of the scene. Sets the position and the projection in `opts`. */
+kiln_vector_camera kiln_use_camera(const kiln_vector_model *model, kiln_draw_opts *opts,
+                                   const kiln_camera *lens, const kiln_matrix *world);
+
 /* The rotation from world space to eye space. */
-kiln_matrix kiln_frame_rotation(const kiln_draw_opts *opts, uint32_t frame);
+kiln_matrix kiln_frame_rotation(const kiln_vector_camera *camera, uint32_t frame);
 
 /* Returns every vertex in eye space, or NULL without memory. */
 kiln_vec3 *kiln_eye_positions(kiln_arena *arena, const kiln_vector_model *model,

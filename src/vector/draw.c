@@ -1,5 +1,6 @@
 /* The public interface of vector drawings. */
 #include "base/os/os.h"
+#include "scene/cameras_lights.h"
 #include "vector/frame.h"
 
 #include <float.h>
@@ -85,20 +86,45 @@ static void start_context(kiln_context *ctx, kiln_drawing *drawing)
     ctx->cancel = drawing->opts.cancel;
 }
 
+static bool choose_camera(kiln_context *ctx, kiln_drawing *drawing, const kiln_pose *pose)
+{
+    kiln_draw_opts *opts = &drawing->opts;
+    kiln_vector_scene *scene = &drawing->scene;
+    uint32_t node = KILN_NONE;
+    if (!opts->camera) {
+        scene->camera = kiln_frame_model(&scene->model, opts);
+        return true;
+    }
+    if (opts->frames > 1) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "a turntable cannot be drawn through a camera of the scene");
+    }
+    if (!kiln_find_camera_node(ctx, pose->scene, opts->camera, &node)) {
+        return false;
+    }
+    const kiln_camera *lens = &pose->scene->cameras[pose->scene->nodes[node].camera];
+    scene->camera = kiln_use_camera(&scene->model, opts, lens, &pose->world[node]);
+    return true;
+}
+
 static bool prepare(kiln_context *ctx, kiln_drawing *drawing, const kiln_pose *pose)
 {
     kiln_draw_opts *opts = &drawing->opts;
     kiln_vector_scene *scene = &drawing->scene;
+    static const float grey[] = {0.8543058F, 0.8543058F, 0.8543058F}; /* 0.7 in linear light */
+    const float *color = opts->grey && !opts->color ? grey : opts->color;
     opts->name = kiln_span_copy(&ctx->scratch, kiln_span_of(opts->name));
     if (!opts->name || !check_options(ctx, opts) ||
-        !kiln_flatten_scene(ctx, pose, opts->grey, &scene->model)) {
+        !kiln_flatten_scene(ctx, pose, color, &scene->model)) {
         return false;
     }
     if (opts->edges != KILN_EDGES_NONE &&
         !kiln_find_edges(&ctx->scratch, &scene->model, &scene->edges)) {
         return false;
     }
-    scene->camera = kiln_frame_model(&scene->model, opts);
+    if (!choose_camera(ctx, drawing, pose)) {
+        return false;
+    }
     for (size_t i = 0; opts->warn && i < ctx->warnings.count; i++) {
         opts->warn(opts->warn_user, &ctx->warnings.items[i].warning);
     }

@@ -21,7 +21,7 @@ static uint64_t position_key(const kiln_vector_model *model, size_t vertex)
     kiln_vec3_store(kiln_subtract(kiln_model_position(model, vertex), model->centre), offset);
     uint64_t key = 0;
     for (size_t axis = 0; axis < 3; axis++) {
-        double fraction = kiln_clamp(offset[axis] / model->radius, -1, 1);
+        double fraction = kiln_clamp(offset[axis] / model->outer_radius, -1, 1);
         key = key << POSITION_BITS | (uint64_t)((fraction + 1) * steps + 0.5);
     }
     return key;

@@ -6,9 +6,14 @@
 
 enum { BATCH_SIZE = 2048 };
 
-/* Where thousands of faces overlap the work is quadratic, so a frame gets only so many steps. */
-static const double STEPS_FOR_ANY_MODEL = 5e8;
-static const double STEPS_FOR_EACH_FACE = 1000;
+/* Where thousands of faces overlap the work is quadratic, so a frame gets only so many steps. Faces
+ * that instancing adds earn few, or a small file could ask for minutes. */
+static double step_limit(const kiln_vector_model *model)
+{
+    double faces = (double)model->triangles.count;
+    double stored = fmin((double)model->stored_face_count, faces);
+    return fmin(4e7 + 2e4 * stored, 5e8) + 1000 * stored + 40 * (faces - stored);
+}
 
 typedef struct task {
     bool (*find)(kiln_batch *batch);
@@ -100,9 +105,7 @@ bool kiln_find_visible_shapes(kiln_context *ctx, kiln_arena *arena, const kiln_v
     kiln_bvh bvh;
     task_list tasks = {0};
     size_t face_count = scene->model.triangles.count;
-    kiln_effort effort = {
-        .limit = (uint64_t)(out->opts->effort *
-                            (STEPS_FOR_ANY_MODEL + STEPS_FOR_EACH_FACE * (double)face_count))};
+    kiln_effort effort = {.limit = (uint64_t)(out->opts->effort * step_limit(&scene->model))};
     const kiln_batch pattern = {&view, &bvh, .effort = &effort};
     bool ok = kiln_start_view(&work, &scene->model, &scene->camera, frame, &view) &&
               kiln_stroke_edges(&view, &scene->edges) && kiln_build_bvh(&view, &bvh) &&

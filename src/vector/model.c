@@ -164,31 +164,58 @@ static bool is_empty(const kiln_vector_model *model)
     return !model->triangles.count && !model->lines.count;
 }
 
-static void measure(kiln_vector_model *model)
+/* Finds the bounds of all that is drawn, and of the part that the picture is framed on. */
+static bool measure(kiln_arena *scratch, kiln_vector_model *model)
 {
-    double low[3] = {INFINITY, INFINITY, INFINITY};
-    double high[3] = {-INFINITY, -INFINITY, -INFINITY};
+    float *points = kiln_alloc(scratch, model->vertex_count, 3 * sizeof *points);
+    size_t count = 0;
+    if (!points) {
+        return false;
+    }
     for (size_t v = 0; v < model->vertex_count; v++) {
-        for (size_t axis = 0; model->is_used[v] && axis < 3; axis++) {
-            low[axis] = fmin(low[axis], model->positions[3 * v + axis]);
-            high[axis] = fmax(high[axis], model->positions[3 * v + axis]);
+        if (model->is_used[v]) {
+            memcpy(points + 3 * count++, model->positions + 3 * v, 3 * sizeof *points);
         }
     }
-    model->centre = kiln_scaled(kiln_add(kiln_vec3_of(low), kiln_vec3_of(high)), 0.5);
-    double radius = 0;
-    for (size_t v = 0; v < model->vertex_count; v++) {
-        kiln_vec3 offset = kiln_subtract(kiln_model_position(model, v), model->centre);
-        radius = model->is_used[v] ? fmax(radius, kiln_length(offset)) : radius;
+    model->subject = kiln_subject_aabb(points, count);
+    model->centre = kiln_aabb_centre(model->subject);
+    for (size_t i = 0; i < count; i++) {
+        kiln_vec3 point = kiln_vec3_of_floats(points + 3 * i);
+        double distance = kiln_length(kiln_subtract(point, model->centre));
+        model->outer_radius = fmax(model->outer_radius, distance);
+        if (kiln_aabb_contains(model->subject, point)) {
+            model->radius = fmax(model->radius, distance);
+        }
     }
-    model->radius = radius > 0 ? radius : 1;
+    model->outer_radius = model->outer_radius > 0 ? model->outer_radius : 1;
+    model->radius = model->radius > 0 ? model->radius : model->outer_radius;
+    kiln_release(scratch, points, (size_t)model->vertex_count * 3 * sizeof *points);
+    return true;
 }
 
-bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, bool grey, kiln_vector_model *out)
+/* An instance costs a drawing about ten times what it costs a converter or the renderer. */
+static bool check_instances(kiln_context *ctx, const kiln_scene *scene, kiln_vector_model *model)
+{
+    uint64_t count = 0;
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        model->stored_face_count += scene->meshes[i].index_count / 3;
+    }
+    return kiln_count_instanced(&ctx->scratch, scene, &count) &&
+           (count <= ctx->limits.instanced / 10 ||
+            kiln_fail(
+                ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
+                "repeated meshes add %.0f vertices and triangles, but a drawing takes a tenth "
+                "of the instanced limit of %u",
+                (double)count, ctx->limits.instanced));
+}
+
+bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, const float *color,
+                        kiln_vector_model *out)
 {
     *out = (kiln_vector_model){0};
     flattener self = {ctx, pose, kiln_hidden_nodes(&ctx->scratch, pose->scene),
-                      kiln_create_texture_cache(ctx, pose->scene, grey), .model = out};
-    if (!kiln_check_scene_instanced(ctx, pose->scene) || !self.hidden || !self.cache ||
+                      kiln_create_texture_cache(ctx, pose->scene, color), .model = out};
+    if (!check_instances(ctx, pose->scene, out) || !self.hidden || !self.cache ||
         !allocate_model(&self)) {
         return false;
     }
@@ -208,6 +235,5 @@ bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, bool grey, kil
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                          "has nothing to draw: no visible face, line, point or bone");
     }
-    measure(out);
-    return true;
+    return measure(&ctx->scratch, out);
 }

@@ -3,6 +3,7 @@
 #define KILN_VECTOR_MODEL_H
 
 #include "base/maths.h"
+#include "scene/subject.h"
 #include "vector/shapes.h"
 #include "vector/surface.h"
 
@@ -20,6 +21,7 @@ typedef struct kiln_surface_instance {
 } kiln_surface_instance;
 
 typedef struct kiln_vector_model {
+    size_t stored_face_count; /* with each mesh counted once */
     uint32_t vertex_count;
     float *positions;
     float *normals; /* zero where a mesh has none */
@@ -27,12 +29,13 @@ typedef struct kiln_vector_model {
     KILN_LIST(kiln_element) triangles;
     KILN_LIST(kiln_element) lines;
     KILN_LIST(kiln_surface_instance) varying_surfaces;
+    kiln_aabb subject; /* without a large ground plane and far strays */
     kiln_vec3 centre;
-    double radius; /* above 0 */
+    double radius, outer_radius; /* of the subject and of everything; above 0 */
 } kiln_vector_model;
 
-/* Leaves out hidden nodes and nearly transparent faces. */
-bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, bool grey,
+/* Leaves out hidden nodes and nearly transparent faces. `color` is as for the texture cache. */
+bool kiln_flatten_scene(kiln_context *ctx, const kiln_pose *pose, const float *color,
                         kiln_vector_model *out);
 
 static inline kiln_vec3 kiln_model_position(const kiln_vector_model *model, size_t vertex)

@@ -8,6 +8,9 @@
 /* A face is sampled on a grid of at most this many rows and columns. */
 enum { MAX_SAMPLE_ROWS = 8 };
 
+/* A drawing has far fewer tiles than a texture has pixels, so large textures are reduced. */
+enum { MAX_TEXTURE_SIDE = 2048, MAX_CACHED_PIXELS = 64 << 20 };
+
 static const float DEFAULT_FACE_GREY = 0.7F;
 static const float DEFAULT_LINE_GREY = 0.1F;
 
@@ -31,13 +34,17 @@ uint32_t kiln_shade(const kiln_surface_color *unshaded, double light)
     return color;
 }
 
-kiln_texture_cache *kiln_create_texture_cache(kiln_context *ctx, const kiln_scene *scene, bool grey)
+kiln_texture_cache *kiln_create_texture_cache(kiln_context *ctx, const kiln_scene *scene,
+                                              const float *color)
 {
     kiln_texture_cache *cache = kiln_alloc(&ctx->scratch, 1, sizeof *cache);
     if (!cache) {
         return NULL;
     }
-    *cache = (kiln_texture_cache){.ctx = ctx, .scene = scene, .grey = grey};
+    *cache = (kiln_texture_cache){.ctx = ctx, .scene = scene, .has_one_color = color != NULL};
+    for (size_t i = 0; color && i < 3; i++) {
+        cache->color[i] = (float)kiln_to_linear(color[i]);
+    }
     for (size_t i = 0; i <= UINT8_MAX; i++) {
         cache->linear_of_byte[i] = (float)kiln_to_linear((double)i / UINT8_MAX);
     }
@@ -60,7 +67,17 @@ static bool decode_once(kiln_texture_cache *cache, uint32_t index)
                   image->name, ctx->limits.pixels);
         return true;
     }
-    if (!kiln_image_decode(ctx, image, &decoded->pixels)) {
+    cache->pixel_count += (uint64_t)image->width * image->height;
+    cache->stored_size += image->size;
+    if (!kiln_check_expansion(ctx, kiln_in_file(ctx->name), "the images", cache->pixel_count,
+                              cache->stored_size)) {
+        return false;
+    }
+    uint32_t max_side = MAX_TEXTURE_SIDE;
+    while ((uint64_t)max_side * max_side * cache->scene->image_count > MAX_CACHED_PIXELS) {
+        max_side /= 2;
+    }
+    if (!kiln_image_decode_reduced(ctx, image, max_side ? max_side : 1, true, &decoded->pixels)) {
         return false;
     }
     decoded->has_alpha = decoded->pixels.rgba && kiln_pixels_have_alpha(&decoded->pixels);
@@ -94,8 +111,9 @@ bool kiln_resolve_surface(kiln_texture_cache *cache, const kiln_mesh *mesh,
     out->material = &cache->scene->materials[primitive->material];
     bool is_opaque = out->material->alpha_mode == KILN_ALPHA_OPAQUE;
     bool ok =
-        ((cache->grey && is_opaque) || resolve_map(cache, out, KILN_MAP_BASE_COLOR, &out->base)) &&
-        (cache->grey || resolve_map(cache, out, KILN_MAP_EMISSIVE, &out->emissive)) &&
+        ((cache->has_one_color && is_opaque) ||
+         resolve_map(cache, out, KILN_MAP_BASE_COLOR, &out->base)) &&
+        (cache->has_one_color || resolve_map(cache, out, KILN_MAP_EMISSIVE, &out->emissive)) &&
         (is_opaque || resolve_map(cache, out, KILN_MAP_OPACITY, &out->opacity));
     const kiln_texture *opacity = out->opacity.texture;
     if (opacity) {
@@ -107,7 +125,7 @@ bool kiln_resolve_surface(kiln_texture_cache *cache, const kiln_mesh *mesh,
 
 bool kiln_surface_varies(const kiln_surface *surface)
 {
-    return !surface->cache->grey &&
+    return !surface->cache->has_one_color &&
            (surface->base.texture || surface->emissive.texture || surface->mesh->colors);
 }
 
@@ -173,7 +191,11 @@ kiln_surface_color kiln_color_at(const kiln_surface *surface, const uint32_t ver
                                  double t)
 {
     const kiln_material *material = surface->material;
-    if (surface->cache->grey || (!material && !surface->mesh->colors)) {
+    if (surface->cache->has_one_color && surface->is_triangle) {
+        const float *color = surface->cache->color;
+        return (kiln_surface_color){.diffuse = {color[0], color[1], color[2]}};
+    }
+    if (surface->cache->has_one_color || (!material && !surface->mesh->colors)) {
         float plain = surface->is_triangle ? DEFAULT_FACE_GREY : DEFAULT_LINE_GREY;
         return (kiln_surface_color){.diffuse = {plain, plain, plain}};
     }

@@ -21,7 +21,9 @@ typedef struct kiln_surface_map {
 typedef struct kiln_texture_cache {
     kiln_context *ctx;
     const kiln_scene *scene;
-    bool grey;
+    bool has_one_color;
+    float color[3];                    /* linear */
+    uint64_t pixel_count, stored_size; /* of the images that were decoded */
     float linear_of_byte[256];
     struct kiln_decoded_image *images;
 } kiln_texture_cache;
@@ -36,8 +38,9 @@ typedef struct kiln_surface {
     kiln_channel opacity_channel;
 } kiln_surface;
 
+/* `color`, in sRGB, replaces all materials. It may be NULL. */
 kiln_texture_cache *kiln_create_texture_cache(kiln_context *ctx, const kiln_scene *scene,
-                                              bool grey);
+                                              const float *color);
 
 bool kiln_resolve_surface(kiln_texture_cache *cache, const kiln_mesh *mesh,
                           const kiln_primitive *primitive, kiln_surface *out);

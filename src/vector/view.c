@@ -118,7 +118,7 @@ bool kiln_start_view(kiln_arena *arena, const kiln_vector_model *model,
 {
     /* Floats are coarser far from the origin. */
     double coarseness = kiln_clamp(kiln_length(model->centre) / model->radius / 8, 1, 100);
-    *out = (kiln_vector_view){arena, model, camera, kiln_frame_rotation(camera->opts, frame),
+    *out = (kiln_vector_view){arena, model, camera, kiln_frame_rotation(camera, frame),
                               .thickness =
                                   KILN_ON_LINE * 2 + PLANE_THICKNESS * coarseness * camera->scale};
     out->eye_positions = kiln_eye_positions(arena, model, camera, &out->rotation);

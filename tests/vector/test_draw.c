@@ -411,3 +411,30 @@ TEST(draw_refuses_wrong_usage_before_it_reads_anything)
     expect_exit(run_meshkiln("draw", "absent.obj"), 2, "needs -o");
     expect_exit(run_meshkiln("draw", "-o-"), 2, "needs an input");
 }
+
+TEST(draw_looks_through_a_camera_of_the_scene)
+{
+    kiln_scene *scene = load_text(SQUARE);
+    uint32_t node = kiln_add_node(scene, "eye", KILN_NONE);
+    scene->nodes[node].camera = kiln_add_camera(scene, "");
+    scene->nodes[node].transform.translation[0] = 1;
+    scene->nodes[node].transform.translation[2] = 4;
+    scene->cameras[0].vertical_fov = (float)M_PI / 2;
+    save_scene(scene, "in.glb");
+    expect_extent(raster_of(svg_of_path("in.glb", "--camera=eye")), 0.25, 0.375, 0.5, 0.625);
+    expect_exit(draw_path("in.glb", "-o-", "--camera=2"), 1, "has no camera");
+    expect_exit(draw_path("in.glb", "-o-", "--camera=1", "--orthographic"), 2, "--camera");
+}
+
+TEST(draw_can_give_every_face_one_colour)
+{
+    assert_int_equal(hue_at(picture_of(painted_cube(), HEAD_ON, "--color=#20c020"), 0.5, 0.5), 'g');
+}
+
+TEST(draw_frames_what_stands_on_a_large_ground)
+{
+    const char *ground = "v -99 -1 -99\nv -99 -1 99\nv 99 -1 99\nv 99 -1 -99\nf -4 -3 -2 -1\n";
+    picture image = picture_of(text_of("%s%s", painted_cube(), ground), HEAD_ON);
+    assert_int_equal(hue_at(image, 0.3, 0.3), 'b');
+    assert_int_equal(hue_at(image, 0.7, 0.6), 'b');
+}

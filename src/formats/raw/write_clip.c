@@ -100,6 +100,16 @@ static bool sample_frames(clip_writer *w)
                          "the clip \"%.200s\" grows past the limit of %u keys", clip->name,
                          ctx->limits.keys);
     }
+    uint64_t stored = 0;
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        stored += (uint64_t)clip->tracks[i].key_count * sizeof(float);
+    }
+    uint64_t matrix_size = w->writer->format == KILN_FORMAT_RAW_ANIM ? 64 : 160;
+    uint64_t generated = (uint64_t)w->frames.count * w->writer->scene->node_count * matrix_size;
+    if (!kiln_check_expansion(ctx, kiln_in_file(ctx->name), "the clip's matrices", generated,
+                              stored)) {
+        return false;
+    }
     kiln_warn_about(
         ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL, !w->frames.are_keys,
         "the keys of \"%.200s\" are not evenly spaced, and are resampled at %u a second",
