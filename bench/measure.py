@@ -8,6 +8,7 @@ from pathlib import Path
 
 MAX_RUNS_PER_ROUND = 10
 SECONDS_PER_ROUND = 0.5
+SECONDS_PER_COMMAND = 3
 
 
 @dataclass
@@ -48,5 +49,6 @@ def measure(commands: list[list[str]], folder: Path, rounds: int = 5) -> list[Co
     times: list[list[float]] = [[] for _ in commands]
     for _ in range(rounds):
         for command, its_times in zip(commands, times):
-            its_times += run_round(command)
+            if sum(its_times) < SECONDS_PER_COMMAND:
+                its_times += run_round(command)
     return [Cost(statistics.median(each), peak) for each, peak in zip(times, peaks)]

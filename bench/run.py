@@ -14,6 +14,11 @@ from measure import measure, run
 HERE = Path(__file__).resolve().parent
 CORPUS = HERE.parent.parent / "shared" / "corpus"
 FBX2GLTF = HERE / "node_modules" / "fbx2gltf" / "bin" / "Linux" / "FBX2glTF"
+GLTF_TRANSFORM = HERE / "node_modules" / ".bin" / "gltf-transform"
+USDCAT = Path(os.environ.get("USD_PREFIX", "build-usd")) / "bin" / "usdcat"
+SMALL_FILE_OPTIONS = "--optimize --quantize --compress --tolerance 1"
+TRANSFORM_OPTIONS = ("--compress meshopt --texture-compress webp --texture-size 1024 "
+                     "--simplify false")
 
 Command = list[str]
 
@@ -35,6 +40,12 @@ def conversion(meshkiln: str, model: Path, folder: Path) -> Row:
     return Row(f"`{model.name}` to GLB", [meshkiln, "convert", source, "-o", output], peers)
 
 
+def converted(meshkiln: str, model: Path, output: Path) -> Path:
+    if not output.exists():
+        run([meshkiln, "convert", str(model), "-o", str(output)])
+    return output
+
+
 def thumbnail(meshkiln: str, model: Path, folder: Path) -> Row:
     output = str(folder / "out.png")
     return Row(f"`{model.name}` thumbnail", [meshkiln, "render", str(model), "-o", output],
@@ -54,6 +65,67 @@ def corpus_rows(meshkiln: str, folder: Path) -> list[Row]:
             {"three.js": ["node", str(HERE / "bake_with_three.mjs"), *clips, bundle]}),
         thumbnail(meshkiln, CORPUS / "gltf" / "cesium_man.gltf", folder),
     ]
+
+
+def gltf_rows(meshkiln: str, folder: Path) -> list[Row]:
+    knight, output = str(CORPUS / "rigs" / "Knight.glb"), str(folder / "out.glb")
+    own = [meshkiln, "convert", knight, "-o", output]
+    gltfpack = ["gltfpack", "-i", knight, "-o", output]
+    rows = [Row("`Knight.glb` to GLB", own, {"gltfpack": [*gltfpack, "-noq"]}),
+            Row("`Knight.glb` with the small-file options", own + SMALL_FILE_OPTIONS.split(),
+                {"gltfpack -cc": [*gltfpack, "-cc"]})]
+    # gltf-transform cannot read COLLADA, so it gets our plain GLB of each model.
+    for model in (CORPUS / "mixamo" / "dae" / "Idle.dae",
+                  CORPUS / "khronos" / "GlamVelvetSofa" / "glTF" / "GlamVelvetSofa.gltf"):
+        plain = converted(meshkiln, model, folder / f"{model.stem}.glb")
+        rows.append(Row(f"`{model.name}` with `--web`",
+                        [meshkiln, "convert", str(model), "-o", output, "--web"],
+                        {"gltf-transform": [str(GLTF_TRANSFORM), "optimize", str(plain), output,
+                                            *TRANSFORM_OPTIONS.split()]}))
+    return rows
+
+
+def retargeting_rows(meshkiln: str, folder: Path) -> list[Row]:
+    """The cost of retargeting is the difference between a row's two commands."""
+    clips = [str(path) for path in sorted((CORPUS / "mixamo" / "clips").glob("*.fbx"))]
+    knight, mixamo = CORPUS / "rigs" / "Knight.glb", CORPUS / "mixamo" / "testMan.fbx"
+    jobs = [(f"{len(clips)} clips", clips, knight), (f"{len(clips)} clips", clips, mixamo),
+            ("`01_01.bvh`", [str(CORPUS / "rigs" / "01_01.bvh")], knight)]
+    convert = [meshkiln, "convert", "-o", str(folder / "out.glb")]
+    return [Row(f"{title} retargeted onto `{model.name}`", [*convert, str(model), *inputs],
+                {"the character alone": [*convert, str(model)]}) for title, inputs, model in jobs]
+
+
+def fbx_writing_row(meshkiln: str, folder: Path) -> Row:
+    model, output = str(CORPUS / "mixamo" / "testMan.fbx"), str(folder / "out.fbx")
+    # Blender 3.4's importer still uses numpy.bool.
+    script = ("import bpy, numpy; numpy.bool = bool; "
+              f"bpy.ops.import_scene.fbx(filepath={model!r}); "
+              f"bpy.ops.export_scene.fbx(filepath={output!r})")
+    blender = ["env", "PATH=/usr/bin:/bin", "blender", "-b", "--factory-startup",
+               "--python-exit-code", "1", "--python-expr", script]
+    return Row("`testMan.fbx` to FBX", [meshkiln, "convert", model, "-o", output],
+               {"Blender": blender})
+
+
+def thumbnails_row(meshkiln: str, folder: Path) -> Row:
+    """F3D fails on some of these files, which only makes it faster."""
+    models, output = str(CORPUS / "game"), str(folder / "thumbnails")
+    each = ('find "$0" -iregex ".*\\.\\(fbx\\|dae\\|obj\\|gltf\\|glb\\)" '
+            '-exec f3d {} --resolution=512,512 --output="$1.png" ";"')
+    return Row("`batch --to png` of the game assets",
+               [meshkiln, "batch", models, "-o", output, "--to", "png", "--force"],
+               {"f3d on each": ["sh", "-c", each, models, output]})
+
+
+def usd_rows(meshkiln: str, folder: Path) -> list[Row]:
+    crate = folder / "crate.usdc"
+    if not crate.exists():
+        run([str(USDCAT), str(workloads.written(folder, workloads.crate_usda)), "-o", str(crate)])
+    return [Row(f"`{model.name}` to GLB",
+                [meshkiln, "convert", str(model), "-o", str(folder / "out.glb")],
+                {"usdcat to a crate": [str(USDCAT), str(model), "-o", str(folder / "out.usdc")]})
+            for model in (workloads.written(folder, workloads.text_usda), crate)]
 
 
 def batch_rows(meshkiln: str, folder: Path) -> list[Row]:
@@ -102,9 +174,17 @@ def main() -> None:
     makers = (workloads.scan_obj, workloads.textured_obj, workloads.textured_dae,
               workloads.cube_obj)
     rows = [conversion(meshkiln, workloads.written(folder, make), folder) for make in makers]
+    rows += [conversion(meshkiln, converted(meshkiln, folder / "scan.obj", folder / name), folder)
+             for name in ("scan.stl", "scan.ply")]
+    if USDCAT.exists():
+        rows += usd_rows(meshkiln, folder)
+    else:
+        print("Skipped the USD rows: `make usd-test` installs their peer.\n")
     rows += [overkill_row(meshkiln, folder), many_files_row(meshkiln, folder)]
     if CORPUS.is_dir():
         rows += corpus_rows(meshkiln, folder) + batch_rows(meshkiln, folder)
+        rows += gltf_rows(meshkiln, folder) + retargeting_rows(meshkiln, folder)
+        rows += [fbx_writing_row(meshkiln, folder), thumbnails_row(meshkiln, folder)]
     else:
         print("Skipped the rows with real characters: there is no ../shared beside the project.\n")
     print("| Job | ms | MiB | Peer | ms | MiB | Speed | Memory |")

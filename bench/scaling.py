@@ -8,9 +8,10 @@ import subprocess
 import sys
 from pathlib import Path
 
+import memory_inputs
 import stress_inputs
 import workloads
-from measure import measure
+from measure import measure, peak_mebibytes
 
 FEW = 10_000
 
@@ -34,6 +35,23 @@ def written_input(meshkiln: str, folder: Path, kind: str, count: int) -> Path:
     return model
 
 
+def print_memory(meshkiln: str, folder: Path) -> None:
+    morphs = str(memory_inputs.sparse_morphs(folder, 1000))
+    convert = [meshkiln, "convert", morphs, "-o", str(folder / "out.glb")]
+    render = [meshkiln, "render", "-o", str(folder / "out.png")]
+    rows = {
+        "1,000 sparse morphs to GLB": convert,
+        "The same with `--normals`": [*convert, "--normals"],
+        "The same with `--tangents`": [*convert, "--tangents"],
+        "Thumbnail of 100 sparse morphs": [*render, str(memory_inputs.sparse_morphs(folder, 100))],
+        "Thumbnail of 100 textures of 2048 pixels":
+            [*render, str(memory_inputs.many_textures(folder, 100))],
+    }
+    print("\n| Job | MiB |\n| --- | --: |")
+    for title, command in rows.items():
+        print(f"| {title} | {peak_mebibytes(command, folder):.0f} |", flush=True)
+
+
 def main() -> None:
     if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
@@ -50,6 +68,8 @@ def main() -> None:
         if word in kind:
             print_row(kind, meshkiln,
                       [written_input(meshkiln, folder, kind, count) for count in (FEW, 10 * FEW)])
+    if word in "memory":
+        print_memory(meshkiln, folder)
 
 
 if __name__ == "__main__":

@@ -48,9 +48,13 @@ def separate_corners(tube: Tube) -> tuple[Floats, Floats, Integers]:
     return np.roll(tube.uvs, count // 2, axis=0), tube.normals[::-1], corners.reshape(-1, 12)
 
 
+def triangles_of(tube: Tube) -> Integers:
+    return np.hstack([tube.quads[:, :3], tube.quads[:, [0, 2, 3]]]).reshape(-1, 3)
+
+
 def scan_obj(size: int) -> str:
     tube = make_tube(size * 1_000_000)
-    triangles = np.hstack([tube.quads[:, :3], tube.quads[:, [0, 2, 3]]]).reshape(-1, 3)
+    triangles = triangles_of(tube)
     return lines("v %f %f %f\n", tube.positions) + lines("f %d %d %d\n", triangles + 1)
 
 
@@ -88,6 +92,36 @@ def textured_dae(size: int) -> str:
 <node id="node"><instance_geometry url="#tube"/></node></visual_scene></library_visual_scenes>
 <scene><instance_visual_scene url="#scene"/></scene></COLLADA>
 """
+
+
+def usd_mesh(quad_count: int) -> str:
+    """Normals and UVs are given for each corner, as Blender writes them."""
+    tube = make_tube(quad_count)
+    corners = tube.quads.ravel()
+    return f"""#usda 1.0
+def Mesh "tube" {{
+uniform token subdivisionScheme = "none"
+int[] faceVertexCounts = [{"4, " * len(tube.quads)}]
+int[] faceVertexIndices = [{lines("%d, ", corners)}]
+point3f[] points = [{lines("(%.7g, %.7g, %.7g), ", tube.positions)}]
+normal3f[] normals = [{lines("(%.7g, %.7g, %.7g), ", tube.normals[corners])}] (
+    interpolation = "faceVarying"
+)
+texCoord2f[] primvars:st = [{lines("(%.7g, %.7g), ", tube.uvs[corners])}] (
+    interpolation = "faceVarying"
+)
+}}
+"""
+
+
+def text_usda(size: int) -> str:
+    """50 MB."""
+    return usd_mesh(size * 172_000)
+
+
+def crate_usda(size: int) -> str:
+    """50 MB as a crate."""
+    return usd_mesh(size * 545_000)
 
 
 def overkill_yml(size: int) -> str:
