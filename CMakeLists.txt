@@ -30,7 +30,7 @@ add_compile_options(
     $<$<BOOL:${MESHKILN_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
 if(MESHKILN_SANITIZE)
-    add_compile_options(-fsanitize=${MESHKILN_SANITIZE} -fno-sanitize-recover=all -g)
+    add_compile_options(-fsanitize=${MESHKILN_SANITIZE} -fno-sanitize-recover=all -g1)
     add_compile_definitions(KILN_SANITIZED)
     add_link_options(-fsanitize=${MESHKILN_SANITIZE})
 endif()

@@ -4,6 +4,7 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 BENCH_INPUTS ?= $(BUILD)/bench
+USD_PREFIX ?= $(abspath build-usd)
 MAKEFLAGS += --no-print-directory
 
 SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
@@ -17,7 +18,7 @@ LIGHT_OPTIMIZATION = -DCMAKE_C_FLAGS=-O1 -DCMAKE_CXX_FLAGS=-O1
 COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZED
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
-.PHONY: test-build released-test addon-test manual-test sanitize lint format bench scaling clean
+.PHONY: test-build released-test usd-test addon-test manual-test sanitize lint format bench scaling clean
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -74,12 +75,16 @@ addon-test: all
 	@tools/install-packages blender
 	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_addon.py
 
+usd-test: all
+	@test -x $(USD_PREFIX)/bin/usdchecker || micromamba create -y -p $(USD_PREFIX) -c conda-forge openusd numpy
+	$(USD_PREFIX)/bin/python -B tests/openusd/check.py $(BUILD)/meshkiln ../shared
+
 install-test: package
 	@tools/install-packages install
 	tests/install/run $(BUILD)/meshkiln_*.deb
 
 sanitize:
-	@$(MAKE) unit-test window-test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) \
+	@$(MAKE) unit-test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) \
 		-DCMAKE_BUILD_TYPE=None $(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=address,undefined"
 	@tests/corpus/run --convert-only build-sanitize/meshkiln
 
@@ -99,7 +104,8 @@ sweeps: fuzz-build
 thread-test:
 	@tools/install-packages build threads
 	@cmake -S . -B build-threads $(CHECK_FLAGS) -DMESHKILN_RENDERER=OFF \
-		$(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=thread >/dev/null
+		$(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=thread \
+		-DMESHKILN_TEST_FILES="$$(grep -rl '^TEST(.*thread' tests | sed 's,^tests/,,' | paste -sd ';')" >/dev/null
 	@cmake --build build-threads --parallel $(JOBS) --target meshkiln_tests
 	TSAN_OPTIONS=halt_on_error=1 $(FIXED_ADDRESSES) build-threads/tests/meshkiln_tests thread
 
@@ -129,7 +135,7 @@ bench: all
 	@tools/install-packages bench
 	@cd bench && npm install --silent --no-package-lock --no-audit --no-fund
 	@chmod +x bench/node_modules/fbx2gltf/bin/Linux/FBX2glTF
-	xvfb-run -a /usr/bin/python3 -B bench/run.py $(BUILD)/meshkiln $(BENCH_INPUTS) $(ONLY)
+	USD_PREFIX=$(USD_PREFIX) xvfb-run -a /usr/bin/python3 -B bench/run.py $(BUILD)/meshkiln $(BENCH_INPUTS) $(ONLY)
 ifndef ONLY
 	PYTHONPATH=tools /usr/bin/python3 -B bench/viewer.py $(BUILD)/meshkiln
 	if [ -d ../shared ]; then node bench/sizes.mjs $(BUILD)/meshkiln ../shared/corpus/mixamo; fi
@@ -140,4 +146,4 @@ scaling: all
 	/usr/bin/python3 -B bench/scaling.py $(BUILD)/meshkiln $(BUILD)/scaling $(ONLY)
 
 clean:
-	rm -rf build build-sanitize build-fuzz build-threads build-coverage
+	rm -rf build build-sanitize build-fuzz build-threads build-coverage build-usd

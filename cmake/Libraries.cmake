@@ -34,8 +34,8 @@ list(FILTER library_sources EXCLUDE REGEX "/src/(render/.*|audio/.*|formats/gltf
 add_meshkiln_library(meshkiln meshkiln ${library_sources})
 
 # These add sources and options to meshkiln_objects, and libraries to MESHKILN_LINKED.
-include(cmake/Images.cmake OPTIONAL)
-include(cmake/Gltf.cmake OPTIONAL)
+include(cmake/Images.cmake)
+include(cmake/Gltf.cmake)
 target_link_libraries(meshkiln_static PRIVATE ${MESHKILN_LINKED})
 target_link_libraries(meshkiln_shared PRIVATE ${MESHKILN_LINKED})
 

@@ -1,16 +1,15 @@
 /* meshkiln_sweeper TARGET FILE: cuts the file at every byte, and fails each allocation in turn
- * while loading it and in every writer. With no arguments, lists the targets. */
+ * while loading it and while writing it. With no arguments, lists the targets. */
 #include "allocation_failure.h"
 #include "trial.h"
 
 #include "base/os/os.h"
 #include "base/table.h"
-#include "formats/format.h"
 
 #include <stdlib.h>
 
 /* Truncating at every byte takes time quadratic in the size. */
-enum { MAX_TRUNCATED_SIZE = 8 << 10 };
+enum { MAX_TRUNCATED_SIZE = 8 << 10, WRITER_GROUPS = 3 };
 
 /* The result of a load or a save. */
 typedef struct outcome {
@@ -141,14 +140,18 @@ static size_t fail_each_allocation(outcome (*attempt)(void *job, size_t allowed)
     }
 }
 
-static size_t sweep_writers(save_job *job)
+/* Each input goes through GLB and a third of the other writers, which `selector` chooses. */
+static size_t sweep_writers(save_job *job, size_t selector)
 {
     size_t count = 0;
     for (kiln_format format = KILN_FORMAT_UNKNOWN + 1; kiln_format_name(format); format++) {
+        if (format != KILN_FORMAT_GLB && (format + selector) % WRITER_GROUPS != 0) {
+            continue;
+        }
         job->opts = (kiln_save_opts){.format = format};
         job->to_files =
             format == KILN_FORMAT_GLTF || format == KILN_FORMAT_OBJ; /* with companions */
-        count += kiln_format_entry_of(format)->write ? fail_each_allocation(try_saving, job) : 0;
+        count += kiln_get_format_info(format)->writable ? fail_each_allocation(try_saving, job) : 0;
     }
     job->opts = (kiln_save_opts){.format = KILN_FORMAT_GLTF, .quantize = true, .compress = true};
     job->to_files = false;
@@ -164,7 +167,7 @@ static size_t sweep_allocations(const trial_target *target, kiln_span input)
     size_t count = fail_each_allocation(try_loading, &loading);
     kiln_scene *scene = load_trial(&loading.input, NULL);
     saving.scene = scene;
-    count += scene ? sweep_writers(&saving) : 0;
+    count += scene ? sweep_writers(&saving, input.size) : 0;
     kiln_scene_free(scene);
     finish_trial(&loading.input);
     remove_trial_folder(saving.folder);

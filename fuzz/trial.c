@@ -155,13 +155,22 @@ static void check_saving(const kiln_scene *scene, kiln_save_opts opts)
     free(bytes);
 }
 
+static kiln_format choose_writer(size_t number)
+{
+    kiln_format writers[64];
+    size_t count = 0;
+    for (kiln_format format = KILN_FORMAT_UNKNOWN + 1;
+         kiln_format_name(format) && count < KILN_COUNT_OF(writers); format++) {
+        if (kiln_get_format_info(format)->writable) {
+            writers[count++] = format;
+        }
+    }
+    return count ? writers[number % count] : KILN_FORMAT_GLB;
+}
+
 /* The input's size also chooses a second writer. */
 bool run_trial(const trial_target *target, kiln_span input)
 {
-    static const kiln_format other_writers[] = {KILN_FORMAT_OBJ,         KILN_FORMAT_GLTF,
-                                                KILN_FORMAT_RAW_SKIN,    KILN_FORMAT_RAW_ANIM_TEXT,
-                                                KILN_FORMAT_BUNDLE_CBOR, KILN_FORMAT_BUNDLE_JSON,
-                                                KILN_FORMAT_GLB,         KILN_FORMAT_OVERKILL};
     if (target->parse) {
         target->parse(input);
         return true;
@@ -176,7 +185,7 @@ bool run_trial(const trial_target *target, kiln_span input)
         return false;
     }
     check_saving(scene, (kiln_save_opts){.format = KILN_FORMAT_GLB});
-    kiln_format other = other_writers[input.size % KILN_COUNT_OF(other_writers)];
+    kiln_format other = choose_writer(input.size);
     bool shrinks = other == KILN_FORMAT_GLB;
     check_saving(scene,
                  (kiln_save_opts){.format = other, .quantize = shrinks, .compress = shrinks});

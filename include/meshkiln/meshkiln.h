@@ -7,6 +7,7 @@
 #include <meshkiln/common.h>
 #include <meshkiln/draw.h>
 #include <meshkiln/edit.h>
+#include <meshkiln/humanoid.h>
 #include <meshkiln/image.h>
 #include <meshkiln/info.h>
 #include <meshkiln/io.h>
@@ -14,5 +15,6 @@
 #include <meshkiln/optimize.h>
 #include <meshkiln/pose.h>
 #include <meshkiln/scene.h>
+#include <meshkiln/sizes.h>
 
 #endif
