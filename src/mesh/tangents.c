@@ -81,7 +81,7 @@ static void group_corners(tangent_job *job, const kiln_primitive *primitive)
     for (uint32_t corner = primitive->first_index; corner < end; corner++) {
         uint32_t *latest = &job->by_vertex[indices[corner]];
         uint32_t same = *latest;
-        for (size_t tries = 0; same != KILN_NONE && !are_equal(job, same, corner); tries++) {
+        for (size_t tries = 0; same != KILN_NONE && !are_equal(job, corner, same); tries++) {
             same = tries < MAX_COMPARED ? job->earlier[same] : KILN_NONE;
         }
         if (same == KILN_NONE) {

@@ -3,12 +3,12 @@
 #include "base/maths.h"
 #include "base/numbers.h"
 
-static const double MIN_VALUE = 1e-6;
-static const double MAX_VALUE = 1e18;
+static const double SMALLEST = 1e-6;
+static const double LARGEST = 1e18;
 
 static double positive_or(double value, double otherwise)
 {
-    return value > 0 ? kiln_clamp(value, MIN_VALUE, MAX_VALUE) : otherwise;
+    return value > 0 ? kiln_clamp(value, SMALLEST, LARGEST) : otherwise;
 }
 
 void kiln_set_projection(kiln_camera *camera, double half_height, double aspect, double near_plane,
@@ -18,7 +18,7 @@ void kiln_set_projection(kiln_camera *camera, double half_height, double aspect,
         camera->half_height = (float)positive_or(half_height, camera->half_height);
     } else if (half_height > 0) {
         camera->vertical_fov =
-            (float)kiln_clamp(2 * atan(half_height), MIN_VALUE, kiln_radians(179));
+            (float)kiln_clamp(2 * atan(half_height), SMALLEST, kiln_radians(179));
     }
     camera->aspect = (float)positive_or(aspect, 0);
     camera->near_plane = (float)positive_or(near_plane, camera->near_plane);
@@ -29,17 +29,17 @@ void kiln_set_projection(kiln_camera *camera, double half_height, double aspect,
 
 void kiln_set_brightness(kiln_light *light, const double color[3], double intensity)
 {
-    double peak = kiln_clamp(fmax(fmax(color[0], color[1]), color[2]), 1, MAX_VALUE);
+    double peak = kiln_clamp(fmax(fmax(color[0], color[1]), color[2]), 1, LARGEST);
     for (size_t i = 0; i < 3; i++) {
         light->color[i] = kiln_unit_clamp(color[i] / peak);
     }
-    light->intensity = (float)kiln_clamp(intensity * peak, 0, MAX_VALUE);
+    light->intensity = (float)kiln_clamp(intensity * peak, 0, LARGEST);
 }
 
 void kiln_set_cone(kiln_light *light, double inner_angle, double outer_angle)
 {
     const double widest = 1.5707962; /* the last float below a right angle */
-    light->outer_angle = (float)kiln_clamp(outer_angle, MIN_VALUE, widest);
+    light->outer_angle = (float)kiln_clamp(outer_angle, SMALLEST, widest);
     light->inner_angle = (float)kiln_clamp(inner_angle, 0, 0.999 * light->outer_angle);
 }
 

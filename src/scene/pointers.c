@@ -12,9 +12,11 @@ typedef struct pointer_row {
     kiln_pointer_target target;
 } pointer_row;
 
+enum { FLOAT_SIZE = sizeof(float) };
+
 #define FIELD(type, field, low, high)                                                              \
-    .offset = offsetof(type, field), .width = sizeof((type){0}.field) / (sizeof(float)),           \
-    .min = (low), .max = (high)
+    .offset = offsetof(type, field), .width = sizeof((type){0}.field) / FLOAT_SIZE, .min = (low),  \
+    .max = (high)
 #define CAMERA(field) FIELD(kiln_camera, field, FLT_MIN, FLT_MAX)
 #define LIGHT(field, high) FIELD(kiln_light, field, 0, high)
 #define RIGHT_ANGLE 1.5707962F
