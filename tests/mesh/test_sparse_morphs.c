@@ -37,7 +37,7 @@ static kiln_scene *morphed_grid(bool is_sparse, bool with_normals)
             count += 4;
         }
     }
-    kiln_morph morphs[MORPH_COUNT];
+    kiln_morph *morphs = allocate(MORPH_COUNT, sizeof *morphs);
     for (size_t i = 0; i < MORPH_COUNT; i++) {
         morphs[i] = random_morph(&source);
     }
