@@ -10,8 +10,14 @@
 namespace
 {
 
-struct FixedAllocator {
+class FixedAllocator
+{
     void *memory;
+
+  public:
+    explicit FixedAllocator(void *given) : memory(given)
+    {
+    }
 
     void *Realloc(void * /*old*/, size_t /*old_size*/, size_t /*size*/) const
     {
@@ -22,8 +28,14 @@ struct FixedAllocator {
     }
 };
 
-struct Handler : rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler> {
-    kiln_json_builder *builder = nullptr;
+class Handler : public rapidjson::BaseReaderHandler<rapidjson::UTF8<>, Handler>
+{
+    kiln_json_builder *builder;
+
+  public:
+    explicit Handler(kiln_json_builder *given) : builder(given)
+    {
+    }
 
     bool Null() const
     {
@@ -74,8 +86,7 @@ bool kiln_json_events(char *text, size_t size, void *stack, size_t stack_size,
     rapidjson::GenericReader<rapidjson::UTF8<>, rapidjson::UTF8<>, FixedAllocator> reader(
         &allocator, stack_size);
     rapidjson::InsituStringStream stream(text);
-    Handler handler;
-    handler.builder = builder;
+    Handler handler(builder);
     rapidjson::ParseResult result = reader.Parse<flags>(stream, handler);
 
     // RapidJSON takes a zero byte for the end of the text.
