@@ -53,23 +53,23 @@ static inline bool kiln_json_is(const kiln_json *json, kiln_json_type type)
 
 static inline size_t kiln_json_length(const kiln_json *array)
 {
-    return kiln_json_is(array, KILN_JSON_ARRAY) ? array->size : 0;
+    return array && array->type == KILN_JSON_ARRAY ? array->size : 0;
 }
 
 static inline size_t kiln_json_member_count(const kiln_json *object)
 {
-    return kiln_json_is(object, KILN_JSON_OBJECT) ? object->size : 0;
+    return object && object->type == KILN_JSON_OBJECT ? object->size : 0;
 }
 
 static inline const kiln_json *kiln_json_at(const kiln_json *array, size_t index)
 {
-    return index < kiln_json_length(array) ? &array->items[index] : NULL;
+    return array && index < kiln_json_length(array) ? &array->items[index] : NULL;
 }
 
 /* "" for anything but a string. */
 static inline const char *kiln_json_text(const kiln_json *json)
 {
-    return kiln_json_is(json, KILN_JSON_STRING) ? json->text : "";
+    return json && json->type == KILN_JSON_STRING ? json->text : "";
 }
 
 #endif

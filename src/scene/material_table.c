@@ -7,9 +7,11 @@
 #include <math.h>
 #include <string.h>
 
+enum { FLOAT_SIZE = sizeof(float) };
+
 #define FIELD(field)                                                                               \
     .name = #field, .offset = offsetof(kiln_material, field),                                      \
-    .width = sizeof((kiln_material){0}.field) / (sizeof(float))
+    .width = sizeof((kiln_material){0}.field) / FLOAT_SIZE
 #define FRACTION .min = 0, .max = 1
 #define AT_LEAST(value) .min = (value), .max = FLT_MAX
 #define LENGTH AT_LEAST(0), .is_length = true
