@@ -195,7 +195,7 @@ static void add_class(usd_stage *stage, usd_arc *arc, usd_arc_kind kind, const u
     uint32_t id = ++stage->class_count;
     for (usd_arc *at = arc; at && !stage->failed; at = at->parent) {
         usd_arc *added = NULL;
-        if (!has_class(stage, at, kind, at->stack, path)) {
+        if (at == arc || !has_class(stage, at, kind, at->stack, path)) {
             added = add_arc(stage, at, kind, at->stack, path, (usd_time_map){0, 1});
         }
         if (added) {
@@ -259,10 +259,7 @@ static void expand(usd_stage *stage, usd_arc *arc)
     static const struct {
         usd_key key;
         usd_arc_kind kind;
-    } fields[] = {{USD_REFERENCES, USD_ARC_REFERENCE},
-                  {USD_PAYLOADS, USD_ARC_PAYLOAD},
-                  {USD_INHERITS, USD_ARC_INHERIT},
-                  {USD_SPECIALIZES, USD_ARC_SPECIALIZE}};
+    } fields[] = {{USD_INHERITS, USD_ARC_INHERIT}, {USD_REFERENCES, USD_ARC_REFERENCE}, {USD_PAYLOADS, USD_ARC_PAYLOAD}, {USD_SPECIALIZES, USD_ARC_SPECIALIZE}};
     for (usd_arc *at = arc; at && !stage->failed; at = next_arc(at, arc, true)) {
         if (at->expanded_site == at->site) {
             continue;
@@ -431,7 +428,7 @@ static bool is_instance(usd_stage *stage, const usd_prim *prim)
         return false;
     }
     for (const usd_arc *arc = prim->index; arc; arc = next_arc(arc, prim->index, true)) {
-        if (arc->parent && arc->target == arc->parent->site->plain) {
+        if (arc->parent && arc->target == arc->parent->site->plain && (arc->first_child || has_spec(stage, arc))) {
             return true;
         }
     }
