@@ -87,11 +87,12 @@ static bool merge_input(kiln_merge_run *run, const kiln_origin *origin, kiln_sce
     return ok;
 }
 
-/* Without `inputs`, the later scenes are a scene file's `clips`, and give nothing else. */
+/* Without `inputs`, the later scenes are a scene file's `clips`. */
 static bool merge_all(const kiln_origin *origins, const kiln_load_input *inputs, size_t count,
                       kiln_scene **scenes, const kiln_merge_opts *merge, kiln_error *err)
 {
     kiln_merge_run run = kiln_start_merging(scenes[0]);
+    run.places_unmatched_models = !inputs;
     bool ok = !merge || !merge->map_path || kiln_note_file(scenes[0], merge->map_path, true);
     if (!ok) {
         kiln_report_no_memory(merge->map_path, run.arena.budget->limit, err);

@@ -1,6 +1,6 @@
 /* From the options to a shot: its camera, its clip and its frames. */
-#include "base/numbers.h"
 #include "render/framing.h"
+#include "scene/cameras_lights.h"
 #include "scene/runtime.h"
 
 static const double SPIN_SECONDS = 4;
@@ -10,29 +10,6 @@ static const double DEFAULT_FPS = 25;
 enum { MAX_FRAMES = 10000 };
 
 /* By the name of the camera or its node, or by its number from 1. */
-static bool find_camera(kiln_context *ctx, const kiln_scene *scene, const char *name, uint32_t *out)
-{
-    int64_t number = 0;
-    uint32_t count = 0;
-    bool is_number = kiln_word_to_integer(kiln_span_of(name), &number);
-    for (*out = 0; *out < scene->node_count; ++*out) {
-        const kiln_node *node = &scene->nodes[*out];
-        count += node->camera != KILN_NONE;
-        if (node->camera != KILN_NONE &&
-            (!strcmp(node->name, name) || !strcmp(scene->cameras[node->camera].name, name))) {
-            return true;
-        }
-    }
-    *out = is_number && number >= 1 && number <= count
-               ? kiln_camera_node(scene, (uint32_t)number - 1)
-               : KILN_NONE;
-    return *out != KILN_NONE ||
-           kiln_fail(
-               ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
-               "has no camera \"%.200s\"; it has %u, which may be given by name or number from 1",
-               name, count);
-}
-
 static uint32_t first_moving_clip(const kiln_scene *scene)
 {
     for (uint32_t i = 0; i < scene->clip_count; i++) {
@@ -99,7 +76,7 @@ bool kiln_plan_shot(kiln_context *ctx, const kiln_scene *scene, const kiln_rende
     if (kiln_runtime_of(scene) && !opts->rotation && !opts->turntable) {
         out->camera = kiln_camera_node(scene, 0);
     }
-    if (opts->camera && !find_camera(ctx, scene, opts->camera, &out->camera)) {
+    if (opts->camera && !kiln_find_camera_node(ctx, scene, opts->camera, &out->camera)) {
         return false;
     }
     return !(opts->animate || opts->turntable) || plan_frames(ctx, scene, opts, out, duration);

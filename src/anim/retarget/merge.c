@@ -142,6 +142,11 @@ static bool add_clips(kiln_merger *m)
         (moves_camera_or_light(source, is_moved) || has_pointer_tracks_only(source))) {
         return kiln_append_scene(ctx, m->target.scene, source);
     }
+    if (m->run->places_unmatched_models && source->mesh_count) {
+        kiln_warn(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name),
+                  "has no skeleton that fits the model, so it is placed beside it");
+        return kiln_append_scene(ctx, m->target.scene, source);
+    }
     return refuse(m);
 }
 

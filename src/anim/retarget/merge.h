@@ -40,6 +40,9 @@ typedef struct kiln_merge_run {
     kiln_body body;
     kiln_arena body_arena;
     uint32_t body_node_count; /* that the scene had when `body` was found */
+
+    /* Scene files of version 1 allow a whole model among an entity's clips. */
+    bool places_unmatched_models;
 } kiln_merge_run;
 
 typedef struct kiln_merger {

@@ -259,7 +259,10 @@ static void expand(usd_stage *stage, usd_arc *arc)
     static const struct {
         usd_key key;
         usd_arc_kind kind;
-    } fields[] = {{USD_INHERITS, USD_ARC_INHERIT}, {USD_REFERENCES, USD_ARC_REFERENCE}, {USD_PAYLOADS, USD_ARC_PAYLOAD}, {USD_SPECIALIZES, USD_ARC_SPECIALIZE}};
+    } fields[] = {{USD_INHERITS, USD_ARC_INHERIT},
+                  {USD_REFERENCES, USD_ARC_REFERENCE},
+                  {USD_PAYLOADS, USD_ARC_PAYLOAD},
+                  {USD_SPECIALIZES, USD_ARC_SPECIALIZE}};
     for (usd_arc *at = arc; at && !stage->failed; at = next_arc(at, arc, true)) {
         if (at->expanded_site == at->site) {
             continue;
@@ -428,7 +431,8 @@ static bool is_instance(usd_stage *stage, const usd_prim *prim)
         return false;
     }
     for (const usd_arc *arc = prim->index; arc; arc = next_arc(arc, prim->index, true)) {
-        if (arc->parent && arc->target == arc->parent->site->plain && (arc->first_child || has_spec(stage, arc))) {
+        if (arc->parent && arc->target == arc->parent->site->plain &&
+            (arc->first_child || has_spec(stage, arc))) {
             return true;
         }
     }
