@@ -67,7 +67,7 @@ static size_t count_gl_objects(void)
 
 static void put_point(kiln_buffer *json, const char *key, ui_point point)
 {
-    kiln_json_doubles(json, key, (double[]){nearbyint(point.x), nearbyint(point.y)}, 2);
+    kiln_json_doubles(json, key, (double[]){nearbyintf(point.x), nearbyintf(point.y)}, 2);
 }
 
 /* `entity` is KILN_NONE for the document as a whole. */

@@ -32,8 +32,9 @@ bool yaml_finish(yaml_editor *self, kiln_error *err)
 
 bool yaml_refuse(yaml_editor *self, const char *message)
 {
+    kiln_set_error(&self->ctx, KILN_ERROR_INVALID, kiln_in_file(self->ctx.name), "%s", message);
     self->failed = true;
-    return kiln_fail(&self->ctx, KILN_ERROR_INVALID, kiln_in_file(self->ctx.name), "%s", message);
+    return false;
 }
 
 bool yaml_replace_text(yaml_editor *self, const kiln_buffer *text)
@@ -153,7 +154,7 @@ static const tree_node *try_to_own_parent(yaml_editor *self, const yaml_path *pa
     yaml_step step = {0};
     yaml_step next;
     size_t offset = 0;
-    for (path_next(path, &offset, &step); path_next(path, &offset, &next); step = next) {
+    for (path_next(path, &offset, &step); node && path_next(path, &offset, &next); step = next) {
         ptrdiff_t entry = find_entry(node, step);
         if (entry == NO_ENTRY) {
             const tree_node *merged = yaml_child(node, step);

@@ -188,7 +188,7 @@ void draw_outline(viewer *self)
     }
     self->outline.revealed = selection;
     ui_begin_rows(b.rows.count + 1, &first, &end);
-    for (size_t i = first; i < end; i++) {
+    for (size_t i = first; i < end && i <= b.rows.count; i++) {
         if (i ? draw_row(self, &b.rows.items[i - 1]) : draw_scene_row(self)) {
             break;
         }

@@ -30,10 +30,13 @@ const char *usable_file(FcPattern *font)
     FcPatternGetBool(font, FC_COLOR, 0, &has_colors);
     FcPatternGetString(font, FC_FILE, 0, &file);
     const char *path = reinterpret_cast<const char *>(file);
-    const char *dot = path ? strrchr(path, '.') : nullptr;
+    const char *dot = path != nullptr ? strrchr(path, '.') : nullptr;
+    if (dot == nullptr || has_outlines == FcFalse || has_colors != FcFalse) {
+        return nullptr;
+    }
     bool is_known =
-        dot && (!ImStricmp(dot, ".ttf") || !ImStricmp(dot, ".otf") || !ImStricmp(dot, ".ttc"));
-    return is_known && has_outlines && !has_colors ? path : nullptr;
+        ImStricmp(dot, ".ttf") == 0 || ImStricmp(dot, ".otf") == 0 || ImStricmp(dot, ".ttc") == 0;
+    return is_known ? path : nullptr;
 }
 
 /* Adds those of the `wanted` characters that the font has, and removes them from the set. */
@@ -44,17 +47,17 @@ void add_font(FcPattern *font, float size, std::bitset<CHARACTER_COUNT> &wanted,
     FcCharSet *covered = nullptr;
     std::vector<ImWchar> ranges;
     const char *path = usable_file(font);
-    if (!path || FcPatternGetCharSet(font, FC_CHARSET, 0, &covered) != FcResultMatch) {
+    if (path == nullptr || FcPatternGetCharSet(font, FC_CHARSET, 0, &covered) != FcResultMatch) {
         return;
     }
     for (unsigned c = ' '; c < CHARACTER_COUNT; c++) {
-        if (wanted[c] && FcCharSetHasChar(covered, c)) {
+        if (wanted[c] && FcCharSetHasChar(covered, c) != FcFalse) {
             ranges.insert(ranges.end(), 2, static_cast<ImWchar>(c));
         }
     }
     size_t byte_count = 0;
     void *bytes = ranges.empty() ? nullptr : ImFileLoadToMemory(path, "rb", &byte_count);
-    if (!bytes) {
+    if (bytes == nullptr) {
         return;
     }
     for (ImWchar c : ranges) {
@@ -79,16 +82,16 @@ void add_system_fonts(float size, std::vector<std::vector<ImWchar>> &ranges)
     }
     FcPattern *pattern = FcNameParse(reinterpret_cast<const FcChar8 *>("Inter,sans-serif"));
     FcResult result = FcResultNoMatch;
-    if (!pattern) {
+    if (pattern == nullptr) {
         return;
     }
     FcConfigSubstitute(nullptr, pattern, FcMatchPattern);
     FcDefaultSubstitute(pattern);
     FcFontSet *fonts = FcFontSort(nullptr, pattern, FcTrue, nullptr, &result);
-    for (int i = 0; fonts && i < fonts->nfont && wanted.any(); i++) {
+    for (int i = 0; fonts != nullptr && i < fonts->nfont && wanted.any(); i++) {
         add_font(fonts->fonts[i], size, wanted, ranges);
     }
-    if (fonts) {
+    if (fonts != nullptr) {
         FcFontSetDestroy(fonts);
     }
     FcPatternDestroy(pattern);
@@ -100,7 +103,7 @@ void add_system_fonts(float size, std::vector<std::vector<ImWchar>> &ranges)
 
 const char *ui::note_text(const char *text)
 {
-    for (const char *at = text; *at;) {
+    for (const char *at = text; *at != '\0';) {
         unsigned c = 0;
         at += ImMax(ImTextCharFromUtf8(&c, at, nullptr), 1);
         if (c >= FIRST_OPTIONAL && c < CHARACTER_COUNT && !shown[c]) {

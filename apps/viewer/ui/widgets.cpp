@@ -70,9 +70,9 @@ bool take_drop(const ui_row *row, uint32_t *dragged)
         ImGui::EndDragDropSource();
     }
     const ImGuiPayload *payload = nullptr;
-    if (dragged && ImGui::BeginDragDropTarget()) {
+    if (dragged != nullptr && ImGui::BeginDragDropTarget()) {
         payload = ImGui::AcceptDragDropPayload(DRAGGED_ROW);
-        if (payload) {
+        if (payload != nullptr) {
             memcpy(dragged, payload->Data, sizeof *dragged);
         }
         ImGui::EndDragDropTarget();
