@@ -139,11 +139,11 @@ static uint32_t *name_slot(scene_reader *r, kiln_table *names, uint32_t parent, 
 
 static bool index_names(scene_reader *r, kiln_table *names)
 {
-    for (size_t i = 0; i < 2 * r->entity_nodes.count; i++) {
-        const uint32_t node = r->entity_nodes.items[i % r->entity_nodes.count];
+    const size_t count = r->entity_nodes.count;
+    for (size_t i = 0; i < 2 * count; i++) {
+        const uint32_t node = r->entity_nodes.items[i < count ? i : i - count];
         const kiln_node *each = &r->scene->nodes[node];
-        uint32_t *slot =
-            name_slot(r, names, i < r->entity_nodes.count ? each->parent : KILN_NONE, each->name);
+        uint32_t *slot = name_slot(r, names, i < count ? each->parent : KILN_NONE, each->name);
         if (!slot) {
             return false;
         }

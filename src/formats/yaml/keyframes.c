@@ -231,6 +231,9 @@ static bool add_transform_track(animation *a, const curve *c)
 /* `rest` is the value that the track animates. */
 static bool add_pointer_track(animation *a, const curve *c, kiln_pointer_track track, float *rest)
 {
+    if (!c->values.items) {
+        return true;
+    }
     track.width = (uint32_t)c->width;
     track.key_count = (uint32_t)c->times.count;
     track.times = c->times.items;

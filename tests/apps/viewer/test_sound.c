@@ -78,7 +78,7 @@ TEST(a_video_has_its_frames_and_its_music)
         expect_success(run_shell("ffmpeg -v error -i 'file:-a;b.mp4' -f s16le -")).out;
     assert_int_equal(pictures.size, 5 * 32 * 16 * 3);
     assert_true((uint8_t)pictures.data[0] > 240 && (uint8_t)pictures.data[2] < 16);
-    assert_true(sound.size >= 4 * HEARD_FRAMES);
+    assert_true(sound.size >= HEARD_FRAMES * sizeof(int16_t[2]));
     expect_within(loudness((const int16_t *)(const void *)sound.data, 0) / (8000 / sqrt(2)), 1,
                   0.1);
     expect_exit(run_shell("PATH=/nowhere '" MESHKILN_COMMAND "' render a.yaml --size=16 -o b.webm"),
