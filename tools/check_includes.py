@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Fails unless includes point one way: check_includes.py [ROOT]."""
+"""Checks which headers each folder may include: check_includes.py [ROOT]."""
 
 import re
 import sys
@@ -15,6 +15,18 @@ STANDARD_HEADERS = set(
     stdalign stdarg stdatomic stdbool stddef stdint stdio stdlib stdnoreturn string tgmath threads
     time uchar wchar wctype""".split()
 )
+# Headers of the operating system, and standard ones that act on the whole process.
+SYSTEM_HEADER = re.compile(
+    r"(sys/.*|linux/.*|unistd|fcntl|dirent|dlfcn|fnmatch|ftw|glob|locale|malloc|poll|pthread|sched"
+    r"|signal|spawn|threads|windows)\.h"
+)
+SYSTEM_FOLDERS = ("src/base/os/", "apps/common/os/")
+# The private headers that each part of apps may include.
+PRIVATE_HEADERS = {
+    "apps/": ("src/base/",),
+    "apps/render/video": ("src/audio/",),
+    "apps/viewer/": ("src/render/", "src/compose/", "src/audio/", "src/scene/runtime.h"),
+}
 INCLUDE = re.compile(r'\s*#\s*include\s*["<]([^">]+)[">]')
 
 Parts = tuple[str, ...]
@@ -31,16 +43,27 @@ def locate(root: Path, source: Path, name: str) -> Parts:
     return ()
 
 
+def broken_app_rule(source: str, header: str) -> str | None:
+    for folder, allowed in PRIVATE_HEADERS.items():
+        if source.startswith(folder) and header.startswith(("apps/", *allowed)):
+            return None
+    return "this app may include only public headers and src/base"
+
+
 def broken_rule(source: Parts, header: Parts, name: str) -> str | None:
     if source[0] == "include":
         is_standard = not header and name.removesuffix(".h") in STANDARD_HEADERS
         if is_standard or header[:1] == ("include",):
             return None
         return "a public header includes only public and standard headers"
-    if not header or header[0] == "include":
+    if not header:
+        if SYSTEM_HEADER.fullmatch(name) and not "/".join(source).startswith(SYSTEM_FOLDERS):
+            return f"system calls belong in {' or '.join(SYSTEM_FOLDERS)}"
+        return None
+    if header[0] == "include":
         return None
     if source[0] == "apps":
-        return None if header[0] in ("src", "apps") else f"apps may not include {header[0]}"
+        return broken_app_rule("/".join(source), "/".join(header))
     if header[0] != "src":
         return f"src may not include {header[0]}"
     own, other = source[1], header[1]
