@@ -27,7 +27,7 @@ bool move_steered_camera(viewer *self, kiln_vec3 direction, double seconds)
         return false;
     }
     const double speed = kiln_runtime_of(self->world.scene)->environment.travel_speed;
-    const kiln_mover now = steered_kinematics(&self->world, self->scene_camera - 1);
+    const kiln_kinematics now = steered_kinematics(&self->world, self->scene_camera - 1);
     kiln_vec3 move = {direction.x, 0, -direction.z};
     if (now.kind != KILN_ORBIT_YXZ) {
         move = kiln_quat_rotate(kiln_quat_of(self->world.pose->local[now.node].rotation), move);

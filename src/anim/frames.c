@@ -38,9 +38,9 @@ kiln_frames kiln_find_frames(const kiln_clip *clip)
     }
     const uint32_t rates[] = {
         (uint32_t)kiln_clamp(nearbyint(own_rate), 1, MAX_RATE), 30, 24, 25, 60, 50};
-    for (size_t i = 0; !frames.are_keys && i < KILN_COUNT_OF(rates); i++) {
-        frames.are_keys = keys_fit(clip, frames.start, rates[i]);
-        frames.rate = frames.are_keys ? rates[i] : frames.rate;
+    for (size_t i = 0; !frames.fits_keys && i < KILN_COUNT_OF(rates); i++) {
+        frames.fits_keys = keys_fit(clip, frames.start, rates[i]);
+        frames.rate = frames.fits_keys ? rates[i] : frames.rate;
     }
     frames.count = 1 + fmax(ceil((end - frames.start) * frames.rate - SLACK), 0);
     return frames;

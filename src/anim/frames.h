@@ -9,8 +9,8 @@
 typedef struct kiln_frames {
     double start; /* the time of the first key */
     uint32_t rate;
-    double count;  /* a whole number from 1 up, which may be too large for an integer */
-    bool are_keys; /* every key lies on a frame; otherwise the rate is 30 */
+    double count;   /* a whole number from 1 up, which may be too large for an integer */
+    bool fits_keys; /* every key lies on a frame; otherwise the rate is 30 */
 } kiln_frames;
 
 kiln_frames kiln_find_frames(const kiln_clip *clip);

@@ -31,8 +31,8 @@ static bool has_pointer_tracks(const kiln_scene *scene)
     for (uint32_t i = 0; i < scene->clip_count; i++) {
         found |= scene->clips[i].pointer_track_count > 0;
     }
-    for (size_t i = 0; runtime && i < runtime->plays.count; i++) {
-        found |= runtime->plays.items[i].clip.pointer_track_count > 0;
+    for (size_t i = 0; runtime && i < runtime->playbacks.count; i++) {
+        found |= runtime->playbacks.items[i].clip.pointer_track_count > 0;
     }
     return found;
 }
@@ -159,8 +159,8 @@ static void apply_pointer_track(pose_store *store, const kiln_pointer_track *tra
 
 static void apply_runtime(kiln_pose *pose, const kiln_runtime *runtime, double seconds)
 {
-    for (size_t i = 0; i < runtime->plays.count; i++) {
-        const kiln_playback *play = &runtime->plays.items[i];
+    for (size_t i = 0; i < runtime->playbacks.count; i++) {
+        const kiln_playback *play = &runtime->playbacks.items[i];
         for (uint32_t k = 0; k < play->clip.track_count; k++) {
             kiln_track track = play->clip.tracks[k];
             track.node += play->first_node;
@@ -171,10 +171,10 @@ static void apply_runtime(kiln_pose *pose, const kiln_runtime *runtime, double s
                                 kiln_playback_time(play, seconds));
         }
     }
-    for (size_t i = 0; i < runtime->movers.count; i++) {
-        const kiln_mover *mover = &runtime->movers.items[i];
+    for (size_t i = 0; i < runtime->kinematics.count; i++) {
+        const kiln_kinematics *mover = &runtime->kinematics.items[i];
         pose->local[mover->node] =
-            kiln_mover_at(mover, &pose->scene->nodes[mover->node].transform, seconds);
+            kiln_kinematics_at(mover, &pose->scene->nodes[mover->node].transform, seconds);
     }
 }
 

@@ -76,7 +76,7 @@ size_t kiln_merge_key_times(kiln_key_time *key_times, size_t count)
     for (size_t i = 0; i < count; i++) {
         if (kept && key_times[i].time <= key_times[kept - 1].time) {
             key_times[kept - 1].jumps |= key_times[i].jumps;
-            key_times[kept - 1].bends |= key_times[i].bends;
+            key_times[kept - 1].is_curved |= key_times[i].is_curved;
         } else {
             key_times[kept++] = key_times[i];
         }
@@ -206,7 +206,7 @@ static bool collect_keys(sampler *s)
         s->is_very_long =
             i && (key_time->time - key_time[-1].time) * s->motion->frame_rate > MAX_EXACT_FRAMES;
         bool is_linear = s->motion->linear_properties >> s->current.which & 1;
-        if (i && key_time[-1].bends && !is_linear &&
+        if (i && key_time[-1].is_curved && !is_linear &&
             !refine(s, key_time[-1].time, row_at(s, i - 1, false), key_time->time, before, 0)) {
             return false;
         }
@@ -344,7 +344,7 @@ static bool add_tracks(sampler *s, kiln_clip_span span)
         bool constant = is_constant(s);
         bool is_required = chosen || (i + 1 == count && !has_moved);
         if ((!constant || is_required || !is_at_rest(s)) &&
-            !store_track(s, span, constant && !(is_required && s->motion->keeps_still_keys))) {
+            !store_track(s, span, constant && !(is_required && s->motion->keeps_constant_keys))) {
             return false;
         }
         has_moved = has_moved || !constant;

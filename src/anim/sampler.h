@@ -10,8 +10,8 @@
 /* A time at which one of the source's curves has a key. */
 typedef struct kiln_key_time {
     double time;
-    bool jumps; /* a value may change at once here */
-    bool bends; /* from here to the next key time, linear tracks may not follow the motion */
+    bool jumps;     /* a value may change at once here */
+    bool is_curved; /* from here to the next key time, linear tracks may not follow the motion */
 } kiln_key_time;
 
 /* A transform is evaluated as translation, rotation and scale in one row. */
@@ -21,7 +21,7 @@ typedef struct kiln_motion {
     uint32_t node;
     bool is_morph;       /* gives the node's morph weights, not its transform */
     uint32_t properties; /* a bit for each one that gets a track in any case; 0: those that move */
-    bool keeps_still_keys; /* keep every key's time even if nothing moves */
+    bool keeps_constant_keys; /* keep every key's time even if nothing moves */
 
     /* With `before`, gives the value that is approached from earlier times. */
     void (*evaluate)(void *source, double time, bool before, double *values);

@@ -147,7 +147,8 @@ bool kiln_pose_vertices_from(const kiln_pose *pose, uint32_t node, const double 
     return true;
 }
 
-bool kiln_check_placed(kiln_context *ctx, const kiln_node *node, const float *values, size_t count)
+bool kiln_check_float_range(kiln_context *ctx, const kiln_node *node, const float *values,
+                            size_t count)
 {
     for (size_t i = 0; i < count; i++) {
         if (!isfinite(values[i])) {

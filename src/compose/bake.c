@@ -19,7 +19,7 @@ typedef struct baker {
     kiln_scene *scene;
     double duration;
     uint32_t clip;
-    const kiln_mover *mover;
+    const kiln_kinematics *mover;
     uint64_t stored_size;
     double generated; /* bytes, for the expansion limit */
     kiln_table animated_pointers;
@@ -34,7 +34,7 @@ static void evaluate_kinematics(void *source, double time, bool before, double *
     (void)before;
     const baker *b = source;
     const kiln_transform *rest = &b->scene->nodes[b->mover->node].transform;
-    kiln_transform now = kiln_mover_at(b->mover, rest, time);
+    kiln_transform now = kiln_kinematics_at(b->mover, rest, time);
     memcpy(now.scale, rest->scale, sizeof now.scale);
     kiln_transform_to_row(&now, values);
 }
@@ -53,13 +53,13 @@ static bool check_key_count(baker *b, double keys, size_t width)
            kiln_check_key_limit(b->ctx, b->scene, (size_t)kiln_clamp(keys, 0, UINT32_MAX + 1.0));
 }
 
-static double count_steps(const baker *b, const kiln_mover *mover)
+static double count_steps(const baker *b, const kiln_kinematics *mover)
 {
     double rate = fabs(mover->spin.x) + fabs(mover->spin.y) + fabs(mover->spin.z);
     return fmax(ceil(rate * b->duration / MAX_DEGREES_PER_KEY), 1);
 }
 
-static bool bake_kinematics(baker *b, const kiln_mover *mover)
+static bool bake_kinematics(baker *b, const kiln_kinematics *mover)
 {
     double rate = kiln_length(mover->spin);
     double steps = count_steps(b, mover);
@@ -68,7 +68,8 @@ static bool bake_kinematics(baker *b, const kiln_mover *mover)
     }
     b->key_times.count = 0;
     for (size_t i = 0; i <= (size_t)steps; i++) {
-        const kiln_key_time key_time = {.time = b->duration * (double)i / steps, .bends = rate > 0};
+        const kiln_key_time key_time = {.time = b->duration * (double)i / steps,
+                                        .is_curved = rate > 0};
         if (!KILN_APPEND(&b->ctx->scratch, &b->key_times, key_time)) {
             return false;
         }
@@ -152,7 +153,7 @@ static bool bake_track(baker *b, const kiln_playback *play, kiln_track track)
 static float gltf_intensity(const baker *b, uint32_t light, float intensity)
 {
     bool is_sun = b->scene->lights[light].kind == KILN_LIGHT_DIRECTIONAL;
-    double spread = is_sun ? 1 : kiln_square_term(kiln_attenuation_of(b->scene, light));
+    double spread = is_sun ? 1 : kiln_quadratic_attenuation(kiln_attenuation_of(b->scene, light));
     return (float)fmin(intensity * KILN_PI / spread, 1e18);
 }
 
@@ -232,15 +233,16 @@ static bool bake_motion(baker *b, const kiln_runtime *runtime)
 {
     /* Spins are slow to sample, so all are counted before the first is baked. */
     bool ok = b->clip != KILN_NONE;
-    for (size_t i = 0; ok && i < runtime->movers.count; i++) {
-        ok = check_key_count(b, count_steps(b, &runtime->movers.items[i]), KILN_TRANSFORM_WIDTH);
+    for (size_t i = 0; ok && i < runtime->kinematics.count; i++) {
+        ok =
+            check_key_count(b, count_steps(b, &runtime->kinematics.items[i]), KILN_TRANSFORM_WIDTH);
     }
     ok = ok && bake_aims(b, runtime);
-    for (size_t i = 0; ok && i < runtime->movers.count; i++) {
-        ok = bake_kinematics(b, &runtime->movers.items[i]);
+    for (size_t i = 0; ok && i < runtime->kinematics.count; i++) {
+        ok = bake_kinematics(b, &runtime->kinematics.items[i]);
     }
-    for (size_t i = 0; ok && i < runtime->plays.count; i++) {
-        const kiln_playback *play = &runtime->plays.items[i];
+    for (size_t i = 0; ok && i < runtime->playbacks.count; i++) {
+        const kiln_playback *play = &runtime->playbacks.items[i];
         for (uint32_t k = 0; ok && k < play->clip.track_count; k++) {
             ok = bake_track(b, play, play->clip.tracks[k]);
         }

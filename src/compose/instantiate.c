@@ -74,8 +74,9 @@ static bool is_lone_mesh(const kiln_scene *model)
     if (model->node_count != 1 || model->clip_count || model->skin_count || model->nodes->hidden) {
         return false;
     }
-    if (runtime && (runtime->duration > 0 || runtime->plays.count || runtime->movers.count ||
-                    runtime->sounds.count || model->camera_count || model->light_count)) {
+    if (runtime &&
+        (runtime->duration > 0 || runtime->playbacks.count || runtime->kinematics.count ||
+         runtime->sounds.count || model->camera_count || model->light_count)) {
         return false;
     }
     kiln_matrix matrix = kiln_matrix_of_transform(&model->nodes->transform);

@@ -71,7 +71,8 @@ static bool check_nesting(const kiln_reader *reader, kiln_model_request request)
 {
     size_t depth = 0;
     for (const kiln_origin *outer = reader->origin; outer; outer = outer->outer, depth++) {
-        const char *path = outer->path || outer->outer ? outer->path : outer->parts->document.path;
+        const char *path =
+            outer->path || outer->outer ? outer->path : outer->model_cache->document.path;
         for (size_t i = 0; path && i < request.count; i++) {
             if (kiln_fs_same_file(reader->opts->files, path, request.paths[i])) {
                 return kiln_fail(reader->ctx, KILN_ERROR_MALFORMED, request.place,
@@ -89,7 +90,7 @@ static kiln_scene *read_model(const kiln_reader *reader, kiln_model_request requ
                               kiln_error *err)
 {
     kiln_context *ctx = reader->ctx;
-    kiln_model_cache *cache = reader->origin->parts;
+    kiln_model_cache *cache = reader->origin->model_cache;
     kiln_load_opts opts = {.texture_paths = reader->opts->texture_paths,
                            .texture_path_count = reader->opts->texture_path_count,
                            .confine = reader->opts->confine,
@@ -121,9 +122,9 @@ static kiln_scene *read_model(const kiln_reader *reader, kiln_model_request requ
     for (size_t i = 0; origins && i < request.count; i++) {
         origins[i] = (kiln_origin){.name = request.paths[i],
                                    .path = request.paths[i],
-                                   .is_shown = i == 0,
-                                   .is_bare = request.is_bare,
-                                   .parts = i ? NULL : cache,
+                                   .keep_runtime = i == 0,
+                                   .names_materials_only = request.names_materials_only,
+                                   .model_cache = i ? NULL : cache,
                                    .outer = reader->origin};
     }
     return origins && scenes ? reader->load_nested(origins, request.count, &opts, scenes, err)
@@ -132,11 +133,11 @@ static kiln_scene *read_model(const kiln_reader *reader, kiln_model_request requ
 
 static uint32_t find_entry(const kiln_reader *reader, kiln_model_request request)
 {
-    kiln_model_cache *cache = reader->origin->parts;
+    kiln_model_cache *cache = reader->origin->model_cache;
     kiln_buffer key = {.arena = &reader->ctx->scratch};
     cache->budget.limit = SIZE_MAX;
     cache->arena.budget = &cache->budget;
-    kiln_put_char(&key, (char)request.is_bare);
+    kiln_put_char(&key, (char)request.names_materials_only);
     kiln_put_char(&key, (char)(request.opts != NULL));
     for (size_t i = 0; i < request.count; i++) {
         kiln_put_bytes(&key, request.paths[i], strlen(request.paths[i]) + 1);
@@ -163,7 +164,7 @@ static bool report_failure(kiln_reader *reader, kiln_model_request request, cons
                     "an error model stands in, because %.500s", err->message);
     bool ok = true;
     for (size_t i = 0; ok && i < request.count; i++) {
-        ok = kiln_note_file(reader->scene, request.paths[i], true);
+        ok = kiln_add_file_use(reader->scene, request.paths[i], true);
     }
     return ok;
 }
@@ -171,7 +172,7 @@ static bool report_failure(kiln_reader *reader, kiln_model_request request, cons
 bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, const kiln_scene **out,
                             const kiln_error **cause)
 {
-    kiln_model_cache *cache = reader->origin->parts;
+    kiln_model_cache *cache = reader->origin->model_cache;
     uint32_t index = check_nesting(reader, request) ? find_entry(reader, request) : KILN_NONE;
     *out = NULL;
     if (index == KILN_NONE) {

@@ -43,7 +43,7 @@ typedef struct kiln_model_request {
     const char *const *paths; /* a model, then its clips */
     size_t count;
     const kiln_load_opts *opts; /* for units, axes and hidden nodes; NULL: the defaults */
-    bool is_bare;               /* as in kiln_origin */
+    bool names_materials_only;  /* as in kiln_origin */
     uint32_t depth;             /* of the entity that names the model */
     kiln_place place;
 } kiln_model_request;

@@ -32,7 +32,7 @@ static bool find_file(kiln_includer *self, kiln_place place, kiln_span argument,
     }
     /* The viewer loads the file once it appears. */
     const char *wanted = kiln_format_text(scratch, "%s%s", folder, written);
-    return wanted && (!self->files || kiln_note_file(self->files->scene, wanted, false)) &&
+    return wanted && (!self->files || kiln_add_file_use(self->files->scene, wanted, false)) &&
            kiln_fail(self->ctx, KILN_ERROR_IO, place, "there is no file \"%.200s\" to include",
                      written);
 }

@@ -64,7 +64,7 @@ static bool open_input(kiln_reader *reader, kiln_origin from, const kiln_load_op
     if (!kiln_span_trim(reader->bytes).size) {
         return kiln_fail(ctx, KILN_ERROR_FORMAT, kiln_in_file(ctx->name), "the file is empty");
     }
-    return !from.path || kiln_note_file(reader->scene, from.path, true);
+    return !from.path || kiln_add_file_use(reader->scene, from.path, true);
 }
 
 /* The keywords that tell formats apart are ASCII, so for UTF-16 every other byte will do. */
@@ -170,8 +170,8 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
     if (!entry->read(reader) || !kiln_apply_variants(reader, entry->has_variant_sets)) {
         return false;
     }
-    if (!kiln_finish_textures(&reader->external_files, opts, from.has_company) ||
-        !adjust(ctx, scene, opts, from.is_shown) ||
+    if (!kiln_finish_textures(&reader->external_files, opts, from.one_of_several) ||
+        !adjust(ctx, scene, opts, from.keep_runtime) ||
         !kiln_check_scene(ctx, scene, KILN_ERROR_MALFORMED)) {
         return false;
     }
@@ -194,12 +194,12 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
 {
     kiln_load_opts own_opts = opts ? *opts : (kiln_load_opts){0};
     opts = &own_opts;
-    from.is_shown |= opts->keep_runtime;
-    from.has_company |= opts->one_of_several;
-    from.parts = from.parts ? from.parts : opts->model_cache;
+    from.keep_runtime |= opts->keep_runtime;
+    from.one_of_several |= opts->one_of_several;
+    from.model_cache = from.model_cache ? from.model_cache : opts->model_cache;
 
     /* Several files load in parallel, and the cache has no lock. */
-    own_opts.folder_cache = from.has_company ? NULL : opts->folder_cache;
+    own_opts.folder_cache = from.one_of_several ? NULL : opts->folder_cache;
     const char *name = opts->name ? opts->name : from.name;
     kiln_scene *scene = kiln_scene_create(&opts->limits);
     if (!scene) {
@@ -214,14 +214,14 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
     ctx.encoding = opts->encoding;
     scene->store->keeps_sparse_morphs = opts->sparse_morphs;
     kiln_model_cache own_cache = {0};
-    from.parts = from.parts ? from.parts : &own_cache;
+    from.model_cache = from.model_cache ? from.model_cache : &own_cache;
     kiln_reader reader = {
         .ctx = &ctx,
         .scene = scene,
         .origin = &from,
         .opts = opts,
         .load_nested = load_nested,
-        .is_alone = !from.has_company,
+        .is_alone = !from.one_of_several,
         .keeps_times = opts->keep_times,
         .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals || opts->tangents},
     };

@@ -20,7 +20,7 @@ static void load_task(void *shared, size_t index)
     const load_job *job = shared;
     kiln_load_opts opts = job->opts;
     kiln_origin origin = job->origins[index];
-    origin.has_company = true;
+    origin.one_of_several = true;
     opts.jobs = index ? 1 : opts.jobs;
     opts.folder = origin.stream && !opts.folder ? "" : opts.folder;
     job->scenes[index] = kiln_load_origin(origin, &opts, &job->errors[index]);
@@ -93,7 +93,7 @@ static bool merge_all(const kiln_origin *origins, const kiln_load_input *inputs,
 {
     kiln_merge_run run = kiln_start_merging(scenes[0]);
     run.places_unmatched_models = !inputs;
-    bool ok = !merge || !merge->map_path || kiln_note_file(scenes[0], merge->map_path, true);
+    bool ok = !merge || !merge->map_path || kiln_add_file_use(scenes[0], merge->map_path, true);
     if (!ok) {
         kiln_report_no_memory(merge->map_path, run.arena.budget->limit, err);
     }
@@ -142,7 +142,7 @@ static kiln_origin *origins_of(const kiln_load_input *inputs, size_t count, kiln
         origins[i] = (kiln_origin){.name = name_of(input),
                                    .path = input->path,
                                    .stream = input->stream,
-                                   .is_shown = input->keep_runtime};
+                                   .keep_runtime = input->keep_runtime};
         if (!input->path && !input->stream) {
             origins[i].memory = (kiln_span){input->size ? input->data : "", input->size};
         }

@@ -1,4 +1,4 @@
-#include "io/image_recipe.h"
+#include "io/derived_image.h"
 
 #include "image/maps.h"
 #include "scene/material.h"
@@ -11,13 +11,13 @@ static double pixel_count(const kiln_image *image)
 
 /* As wide as the widest part and as tall as the tallest, unless that is much larger than every
  * part, as with one wide and one tall image. */
-static kiln_image packed_size(const kiln_image *images, const kiln_image_recipe *recipe)
+static kiln_image packed_size(const kiln_image *images, const kiln_derivation *derivation)
 {
     enum { MAX_GROWTH = 4 };
-    kiln_image around = {.name = images[recipe->image].name, .width = 1, .height = 1};
+    kiln_image around = {.name = images[derivation->image].name, .width = 1, .height = 1};
     kiln_image largest = around;
     for (size_t i = 0; i < 4; i++) {
-        uint32_t image = recipe->channels[i].image;
+        uint32_t image = derivation->channels[i].image;
         if (image != KILN_NONE && kiln_image_can_be_whole(&images[image])) {
             const kiln_image *part = &images[image];
             around.width = part->width > around.width ? part->width : around.width;
@@ -28,10 +28,10 @@ static kiln_image packed_size(const kiln_image *images, const kiln_image_recipe 
     return pixel_count(&around) > MAX_GROWTH * pixel_count(&largest) ? largest : around;
 }
 
-static bool pack(kiln_context *ctx, const kiln_image *images, const kiln_image_recipe *recipe,
+static bool pack(kiln_context *ctx, const kiln_image *images, const kiln_derivation *derivation,
                  kiln_pixels *out)
 {
-    kiln_image largest = packed_size(images, recipe);
+    kiln_image largest = packed_size(images, derivation);
     kiln_pixels source = {0};
     if (!kiln_check_pixel_limit(ctx, &largest) ||
         !kiln_pixels_create(&ctx->scratch, largest.width, largest.height, out)) {
@@ -39,7 +39,7 @@ static bool pack(kiln_context *ctx, const kiln_image *images, const kiln_image_r
     }
     memset(out->rgba, UINT8_MAX, 4 * kiln_pixel_count(out));
     for (size_t i = 0; i < 4; i++) {
-        const kiln_channel_source *part = &recipe->channels[i];
+        const kiln_channel_source *part = &derivation->channels[i];
         if (!i || part->image != part[-1].image) {
             kiln_pixels_release(&ctx->scratch, &source);
             if (part->image != KILN_NONE &&
@@ -92,7 +92,7 @@ static kiln_texture shared_mapping(kiln_context *ctx, const kiln_material *mater
 }
 
 static kiln_texture plan_base_color(kiln_context *ctx, const kiln_scene *scene,
-                                    const kiln_material *material, kiln_image_recipe *recipe)
+                                    const kiln_material *material, kiln_derivation *derivation)
 {
     kiln_texture color = found_map(scene, material, KILN_MAP_BASE_COLOR);
     kiln_texture opacity = found_map(scene, material, KILN_MAP_OPACITY);
@@ -101,18 +101,18 @@ static kiln_texture plan_base_color(kiln_context *ctx, const kiln_scene *scene,
     if (opacity.image == KILN_NONE || is_own_alpha) {
         return color;
     }
-    *recipe = (kiln_image_recipe){KILN_RECIPE_PACKED,
-                                  0,
-                                  {{color.image, KILN_CHANNEL_RED, 0},
-                                   {color.image, KILN_CHANNEL_GREEN, 0},
-                                   {color.image, KILN_CHANNEL_BLUE, 0},
-                                   channel_source_of(&opacity)}};
+    *derivation = (kiln_derivation){KILN_DERIVATION_PACKED,
+                                    0,
+                                    {{color.image, KILN_CHANNEL_RED, 0},
+                                     {color.image, KILN_CHANNEL_GREEN, 0},
+                                     {color.image, KILN_CHANNEL_BLUE, 0},
+                                     channel_source_of(&opacity)}};
     return shared_mapping(ctx, material, &color, &opacity);
 }
 
 static kiln_texture plan_metallic_roughness(kiln_context *ctx, const kiln_scene *scene,
                                             const kiln_material *material,
-                                            kiln_image_recipe *recipe)
+                                            kiln_derivation *derivation)
 {
     const kiln_channel_source white = {KILN_NONE, 0, 0};
     kiln_texture roughness = found_map(scene, material, KILN_MAP_ROUGHNESS);
@@ -124,8 +124,8 @@ static kiln_texture plan_metallic_roughness(kiln_context *ctx, const kiln_scene 
                                                       (is_plain(&metallic, KILN_CHANNEL_BLUE) ||
                                                        is_plain(&metallic, KILN_CHANNEL_AUTO));
     if (!has_green || !has_blue) {
-        *recipe = (kiln_image_recipe){
-            KILN_RECIPE_PACKED,
+        *derivation = (kiln_derivation){
+            KILN_DERIVATION_PACKED,
             0,
             {white, channel_source_of(&roughness), channel_source_of(&metallic), white}};
     }
@@ -134,7 +134,7 @@ static kiln_texture plan_metallic_roughness(kiln_context *ctx, const kiln_scene 
 
 /* A name that says "normal" saves decoding the image to find out. */
 static kiln_texture plan_normal(const kiln_scene *scene, const kiln_material *material,
-                                kiln_image_recipe *recipe)
+                                kiln_derivation *derivation)
 {
     if (kiln_has_image(scene, material, KILN_MAP_NORMAL)) {
         return material->maps[KILN_MAP_NORMAL];
@@ -143,43 +143,43 @@ static kiln_texture plan_normal(const kiln_scene *scene, const kiln_material *ma
     const char *name = bump.image == KILN_NONE ? "" : scene->images[bump.image].name;
     bool says_normal = kiln_span_find(kiln_span_of(name), "normal") ||
                        kiln_span_find(kiln_span_of(name), "Normal");
-    recipe->kind = says_normal ? KILN_RECIPE_UNCHANGED : KILN_RECIPE_FROM_BUMP;
+    derivation->kind = says_normal ? KILN_DERIVATION_UNCHANGED : KILN_DERIVATION_FROM_BUMP;
     return bump;
 }
 
 /* A grey image already has its value in red, green and blue. */
 static void plan_single_channel(const kiln_texture *map, kiln_channel wanted,
-                                kiln_image_recipe *recipe)
+                                kiln_derivation *derivation)
 {
     if (!wanted || map->image == KILN_NONE || is_plain(map, wanted) ||
         (is_plain(map, KILN_CHANNEL_AUTO) && wanted != KILN_CHANNEL_ALPHA)) {
         return;
     }
-    recipe->kind = KILN_RECIPE_PACKED;
+    derivation->kind = KILN_DERIVATION_PACKED;
     for (size_t i = 0; i < 4; i++) {
         bool is_wanted = (i == 3) == (wanted == KILN_CHANNEL_ALPHA);
-        recipe->channels[i] =
+        derivation->channels[i] =
             is_wanted ? channel_source_of(map) : (kiln_channel_source){KILN_NONE, 0, 0};
     }
 }
 
 void kiln_plan_gltf_slot(kiln_context *ctx, const kiln_scene *scene, const kiln_material *material,
-                         uint32_t slot, kiln_texture *texture, kiln_image_recipe *recipe)
+                         uint32_t slot, kiln_texture *texture, kiln_derivation *derivation)
 {
-    *recipe = (kiln_image_recipe){.kind = KILN_RECIPE_UNCHANGED};
+    *derivation = (kiln_derivation){.kind = KILN_DERIVATION_UNCHANGED};
     if (slot == KILN_MAP_BASE_COLOR) {
-        *texture = plan_base_color(ctx, scene, material, recipe);
+        *texture = plan_base_color(ctx, scene, material, derivation);
     } else if (slot == KILN_MAP_ROUGHNESS) {
-        *texture = plan_metallic_roughness(ctx, scene, material, recipe);
+        *texture = plan_metallic_roughness(ctx, scene, material, derivation);
     } else if (slot == KILN_MAP_NORMAL) {
-        *texture = plan_normal(scene, material, recipe);
+        *texture = plan_normal(scene, material, derivation);
     } else if (slot == KILN_MAP_METALLIC || slot == KILN_MAP_OPACITY || slot == KILN_MAP_BUMP) {
         *texture = kiln_texture_default();
     } else {
         *texture = found_map(scene, material, slot);
-        plan_single_channel(texture, kiln_texture_slots[slot].gltf_channel, recipe);
+        plan_single_channel(texture, kiln_texture_slots[slot].gltf_channel, derivation);
     }
-    recipe->image = texture->image;
+    derivation->image = texture->image;
 }
 
 static bool convert_bump(kiln_context *ctx, const kiln_image *image, kiln_pixels *out,
@@ -202,13 +202,13 @@ static bool convert_bump(kiln_context *ctx, const kiln_image *image, kiln_pixels
     return true;
 }
 
-bool kiln_run_image_recipe(kiln_context *ctx, const kiln_scene *scene,
-                           const kiln_image_recipe *recipe, kiln_pixels *out, bool *is_unchanged)
+bool kiln_derive_image(kiln_context *ctx, const kiln_scene *scene,
+                       const kiln_derivation *derivation, kiln_pixels *out, bool *is_unchanged)
 {
     *out = (kiln_pixels){0};
-    *is_unchanged = recipe->kind == KILN_RECIPE_UNCHANGED;
-    if (recipe->kind == KILN_RECIPE_FROM_BUMP) {
-        return convert_bump(ctx, &scene->images[recipe->image], out, is_unchanged);
+    *is_unchanged = derivation->kind == KILN_DERIVATION_UNCHANGED;
+    if (derivation->kind == KILN_DERIVATION_FROM_BUMP) {
+        return convert_bump(ctx, &scene->images[derivation->image], out, is_unchanged);
     }
-    return *is_unchanged || pack(ctx, scene->images, recipe, out);
+    return *is_unchanged || pack(ctx, scene->images, derivation, out);
 }

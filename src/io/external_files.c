@@ -90,7 +90,7 @@ static bool note_once(kiln_external_files *files, const char *path, bool found)
     uint32_t *noted = kiln_table_at(&files->ctx->scratch, &files->noted_files, kiln_span_of(path));
     if (noted && *noted == KILN_NONE) {
         *noted = 0;
-        return kiln_note_file(files->scene, path, found);
+        return kiln_add_file_use(files->scene, path, found);
     }
     return noted != NULL;
 }

@@ -123,9 +123,9 @@ bool kiln_place_instance(kiln_flattener *flat, size_t instance)
     flat->is_mirrored = kiln_pose_is_mirrored(flat->pose, node);
     float origin[3];
     kiln_vec3_store_floats(kiln_vec3_of(flat->origin), origin);
-    return kiln_check_placed(ctx, &flat->writer->scene->nodes[node], origin, 3) &&
+    return kiln_check_float_range(ctx, &flat->writer->scene->nodes[node], origin, 3) &&
            kiln_pose_vertices_from(flat->pose, node, flat->origin, positions, normals) &&
-           kiln_check_placed(ctx, &flat->writer->scene->nodes[node], positions, float_count);
+           kiln_check_float_range(ctx, &flat->writer->scene->nodes[node], positions, float_count);
 }
 
 void kiln_warn_left_out(const kiln_flattener *flat, const char *what, size_t count)

@@ -28,11 +28,6 @@ const char *const kiln_nearby_folders[] = {
 };
 const size_t kiln_nearby_folder_count = KILN_COUNT_OF(kiln_nearby_folders);
 
-const char *kiln_as_folder(kiln_arena *arena, kiln_span path)
-{
-    return kiln_path_as_folder(arena, path);
-}
-
 bool kiln_path_search_start(kiln_path_search *search, kiln_arena *arena, const char *model_path,
                             const kiln_load_opts *opts)
 {

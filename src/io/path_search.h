@@ -70,7 +70,4 @@ const char *kiln_resolve_folder(kiln_path_search *search, const char *folder,
 const kiln_folder_tree *kiln_files_below(kiln_path_search *search, const char *root,
                                          uint32_t max_depth);
 
-/* Returns `path` with a slash after it, unless it is empty or has one; or NULL without memory. */
-const char *kiln_as_folder(kiln_arena *arena, kiln_span path);
-
 #endif

@@ -16,12 +16,13 @@ typedef struct kiln_origin {
     const char *path;
     FILE *stream;
     kiln_span memory;
-    bool has_company; /* other inputs are given with it */
-    bool is_shown;    /* a scene file keeps its runtime, which only the renderer understands */
-    bool is_bare;     /* an Overkill model only names its materials, as "MATERIAL.SHADER" */
+    bool one_of_several; /* other inputs are given with it */
+    bool keep_runtime;   /* a scene file keeps its runtime, which only the renderer understands */
+    bool
+        names_materials_only; /* an Overkill model only names its materials, as "MATERIAL.SHADER" */
 
-    struct kiln_model_cache *parts;  /* keeps a scene's models between loads; may be NULL */
-    const struct kiln_origin *outer; /* the scene that names it; may be NULL */
+    struct kiln_model_cache *model_cache; /* keeps a scene's models between loads; may be NULL */
+    const struct kiln_origin *outer;      /* the scene that names it; may be NULL */
 } kiln_origin;
 
 /* A reader fills the scene in the file's own units and axes, and sets `source_space` to them. */

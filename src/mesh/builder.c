@@ -32,7 +32,7 @@ static size_t indices_of_ring(kiln_topology topology, size_t size, bool is_hole)
 
 /* Measures the longest slice that starts at ring `first`, which must be long enough and
  * not a hole. */
-static void measure_slice(const kiln_run *run, size_t first, kiln_slice *slice)
+static void measure_slice(const kiln_face_run *run, size_t first, kiln_slice *slice)
 {
     kiln_topology topology = slice->part->topology;
     size_t count = 0;
@@ -61,7 +61,7 @@ static void measure_slice(const kiln_run *run, size_t first, kiln_slice *slice)
     slice->run.ring_count = count;
 }
 
-static bool slice_run(build_job *job, const kiln_primitive_desc *part, const kiln_run *run)
+static bool slice_run(build_job *job, const kiln_primitive_desc *part, const kiln_face_run *run)
 {
     const uint32_t *corners = run->corners;
     for (size_t ring = 0; ring < run->ring_count;) {

@@ -13,21 +13,21 @@
 #define KILN_SHADE_FLAT 0U
 #define KILN_SHADE_BY_ANGLE KILN_NONE /* the file does not say */
 
-typedef struct kiln_source {
+typedef struct kiln_attribute_source {
     const float *values; /* NULL if there is no such attribute */
     uint32_t stride;     /* floats from one element to the next */
     uint32_t slot;       /* which of a corner's indices selects the element; it may be KILN_NONE */
-} kiln_source;
+} kiln_attribute_source;
 
 /* Consecutive polygons, polylines or points. A ring is a list of corners, and one that is too
  * short for its topology is left out. */
-typedef struct kiln_run {
+typedef struct kiln_face_run {
     const uint32_t *corners; /* `slot_count` indices each */
     const uint32_t *sizes;   /* corners of each ring; NULL if all have `ring_size` */
     uint32_t ring_size;
     size_t ring_count;
     uint32_t shading;
-} kiln_run;
+} kiln_face_run;
 
 /* A part of the mesh description, which becomes one primitive. */
 typedef struct kiln_primitive_desc {
@@ -35,13 +35,14 @@ typedef struct kiln_primitive_desc {
     uint32_t material;
     uint32_t slot_count;
     uint32_t position_slot;
-    kiln_source normals;
-    kiln_source tangents; /* kept only with normals and bitangents, which give their sign */
-    kiln_source bitangents;
-    kiln_source colors;
+    kiln_attribute_source normals;
+    kiln_attribute_source
+        tangents; /* kept only with normals and bitangents, which give their sign */
+    kiln_attribute_source bitangents;
+    kiln_attribute_source colors;
     bool colors_have_alpha;
-    kiln_source uvs[KILN_MAX_UV_SETS];
-    const kiln_run *runs;
+    kiln_attribute_source uvs[KILN_MAX_UV_SETS];
+    const kiln_face_run *runs;
     size_t run_count;
 } kiln_primitive_desc;
 
@@ -57,8 +58,9 @@ typedef struct kiln_mesh_desc {
     kiln_influence_table influences; /* width 0 without a skin */
     const kiln_morph *morphs;        /* with their deltas by position, and names in the scene */
     uint32_t morph_count;
-    bool splits_quads_short; /* along the shorter diagonal, as Maya does; otherwise the first */
-    bool uvs_point_up;       /* (0, 0) is the image's bottom left */
+    bool
+        splits_shorter_diagonal; /* along the shorter diagonal, as Maya does; otherwise the first */
+    bool uvs_point_up;           /* (0, 0) is the image's bottom left */
     bool keeps_vertex_order; /* with one index per corner; costs a pass over all positions per part
                               */
 
@@ -85,19 +87,20 @@ bool kiln_build_mesh(kiln_builder *builder, const kiln_mesh_desc *desc, uint32_t
 extern const float kiln_absent_values[4];
 
 /* Zeros for an attribute that the corner lacks. */
-static inline const float *kiln_source_at(const kiln_source *source, const uint32_t *corner)
+static inline const float *kiln_attribute_source_at(const kiln_attribute_source *source,
+                                                    const uint32_t *corner)
 {
     uint32_t index = source->values ? corner[source->slot] : KILN_NONE;
     return index == KILN_NONE ? kiln_absent_values
                               : source->values + (size_t)index * source->stride;
 }
 
-static inline uint32_t kiln_ring_size(const kiln_run *run, size_t ring)
+static inline uint32_t kiln_ring_size(const kiln_face_run *run, size_t ring)
 {
     return run->sizes ? run->sizes[ring] & ~KILN_HOLE : run->ring_size;
 }
 
-static inline bool kiln_ring_is_hole(const kiln_run *run, size_t ring)
+static inline bool kiln_ring_is_hole(const kiln_face_run *run, size_t ring)
 {
     return run->sizes && ring < run->ring_count && (run->sizes[ring] & KILN_HOLE);
 }

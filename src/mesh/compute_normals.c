@@ -37,7 +37,7 @@ static const kiln_primitive_desc *shade_primitives(kiln_arena *arena, const kiln
 {
     const uint32_t *corners = index_by_position(arena, mesh);
     kiln_primitive_desc *parts = kiln_alloc(arena, mesh->primitive_count, sizeof *parts);
-    kiln_run *runs = kiln_alloc(arena, mesh->primitive_count, sizeof *runs);
+    kiln_face_run *runs = kiln_alloc(arena, mesh->primitive_count, sizeof *runs);
     kiln_builder builder = {.by_position = kiln_alloc(arena, mesh->vertex_count, sizeof(uint32_t))};
     if (!corners || !parts || !runs || !builder.by_position) {
         return NULL;
@@ -45,10 +45,10 @@ static const kiln_primitive_desc *shade_primitives(kiln_arena *arena, const kiln
     memset(builder.by_position, 0xFF, mesh->vertex_count * sizeof(uint32_t));
     for (uint32_t i = 0; i < mesh->primitive_count; i++) {
         const kiln_primitive *primitive = &mesh->primitives[i];
-        runs[i] = (kiln_run){.corners = corners + primitive->first_index,
-                             .ring_size = 3,
-                             .ring_count = primitive->index_count / 3,
-                             .shading = KILN_SHADE_BY_ANGLE};
+        runs[i] = (kiln_face_run){.corners = corners + primitive->first_index,
+                                  .ring_size = 3,
+                                  .ring_count = primitive->index_count / 3,
+                                  .shading = KILN_SHADE_BY_ANGLE};
         parts[i] = (kiln_primitive_desc){
             .topology = primitive->topology, .slot_count = 1, .runs = &runs[i], .run_count = 1};
     }
@@ -68,7 +68,7 @@ static bool add_normals(kiln_arena *arena, kiln_arena *scratch, kiln_mesh *mesh)
         return false;
     }
     memset(groups, 0xFF, mesh->index_count * sizeof *groups);
-    kiln_source normals = {0};
+    kiln_attribute_source normals = {0};
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         if (parts[p].topology != KILN_TRIANGLES) {
             continue;

@@ -41,12 +41,12 @@ size_t kiln_zero_non_finite(float *values, size_t count)
 }
 
 /* Returns how many numbers were not finite. */
-static inline size_t copy_finite(const batch *vertices, kiln_source source, size_t width,
+static inline size_t copy_finite(const batch *vertices, kiln_attribute_source source, size_t width,
                                  float *stream)
 {
     float *out = stream + vertices->first * width;
     for (size_t v = 0; v < vertices->count; v++) {
-        memcpy(out + v * width, kiln_source_at(&source, corner_of(vertices, v)),
+        memcpy(out + v * width, kiln_attribute_source_at(&source, corner_of(vertices, v)),
                width * sizeof *out);
     }
     return kiln_zero_non_finite(out, vertices->count * width);
@@ -54,13 +54,13 @@ static inline size_t copy_finite(const batch *vertices, kiln_source source, size
 
 static void gather_normals(gather_job *job, const batch *vertices)
 {
-    const kiln_source *source = &vertices->part->normals;
+    const kiln_attribute_source *source = &vertices->part->normals;
     float *out = job->mesh->normals + 3 * vertices->first;
     size_t missing = 0;
     size_t broken = 0;
     for (size_t v = 0; v < vertices->count; v++, out += 3) {
         const uint32_t *corner = corner_of(vertices, v);
-        const float *given = kiln_source_at(source, corner);
+        const float *given = kiln_attribute_source_at(source, corner);
         memcpy(out, given, 3 * sizeof *out);
 
         /* A normal that is a unit vector to its file's precision keeps its digits. */
@@ -85,9 +85,10 @@ static void gather_tangents(const batch *vertices, const kiln_mesh *mesh)
         const uint32_t *corner = corner_of(vertices, v);
         kiln_vec3 normal = kiln_vec3_of_floats(mesh->normals + 3 * (vertices->first + v));
         kiln_vec3 tangent =
-            kiln_normalized(kiln_vec3_of_floats(kiln_source_at(&part->tangents, corner)),
+            kiln_normalized(kiln_vec3_of_floats(kiln_attribute_source_at(&part->tangents, corner)),
                             kiln_perpendicular(normal));
-        kiln_vec3 bitangent = kiln_vec3_of_floats(kiln_source_at(&part->bitangents, corner));
+        kiln_vec3 bitangent =
+            kiln_vec3_of_floats(kiln_attribute_source_at(&part->bitangents, corner));
         float *out = mesh->tangents + 4 * (vertices->first + v);
         kiln_vec3_store_floats(tangent, out);
         out[3] = kiln_dot(kiln_cross(normal, tangent), bitangent) < 0 ? -1 : 1;
@@ -100,7 +101,7 @@ static void gather_colors(const batch *vertices, float *stream)
     float *out = stream + 4 * vertices->first;
     for (size_t v = 0; v < vertices->count; v++, out += 4) {
         const uint32_t *corner = corner_of(vertices, v);
-        const float *given = kiln_source_at(&part->colors, corner);
+        const float *given = kiln_attribute_source_at(&part->colors, corner);
         size_t width = kiln_corner_has(&part->colors, corner) ? 3U + part->colors_have_alpha : 0;
         for (size_t i = 0; i < 4; i++) {
             out[i] = i < width ? kiln_unit_clamp(given[i]) : 1;
@@ -132,7 +133,7 @@ static void gather_batch(void *shared, size_t index)
                       job->welded->first_vertex + skipped,
                       left < VERTICES_PER_TASK ? left : VERTICES_PER_TASK};
 
-    kiln_source positions = {desc->positions, desc->position_stride, part->position_slot};
+    kiln_attribute_source positions = {desc->positions, desc->position_stride, part->position_slot};
     size_t faults = copy_finite(&vertices, positions, 3, mesh->positions);
     for (uint32_t set = 0; set < mesh->uv_set_count; set++) {
         faults += copy_finite(&vertices, part->uvs[set], 2, mesh->uvs[set]);
@@ -144,7 +145,7 @@ static void gather_batch(void *shared, size_t index)
     for (kiln_stream stream = {.kind = KILN_ATTRIBUTE_POSITION_DELTA};
          kiln_next_stream(mesh, &stream);) {
         if (!stream.vertices) {
-            kiln_source deltas = {NULL, 3, part->position_slot};
+            kiln_attribute_source deltas = {NULL, 3, part->position_slot};
             const char *given = (const char *)&desc->morphs[stream.set];
             memcpy(&deltas.values, given + kiln_attributes[stream.kind].offset, sizeof(float *));
             faults += copy_finite(&vertices, deltas, 3, stream.data);

@@ -7,7 +7,7 @@
 static const double SMOOTH_COSINE = 0.6428;
 
 typedef struct shared_normal {
-    float sum[3]; /* first, so that a list of these is a kiln_source */
+    float sum[3]; /* first, so that a list of these is a kiln_attribute_source */
     float first_face[3];
     uint32_t shading;
     uint32_t next; /* at the same position */
@@ -89,12 +89,12 @@ static double corner_angle(const smoother *smooth, const kiln_primitive_desc *pa
 }
 
 /* Writes the ring's corners to `out`, each with the index of its normal after it. */
-static bool shade_ring(smoother *smooth, const kiln_primitive_desc *part, const kiln_run *ring,
+static bool shade_ring(smoother *smooth, const kiln_primitive_desc *part, const kiln_face_run *ring,
                        kiln_vec3 face, uint32_t *out)
 {
     for (size_t i = 0; i < ring->ring_size; i++, out += part->slot_count + 1) {
         const uint32_t *corner = ring->corners + i * part->slot_count;
-        const float *given = kiln_source_at(&part->normals, corner);
+        const float *given = kiln_attribute_source_at(&part->normals, corner);
         kiln_vec3 contribution = kiln_is_direction(given) ? kiln_vec3_of_floats(given) : face;
         uint32_t index = KILN_NONE;
         if (kiln_is_direction(given) || ring->shading == KILN_SHADE_FLAT) {
@@ -117,14 +117,14 @@ static bool shade_ring(smoother *smooth, const kiln_primitive_desc *part, const 
     return true;
 }
 
-static bool shade_run(smoother *smooth, const kiln_primitive_desc *part, kiln_run *run)
+static bool shade_run(smoother *smooth, const kiln_primitive_desc *part, kiln_face_run *run)
 {
     size_t corner_count = 0;
     for (size_t i = 0; i < run->ring_count; i++) {
         corner_count += kiln_ring_size(run, i);
     }
     uint32_t *out = kiln_alloc(smooth->arena, corner_count, (part->slot_count + 1) * sizeof *out);
-    kiln_run ring = {.corners = run->corners, .shading = run->shading};
+    kiln_face_run ring = {.corners = run->corners, .shading = run->shading};
     kiln_vec3 face = {0};
     run->corners = out;
     for (size_t i = 0; out && i < run->ring_count; i++) {
@@ -143,7 +143,7 @@ static bool shade_run(smoother *smooth, const kiln_primitive_desc *part, kiln_ru
 
 static bool shade_part(smoother *smooth, kiln_primitive_desc *part)
 {
-    kiln_run *runs = kiln_duplicate(smooth->arena, part->runs, part->run_count, sizeof *runs);
+    kiln_face_run *runs = kiln_duplicate(smooth->arena, part->runs, part->run_count, sizeof *runs);
     for (size_t i = 0; runs && i < part->run_count; i++) {
         if (!shade_run(smooth, part, &runs[i])) {
             return false;
@@ -156,7 +156,7 @@ static bool shade_part(smoother *smooth, kiln_primitive_desc *part)
 static void clear_positions(const smoother *smooth, const kiln_primitive_desc *part)
 {
     for (size_t r = 0; r < part->run_count; r++) {
-        const kiln_run *run = &part->runs[r];
+        const kiln_face_run *run = &part->runs[r];
         const uint32_t *position = run->corners + part->position_slot;
         for (size_t ring = 0; ring < run->ring_count; ring++) {
             for (uint32_t i = kiln_ring_size(run, ring); i; i--, position += part->slot_count) {
@@ -187,9 +187,9 @@ kiln_primitive_desc *kiln_complete_normals(kiln_arena *arena, const kiln_builder
     for (size_t i = 0; parts && i < desc->part_count; i++) {
         if (parts[i].topology == KILN_TRIANGLES) {
             clear_positions(&smooth, &desc->parts[i]);
-            parts[i].normals =
-                (kiln_source){(const float *)(const void *)smooth.normals.items,
-                              sizeof(shared_normal) / sizeof(float), parts[i].slot_count++};
+            parts[i].normals = (kiln_attribute_source){
+                (const float *)(const void *)smooth.normals.items,
+                sizeof(shared_normal) / sizeof(float), parts[i].slot_count++};
         }
     }
     return parts;

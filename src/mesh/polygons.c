@@ -46,8 +46,8 @@ static bool collect_influences(kiln_context *ctx, const kiln_polygons *polygons,
                              "vertex %u needs a weight above 0", v);
         }
     }
-    return influences && kiln_tabulate_influences(&ctx->scratch, influences, count,
-                                                  polygons->vertex_count, 0, out);
+    return influences && kiln_build_influence_table(&ctx->scratch, influences, count,
+                                                    polygons->vertex_count, 0, out);
 }
 
 uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_t material,
@@ -56,7 +56,7 @@ uint32_t kiln_add_mesh(kiln_scene *scene, const kiln_polygons *polygons, uint32_
     const char *name = polygons->name ? polygons->name : "";
     kiln_context ctx;
     kiln_context_start_for(&ctx, *name ? name : "<mesh>", scene);
-    kiln_run run = {
+    kiln_face_run run = {
         .corners = polygons->indices,
         .sizes = polygons->face_sizes,
         .ring_size = 3,

@@ -8,7 +8,7 @@
 /* A piece of a run that is small enough to be one task, and has no ring that is too short. */
 typedef struct kiln_slice {
     const kiln_primitive_desc *part;
-    kiln_run run;
+    kiln_face_run run;
     size_t corner_count;
     size_t first_index;
     size_t index_count;
@@ -55,7 +55,7 @@ void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, k
 kiln_primitive_desc *kiln_complete_normals(kiln_arena *arena, const kiln_builder *builder,
                                            const kiln_mesh_desc *desc);
 
-static inline bool kiln_corner_has(const kiln_source *source, const uint32_t *corner)
+static inline bool kiln_corner_has(const kiln_attribute_source *source, const uint32_t *corner)
 {
     return source->values && corner[source->slot] != KILN_NONE;
 }

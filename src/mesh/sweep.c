@@ -274,7 +274,7 @@ static void sort_corners(sweep *s)
     }
 }
 
-static bool run_sweep(sweep *s, corner *corners, const kiln_run *polygon)
+static bool run_sweep(sweep *s, corner *corners, const kiln_face_run *polygon)
 {
     size_t ring_count = 0;
     for (size_t ring = 0, first = 0; ring < polygon->ring_count; ring++) {
@@ -292,7 +292,7 @@ static bool run_sweep(sweep *s, corner *corners, const kiln_run *polygon)
     return s->tess->triangles.count / 3 + 4 == s->count + 2 * ring_count;
 }
 
-bool kiln_sweep_polygon(kiln_tessellator *tess, const kiln_run *polygon)
+bool kiln_sweep_polygon(kiln_tessellator *tess, const kiln_face_run *polygon)
 {
     /* Each triangle uses up a link. */
     const size_t links_per_corner = 3;

@@ -6,6 +6,6 @@
 
 /* Triangulates the polygon whose corners are `tess->points` into `tess->triangles`. Leaves none if
  * it cannot, as where edges cross. Returns false without memory. */
-bool kiln_sweep_polygon(kiln_tessellator *tess, const kiln_run *polygon);
+bool kiln_sweep_polygon(kiln_tessellator *tess, const kiln_face_run *polygon);
 
 #endif

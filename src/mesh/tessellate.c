@@ -108,7 +108,7 @@ static bool has_many_reversals(const kiln_vec3 *points, size_t count)
     return (double)reversals * (double)count > max_steps;
 }
 
-bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_run *polygon,
+bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_face_run *polygon,
                      kiln_vec3 normal)
 {
     size_t count = 0;

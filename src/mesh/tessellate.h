@@ -17,7 +17,7 @@ typedef struct kiln_tessellator {
 /* `polygon` has an outer ring and its holes, with a vertex of the mesh for each corner. Leaves the
  * vertices of the triangles in `triangles`, and sets `crossed` if edges cross. Parts with no area
  * give no triangles. Returns false without memory. */
-bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_run *polygon,
+bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_face_run *polygon,
                      kiln_vec3 normal);
 
 void kiln_tessellator_free(kiln_tessellator *tess);

@@ -132,8 +132,9 @@ static void repair_degenerate_triangles(const kiln_mesh *mesh, uint32_t *start, 
     }
 }
 
-static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess, const kiln_run *polygon,
-                             size_t corner_count, kiln_slice *slice, uint32_t *out)
+static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess,
+                             const kiln_face_run *polygon, size_t corner_count, kiln_slice *slice,
+                             uint32_t *out)
 {
     const uint32_t *ring = polygon->corners;
     size_t size = kiln_ring_size(polygon, 0);
@@ -182,7 +183,7 @@ void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, k
         put_polylines(slice, out);
         return;
     }
-    const kiln_run *run = &slice->run;
+    const kiln_face_run *run = &slice->run;
     const uint32_t *vertices = slice->vertices;
     kiln_tessellator tess = {.arena = {.budget = budget}};
     for (size_t ring = 0; ring < run->ring_count;) {
@@ -194,10 +195,10 @@ void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, k
         if (corner_count == 3) {
             out = put_fan(out, vertices, 3);
         } else if (corner_count == 4) {
-            out = put_quad(mesh, vertices, desc->splits_quads_short, out);
+            out = put_quad(mesh, vertices, desc->splits_shorter_diagonal, out);
         } else {
-            kiln_run polygon = {vertices, run->sizes ? run->sizes + first : NULL, run->ring_size,
-                                ring - first, run->shading};
+            kiln_face_run polygon = {vertices, run->sizes ? run->sizes + first : NULL,
+                                     run->ring_size, ring - first, run->shading};
             out = put_polygon(mesh, &tess, &polygon, corner_count, slice, out);
         }
         vertices += corner_count;

@@ -7,7 +7,7 @@
 enum { MAX_CHAIN_LENGTH = 12, MAX_ATTRIBUTES = 4 + KILN_MAX_UV_SETS };
 
 typedef struct attribute {
-    kiln_source source;
+    kiln_attribute_source source;
     size_t width;
 } attribute;
 
@@ -83,7 +83,8 @@ static uint32_t find_in_overflow(welder *weld, const uint32_t *corner)
     for (const attribute *each = weld->attributes; each < weld->attributes + weld->attribute_count;
          each++) {
         words[size++] = kiln_corner_has(&each->source, corner);
-        memcpy(words + size, kiln_source_at(&each->source, corner), each->width * sizeof(float));
+        memcpy(words + size, kiln_attribute_source_at(&each->source, corner),
+               each->width * sizeof(float));
         size += each->width;
     }
     kiln_span key = {(const char *)words, size * sizeof *words};

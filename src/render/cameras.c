@@ -18,13 +18,13 @@ uint32_t kiln_camera_node(const kiln_scene *scene, uint32_t number)
     return KILN_NONE;
 }
 
-static const kiln_mover *camera_motion_of(const kiln_scene *scene, uint32_t camera)
+static const kiln_kinematics *camera_motion_of(const kiln_scene *scene, uint32_t camera)
 {
     const kiln_runtime *runtime = kiln_runtime_of(scene);
     for (size_t i = 0; runtime && i < runtime->viewpoints.count; i++) {
         kiln_viewpoint each = runtime->viewpoints.items[i];
         if (each.node == camera && each.mover != KILN_NONE) {
-            return &runtime->movers.items[each.mover];
+            return &runtime->kinematics.items[each.mover];
         }
     }
     return NULL;
@@ -35,7 +35,7 @@ static const kiln_mover *camera_motion_of(const kiln_scene *scene, uint32_t came
 static void look_through(const kiln_pose *pose, const kiln_shot *shot, kiln_render_view *view)
 {
     const kiln_matrix *world = &pose->world[shot->camera];
-    const kiln_mover *mover = camera_motion_of(pose->scene, shot->camera);
+    const kiln_kinematics *mover = camera_motion_of(pose->scene, shot->camera);
     kiln_vec3 eye = kiln_column(world, 3);
     double distance = kiln_length(kiln_subtract(eye, view->centre));
     kiln_camera *camera = &view->camera;

@@ -81,7 +81,7 @@ static bool gather_points(framer *f, double seconds)
         }
         float *points = f->points.items + f->points.count;
         if (!kiln_pose_vertices_from(f->pose, n, f->origin, points, NULL) ||
-            !kiln_check_placed(f->ctx, &scene->nodes[n], points, count)) {
+            !kiln_check_float_range(f->ctx, &scene->nodes[n], points, count)) {
             return false;
         }
         f->points.count += 3 * keep_used(mesh, points, (bool *)(points + count));

@@ -195,7 +195,7 @@ static bool add_runtime_light(render_frame *frame, const kiln_instance *instance
     }
     render_light *light = add_light(frame, source, &instance->pose->world[node]);
     if (light) {
-        double quadratic = light->is_local != 0 ? kiln_square_term(attenuation) : 1;
+        double quadratic = light->is_local != 0 ? kiln_quadratic_attenuation(attenuation) : 1;
         scale_color(light->color, KILN_PI / quadratic);
         light->softening = light->is_local * (float)(attenuation.terms[0] / quadratic);
     }
@@ -257,8 +257,8 @@ static bool light_scene_file(render_frame *frame)
             }
         }
     }
-    const bool has_own_lights = frame->lighting.count || settings->stays_dark;
-    frame->lighting.has_shadows = !settings->lacks_shadows;
+    const bool has_own_lights = frame->lighting.count || settings->no_default_lights;
+    frame->lighting.has_shadows = !settings->no_shadows;
     if (!has_own_lights) {
         add_key_light(frame);
         render_light *key = &frame->lighting.lights[0];

@@ -142,10 +142,10 @@ bool kiln_append_records(kiln_scene *scene, const kiln_scene *other)
 {
     bool ok = true;
     for (uint32_t i = 0; ok && i < other->warning_count; i++) {
-        ok = kiln_note_warning(scene, &other->warnings[i]);
+        ok = kiln_add_warning(scene, &other->warnings[i]);
     }
     for (uint32_t i = 0; ok && i < other->file_count; i++) {
-        ok = kiln_note_file(scene, other->files[i].path, other->files[i].found);
+        ok = kiln_add_file_use(scene, other->files[i].path, other->files[i].found);
     }
     return ok;
 }

@@ -84,9 +84,9 @@ static void fill_row(const ranked_joint *list, uint32_t count, uint16_t *joints,
     }
 }
 
-bool kiln_tabulate_influences(kiln_arena *arena, const kiln_influence *influences, size_t count,
-                              uint32_t position_count, uint16_t fallback_joint,
-                              kiln_influence_table *out)
+bool kiln_build_influence_table(kiln_arena *arena, const kiln_influence *influences, size_t count,
+                                uint32_t position_count, uint16_t fallback_joint,
+                                kiln_influence_table *out)
 {
     size_t *starts = kiln_alloc_zeroed(arena, (size_t)position_count + 1, sizeof *starts);
     uint32_t *sizes = kiln_alloc_zeroed(arena, position_count, sizeof *sizes);

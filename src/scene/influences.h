@@ -21,9 +21,9 @@ typedef struct kiln_influence_table {
 
 /* Adds up repeated joints, leaves out weights that are not above 0, and keeps ties in their order.
  * A position that is left with nothing follows `fallback_joint`. */
-bool kiln_tabulate_influences(kiln_arena *arena, const kiln_influence *influences, size_t count,
-                              uint32_t position_count, uint16_t fallback_joint,
-                              kiln_influence_table *out);
+bool kiln_build_influence_table(kiln_arena *arena, const kiln_influence *influences, size_t count,
+                                uint32_t position_count, uint16_t fallback_joint,
+                                kiln_influence_table *out);
 
 /* Scales weights, of which at least one is above 0, to add up to 1. */
 void kiln_rescale_weights(float *weights, size_t count);

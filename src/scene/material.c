@@ -41,7 +41,7 @@ static bool is_grey(const float color[3])
     return fabsf(color[0] - color[1]) < 0.01F && fabsf(color[0] - color[2]) < 0.01F;
 }
 
-void kiln_let_maps_replace_factors(const kiln_scene *scene, kiln_material *material)
+void kiln_reset_mapped_factors(const kiln_scene *scene, kiln_material *material)
 {
     float *base = material->base_color;
     float *emissive = material->emissive;

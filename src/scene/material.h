@@ -25,6 +25,6 @@ bool kiln_has_image(const kiln_scene *scene, const kiln_material *material, kiln
 
 /* In most authoring tools a map replaces its colour, which exporters then leave at a default grey
  * or black. Makes such colours white, and keeps those that have a tint. */
-void kiln_let_maps_replace_factors(const kiln_scene *scene, kiln_material *material);
+void kiln_reset_mapped_factors(const kiln_scene *scene, kiln_material *material);
 
 #endif

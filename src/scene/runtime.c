@@ -215,7 +215,8 @@ static kiln_transform sun_transform(kiln_vec3 radians)
     return out;
 }
 
-kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds)
+kiln_transform kiln_kinematics_at(const kiln_kinematics *mover, const kiln_transform *rest,
+                                  double seconds)
 {
     kiln_vec3 position = kiln_add(mover->position, kiln_scaled(mover->velocity, seconds));
     kiln_vec3 radians =
@@ -243,9 +244,10 @@ kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest
     return out;
 }
 
-void kiln_retime_kinematics(kiln_mover *mover, kiln_transform *rest, double speed, double offset)
+void kiln_retime_kinematics(kiln_kinematics *mover, kiln_transform *rest, double speed,
+                            double offset)
 {
-    kiln_transform start = kiln_mover_at(mover, rest, offset);
+    kiln_transform start = kiln_kinematics_at(mover, rest, offset);
     memcpy(start.scale, rest->scale, sizeof start.scale);
     *rest = start;
     mover->position = kiln_add(mover->position, kiln_scaled(mover->velocity, offset));
@@ -287,12 +289,12 @@ static bool uses_time(const kiln_shader *shader)
 bool kiln_has_motion(const kiln_runtime *runtime)
 {
     bool moves = false;
-    for (size_t i = 0; !moves && i < runtime->plays.count; i++) {
-        moves = runtime->plays.items[i].speed * runtime->plays.items[i].length > 0;
+    for (size_t i = 0; !moves && i < runtime->playbacks.count; i++) {
+        moves = runtime->playbacks.items[i].speed * runtime->playbacks.items[i].length > 0;
     }
-    for (size_t i = 0; !moves && i < runtime->movers.count; i++) {
-        moves = kiln_length(runtime->movers.items[i].spin) +
-                    kiln_length(runtime->movers.items[i].velocity) >
+    for (size_t i = 0; !moves && i < runtime->kinematics.count; i++) {
+        moves = kiln_length(runtime->kinematics.items[i].spin) +
+                    kiln_length(runtime->kinematics.items[i].velocity) >
                 0;
     }
     for (size_t i = 0; !moves && i < runtime->shaders.count; i++) {
@@ -304,12 +306,12 @@ bool kiln_has_motion(const kiln_runtime *runtime)
 double kiln_natural_duration(const kiln_runtime *runtime)
 {
     double duration = 0;
-    for (size_t i = 0; i < runtime->plays.count; i++) {
-        const kiln_playback *play = &runtime->plays.items[i];
+    for (size_t i = 0; i < runtime->playbacks.count; i++) {
+        const kiln_playback *play = &runtime->playbacks.items[i];
         duration = fmax(duration, play->speed > 0 ? play->length / play->speed : 0);
     }
-    for (size_t i = 0; i < runtime->movers.count; i++) {
-        const kiln_mover *mover = &runtime->movers.items[i];
+    for (size_t i = 0; i < runtime->kinematics.count; i++) {
+        const kiln_kinematics *mover = &runtime->kinematics.items[i];
         double rate = kiln_length(mover->spin);
         duration = fmax(duration, rate > 0 ? fmin(360 / rate, DEFAULT_DURATION) : 0);
         duration = fmax(duration, kiln_length(mover->velocity) > 0 ? DEFAULT_DURATION : 0);

@@ -22,12 +22,12 @@ typedef enum kiln_rotation_mode {
 } kiln_rotation_mode;
 
 /* Constant linear and angular velocity, per second and in degrees. */
-typedef struct kiln_mover {
+typedef struct kiln_kinematics {
     uint32_t node;
     kiln_rotation_mode kind;
     kiln_vec3 position, velocity;
     kiln_vec3 degrees, spin;
-} kiln_mover;
+} kiln_kinematics;
 
 /* A clip that an entity plays. Its tracks' node indices are relative to `first_node`. */
 typedef struct kiln_playback {
@@ -153,7 +153,7 @@ typedef struct kiln_attenuation {
 } kiln_attenuation;
 
 /* The coefficient to use where only inverse-square attenuation exists, as in glTF. */
-static inline double kiln_square_term(kiln_attenuation attenuation)
+static inline double kiln_quadratic_attenuation(kiln_attenuation attenuation)
 {
     return fmax(attenuation.terms[2], fmax(attenuation.terms[1] / 10.0, 1e-4));
 }
@@ -167,8 +167,8 @@ typedef enum kiln_sky_kind { KILN_NO_SKY, KILN_GRADIENT_SKY, KILN_PANORAMA_SKY }
 
 /* Settings for the whole picture. Colours are sRGB. */
 typedef struct kiln_environment {
-    bool has_background, has_ambient, lacks_shadows;
-    bool stays_dark; /* a scene without lights gets no studio lights */
+    bool has_background, has_ambient, no_shadows;
+    bool no_default_lights; /* a scene without lights gets no studio lights */
     float background[3];
     float ambient[3]; /* linear */
     kiln_sky_kind sky;
@@ -182,8 +182,8 @@ typedef struct kiln_environment {
 
 /* A list by material, light or node may be shorter than the scene's array. */
 typedef struct kiln_runtime {
-    KILN_LIST(kiln_mover) movers;
-    KILN_LIST(kiln_playback) plays;
+    KILN_LIST(kiln_kinematics) kinematics;
+    KILN_LIST(kiln_playback) playbacks;
     KILN_LIST(kiln_shader) shaders;
     KILN_LIST(kiln_shading) shadings;         /* by material */
     KILN_LIST(kiln_attenuation) attenuations; /* by light */
@@ -243,10 +243,12 @@ uint64_t kiln_aiming_cost(const kiln_scene *scene);
 bool kiln_has_motion(const kiln_runtime *runtime);
 
 /* `rest` is the node's own transform. */
-kiln_transform kiln_mover_at(const kiln_mover *mover, const kiln_transform *rest, double seconds);
+kiln_transform kiln_kinematics_at(const kiln_kinematics *mover, const kiln_transform *rest,
+                                  double seconds);
 
 /* Makes the motion start `offset` seconds in, and continue at `speed`. */
-void kiln_retime_kinematics(kiln_mover *mover, kiln_transform *rest, double speed, double offset);
+void kiln_retime_kinematics(kiln_kinematics *mover, kiln_transform *rest, double speed,
+                            double offset);
 double kiln_playback_time(const kiln_playback *play, double seconds);
 
 /* The clip's duration, or for KILN_NONE the runtime's. */

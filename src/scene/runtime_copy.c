@@ -35,13 +35,13 @@ static void visit_playback(kiln_playback *playback, const kiln_visitor *visitor)
 /* Viewpoints refer to kinematics by index, so those of a removed node are looked up again. */
 static void visit_kinematics(kiln_runtime *runtime, const kiln_visitor *visitor)
 {
-    size_t count = runtime->movers.count;
-    VISIT_NODES(runtime->movers, visitor);
+    size_t count = runtime->kinematics.count;
+    VISIT_NODES(runtime->kinematics, visitor);
     VISIT_NODES(runtime->viewpoints, visitor);
-    for (size_t i = 0; runtime->movers.count < count && i < runtime->viewpoints.count; i++) {
+    for (size_t i = 0; runtime->kinematics.count < count && i < runtime->viewpoints.count; i++) {
         kiln_viewpoint *viewpoint = &runtime->viewpoints.items[i];
-        for (uint32_t k = 0; viewpoint->mover != KILN_NONE && k < runtime->movers.count; k++) {
-            if (runtime->movers.items[k].node == viewpoint->node) {
+        for (uint32_t k = 0; viewpoint->mover != KILN_NONE && k < runtime->kinematics.count; k++) {
+            if (runtime->kinematics.items[k].node == viewpoint->node) {
                 viewpoint->mover = k;
             }
         }
@@ -59,8 +59,8 @@ void kiln_visit_runtime(kiln_runtime *runtime, const kiln_visitor *visitor)
         kiln_visit_index(visitor, KILN_ELEMENT_NODE, &runtime->aims.items[i].target);
     }
     VISIT_NODES(runtime->sounds, visitor);
-    for (size_t i = 0; i < runtime->plays.count; i++) {
-        visit_playback(&runtime->plays.items[i], visitor);
+    for (size_t i = 0; i < runtime->playbacks.count; i++) {
+        visit_playback(&runtime->playbacks.items[i], visitor);
     }
     for (size_t i = 0; i < runtime->shadings.count; i++) {
         const kiln_shading *shading = &runtime->shadings.items[i];
@@ -117,8 +117,8 @@ bool kiln_move_runtime_lists(kiln_scene *scene, kiln_element_kind kind, const ui
     }
     const kiln_runtime old = *runtime;
     bool ok = true;
-    for (size_t i = 0; ok && i < runtime->plays.count; i++) {
-        kiln_playback *playback = &runtime->plays.items[i];
+    for (size_t i = 0; ok && i < runtime->playbacks.count; i++) {
+        kiln_playback *playback = &runtime->playbacks.items[i];
         ok = playback->owns_tracks || own_tracks(scene, playback);
     }
     if (kind == KILN_ELEMENT_MATERIAL) {
@@ -246,18 +246,18 @@ bool kiln_import_node_runtime(kiln_context *ctx, kiln_scene *scene, const kiln_s
     for (size_t i = 0; ok && i < source->viewpoints.count; i++) {
         kiln_viewpoint viewpoint = source->viewpoints.items[i];
         viewpoint.node += first;
-        viewpoint.mover += viewpoint.mover == KILN_NONE ? 0 : (uint32_t)to->movers.count;
+        viewpoint.mover += viewpoint.mover == KILN_NONE ? 0 : (uint32_t)to->kinematics.count;
         ok = KILN_APPEND(arena, &to->viewpoints, viewpoint);
     }
-    for (size_t i = 0; ok && i < source->movers.count; i++) {
-        kiln_mover kinematics = source->movers.items[i];
+    for (size_t i = 0; ok && i < source->kinematics.count; i++) {
+        kiln_kinematics kinematics = source->kinematics.items[i];
         kinematics.node += first;
-        ok = KILN_APPEND(arena, &to->movers, kinematics);
+        ok = KILN_APPEND(arena, &to->kinematics, kinematics);
     }
-    for (size_t i = 0; ok && i < source->plays.count; i++) {
-        kiln_playback playback = source->plays.items[i];
+    for (size_t i = 0; ok && i < source->playbacks.count; i++) {
+        kiln_playback playback = source->playbacks.items[i];
         ok = kiln_import_playback(ctx, scene, from, remap, copies, &playback) &&
-             KILN_APPEND(arena, &to->plays, playback);
+             KILN_APPEND(arena, &to->playbacks, playback);
     }
     for (size_t i = 0; ok && i < source->aims.count; i++) {
         kiln_aim aim = source->aims.items[i];

@@ -260,7 +260,7 @@ uint32_t kiln_add_image(kiln_scene *scene, const char *name, const void *data, s
     return image.name ? kiln_push_element(scene, KILN_ELEMENT_IMAGE, &image) : KILN_NONE;
 }
 
-bool kiln_note_warning(kiln_scene *scene, const kiln_warning *warning)
+bool kiln_add_warning(kiln_scene *scene, const kiln_warning *warning)
 {
     kiln_warning copy = {warning->kind, copy_name(scene, warning->place),
                          copy_name(scene, warning->text), warning->count};
@@ -271,12 +271,12 @@ bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx)
 {
     bool ok = true;
     for (size_t i = 0; ok && i < ctx->warnings.count; i++) {
-        ok = kiln_note_warning(scene, &ctx->warnings.items[i].warning);
+        ok = kiln_add_warning(scene, &ctx->warnings.items[i].warning);
     }
     return ok;
 }
 
-bool kiln_note_file(kiln_scene *scene, const char *path, bool found)
+bool kiln_add_file_use(kiln_scene *scene, const char *path, bool found)
 {
     kiln_file_use use = {kiln_span_copy(kiln_scene_arena(scene), kiln_span_of(path)), found};
     return use.path && APPEND(scene, files, file_count, &use) != KILN_NONE;

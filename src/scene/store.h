@@ -48,8 +48,8 @@ uint32_t kiln_copy_material(kiln_scene *scene, const kiln_material *material);
 /* Copies the context's warnings into the scene. */
 bool kiln_keep_warnings(kiln_scene *scene, const kiln_context *ctx);
 
-bool kiln_note_warning(kiln_scene *scene, const kiln_warning *warning);
-bool kiln_note_file(kiln_scene *scene, const char *path, bool found);
+bool kiln_add_warning(kiln_scene *scene, const kiln_warning *warning);
+bool kiln_add_file_use(kiln_scene *scene, const char *path, bool found);
 
 /* As kiln_add_node() and kiln_add_track(), but a limit that stops them is named in the error. */
 bool kiln_append_node(kiln_context *ctx, kiln_scene *scene, const char *name, uint32_t parent,

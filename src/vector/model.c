@@ -120,8 +120,8 @@ static bool gather_node(flattener *self, uint32_t node, const kiln_mesh *mesh)
     size_t first = 3 * (size_t)model->vertex_count;
     bool ok =
         kiln_pose_vertices(self->pose, node, model->positions + first, model->normals + first) &&
-        kiln_check_placed(self->ctx, &self->pose->scene->nodes[node], model->positions + first,
-                          3 * (size_t)mesh->vertex_count);
+        kiln_check_float_range(self->ctx, &self->pose->scene->nodes[node], model->positions + first,
+                               3 * (size_t)mesh->vertex_count);
     bool is_mirrored = kiln_pose_is_mirrored(self->pose, node);
     for (uint32_t i = 0; ok && i < mesh->primitive_count; i++) {
         ok = gather_primitive(self, mesh, &mesh->primitives[i], is_mirrored);
@@ -141,7 +141,7 @@ static bool gather_bones(flattener *self)
         const kiln_node *node = &scene->nodes[i];
         float *position = model->positions + 3 * (size_t)model->vertex_count++;
         kiln_vec3_store_floats(kiln_column(&self->pose->world[i], 3), position);
-        if (!kiln_check_placed(self->ctx, node, position, 3)) {
+        if (!kiln_check_float_range(self->ctx, node, position, 3)) {
             return false;
         }
         if ((self->hidden[i] && scene->mesh_count) || node->parent == KILN_NONE ||

@@ -39,7 +39,7 @@ static double swept_area(outline *polygon, bool allows_flat)
     kiln_tessellator tess = {.arena = {.budget = &budget},
                              .points = {polygon->points, polygon->count, MAX_CORNERS}};
     bool ok = kiln_sweep_polygon(
-        &tess, &(kiln_run){vertices, polygon->sizes, 0, polygon->ring_count, KILN_SHADE_FLAT});
+        &tess, &(kiln_face_run){vertices, polygon->sizes, 0, polygon->ring_count, KILN_SHADE_FLAT});
     double area = 0;
     for (size_t i = 0; i < tess.triangles.count; i += 3) {
         const uint32_t *t = tess.triangles.items + i;

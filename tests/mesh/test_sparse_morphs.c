@@ -46,7 +46,7 @@ static kiln_scene *morphed_grid(bool is_sparse, bool with_normals)
     kiln_context ctx;
     kiln_context_start_for(&ctx, "grid", scene);
     kiln_builder builder = {.ctx = &ctx, .scene = scene, .wants_normals = with_normals};
-    const kiln_run run = {.corners = corners, .ring_size = 4, .ring_count = count / 4};
+    const kiln_face_run run = {.corners = corners, .ring_size = 4, .ring_count = count / 4};
     const kiln_primitive_desc part = {.material = KILN_NONE,
                                       .slot_count = 1,
                                       .uvs = {{positions[0], 3, 0}},

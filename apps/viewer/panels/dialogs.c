@@ -46,7 +46,7 @@ static void cancel_dialog(viewer *self)
 
 static void refuse_path(file_browser *browser, const char *message)
 {
-    snprintf(browser->message, sizeof browser->message, "%s", message);
+    snprintf(browser->message, sizeof browser->message, "%.255s", message);
     browser->focus_frames = FRAMES_TO_FOCUS;
 }
 

@@ -19,11 +19,11 @@ steering *find_steering(world *self, uint32_t camera)
     return ok ? &self->steerings.items[camera] : NULL;
 }
 
-kiln_mover steered_kinematics(const world *self, uint32_t camera)
+kiln_kinematics steered_kinematics(const world *self, uint32_t camera)
 {
     const kiln_runtime *runtime = kiln_runtime_of(self->scene);
     const steering *by = &self->steerings.items[camera];
-    kiln_mover steered = runtime->movers.items[runtime->viewpoints.items[camera].mover];
+    kiln_kinematics steered = runtime->kinematics.items[runtime->viewpoints.items[camera].mover];
     steered.position = kiln_add(steered.position, by->position);
     steered.degrees = kiln_add(steered.degrees, by->degrees);
     steered.kind =
@@ -47,9 +47,9 @@ void update_pose(world *self)
     kiln_pose_sample(self->pose, KILN_NONE, self->time);
     for (uint32_t i = 0; i < self->steerings.count; i++) {
         if (is_steerable(self, i)) {
-            kiln_mover steered = steered_kinematics(self, i);
-            self->pose->local[steered.node] =
-                kiln_mover_at(&steered, &self->scene->nodes[steered.node].transform, self->time);
+            kiln_kinematics steered = steered_kinematics(self, i);
+            self->pose->local[steered.node] = kiln_kinematics_at(
+                &steered, &self->scene->nodes[steered.node].transform, self->time);
         }
     }
     if (self->has_preview) {

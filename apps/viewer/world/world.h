@@ -212,7 +212,7 @@ bool advance_world(world *self, double seconds);
 
 /* NULL unless the camera of that number is steerable. */
 steering *find_steering(world *self, uint32_t camera);
-kiln_mover steered_kinematics(const world *self, uint32_t camera);
+kiln_kinematics steered_kinematics(const world *self, uint32_t camera);
 
 void apply_delta(kiln_transform *transform, const transform_delta *delta);
 

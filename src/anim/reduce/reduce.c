@@ -68,7 +68,7 @@ static bool list_times(kiln_arena *arena, const kiln_clip *clip, kiln_times *tim
     kiln_track all = {.key_count = (uint32_t)times->count, .times = times->items};
     kiln_frames frames = kiln_find_frames(&(kiln_clip){.track_count = 1, .tracks = &all});
     if (frames.count > MAX_GRID_FRAMES ||
-        (frames.are_keys && frames.count == (double)times->count)) {
+        (frames.fits_keys && frames.count == (double)times->count)) {
         return true;
     }
     for (size_t frame = 0; (double)frame < frames.count; frame++) {

@@ -159,7 +159,7 @@ static bool merge(kiln_merger *m)
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                          "has no clips to take");
     }
-    if ((m->opts->map_path && !kiln_note_file(target, m->opts->map_path, true)) ||
+    if ((m->opts->map_path && !kiln_add_file_use(target, m->opts->map_path, true)) ||
         !kiln_append_records(target, source) ||
         !kiln_change_space(ctx, source,
                            source->space.metres_per_unit / target->space.metres_per_unit,

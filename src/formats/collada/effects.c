@@ -146,7 +146,7 @@ bool kiln_dae_read_factors(dae_reader *dae, const dae_effect *effect, kiln_mater
     if (!read_opacity(dae, effect, material, base[3])) {
         return false;
     }
-    kiln_let_maps_replace_factors(dae->scene, material);
+    kiln_reset_mapped_factors(dae->scene, material);
     return true;
 }
 

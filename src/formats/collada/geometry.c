@@ -15,7 +15,7 @@ typedef struct primitive_reader {
 } primitive_reader;
 
 /* Inserts a UV set, sorted by its number. Returns NULL if there is no room. */
-static kiln_source *insert_uv_set(primitive_reader *r, uint32_t set)
+static kiln_attribute_source *insert_uv_set(primitive_reader *r, uint32_t set)
 {
     dae_primitive *primitive = r->primitive;
     if (r->uv_set_count == KILN_MAX_UV_SETS) {
@@ -31,7 +31,7 @@ static kiln_source *insert_uv_set(primitive_reader *r, uint32_t set)
 }
 
 /* Returns the destination of an attribute other than a UV set, or NULL if it is unused. */
-static kiln_source *stream_for(kiln_primitive_desc *desc, kiln_span semantic)
+static kiln_attribute_source *stream_for(kiln_primitive_desc *desc, kiln_span semantic)
 {
     if (kiln_is_among(semantic, "NORMAL COLOR")) {
         return kiln_is_among(semantic, "NORMAL") ? &desc->normals : &desc->colors;
@@ -46,7 +46,7 @@ static bool use_input(primitive_reader *r, const xml_element *input, uint32_t sl
 {
     kiln_span semantic = kiln_span_of(kiln_xml_attribute(input, "semantic"));
     bool is_uv = kiln_is_among(semantic, "TEXCOORD UV");
-    kiln_source *stream = stream_for(&r->primitive->desc, semantic);
+    kiln_attribute_source *stream = stream_for(&r->primitive->desc, semantic);
     dae_source source = {0};
     uint32_t set = 0;
     if ((is_uv || stream) && !kiln_dae_source(r->dae, input, is_uv ? 2 : 3, &source)) {
@@ -69,7 +69,7 @@ static bool use_input(primitive_reader *r, const xml_element *input, uint32_t sl
     if (stream == &r->primitive->desc.colors && !kiln_dae_linearise(r->dae, &source)) {
         return false;
     }
-    *stream = (kiln_source){source.floats, source.stride, slot};
+    *stream = (kiln_attribute_source){source.floats, source.stride, slot};
     r->primitive->desc.colors_have_alpha |=
         stream == &r->primitive->desc.colors && source.width >= 4;
     if (!r->shortest[slot].element || source.count < r->shortest[slot].count) {

@@ -18,8 +18,9 @@ static bool has_matching_normals(const dae_geometry *base, const dae_geometry *t
 static kiln_vec3 normal_of(const dae_primitive *primitive, size_t corner)
 {
     const uint32_t *indices = primitive->run.corners + corner * primitive->desc.slot_count;
-    return kiln_normalized(kiln_vec3_of_floats(kiln_source_at(&primitive->desc.normals, indices)),
-                           (kiln_vec3){0});
+    return kiln_normalized(
+        kiln_vec3_of_floats(kiln_attribute_source_at(&primitive->desc.normals, indices)),
+        (kiln_vec3){0});
 }
 
 /* The corners at one position share the mean change of their normals. */

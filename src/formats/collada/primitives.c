@@ -103,7 +103,7 @@ static bool read_vcount(corner_reader *r, size_t corner_count)
 
 static bool check_count(corner_reader *r, const dae_primitive *primitive)
 {
-    const kiln_run *run = &primitive->run;
+    const kiln_face_run *run = &primitive->run;
     uint32_t declared = 0;
     if (!kiln_dae_count(r->dae, r->element, "count", &declared)) {
         return false;
@@ -135,8 +135,8 @@ bool kiln_dae_read_corners(dae_reader *dae, const xml_element *element, dae_prim
     bool has_lines = kiln_is_among(kiln_span_of(element->name), "lines linestrips");
     uint32_t ring_size = has_lines ? 2 : 3;
     primitive->desc.topology = has_lines ? KILN_LINES : KILN_TRIANGLES;
-    primitive->run = (kiln_run){r.indices.items, r.sizes.items, ring_size,
-                                r.sizes.items ? r.sizes.count : primitive->corner_count / ring_size,
-                                KILN_SHADE_BY_ANGLE};
+    primitive->run = (kiln_face_run){
+        r.indices.items, r.sizes.items, ring_size,
+        r.sizes.items ? r.sizes.count : primitive->corner_count / ring_size, KILN_SHADE_BY_ANGLE};
     return check_count(&r, primitive);
 }

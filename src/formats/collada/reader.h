@@ -140,7 +140,7 @@ typedef struct dae_primitive {
     const char *symbol;
     uint32_t uv_sets[KILN_MAX_UV_SETS]; /* the file's number for each, or KILN_NONE */
     kiln_primitive_desc desc;
-    kiln_run run;
+    kiln_face_run run;
     size_t corner_count;
 } dae_primitive;
 

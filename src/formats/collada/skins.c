@@ -71,8 +71,8 @@ static bool read_influences(dae_reader *dae, const xml_element *element, uint32_
         }
     }
     bool ok =
-        influences && kiln_tabulate_influences(dae->scratch, influences, count, position_count,
-                                               (uint16_t)skin->joints.count, &skin->influences);
+        influences && kiln_build_influence_table(dae->scratch, influences, count, position_count,
+                                                 (uint16_t)skin->joints.count, &skin->influences);
     kiln_release(dae->scratch, influences, capacity * sizeof *influences);
     return ok;
 }

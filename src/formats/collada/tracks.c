@@ -151,7 +151,7 @@ bool kiln_dae_add_tracks(dae_reader *dae, kiln_clip_span span, dae_channel *cons
     }
     kiln_motion motion = {
         .is_morph = !node,
-        .keeps_still_keys = true,
+        .keeps_constant_keys = true,
         .evaluate = node ? evaluate_node : evaluate_morph,
         .source = &sampler,
         .key_times = sampler.key_times.items,

@@ -30,10 +30,10 @@ typedef struct layer_kind {
 } layer_kind;
 
 static void add_layer(layer_reader *r, const layer *added, const float *values, uint32_t width,
-                      kiln_source *out)
+                      kiln_attribute_source *out)
 {
     r->layers[r->count++] = *added;
-    *out = (kiln_source){values, width, (uint32_t)r->count};
+    *out = (kiln_attribute_source){values, width, (uint32_t)r->count};
 }
 
 /* Old exporters write "ByPolygon" for corners, or no mapping at all, so the length is used too. */
@@ -52,7 +52,8 @@ static mapping mapping_of(const layer_reader *r, kiln_span name, size_t length)
     return kiln_span_is(name, "ByPolygon") ? BY_FACE : BY_POSITION;
 }
 
-static bool read_layer(layer_reader *r, const fbx_record *record, layer_kind kind, kiln_source *out)
+static bool read_layer(layer_reader *r, const fbx_record *record, layer_kind kind,
+                       kiln_attribute_source *out)
 {
     fbx_tree *tree = &r->fbx->tree;
     kiln_span name = kiln_fbx_text(tree, record, "MappingInformationType");
@@ -101,7 +102,7 @@ static bool read_normals(layer_reader *r)
                       &desc->bitangents);
 }
 
-static bool linearise_colors(layer_reader *r, kiln_source *colors)
+static bool linearise_colors(layer_reader *r, kiln_attribute_source *colors)
 {
     size_t count = r->layers[colors->slot - 1].count;
     float *linear = kiln_alloc(r->fbx->scratch, count, 4 * sizeof *linear);

@@ -157,7 +157,7 @@ static bool add_own_keys(clip_builder *m, fbx_node *node)
             kiln_fbx_mark_if_linear(&m->key_times, node, property);
             ok = add_motion(m, (kiln_motion){.node = node->index,
                                              .properties = bit,
-                                             .keeps_still_keys = true,
+                                             .keeps_constant_keys = true,
                                              .evaluate = evaluate_own,
                                              .source = node});
         }

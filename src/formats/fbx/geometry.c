@@ -104,8 +104,9 @@ static bool sort_faces(fbx_reader *fbx, fbx_geometry *geometry, bool has_lines)
             primitive->texture_slot != wanted.texture_slot ||
             primitive->topology != wanted.topology) {
             primitive = primitive_for(fbx, geometry, &known, wanted);
-            if (!primitive || !KILN_APPEND(fbx->scratch, &primitive->runs,
-                                           (kiln_run){corners, size, 0, 0, KILN_SHADE_BY_ANGLE})) {
+            if (!primitive ||
+                !KILN_APPEND(fbx->scratch, &primitive->runs,
+                             (kiln_face_run){corners, size, 0, 0, KILN_SHADE_BY_ANGLE})) {
                 return false;
             }
         }

@@ -11,7 +11,7 @@ typedef struct fbx_primitive {
     uint32_t texture_slot;
     kiln_topology topology;
     size_t first_face;
-    KILN_LIST(kiln_run) runs;
+    KILN_LIST(kiln_face_run) runs;
 } fbx_primitive;
 
 /* A blend shape channel: one weight that drives a sequence of morphs (the in-betweens). */

@@ -49,7 +49,7 @@ static bool add_keys(fbx_key_times *key_times, const fbx_curve *curve, bool is_a
     for (size_t i = 0; i < curve->keys.count; i++) {
         kiln_key_time *key_time = &key_times->list.items[key_times->last_curve_start + i];
         key_time->jumps |= steps_at(curve, i);
-        key_time->bends |= is_nonlinear_after(key_times, curve, i, is_angle);
+        key_time->is_curved |= is_nonlinear_after(key_times, curve, i, is_angle);
     }
     return true;
 }

@@ -49,12 +49,13 @@ void kiln_fbx_mark_if_linear(fbx_key_times *all, fbx_node *node, kiln_property p
     kiln_key_time *key_times = all->list.items;
     size_t count = all->list.count;
     for (size_t i = 0; i + 1 < count; i++) {
-        if (key_times[i].bends && !is_nearly_straight(all->fbx, node, property, key_times[i].time,
-                                                      key_times[i + 1].time)) {
+        if (key_times[i].is_curved &&
+            !is_nearly_straight(all->fbx, node, property, key_times[i].time,
+                                key_times[i + 1].time)) {
             return;
         }
     }
     for (size_t i = 0; i < count; i++) {
-        key_times[i].bends = false;
+        key_times[i].is_curved = false;
     }
 }

@@ -96,7 +96,7 @@ static uint32_t add_material(fbx_reader *fbx, fbx_object *object, const fbx_mate
         }
     }
     if (!object) {
-        kiln_let_maps_replace_factors(fbx->scene, &material);
+        kiln_reset_mapped_factors(fbx->scene, &material);
         material.alpha_mode = kiln_has_image(fbx->scene, &material, KILN_MAP_OPACITY)
                                   ? KILN_ALPHA_BLEND
                                   : KILN_ALPHA_OPAQUE;

@@ -126,7 +126,7 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_de
         .influences = geometry->influences,
         .morphs = geometry->morphs.items,
         .morph_count = (uint32_t)geometry->morphs.count,
-        .splits_quads_short = !fbx->is_from_blender,
+        .splits_shorter_diagonal = !fbx->is_from_blender,
         .uvs_point_up = true,
     };
     if (!kiln_fbx_charge(fbx, "the meshes", size_of_mesh(geometry)) ||

@@ -175,9 +175,9 @@ bool kiln_fbx_read_skin(fbx_reader *fbx, fbx_geometry *geometry)
     bool ok =
         add_unweighted_bones(fbx, geometry, &bones) &&
         kiln_check_joint_count(fbx->ctx, kiln_fbx_place_of(fbx, holder), geometry->joints.count) &&
-        kiln_tabulate_influences(fbx->scratch, influences.items, influences.count,
-                                 geometry->position_count, (uint16_t)geometry->joints.count,
-                                 &geometry->influences);
+        kiln_build_influence_table(fbx->scratch, influences.items, influences.count,
+                                   geometry->position_count, (uint16_t)geometry->joints.count,
+                                   &geometry->influences);
     KILN_RELEASE_LIST(fbx->scratch, &influences);
     return ok;
 }

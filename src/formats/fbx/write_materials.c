@@ -2,7 +2,7 @@
  * them. Engines and Autodesk's tools read the same properties as ordinary Phong. */
 #include "formats/fbx/writer.h"
 #include "io/authored.h"
-#include "io/image_recipe.h"
+#include "io/derived_image.h"
 #include "scene/material.h"
 #include "scene/material_table.h"
 
@@ -25,32 +25,33 @@ typedef struct written_image {
 
 typedef struct material_writer {
     fbx_writer *w;
-    kiln_table by_recipe;
+    kiln_table by_derivation;
     kiln_table file_names;
     KILN_LIST(written_image) images;
 } material_writer;
 
 /* The tools that read FBX know neither the web's formats nor a choice of channel. */
-static kiln_image_recipe recipe_of(const kiln_scene *scene, const kiln_texture *map, kiln_map slot)
+static kiln_derivation derivation_of(const kiln_scene *scene, const kiln_texture *map,
+                                     kiln_map slot)
 {
     kiln_image_format format = scene->images[map->image].format;
     bool is_grey =
         slot == KILN_MAP_OPACITY || slot == KILN_MAP_METALLIC || slot == KILN_MAP_ROUGHNESS;
     bool is_own_alpha = slot == KILN_MAP_OPACITY && map->channel == KILN_CHANNEL_ALPHA;
-    kiln_image_recipe recipe = {.kind = KILN_RECIPE_PACKED, .image = map->image};
+    kiln_derivation derivation = {.kind = KILN_DERIVATION_PACKED, .image = map->image};
     if (is_grey && (map->inverted || (map->channel != KILN_CHANNEL_AUTO && !is_own_alpha))) {
         kiln_channel_source source = {map->image, map->channel, map->inverted};
-        recipe.channels[0] = recipe.channels[1] = recipe.channels[2] = source;
-        recipe.channels[3].image = KILN_NONE;
+        derivation.channels[0] = derivation.channels[1] = derivation.channels[2] = source;
+        derivation.channels[3].image = KILN_NONE;
     } else if (format == KILN_IMAGE_WEBP || format == KILN_IMAGE_KTX2 ||
                format == KILN_IMAGE_AVIF) {
         for (uint32_t i = 0; i < 4; i++) {
-            recipe.channels[i] = (kiln_channel_source){map->image, KILN_CHANNEL_RED + i, 0};
+            derivation.channels[i] = (kiln_channel_source){map->image, KILN_CHANNEL_RED + i, 0};
         }
     } else {
-        recipe.kind = KILN_RECIPE_UNCHANGED;
+        derivation.kind = KILN_DERIVATION_UNCHANGED;
     }
-    return recipe;
+    return derivation;
 }
 
 /* Embedded images are extracted by name, so each needs its own, with no character that a path may
@@ -93,18 +94,18 @@ static bool put_video(material_writer *m, const kiln_image *image, kiln_image_fo
     return true;
 }
 
-static bool put_image(material_writer *m, const kiln_image_recipe *recipe, written_image *out)
+static bool put_image(material_writer *m, const kiln_derivation *derivation, written_image *out)
 {
     fbx_writer *w = m->w;
-    const kiln_image *image = &w->scene->images[recipe->image];
+    const kiln_image *image = &w->scene->images[derivation->image];
     kiln_span bytes = {(const char *)image->data, image->size};
     kiln_pixels pixels;
     bool is_unchanged = false;
-    if (recipe->kind == KILN_RECIPE_UNCHANGED) {
+    if (derivation->kind == KILN_DERIVATION_UNCHANGED) {
         return put_video(m, image, image->format, bytes, out);
     }
     if (!kiln_fbx_charge_output(w, 0) ||
-        !kiln_run_image_recipe(w->ctx, w->scene, recipe, &pixels, &is_unchanged)) {
+        !kiln_derive_image(w->ctx, w->scene, derivation, &pixels, &is_unchanged)) {
         return false;
     }
     if (!pixels.rgba) {
@@ -119,12 +120,12 @@ static bool put_image(material_writer *m, const kiln_image_recipe *recipe, writt
 /* Returns NULL on failure. */
 static const written_image *image_for(material_writer *m, const kiln_texture *map, kiln_map slot)
 {
-    kiln_image_recipe recipe = recipe_of(m->w->scene, map, slot);
-    uint32_t *index = kiln_table_at_copy(m->w->scratch, &m->by_recipe, KILN_KEY_OF(recipe));
+    kiln_derivation derivation = derivation_of(m->w->scene, map, slot);
+    uint32_t *index = kiln_table_at_copy(m->w->scratch, &m->by_derivation, KILN_KEY_OF(derivation));
     if (index && *index == KILN_NONE) {
         written_image image = {0};
         *index = (uint32_t)m->images.count;
-        if (!put_image(m, &recipe, &image) || !KILN_APPEND(m->w->scratch, &m->images, image)) {
+        if (!put_image(m, &derivation, &image) || !KILN_APPEND(m->w->scratch, &m->images, image)) {
             return NULL;
         }
     }

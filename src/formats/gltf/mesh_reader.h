@@ -61,7 +61,8 @@ float *kiln_gltf_alloc_stream(gltf_mesh_reader *r, size_t width);
  * first use. `width` may be 0 for colours, which have three or four components. `out` may be NULL.
  */
 bool kiln_gltf_read_stream(gltf_mesh_reader *r, const gltf_vertex_set *set, gltf_item holder,
-                           const char *name, size_t width, float **stream, kiln_source *out);
+                           const char *name, size_t width, float **stream,
+                           kiln_attribute_source *out);
 
 /* Reads the holder's attributes that kiln_mesh has no field for. `morph` may be KILN_NONE. */
 bool kiln_gltf_read_custom(gltf_mesh_reader *r, gltf_vertex_set *set, gltf_item holder,

@@ -27,7 +27,8 @@ float *kiln_gltf_alloc_stream(gltf_mesh_reader *r, size_t width)
 }
 
 bool kiln_gltf_read_stream(gltf_mesh_reader *r, const gltf_vertex_set *set, gltf_item holder,
-                           const char *name, size_t width, float **stream, kiln_source *out)
+                           const char *name, size_t width, float **stream,
+                           kiln_attribute_source *out)
 {
     gltf_item accessor;
     size_t count = 0;
@@ -50,7 +51,7 @@ bool kiln_gltf_read_stream(gltf_mesh_reader *r, const gltf_vertex_set *set, gltf
         return false;
     }
     if (out) {
-        *out = (kiln_source){*stream, (uint32_t)stride, 0};
+        *out = (kiln_attribute_source){*stream, (uint32_t)stride, 0};
     }
     for (size_t i = 0; width < stride && i < set->count; i++) {
         (*stream)[(set->first + i) * stride + width] = 1;
@@ -69,7 +70,7 @@ static bool derive_bitangents(gltf_mesh_reader *r, gltf_vertex_set *set)
         kiln_vec3_store_floats(kiln_scaled(bitangent, r->tangents[4 * v + 3]),
                                r->bitangents + 3 * v);
     }
-    set->attributes.bitangents = (kiln_source){r->bitangents, 3, 0};
+    set->attributes.bitangents = (kiln_attribute_source){r->bitangents, 3, 0};
     return r->bitangents != NULL;
 }
 
@@ -180,8 +181,8 @@ bool kiln_gltf_tabulate_influences(gltf_mesh_reader *r, kiln_influence_table *ou
         r->gltf->ctx, KILN_WARNING_REPAIRED, kiln_in_file(r->gltf->ctx->name), NULL, uneven,
         "the weights of a vertex of meshes[%u] do not add up to 1, and are scaled to do so",
         r->mesh.index);
-    return kiln_tabulate_influences(&r->arena, r->influences.items, r->influences.count,
-                                    (uint32_t)r->vertex_count, 0, out) &&
+    return kiln_build_influence_table(&r->arena, r->influences.items, r->influences.count,
+                                      (uint32_t)r->vertex_count, 0, out) &&
            widen_influences(r, out);
 }
 

@@ -137,7 +137,7 @@ bool kiln_gltf_apply_mode(gltf_reader *gltf, kiln_arena *arena, gltf_item primit
 {
     size_t count = indices->count;
     size_t mode = GLTF_TRIANGLES;
-    kiln_run run = {.corners = indices->items, .shading = KILN_SHADE_FLAT};
+    kiln_face_run run = {.corners = indices->items, .shading = KILN_SHADE_FLAT};
     if (!kiln_gltf_size(gltf, primitive, "mode", &mode)) {
         return false;
     }

@@ -138,8 +138,8 @@ static void fill_tangents(const gltf_mesh_reader *r, gltf_vertex_set *set)
         memcpy(r->tangents + 4 * (set->first + i), tangent, sizeof tangent);
         memcpy(r->bitangents + 3 * (set->first + i), bitangent, sizeof bitangent);
     }
-    set->attributes.tangents = (kiln_source){r->tangents, 4, 0};
-    set->attributes.bitangents = (kiln_source){r->bitangents, 3, 0};
+    set->attributes.tangents = (kiln_attribute_source){r->tangents, 4, 0};
+    set->attributes.bitangents = (kiln_attribute_source){r->bitangents, 3, 0};
 }
 
 static bool read_parts(gltf_mesh_reader *r)

@@ -50,7 +50,7 @@ static bool add_node_spline(gltf_reader *gltf, kiln_arena *arena, uint32_t clip,
     kiln_motion motion = {
         .node = track->node,
         .properties = 1U << track->property,
-        .keeps_still_keys = true,
+        .keeps_constant_keys = true,
         .evaluate = evaluate,
         .source = &curve,
         .frame_rate = frame_rate,

@@ -105,12 +105,12 @@ static bool passes_through(const gltf_writer *gltf, const kiln_image *image)
     return extension_for(image->format) && (is_from_gltf || image->format != KILN_IMAGE_DDS);
 }
 
-static bool add_image(gltf_writer *gltf, const kiln_image_recipe *recipe, uint32_t *index)
+static bool add_image(gltf_writer *gltf, const kiln_derivation *derivation, uint32_t *index)
 {
-    const kiln_image *image = &gltf->scene->images[recipe->image];
+    const kiln_image *image = &gltf->scene->images[derivation->image];
     kiln_pixels pixels = {0};
     bool is_unchanged = false;
-    if (!kiln_run_image_recipe(gltf->ctx, gltf->scene, recipe, &pixels, &is_unchanged)) {
+    if (!kiln_derive_image(gltf->ctx, gltf->scene, derivation, &pixels, &is_unchanged)) {
         return false;
     }
     if (is_unchanged && passes_through(gltf, image)) {
@@ -121,20 +121,20 @@ static bool add_image(gltf_writer *gltf, const kiln_image_recipe *recipe, uint32
            add_pixels(gltf, image, &pixels, index);
 }
 
-bool kiln_gltf_find_or_add_image(gltf_writer *gltf, const kiln_image_recipe *recipe,
+bool kiln_gltf_find_or_add_image(gltf_writer *gltf, const kiln_derivation *derivation,
                                  uint32_t *index)
 {
     *index = KILN_NONE;
-    if (recipe->image == KILN_NONE ||
-        (recipe->kind != KILN_RECIPE_PACKED && !gltf->scene->images[recipe->image].data)) {
+    if (derivation->image == KILN_NONE || (derivation->kind != KILN_DERIVATION_PACKED &&
+                                           !gltf->scene->images[derivation->image].data)) {
         return true;
     }
     uint32_t *known =
-        kiln_table_at_copy(gltf->scratch, &gltf->images_by_recipe, KILN_KEY_OF(*recipe));
+        kiln_table_at_copy(gltf->scratch, &gltf->images_by_derivation, KILN_KEY_OF(*derivation));
     bool ok = known != NULL;
     if (ok && *known == KILN_NONE) {
         *known = KILN_NONE - 1; /* stays if the image is damaged */
-        ok = add_image(gltf, recipe, known);
+        ok = add_image(gltf, derivation, known);
     }
     *index = ok && *known < gltf->images.count ? *known : KILN_NONE;
     return ok;
@@ -147,8 +147,8 @@ bool kiln_gltf_add_whole_image(gltf_writer *gltf, uint32_t image, uint32_t *inde
         *index = ordered[image];
         return true;
     }
-    kiln_image_recipe recipe = {.kind = KILN_RECIPE_UNCHANGED, .image = image};
-    return kiln_gltf_find_or_add_image(gltf, &recipe, index);
+    kiln_derivation derivation = {.kind = KILN_DERIVATION_UNCHANGED, .image = image};
+    return kiln_gltf_find_or_add_image(gltf, &derivation, index);
 }
 
 /* A white pixel keeps the index of an image that is missing. */

@@ -222,11 +222,11 @@ static bool fill_slots(material_writer *w)
                    .json;
     for (uint32_t row = 0; row < kiln_texture_slot_count; row++) {
         slot_content *slot = &w->slots[row];
-        kiln_image_recipe recipe;
-        kiln_plan_gltf_slot(gltf->ctx, gltf->scene, &w->material, row, &slot->map, &recipe);
+        kiln_derivation derivation;
+        kiln_plan_gltf_slot(gltf->ctx, gltf->scene, &w->material, row, &slot->map, &derivation);
         bool is_in_source = w->keeps_glossiness && kiln_texture_slots[row].gltf.object;
-        slot->image = is_in_source ? recipe.image : KILN_NONE;
-        if (!is_in_source && !kiln_gltf_find_or_add_image(gltf, &recipe, &slot->image)) {
+        slot->image = is_in_source ? derivation.image : KILN_NONE;
+        if (!is_in_source && !kiln_gltf_find_or_add_image(gltf, &derivation, &slot->image)) {
             return false;
         }
         if (slot->image != KILN_NONE && slot->map.uv_set >= *uv_sets) {

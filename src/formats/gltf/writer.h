@@ -6,7 +6,7 @@
 #include "base/json.h"
 #include "formats/gltf/preserved.h"
 #include "formats/gltf/schema.h"
-#include "io/image_recipe.h"
+#include "io/derived_image.h"
 #include "io/writer.h"
 #include "scene/hierarchy.h"
 
@@ -134,7 +134,7 @@ typedef struct gltf_writer {
     kiln_table pools, slices_by_data;
     KILN_LIST(gltf_slice) slices;
     KILN_LIST(gltf_image) added_images;
-    kiln_table images_by_recipe, images_by_data;
+    kiln_table images_by_derivation, images_by_data;
     bool uses[GLTF_EXTENSION_COUNT];
     KILN_LIST(gltf_used_extension) other_extensions; /* those that have no enumerator */
     kiln_table other_extensions_by_name;
@@ -382,7 +382,7 @@ void kiln_gltf_put_compression(kiln_buffer *json, const gltf_view *view, size_t 
 
 /* write_images.c. `index` gets the document's image, or KILN_NONE if there is none to write. */
 
-bool kiln_gltf_find_or_add_image(gltf_writer *gltf, const kiln_image_recipe *recipe,
+bool kiln_gltf_find_or_add_image(gltf_writer *gltf, const kiln_derivation *derivation,
                                  uint32_t *index);
 bool kiln_gltf_add_whole_image(gltf_writer *gltf, uint32_t image, uint32_t *index);
 bool kiln_gltf_write_ordered_images(gltf_writer *gltf); /* before any other */

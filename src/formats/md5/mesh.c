@@ -232,8 +232,8 @@ static bool assign_positions(mesh_reader *r, const block *b, uint32_t *positions
 static bool add_primitive(mesh_reader *r, const block *b)
 {
     uint32_t *positions = kiln_alloc(r->scratch, b->vertex_count, sizeof *positions);
-    kiln_run *run = kiln_duplicate(
-        r->scratch, &(kiln_run){b->corners, NULL, 3, b->triangle_count, 1}, 1, sizeof *run);
+    kiln_face_run *run = kiln_duplicate(
+        r->scratch, &(kiln_face_run){b->corners, NULL, 3, b->triangle_count, 1}, 1, sizeof *run);
     uint32_t *material = kiln_table_at(r->scratch, &r->materials_by_shader, b->shader);
     if (!positions || !run || !material || !check_weight_ranges(r, b) ||
         !assign_positions(r, b, positions) ||
@@ -289,9 +289,9 @@ static bool build(mesh_reader *r)
         "the weights of a vertex do not meet in one point, so it moves a little differently");
     uint32_t mesh = KILN_NONE;
     uint32_t node = KILN_NONE;
-    if (!kiln_tabulate_influences(r->scratch, r->influences.items, r->influences.count,
-                                  desc.position_count, (uint16_t)r->joints.count,
-                                  &desc.influences) ||
+    if (!kiln_build_influence_table(r->scratch, r->influences.items, r->influences.count,
+                                    desc.position_count, (uint16_t)r->joints.count,
+                                    &desc.influences) ||
         !kiln_build_mesh(&r->reader->builder, &desc, &mesh)) {
         return false;
     }

@@ -44,7 +44,7 @@ static bool read_own_animation(kiln_reader *reader)
                            : NULL;
     if (!path && name && search->stem.size && search->folder) {
         const char *missed = kiln_format_text(search->arena, "%s%s", search->folder, name);
-        return missed && !search->failed && kiln_note_file(reader->scene, missed, false);
+        return missed && !search->failed && kiln_add_file_use(reader->scene, missed, false);
     }
     if (!path) {
         return name && !search->failed;

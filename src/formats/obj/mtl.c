@@ -297,7 +297,7 @@ static void convert_factors(material_reader *mtl)
         convert_blender_factors(mtl);
     }
     if (!mtl->is_literal) {
-        kiln_let_maps_replace_factors(scene, material);
+        kiln_reset_mapped_factors(scene, material);
     }
     bool blends = material->base_color[3] < 1 || kiln_has_image(scene, material, KILN_MAP_OPACITY);
     material->alpha_mode = blends ? KILN_ALPHA_BLEND : KILN_ALPHA_OPAQUE;

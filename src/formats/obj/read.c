@@ -10,7 +10,7 @@ typedef struct obj_primitive {
     kiln_topology topology;
     uint32_t material;
     bool has[OBJ_ATTRIBUTE_COUNT];
-    KILN_LIST(kiln_run) runs;
+    KILN_LIST(kiln_face_run) runs;
 } obj_primitive;
 
 /* A group becomes one mesh. */
@@ -122,8 +122,8 @@ static bool add_elements(obj_reader *obj, const uint32_t *indices, const obj_ite
     for (size_t a = 0; primitive && a < OBJ_ATTRIBUTE_COUNT; a++) {
         primitive->has[a] |= item->has[a];
     }
-    kiln_run run = {indices + item->first_index, item->is_uniform ? NULL : item->sizes,
-                    item->sizes[0], item->ring_count, obj->shading};
+    kiln_face_run run = {indices + item->first_index, item->is_uniform ? NULL : item->sizes,
+                         item->sizes[0], item->ring_count, obj->shading};
     return primitive && KILN_APPEND(obj->scratch, &primitive->runs, run);
 }
 
@@ -259,7 +259,7 @@ static void visit_positions(const obj_file *file, const obj_group *group, kiln_p
 {
     for (size_t p = 0; p < group->primitives.count; p++) {
         const obj_primitive *primitive = &group->primitives.items[p];
-        for (const kiln_run *run = primitive->runs.items;
+        for (const kiln_face_run *run = primitive->runs.items;
              run < primitive->runs.items + primitive->runs.count; run++) {
             size_t corner_count = 0;
             for (size_t ring = 0; ring < run->ring_count; ring++) {

@@ -144,7 +144,7 @@ static bool put_object(obj_writer *obj, uint32_t index)
     float *floats = obj->world.items;
     choose_origin(obj, index);
     if (!kiln_pose_vertices_from(obj->pose, index, obj->origin, floats, floats + float_count) ||
-        !kiln_check_placed(obj->writer->ctx, node, floats, float_count)) {
+        !kiln_check_float_range(obj->writer->ctx, node, floats, float_count)) {
         return false;
     }
     kiln_obj_put_name(&obj->text, "o", *node->name ? node->name : "default");

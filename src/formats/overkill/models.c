@@ -51,7 +51,7 @@ static bool load_prototype(overkill_project *project, kiln_span tag, kiln_place 
         return true;
     }
     const kiln_model_request request = {
-        .paths = &path, .count = 1, .is_bare = true, .place = place};
+        .paths = &path, .count = 1, .names_materials_only = true, .place = place};
     if (!kiln_load_cached_model(project->reader, request, &model, &(const kiln_error *){NULL})) {
         return false;
     }
@@ -92,7 +92,7 @@ static bool add_link(overkill_project *project, kiln_span tag, const kiln_protot
     const kiln_scene *model = prototype->model;
     const char *folder = project->folders[OVERKILL_MODEL].path;
     kiln_model_link link = {node, first_node, scene->node_count, .shader = KILN_NONE};
-    if (!project->reader->origin->is_shown) {
+    if (!project->reader->origin->keep_runtime) {
         return true;
     }
     link.path = model ? kiln_span_copy(arena, kiln_span_of(model->files->path))

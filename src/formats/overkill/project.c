@@ -50,7 +50,8 @@ static bool read_folder(overkill_project *project, const overkill_text *text, co
             const char *given = kiln_path_with_slashes(scratch, text->value);
             const char *path =
                 given ? kiln_format_text(scratch, "%s%s", *given == '/' ? "" : root, given) : NULL;
-            project->folders[i].path = path ? kiln_as_folder(scratch, kiln_span_of(path)) : NULL;
+            project->folders[i].path =
+                path ? kiln_path_as_folder(scratch, kiln_span_of(path)) : NULL;
             return project->folders[i].path != NULL;
         }
     }
@@ -123,7 +124,7 @@ static bool try_root(overkill_project *project, const char *root, bool *found)
     }
     bool ok = kiln_overkill_start(project->ctx, path, input.bytes, &text);
     *found = ok && kiln_span_find(text.whole, "GLVersionMajor");
-    ok = ok && (!*found || (kiln_note_file(project->scene, path, true) &&
+    ok = ok && (!*found || (kiln_add_file_use(project->scene, path, true) &&
                             read_settings(project, &text, root)));
     kiln_input_close(project->ctx, &input);
     return ok;
@@ -154,8 +155,8 @@ bool kiln_overkill_find_project(overkill_project *project)
     const char *own = project->reader->external_files.search.folder;
     project->max_lights = 8;
     project->environment = (kiln_environment){.has_background = true,
-                                              .lacks_shadows = true,
-                                              .stays_dark = true,
+                                              .no_shadows = true,
+                                              .no_default_lights = true,
                                               .background = {0.05F, 0.06F, 0.075F},
                                               .size = {1000, 800},
                                               .turn_speed = 0.084,
@@ -223,7 +224,7 @@ static bool note_absence(overkill_project *project, overkill_kind kind, kiln_spa
         const char *path =
             kiln_format_text(&project->ctx->scratch, "%s%.*s.%.*s", project->folders[kind].path,
                              KILN_SHOW(tag), KILN_SHOW(extension));
-        ok = path && kiln_note_file(project->scene, path, false);
+        ok = path && kiln_add_file_use(project->scene, path, false);
     }
     return ok;
 }

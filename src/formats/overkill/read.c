@@ -52,7 +52,7 @@ bool kiln_overkill_read(kiln_reader *reader)
     }
     kiln_span key = first_key(text);
     bool is_model = kiln_span_is(key, "vertices");
-    if (is_model && reader->origin->is_bare) {
+    if (is_model && reader->origin->names_materials_only) {
         return kiln_overkill_read_model(&text, reader->scene);
     }
     if (!is_model && !kiln_span_is(key, "cameras")) {
@@ -69,8 +69,7 @@ bool kiln_overkill_read(kiln_reader *reader)
                    : kiln_overkill_read_scene(&project, &text))) {
         return false;
     }
-    runtime->environment =
-        is_model ? (kiln_environment){.lacks_shadows = true} : project.environment;
+    runtime->environment = is_model ? (kiln_environment){.no_shadows = true} : project.environment;
     runtime->duration = kiln_natural_duration(runtime);
     return true;
 }

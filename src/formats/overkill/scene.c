@@ -27,33 +27,33 @@ static bool add_node(scene_builder *m, const overkill_object *object, const char
 }
 
 /* A camera at rest keeps its kinematics for the viewer to steer, and the sun for its length. */
-static bool add_kinematics(scene_builder *m, kiln_mover mover)
+static bool add_kinematics(scene_builder *m, kiln_kinematics mover)
 {
     kiln_transform *rest = &m->scene->nodes[mover.node].transform;
-    kiln_transform start = kiln_mover_at(&mover, rest, 0);
+    kiln_transform start = kiln_kinematics_at(&mover, rest, 0);
     memcpy(start.scale, rest->scale, sizeof start.scale);
     *rest = start;
     return (mover.kind == KILN_EULER_XYZ &&
             kiln_length(mover.velocity) + kiln_length(mover.spin) == 0) ||
-           KILN_APPEND(kiln_scene_arena(m->scene), &m->runtime->movers, mover);
+           KILN_APPEND(kiln_scene_arena(m->scene), &m->runtime->kinematics, mover);
 }
 
-static kiln_mover kinematics_of(const overkill_object *object, uint32_t node,
-                                kiln_rotation_mode kind)
+static kiln_kinematics kinematics_of(const overkill_object *object, uint32_t node,
+                                     kiln_rotation_mode kind)
 {
-    return (kiln_mover){node,
-                        kind,
-                        kiln_vec3_of_floats(object->position),
-                        kiln_vec3_of_floats(object->velocity),
-                        kiln_vec3_of_floats(object->rotation),
-                        kiln_vec3_of_floats(object->spin)};
+    return (kiln_kinematics){node,
+                             kind,
+                             kiln_vec3_of_floats(object->position),
+                             kiln_vec3_of_floats(object->velocity),
+                             kiln_vec3_of_floats(object->rotation),
+                             kiln_vec3_of_floats(object->spin)};
 }
 
 /* Scale acts after rotation, so an uneven one needs a node of its own above the rotating one. */
 static bool place_entity(scene_builder *m, overkill_object *object, uint32_t parent)
 {
     const float *scale = object->scale;
-    kiln_mover rotating = kinematics_of(object, 0, KILN_EULER_XYZ);
+    kiln_kinematics rotating = kinematics_of(object, 0, KILN_EULER_XYZ);
     bool is_split = (scale[0] != scale[1] || scale[1] != scale[2]) &&
                     kiln_length(rotating.degrees) + kiln_length(rotating.spin) > 0;
     if (!add_node(m, object, is_split ? " scale" : "", parent, &rotating.node)) {
@@ -61,7 +61,7 @@ static bool place_entity(scene_builder *m, overkill_object *object, uint32_t par
     }
     kiln_vec3_store(kiln_vec3_of_floats(scale), m->scene->nodes[rotating.node].transform.scale);
     if (is_split) {
-        kiln_mover moving = rotating;
+        kiln_kinematics moving = rotating;
         moving.degrees = moving.spin = rotating.position = rotating.velocity = (kiln_vec3){0};
         if (!add_kinematics(m, moving) || !add_node(m, object, "", moving.node, &rotating.node)) {
             return false;
@@ -77,12 +77,12 @@ static bool place_camera(scene_builder *m, overkill_object *object, uint32_t par
     if (!add_node(m, object, "", parent, &object->node)) {
         return false;
     }
-    kiln_mover mover =
+    kiln_kinematics mover =
         kinematics_of(object, object->node, object->is_orbital ? KILN_ORBIT_YXZ : KILN_EULER_YXZ);
     mover.position.z = -mover.position.z;
     mover.velocity = (kiln_vec3){0};
     m->runtime->viewpoints.items[object - m->objects.all.items] =
-        (kiln_viewpoint){object->node, (uint32_t)m->runtime->movers.count};
+        (kiln_viewpoint){object->node, (uint32_t)m->runtime->kinematics.count};
     return add_kinematics(m, mover);
 }
 

@@ -70,7 +70,7 @@ static bool put_vertices(model_writer *w, uint32_t node)
     size_t size = 3 * (size_t)mesh->vertex_count;
     float *floats = kiln_alloc(&ctx->scratch, 2 * size, sizeof *floats);
     bool ok = floats && kiln_pose_vertices(w->pose, node, floats, floats + size) &&
-              kiln_check_placed(ctx, &w->scene->nodes[node], floats, size);
+              kiln_check_float_range(ctx, &w->scene->nodes[node], floats, size);
     if (ok && !mesh->normals) {
         estimate_normals(mesh, kiln_pose_is_mirrored(w->pose, node), floats, floats + size);
     }

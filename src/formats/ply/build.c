@@ -50,7 +50,7 @@ static bool add_materials(ply_reader *ply)
 }
 
 static kiln_primitive_desc part_of(const ply_reader *ply, kiln_topology topology,
-                                   const kiln_run *runs, size_t run_count)
+                                   const kiln_face_run *runs, size_t run_count)
 {
     return (kiln_primitive_desc){.topology = topology,
                                  .material = ply->reader->scene->material_count ? 0 : KILN_NONE,
@@ -66,13 +66,13 @@ static kiln_primitive_desc part_of(const ply_reader *ply, kiln_topology topology
 /* The chunks' lists are used as they are. */
 static bool add_chunks(mesh_parts *mesh, const ply_element *element, kiln_topology topology)
 {
-    kiln_run *runs = kiln_alloc(mesh->arena, element->chunks.count, sizeof *runs);
+    kiln_face_run *runs = kiln_alloc(mesh->arena, element->chunks.count, sizeof *runs);
     for (size_t i = 0; runs && i < element->chunks.count; i++) {
         const ply_chunk *chunk = &element->chunks.items[i];
-        runs[i] = (kiln_run){.corners = chunk->indices.items,
-                             .sizes = chunk->sizes.items,
-                             .ring_count = chunk->indices.count ? chunk->sizes.count : 0,
-                             .shading = KILN_SHADE_BY_ANGLE};
+        runs[i] = (kiln_face_run){.corners = chunk->indices.items,
+                                  .sizes = chunk->sizes.items,
+                                  .ring_count = chunk->indices.count ? chunk->sizes.count : 0,
+                                  .shading = KILN_SHADE_BY_ANGLE};
     }
     return runs && KILN_APPEND(mesh->arena, &mesh->parts,
                                part_of(mesh->ply, topology, runs, element->chunks.count));
@@ -126,24 +126,24 @@ static bool add_faces_with_own_values(mesh_parts *mesh)
     const ply_reader *ply = mesh->ply;
     uint32_t material_count = ply->reader->scene->material_count;
     face_list *lists = kiln_alloc_zeroed(mesh->arena, material_count + (size_t)1, sizeof *lists);
-    kiln_run *runs = kiln_alloc(mesh->arena, material_count + (size_t)1, sizeof *runs);
+    kiln_face_run *runs = kiln_alloc(mesh->arena, material_count + (size_t)1, sizeof *runs);
     const float *uvs = join_corner_uvs(mesh->arena, ply->faces);
     if (!lists || !runs || !uvs || !sort_faces(mesh, lists, material_count)) {
         return false;
     }
     for (uint32_t i = 0; i <= material_count; i++) {
-        runs[i] = (kiln_run){.corners = lists[i].corners.items,
-                             .sizes = lists[i].sizes.items,
-                             .ring_count = lists[i].corners.count ? lists[i].sizes.count : 0,
-                             .shading = KILN_SHADE_BY_ANGLE};
+        runs[i] = (kiln_face_run){.corners = lists[i].corners.items,
+                                  .sizes = lists[i].sizes.items,
+                                  .ring_count = lists[i].corners.count ? lists[i].sizes.count : 0,
+                                  .shading = KILN_SHADE_BY_ANGLE};
         kiln_primitive_desc part = part_of(ply, KILN_TRIANGLES, &runs[i], 1);
         part.material = i < material_count ? i : KILN_NONE;
         part.slot_count = SLOT_COUNT;
         if (ply->has_corner_uvs) {
-            part.uvs[0] = (kiln_source){uvs, 2, CORNER_SLOT};
+            part.uvs[0] = (kiln_attribute_source){uvs, 2, CORNER_SLOT};
         }
         if (ply->face_colors) {
-            part.colors = (kiln_source){ply->face_colors, 4, FACE_SLOT};
+            part.colors = (kiln_attribute_source){ply->face_colors, 4, FACE_SLOT};
         }
         if (runs[i].ring_count && !KILN_APPEND(mesh->arena, &mesh->parts, part)) {
             return false;
@@ -171,7 +171,7 @@ static size_t unroll_strips(const uint32_t *indices, size_t count, uint32_t *out
 static bool add_strips(mesh_parts *mesh)
 {
     const ply_element *strips = mesh->ply->strips;
-    kiln_run *runs = kiln_alloc(mesh->arena, strips->chunks.count, sizeof *runs);
+    kiln_face_run *runs = kiln_alloc(mesh->arena, strips->chunks.count, sizeof *runs);
     for (size_t c = 0; runs && c < strips->chunks.count; c++) {
         const ply_chunk *chunk = &strips->chunks.items[c];
         uint32_t *corners = kiln_alloc(mesh->arena, chunk->indices.count, sizeof(uint32_t[3]));
@@ -184,10 +184,10 @@ static bool add_strips(mesh_parts *mesh)
             count += unroll_strips(chunk->indices.items + first, chunk->sizes.items[row],
                                    corners + count);
         }
-        runs[c] = (kiln_run){.corners = corners,
-                             .ring_size = 3,
-                             .ring_count = count / 3,
-                             .shading = KILN_SHADE_BY_ANGLE};
+        runs[c] = (kiln_face_run){.corners = corners,
+                                  .ring_size = 3,
+                                  .ring_count = count / 3,
+                                  .shading = KILN_SHADE_BY_ANGLE};
     }
     return runs && KILN_APPEND(mesh->arena, &mesh->parts,
                                part_of(mesh->ply, KILN_TRIANGLES, runs, strips->chunks.count));
@@ -197,14 +197,14 @@ static bool add_points(mesh_parts *mesh)
 {
     uint32_t count = mesh->ply->file.vertex_count;
     uint32_t *corners = kiln_alloc(mesh->arena, count, sizeof *corners);
-    kiln_run *run = kiln_alloc(mesh->arena, 1, sizeof *run);
+    kiln_face_run *run = kiln_alloc(mesh->arena, 1, sizeof *run);
     if (!corners || !run) {
         return false;
     }
     for (uint32_t i = 0; i < count; i++) {
         corners[i] = i;
     }
-    *run = (kiln_run){.corners = corners, .ring_size = 1, .ring_count = count};
+    *run = (kiln_face_run){.corners = corners, .ring_size = 1, .ring_count = count};
     return KILN_APPEND(mesh->arena, &mesh->parts, part_of(mesh->ply, KILN_POINTS, run, 1));
 }
 

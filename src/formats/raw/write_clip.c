@@ -72,7 +72,7 @@ static double *frame_times(kiln_arena *arena, const kiln_clip *clip, kiln_frames
     for (size_t frame = 0; times && frame < count; frame++) {
         times[frame] = NAN;
     }
-    for (uint32_t i = 0; times && frames.are_keys && i < clip->track_count; i++) {
+    for (uint32_t i = 0; times && frames.fits_keys && i < clip->track_count; i++) {
         for (uint32_t key = 0; key < clip->tracks[i].key_count; key++) {
             double time = clip->tracks[i].times[key];
             size_t frame =
@@ -111,7 +111,7 @@ static bool sample_frames(clip_writer *w)
         return false;
     }
     kiln_warn_about(
-        ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL, !w->frames.are_keys,
+        ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL, !w->frames.fits_keys,
         "the keys of \"%.200s\" are not evenly spaced, and are resampled at %u a second",
         clip->name, w->frames.rate);
     size_t count = (size_t)w->frames.count;

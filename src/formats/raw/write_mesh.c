@@ -67,7 +67,7 @@ static bool transform_instance(merger *m, mesh_instance *p)
     p->mesh = *mesh;
     p->mesh.positions = transformed.positions;
     p->mesh.normals = transformed.normals;
-    return kiln_check_placed(m->writer->ctx, node, transformed.positions, count);
+    return kiln_check_float_range(m->writer->ctx, node, transformed.positions, count);
 }
 
 static void bind_vertex(merger *m, const mesh_instance *p, size_t index, raw_vertex *vertex)

@@ -212,7 +212,7 @@ static bool build(kiln_reader *reader, kiln_arena *arena, const stl_solid *solid
     if (solid->facets.stride == STL_RECORD_SIZE) {
         kiln_reader_drop_input(reader); /* a binary file has only this solid */
     }
-    const kiln_run run = {
+    const kiln_face_run run = {
         .corners = solid->palette ? with_colors(arena, solid, job.corners) : job.corners,
         .ring_size = 3,
         .ring_count = solid->facets.count,

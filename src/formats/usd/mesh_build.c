@@ -139,13 +139,13 @@ static bool is_usable(const builder *b, const usd_primvar *primvar, size_t width
 }
 
 static bool add_source(const builder *b, const usd_primvar *primvar, size_t width, slots *used,
-                       kiln_source *out)
+                       kiln_attribute_source *out)
 {
     if (!is_usable(b, primvar, width, 1)) {
         return true;
     }
-    *out = (kiln_source){kiln_usd_floats(b->source->importer, primvar->values),
-                         primvar->values->width, 0};
+    *out = (kiln_attribute_source){kiln_usd_floats(b->source->importer, primvar->values),
+                                   primvar->values->width, 0};
     if (primvar->interpolation != USD_VERTEX || primvar->indices) {
         out->slot = 1;
         while (out->slot < used->count &&
@@ -166,15 +166,15 @@ static uint32_t element_index(const usd_primvar *primvar, size_t face, size_t po
     return primvar->indices ? (uint32_t)primvar->indices->ints[element] : (uint32_t)element;
 }
 
-static bool fill_run(const builder *b, size_t subset, const slots *used, kiln_run *run)
+static bool fill_run(const builder *b, size_t subset, const slots *used, kiln_face_run *run)
 {
     const usd_geometry *geometry = &b->source->geometry;
     const uint32_t *faces = b->faces + b->first_faces[subset];
     bool is_reversed = b->source->is_left_handed;
-    *run = (kiln_run){(const uint32_t *)geometry->indices.ints,
-                      (const uint32_t *)geometry->counts.ints,
-                      .ring_count = b->first_faces[subset + 1] - b->first_faces[subset],
-                      .shading = b->source->is_smooth ? 1 : KILN_SHADE_FLAT};
+    *run = (kiln_face_run){(const uint32_t *)geometry->indices.ints,
+                           (const uint32_t *)geometry->counts.ints,
+                           .ring_count = b->first_faces[subset + 1] - b->first_faces[subset],
+                           .shading = b->source->is_smooth ? 1 : KILN_SHADE_FLAT};
     if (run->ring_count == b->face_count && used->count == 1 && !is_reversed) {
         return true;
     }
@@ -199,7 +199,8 @@ static bool fill_run(const builder *b, size_t subset, const slots *used, kiln_ru
     return out != NULL;
 }
 
-static bool describe_subset(const builder *b, size_t index, kiln_run *run, kiln_primitive_desc *out)
+static bool describe_subset(const builder *b, size_t index, kiln_face_run *run,
+                            kiln_primitive_desc *out)
 {
     const usd_subset *subset = &b->source->subsets.items[index];
     slots used = {.count = 1};
@@ -250,8 +251,8 @@ static bool read_influences(const builder *b, kiln_influence_table *out)
             }
         }
     }
-    return kiln_tabulate_influences(b->arena, influences.items, influences.count,
-                                    (uint32_t)point_count, (uint16_t)source->joints->count, out);
+    return kiln_build_influence_table(b->arena, influences.items, influences.count,
+                                      (uint32_t)point_count, (uint16_t)source->joints->count, out);
 }
 
 static bool build(builder *b, uint32_t *out)
@@ -261,7 +262,7 @@ static bool build(builder *b, uint32_t *out)
         return false;
     }
     kiln_primitive_desc *parts = kiln_alloc(b->arena, source->subsets.count, sizeof *parts);
-    kiln_run *runs = kiln_alloc(b->arena, source->subsets.count, sizeof *runs);
+    kiln_face_run *runs = kiln_alloc(b->arena, source->subsets.count, sizeof *runs);
     kiln_mesh_desc desc = {
         .name = kiln_span_of(source->prim->path->name),
         .place = kiln_usd_prim_place(source->prim),

@@ -23,7 +23,7 @@ bool kiln_usd_add_key_times(usd_importer *importer, const usd_attribute *attribu
         double length = kiln_usd_sample_time(attribute, next) / importer->rate - time;
         if (isfinite(time)) {
             times->items[times->count++] =
-                (kiln_key_time){time, .bends = !is_linear && length > FRAME_LENGTH};
+                (kiln_key_time){time, .is_curved = !is_linear && length > FRAME_LENGTH};
         }
     }
     return true;

@@ -35,13 +35,13 @@ bool kiln_yaml_read_transform(scene_reader *r, const tree_entry *keys, kiln_tran
 
 static bool read_motion(scene_reader *r, const scene_entity *entity)
 {
-    kiln_mover mover = {entity->node, KILN_SPIN_FROM_REST,
-                        .position =
-                            kiln_vec3_of(r->scene->nodes[entity->node].transform.translation)};
+    kiln_kinematics mover = {entity->node, KILN_SPIN_FROM_REST,
+                             .position =
+                                 kiln_vec3_of(r->scene->nodes[entity->node].transform.translation)};
     return kiln_tree_vector(&r->file, entity->keys[ENTITY_VELOCITY], &mover.velocity) &&
            kiln_tree_vector(&r->file, entity->keys[ENTITY_SPIN], &mover.spin) &&
            (kiln_length(mover.velocity) + kiln_length(mover.spin) == 0 ||
-            KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->movers, mover));
+            KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->kinematics, mover));
 }
 
 const char *kiln_yaml_entity_name(const tree_entry *keys)

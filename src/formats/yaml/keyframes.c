@@ -368,5 +368,5 @@ bool kiln_yaml_add_keyframes(scene_reader *r, const scene_entity *entity)
                                 .tracks = a.tracks.items,
                                 .pointer_track_count = (uint32_t)a.pointer_tracks.count,
                                 .pointer_tracks = a.pointer_tracks.items};
-    return KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->plays, playback);
+    return KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->playbacks, playback);
 }

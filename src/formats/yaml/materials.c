@@ -49,7 +49,7 @@ static bool find_shader(scene_reader *r, const tree_node *name, uint32_t *out)
         path = whole ? kiln_resolve_path(search, search->folder,
                                          kiln_span_of(whole + strlen(search->folder)))
                      : NULL;
-        if (!whole || search->failed || (!path && !kiln_note_file(r->scene, whole, false))) {
+        if (!whole || search->failed || (!path && !kiln_add_file_use(r->scene, whole, false))) {
             return false;
         }
     }

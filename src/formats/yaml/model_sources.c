@@ -150,8 +150,8 @@ static uint64_t instance_cost(const kiln_scene *model)
     for (uint32_t i = 0; i < model->skin_count; i++) {
         cost += (uint64_t)JOINT_COST * model->skins[i].joint_count;
     }
-    for (size_t i = 0; runtime && i < runtime->plays.count; i++) {
-        cost += kiln_unshared_size(&runtime->plays.items[i].clip);
+    for (size_t i = 0; runtime && i < runtime->playbacks.count; i++) {
+        cost += kiln_unshared_size(&runtime->playbacks.items[i].clip);
     }
     return cost;
 }

@@ -34,10 +34,10 @@ static void stop_kinematics(const instance *in, uint32_t node)
 {
     kiln_runtime *runtime = in->reader->runtime;
     const kiln_vec3 position = kiln_vec3_of(in->reader->scene->nodes[node].transform.translation);
-    for (size_t i = in->first_kinematics; i < runtime->movers.count; i++) {
-        if (runtime->movers.items[i].node == node) {
-            runtime->movers.items[i] =
-                (kiln_mover){node, KILN_SPIN_FROM_REST, .position = position};
+    for (size_t i = in->first_kinematics; i < runtime->kinematics.count; i++) {
+        if (runtime->kinematics.items[i].node == node) {
+            runtime->kinematics.items[i] =
+                (kiln_kinematics){node, KILN_SPIN_FROM_REST, .position = position};
         }
     }
 }
@@ -153,13 +153,13 @@ static void retime(const instance *in)
 {
     scene_reader *r = in->reader;
     const kiln_playback *timing = &in->playback;
-    for (size_t i = in->first_kinematics; i < r->runtime->movers.count; i++) {
-        kiln_mover *each = &r->runtime->movers.items[i];
+    for (size_t i = in->first_kinematics; i < r->runtime->kinematics.count; i++) {
+        kiln_kinematics *each = &r->runtime->kinematics.items[i];
         kiln_retime_kinematics(each, &r->scene->nodes[each->node].transform, timing->speed,
                                timing->offset);
     }
-    for (size_t i = in->first_playback; i < r->runtime->plays.count; i++) {
-        kiln_playback *each = &r->runtime->plays.items[i];
+    for (size_t i = in->first_playback; i < r->runtime->playbacks.count; i++) {
+        kiln_playback *each = &r->runtime->playbacks.items[i];
         each->offset += each->speed * timing->offset;
         each->speed *= timing->speed;
     }
@@ -224,8 +224,8 @@ bool kiln_yaml_place_model(scene_reader *r, scene_entity *entity)
     instance in = {.reader = r,
                    .entity = entity,
                    .prototype = &loaded->prototype,
-                   .first_kinematics = r->runtime->movers.count,
-                   .first_playback = r->runtime->plays.count,
+                   .first_kinematics = r->runtime->kinematics.count,
+                   .first_playback = r->runtime->playbacks.count,
                    .playback = {.speed = 1, .loops = true}};
     uint32_t parent = entity->node;
     entity->summary = loaded->summary;
@@ -251,5 +251,5 @@ bool kiln_yaml_place_model(scene_reader *r, scene_entity *entity)
         return keep_clips(&in);
     }
     return !(in.playback.clip.track_count + in.playback.clip.pointer_track_count) ||
-           KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->plays, in.playback);
+           KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->playbacks, in.playback);
 }

@@ -124,7 +124,7 @@ bool kiln_yaml_add_sound(scene_reader *r, tree_entry entry, uint32_t node)
         return true;
     }
     sound.path = kiln_span_copy(kiln_scene_arena(r->scene), kiln_span_of(sound.path));
-    return sound.path && kiln_note_file(r->scene, sound.path, true) &&
+    return sound.path && kiln_add_file_use(r->scene, sound.path, true) &&
            KILN_APPEND(kiln_scene_arena(r->scene), &r->runtime->sounds, sound);
 }
 
@@ -178,14 +178,14 @@ static bool read_ambient(scene_reader *r, tree_entry entry, kiln_environment *ou
 static bool read_environment(scene_reader *r, const tree_entry *keys, kiln_environment *out)
 {
     float background[4] = {out->background[0], out->background[1], out->background[2]};
-    bool has_shadows = !out->lacks_shadows;
+    bool has_shadows = !out->no_shadows;
     bool ok = kiln_tree_color(&r->file, keys[BACKGROUND], background) &&
               kiln_tree_flag(&r->file, keys[SHADOWS], &has_shadows) &&
               (!keys[SKY].value || read_sky(r, keys[SKY], out)) &&
               (!keys[AMBIENT].value || read_ambient(r, keys[AMBIENT], out));
     memcpy(out->background, background, sizeof out->background);
     out->has_background |= keys[BACKGROUND].value != NULL;
-    out->lacks_shadows = !has_shadows;
+    out->no_shadows = !has_shadows;
     return ok;
 }
 
@@ -259,7 +259,7 @@ bool kiln_yaml_read(kiln_reader *reader)
                       .runtime = kiln_start_runtime(reader->scene),
                       .library = {.reader = reader}};
     if (!reader->origin->outer) {
-        r.mode = reader->origin->parts->document;
+        r.mode = reader->origin->model_cache->document;
     }
     bool ok = read_scene(&r);
     for (size_t i = 0; i < r.made_models.count; i++) {

@@ -12,7 +12,7 @@ enum { INDENT = 4 };
 
 /* What a node has beside its transform. */
 typedef struct node_notes {
-    const kiln_mover *kinematics;
+    const kiln_kinematics *kinematics;
     const kiln_model_link *link;
     bool is_in_model; /* the model brings it along */
     size_t indent;    /* of its children's dashes */
@@ -78,7 +78,7 @@ static void start_children(scene_writer *w)
 
 /* A scene file spins an entity about one axis, so each angle that changes gets an entity of its
  * own. Returns the rotation that is left for the last. */
-static kiln_quat put_spins(scene_writer *w, const kiln_mover *motion, bool *has_spun)
+static kiln_quat put_spins(scene_writer *w, const kiln_kinematics *motion, bool *has_spun)
 {
     const size_t order[] = {motion->kind != KILN_EULER_XYZ, motion->kind == KILN_EULER_XYZ, 2};
     kiln_quat rotation = {0, 0, 0, 1};
@@ -101,7 +101,7 @@ static kiln_quat put_spins(scene_writer *w, const kiln_mover *motion, bool *has_
     return rotation;
 }
 
-static void put_motion(scene_writer *w, const kiln_mover *motion)
+static void put_motion(scene_writer *w, const kiln_kinematics *motion)
 {
     const bool orbits = motion->kind == KILN_ORBIT_YXZ;
     bool has_spun = false;
@@ -116,7 +116,7 @@ static void put_motion(scene_writer *w, const kiln_mover *motion)
 }
 
 /* The sun's direction has a formula of its own, so it is sampled, and the sun faces the origin. */
-static void put_sun(scene_writer *w, const kiln_mover *motion)
+static void put_sun(scene_writer *w, const kiln_kinematics *motion)
 {
     const double duration = w->runtime->duration;
     const size_t steps =
@@ -132,7 +132,7 @@ static void put_sun(scene_writer *w, const kiln_mover *motion)
     for (size_t k = 0; k <= steps; k++) {
         const double time = steps ? duration * (double)k / (double)steps : 0;
         const kiln_transform now =
-            kiln_mover_at(motion, &w->scene->nodes[motion->node].transform, time);
+            kiln_kinematics_at(motion, &w->scene->nodes[motion->node].transform, time);
         if (steps) {
             w->needs_dash = true;
             put_key(w, "time");
@@ -247,8 +247,9 @@ static bool put_nodes(scene_writer *w, const kiln_hierarchy *tree)
 
 static void take_notes(scene_writer *w)
 {
-    for (size_t i = 0; i < w->runtime->movers.count; i++) {
-        w->notes[w->runtime->movers.items[i].node].kinematics = &w->runtime->movers.items[i];
+    for (size_t i = 0; i < w->runtime->kinematics.count; i++) {
+        w->notes[w->runtime->kinematics.items[i].node].kinematics =
+            &w->runtime->kinematics.items[i];
     }
     for (size_t i = 0; i < w->runtime->links.count; i++) {
         const kiln_model_link *link = &w->runtime->links.items[i];
@@ -272,7 +273,7 @@ bool kiln_yaml_write(kiln_writer *writer)
     const kiln_scene *scene = writer->scene;
     const kiln_runtime *runtime = kiln_runtime_of(scene);
     if (!runtime || scene->source_format != KILN_FORMAT_OVERKILL ||
-        !runtime->environment.stays_dark) {
+        !runtime->environment.no_default_lights) {
         return kiln_fail(
             ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
             "a scene file only names its models, so only an Overkill scene converts to one; "

@@ -2,7 +2,7 @@
 #include "base/os/os.h"
 #include "base/table.h"
 #include "image/recode.h"
-#include "io/image_recipe.h"
+#include "io/derived_image.h"
 #include "scene/material.h"
 #include "scene/material_table.h"
 #include "scene/references.h"
@@ -12,7 +12,7 @@
 #include <stdlib.h>
 
 typedef struct image_task {
-    kiln_image_recipe recipe;
+    kiln_derivation derivation;
     kiln_image_use use;
     kiln_context ctx;  /* its own, for its thread; holds the result */
     kiln_image result; /* has no data if the source stays */
@@ -25,7 +25,7 @@ typedef struct compression {
     kiln_scene *scene;
     kiln_texture_opts opts;
     KILN_LIST(image_task) tasks;
-    kiln_table task_indices; /* by recipe */
+    kiln_table task_indices; /* by derivation */
     image_task **order;      /* the largest first, so that no thread is left alone with it */
 } compression;
 
@@ -61,15 +61,15 @@ static void add_use(const compression *self, const kiln_material *material, uint
 }
 
 static void plan_slot(compression *self, const kiln_material *material, uint32_t slot,
-                      kiln_texture *texture, kiln_image_recipe *recipe)
+                      kiln_texture *texture, kiln_derivation *derivation)
 {
     if (self->opts.for_gltf) {
-        kiln_plan_gltf_slot(self->ctx, self->scene, material, slot, texture, recipe);
+        kiln_plan_gltf_slot(self->ctx, self->scene, material, slot, texture, derivation);
         return;
     }
     *texture = *kiln_texture_of(material, slot);
     bool is_found = texture->image != KILN_NONE && self->scene->images[texture->image].data;
-    *recipe = (kiln_image_recipe){.image = is_found ? texture->image : KILN_NONE};
+    *derivation = (kiln_derivation){.image = is_found ? texture->image : KILN_NONE};
 }
 
 typedef struct planned_slot {
@@ -88,18 +88,18 @@ static bool plan_material(compression *self, uint32_t index, slot_list *derived,
     const kiln_material *material = &self->scene->materials[index];
     for (uint32_t slot = 0; slot < kiln_texture_slot_count; slot++) {
         planned_slot plan = {.material = index, .slot = slot};
-        kiln_image_recipe recipe;
+        kiln_derivation derivation;
         uint32_t own = kiln_texture_of(material, slot)->image;
         if (own != KILN_NONE) {
             slot_uses[own]++;
         }
-        plan_slot(self, material, slot, &plan.texture, &recipe);
-        if (recipe.image == KILN_NONE) {
+        plan_slot(self, material, slot, &plan.texture, &derivation);
+        if (derivation.image == KILN_NONE) {
             continue;
         }
-        uint32_t *task = kiln_table_at_copy(scratch, &self->task_indices, KILN_KEY_OF(recipe));
+        uint32_t *task = kiln_table_at_copy(scratch, &self->task_indices, KILN_KEY_OF(derivation));
         if (task && *task == KILN_NONE &&
-            KILN_APPEND(scratch, &self->tasks, (image_task){.recipe = recipe})) {
+            KILN_APPEND(scratch, &self->tasks, (image_task){.derivation = derivation})) {
             *task = (uint32_t)self->tasks.count - 1;
         }
         if (!task || *task == KILN_NONE) {
@@ -107,7 +107,7 @@ static bool plan_material(compression *self, uint32_t index, slot_list *derived,
         }
         plan.task = *task;
         add_use(self, material, slot, &self->tasks.items[*task].use);
-        if (recipe.kind != KILN_RECIPE_UNCHANGED && !KILN_APPEND(scratch, derived, plan)) {
+        if (derivation.kind != KILN_DERIVATION_UNCHANGED && !KILN_APPEND(scratch, derived, plan)) {
             return false;
         }
     }
@@ -139,7 +139,8 @@ static bool plan_tasks(compression *self, slot_list *derived)
     kiln_visit_scene(scene, &(kiln_visitor){.visit = subtract_use, .user = slot_uses});
     for (size_t i = 0; i < self->tasks.count; i++) {
         image_task *task = &self->tasks.items[i];
-        if (task->recipe.kind == KILN_RECIPE_UNCHANGED && slot_uses[task->recipe.image]) {
+        if (task->derivation.kind == KILN_DERIVATION_UNCHANGED &&
+            slot_uses[task->derivation.image]) {
             task->use.channels = ALL_BITS;
             task->use.needs_hidden_color = true;
         }
@@ -149,10 +150,10 @@ static bool plan_tasks(compression *self, slot_list *derived)
 
 static bool recode(const compression *self, image_task *task)
 {
-    const kiln_image *source = &self->scene->images[task->recipe.image];
+    const kiln_image *source = &self->scene->images[task->derivation.image];
     kiln_pixels pixels;
     bool is_unchanged = false;
-    if (!kiln_run_image_recipe(&task->ctx, self->scene, &task->recipe, &pixels, &is_unchanged)) {
+    if (!kiln_derive_image(&task->ctx, self->scene, &task->derivation, &pixels, &is_unchanged)) {
         return false;
     }
     if (is_unchanged) {
@@ -215,7 +216,7 @@ static bool run_tasks(compression *self)
     for (size_t i = 0; i < count; i++) {
         image_task *task = &self->tasks.items[i];
         start_task(self, task);
-        task->result.size = self->scene->images[task->recipe.image].size; /* only to sort by */
+        task->result.size = self->scene->images[task->derivation.image].size; /* only to sort by */
         self->order[i] = task;
     }
     qsort((void *)self->order, count, sizeof(image_task *), compare_sizes);
@@ -230,14 +231,14 @@ static bool store_result(compression *self, image_task *task)
 {
     kiln_scene *scene = self->scene;
     const kiln_image *result = &task->result;
-    task->image = task->recipe.image;
+    task->image = task->derivation.image;
     if (!result->data) {
         return true;
     }
     kiln_span stem = kiln_path_stem(kiln_span_of(scene->images[task->image].name));
     const char *name = kiln_format_text(kiln_scene_arena(scene), "%.*s.%s", (int)stem.size,
                                         stem.data, kiln_image_extension(result->format));
-    if (name && task->recipe.kind != KILN_RECIPE_UNCHANGED) {
+    if (name && task->derivation.kind != KILN_DERIVATION_UNCHANGED) {
         task->image = kiln_add_image(scene, name, result->data, result->size);
         return task->image != KILN_NONE;
     }
