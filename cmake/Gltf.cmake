@@ -1,6 +1,11 @@
 # RapidJSON, and the optional Draco module.
 find_path(MESHKILN_RAPIDJSON rapidjson/reader.h REQUIRED)
 target_include_directories(meshkiln_objects SYSTEM PRIVATE ${MESHKILN_RAPIDJSON})
+if(MESHKILN_SANITIZE)
+    # RapidJSON finds that its stack is still empty by adding to a null pointer.
+    set_source_files_properties(src/base/json_events.cpp PROPERTIES
+        COMPILE_OPTIONS -fno-sanitize=pointer-overflow)
+endif()
 
 # Draco is a module that the reader loads on first use, from the program's folder or the library
 # folder. It holds its own copies of Draco and the C++ library, whose allocations it limits.

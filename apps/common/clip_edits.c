@@ -61,8 +61,8 @@ static bool check_option(const clip_editor *editor, const name_list *names, cons
 /* Exporters add takes in which nothing moves, such as Mixamo's "Take 001". */
 static bool is_still(const kiln_scene *scene, const kiln_clip *clip)
 {
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
+    for (uint32_t t = 0; t < clip->track_count; t++) {
+        const kiln_track *track = &clip->tracks[t];
         size_t width = track->property == KILN_ROTATION ? 4 : 3;
         width = track->property == KILN_MORPH_WEIGHTS
                     ? scene->meshes[scene->nodes[track->node].mesh].morph_count

@@ -49,8 +49,8 @@ kiln_frames kiln_find_frames(const kiln_clip *clip)
 bool kiln_append_key_times(kiln_arena *arena, const kiln_clip *clip, kiln_times *times)
 {
     const kiln_track *densest = NULL;
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
+    for (uint32_t t = 0; t < clip->track_count; t++) {
+        const kiln_track *track = &clip->tracks[t];
         size_t size = track->key_count * sizeof(float);
         if (densest && track->key_count == densest->key_count &&
             memcmp(track->times, densest->times, size) == 0) {
@@ -83,8 +83,8 @@ void kiln_sort_unique_times(kiln_times *times)
 static bool append_step_times(kiln_arena *arena, const kiln_scene *scene, const kiln_clip *clip,
                               kiln_times *times)
 {
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
+    for (uint32_t t = 0; t < clip->track_count; t++) {
+        const kiln_track *track = &clip->tracks[t];
         bool jumps = track->interpolation == KILN_STEP && !kiln_track_is_constant(scene, track);
         for (size_t i = 1; jumps && i < track->key_count; i++) {
             float before = fminf(track->times[i] - 1e-4F, nextafterf(track->times[i], 0));

@@ -134,7 +134,8 @@ static sound_buffer *find_buffer(kiln_audio *audio, kiln_context *ctx, const kil
 {
     sound_buffer wanted = {.state = kiln_os_state_of(sound->path),
                            .is_mono = sound->node != KILN_NONE};
-    for (sound_buffer *each = audio->buffers; each < audio->buffers + audio->buffer_count; each++) {
+    for (size_t i = 0; i < audio->buffer_count; i++) {
+        sound_buffer *each = &audio->buffers[i];
         if (strcmp(each->path, sound->path) == 0 && each->is_mono == wanted.is_mono &&
             each->state.size == wanted.state.size &&
             each->state.modified == wanted.state.modified) {

@@ -135,8 +135,8 @@ static void approximate(kiln_material *plain, const kiln_shader *shader, kiln_sh
     }
     plain->unlit |= shader->built_in == KILN_SKYBOX_SHADER;
     plain->double_sided |= shader->cull != KILN_CULL_BACK;
-    for (const kiln_uniform *each = shading.uniforms;
-         each < shading.uniforms + shading.uniform_count; each++) {
+    for (size_t i = 0; i < shading.uniform_count; i++) {
+        const kiln_uniform *each = &shading.uniforms[i];
         kiln_span name = kiln_span_of(each->name);
         bool is_color = kiln_is_among(name, "mainTex map_diffuse map_ambient skyTexture");
         kiln_texture *map = &plain->maps[is_color ? KILN_MAP_BASE_COLOR : KILN_MAP_NORMAL];

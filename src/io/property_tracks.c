@@ -108,7 +108,8 @@ static double value_in(const kiln_element_state *state, const pointer *which, si
 static void compare_with_rest(property_sampler *s, double time)
 {
     kiln_element_state state = state_at(s, kiln_clamp(time, s->span.start, s->span.end), false);
-    for (pointer *each = s->pointers.items; each < s->pointers.items + s->pointers.count; each++) {
+    for (size_t n = 0; n < s->pointers.count; n++) {
+        pointer *each = &s->pointers.items[n];
         for (size_t i = 0; i < each->target.width; i++) {
             double value = value_in(&state, each, i);
             double rest = value_in(&s->rest, each, i);

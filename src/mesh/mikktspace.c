@@ -295,7 +295,8 @@ static bool are_opposite(const member *a, const member *b)
 static vector mean_direction(const generator *g, const member *own)
 {
     vector sum = {0};
-    for (const member *each = g->group.items; each < g->group.items + g->group.count; each++) {
+    for (size_t i = 0; i < g->group.count; i++) {
+        const member *each = &g->group.items[i];
         if (each->has_directions && !(own && are_opposite(own, each))) {
             sum = add(sum, scaled(each->along_u, each->angle));
         }

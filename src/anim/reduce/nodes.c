@@ -14,8 +14,8 @@ enum { MAX_LISTED_SUBTREE = 512 };
 static double morph_reach(const kiln_mesh *mesh)
 {
     double sum = 0;
-    for (const kiln_morph *morph = mesh->morphs; morph < mesh->morphs + mesh->morph_count;
-         morph++) {
+    for (uint32_t m = 0; m < mesh->morph_count; m++) {
+        const kiln_morph *morph = &mesh->morphs[m];
         double furthest = 0;
         for (size_t v = 0; v < kiln_delta_count(mesh, morph); v++) {
             kiln_vec3 delta = kiln_vec3_of_floats(morph->position_deltas + 3 * v);

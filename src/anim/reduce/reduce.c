@@ -206,7 +206,8 @@ static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, u
     if (!all.jobs || !kiln_survey_hierarchy(&ctx->scratch, scene, &all.hierarchy)) {
         return false;
     }
-    for (clip_job *job = all.jobs; job < all.jobs + count; job++) {
+    for (size_t j = 0; j < count; j++) {
+        clip_job *job = &all.jobs[j];
         job->r = (kiln_clip_reducer){.scene = scene,
                                      .rest_worlds = all.hierarchy.worlds,
                                      .tolerance = metres / unit,
@@ -217,7 +218,8 @@ static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, u
     }
     bool ok = kiln_run_tasks(ctx, "reducing keys", count, short_clip_task, &all);
     kiln_reduction total = {0};
-    for (clip_job *job = all.jobs; job < all.jobs + count; job++) {
+    for (size_t j = 0; j < count; j++) {
+        clip_job *job = &all.jobs[j];
         if (ok && job->ctx) {
             reduce_clip(&all, job);
         }

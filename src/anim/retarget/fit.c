@@ -60,7 +60,8 @@ static double agreement(const bone_list *bones, kiln_quat frame)
 {
     double sum = 0;
     double total = 0;
-    for (const bone *each = bones->items; each < bones->items + bones->count; each++) {
+    for (size_t i = 0; i < bones->count; i++) {
+        const bone *each = &bones->items[i];
         if (kiln_length(each->offsets[0]) > 0) {
             sum += kiln_dot(kiln_normalized(each->offsets[0], each->offsets[0]),
                             kiln_quat_rotate(frame, each->offsets[1]));
@@ -184,10 +185,12 @@ static bool offsets_agree(const kiln_merger *m, const bone_list *bones, const bo
 {
     double mean = 0;
     size_t differing = 0;
-    for (const bone *each = bones->items; each < bones->items + bones->count; each++) {
+    for (size_t i = 0; i < bones->count; i++) {
+        const bone *each = &bones->items[i];
         mean += kiln_length(each->offsets[1]) / (double)bones->count;
     }
-    for (const bone *each = bones->items; each < bones->items + bones->count; each++) {
+    for (size_t i = 0; i < bones->count; i++) {
+        const bone *each = &bones->items[i];
         kiln_vec3 own =
             kiln_quat_rotate(m->fits[m->fits[each->joint].above].frame, each->offsets[1]);
         if (kiln_length(kiln_subtract(own, each->offsets[0])) >
@@ -206,7 +209,8 @@ static bool compare_bodies(kiln_merger *m, bone_list *bones, bool has_same_axes)
         return false;
     }
     m->is_same_body = offsets_agree(m, bones, is_loose);
-    for (bone *each = bones->items; each < bones->items + bones->count; each++) {
+    for (size_t i = 0; i < bones->count; i++) {
+        bone *each = &bones->items[i];
         uint32_t partner = m->target.partners[each->joint];
         each->offsets[0] = kiln_vec3_of(m->source.scene->nodes[partner].transform.translation);
         each->offsets[1] = kiln_vec3_of(m->target.scene->nodes[each->joint].transform.translation);

@@ -296,8 +296,8 @@ bool kiln_retarget_humanoid(retargeter *r, kiln_arena *arena, const kiln_clip *g
 {
     enum { FRAMES_PER_CHECK = 1024 };
     bool moves = false;
-    for (const kiln_track *track = given->tracks; track < given->tracks + given->track_count;
-         track++) {
+    for (uint32_t t = 0; t < given->track_count; t++) {
+        const kiln_track *track = &given->tracks[t];
         moves |= track->property != KILN_MORPH_WEIGHTS && r->links.is_sampled[track->node];
     }
     if (!moves) {

@@ -34,7 +34,8 @@ static bool name_clips(kiln_merger *m)
 static const char *first_unmatched(const kiln_merger *m)
 {
     const kiln_scene *source = m->source.scene;
-    for (const kiln_clip *clip = source->clips; clip < source->clips + source->clip_count; clip++) {
+    for (uint32_t c = 0; c < source->clip_count; c++) {
+        const kiln_clip *clip = &source->clips[c];
         for (uint32_t i = 0; i < clip->track_count; i++) {
             if (!m->source.is_matched[clip->tracks[i].node]) {
                 return source->nodes[clip->tracks[i].node].name;

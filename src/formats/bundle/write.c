@@ -145,7 +145,8 @@ static void warn_if_split(const bundle_writer *w, const kiln_track *track)
 static bool put_tracks(bundle_writer *w, const kiln_track *tracks, size_t count)
 {
     kiln_table nodes_by_name = {0};
-    for (const kiln_track *track = tracks; track < tracks + count; track++) {
+    for (size_t t = 0; t < count; t++) {
+        const kiln_track *track = &tracks[t];
         const char *name = binding_name(&w->ctx->scratch, w->scene->nodes[track->node].name);
         uint32_t *node =
             name ? kiln_table_at(&w->ctx->scratch, &nodes_by_name, kiln_span_of(name)) : NULL;

@@ -55,7 +55,8 @@ static void add_key(gltf_writer *gltf, kiln_table *table, kiln_span key, uint32_
 void kiln_gltf_find_animated(gltf_writer *gltf)
 {
     const kiln_scene *scene = gltf->scene;
-    for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        const kiln_clip *clip = &scene->clips[c];
         for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
             const kiln_pointer_track *track = &clip->pointer_tracks[i];
             for (kiln_span rest = kiln_span_of(track->path); rest.size;) {

@@ -53,7 +53,8 @@ static void mark_exact(gltf_writer *gltf, grid *grids, bool *is_shown)
 {
     const kiln_scene *scene = gltf->scene;
     bool has_fixed_nodes = gltf->orders[KILN_ELEMENT_NODE].count != 0;
-    for (const kiln_node *node = scene->nodes; node < scene->nodes + scene->node_count; node++) {
+    for (uint32_t n = 0; n < scene->node_count; n++) {
+        const kiln_node *node = &scene->nodes[n];
         if (node->mesh == KILN_NONE) {
             continue;
         }
@@ -63,7 +64,8 @@ static void mark_exact(gltf_writer *gltf, grid *grids, bool *is_shown)
                      kiln_gltf_kept(kept, "@fingerprint").json;
         grid_of(grids, node->mesh)->is_exact |= stays && node->skin == KILN_NONE;
     }
-    for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        const kiln_clip *clip = &scene->clips[c];
         for (uint32_t i = 0; i < clip->pointer_track_count; i++) {
             const kiln_pointer_track *track = &clip->pointer_tracks[i];
             if (track->kind == KILN_ELEMENT_NODE && scene->nodes[track->index].mesh != KILN_NONE &&
@@ -130,7 +132,8 @@ static void choose_steps(gltf_writer *gltf, grid *grids)
 {
     const kiln_scene *scene = gltf->scene;
     double largest = gltf->is_for_web && !scene->clip_count ? find_scales(gltf, grids) : 0;
-    for (grid *each = grids; each < grids + scene->mesh_count; each++) {
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        grid *each = &grids[i];
         double extent = extent_of(each);
         double step = kiln_clamp(WANTED_STEP / scene->space.metres_per_unit, extent / MAX_STEPS,
                                  extent / MIN_STEPS);

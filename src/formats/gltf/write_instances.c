@@ -10,12 +10,14 @@ static void mark_needed(const kiln_scene *scene, bool *is_needed)
             is_needed[scene->nodes[i].parent] = true;
         }
     }
-    for (const kiln_skin *skin = scene->skins; skin < scene->skins + scene->skin_count; skin++) {
+    for (uint32_t s = 0; s < scene->skin_count; s++) {
+        const kiln_skin *skin = &scene->skins[s];
         for (uint32_t i = 0; i < skin->joint_count; i++) {
             is_needed[skin->joints[i]] = true;
         }
     }
-    for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        const kiln_clip *clip = &scene->clips[c];
         for (uint32_t i = 0; i < clip->track_count; i++) {
             is_needed[clip->tracks[i].node] = true;
         }

@@ -103,7 +103,8 @@ static int spare_bits(const gltf_writer *gltf)
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         size += (double)scene->meshes[i].vertex_count * BYTES_PER_VERTEX;
     }
-    for (const kiln_clip *clip = scene->clips; clip < scene->clips + scene->clip_count; clip++) {
+    for (uint32_t c = 0; c < scene->clip_count; c++) {
+        const kiln_clip *clip = &scene->clips[c];
         for (uint32_t i = 0; i < clip->track_count; i++) {
             cost_per_bit +=
                 clip->tracks[i].property == KILN_ROTATION ? clip->tracks[i].key_count * 3.0 / 8 : 0;

@@ -36,8 +36,8 @@ static bool is_at_rest(const kiln_scene *scene, const kiln_track *track, size_t 
 
 static void mark_moved(const kiln_scene *scene, const kiln_clip *clip, bool *is_moved)
 {
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
+    for (uint32_t t = 0; t < clip->track_count; t++) {
+        const kiln_track *track = &clip->tracks[t];
         bool *moved = &is_moved[(size_t)track->node * PROPERTY_COUNT + track->property];
         for (size_t key = 0; !*moved && key < track->key_count; key++) {
             *moved = !is_at_rest(scene, track, key);
@@ -56,8 +56,8 @@ static void keep_moved(kiln_clip *clip, const bool *is_moved, kiln_track *kept)
     const kiln_track *longest = NULL;
     uint32_t count = 0;
     float end = -1;
-    for (const kiln_track *track = clip->tracks; track < clip->tracks + clip->track_count;
-         track++) {
+    for (uint32_t t = 0; t < clip->track_count; t++) {
+        const kiln_track *track = &clip->tracks[t];
         if (is_moved[(size_t)track->node * PROPERTY_COUNT + track->property]) {
             kept[count++] = *track;
             end = fmaxf(end, end_of(track));

@@ -259,8 +259,8 @@ static void visit_positions(const obj_file *file, const obj_group *group, kiln_p
 {
     for (size_t p = 0; p < group->primitives.count; p++) {
         const obj_primitive *primitive = &group->primitives.items[p];
-        for (const kiln_face_run *run = primitive->runs.items;
-             run < primitive->runs.items + primitive->runs.count; run++) {
+        for (size_t r = 0; r < primitive->runs.count; r++) {
+            const kiln_face_run *run = &primitive->runs.items[r];
             size_t corner_count = 0;
             for (size_t ring = 0; ring < run->ring_count; ring++) {
                 corner_count += kiln_ring_size(run, ring);

@@ -124,8 +124,8 @@ static bool put_meshes(model_writer *w, uint32_t node, uint64_t first_vertex)
     const kiln_mesh *mesh = &w->scene->meshes[w->scene->nodes[node].mesh];
     bool is_mirrored = kiln_pose_is_mirrored(w->pose, node);
     bool ok = true;
-    for (const kiln_primitive *part = mesh->primitives;
-         ok && part < mesh->primitives + mesh->primitive_count; part++) {
+    for (uint32_t p = 0; ok && p < mesh->primitive_count; p++) {
+        const kiln_primitive *part = &mesh->primitives[p];
         if (part->topology != KILN_TRIANGLES) {
             continue;
         }

@@ -151,7 +151,8 @@ static bool join_blocks(kiln_arena *arena, const weld_job *job, size_t block_cou
     if (!start_set(arena, capacity, all)) {
         return false;
     }
-    for (const block *each = job->blocks; each < job->blocks + block_count; each++) {
+    for (size_t n = 0; n < block_count; n++) {
+        const block *each = &job->blocks[n];
         for (size_t i = 0; i < each->point_count; i++) {
             if (i + LOOKAHEAD < each->point_count) {
                 __builtin_prefetch(&all->slots[slot_of(all, each->points[i + LOOKAHEAD])]);

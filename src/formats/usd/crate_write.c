@@ -165,7 +165,8 @@ static uint64_t put_items(crate_writer *w, usd_key key, const usd_value *list)
     uint64_t result = start_value(w, key == USD_REFERENCES ? CRATE_REFERENCE_LIST_OP : type, 0);
     put_uint(w->out, list->is_explicit ? 0x03 : 0x20, 1);
     put_uint(w->out, list->count, 8);
-    for (const usd_item *item = list->items; item < list->items + list->count; item++) {
+    for (size_t i = 0; i < list->count; i++) {
+        const usd_item *item = &list->items[i];
         if (key == USD_REFERENCES) {
             put_uint(w->out, string_index(w, item->text), 4);
         }

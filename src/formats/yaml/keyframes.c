@@ -181,8 +181,8 @@ static bool make_curve(animation *a, curve *c)
 {
     const keyframe *last = NULL;
     bool ok = true;
-    for (const keyframe *each = a->frames.items; ok && each < a->frames.items + a->frames.count;
-         each++) {
+    for (size_t i = 0; ok && i < a->frames.count; i++) {
+        const keyframe *each = &a->frames.items[i];
         if (each->has[c->channel]) {
             ok = (!last || add_segment(a, c, last, each)) &&
                  add_key(a, c, each->time, each->values[c->channel]);

@@ -196,8 +196,8 @@ static bool keep_clips(const instance *in)
         return false;
     }
     /* As on screen, a node that the entity sets leaves the clips. */
-    for (kiln_clip *clip = r->scene->clips + first;
-         nodes && clip < r->scene->clips + r->scene->clip_count; clip++) {
+    for (uint32_t c = first; nodes && c < r->scene->clip_count; c++) {
+        kiln_clip *clip = &r->scene->clips[c];
         uint32_t kept = 0;
         for (uint32_t i = 0; i < clip->track_count; i++) {
             const kiln_track track = clip->tracks[i];

@@ -209,7 +209,8 @@ bool kiln_attach_image(kiln_external_files *files, uint32_t material, const kiln
 
 bool kiln_needs_default_material(const kiln_scene *scene)
 {
-    for (const kiln_mesh *mesh = scene->meshes; mesh != scene->meshes + scene->mesh_count; mesh++) {
+    for (uint32_t m = 0; m < scene->mesh_count; m++) {
+        const kiln_mesh *mesh = &scene->meshes[m];
         for (uint32_t i = 0; mesh->uv_set_count && i < mesh->primitive_count; i++) {
             if (mesh->primitives[i].material == KILN_NONE) {
                 return true;
