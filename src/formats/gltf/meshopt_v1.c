@@ -26,7 +26,7 @@ static bool read_group(kiln_span *rest, unsigned bits, uint8_t *out)
     unsigned sentinel = (1U << bits) - 1;
     for (unsigned i = 0; packed && i < GROUP_SIZE; i++) {
         unsigned shift = bits == 1 ? i % 8 : 8 - bits - i * bits % 8;
-        out[i] = bits ? (uint8_t)((unsigned)packed[i * bits / 8] >> shift & sentinel) : 0;
+        out[i] = (uint8_t)(bits ? (unsigned)packed[i * bits / 8] >> shift & sentinel : 0);
         if (out[i] == sentinel && bits % 8) {
             const uint8_t *whole = take(rest, 1);
             if (!whole) {

@@ -92,7 +92,7 @@ static void decode_plain(const dds_layout *layout, const uint8_t *data, const ki
         for (size_t i = 0; i < kiln_pixel_count(out); i++) {
             uint64_t value = kiln_little_endian(data + i * layout->size, layout->size) & mask;
             uint8_t absent = c == 3 ? UINT8_MAX : 0;
-            out->rgba[4 * i + c] = mask ? (uint8_t)((value * UINT8_MAX + mask / 2) / mask) : absent;
+            out->rgba[4 * i + c] = (uint8_t)(mask ? (value * UINT8_MAX + mask / 2) / mask : absent);
         }
     }
 }
