@@ -131,8 +131,9 @@ static void store_sample(const psd_file *file, size_t channel, uint8_t value, ui
         pixel[channel] = value;
     } else {
         for (size_t c = 0; c < 3; c++) { /* an index, or black ink, which is stored inverted */
-            pixel[c] = (uint8_t)(file->mode == INDEXED ? file->palette[256 * c + value]
-                                             : (uint8_t)((pixel[c] * value + 127) / UINT8_MAX));
+            pixel[c] =
+                (uint8_t)(file->mode == INDEXED ? file->palette[256 * c + value]
+                                                : (uint8_t)((pixel[c] * value + 127) / UINT8_MAX));
         }
     }
 }
