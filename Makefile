@@ -4,6 +4,8 @@ JOBS ?= $(shell nproc)
 CMAKE_FLAGS ?=
 PREFIX ?= /usr/local
 BENCH_INPUTS ?= $(BUILD)/bench
+# How far clang-tidy follows each function. Its own 225000 makes the lint several times slower.
+ANALYZER_NODES ?= 20000
 USD_PREFIX ?= $(abspath build-usd)
 MAKEFLAGS += --no-print-directory
 
@@ -122,7 +124,7 @@ lint:
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@clang-format --dry-run --Werror $(SOURCES)
 	@printf '%s\n' $(filter-out %.h,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) \
-		--extra-arg=-fno-caret-diagnostics
+		$(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
 	python3 -B tools/check_includes.py
 	flake8 $(PYTHON_SOURCES) tests
 	mypy $(PYTHON_SOURCES)

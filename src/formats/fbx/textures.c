@@ -13,7 +13,7 @@ static kiln_span file_of(const fbx_reader *fbx, const fbx_object *object)
 
 static bool has_content(const fbx_reader *fbx, const fbx_object *video)
 {
-    return kiln_fbx_is(video, "Video", NULL) &&
+    return video && kiln_fbx_is(video, "Video", NULL) &&
            (video->cache || kiln_fbx_text(&fbx->tree, video->record, "Content").size);
 }
 
