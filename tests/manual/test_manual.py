@@ -18,7 +18,8 @@ MESHKILN = Path(os.environ["MESHKILN"]).resolve()
 PROJECT = Path(__file__).resolve().parents[2]
 PAGES = [PROJECT / "README.md", *sorted((PROJECT / "docs").glob("*.md"))]
 BLOCK = re.compile(r"^```(\w+)\n(.*?)^```$", re.M | re.S)
-EXPECTED_WARNINGS = ("the scene is converted", "only a file's first clip is baked")
+EXPECTED_WARNINGS = ("the scene is converted", "only a file's first clip is baked",
+                     "UsdPreviewSurface has no specular")
 
 
 def copy_examples(folder):

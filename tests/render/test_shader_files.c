@@ -382,7 +382,7 @@ TEST(a_shader_gets_tangents_a_second_uv_set_and_the_resolution)
         "a.glsl",
         "#shader vertex\n#version 330\nin vec4 position, tangent; in vec2 uv2; out vec2 "
         "given;\n" SHADER_MATRICES "void main() { gl_Position = projection * view * m2w * "
-                                   "position; given = vec2(tangent.x, uv2.x); }\n"
+        "position; given = vec2(tangent.x, uv2.x); }\n"
         "#shader fragment\n#version 330\nuniform vec2 resolution; in vec2 given; out vec4 pixel;\n"
         "void main() { pixel = vec4(given, resolution.y / 255.0, 1); }\n");
     rendered_row row = render_row(WORDS("{model: a.gltf, shader: a.glsl}"));

@@ -37,5 +37,5 @@ TEST(make_takes_a_count_of_segments_and_explains_wrong_ones)
     expect_exit(run_meshkiln("make", "shpere", "-o", "s.glb"), 2, "sphere");
     expect_exit(run_meshkiln("make", "cone", "-o", "s.glb", "--segments", "2"), 2, "3 to 1024");
     expect_exit(run_meshkiln("make", "cone", "-o", "s.glb", "--size", "1e30"), 2, "--size");
-    expect_exit(run_meshkiln("make", "cone", "-o", "s.fbx"), 2, "no format");
+    expect_exit(run_meshkiln("make", "cone", "-o", "s.dae"), 2, "no format");
 }
