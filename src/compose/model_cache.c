@@ -187,7 +187,7 @@ bool kiln_load_cached_model(kiln_reader *reader, kiln_model_request request, con
         drop(cache, entry);
         fresh.model = read_model(reader, request, &fresh.error);
         if (fresh.model && cache->document.keeps_outline &&
-            !kiln_build_tangents(fresh.model, true)) {
+            !kiln_build_tangents(fresh.model, KILN_TANGENTS_WHERE_DRAWN)) {
             kiln_scene_free(fresh.model);
             return false;
         }

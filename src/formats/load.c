@@ -175,7 +175,8 @@ static bool read_scene(kiln_reader *reader, kiln_origin from, const kiln_load_op
         !kiln_check_scene(ctx, scene, KILN_ERROR_MALFORMED)) {
         return false;
     }
-    if (opts->tangents && !kiln_build_tangents(scene, false)) {
+    if (!kiln_build_tangents(scene, opts->tangents ? KILN_TANGENTS_EVERYWHERE
+                                                   : KILN_TANGENTS_WHERE_REQUIRED)) {
         return false;
     }
     return kiln_keep_warnings(scene, ctx);

@@ -36,19 +36,29 @@ static const kiln_texture *tangent_map_of(const kiln_scene *scene, uint32_t mate
     return NULL;
 }
 
-static bool material_needs_tangents(const kiln_scene *scene, uint32_t material)
+static bool is_material_in_scope(const kiln_scene *scene, uint32_t index, kiln_tangent_scope scope)
 {
-    return tangent_map_of(scene, material) ||
-           (material != KILN_NONE && scene->materials[material].anisotropy != 0);
+    if (index == KILN_NONE) {
+        return false;
+    }
+    const kiln_material *material = &scene->materials[index];
+    const kiln_texture *map = tangent_map_of(scene, index);
+    /* Viewers generate tangents only for a material that has a normal map. */
+    bool is_left_to_viewers =
+        map == &material->maps[KILN_MAP_NORMAL] || map == &material->maps[KILN_MAP_BUMP];
+    return (map || material->anisotropy != 0) &&
+           !(scope == KILN_TANGENTS_WHERE_REQUIRED && is_left_to_viewers);
 }
 
-static bool is_drawn_with_tangents(const kiln_scene *scene, const kiln_primitive *primitive)
+static bool is_in_scope(const kiln_scene *scene, const kiln_primitive *primitive,
+                        kiln_tangent_scope scope)
 {
-    bool needs = material_needs_tangents(scene, primitive->material);
-    for (uint32_t i = 0; !needs && i < primitive->variant_count; i++) {
-        needs = material_needs_tangents(scene, primitive->variants[i].material);
+    bool is_in = scope == KILN_TANGENTS_EVERYWHERE ||
+                 is_material_in_scope(scene, primitive->material, scope);
+    for (uint32_t i = 0; !is_in && i < primitive->variant_count; i++) {
+        is_in = is_material_in_scope(scene, primitive->variants[i].material, scope);
     }
-    return needs;
+    return is_in;
 }
 
 /* The UV set from which the primitive's tangents come, or KILN_NONE if it is to get none. */
@@ -158,13 +168,13 @@ static bool apply_tangents(tangent_job *job)
     return mesh->tangents != NULL;
 }
 
-static bool build_mesh_tangents(kiln_scene *scene, kiln_mesh *mesh, bool only_where_drawn)
+static bool build_mesh_tangents(kiln_scene *scene, kiln_mesh *mesh, kiln_tangent_scope scope)
 {
     bool is_wanted = false;
     for (uint32_t i = 0; !is_wanted && i < mesh->primitive_count; i++) {
         const kiln_primitive *primitive = &mesh->primitives[i];
-        is_wanted = uv_set_for(scene, mesh, primitive) != KILN_NONE &&
-                    (!only_where_drawn || is_drawn_with_tangents(scene, primitive));
+        is_wanted =
+            uv_set_for(scene, mesh, primitive) != KILN_NONE && is_in_scope(scene, primitive, scope);
     }
     if (!is_wanted) {
         return true;
@@ -180,11 +190,11 @@ static bool build_mesh_tangents(kiln_scene *scene, kiln_mesh *mesh, bool only_wh
     return ok;
 }
 
-bool kiln_build_tangents(kiln_scene *scene, bool only_where_drawn)
+bool kiln_build_tangents(kiln_scene *scene, kiln_tangent_scope scope)
 {
     bool ok = true;
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
-        ok = build_mesh_tangents(scene, &scene->meshes[i], only_where_drawn);
+        ok = build_mesh_tangents(scene, &scene->meshes[i], scope);
     }
     return ok;
 }
@@ -196,7 +206,7 @@ bool kiln_compute_tangents(kiln_scene *scene, kiln_error *err)
     bool ok = true;
     for (uint32_t i = 0; ok && i < scene->mesh_count; i++) {
         ok = kiln_report_progress(&ctx, "computing tangents", (double)i / scene->mesh_count) &&
-             build_mesh_tangents(scene, &scene->meshes[i], false);
+             build_mesh_tangents(scene, &scene->meshes[i], KILN_TANGENTS_EVERYWHERE);
     }
     return kiln_context_finish(&ctx, ok, err);
 }

@@ -94,7 +94,8 @@ bool kiln_render_needs_tangents(const kiln_scene *scene)
 
 bool kiln_render_add_tangents(kiln_scene *scene)
 {
-    return kiln_build_tangents(scene, !shaders_need_tangents(scene));
+    return kiln_build_tangents(scene, shaders_need_tangents(scene) ? KILN_TANGENTS_EVERYWHERE
+                                                                   : KILN_TANGENTS_WHERE_DRAWN);
 }
 
 kiln_gpu_scene *kiln_render_upload_scene(kiln_renderer *renderer, const kiln_scene *scene,
