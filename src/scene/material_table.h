@@ -24,8 +24,8 @@ typedef struct kiln_material_factor {
     bool is_part;    /* of a derived factor; other formats need only the latter */
     bool is_length;  /* changes with the scene's unit */
     float min, max;
-    kiln_gltf_location gltf;
     float gltf_default;
+    kiln_gltf_location gltf;
 } kiln_material_factor;
 
 typedef struct kiln_texture_slot {
@@ -33,8 +33,8 @@ typedef struct kiln_texture_slot {
     size_t offset;
     bool is_srgb;       /* otherwise the image holds linear data */
     bool uses_tangents; /* the image holds directions in tangent space, or heights */
+    kiln_channel gltf_channel; /* the one that glTF reads; KILN_CHANNEL_AUTO for all */
     kiln_gltf_location gltf;
-    kiln_channel gltf_channel;     /* the one that glTF reads; KILN_CHANNEL_AUTO for all */
     const char *gltf_strength_key; /* NULL if glTF has no strength for the slot */
 } kiln_texture_slot;
 
