@@ -200,7 +200,7 @@ static bool walk(usd_importer *importer)
         }
         ok = ok && kiln_usd_charge(stage, 1);
     }
-    return ok && kiln_usd_attach_skins(importer) && !stage->failed;
+    return ok && kiln_usd_attach_skins(importer) && !stage->failed && !stage->pool.text.failed;
 }
 
 static void read_settings(usd_importer *importer)
