@@ -103,6 +103,10 @@ typedef struct kiln_load_opts {
     /* "NAME" gives primitives the materials of a glTF variant. "SET=NAME" chooses one of USD. */
     const char *const *variants;
     size_t variant_count;
+
+    /* Remember the polygon that each triangle came from, so that FBX, OBJ and PLY are saved with
+     * quads and larger polygons. A mesh whose indices have been edited is saved as triangles. */
+    bool keep_polygons;
 } kiln_load_opts;
 
 /* These return a validated scene, in metres and Y up unless asked otherwise, which keeps no
@@ -154,6 +158,10 @@ typedef struct kiln_save_opts {
 
     struct kiln_sizes *sizes; /* if not NULL, receives where the bytes of a glTF file went */
     bool external_textures;   /* FBX: write images as files beside it, not inside it */
+
+    /* FBX: write the model without clips, and beside it a file such as "hero@walk.fbx" for each
+     * clip. That has the nodes and one take, and only the meshes whose morphs the clip animates. */
+    bool separate_clips;
 } kiln_save_opts;
 
 /* Writes the file, and for .gltf and .obj its companions, whose names start with the file's own.
@@ -198,6 +206,7 @@ typedef struct kiln_format_info {
     bool clips_only;    /* it holds the clips of a model, for three.js, and no meshes */
     bool is_scene;      /* it places models from other files, and shares its extension with YAML */
     bool holds_pose;    /* kiln_save_opts.posed applies */
+    bool has_polygons;  /* it stores more than triangles, so load with `keep_polygons` */
 } kiln_format_info;
 
 /* Returns static data, or NULL if `format` is none. To list the formats, count up from

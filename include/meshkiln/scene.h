@@ -119,6 +119,7 @@ typedef struct kiln_mesh {
     uint32_t attribute_count;
     kiln_attribute *attributes;
     kiln_metadata metadata;
+    const struct kiln_outlines *outlines; /* private: see kiln_load_opts.keep_polygons */
 } kiln_mesh;
 
 typedef struct kiln_skin {
