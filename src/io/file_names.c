@@ -10,7 +10,7 @@
 /* Returns 0 if the name is not UTF-8, or the library is absent. */
 static size_t fold_unicode(kiln_span name, char *out, size_t capacity)
 {
-    void *library = kiln_os_open_library(KILN_UTF8PROC_LIBRARY);
+    void *library = KILN_OPEN_OPTIONAL(KILN_UTF8PROC_LIBRARY);
     KILN_IMPORT(library, map, utf8proc_map);
     utf8proc_uint8_t *folded = NULL;
     utf8proc_ssize_t size =

@@ -173,7 +173,7 @@ static bool read_pixels(kiln_decoder *decoder, void *library, TIFF *tiff)
 
 bool kiln_tiff_decode(kiln_decoder *decoder)
 {
-    void *library = kiln_os_open_library(KILN_TIFF_LIBRARY);
+    void *library = KILN_OPEN_OPTIONAL(KILN_TIFF_LIBRARY);
     KILN_IMPORT(library, close_tiff, TIFFClose);
     if (!close_tiff) {
         return fail_without_library(decoder);

@@ -65,7 +65,7 @@ bool kiln_encode_webp(kiln_context *ctx, const kiln_pixels *pixels, kiln_lossy_o
 bool kiln_webp_decode(kiln_decoder *decoder)
 {
     enum { FLAGS_AT = 20, IS_ANIMATED = 2 };
-    void *library = kiln_os_open_library(KILN_WEBP_LIBRARY);
+    void *library = KILN_OPEN_OPTIONAL(KILN_WEBP_LIBRARY);
     KILN_IMPORT(library, decode_into, WebPDecodeRGBAInto);
     if (!decode_into) {
         return fail_decoding(decoder);
@@ -105,7 +105,7 @@ bool kiln_encode_webp(kiln_context *ctx, const kiln_pixels *pixels, kiln_lossy_o
                       kiln_span *out)
 {
     enum { WORK_BYTES_PER_PIXEL = 24 };
-    void *library = kiln_os_open_library(KILN_WEBP_LIBRARY);
+    void *library = KILN_OPEN_OPTIONAL(KILN_WEBP_LIBRARY);
     KILN_IMPORT(library, init_config, WebPConfigInitInternal);
     KILN_IMPORT(library, init_picture, WebPPictureInitInternal);
     KILN_IMPORT(library, import_rgba, WebPPictureImportRGBA);
