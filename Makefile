@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 
 SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
-PYTHON_SOURCES = tools bench addons
+PYTHON_SOURCES = tools bench addons ports
 
 # The sanitizers need it on newer kernels, and it makes hashes, and so fuzzing, repeatable.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)

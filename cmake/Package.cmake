@@ -20,7 +20,7 @@ if(MESHKILN_RENDERER)
 endif()
 
 # Only a program that links the static library needs these.
-set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libcbor-dev, libdeflate-dev, libexpat1-dev, \
+set(CPACK_DEBIAN_PACKAGE_SUGGESTS "libdeflate-dev, libexpat1-dev, \
 libglu1-mesa-dev, liblz4-dev, libyaml-dev, libmeshoptimizer-dev, libminizip-dev, libpng-dev, libstb-dev, libturbojpeg0-dev")
 
 include(CPack)

@@ -1,5 +1,5 @@
 # The render library, and the program that `meshkiln render` and `meshkiln view` execute.
-pkg_check_modules(gl_modules REQUIRED IMPORTED_TARGET epoxy cgif)
+pkg_check_modules(gl_modules REQUIRED IMPORTED_TARGET epoxy libgif)
 
 # Each shader becomes a string that is named after its file.
 file(GLOB shaders CONFIGURE_DEPENDS src/render/shaders/*)

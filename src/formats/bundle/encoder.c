@@ -2,22 +2,36 @@
 
 #include "base/json.h"
 
-#include <cbor.h>
 #include <math.h>
 
-enum { MAX_HEAD_SIZE = 9 };
+/* The first byte of an item holds its type in the top three bits (RFC 8949). */
+enum { UNSIGNED = 0x00, NEGATIVE = 0x20, TEXT = 0x60, ARRAY = 0x80, MAP = 0xA0, FLOAT32 = 0xFA };
 
-static void put_head(kiln_buffer *out, size_t (*encode)(size_t, unsigned char *, size_t),
-                     size_t count)
+static inline void put_item(kiln_buffer *out, unsigned first, uint64_t argument, unsigned size)
 {
-    unsigned char head[MAX_HEAD_SIZE];
-    kiln_put_bytes(out, head, encode(count, head, sizeof head));
+    uint8_t bytes[1 + sizeof argument] = {(uint8_t)first};
+    for (unsigned i = size; i; i--, argument >>= 8) {
+        bytes[i] = (uint8_t)argument;
+    }
+    kiln_put_bytes(out, bytes, 1 + size);
+}
+
+/* An argument below 24 is in the first byte. 24 to 27 there mean that 1, 2, 4 or 8 bytes follow. */
+static void put_head(kiln_buffer *out, unsigned type, uint64_t argument)
+{
+    enum { ONE_BYTE_FOLLOWS = 24 };
+    if (argument < ONE_BYTE_FOLLOWS) {
+        put_item(out, type | (unsigned)argument, 0, 0);
+        return;
+    }
+    unsigned power = argument > UINT32_MAX ? 3 : argument > UINT16_MAX ? 2 : argument > UINT8_MAX;
+    put_item(out, type | (ONE_BYTE_FOLLOWS + power), argument, 1U << power);
 }
 
 static void put_string(kiln_buffer *out, const char *text)
 {
     if (text) {
-        put_head(out, cbor_encode_string_start, strlen(text));
+        put_head(out, TEXT, strlen(text));
         kiln_put_text(out, text);
     }
 }
@@ -28,7 +42,7 @@ void kiln_bundle_map(bundle_encoder *encoder, const char *key, size_t count)
         kiln_json_object(&encoder->out, key);
     } else {
         put_string(&encoder->out, key);
-        put_head(&encoder->out, cbor_encode_map_start, count);
+        put_head(&encoder->out, MAP, count);
     }
 }
 
@@ -38,7 +52,7 @@ void kiln_bundle_array(bundle_encoder *encoder, const char *key, size_t count)
         kiln_json_array(&encoder->out, key);
     } else {
         put_string(&encoder->out, key);
-        put_head(&encoder->out, cbor_encode_array_start, count);
+        put_head(&encoder->out, ARRAY, count);
     }
 }
 
@@ -64,15 +78,14 @@ void kiln_bundle_number(bundle_encoder *encoder, const char *key, float value)
         kiln_json_float(&encoder->out, key, value);
         return;
     }
-    unsigned char bytes[MAX_HEAD_SIZE];
-    size_t size = 0;
-    if (!(fabsf(value) <= UINT16_MAX) || value != (float)(int32_t)value) {
-        size = cbor_encode_single(value, bytes, sizeof bytes);
-    } else if (value < 0) {
-        size = cbor_encode_negint((uint64_t)(-1 - value), bytes, sizeof bytes);
-    } else {
-        size = cbor_encode_uint((uint64_t)value, bytes, sizeof bytes);
-    }
     put_string(&encoder->out, key);
-    kiln_put_bytes(&encoder->out, bytes, size);
+    if (!(fabsf(value) <= UINT16_MAX) || value != (float)(int32_t)value) {
+        uint32_t bits;
+        memcpy(&bits, &value, sizeof bits);
+        put_item(&encoder->out, FLOAT32, bits, sizeof bits);
+    } else if (value < 0) {
+        put_head(&encoder->out, NEGATIVE, (uint64_t)(-1 - value));
+    } else {
+        put_head(&encoder->out, UNSIGNED, (uint64_t)value);
+    }
 }

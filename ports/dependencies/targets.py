@@ -1,0 +1,26 @@
+"""The platforms, and the tools that compile for each."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Target:
+    cc: str
+    cxx: str
+    ar: str
+    cmake: str  # the command that configures a CMake project
+    flags: str = "-O2"
+
+
+MINGW = "x86_64-w64-mingw32"
+
+TARGETS = {
+    "windows": Target(
+        cc=f"{MINGW}-gcc-posix",
+        cxx=f"{MINGW}-g++-posix",
+        ar=f"{MINGW}-ar",
+        cmake="cmake -DCMAKE_SYSTEM_NAME=Windows -DCMAKE_SYSTEM_PROCESSOR=x86_64"
+        f" -DCMAKE_C_COMPILER={MINGW}-gcc-posix -DCMAKE_RC_COMPILER={MINGW}-windres",
+    ),
+    "wasm": Target(cc="emcc", cxx="em++", ar="emar", cmake="emcmake cmake"),
+}
