@@ -11,7 +11,7 @@ MAKEFLAGS += --no-print-directory
 
 SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
-PYTHON_SOURCES = tools bench addons ports
+PYTHON_SOURCES = tools bench addons bindings/python ports
 
 # The sanitizers need it on newer kernels, and it makes hashes, and so fuzzing, repeatable.
 FIXED_ADDRESSES = $(shell setarch -R true 2>/dev/null && echo setarch -R)
@@ -21,6 +21,7 @@ COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZE
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
 .PHONY: test-build released-test usd-test addon-test manual-test sanitize lint format bench scaling clean
+.PHONY: python-modules wheel wheel-test
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -81,6 +82,17 @@ usd-test: all
 	@test -x $(USD_PREFIX)/bin/usdchecker || micromamba create -y -p $(USD_PREFIX) -c conda-forge openusd numpy
 	$(USD_PREFIX)/bin/python -B tests/openusd/check.py $(BUILD)/meshkiln ../shared
 
+python-modules:
+	@tools/install-packages wheel
+	@/usr/bin/python3 -B bindings/python/generate.py
+
+wheel: all python-modules
+	@cmake --build $(BUILD) --parallel $(JOBS) --target meshkiln_shared
+	/usr/bin/python3 -B bindings/python/make_wheel.py $(BUILD) dist
+
+wheel-test: wheel
+	tests/python/run dist/meshkiln-*.whl $(BUILD)/meshkiln
+
 install-test: package
 	@tools/install-packages install
 	tests/install/run $(BUILD)/meshkiln_*.deb
@@ -119,7 +131,7 @@ coverage:
 	@cmake --build build-coverage --parallel $(JOBS) --target all meshkiln_sweeper
 	@JOBS=$(JOBS) tests/coverage build-coverage $(ONLY)
 
-lint:
+lint: python-modules
 	@tools/install-packages build test lint
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@clang-format --dry-run --Werror $(SOURCES)
