@@ -99,9 +99,9 @@ void kiln_egl_leave(const kiln_egl *egl, const kiln_egl *previous)
 }
 
 #ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-const char *__lsan_default_options(void);
+/* The sanitizer's library finds these two only if they are exported. */
+KILN_API const char *__lsan_default_suppressions(void);
+KILN_API const char *__lsan_default_options(void);
 
 /* Mesa, its compiler and the labels' font libraries leak a little. Leaks of our own still count. */
 const char *__lsan_default_suppressions(void)
