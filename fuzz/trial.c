@@ -123,6 +123,7 @@ kiln_scene *load_trial(const trial *from, kiln_error *err)
                                  .tangents = size % 3 == 1,
                                  .drop_hidden = size % 5 == 1,
                                  .keep_times = size % 4 == 1,
+                                 .keep_polygons = size % 7 < 4,
                                  .jobs = 1,
                                  .limits = trial_limits};
     if (!*from->folder) {
@@ -133,7 +134,7 @@ kiln_scene *load_trial(const trial *from, kiln_error *err)
     return kiln_load_file(path, &opts, err);
 }
 
-/* Any glTF that is written must load again. */
+/* Any glTF or BVH that is written must load again. */
 static void check_saving(const kiln_scene *scene, kiln_save_opts opts)
 {
     char *bytes = NULL;
@@ -146,10 +147,11 @@ static void check_saving(const kiln_scene *scene, kiln_save_opts opts)
     if (stream && fclose(stream) == 0 && !ok) {
         check_refusal(&err);
     }
-    if (ok && (opts.format == KILN_FORMAT_GLB || opts.format == KILN_FORMAT_GLTF)) {
+    if (ok && (opts.format == KILN_FORMAT_GLB || opts.format == KILN_FORMAT_GLTF ||
+               opts.format == KILN_FORMAT_BVH)) {
         kiln_scene *again = kiln_load_memory(bytes, size, &(kiln_load_opts){.jobs = 1}, &err);
         trial_require(again || err.status == KILN_ERROR_LIMIT || !scene->node_count,
-                      "our own glTF loads", &err);
+                      "our own file loads", &err);
         kiln_scene_free(again);
     }
     free(bytes);

@@ -9,6 +9,7 @@
 typedef struct convert_settings {
     settings common;
     double time; /* negative: not given */
+    bool triangulate;
 } convert_settings;
 
 static const char *set_time(const char *value, void *field)
@@ -19,6 +20,11 @@ static const char *set_time(const char *value, void *field)
 static const option_spec OPTIONS[] = {
     {"--time", 0, FOR_CONVERT, "SECONDS", set_time, offsetof(convert_settings, time),
      "STL and PLY: write the pose at this time of the first clip kept"},
+    {"--triangulate", 0, FOR_CONVERT, NULL, set_flag, offsetof(convert_settings, triangulate),
+     "FBX, OBJ and PLY: write triangles, not the input's polygons"},
+    {"--separate-clips", 0, FOR_CONVERT, NULL, set_flag,
+     offsetof(convert_settings, common.save.separate_clips),
+     "FBX: write each clip to a file of its own, OUT@CLIP.fbx"},
     {0},
 };
 
@@ -117,7 +123,11 @@ static int run_convert(const command *self, settings *given)
                            "a scene file refers to its models, so it cannot be merged, scaled "
                            "or edited; convert to glb for that");
     }
-    double time = ((const convert_settings *)given)->time;
+    if (given->save.separate_clips && format != KILN_FORMAT_FBX) {
+        return usage_error(self, "--separate-clips needs fbx as the output, not %s", info->name);
+    }
+    const convert_settings *own = (const convert_settings *)given;
+    double time = own->time;
     if (time >= 0 && !info->holds_pose) {
         return usage_error(self, "--time needs stl or ply as the output, not %s", info->name);
     }
@@ -127,6 +137,7 @@ static int run_convert(const command *self, settings *given)
         keep_own_space(given);
     }
     given->load.normals |= info->needs_normals;
+    given->load.keep_polygons = info->has_polygons && !own->triangulate;
     given->load.keep_runtime = format == KILN_FORMAT_SCENE;
     return run_job(given, convert, format);
 }

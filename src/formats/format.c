@@ -28,6 +28,7 @@ static const kiln_format_entry FORMATS[] = {
             NAMES("obj", "OBJ", "obj", "model/obj", ""),
             READS(kiln_obj_recognises, kiln_obj_read),
             WRITES(kiln_obj_write),
+            .info.has_polygons = true,
         },
     [KILN_FORMAT_COLLADA] =
         {
@@ -40,6 +41,7 @@ static const kiln_format_entry FORMATS[] = {
             NAMES("fbx", "FBX", "fbx", "model/x-fbx", ""),
             READS(kiln_fbx_recognises, kiln_fbx_read),
             WRITES(kiln_fbx_write),
+            .info.has_polygons = true,
             .info.binary = true,
         },
     [KILN_FORMAT_MD5] =
@@ -138,6 +140,7 @@ static const kiln_format_entry FORMATS[] = {
         {
             NAMES("bvh", "BVH", "bvh", "model/x-bvh", ""),
             READS(kiln_bvh_recognises, kiln_bvh_read),
+            WRITES(kiln_bvh_write),
         },
     [KILN_FORMAT_VRM] =
         {
@@ -160,6 +163,7 @@ static const kiln_format_entry FORMATS[] = {
             NAMES("ply", "PLY", "ply", "model/x-ply", ""),
             READS(kiln_ply_recognises, kiln_ply_read),
             WRITES(kiln_ply_write),
+            .info.has_polygons = true,
             .info.binary = true,
             .info.holds_pose = true,
         },

@@ -224,7 +224,10 @@ kiln_scene *kiln_load_origin(kiln_origin from, const kiln_load_opts *opts, kiln_
         .load_nested = load_nested,
         .is_alone = !from.one_of_several,
         .keeps_times = opts->keep_times,
-        .builder = {.ctx = &ctx, .scene = scene, .wants_normals = opts->normals || opts->tangents},
+        .builder = {.ctx = &ctx,
+                    .scene = scene,
+                    .wants_normals = opts->normals || opts->tangents,
+                    .keeps_polygons = opts->keep_polygons},
     };
     bool ok = read_scene(&reader, from, opts);
     kiln_external_files_finish(&reader.external_files);

@@ -37,6 +37,11 @@ static bool write_scene(kiln_writer *writer)
                          "always have them",
                          entry->info.name);
     }
+    if (writer->opts->separate_clips && writer->format != KILN_FORMAT_FBX) {
+        return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
+                         "is %s, but only FBX can have its clips in separate files",
+                         entry->info.name);
+    }
     if (!kiln_check_scene(ctx, writer->scene, KILN_ERROR_INVALID)) {
         return false;
     }

@@ -1,6 +1,7 @@
 #include "mesh/steps.h"
 #include "scene/attributes.h"
 #include "scene/morphs.h"
+#include "scene/outlines.h"
 #include "scene/store.h"
 
 enum { SLICE_CORNERS = 1 << 16 };
@@ -291,9 +292,26 @@ static void triangulate_task(void *shared, size_t index)
     }
 }
 
+static bool needs_outlines(const build_job *job)
+{
+    bool has_polygons = false;
+    for (size_t i = 0; job->builder->keeps_polygons && i < job->slices.count; i++) {
+        const kiln_slice *slice = &job->slices.items[i];
+        has_polygons |= slice->part->topology == KILN_TRIANGLES && needs_triangulating(slice);
+    }
+    return has_polygons && job->mesh.vertex_count < KILN_RING_START;
+}
+
 static bool triangulate(build_job *job)
 {
     kiln_context *ctx = job->builder->ctx;
+    kiln_mesh *mesh = &job->mesh;
+    if (needs_outlines(job)) {
+        mesh->outlines = kiln_create_outlines(kiln_scene_arena(job->builder->scene), mesh);
+        if (!mesh->outlines) {
+            return false;
+        }
+    }
     if (job->index_count > SLICE_CORNERS) {
         if (!kiln_run_tasks(ctx, "triangulating", job->slices.count, triangulate_task, job)) {
             return false;
@@ -312,6 +330,9 @@ static bool triangulate(build_job *job)
                         slice->self_intersection_count,
                         "a polygon of \"%.*s\" crosses itself, so its triangles may overlap",
                         KILN_SHOW(job->desc->name));
+    }
+    if (mesh->outlines) {
+        memcpy(mesh->outlines->indices, mesh->indices, mesh->index_count * sizeof *mesh->indices);
     }
     return true;
 }

@@ -71,11 +71,12 @@ typedef struct kiln_mesh_desc {
     uint32_t *part_primitives;
 } kiln_mesh_desc;
 
-/* Set the first three fields and zero the rest, and use it for all of a file's meshes. */
+/* Set the first four fields and zero the rest, and use it for all of a file's meshes. */
 typedef struct kiln_builder {
     kiln_context *ctx;
     kiln_scene *scene;
     bool wants_normals;
+    bool keeps_polygons;
     uint32_t *by_position; /* scratch for the steps, all KILN_NONE between steps */
     size_t position_capacity;
 } kiln_builder;

@@ -192,6 +192,7 @@ bool kiln_rebuild_mesh(kiln_context *ctx, kiln_scene *scene, kiln_mesh *mesh, ki
     }
     rebuilder r = {.ctx = ctx, .temporary = {.budget = arena->budget}, .mesh = *mesh};
     r.mesh.indices = kiln_alloc(arena, index_count, sizeof *mesh->indices);
+    r.mesh.outlines = NULL;
     r.firsts = kiln_alloc(&r.temporary, mesh->vertex_count, sizeof *r.firsts);
     r.places = kiln_alloc(&r.temporary, mesh->vertex_count, sizeof *r.places);
     bool ok = r.mesh.indices && r.firsts && r.places && kiln_copy_mesh_lists(arena, &r.mesh);

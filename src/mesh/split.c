@@ -2,6 +2,7 @@
 
 #include "base/table.h"
 #include "scene/attributes.h"
+#include "scene/outlines.h"
 
 typedef struct splitter {
     kiln_arena *scratch;
@@ -41,6 +42,9 @@ uint32_t *kiln_split_vertices(kiln_arena *arena, kiln_arena *scratch, kiln_mesh 
         if (indices[i] == KILN_NONE) {
             return NULL;
         }
+    }
+    if (!kiln_renumber_outlines(arena, mesh, indices, s.first)) {
+        return NULL;
     }
     mesh->indices = indices;
     if (!kiln_copy_mesh_lists(arena, mesh) ||

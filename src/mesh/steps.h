@@ -46,7 +46,7 @@ bool kiln_gather(kiln_context *ctx, const kiln_mesh_desc *desc, const kiln_welde
 /* Returns how many numbers were not finite. */
 size_t kiln_zero_non_finite(float *values, size_t count);
 
-/* Fills the slice's range of the mesh's indices. */
+/* Fills the slice's range of the mesh's indices, and of its outlines if it has those. */
 void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, kiln_budget *budget,
                             kiln_slice *slice);
 

@@ -26,7 +26,9 @@ static void choose_vertex(const GLdouble point[3], void *ends[4], const GLfloat 
         nearest = ends[i] && weights[i] > weights[nearest] ? i : nearest;
     }
     *out = ends[nearest];
-    ((kiln_tessellator *)user)->crossed |= ends[2] && weights[nearest] < 0.499F;
+    kiln_tessellator *tess = user;
+    tess->touched = true;
+    tess->crossed |= ends[2] && weights[nearest] < 0.499F;
 }
 
 /* Asking for edge flags makes GLU give separate triangles, never strips or fans. */
@@ -116,7 +118,7 @@ bool kiln_tessellate(kiln_tessellator *tess, const kiln_mesh *mesh, const kiln_f
         count += kiln_ring_size(polygon, ring);
     }
     tess->triangles.count = 0;
-    tess->crossed = false;
+    tess->crossed = tess->touched = false;
     if (!project(tess, mesh, polygon->corners, count, normal) ||
         (count >= MIN_SWEPT_CORNERS && !kiln_sweep_polygon(tess, polygon))) {
         return false;

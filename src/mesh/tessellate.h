@@ -11,6 +11,7 @@ typedef struct kiln_tessellator {
     KILN_LIST(kiln_vec3) points; /* the polygon's corners, in its own plane */
     KILN_LIST(uint32_t) triangles;
     bool crossed;
+    bool touched; /* the outline meets itself, at corners or where edges cross */
     bool failed;
 } kiln_tessellator;
 

@@ -1,6 +1,7 @@
 /* A polygon with n corners and h holes always gives n + 2h - 2 triangles, so that every slice knows
  * its place in the indices beforehand. Where fewer cover it, the rest have no area. */
 #include "mesh/tessellate.h"
+#include "scene/outlines.h"
 
 static inline kiln_vec3 point_of(const kiln_mesh *mesh, uint32_t vertex)
 {
@@ -28,6 +29,24 @@ static uint32_t *put_fan(uint32_t *out, const uint32_t *ring, size_t size)
 static inline bool splits_well(kiln_vec3 a, kiln_vec3 b, kiln_vec3 c, kiln_vec3 d)
 {
     return kiln_dot(kiln_triangle_normal(a, b, c), kiln_triangle_normal(a, c, d)) > 0;
+}
+
+/* Only simple polygons are kept, since Autodesk's SDK and Blender drop one that meets itself. A
+ * quad starts at the diagonal that was chosen, which is where most readers will cut it. */
+static void put_outline(const kiln_mesh *mesh, const uint32_t *ring, size_t size,
+                        const uint32_t *triangles)
+{
+    uint32_t *out = mesh->outlines->rings + (triangles - mesh->indices);
+    size_t start = size == 4 && triangles[0] != ring[0];
+    out[0] = (uint32_t)size | KILN_RING_START;
+    memcpy(out + 1, ring + start, (size - start) * sizeof *ring);
+    memcpy(out + 1 + size - start, ring, start * sizeof *ring);
+}
+
+static bool repeats_a_vertex(const uint32_t *quad)
+{
+    return quad[0] == quad[1] || quad[0] == quad[2] || quad[0] == quad[3] || quad[1] == quad[2] ||
+           quad[1] == quad[3] || quad[2] == quad[3];
 }
 
 static inline uint32_t *put_quad(const kiln_mesh *mesh, const uint32_t *ring, bool prefers_short,
@@ -146,12 +165,16 @@ static uint32_t *put_polygon(const kiln_mesh *mesh, kiln_tessellator *tess,
 
     uint32_t *end = out + 3 * (corner_count + 2 * (polygon->ring_count - 1) - 2);
     uint32_t *filled = out;
-    if (kiln_dot(normal, normal) > 0 &&
-        (polygon->ring_count > 1 || !fan_covers(mesh, ring, size, normal))) {
+    bool is_simple = kiln_dot(normal, normal) > 0;
+    if (is_simple && (polygon->ring_count > 1 || !fan_covers(mesh, ring, size, normal))) {
         slice->failed |= !kiln_tessellate(tess, mesh, polygon, normal);
         filled += put_tessellation(tess, out, (size_t)(end - out));
         slice->self_intersection_count += tess->crossed || (filled == out && tess->triangles.count);
         repair_degenerate_triangles(mesh, out, filled);
+        is_simple = polygon->ring_count == 1 && filled == end && !tess->touched && !tess->crossed;
+    }
+    if (mesh->outlines && is_simple) {
+        put_outline(mesh, ring, size, out);
     }
     if (filled == out) {
         filled = put_fan(out, ring, size);
@@ -196,6 +219,9 @@ void kiln_triangulate_slice(const kiln_mesh_desc *desc, const kiln_mesh *mesh, k
             out = put_fan(out, vertices, 3);
         } else if (corner_count == 4) {
             out = put_quad(mesh, vertices, desc->splits_shorter_diagonal, out);
+            if (mesh->outlines && !repeats_a_vertex(vertices)) {
+                put_outline(mesh, vertices, 4, out - 6);
+            }
         } else {
             kiln_face_run polygon = {vertices, run->sizes ? run->sizes + first : NULL,
                                      run->ring_size, ring - first, run->shading};

@@ -2,6 +2,7 @@
 
 #include "scene/append.h"
 #include "scene/attributes.h"
+#include "scene/outlines.h"
 #include "scene/preserved.h"
 #include "scene/runtime_copy.h"
 #include "scene/store.h"
@@ -47,7 +48,8 @@ static void own_metadata(void *user, kiln_metadata *metadata)
 
 static bool own_mesh(kiln_arena *arena, kiln_mesh *mesh)
 {
-    if (!kiln_copy_mesh_lists(arena, mesh) || !OWN(arena, mesh->indices, mesh->index_count)) {
+    if (!kiln_copy_mesh_lists(arena, mesh) || !OWN(arena, mesh->indices, mesh->index_count) ||
+        !kiln_copy_outlines(arena, mesh)) {
         return false;
     }
     for (uint32_t i = 0; i < mesh->morph_count; i++) {

@@ -9,13 +9,13 @@ static double signed_power(double value, double exponent)
 static void compose_rotation(bool is_additive, double weight, uint32_t order, const double own[3],
                              double values[3])
 {
-    kiln_quat below = kiln_fbx_rotation(values, order);
-    kiln_quat rotation = kiln_fbx_rotation(own, order);
+    kiln_quat below = kiln_euler_rotation(values, order);
+    kiln_quat rotation = kiln_euler_rotation(own, order);
     kiln_quat result =
         is_additive
             ? kiln_quat_multiply(below, kiln_quat_slerp((kiln_quat){0, 0, 0, 1}, rotation, weight))
             : kiln_quat_slerp(below, rotation, weight);
-    kiln_fbx_angles(result, order, values);
+    kiln_euler_angles(result, order, values);
 }
 
 static void blend(const fbx_track *track, double weight, uint32_t order, const double own[3],

@@ -11,7 +11,7 @@ static kiln_matrix geometric_transform(const fbx_reader *fbx, const fbx_object *
     kiln_fbx_vector(fbx, model, "GeometricTranslation", transform.translation);
     kiln_fbx_vector(fbx, model, "GeometricRotation", degrees);
     kiln_fbx_vector(fbx, model, "GeometricScaling", transform.scale);
-    kiln_quat_store(kiln_fbx_rotation(degrees, 0), transform.rotation);
+    kiln_quat_store(kiln_euler_rotation(degrees, 0), transform.rotation);
     return kiln_matrix_of_transform(&transform);
 }
 
@@ -126,7 +126,7 @@ static bool build(fbx_reader *fbx, const fbx_node *node, const kiln_primitive_de
         .influences = geometry->influences,
         .morphs = geometry->morphs.items,
         .morph_count = (uint32_t)geometry->morphs.count,
-        .splits_shorter_diagonal = !fbx->is_from_blender,
+        .splits_shorter_diagonal = !fbx->is_from_blender && !fbx->is_from_meshkiln,
         .uvs_point_up = true,
     };
     if (!kiln_fbx_charge(fbx, "the meshes", size_of_mesh(geometry)) ||

@@ -3,8 +3,8 @@
 #ifndef KILN_FORMATS_FBX_READER_H
 #define KILN_FORMATS_FBX_READER_H
 
+#include "anim/euler.h"
 #include "base/maths.h"
-#include "formats/fbx/euler.h"
 #include "formats/fbx/tree.h"
 #include "io/georeference.h"
 #include "io/reader.h"

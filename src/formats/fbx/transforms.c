@@ -64,11 +64,11 @@ void kiln_fbx_read_transform(const fbx_reader *fbx, fbx_node *node)
     double inheritance = fbx->for_three_js
                              ? FBX_SCALES_AS_MATRIX
                              : kiln_fbx_scalar(fbx, object, "InheritType", FBX_SCALES_AS_MATRIX);
-    node->order = order > 0 && order < FBX_ORDER_COUNT ? (uint32_t)order : 0;
+    node->order = order > 0 && order < KILN_EULER_ORDER_COUNT ? (uint32_t)order : 0;
     node->inheritance =
         inheritance == 0 || inheritance == 2 ? (fbx_inheritance)inheritance : FBX_SCALES_AS_MATRIX;
-    node->pre_rotation = kiln_fbx_rotation(node->rest[FBX_PRE_ROTATION], 0);
-    node->post_rotation = kiln_fbx_rotation(node->rest[FBX_POST_ROTATION], 0);
+    node->pre_rotation = kiln_euler_rotation(node->rest[FBX_PRE_ROTATION], 0);
+    node->post_rotation = kiln_euler_rotation(node->rest[FBX_POST_ROTATION], 0);
     const fbx_node *source = node->scale_source = find_scale_source(node);
     node->scale = multiply(kiln_vec3_of(node->rest[FBX_SCALING]),
                            source ? source->scale : (kiln_vec3){1, 1, 1});
@@ -98,11 +98,11 @@ static bool is_identity(kiln_quat q)
 static kiln_transform flatten_pivots(const fbx_node *node, double values[FBX_CHANNEL_COUNT][3],
                                      bool has_animated_pre_post)
 {
-    kiln_quat pre =
-        has_animated_pre_post ? kiln_fbx_rotation(values[FBX_PRE_ROTATION], 0) : node->pre_rotation;
-    kiln_quat post = has_animated_pre_post ? kiln_fbx_rotation(values[FBX_POST_ROTATION], 0)
+    kiln_quat pre = has_animated_pre_post ? kiln_euler_rotation(values[FBX_PRE_ROTATION], 0)
+                                          : node->pre_rotation;
+    kiln_quat post = has_animated_pre_post ? kiln_euler_rotation(values[FBX_POST_ROTATION], 0)
                                            : node->post_rotation;
-    kiln_quat rotation = kiln_fbx_rotation(values[FBX_ROTATION], node->order);
+    kiln_quat rotation = kiln_euler_rotation(values[FBX_ROTATION], node->order);
     if (!is_identity(pre)) {
         rotation = kiln_quat_multiply(pre, rotation);
     }

@@ -7,7 +7,7 @@
 
 #include <libdeflate.h>
 
-enum { VERSION = 7400, FIRST_ID = 1000000 };
+enum { VERSION = 7400, FIRST_ID = 1000000, LONGEST_LABEL = 100 };
 
 #define BYTES(text) ((kiln_span){text, sizeof(text) - 1})
 
@@ -114,8 +114,9 @@ static bool put_objects(fbx_writer *w)
     size_t definitions = w->out.bytes.count;
     put_definitions(w);
     kiln_fbx_begin(w, "Objects", "");
-    if (!kiln_fbx_write_nodes(w) || !kiln_fbx_write_materials(w) || !kiln_fbx_write_meshes(w) ||
-        !kiln_fbx_write_clips(w)) {
+    if (!kiln_fbx_write_nodes(w) ||
+        !(w->is_clip_file ? kiln_fbx_write_bind_poses(w) : kiln_fbx_write_materials(w)) ||
+        !kiln_fbx_write_meshes(w) || !kiln_fbx_write_clips(w)) {
         return false;
     }
     kiln_fbx_end(w);
@@ -135,8 +136,20 @@ static void put_connections(fbx_writer *w)
                      each->source, each->destination, each->property);
     }
     kiln_fbx_end(w);
+}
+
+/* The SDK gives importers this list before they load the scene. */
+static void put_takes(fbx_writer *w)
+{
     kiln_fbx_begin(w, "Takes", "");
     kiln_fbx_put(w, "Current", "s", "");
+    for (size_t i = 0; i < w->takes.count; i++) {
+        const fbx_written_take *take = &w->takes.items[i];
+        kiln_fbx_begin(w, "Take", "s", take->name);
+        kiln_fbx_put(w, "LocalTime", "ll", (int64_t)0, take->stop);
+        kiln_fbx_put(w, "ReferenceTime", "ll", (int64_t)0, take->stop);
+        kiln_fbx_end(w);
+    }
     kiln_fbx_end(w);
 }
 
@@ -153,7 +166,7 @@ static void put_footer(fbx_writer *w)
     kiln_put_text(&w->out, FOOTER_MAGIC);
 }
 
-static bool write_file(fbx_writer *w)
+static bool put_sections(fbx_writer *w)
 {
     put_header(w);
     put_settings(w);
@@ -161,6 +174,7 @@ static bool write_file(fbx_writer *w)
         return false;
     }
     put_connections(w);
+    put_takes(w);
     put_footer(w);
     kiln_fbx_warn_of_loss(w, "a material variant", w->scene->variant_count);
     kiln_fbx_warn_of_loss(w, "the scene's own extras", w->scene->metadata.extras != NULL);
@@ -168,30 +182,82 @@ static bool write_file(fbx_writer *w)
         return kiln_fail(w->ctx, KILN_ERROR_LIMIT, kiln_in_file(w->ctx->name),
                          "the file would be past the limit of FBX 7.4, which is 4 GiB");
     }
-    return !w->out.failed && kiln_output_file_of(w->writer->out, NULL, kiln_buffer_span(&w->out));
+    return !w->out.failed;
+}
+
+/* `w` needs its scratch memory and what the file holds. `name` is NULL for the main file. */
+static bool write_file(fbx_writer *w, const char *name)
+{
+    const kiln_scene *scene = w->scene;
+    w->frame_rate = kiln_fbx_frame_rate_of(w->clips, w->clip_count);
+    w->out.arena = w->scratch;
+    w->nodes = kiln_alloc_zeroed(w->scratch, scene->node_count, sizeof *w->nodes);
+    w->materials =
+        kiln_alloc_zeroed(w->scratch, (size_t)scene->material_count + 1, sizeof *w->materials);
+    bool ok = w->nodes && w->materials && put_sections(w) &&
+              kiln_output_file_of(w->writer->out, name, kiln_buffer_span(&w->out));
+    libdeflate_free_compressor(w->compressor);
+    return ok;
+}
+
+/* Unity names a clip after what follows the "@". No two names differ only in letter case, which
+ * some file systems ignore. */
+static const char *clip_file_name(const fbx_writer *w, kiln_table *taken, const kiln_clip *clip)
+{
+    kiln_span label = kiln_span_of(*clip->name ? clip->name : "Take");
+    while (label.size > LONGEST_LABEL || (label.size && (label.data[label.size] & 0xC0) == 0x80)) {
+        label.size--;
+    }
+    const char *safe = kiln_fbx_safe_file_name(w->scratch, label);
+    const char *lower = safe ? kiln_span_copy_lower(w->scratch, kiln_span_of(safe)) : NULL;
+    const char *unique = lower ? kiln_unique_name(w->scratch, taken, lower) : NULL;
+    kiln_span stem = kiln_path_stem(kiln_span_of(w->writer->out->path));
+    return unique ? kiln_format_text(w->scratch, "%.*s@%s%s.fbx", (int)stem.size, stem.data, safe,
+                                     unique + label.size)
+                  : NULL;
+}
+
+/* Takes the clips out of the main file, which has not been started. */
+static bool write_clip_files(fbx_writer *model)
+{
+    if (!kiln_output_has_folder(model->writer->out)) {
+        return kiln_fail(model->ctx, KILN_ERROR_INVALID, kiln_in_file(model->ctx->name),
+                         "is a stream, so it can have no clip files beside it");
+    }
+    kiln_table taken = {0};
+    bool ok = true;
+    for (; ok && model->clip_count; model->clips++, model->clip_count--) {
+        kiln_arena arena = {.budget = model->scratch->budget};
+        fbx_writer w = *model;
+        w.scratch = &arena;
+        w.clip_count = 1;
+        w.is_clip_file = true;
+        const char *name = clip_file_name(model, &taken, w.clips);
+        ok = name && write_file(&w, name);
+        model->repeated = w.repeated;
+        kiln_arena_free(&arena);
+    }
+    return ok;
 }
 
 bool kiln_fbx_write(kiln_writer *writer)
 {
     const kiln_scene *scene = writer->scene;
-    kiln_arena *scratch = &writer->ctx->scratch;
     kiln_pose *rest = kiln_pose_create(scene);
     fbx_writer w = {
         .writer = writer,
         .ctx = writer->ctx,
-        .scratch = scratch,
+        .scratch = &writer->ctx->scratch,
         .scene = scene,
+        .clips = scene->clips,
+        .clip_count = scene->clip_count,
         .scale = 100 * scene->space.metres_per_unit,
-        .frame_rate = kiln_fbx_frame_rate_of(scene),
         .world = rest ? rest->world : NULL,
-        .out = {.arena = scratch},
+        .bind_shifts = kiln_fbx_find_bind_shifts(&writer->ctx->scratch, scene),
         .last_id = FIRST_ID,
-        .nodes = kiln_alloc_zeroed(scratch, scene->node_count, sizeof *w.nodes),
-        .materials =
-            kiln_alloc_zeroed(scratch, (size_t)scene->material_count + 1, sizeof *w.materials),
     };
-    bool ok = rest && w.nodes && w.materials && write_file(&w);
-    libdeflate_free_compressor(w.compressor);
+    bool ok = rest && w.bind_shifts && (!writer->opts->separate_clips || write_clip_files(&w)) &&
+              write_file(&w, NULL);
     kiln_pose_free(rest);
     return ok;
 }

@@ -1,6 +1,6 @@
 /* Each clip becomes a take: a stack with one layer, and a curve node for each track. */
+#include "anim/euler.h"
 #include "base/table.h"
-#include "formats/fbx/euler.h"
 #include "formats/fbx/writer.h"
 #include "scene/pointers.h"
 
@@ -25,10 +25,9 @@ static bool is_on_frame(double time, double rate)
     return fabs(time * rate - nearbyint(time * rate)) < FRAME_TOLERANCE;
 }
 
-static bool fits_rate(const kiln_scene *scene, double rate)
+static bool fits_rate(const kiln_clip *clips, size_t count, double rate)
 {
-    for (const kiln_clip *clip = scene->clips; clip && clip < scene->clips + scene->clip_count;
-         clip++) {
+    for (const kiln_clip *clip = clips; clip && clip < clips + count; clip++) {
         for (uint32_t t = 0; t < clip->track_count; t++) {
             for (uint32_t key = 0; key < clip->tracks[t].key_count; key++) {
                 if (!is_on_frame(clip->tracks[t].times[key], rate)) {
@@ -40,11 +39,11 @@ static bool fits_rate(const kiln_scene *scene, double rate)
     return true;
 }
 
-double kiln_fbx_frame_rate_of(const kiln_scene *scene)
+double kiln_fbx_frame_rate_of(const kiln_clip *clips, size_t count)
 {
     static const double rates[] = {30, 24, 25, 50, 60, 120};
     for (size_t i = 0; i < KILN_COUNT_OF(rates); i++) {
-        if (fits_rate(scene, rates[i])) {
+        if (fits_rate(clips, count, rates[i])) {
             return rates[i];
         }
     }
@@ -148,23 +147,6 @@ static bool put_keys(clip_writer *c, fbx_id target, animated_property property,
     return kiln_fbx_charge_output(w, count * CURVE_COST);
 }
 
-/* A rotation has two sets of angles, each up to whole turns. Gives the one nearest to `previous`.
- */
-static void nearest_angles(kiln_quat rotation, const double previous[3], double out[3])
-{
-    double sets[2][3];
-    double distances[2] = {0};
-    kiln_fbx_angles(rotation, 0, sets[0]);
-    kiln_vec3_store((kiln_vec3){sets[0][0] + 180, 180 - sets[0][1], sets[0][2] + 180}, sets[1]);
-    for (size_t set = 0; set < 2; set++) {
-        for (size_t i = 0; i < 3; i++) {
-            sets[set][i] += 360 * nearbyint((previous[i] - sets[set][i]) / 360);
-            distances[set] += fabs(sets[set][i] - previous[i]);
-        }
-    }
-    memcpy(out, sets[distances[1] < distances[0]], sizeof *sets);
-}
-
 static bool follows_arc(const double from[3], const double to[3], kiln_quat start, kiln_quat end)
 {
     static const double probes[] = {0.5, 0.2};
@@ -173,7 +155,7 @@ static bool follows_arc(const double from[3], const double to[3], kiln_quat star
         for (size_t i = 0; i < 3; i++) {
             angles[i] = from[i] + (to[i] - from[i]) * probes[p];
         }
-        if (kiln_quat_angle_between(kiln_fbx_rotation(angles, 0),
+        if (kiln_quat_angle_between(kiln_euler_rotation(angles, 0),
                                     kiln_quat_slerp(start, end, probes[p])) > ROTATION_TOLERANCE) {
             return false;
         }
@@ -191,7 +173,7 @@ typedef struct rotation_key {
 static bool add_arc(clip_writer *c, rotation_key from, rotation_key to, size_t halvings)
 {
     double angles[3];
-    nearest_angles(to.rotation, c->angles, angles);
+    kiln_nearest_euler_angles(to.rotation, c->angles, angles);
     bool is_short = kiln_length(kiln_subtract(kiln_vec3_of(angles), kiln_vec3_of(c->angles))) < 90;
     if (!halvings || (is_short && follows_arc(c->angles, angles, from.rotation, to.rotation))) {
         memcpy(c->angles, angles, sizeof angles);
@@ -205,7 +187,7 @@ static bool add_arc(clip_writer *c, rotation_key from, rotation_key to, size_t h
 
 static bool add_rotation_keys(clip_writer *c, const kiln_track *track)
 {
-    kiln_fbx_angles(
+    kiln_euler_angles(
         kiln_quat_normalized(kiln_quat_of(c->w->scene->nodes[track->node].transform.rotation)), 0,
         c->angles);
     rotation_key previous = {0};
@@ -337,10 +319,11 @@ static bool put_pointer_track(clip_writer *c, const kiln_pointer_track *track)
              strcmp(POINTERS[row].path, track->path) == 0)) {
         row++;
     }
-    if (row == KILN_COUNT_OF(POINTERS)) {
+    if (row == KILN_COUNT_OF(POINTERS) ||
+        (w->is_clip_file && track->kind == KILN_ELEMENT_MATERIAL)) {
         kiln_warn(w->ctx, KILN_WARNING_DROPPED, kiln_in_file(w->ctx->name),
-                  "FBX has no place for the animation of \"%.200s\", which is left out",
-                  track->path);
+                  "%s has no place for the animation of \"%.200s\", which is left out",
+                  w->is_clip_file ? "a clip's FBX file" : "FBX", track->path);
         return true;
     }
     animated_property property = POINTERS[row].property;
@@ -372,7 +355,8 @@ static bool put_clip(clip_writer *c, const kiln_clip *clip, const char *name)
     c->layer = kiln_fbx_begin_object(w, FBX_ANIMATION_LAYER, "Base Layer", "AnimLayer", "");
     kiln_fbx_end(w);
     kiln_fbx_link(w, c->layer, stack, NULL);
-    bool ok = kiln_fbx_charge_output(w, 0);
+    bool ok = kiln_fbx_charge_output(w, 0) &&
+              KILN_APPEND(w->scratch, &w->takes, (fbx_written_take){name, stop});
     for (uint32_t i = 0; ok && i < clip->track_count; i++) {
         ok = put_track(c, &clip->tracks[i]);
     }
@@ -386,8 +370,8 @@ bool kiln_fbx_write_clips(fbx_writer *w)
 {
     clip_writer c = {.w = w};
     kiln_table names = {0};
-    for (uint32_t i = 0; i < w->scene->clip_count; i++) {
-        const kiln_clip *clip = &w->scene->clips[i];
+    for (uint32_t i = 0; i < w->clip_count; i++) {
+        const kiln_clip *clip = &w->clips[i];
         const char *name = kiln_unique_name(w->scratch, &names, *clip->name ? clip->name : "Take");
         if (!name || !put_clip(&c, clip, name)) {
             return false;

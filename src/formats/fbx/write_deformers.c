@@ -2,7 +2,7 @@
 #include "formats/fbx/writer.h"
 #include "scene/morphs.h"
 
-enum { JOINT_COST = 1024 }; /* for kiln_fbx_charge_output() */
+enum { JOINT_COST = 1024, POSE_NODE_COST = 200 }; /* for kiln_fbx_charge_output() */
 
 static void put_matrix(fbx_writer *w, const char *name, kiln_matrix matrix)
 {
@@ -18,7 +18,7 @@ typedef struct cluster_lists {
 } cluster_lists;
 
 static bool list_clusters(kiln_arena *arena, const kiln_mesh *mesh,
-                          const fbx_control_points *points, uint32_t joint_count,
+                          const kiln_control_points *points, uint32_t joint_count,
                           cluster_lists *out)
 {
     size_t width = mesh->influence_count;
@@ -63,9 +63,46 @@ static size_t merge_repeats(uint32_t *points, double *weights, size_t count)
     return kept;
 }
 
-static kiln_matrix bind_matrix_of(const kiln_matrix *mesh_bind, const kiln_matrix *inverse_bind)
+static bool leaves_rest(const kiln_track *track, kiln_vec3 rest, double distance)
 {
-    kiln_matrix bind = kiln_matrix_inverse(inverse_bind);
+    bool leaves = false;
+    for (size_t key = 0; !leaves && key < track->key_count; key++) {
+        leaves = kiln_length(kiln_subtract(kiln_vec3_of_floats(track->values + 3 * key), rest)) >
+                 distance;
+    }
+    return leaves;
+}
+
+double *kiln_fbx_find_bind_shifts(kiln_arena *arena, const kiln_scene *scene)
+{
+    const double fraction = 1e-4;
+    double *shifts = kiln_alloc_zeroed(arena, scene->node_count, sizeof *shifts);
+    for (uint32_t c = 0; shifts && c < scene->clip_count; c++) {
+        for (uint32_t t = 0; t < scene->clips[c].track_count; t++) {
+            const kiln_track *track = &scene->clips[c].tracks[t];
+            kiln_vec3 rest = kiln_vec3_of(scene->nodes[track->node].transform.translation);
+            double shift = fraction * rest.y;
+            if (track->property == KILN_TRANSLATION && hypot(rest.x, rest.z) < shift &&
+                leaves_rest(track, rest, shift)) {
+                shifts[track->node] = shift;
+            }
+        }
+    }
+
+    /* Neighbours in a chain shift to opposite sides. */
+    for (uint32_t i = 0; shifts && i < scene->node_count; i++) {
+        uint32_t parent = scene->nodes[i].parent;
+        shifts[i] *= parent != KILN_NONE && shifts[parent] > 0 ? -1 : 1;
+    }
+    return shifts;
+}
+
+static kiln_matrix bind_matrix_of(const fbx_writer *w, const kiln_matrix *mesh_bind,
+                                  const kiln_skin *skin, uint32_t joint)
+{
+    kiln_matrix bind = kiln_matrix_inverse(&skin->inverse_binds[joint]);
+    kiln_vec3 shift = {w->bind_shifts[skin->joints[joint]], 0, 0};
+    kiln_vec3_store(kiln_transform_point(&bind, shift), bind.m + 12);
     return kiln_matrix_multiply(mesh_bind, &bind);
 }
 
@@ -83,11 +120,12 @@ static void put_bind_pose(fbx_writer *w, const kiln_skin *skin, fbx_id mesh_mode
     kiln_fbx_begin_object(w, FBX_POSE, skin->name, "Pose", "BindPose");
     kiln_fbx_put(w, "Type", "s", "BindPose");
     kiln_fbx_put(w, "Version", "i", 100);
-    kiln_fbx_put(w, "NbPoseNodes", "i", (int)skin->joint_count + 1);
-    put_pose_node(w, mesh_model, *mesh_bind);
+    kiln_fbx_put(w, "NbPoseNodes", "i", (int)skin->joint_count + (mesh_model != 0));
+    if (mesh_model) {
+        put_pose_node(w, mesh_model, *mesh_bind);
+    }
     for (uint32_t i = 0; i < skin->joint_count; i++) {
-        put_pose_node(w, w->nodes[skin->joints[i]].model,
-                      bind_matrix_of(mesh_bind, &skin->inverse_binds[i]));
+        put_pose_node(w, w->nodes[skin->joints[i]].model, bind_matrix_of(w, mesh_bind, skin, i));
     }
     kiln_fbx_end(w);
 }
@@ -106,8 +144,21 @@ static kiln_matrix mesh_bind_of(const fbx_writer *w, const kiln_skin *skin)
     return isnormal(kiln_matrix_determinant(&bind)) ? bind : kiln_matrix_identity();
 }
 
+bool kiln_fbx_write_bind_poses(fbx_writer *w)
+{
+    for (uint32_t i = 0; i < w->scene->skin_count; i++) {
+        const kiln_skin *skin = &w->scene->skins[i];
+        if (!kiln_fbx_charge_output(w, (uint64_t)skin->joint_count * POSE_NODE_COST)) {
+            return false;
+        }
+        kiln_matrix mesh_bind = mesh_bind_of(w, skin);
+        put_bind_pose(w, skin, 0, &mesh_bind);
+    }
+    return true;
+}
+
 bool kiln_fbx_write_skin(fbx_writer *w, kiln_arena *arena, uint32_t node,
-                         const fbx_control_points *points, fbx_id geometry)
+                         const kiln_control_points *points, fbx_id geometry)
 {
     const kiln_node *skinned = &w->scene->nodes[node];
     if (skinned->skin == KILN_NONE) {
@@ -139,7 +190,7 @@ bool kiln_fbx_write_skin(fbx_writer *w, kiln_arena *arena, uint32_t node,
             kiln_fbx_put_array(w, "Weights", 'd', lists.weights + first, count);
         }
         put_matrix(w, "Transform", skin->inverse_binds[i]);
-        put_matrix(w, "TransformLink", bind_matrix_of(&mesh_bind, &skin->inverse_binds[i]));
+        put_matrix(w, "TransformLink", bind_matrix_of(w, &mesh_bind, skin, i));
         kiln_fbx_end(w);
         kiln_fbx_link(w, cluster, deformer, NULL);
         kiln_fbx_link(w, w->nodes[skin->joints[i]].model, cluster, NULL);
@@ -167,7 +218,7 @@ static void put_deltas(fbx_writer *w, const char *name, const float *deltas, con
 /* `listed` and `indices` have room for every control point. Importers drop a shape that lists
  * nothing, so that one lists a delta of zero. */
 static fbx_id put_shape(fbx_writer *w, const kiln_mesh *mesh, const kiln_morph *morph,
-                        const fbx_control_points *points, uint32_t *listed, uint32_t *indices)
+                        const kiln_control_points *points, uint32_t *listed, uint32_t *indices)
 {
     size_t count = 0;
     indices[0] = 0;
@@ -190,7 +241,7 @@ static fbx_id put_shape(fbx_writer *w, const kiln_mesh *mesh, const kiln_morph *
 }
 
 bool kiln_fbx_write_blend_shapes(fbx_writer *w, kiln_arena *arena, uint32_t node,
-                                 const fbx_control_points *points, fbx_id geometry)
+                                 const kiln_control_points *points, fbx_id geometry)
 {
     const kiln_mesh *mesh = &w->scene->meshes[w->scene->nodes[node].mesh];
     if (!mesh->morph_count) {

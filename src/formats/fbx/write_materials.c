@@ -54,14 +54,11 @@ static kiln_derivation derivation_of(const kiln_scene *scene, const kiln_texture
     return derivation;
 }
 
-/* Embedded images are extracted by name, so each needs its own, with no character that a path may
- * not have. */
+/* Embedded images are extracted by name, so each needs its own. */
 static const char *embedded_name(material_writer *m, kiln_span stem, const char *extension)
 {
-    char *safe = kiln_span_copy(m->w->scratch, stem.size ? stem : kiln_span_of("texture"));
-    for (char *at = safe; at && *at; at++) {
-        *at = (char)((unsigned char)*at < ' ' || strchr("/\\:*?\"<>|", *at) ? '_' : *at);
-    }
+    const char *safe =
+        kiln_fbx_safe_file_name(m->w->scratch, stem.size ? stem : kiln_span_of("texture"));
     const char *unique = safe ? kiln_unique_name(m->w->scratch, &m->file_names, safe) : NULL;
     return unique ? kiln_format_text(m->w->scratch, "%s.%s", unique, extension) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "formats/fbx/writer.h"
 #include "scene/material.h"
 #include "scene/morphs.h"
+#include "scene/outlines.h"
 
 typedef struct written_geometry {
     fbx_id id;
@@ -14,13 +15,36 @@ typedef struct geometry_writer {
     fbx_writer *w;
     kiln_arena arena;
     const kiln_mesh *mesh;
-    fbx_control_points points;
-    KILN_LIST(uint32_t) corners; /* the vertices of all triangles */
-    KILN_LIST(uint32_t) slots;   /* the material slot of each triangle */
+    kiln_control_points points;
+    KILN_LIST(uint32_t) corners;  /* the vertices of all faces */
+    KILN_LIST(uint32_t) polygons; /* their control points, with each face's last one inverted */
+    KILN_LIST(uint32_t) slots;    /* the material slot of each face */
     written_geometry *out;
 } geometry_writer;
 
-static bool list_triangles(geometry_writer *g)
+static bool list_primitive(geometry_writer *g, const kiln_primitive *primitive, uint32_t slot)
+{
+    size_t room = (size_t)primitive->index_count + 1;
+    if (!KILN_RESERVE(&g->arena, &g->corners, room) ||
+        !KILN_RESERVE(&g->arena, &g->polygons, room) ||
+        !KILN_RESERVE(&g->arena, &g->slots, room / 3 + 1)) {
+        return false;
+    }
+    for (size_t i = 0; i < primitive->index_count;) {
+        kiln_face face = kiln_face_at(g->mesh, primitive, i, UINT32_MAX);
+        for (uint32_t k = 0; k < face.size; k++) {
+            uint32_t vertex = kiln_face_corner(&face, k, false);
+            uint32_t point = g->points.of_vertex[vertex];
+            g->corners.items[g->corners.count++] = vertex;
+            g->polygons.items[g->polygons.count++] = k + 1 == face.size ? ~point : point;
+        }
+        g->slots.items[g->slots.count++] = slot;
+        i += face.index_count;
+    }
+    return true;
+}
+
+static bool list_faces(geometry_writer *g)
 {
     fbx_writer *w = g->w;
     kiln_table slots = {0};
@@ -30,8 +54,7 @@ static bool list_triangles(geometry_writer *g)
             continue;
         }
         uint32_t *slot = kiln_table_at(&g->arena, &slots, KILN_KEY_OF(primitive->material));
-        if (!slot || !KILN_RESERVE(&g->arena, &g->corners, primitive->index_count + 1) ||
-            !KILN_RESERVE(&g->arena, &g->slots, primitive->index_count / 3 + 1)) {
+        if (!slot) {
             return false;
         }
         if (*slot == KILN_NONE) {
@@ -42,16 +65,14 @@ static bool list_triangles(geometry_writer *g)
                 return false;
             }
         }
-        memcpy(g->corners.items + g->corners.count, g->mesh->indices + primitive->first_index,
-               primitive->index_count * sizeof(uint32_t));
-        g->corners.count += primitive->index_count;
-        for (size_t i = 0; i < primitive->index_count / 3; i++) {
-            g->slots.items[g->slots.count++] = *slot;
+        if (!list_primitive(g, primitive, *slot)) {
+            return false;
         }
     }
     /* A mesh with no material at all needs no placeholder. */
-    if (slots.count == 1 &&
-        kiln_table_get(&slots, KILN_KEY_OF((uint32_t){KILN_NONE})) != KILN_NONE) {
+    if (w->is_clip_file ||
+        (slots.count == 1 &&
+         kiln_table_get(&slots, KILN_KEY_OF((uint32_t){KILN_NONE})) != KILN_NONE)) {
         g->out->materials.count = 0;
     }
     return true;
@@ -65,12 +86,7 @@ static void put_faces(geometry_writer *g)
             g->mesh->positions[3 * (size_t)g->points.vertices[i / 3] + i % 3] * g->w->scale;
     }
     kiln_fbx_put_array(g->w, "Vertices", 'd', positions, 3 * (size_t)g->points.count);
-    uint32_t *polygons = kiln_alloc(&g->arena, g->corners.count, sizeof *polygons);
-    for (size_t i = 0; polygons && i < g->corners.count; i++) {
-        uint32_t point = g->points.of_vertex[g->corners.items[i]];
-        polygons[i] = i % 3 == 2 ? ~point : point;
-    }
-    kiln_fbx_put_array(g->w, "PolygonVertexIndex", 'i', polygons, g->corners.count);
+    kiln_fbx_put_array(g->w, "PolygonVertexIndex", 'i', g->polygons.items, g->polygons.count);
 }
 
 typedef enum layer_kind { NORMALS, BINORMALS, TANGENTS, COLORS, UVS, LAYER_KIND_COUNT } layer_kind;
@@ -179,7 +195,7 @@ static void put_layers(geometry_writer *g)
 static bool put_geometry(geometry_writer *g, uint32_t node)
 {
     fbx_writer *w = g->w;
-    if (!list_triangles(g) || !kiln_fbx_find_control_points(&g->arena, g->mesh, &g->points)) {
+    if (!kiln_find_control_points(&g->arena, g->mesh, false, &g->points) || !list_faces(g)) {
         return false;
     }
     fbx_id id = g->out->id =
@@ -225,7 +241,8 @@ static const written_geometry *geometry_of(mesh_writer *m, uint32_t index)
         return found ? &m->geometries.items[*found] : NULL;
     }
     *found = (uint32_t)m->geometries.count;
-    if (!kiln_fbx_charge_output(w, m->is_written[node->mesh] ? cost_of_copy(mesh) : 0) ||
+    bool is_copy = m->is_written[node->mesh] || w->is_clip_file;
+    if (!kiln_fbx_charge_output(w, is_copy ? cost_of_copy(mesh) : 0) ||
         !KILN_APPEND(w->scratch, &m->geometries, (written_geometry){0})) {
         return NULL;
     }
@@ -253,7 +270,7 @@ bool kiln_fbx_write_meshes(fbx_writer *w)
     const kiln_scene *scene = w->scene;
     mesh_writer m = {.w = w,
                      .is_written = kiln_alloc_zeroed(w->scratch, scene->mesh_count, sizeof(bool))};
-    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+    for (uint32_t i = 0; !w->is_clip_file && i < scene->mesh_count; i++) {
         warn_of_losses(w, &scene->meshes[i]);
     }
     for (uint32_t i = 0; m.is_written && i < scene->node_count; i++) {

@@ -1,6 +1,6 @@
 /* Nodes become models. A model is only one of a bone, a mesh, a camera and a light, so a node that
  * is more gets a child for each further role. */
-#include "formats/fbx/euler.h"
+#include "anim/euler.h"
 #include "formats/fbx/writer.h"
 
 enum {
@@ -26,7 +26,7 @@ static kiln_vec3 post_rotation_of(const char *type)
 static void put_transform(fbx_writer *w, const kiln_transform *transform)
 {
     double degrees[3];
-    kiln_fbx_angles(kiln_quat_normalized(kiln_quat_of(transform->rotation)), 0, degrees);
+    kiln_euler_angles(kiln_quat_normalized(kiln_quat_of(transform->rotation)), 0, degrees);
     kiln_fbx_put_vector(w, "Lcl Translation", "Lcl Translation",
                         kiln_scaled(kiln_vec3_of(transform->translation), w->scale));
     kiln_fbx_put_vector(w, "Lcl Rotation", "Lcl Rotation", kiln_vec3_of(degrees));
@@ -160,7 +160,7 @@ static void put_node(fbx_writer *w, uint32_t index)
     const kiln_scene *scene = w->scene;
     const kiln_node *node = &scene->nodes[index];
     fbx_written_node *out = &w->nodes[index];
-    bool has_mesh = has_triangles(scene, node);
+    bool has_mesh = !out->omits_mesh && has_triangles(scene, node);
     bool has_camera = node->camera != KILN_NONE;
     bool has_light =
         node->light != KILN_NONE && scene->lights[node->light].kind != KILN_LIGHT_AMBIENT;
@@ -220,9 +220,23 @@ static void mark_joints(fbx_writer *w)
     }
 }
 
+/* The curves of a blend shape belong to its mesh, so a clip's file keeps those meshes. */
+static void omit_meshes(fbx_writer *w, const kiln_clip *clip)
+{
+    for (uint32_t i = 0; i < w->scene->node_count; i++) {
+        w->nodes[i].omits_mesh = true;
+    }
+    for (uint32_t i = 0; i < clip->track_count; i++) {
+        w->nodes[clip->tracks[i].node].omits_mesh &= clip->tracks[i].property != KILN_MORPH_WEIGHTS;
+    }
+}
+
 bool kiln_fbx_write_nodes(fbx_writer *w)
 {
     mark_joints(w);
+    if (w->is_clip_file) {
+        omit_meshes(w, w->clips);
+    }
     for (uint32_t i = 0; i < w->scene->node_count; i++) {
         const kiln_node *node = &w->scene->nodes[i];
         size_t primitive_count =

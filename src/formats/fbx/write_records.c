@@ -194,6 +194,16 @@ bool kiln_fbx_charge_output(fbx_writer *w, uint64_t bytes)
 
 void kiln_fbx_warn_of_loss(fbx_writer *w, const char *what, size_t count)
 {
-    kiln_warn_about(w->ctx, KILN_WARNING_DROPPED, kiln_in_file(w->ctx->name), what, count,
-                    "FBX has no place for %s, which is left out", what);
+    kiln_warn_about(w->ctx, KILN_WARNING_DROPPED, kiln_in_file(w->ctx->name), what,
+                    w->is_clip_file ? 0 : count, "FBX has no place for %s, which is left out",
+                    what);
+}
+
+char *kiln_fbx_safe_file_name(kiln_arena *arena, kiln_span name)
+{
+    char *safe = kiln_span_copy(arena, name);
+    for (char *at = safe; at && *at; at++) {
+        *at = (char)((unsigned char)*at < ' ' || strchr("/\\:*?\"<>|", *at) ? '_' : *at);
+    }
+    return safe;
 }

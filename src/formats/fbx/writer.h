@@ -5,6 +5,7 @@
 
 #include "base/maths.h"
 #include "io/writer.h"
+#include "mesh/control_points.h"
 
 #define FBX_TICKS_PER_SECOND 46186158000.0
 
@@ -34,6 +35,11 @@ typedef struct fbx_written_connection {
     const char *property; /* or NULL */
 } fbx_written_connection;
 
+typedef struct fbx_written_take {
+    const char *name;
+    int64_t stop; /* in ticks */
+} fbx_written_take;
+
 /* The objects that a scene node has become. */
 typedef struct fbx_written_node {
     fbx_id model;
@@ -42,6 +48,7 @@ typedef struct fbx_written_node {
     const fbx_id *blend_channels; /* one per morph */
     bool is_joint;
     bool has_children;
+    bool omits_mesh;
 } fbx_written_node;
 
 typedef struct fbx_writer {
@@ -49,9 +56,17 @@ typedef struct fbx_writer {
     kiln_context *ctx;
     kiln_arena *scratch;
     const kiln_scene *scene;
+
+    /* What this file holds. A file of one clip has no materials, and leaves the warnings about the
+     * model to the main file. */
+    const kiln_clip *clips;
+    uint32_t clip_count;
+    bool is_clip_file;
+
     double scale; /* from the scene's unit to centimetres */
     double frame_rate;
     const kiln_matrix *world; /* of each node at rest */
+    const double *bind_shifts;
 
     kiln_buffer out; /* its `failed` also stands for any other lack of memory */
     size_t open_records[8];
@@ -63,6 +78,7 @@ typedef struct fbx_writer {
     fbx_id last_id;
     int32_t counts[FBX_CLASS_COUNT];
     KILN_LIST(fbx_written_connection) connections;
+    KILN_LIST(fbx_written_take) takes;
     fbx_written_node *nodes;
     fbx_id *materials; /* and one more, for primitives that have none */
 } fbx_writer;
@@ -100,6 +116,9 @@ bool kiln_fbx_charge_output(fbx_writer *w, uint64_t bytes);
 /* Warns that the file has no place for `what`, unless `count` is 0. */
 void kiln_fbx_warn_of_loss(fbx_writer *w, const char *what, size_t count);
 
+/* A copy of `name` with no character that a path may not have; or NULL. */
+char *kiln_fbx_safe_file_name(kiln_arena *arena, kiln_span name);
+
 /* write_extras.c: writes user properties into an open "Properties70" record. */
 void kiln_fbx_put_extras(fbx_writer *w, const kiln_metadata *metadata);
 
@@ -113,28 +132,26 @@ double kiln_fbx_focal_length(const kiln_camera *camera, double vertical_fov);
 extern const char *const kiln_fbx_uv_names[KILN_MAX_UV_SETS];
 bool kiln_fbx_write_materials(fbx_writer *w);
 
-/* write_meshes.c, write_control_points.c and write_deformers.c */
-
-/* FBX shares a position, with its weights and deltas, among corners that differ in their other
- * attributes. These are its control points. */
-typedef struct fbx_control_points {
-    uint32_t *of_vertex;
-    uint32_t *vertices; /* the first of each control point */
-    uint32_t count;
-} fbx_control_points;
-
+/* write_meshes.c and write_deformers.c */
 bool kiln_fbx_write_meshes(fbx_writer *w);
-bool kiln_fbx_find_control_points(kiln_arena *arena, const kiln_mesh *mesh,
-                                  fbx_control_points *out);
+
+/* Blender's importer connects a bone to a parent that points exactly at it, and then ignores its
+ * translation, so that hips above a root bone would stand still. Such a bone is bound a
+ * ten-thousandth of its distance to the side. The inverse bind matrices stay exact. Returns
+ * each node's shift along its X axis, or NULL. */
+double *kiln_fbx_find_bind_shifts(kiln_arena *arena, const kiln_scene *scene);
+
+/* For a clip's file, so that its skeleton has the same bind pose as the model's. */
+bool kiln_fbx_write_bind_poses(fbx_writer *w);
 bool kiln_fbx_write_skin(fbx_writer *w, kiln_arena *arena, uint32_t node,
-                         const fbx_control_points *points, fbx_id geometry);
+                         const kiln_control_points *points, fbx_id geometry);
 bool kiln_fbx_write_blend_shapes(fbx_writer *w, kiln_arena *arena, uint32_t node,
-                                 const fbx_control_points *points, fbx_id geometry);
+                                 const kiln_control_points *points, fbx_id geometry);
 
 /* write_clips.c */
 
 /* The usual rate that all keys lie on, or else 30. */
-double kiln_fbx_frame_rate_of(const kiln_scene *scene);
+double kiln_fbx_frame_rate_of(const kiln_clip *clips, size_t count);
 bool kiln_fbx_write_clips(fbx_writer *w);
 
 #endif

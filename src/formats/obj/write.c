@@ -5,10 +5,12 @@
 #include "formats/obj/obj.h"
 #include "formats/obj/write_library.h"
 #include "io/georeference.h"
+#include "mesh/control_points.h"
 #include "scene/hierarchy.h"
 #include "scene/instances.h"
 #include "scene/material.h"
 #include "scene/morphs.h"
+#include "scene/outlines.h"
 #include "scene/store.h"
 
 #include <math.h>
@@ -17,8 +19,9 @@ typedef struct obj_writer {
     kiln_writer *writer;
     kiln_pose *pose;
     kiln_buffer text;
-    KILN_LIST(float) world; /* one node's world positions and normals */
-    double origin[3];       /* that those positions are relative to */
+    KILN_LIST(float) world;     /* one node's world positions and normals */
+    double origin[3];           /* that those positions are relative to */
+    kiln_control_points points; /* of that node's mesh; without arrays, each vertex is its own */
     const char **material_names;
     uint32_t material;
     uint64_t position_count; /* written so far */
@@ -75,7 +78,8 @@ static bool put_vertices(obj_writer *obj, const kiln_mesh *mesh, const float *po
 {
     kiln_buffer *text = &obj->text;
     bool ok = true;
-    for (size_t v = 0; ok && v < mesh->vertex_count; v++) {
+    for (size_t point = 0; ok && point < obj->points.count; point++) {
+        size_t v = obj->points.vertices ? obj->points.vertices[point] : point;
         put_position(obj, positions + 3 * v, mesh->colors ? mesh->colors + 4 * v : NULL);
         ok = kiln_output_drain(obj->writer->out, &obj->text, false);
     }
@@ -94,8 +98,9 @@ static bool put_vertices(obj_writer *obj, const kiln_mesh *mesh, const float *po
 static void put_corner(obj_writer *obj, uint32_t vertex, bool with_uv, bool with_normal)
 {
     kiln_buffer *text = &obj->text;
+    uint32_t point = obj->points.of_vertex ? obj->points.of_vertex[vertex] : vertex;
     kiln_put_char(text, ' ');
-    kiln_put_integer(text, obj->position_count + vertex + 1);
+    kiln_put_integer(text, obj->position_count + point + 1);
     if (with_uv || with_normal) {
         kiln_put_char(text, '/');
     }
@@ -117,14 +122,14 @@ static bool put_primitive(obj_writer *obj, const kiln_mesh *mesh, const kiln_pri
                           obj->material == KILN_NONE ? OBJ_NO_MATERIAL
                                                      : obj->material_names[obj->material]);
     }
-    size_t size = kiln_corners_per_element(primitive->topology);
-    const uint32_t *index = mesh->indices + primitive->first_index;
     bool ok = true;
-    for (size_t i = 0; ok && i < primitive->index_count; i += size) {
+    for (size_t i = 0; ok && i < primitive->index_count;) {
+        kiln_face face = kiln_face_at(mesh, primitive, i, UINT32_MAX);
+        i += face.index_count;
         kiln_put_char(&obj->text, "flp"[primitive->topology]);
-        for (size_t k = 0; k < size; k++) {
-            put_corner(obj, index[i + (is_mirrored ? size - 1 - k : k)],
-                       mesh->uv_set_count && size > 1, mesh->normals && size == 3);
+        for (uint32_t k = 0; k < face.size; k++) {
+            put_corner(obj, kiln_face_corner(&face, k, is_mirrored),
+                       mesh->uv_set_count && face.size > 1, mesh->normals && face.size > 2);
         }
         kiln_put_char(&obj->text, '\n');
         ok = kiln_output_drain(obj->writer->out, &obj->text, false);
@@ -148,12 +153,18 @@ static bool put_object(obj_writer *obj, uint32_t index)
         return false;
     }
     kiln_obj_put_name(&obj->text, "o", *node->name ? node->name : "default");
-    bool ok = put_vertices(obj, mesh, floats, floats + float_count);
+
+    /* Polygons are kept for modelling, which also needs them connected across seams. */
+    kiln_arena arena = {.budget = scratch->budget};
+    obj->points = (kiln_control_points){.count = mesh->vertex_count};
+    bool ok = (!mesh->outlines || kiln_find_control_points(&arena, mesh, true, &obj->points)) &&
+              put_vertices(obj, mesh, floats, floats + float_count);
     for (uint32_t i = 0; ok && i < mesh->primitive_count; i++) {
         ok =
             put_primitive(obj, mesh, &mesh->primitives[i], kiln_pose_is_mirrored(obj->pose, index));
     }
-    obj->position_count += mesh->vertex_count;
+    kiln_arena_free(&arena);
+    obj->position_count += obj->points.count;
     obj->uv_count += mesh->uv_set_count ? mesh->vertex_count : 0;
     obj->normal_count += mesh->normals ? mesh->vertex_count : 0;
     return ok;

@@ -7,7 +7,10 @@
 #include "io/flatten.h"
 #include "scene/material.h"
 #include "scene/material_table.h"
+#include "scene/outlines.h"
 #include "scene/store.h"
+
+enum { MAX_FACE_SIZE = UINT8_MAX }; /* many readers expect a face's size in one byte */
 
 typedef struct ply_writer {
     kiln_flattener flat;
@@ -175,6 +178,22 @@ static bool put_comments(ply_writer *ply)
     return true;
 }
 
+static uint64_t count_faces(const kiln_flattener *flat)
+{
+    uint64_t count = flat->element_counts[KILN_TRIANGLES];
+    for (size_t i = 0; i < flat->nodes.count; i++) {
+        const kiln_mesh *mesh = kiln_instance_mesh(flat, i);
+        for (uint32_t p = 0; mesh->outlines && p < mesh->primitive_count; p++) {
+            for (size_t at = 0; at < mesh->primitives[p].index_count;) {
+                kiln_face face = kiln_face_at(mesh, &mesh->primitives[p], at, MAX_FACE_SIZE);
+                count -= face.size > 3 ? face.size - 3 : 0;
+                at += face.index_count;
+            }
+        }
+    }
+    return count;
+}
+
 static bool put_header(ply_writer *ply)
 {
     kiln_buffer *out = &ply->out;
@@ -202,7 +221,7 @@ static bool put_header(ply_writer *ply)
         put_line(out, "property float ", kiln_instance_mesh(&ply->flat, 0)->attributes[i].name + 1);
     }
     if (counts[KILN_TRIANGLES]) {
-        put_element(out, "element face ", counts[KILN_TRIANGLES]);
+        put_element(out, "element face ", count_faces(&ply->flat));
         kiln_put_text(out, "property list uchar int vertex_indices\n");
     }
     if (counts[KILN_LINES]) {
@@ -269,21 +288,21 @@ static bool put_vertices(ply_writer *ply)
     return ok;
 }
 
-static bool put_primitive(ply_writer *ply, const uint32_t *indices, const kiln_primitive *primitive,
+static bool put_primitive(ply_writer *ply, const kiln_mesh *mesh, const kiln_primitive *primitive,
                           uint32_t first_vertex, bool is_mirrored)
 {
-    size_t size = kiln_corners_per_element(primitive->topology);
-    indices += primitive->first_index;
     bool ok = true;
-    for (size_t i = 0; ok && i < primitive->index_count; i += size) {
-        uint32_t corners[3];
-        for (size_t k = 0; k < size; k++) {
-            corners[k] = first_vertex + indices[i + (is_mirrored ? size - 1 - k : k)];
+    for (size_t i = 0; ok && i < primitive->index_count;) {
+        kiln_face face = kiln_face_at(mesh, primitive, i, MAX_FACE_SIZE);
+        uint32_t corners[MAX_FACE_SIZE];
+        for (uint32_t k = 0; k < face.size; k++) {
+            corners[k] = first_vertex + kiln_face_corner(&face, k, is_mirrored);
         }
         if (primitive->topology == KILN_TRIANGLES) {
-            kiln_put_char(&ply->out, 3);
+            kiln_put_char(&ply->out, (char)face.size);
         }
-        kiln_put_bytes(&ply->out, corners, size * sizeof *corners);
+        kiln_put_bytes(&ply->out, corners, face.size * sizeof *corners);
+        i += face.index_count;
         ok = drain(ply);
     }
     return ok;
@@ -299,7 +318,7 @@ static bool put_elements(ply_writer *ply, kiln_topology topology)
         bool is_mirrored = kiln_pose_is_mirrored(flat->pose, flat->nodes.items[i]);
         for (uint32_t p = 0; ok && p < mesh->primitive_count; p++) {
             ok = mesh->primitives[p].topology != topology ||
-                 put_primitive(ply, mesh->indices, &mesh->primitives[p], first_vertex, is_mirrored);
+                 put_primitive(ply, mesh, &mesh->primitives[p], first_vertex, is_mirrored);
         }
         first_vertex += mesh->vertex_count;
     }

@@ -1,11 +1,13 @@
-#include "formats/fbx/euler.h"
+#include "anim/euler.h"
+
+#include <string.h>
 
 /* The axes of each order, the first applied first. */
-static const uint8_t AXES[FBX_ORDER_COUNT][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0},
-                                                 {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
+static const uint8_t AXES[KILN_EULER_ORDER_COUNT][3] = {{0, 1, 2}, {0, 2, 1}, {1, 2, 0},
+                                                        {1, 0, 2}, {2, 0, 1}, {2, 1, 0}};
 
 /* The product of the three axis rotations, written out, since every sample needs one. */
-kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order)
+kiln_quat kiln_euler_rotation(const double degrees[3], uint32_t order)
 {
     const uint8_t *axes = AXES[order];
     double c[3] = {1, 1, 1};
@@ -25,7 +27,7 @@ kiln_quat kiln_fbx_rotation(const double degrees[3], uint32_t order)
     return kiln_quat_of(q);
 }
 
-void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3])
+void kiln_euler_angles(kiln_quat rotation, uint32_t order, double degrees[3])
 {
     kiln_transform transform = kiln_transform_identity();
     kiln_quat_store(rotation, transform.rotation);
@@ -45,4 +47,19 @@ void kiln_fbx_angles(kiln_quat rotation, uint32_t order, double degrees[3])
     for (size_t i = 0; i < 3; i++) {
         degrees[i] /= kiln_radians(1);
     }
+}
+
+void kiln_nearest_euler_angles(kiln_quat rotation, const double previous[3], double out[3])
+{
+    double sets[2][3];
+    double distances[2] = {0};
+    kiln_euler_angles(rotation, 0, sets[0]);
+    kiln_vec3_store((kiln_vec3){sets[0][0] + 180, 180 - sets[0][1], sets[0][2] + 180}, sets[1]);
+    for (size_t set = 0; set < 2; set++) {
+        for (size_t i = 0; i < 3; i++) {
+            sets[set][i] += 360 * nearbyint((previous[i] - sets[set][i]) / 360);
+            distances[set] += fabs(sets[set][i] - previous[i]);
+        }
+    }
+    memcpy(out, sets[distances[1] < distances[0]], sizeof *sets);
 }

@@ -1,8 +1,12 @@
 /* Joins the vertices that only a seam of normals, UVs or colours keeps apart, so that the surface
  * is connected again for modelling and rigging. */
+#include "mesh/control_points.h"
+
 #include "base/table.h"
-#include "formats/fbx/writer.h"
 #include "scene/morphs.h"
+#include "scene/outlines.h"
+
+static const uint64_t HASH_START = 0xCBF29CE484222325U;
 
 static uint64_t mix(uint64_t hash, const void *data, size_t size)
 {
@@ -17,13 +21,13 @@ static bool is_zero(const float delta[3])
     return delta[0] == 0 && delta[1] == 0 && delta[2] == 0;
 }
 
-/* Gives each vertex a hash of its weights and deltas. */
-static uint64_t *hash_deformations(kiln_arena *arena, const kiln_mesh *mesh)
+/* Gives each vertex a hash of its weights and deltas, and of its colour unless `colors` is NULL. */
+static uint64_t *hash_vertices(kiln_arena *arena, const kiln_mesh *mesh, const float *colors)
 {
     uint64_t *hashes = kiln_alloc(arena, mesh->vertex_count, sizeof *hashes);
     size_t width = mesh->influence_count;
     for (size_t v = 0; hashes && v < mesh->vertex_count; v++) {
-        hashes[v] = 0xCBF29CE484222325U;
+        hashes[v] = colors ? mix(HASH_START, colors + 4 * v, sizeof(float[4])) : HASH_START;
         for (size_t i = v * width; i < (v + 1) * width && mesh->weights[i] > 0; i++) {
             hashes[v] = mix(mix(hashes[v], &mesh->joints[i], sizeof *mesh->joints),
                             &mesh->weights[i], sizeof *mesh->weights);
@@ -43,15 +47,16 @@ static uint64_t *hash_deformations(kiln_arena *arena, const kiln_mesh *mesh)
 }
 
 typedef struct vertex_key {
-    uint64_t deformation;
+    uint64_t hash;
     float position[3];
     uint32_t padding;
 } vertex_key;
 
 /* Sets each vertex's entry to the first vertex that equals it. */
-static bool find_equals(kiln_arena *arena, const kiln_mesh *mesh, uint32_t *first)
+static bool find_equals(kiln_arena *arena, const kiln_mesh *mesh, const float *colors,
+                        uint32_t *first)
 {
-    const uint64_t *hashes = hash_deformations(arena, mesh);
+    const uint64_t *hashes = hash_vertices(arena, mesh, colors);
     vertex_key *keys = kiln_alloc(arena, mesh->vertex_count, sizeof *keys);
     kiln_table known = {0};
     if (!hashes || !keys) {
@@ -70,58 +75,82 @@ static bool find_equals(kiln_arena *arena, const kiln_mesh *mesh, uint32_t *firs
     return true;
 }
 
-static void sort_three(uint32_t values[3])
+typedef struct face_checker {
+    const uint32_t *first; /* by vertex, as find_equals() sets it */
+    uint32_t *uses;        /* by first vertex; zero between faces */
+    bool *stays_apart;
+} face_checker;
+
+/* The same for any order of the corners. The factors are those of SplitMix64. */
+static uint64_t hash_face(const face_checker *c, const kiln_face *face)
 {
-    static const size_t pairs[][2] = {{0, 1}, {1, 2}, {0, 1}};
-    for (size_t i = 0; i < 3; i++) {
-        uint32_t a = values[pairs[i][0]];
-        uint32_t b = values[pairs[i][1]];
-        values[pairs[i][0]] = a < b ? a : b;
-        values[pairs[i][1]] = a < b ? b : a;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < face->size; i++) {
+        uint64_t hash = (c->first[face->ring[i]] + UINT64_C(1)) * 0x9E3779B97F4A7C15U;
+        hash = (hash ^ hash >> 30) * 0xBF58476D1CE4E5B9U;
+        hash = (hash ^ hash >> 27) * 0x94D049BB133111EBU;
+        sum += hash ^ hash >> 31;
+    }
+    return sum;
+}
+
+static void mark_repeated_corners(const face_checker *c, const kiln_face *face)
+{
+    for (size_t i = 0; i < face->size; i++) {
+        c->uses[c->first[face->ring[i]]]++;
+    }
+    for (size_t i = 0; i < face->size; i++) {
+        c->stays_apart[face->ring[i]] |= c->uses[c->first[face->ring[i]]] > 1;
+    }
+    for (size_t i = 0; i < face->size; i++) {
+        c->uses[c->first[face->ring[i]]] = 0;
     }
 }
 
-/* A two-sided surface has two triangles on the same positions, and Blender deletes one of those if
- * they share their control points. This marks the second one's vertices. */
-static bool mark_doubled_faces(kiln_arena *arena, const kiln_mesh *mesh, const uint32_t *first,
-                               bool *stays_apart)
+/* Blender deletes a polygon that has a control point twice, and a face that has the same ones as
+ * another, as the back of a two-sided surface would. This marks the vertices that must not join. */
+static bool check_faces(kiln_arena *arena, const kiln_mesh *mesh, const face_checker *c)
 {
     kiln_table known = {0};
     for (uint32_t p = 0; p < mesh->primitive_count; p++) {
         const kiln_primitive *primitive = &mesh->primitives[p];
-        size_t end = primitive->topology == KILN_TRIANGLES
-                         ? (size_t)primitive->first_index + primitive->index_count
-                         : 0;
-        for (size_t i = primitive->first_index; i < end; i += 3) {
-            uint32_t key[] = {first[mesh->indices[i]], first[mesh->indices[i + 1]],
-                              first[mesh->indices[i + 2]]};
-            sort_three(key);
+        for (size_t i = 0; primitive->topology == KILN_TRIANGLES && i < primitive->index_count;) {
+            kiln_face face = kiln_face_at(mesh, primitive, i, UINT32_MAX);
+            uint64_t key = hash_face(c, &face);
             uint32_t *seen = kiln_table_at_copy(arena, &known, KILN_KEY_OF(key));
             if (!seen) {
                 return false;
             }
-            for (size_t k = 0; *seen != KILN_NONE && k < 3; k++) {
-                stays_apart[mesh->indices[i + k]] = true;
+            for (size_t k = 0; *seen != KILN_NONE && k < face.size; k++) {
+                c->stays_apart[face.ring[k]] = true;
+            }
+            if (face.size > 3) {
+                mark_repeated_corners(c, &face);
             }
             *seen = 1;
+            i += face.index_count;
         }
     }
     return true;
 }
 
-bool kiln_fbx_find_control_points(kiln_arena *arena, const kiln_mesh *mesh, fbx_control_points *out)
+bool kiln_find_control_points(kiln_arena *arena, const kiln_mesh *mesh, bool have_colors,
+                              kiln_control_points *out)
 {
     uint32_t *points = kiln_alloc(arena, mesh->vertex_count, sizeof *points);
     uint32_t *vertices = kiln_alloc(arena, mesh->vertex_count, sizeof *vertices);
     kiln_arena tables = {.budget = arena->budget};
     bool *stays_apart = kiln_alloc_zeroed(&tables, mesh->vertex_count, sizeof *stays_apart);
-    bool ok = points && vertices && stays_apart && find_equals(&tables, mesh, points);
+    const face_checker checker = {
+        points, kiln_alloc_zeroed(&tables, mesh->vertex_count, sizeof(uint32_t)), stays_apart};
+    bool ok = points && vertices && stays_apart && checker.uses &&
+              find_equals(&tables, mesh, have_colors ? mesh->colors : NULL, points);
     bool joins_any = false;
     for (uint32_t v = 0; ok && v < mesh->vertex_count; v++) {
         joins_any |= points[v] != v;
     }
-    ok = ok && (!joins_any || mark_doubled_faces(&tables, mesh, points, stays_apart));
-    *out = (fbx_control_points){points, vertices, 0};
+    ok = ok && (!joins_any || check_faces(&tables, mesh, &checker));
+    *out = (kiln_control_points){points, vertices, 0};
     for (uint32_t v = 0; ok && v < mesh->vertex_count; v++) {
         if (points[v] == v || stays_apart[v]) {
             vertices[out->count] = v;
