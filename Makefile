@@ -77,6 +77,7 @@ released-test: test-build
 addon-test: all
 	@tools/install-packages blender
 	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_addon.py
+	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_imports.py
 
 usd-test: all
 	@test -x $(USD_PREFIX)/bin/usdchecker || micromamba create -y -p $(USD_PREFIX) -c conda-forge openusd numpy
