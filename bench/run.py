@@ -98,8 +98,7 @@ def retargeting_rows(meshkiln: str, folder: Path) -> list[Row]:
 
 def fbx_writing_row(meshkiln: str, folder: Path) -> Row:
     model, output = str(CORPUS / "mixamo" / "testMan.fbx"), str(folder / "out.fbx")
-    # Blender 3.4's importer still uses numpy.bool.
-    script = ("import bpy, numpy; numpy.bool = bool; "
+    script = ("import bpy; "
               f"bpy.ops.import_scene.fbx(filepath={model!r}); "
               f"bpy.ops.export_scene.fbx(filepath={output!r})")
     blender = ["env", "PATH=/usr/bin:/bin", "blender", "-b", "--factory-startup",
