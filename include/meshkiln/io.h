@@ -50,9 +50,9 @@ typedef enum kiln_image_alpha {
     KILN_IMAGE_ALPHA_BLEND
 } kiln_image_alpha;
 
-typedef struct kiln_load_opts {
-    kiln_format format; /* 0: from the content, then the extension */
-    const char *name;   /* shown in messages; NULL: the path, or "<memory>" */
+typedef struct kiln_load_opts { /* NOLINT(*.Padding): it grows only at its end */
+    kiln_format format;         /* 0: from the content, then the extension */
+    const char *name;           /* shown in messages; NULL: the path, or "<memory>" */
 
     /* Where material libraries and textures are looked for. NULL: beside a file; and for memory
      * or a stream, nowhere, so that no file is opened. */
