@@ -39,11 +39,20 @@ endif()
 set(CMAKE_CXX_IMPLICIT_LINK_LIBRARIES "")
 set(CMAKE_CXX_LINKER_PREFERENCE_PROPAGATES OFF)
 
+# The files that need the operating system start with the name of their platform.
+if(WIN32)
+    set(other_platforms "posix|wasm")
+    include(ports/windows/Options.cmake)
+else()
+    set(other_platforms "wasm|windows")
+endif()
+
 include(cmake/Libraries.cmake)
 
 # What the programs share. Each takes from the archive only what it uses.
 file(GLOB_RECURSE common_sources CONFIGURE_DEPENDS apps/common/*.c apps/cli/*.c)
 list(FILTER common_sources EXCLUDE REGEX "/(main|lazy_meshoptimizer)\\.c$")
+list(FILTER common_sources EXCLUDE REGEX "/os/(${other_platforms})_[^/]*$")
 add_library(meshkiln_common STATIC ${common_sources})
 target_include_directories(meshkiln_common PUBLIC src apps)
 target_link_libraries(meshkiln_common PUBLIC meshkiln_static)
@@ -65,7 +74,9 @@ endif()
 
 include(cmake/Version.cmake)
 
-if(is_top_level AND NOT MESHKILN_SANITIZE)
+if(WIN32)
+    include(ports/windows/Package.cmake)
+elseif(is_top_level AND NOT MESHKILN_SANITIZE)
     include(cmake/Install.cmake)
     include(cmake/Package.cmake)
 endif()

@@ -7,10 +7,14 @@ BENCH_INPUTS ?= $(BUILD)/bench
 # How far clang-tidy follows each function. Its own 225000 makes the lint several times slower.
 ANALYZER_NODES ?= 20000
 USD_PREFIX ?= $(abspath build-usd)
+ZIG_PREFIX ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/meshkiln/zig
 MAKEFLAGS += --no-print-directory
 
 SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
+WINDOWS_SOURCES = $(shell find src apps -name 'windows_*.c')
+TIDY = clang-tidy --quiet \
+	$(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
 PYTHON_SOURCES = tools bench addons bindings/python ports
 
 # The sanitizers need it on newer kernels, and it makes hashes, and so fuzzing, repeatable.
@@ -22,6 +26,7 @@ COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZE
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
 .PHONY: test-build released-test usd-test addon-test manual-test sanitize lint format bench scaling clean
 .PHONY: python-modules wheel wheel-test
+.PHONY: windows windows-test macos
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -98,6 +103,25 @@ install-test: package
 	@tools/install-packages install
 	tests/install/run $(BUILD)/meshkiln_*.deb
 
+windows:
+	@tools/install-packages ports windows
+	@prefix=$$(JOBS=$(JOBS) tools/build-dependencies windows) && cmake -S . -B build-windows $(CMAKE_FLAGS) \
+		--toolchain ports/windows/toolchain.cmake -DMESHKILN_DEPENDENCIES=$$prefix --log-level=WARNING >/dev/null
+	@cmake --build build-windows --parallel $(JOBS) --target meshkiln_zip
+
+windows-test: all windows
+	@tools/install-packages wine
+	MESHKILN=$(BUILD)/meshkiln PYTHONPATH=tools /usr/bin/python3 -B tests/ports/windows_test.py
+
+macos: export PATH := $(PATH):$(ZIG_PREFIX)/bin
+macos:
+	@tools/install-packages ports macos
+	@command -v zig >/dev/null || micromamba create -y -p $(ZIG_PREFIX) -c conda-forge zig
+	@prefix=$$(JOBS=$(JOBS) tools/build-dependencies macos) && cmake -S . -B build-macos $(CMAKE_FLAGS) \
+		--toolchain ports/macos/toolchain.cmake -DMESHKILN_DEPENDENCIES=$$prefix \
+		-DCMAKE_BUILD_TYPE=None -DMESHKILN_RENDERER=OFF --log-level=WARNING >/dev/null
+	@cmake --build build-macos --parallel $(JOBS) --target meshkiln_command obj2jgr meshkiln_shared
+
 sanitize:
 	@$(MAKE) unit-test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) \
 		-DCMAKE_BUILD_TYPE=None $(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=address,undefined"
@@ -136,8 +160,9 @@ lint: python-modules
 	@tools/install-packages build test lint
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@clang-format --dry-run --Werror $(SOURCES)
-	@printf '%s\n' $(filter-out %.h,$(SOURCES)) | xargs -P $(JOBS) -n 1 clang-tidy --quiet -p $(BUILD) \
-		$(addprefix --extra-arg=,-fno-caret-diagnostics -Xclang -analyzer-config -Xclang max-nodes=$(ANALYZER_NODES))
+	@printf '%s\n' $(filter-out %.h $(WINDOWS_SOURCES),$(SOURCES)) | xargs -P $(JOBS) -n 1 $(TIDY) -p $(BUILD)
+	@printf '%s\n' $(WINDOWS_SOURCES) | xargs -P $(JOBS) -I {} $(TIDY) {} -- --target=x86_64-w64-mingw32 \
+		-std=c17 -D_GNU_SOURCE -include ports/windows/prelude.h -Iinclude -Isrc -Iapps
 	python3 -B tools/check_includes.py
 	flake8 $(PYTHON_SOURCES) tests
 	mypy $(PYTHON_SOURCES)

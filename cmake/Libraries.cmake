@@ -26,11 +26,15 @@ function(add_meshkiln_library name file_name)
     set_target_properties(${name}_shared PROPERTIES
         LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib
         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
-    target_link_options(${name}_shared PRIVATE LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+    if(NOT WIN32 AND NOT APPLE)
+        target_link_options(${name}_shared PRIVATE
+            LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+    endif()
 endfunction()
 
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS src/*.c src/*.cpp)
 list(FILTER library_sources EXCLUDE REGEX "/src/(render/.*|audio/.*|formats/gltf/draco/.*|image/gif\\.c)$")
+list(FILTER library_sources EXCLUDE REGEX "/os/(${other_platforms})_[^/]*$")
 add_meshkiln_library(meshkiln meshkiln ${library_sources})
 
 # These add sources and options to meshkiln_objects, and libraries to MESHKILN_LINKED.

@@ -16,6 +16,7 @@ endforeach()
 file(CONFIGURE OUTPUT generated/shader_sources.h CONTENT "${shader_sources}")
 
 file(GLOB_RECURSE render_sources CONFIGURE_DEPENDS src/render/*.c)
+list(FILTER render_sources EXCLUDE REGEX "/(${other_platforms})_[^/]*$")
 add_meshkiln_library(meshkiln_render meshkiln-render ${render_sources} src/image/gif.c)
 target_include_directories(meshkiln_render_objects PRIVATE ${PROJECT_BINARY_DIR}/generated)
 target_link_libraries(meshkiln_render_objects PRIVATE PkgConfig::gl_modules)

@@ -1,5 +1,6 @@
 #include "common/depfile.h"
 
+#include "base/os/conventions.h"
 #include "base/output.h"
 
 #define UNSAFE_NAMES                                                                               \
@@ -19,7 +20,8 @@ static const char *without_dot_folders(const char *path)
 static bool can_be_named(const char *path)
 {
     for (const char *c = path; *c; c++) {
-        if ((unsigned char)*c < ' ' || strchr(c[1] ? ";=|\\" : ";=|\\)&: ", *c)) {
+        bool is_special = strchr(c[1] ? ";=|\\" : ";=|\\)&: ", *c) && !kiln_os_is_separator(*c);
+        if ((unsigned char)*c < ' ' || is_special) {
             return false;
         }
     }
@@ -35,11 +37,12 @@ static bool can_have_empty_rule(const char *path)
 
 static void put_path(kiln_buffer *text, const char *path, bool is_target)
 {
-    for (const char *c = path; *c; c++) {
+    kiln_put_bytes(text, path, kiln_os_drive_size(path));
+    for (const char *c = path + kiln_os_drive_size(path); *c; c++) {
         if (strchr(is_target ? " #:$%" : " #:$", *c)) {
             kiln_put_char(text, *c == '$' ? '$' : '\\');
         }
-        kiln_put_char(text, *c);
+        kiln_put_bytes(text, kiln_os_is_separator(*c) ? "/" : c, 1);
     }
 }
 

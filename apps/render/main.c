@@ -1,5 +1,6 @@
 /* The commands that need OpenGL. `meshkiln` executes this program, and so itself starts
  * quickly and runs anywhere. */
+#include "cli/commands.h"
 #include "common/batch/batch.h"
 #include "render_command.h"
 #include "viewer.h"
@@ -7,15 +8,15 @@
 int main(int argc, char **argv)
 {
     const command *const makers[] = {&render_command, NULL};
-    int status = -1;
-    if (argc > 1 && strcmp(argv[1], render_command.name) == 0) {
-        status = run_command(&render_command, argv + 2, (size_t)argc - 2);
-    } else if (argc > 1 && strcmp(argv[1], view_command.name) == 0) {
-        status = run_command(&view_command, argv + 2, (size_t)argc - 2);
-    } else if (argc > 1 && strcmp(argv[1], "batch") == 0) {
-        status = run_batch(makers, argv + 2, (size_t)argc - 2);
+    const char *first = argc > 1 ? argv[1] : "";
+    if (strcmp(first, render_command.name) == 0) {
+        return run_command(&render_command, argv + 2, (size_t)argc - 2);
     }
-    return status >= 0
-               ? status
-               : usage_error(NULL, "this program is started by meshkiln, to render or view");
+    if (strcmp(first, batch_command.name) == 0) {
+        int status = run_batch(makers, argv + 2, (size_t)argc - 2);
+        return status >= 0 ? status : usage_error(NULL, "meshkiln-view makes only pictures");
+    }
+    /* A file manager passes only the files to open. */
+    int skipped = (argc > 0) + (strcmp(first, view_command.name) == 0);
+    return run_command(&view_command, argv + skipped, (size_t)(argc - skipped));
 }

@@ -178,22 +178,51 @@ static const char *find_default_scene(void)
     return NULL;
 }
 
+typedef struct opening {
+    viewer *viewer;
+    size_t count;
+    bool clips_only;
+} opening;
+
+static bool open_input(void *user, const char *path)
+{
+    opening *at = user;
+    if (at->count++ || at->clips_only) {
+        import_file(&at->viewer->world, path, at->clips_only, true);
+    } else {
+        open_document(&at->viewer->world, path, true);
+        add_recent_file(&at->viewer->recent, path);
+    }
+    return true;
+}
+
+/* Wildcards arrive as they are from Windows's shells. */
+static void open_words(viewer *self, const word_list *words, bool clips_only)
+{
+    opening at = {self, 0, clips_only};
+    for (size_t i = 0; i < words->count; i++) {
+        const size_t count = at.count;
+        if (!kiln_os_is_file(words->words[i])) {
+            kiln_os_expand(words->words[i], open_input, &at);
+        }
+        if (at.count == count) {
+            open_input(&at, words->words[i]);
+        }
+    }
+}
+
 static void open_inputs(viewer *self)
 {
-    const word_list *inputs = &self->given->common.inputs;
-    const char *first = inputs->count ? inputs->words[0] : find_default_scene();
-    open_document(&self->world, first, true);
-    for (size_t i = 1; i < inputs->count; i++) {
-        import_file(&self->world, inputs->words[i], false, true);
-    }
-    const word_list *clips = &self->given->common.input->clip_files;
-    for (size_t i = 0; i < clips->count; i++) {
-        import_file(&self->world, clips->words[i], true, true);
-    }
+    const char *scene = self->given->common.inputs.count ? NULL : find_default_scene();
     read_recent_files(&self->recent);
-    if (first) {
-        add_recent_file(&self->recent, first);
+    if (self->given->common.inputs.count) {
+        open_words(self, &self->given->common.inputs, false);
+    } else if (scene) {
+        open_input(&(opening){.viewer = self}, scene);
+    } else {
+        open_document(&self->world, NULL, true);
     }
+    open_words(self, &self->given->common.input->clip_files, true);
 }
 
 static bool run_viewer(viewer *self)

@@ -13,6 +13,7 @@ class Target:
 
 
 MINGW = "x86_64-w64-mingw32"
+APPLE = "--target=aarch64-macos"
 
 TARGETS = {
     "windows": Target(
@@ -23,4 +24,14 @@ TARGETS = {
         f" -DCMAKE_C_COMPILER={MINGW}-gcc-posix -DCMAKE_RC_COMPILER={MINGW}-windres",
     ),
     "wasm": Target(cc="emcc", cxx="em++", ar="emar", cmake="emcmake cmake"),
+    # Not optimised, since this only checks that meshkiln compiles and links.
+    "macos": Target(
+        cc=f"zig cc {APPLE}",
+        cxx=f"zig c++ {APPLE}",
+        ar="llvm-ar --format=darwin",
+        cmake="cmake -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_SYSTEM_PROCESSOR=arm64"
+        f" -DCMAKE_C_COMPILER=zig;cc;{APPLE} -DCMAKE_AR=/usr/bin/llvm-ar"
+        " -DCMAKE_RANLIB=/usr/bin/llvm-ranlib -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
+        flags="-O0 -g0 -fno-sanitize=undefined",
+    ),
 }

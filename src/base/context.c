@@ -1,6 +1,7 @@
 #include "base/context.h"
 
 #include "base/encoding.h"
+#include "base/os/conventions.h"
 #include "base/os/os.h"
 
 #include <inttypes.h>
@@ -108,7 +109,7 @@ void kiln_set_error(kiln_context *ctx, kiln_status status, kiln_place place, con
 bool kiln_fail_io(kiln_context *ctx, const char *file, const char *action, int error_number)
 {
     return kiln_fail(ctx, KILN_ERROR_IO, kiln_in_file(file), "cannot %s: %s", action,
-                     strerror(error_number));
+                     kiln_os_error_text(error_number));
 }
 
 bool kiln_check_instanced(kiln_context *ctx, uint64_t count)

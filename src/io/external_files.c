@@ -1,6 +1,7 @@
 #include "io/external_files.h"
 
 #include "base/encoding.h"
+#include "base/os/conventions.h"
 #include "io/file_names.h"
 #include "scene/store.h"
 
@@ -100,7 +101,7 @@ bool kiln_open_external_file(kiln_external_files *files, const char *path, kiln_
     int failure = kiln_fs_open(files->search.files, files->ctx, path, true, out);
     if (failure) {
         kiln_warn_about(files->ctx, KILN_WARNING_MISSING_FILE, kiln_in_file(path), path, 1,
-                        "cannot be read, and is left out: %s", strerror(failure));
+                        "cannot be read, and is left out: %s", kiln_os_error_text(failure));
     }
     return failure != ENOMEM && note_once(files, path, true);
 }

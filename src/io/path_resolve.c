@@ -1,6 +1,7 @@
 /* Following one path in any letter case, with cached folder listings. */
 #include "io/path_search.h"
 
+#include "base/os/conventions.h"
 #include "io/file_names.h"
 
 #include <stdlib.h>
@@ -228,8 +229,11 @@ const char *kiln_resolve_path(kiln_path_search *search, const char *folder, kiln
     if (!end_with(&relative, 0, path)) {
         return NULL;
     }
-    const char *root = relative.text[0] == '/' ? "/" : folder;
-    return kiln_resolve_in(search, root, "", kiln_normalize_path(relative.text, relative.size));
+    size_t drive = kiln_os_drive_size(relative.text);
+    char root[sizeof "C:/"] = "";
+    memcpy(root, relative.text, drive + 1);
+    return kiln_resolve_in(search, root[drive] == '/' ? root : folder, "",
+                           kiln_normalize_path(relative.text + drive, relative.size - drive));
 }
 
 const char *kiln_resolve_folder(kiln_path_search *search, const char *folder, const char *subfolder)

@@ -19,7 +19,7 @@ static uLong read_memory(voidpf user, voidpf stream, void *out, uLong size)
     (void)stream;
     kiln_zip *archive = user;
     size_t left = archive->bytes.size - archive->position;
-    size = size < left ? size : left;
+    size = size < left ? size : (uLong)left;
     memcpy(out, archive->bytes.data + archive->position, size);
     archive->position += size;
     return size;

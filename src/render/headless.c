@@ -4,8 +4,8 @@
 #include "base/os/os.h"
 #include "image/gif.h"
 #include "render/bones.h"
-#include "render/egl.h"
 #include "render/framing.h"
+#include "render/offscreen.h"
 
 #include <meshkiln/build.h>
 
@@ -24,7 +24,7 @@ static const double MAX_EXPOSURE = 60; /* stops; a float holds no more */
 
 typedef struct headless_renderer {
     kiln_renderer base; /* first, so that the public pointer converts to this struct */
-    kiln_egl egl;
+    kiln_offscreen offscreen;
     kiln_context ctx; /* of the call in progress */
     kiln_budget budget;
     const kiln_scene *scene;
@@ -62,7 +62,8 @@ kiln_renderer *kiln_renderer_open(kiln_error *err)
     }
     kiln_renderer_start(&self->base, &self->ctx);
     start_call(self, &(kiln_render_opts){0});
-    if (!kiln_context_finish(&self->ctx, kiln_egl_create(&self->ctx, &self->egl), err)) {
+    if (!kiln_context_finish(&self->ctx, kiln_offscreen_create(&self->ctx, &self->offscreen),
+                             err)) {
         free(self);
         return NULL;
     }
@@ -83,10 +84,10 @@ static void release_scene(headless_renderer *self)
 void kiln_renderer_set_scene(kiln_renderer *renderer, const kiln_scene *scene)
 {
     headless_renderer *self = (headless_renderer *)renderer;
-    kiln_egl previous;
-    if (self->uploaded && kiln_egl_enter(&self->egl, &previous)) {
+    kiln_offscreen previous;
+    if (self->uploaded && kiln_offscreen_enter(&self->offscreen, &previous)) {
         release_scene(self);
-        kiln_egl_leave(&self->egl, &previous);
+        kiln_offscreen_leave(&self->offscreen, &previous);
     }
     self->uploaded = NULL;
     self->scene = scene;
@@ -95,17 +96,17 @@ void kiln_renderer_set_scene(kiln_renderer *renderer, const kiln_scene *scene)
 void kiln_renderer_close(kiln_renderer *renderer)
 {
     headless_renderer *self = (headless_renderer *)renderer;
-    kiln_egl previous;
+    kiln_offscreen previous;
     if (!self) {
         return;
     }
-    if (kiln_egl_enter(&self->egl, &previous)) {
+    if (kiln_offscreen_enter(&self->offscreen, &previous)) {
         release_scene(self);
         kiln_gpu_environment_free(self->environment);
         kiln_renderer_release(renderer);
-        kiln_egl_leave(&self->egl, &previous);
+        kiln_offscreen_leave(&self->offscreen, &previous);
     }
-    kiln_egl_destroy(&self->egl);
+    kiln_offscreen_destroy(&self->offscreen);
     free(self);
 }
 
@@ -276,7 +277,7 @@ static bool render_in_context(headless_renderer *self, const kiln_render_opts *o
                               const frame_sink *sink)
 {
     kiln_context *ctx = &self->ctx;
-    kiln_egl previous;
+    kiln_offscreen previous;
     if (!self->scene) {
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "the renderer has no scene; call kiln_renderer_set_scene() first");
@@ -285,12 +286,12 @@ static bool render_in_context(headless_renderer *self, const kiln_render_opts *o
         return kiln_fail(ctx, KILN_ERROR_INVALID, kiln_in_file(ctx->name),
                          "the exposure must be within %.0f stops of 0", MAX_EXPOSURE);
     }
-    if (!kiln_egl_enter(&self->egl, &previous)) {
+    if (!kiln_offscreen_enter(&self->offscreen, &previous)) {
         return kiln_fail(ctx, KILN_ERROR_UNSUPPORTED, kiln_in_file(ctx->name),
                          "cannot make the OpenGL context current on this thread");
     }
     bool ok = render_shot(self, opts, sink);
-    kiln_egl_leave(&self->egl, &previous);
+    kiln_offscreen_leave(&self->offscreen, &previous);
     return ok;
 }
 

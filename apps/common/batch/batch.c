@@ -123,8 +123,12 @@ static int run_parsed(const command *converter, settings *passed)
                           ? "yaml"
                           : kiln_span_copy_lower(scratch, kiln_span_of(given->format));
     passed->load.folder_cache = kiln_folder_cache_create();
-    bool ok = self->folder && self->extension && describe_options(self) && find_inputs(self) &&
-              assign_outputs(self);
+    self->setup.arena = scratch;
+    bool ok = self->folder && self->extension && describe_options(self);
+    if (ok) {
+        serve_batch_if_worker(self);
+        ok = find_inputs(self) && assign_outputs(self);
+    }
     int status = ok ? run_tasks(self) : EXIT_BAD_INPUT;
     kiln_folder_cache_free(passed->load.folder_cache);
     kiln_error err;

@@ -39,6 +39,9 @@ typedef struct batch {
 
     /* From the output names of all shards, in lower case and without extensions, to generations. */
     kiln_table stems;
+
+    uint32_t threads;  /* for each file */
+    kiln_buffer setup; /* for a worker that is not a copy of this process */
 } batch;
 
 /* `converters` are the commands that this program has, up to a NULL. `arguments` starts after the
@@ -65,6 +68,9 @@ bool add_task(batch *self, const char *input, const char *mirrored);
 /* Gives each task an output of its own, then keeps this shard's tasks, in the order of their names.
  */
 bool assign_outputs(batch *self);
+
+/* Fills `stems` from the tasks. */
+bool index_stems(batch *self);
 
 /* Whether an output would go into the folder of its input. */
 bool is_in_place(const batch *self, const task *item);
@@ -104,7 +110,18 @@ bool write_stamp(const claims *written, job *done, int64_t started);
 /* Creates a file in .meshkiln. Returns 0 or an errno value, which is EEXIST if it exists. */
 int create_record(const char *path, kiln_span content);
 
-/* run.c: returns the exit status. An error that concerns no single file is left in `ctx`. */
+/* setup.c: the setup is the tasks of all shards, then the pending tasks, then `threads`. */
+
+void put_tasks(batch *self, size_t count); /* the first `count` */
+bool finish_setup(batch *self, size_t pending_count);
+bool adopt_setup(void *user, const char *setup, size_t size);
+
+/* run.c */
+
+/* In a worker that was started anew, does the parent's tasks and exits. Otherwise returns. */
+void serve_batch_if_worker(batch *self);
+
+/* Returns the exit status. An error that concerns no single file is left in `ctx`. */
 int run_tasks(batch *self);
 
 #endif

@@ -1,6 +1,7 @@
 /* Finding a batch's inputs, in folders and in lists. */
 #include "base/encoding.h"
 #include "base/input.h"
+#include "base/os/conventions.h"
 #include "base/os/os.h"
 #include "common/batch/batch.h"
 #include "common/formats.h"
@@ -20,7 +21,7 @@ static bool add_unreadable(batch *self, const char *path, size_t root_size, int 
     kiln_arena *scratch = &self->ctx.scratch;
     const char *input = kiln_span_copy(scratch, kiln_span_of(path));
     const char *error =
-        kiln_format_text(scratch, "%s: cannot read: %s", path, strerror(error_number));
+        kiln_format_text(scratch, "%s: cannot read: %s", path, kiln_os_error_text(error_number));
     return input && error &&
            KILN_APPEND(scratch, &self->tasks, (task){input, input + root_size, .error = error});
 }
@@ -96,11 +97,12 @@ static bool add_path(batch *self, const char *path, const char *mirrored)
 /* The longest end of a path that stays below the folder that it is put in. */
 static const char *safe_tail(const char *path)
 {
-    const char *tail = path;
-    for (kiln_span rest = kiln_span_of(path); rest.size;) {
-        kiln_span name = kiln_take_until(&rest, '/');
+    const char *tail = path + kiln_os_drive_size(path);
+    for (const char *rest = tail; *rest;) {
+        kiln_span name = {rest, strcspn(rest, KILN_OS_SEPARATORS)};
+        rest += name.size + (rest[name.size] != '\0');
         if (!name.size || kiln_span_is(name, ".") || kiln_span_is(name, "..")) {
-            tail = rest.data;
+            tail = rest;
         }
     }
     return tail;
@@ -177,12 +179,30 @@ static bool add_listed(batch *self, const char *list)
     return ok;
 }
 
+static bool add_match(void *user, const char *path)
+{
+    batch *self = user;
+    const char *copy = kiln_span_copy(&self->ctx.scratch, kiln_span_of(path));
+    return copy && add_path(self, copy, NULL);
+}
+
+/* Wildcards arrive as they are from Windows's shells. A pattern that gives nothing fails like a
+ * missing file. */
+static bool add_argument(batch *self, const char *word)
+{
+    size_t count = self->tasks.count;
+    if (strpbrk(word, "*?[") && !exists(word) && !kiln_os_expand(word, add_match, self)) {
+        return false;
+    }
+    return self->tasks.count > count || add_path(self, word, NULL);
+}
+
 bool find_inputs(batch *self)
 {
     const word_list *inputs = &self->passed->inputs;
     bool ok = !self->given->files_from || add_listed(self, self->given->files_from);
     for (size_t i = 0; ok && i < inputs->count; i++) {
-        ok = add_path(self, inputs->words[i], NULL);
+        ok = add_argument(self, inputs->words[i]);
     }
     if (ok && !self->tasks.count) {
         /* An empty list is an answer, as from a search for what has changed. */

@@ -1,4 +1,5 @@
 /* Naming a batch's outputs. Every shard sees the whole list, so all of them agree on the names. */
+#include "base/os/conventions.h"
 #include "base/os/os.h"
 #include "common/batch/batch.h"
 
@@ -37,12 +38,12 @@ bool add_task(batch *self, const char *input, const char *mirrored)
 {
     kiln_arena *scratch = &self->ctx.scratch;
     kiln_span stem = without_extension(mirrored);
-    task item = {
-        .input = input,
-        .name = kiln_format_text(scratch, "%.*s.%s", (int)stem.size, stem.data, self->extension),
-        .generation = generation_of(input),
-    };
-    return item.name && KILN_APPEND(scratch, &self->tasks, item);
+    char *name = kiln_format_text(scratch, "%.*s.%s", (int)stem.size, stem.data, self->extension);
+    for (char *c = name; c && *c; c++) {
+        *c = (char)(kiln_os_is_separator(*c) ? '/' : *c); /* one spelling, so that clashes show */
+    }
+    task item = {.input = input, .name = name, .generation = generation_of(input)};
+    return name && KILN_APPEND(scratch, &self->tasks, item);
 }
 
 static path_text folder_of(const char *path)
@@ -63,7 +64,7 @@ static int compare_tasks(const void *a, const void *b)
 {
     const task *first = a;
     const task *second = b;
-    int order = strcmp(first->name, second->name);
+    int order = kiln_os_compare_names(first->name, second->name);
     if (!order && first->generation != second->generation) {
         order = first->generation < second->generation ? -1 : 1;
     }
@@ -80,7 +81,8 @@ static size_t group_size(const batch *self, size_t first)
 {
     const task *items = self->tasks.items;
     size_t end = first + 1;
-    while (end < self->tasks.count && strcmp(items[end].name, items[first].name) == 0) {
+    while (end < self->tasks.count &&
+           kiln_os_compare_names(items[end].name, items[first].name) == 0) {
         end++;
     }
     return end - first;
@@ -198,7 +200,7 @@ static bool fail_remaining_clashes(batch *self)
     return true;
 }
 
-static bool index_stems(batch *self)
+bool index_stems(batch *self)
 {
     kiln_arena *scratch = &self->ctx.scratch;
     for (size_t i = 0; i < self->tasks.count; i++) {
@@ -228,6 +230,7 @@ bool assign_outputs(batch *self)
     if (!fail_remaining_clashes(self) || !index_stems(self)) {
         return false;
     }
+    put_tasks(self, self->tasks.count);
     const uint32_t *shard = self->given->shard;
     size_t kept = 0;
     for (size_t i = shard[0] - 1; i < self->tasks.count; i += shard[1]) {

@@ -1,6 +1,7 @@
 /* Running a batch's tasks in worker processes, and reporting on them. */
 #include "base/encoding.h"
 #include "base/json.h"
+#include "base/os/conventions.h"
 #include "base/os/os.h"
 #include "common/batch/batch.h"
 #include "common/os/process.h"
@@ -31,7 +32,6 @@ typedef struct run {
     double finished_cost;
     double started;
     bool has_usage_error; /* every further file would get the same error */
-    uint32_t threads;     /* for each file */
     uint32_t worker_count;
     uint32_t busy_count;
     size_t last_worker;
@@ -53,14 +53,13 @@ static bool stamp_output(job *done, const void *user)
 /* Runs in a worker, so its changes to the settings do not reach the parent. */
 static int make_file(void *user, size_t index)
 {
-    const run *r = user;
-    batch *self = r->batch;
+    batch *self = user;
     const task *item = &self->tasks.items[index];
     path_text output = output_path(self, item->name);
     bool fits = *record_path(self, item->name, ".stamp").text;
     int failure = fits ? kiln_os_make_folders_for(output.text) : ENAMETOOLONG;
     if (failure) {
-        print_line("%s%s: cannot write: %s", self->folder, item->name, strerror(failure));
+        print_line("%s%s: cannot write: %s", self->folder, item->name, kiln_os_error_text(failure));
         return EXIT_BAD_INPUT;
     }
     kiln_arena arena = {.budget = self->ctx.scratch.budget};
@@ -70,7 +69,7 @@ static int make_file(void *user, size_t index)
     given->inputs = (word_list){&input, 1};
     given->output = output.text;
     given->format = self->converter.mask & FOR_CONVERT ? self->given->common.format : NULL;
-    given->load.jobs = r->threads;
+    given->load.jobs = self->threads;
     given->after_success = stamp_output;
     given->after_success_user = &current;
     int status =
@@ -78,6 +77,11 @@ static int make_file(void *user, size_t index)
     end_claims();
     kiln_arena_free(&arena);
     return status;
+}
+
+void serve_batch_if_worker(batch *self)
+{
+    serve_if_worker(&(worker_process){.work = make_file, .user = self}, adopt_setup);
 }
 
 static void begin_record(run *r, const task *item, outcome result, double seconds)
@@ -208,11 +212,13 @@ static bool run_workers(run *r)
     jobs = jobs ? jobs : kiln_os_core_count();
     jobs = jobs < MAX_WORKERS ? jobs : MAX_WORKERS;
     r->worker_count = r->pending_count < jobs ? (uint32_t)r->pending_count : jobs;
+    r->batch->threads = r->worker_count ? jobs / r->worker_count : 1;
+    bool ok = finish_setup(r->batch, r->pending_count);
+    kiln_span setup = kiln_buffer_span(&r->batch->setup);
     for (size_t i = 0; i < r->worker_count; i++) {
-        r->workers[i] = (worker_process){.work = make_file, .user = r};
+        r->workers[i] = (worker_process){
+            .work = make_file, .user = r->batch, .setup = setup.data, .setup_size = setup.size};
     }
-    r->threads = r->worker_count ? jobs / r->worker_count : 1;
-    bool ok = true;
     for (size_t i = 0; ok && i < r->pending_count && !r->has_usage_error; i++) {
         ok = start_one(r, i);
         while (ok && r->busy_count == r->worker_count) {

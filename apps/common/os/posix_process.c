@@ -3,21 +3,38 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <malloc.h>
 #include <poll.h>
 #include <signal.h>
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <mach-o/dyld.h>
+extern char **environ;
+#else
+#include <malloc.h>
+#endif
+
+/* Repeats a system call that a signal interrupted. */
+#define RETRY(result, call)                                                                        \
+    do {                                                                                           \
+        (result) = (call);                                                                         \
+    } while ((result) < 0 && errno == EINTR)
+
 enum { LARGEST_KEPT_BLOCK = 16 << 20, MAX_KEPT_MEMORY = 32 << 20 };
 
 int exec_sibling(const char *name, char **arguments)
 {
-    char path[PATH_MAX] = "";
-    if (readlink("/proc/self/exe", path, sizeof path - strlen(name) - 1) < 0) {
+    char own[PATH_MAX] = "/proc/self/exe";
+    char path[PATH_MAX + NAME_MAX];
+#ifdef __APPLE__
+    _NSGetExecutablePath(own, &(uint32_t){sizeof own});
+#endif
+    if (!realpath(own, path)) {
         return errno;
     }
     memcpy(strrchr(path, '/') + 1, name, strlen(name) + 1);
@@ -42,7 +59,8 @@ static void replace_child(pid_t old, pid_t replacement)
 static int wait_for_child(pid_t child)
 {
     int outcome = 0;
-    pid_t ended = (pid_t)TEMP_FAILURE_RETRY(waitpid(child, &outcome, 0));
+    pid_t ended = 0;
+    RETRY(ended, waitpid(child, &outcome, 0));
     replace_child(child, 0);
     if (ended != child) {
         return 1;
@@ -68,6 +86,13 @@ void stop_children(int signal_number)
     }
 }
 
+/* Only one thread starts processes, so none can start before this is done. */
+static void close_on_exec(const int ends[2])
+{
+    fcntl(ends[0], F_SETFD, FD_CLOEXEC);
+    fcntl(ends[1], F_SETFD, FD_CLOEXEC);
+}
+
 static int spawn_with_input(char *const *arguments, int input, pid_t *child)
 {
     posix_spawn_file_actions_t actions;
@@ -86,9 +111,10 @@ static int spawn_with_input(char *const *arguments, int input, pid_t *child)
 int start_program(char *const *arguments, program *out)
 {
     int ends[2];
-    if (pipe2(ends, O_CLOEXEC) != 0) {
+    if (pipe(ends) != 0) {
         return errno;
     }
+    close_on_exec(ends);
     pid_t child = 0;
     FILE *input = fdopen(ends[1], "wb");
     int failure = input ? spawn_with_input(arguments, ends[0], &child) : ENOMEM;
@@ -117,20 +143,26 @@ int finish_program(program *running)
 
 static bool send_all(int channel, const void *data, size_t size)
 {
-    return TEMP_FAILURE_RETRY(send(channel, data, size, MSG_NOSIGNAL)) == (ssize_t)size;
+    ssize_t sent = 0;
+    RETRY(sent, send(channel, data, size, MSG_NOSIGNAL));
+    return sent == (ssize_t)size;
 }
 
 static bool receive_all(int channel, void *data, size_t size)
 {
-    return TEMP_FAILURE_RETRY(recv(channel, data, size, MSG_WAITALL)) == (ssize_t)size;
+    ssize_t received = 0;
+    RETRY(received, recv(channel, data, size, MSG_WAITALL));
+    return received == (ssize_t)size;
 }
 
 /* Exits when the parent closes the socket, so it outlives the parent by one task at most. */
 __attribute__((noreturn)) static void serve(const worker_process *self, int channel)
 {
+#ifdef __GLIBC__
     /* Memory that went back to the system would be faulted in again for each task. */
     mallopt(M_MMAP_THRESHOLD, LARGEST_KEPT_BLOCK);
     mallopt(M_TRIM_THRESHOLD, MAX_KEPT_MEMORY);
+#endif
     bool ok = dup2(fileno(self->messages), STDERR_FILENO) >= 0;
     for (size_t task = 0; ok && receive_all(channel, &task, sizeof task);) {
         int status = self->work(self->user, task);
@@ -140,13 +172,19 @@ __attribute__((noreturn)) static void serve(const worker_process *self, int chan
     _exit(1);
 }
 
+void serve_if_worker(const worker_process *self, worker_preparer *prepare)
+{
+    (void)self, (void)prepare;
+}
+
 static int start_process(worker_process *worker)
 {
     int ends[2];
     worker->messages = worker->messages ? worker->messages : tmpfile();
-    if (!worker->messages || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+    if (!worker->messages || socketpair(AF_UNIX, SOCK_STREAM, 0, ends) != 0) {
         return errno;
     }
+    close_on_exec(ends);
     pid_t child = fork();
     int failure = child < 0 ? errno : 0;
     if (child == 0) {
@@ -203,7 +241,9 @@ int wait_for_task(worker_process *workers, size_t count, size_t *which, int *sta
     for (size_t i = 0; i < count; i++) {
         channels[i] = (struct pollfd){workers[i].is_busy ? workers[i].channel : -1, POLLIN, 0};
     }
-    if (TEMP_FAILURE_RETRY(poll(channels, count, -1)) < 0) {
+    int ready = 0;
+    RETRY(ready, poll(channels, (nfds_t)count, -1));
+    if (ready < 0) {
         return errno;
     }
     /* Round robin, so that quick workers cannot starve the others. */
@@ -226,6 +266,7 @@ void stop_worker(worker_process *worker)
     }
     if (worker->messages) {
         fclose(worker->messages);
+        worker->messages = NULL;
     }
-    *worker = (worker_process){.work = worker->work, .user = worker->user};
+    worker->is_busy = false;
 }

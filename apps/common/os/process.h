@@ -1,5 +1,5 @@
-/* Child processes, which only the programs start. A port replaces the posix_*.c files. Functions
- * that return an int return 0 or an errno value. */
+/* Child processes, which only the programs start. The posix_*.c or the windows_*.c files are built.
+ * Functions that return an int return 0 or an errno value. */
 #ifndef MESHKILN_APP_PROCESS_H
 #define MESHKILN_APP_PROCESS_H
 
@@ -28,15 +28,23 @@ void stop_children(int signal_number);
 
 enum { MAX_WORKERS = 256 };
 
-/* A copy of this process that does one task after another. Start one with `work` and `user`. */
+/* A copy of this process that does one task after another. Start one with the first four fields. */
 typedef struct worker_process {
     int (*work)(void *user, size_t task);
     void *user;
+    const char *setup; /* for serve_if_worker() */
+    size_t setup_size;
     FILE *messages; /* the standard error of its last task, to be read to the end */
     bool is_busy;
     long process; /* 0 if it has none */
     int channel;
 } worker_process;
+
+/* Where a process cannot be copied, a worker is this program run again with the same arguments. In
+ * such a process, this passes the parent's `setup` to `prepare`, does the parent's tasks and exits.
+ * In any other it returns at once. */
+typedef bool worker_preparer(void *user, const char *setup, size_t size);
+void serve_if_worker(const worker_process *self, worker_preparer *prepare);
 
 /* Starts a process for an idle worker that has none. The caller must have no other thread. */
 int give_task(worker_process *worker, size_t task);

@@ -1,5 +1,6 @@
 #include "document/rebase.h"
 
+#include "base/os/conventions.h"
 #include "base/os/os.h"
 #include "compose/yaml_text.h"
 
@@ -58,7 +59,7 @@ static const char *locate(yaml_editor *editor, found_path each, const char *fold
 {
     kiln_arena *scratch = &editor->ctx.scratch;
     const char *name = kiln_path_with_slashes(scratch, kiln_span_of(each.node->text));
-    if (!name || *name == '/') {
+    if (!name || kiln_os_is_absolute(name)) {
         return NULL;
     }
     if (!each.is_shader || kiln_path_extension(kiln_span_of(name)).size) {

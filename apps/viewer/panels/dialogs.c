@@ -1,6 +1,8 @@
 /* The file browser, the question about unsaved work, and the pause menu. */
 #include "panels/panels.h"
 
+#include "base/os/conventions.h"
+
 enum { FRAMES_TO_FOCUS = 3, BROWSER_WIDTH = 560, LISTED_ROWS = 11 };
 
 static void start_browser(viewer *self, dialog_kind kind)
@@ -93,7 +95,7 @@ static void accept_path(viewer *self)
     if (!*path || kiln_os_is_folder(path)) {
         const size_t length = strlen(browser->path);
         snprintf(browser->path + length, sizeof browser->path - length, "%s",
-                 length && browser->path[length - 1] != '/' ? "/" : "");
+                 length && !kiln_os_is_separator(browser->path[length - 1]) ? "/" : "");
         refuse_path(browser, "");
     } else if (kind == SAVE_DIALOG || kind == EXPORT_DIALOG) {
         if (may_write(self, path)) {

@@ -97,6 +97,41 @@ void add_system_fonts(float size, std::vector<std::vector<ImWchar>> &ranges)
     FcPatternDestroy(pattern);
 }
 
+#elif defined(_WIN32)
+
+/* Segoe UI, then the fonts for other scripts. Those are large, so they are read only if needed. */
+void add_system_fonts(float size, std::vector<std::vector<ImWchar>> &ranges)
+{
+    static const char *const files[] = {"segoeui.ttf", "YuGothM.ttc",  "msyh.ttc",    "malgun.ttf",
+                                        "Nirmala.ttf", "LeelawUI.ttf", "seguisym.ttf"};
+    ImFontAtlas *atlas = ImGui::GetIO().Fonts;
+    const char *windows = getenv("WINDIR");
+    bool has_other_scripts = false;
+    ranges.push_back({' ', 0x7E, 0xA0, FIRST_OPTIONAL - 1});
+    for (unsigned c = FIRST_OPTIONAL; c < CHARACTER_COUNT; c++) {
+        if (shown[c]) {
+            ranges.back().insert(ranges.back().end(), 2, static_cast<ImWchar>(c));
+            /* Segoe UI has the scripts before Devanagari, and the general punctuation. */
+            has_other_scripts |= c >= 0x900 && (c < 0x2000 || c > 0x206F);
+        }
+    }
+    ranges.back().push_back(0);
+    for (const char *file : files) {
+        char path[FILENAME_MAX];
+        size_t byte_count = 0;
+        snprintf(path, sizeof path, "%s/Fonts/%s", windows != nullptr ? windows : "", file);
+        ImFontConfig config;
+        config.MergeMode = !atlas->Fonts.empty();
+        void *bytes = config.MergeMode && !has_other_scripts
+                          ? nullptr
+                          : ImFileLoadToMemory(path, "rb", &byte_count);
+        if (bytes != nullptr) {
+            atlas->AddFontFromMemoryTTF(bytes, static_cast<int>(byte_count), size, &config,
+                                        ranges.back().data());
+        }
+    }
+}
+
 #endif
 
 } // namespace
@@ -125,7 +160,7 @@ void ui::build_fonts(float size)
     atlas->Clear();
     ranges.clear();
     has_new = false;
-#ifdef MESHKILN_HAS_FONTCONFIG
+#if defined(MESHKILN_HAS_FONTCONFIG) || defined(_WIN32)
     add_system_fonts(size, ranges);
 #endif
     if (atlas->Fonts.empty() || !atlas->Build()) {

@@ -1,5 +1,6 @@
 #include "world/paths.h"
 
+#include "base/os/conventions.h"
 #include "base/output.h"
 
 #include <meshkiln/io.h>
@@ -86,8 +87,9 @@ void choose_completion(char *typed, size_t size, const char *name)
 {
     size_t kept = kiln_path_folder(kiln_span_of(typed)).size;
     const kiln_span last = kiln_path_file_name((kiln_span){typed, kept - (kept > 0)});
-    if (strcmp(name, "../") == 0 && kept && (kept == 1 || !kiln_is_among(last, ". .. ~"))) {
-        kept = kept == 1 ? 1 : (size_t)(last.data - typed);
+    const bool is_root = kept == kiln_os_drive_size(typed) + 1;
+    if (strcmp(name, "../") == 0 && kept && (is_root || !kiln_is_among(last, ". .. ~"))) {
+        kept = is_root ? kept : (size_t)(last.data - typed);
         name = "";
     }
     snprintf(typed + kept, size - kept, "%s", name);

@@ -46,16 +46,11 @@ static bool add_watch(watcher *self, const char *path)
     if (!added) {
         return false;
     }
-    memcpy(added->folder, path, strlen(path) + 1);
+    size_t size = strlen(path) + 1;
     do {
-        char *slash = strrchr(added->folder, '/');
-        if (slash) {
-            slash[slash == added->folder] = '\0';
-        } else {
-            memcpy(added->folder, ".", 2);
-        }
-    } while (strcmp(added->folder, ".") != 0 && strcmp(added->folder, "/") != 0 &&
-             !kiln_os_is_folder(added->folder));
+        size = kiln_path_folder((kiln_span){path, size - 1}).size;
+        snprintf(added->folder, size + 2, "%.*s.", (int)size, path);
+    } while (size && !kiln_os_is_folder(added->folder));
     for (const watch *each = self->watches; each; each = each->next) {
         if (strcmp(each->folder, added->folder) == 0) {
             free(added);

@@ -10,6 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#define st_mtim st_mtimespec
+#endif
+
 int kiln_os_open(const char *path, bool regular_only, kiln_os_input *out)
 {
     *out = (kiln_os_input){0};

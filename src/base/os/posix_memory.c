@@ -1,12 +1,15 @@
 #include "base/os/os.h"
 
 #include <errno.h>
-#include <malloc.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <unistd.h>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 enum {
     HUGE_PAGE = 2 << 20,
@@ -99,6 +102,19 @@ size_t kiln_os_memory_size(void)
     return (size_t)size;
 }
 
+#ifndef MADV_HUGEPAGE
+
+void kiln_os_tune_heap(void)
+{
+}
+
+void *kiln_os_alloc(size_t size)
+{
+    return malloc(size);
+}
+
+#else
+
 static bool owns_heap;
 
 void kiln_os_tune_heap(void)
@@ -149,3 +165,5 @@ void *kiln_os_alloc(size_t size)
     madvise(block, size, MADV_HUGEPAGE);
     return block;
 }
+
+#endif

@@ -153,9 +153,13 @@ const char *kiln_os_output_path(const kiln_os_output *output)
 void kiln_os_output_expect(kiln_os_output *output, size_t size)
 {
     /* Only a hint: a disk that is too full also fails the writes that follow. */
+#ifdef FALLOC_FL_KEEP_SIZE
     if (output->temporary) {
         fallocate(fileno(output->stream), FALLOC_FL_KEEP_SIZE, 0, (off_t)size);
     }
+#else
+    (void)output, (void)size;
+#endif
 }
 
 int kiln_os_output_close(kiln_os_output *output)

@@ -69,7 +69,7 @@ static void handle_fault(int signal_number, siginfo_t *info, void *context)
         sigaction(FAULTS[i], &earlier_actions[i], NULL);
     }
     /* A real fault happens again on return, but a signal that was sent does not. */
-    if (info->si_code <= 0) {
+    if (info->si_code <= 0 || info->si_code == SI_USER) {
         raise(signal_number);
     }
 }

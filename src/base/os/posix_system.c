@@ -3,7 +3,6 @@
 #include <dlfcn.h>
 #include <errno.h>
 #include <iconv.h>
-#include <link.h>
 #include <locale.h>
 #include <sched.h>
 #include <stdlib.h>
@@ -11,16 +10,25 @@
 #include <time.h>
 #include <unistd.h>
 
+#ifdef __APPLE__
+#include <xlocale.h>
+#else
+#include <link.h>
+#endif
+
 #ifndef KILN_LIBDIR
 #define KILN_LIBDIR "lib"
 #endif
 
 uint32_t kiln_os_core_count(void)
 {
+#ifdef CPU_COUNT
     cpu_set_t allowed;
-    long count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
-                     ? CPU_COUNT(&allowed)
-                     : sysconf(_SC_NPROCESSORS_ONLN);
+    if (sched_getaffinity(0, sizeof allowed, &allowed) == 0) {
+        return (uint32_t)CPU_COUNT(&allowed);
+    }
+#endif
+    long count = sysconf(_SC_NPROCESSORS_ONLN);
     return count > 0 ? (uint32_t)count : 1;
 }
 
@@ -90,9 +98,13 @@ static char *own_binary(void)
 {
     static const char marker = 0;
     Dl_info info;
+#ifdef __APPLE__
+    return dladdr(&marker, &info) ? realpath(info.dli_fname, NULL) : NULL;
+#else
     struct link_map *object = NULL;
     bool is_library = dladdr1(&marker, &info, (void **)&object, RTLD_DL_LINKMAP) && *object->l_name;
     return realpath(is_library ? object->l_name : "/proc/self/exe", NULL);
+#endif
 }
 
 void *kiln_os_open_module(const char *name)

@@ -142,11 +142,16 @@ int kiln_os_temporary_open(const char *target, kiln_os_temporary **out)
     memcpy(file->path, target, folder_size);
     file->path[folder_size] = '.';
 
+#ifdef O_TMPFILE
     /* A file without a name leaves nothing behind when the process is killed. */
     int descriptor = access("/proc/self/fd", X_OK) == 0
                          ? open(file->path, O_TMPFILE | O_WRONLY | O_CLOEXEC, KILN_OS_FILE_MODE)
                          : -1;
-    return descriptor < 0 ? claim_name(file, -1) : descriptor;
+    if (descriptor >= 0) {
+        return descriptor;
+    }
+#endif
+    return claim_name(file, -1);
 }
 
 int kiln_os_temporary_name(kiln_os_temporary *temporary, int descriptor)

@@ -1,5 +1,6 @@
 /* A project's config.yml, and its assets by their tags. */
 #include "base/encoding.h"
+#include "base/os/conventions.h"
 #include "base/suggest.h"
 #include "formats/overkill/reader.h"
 #include "scene/store.h"
@@ -48,8 +49,10 @@ static bool read_folder(overkill_project *project, const overkill_text *text, co
     for (size_t i = 0; i < OVERKILL_KIND_COUNT; i++) {
         if (kiln_span_is(text->key, KINDS[i].key) && text->value.size) {
             const char *given = kiln_path_with_slashes(scratch, text->value);
-            const char *path =
-                given ? kiln_format_text(scratch, "%s%s", *given == '/' ? "" : root, given) : NULL;
+            const char *path = given
+                                   ? kiln_format_text(scratch, "%s%s",
+                                                      kiln_os_is_absolute(given) ? "" : root, given)
+                                   : NULL;
             project->folders[i].path =
                 path ? kiln_path_as_folder(scratch, kiln_span_of(path)) : NULL;
             return project->folders[i].path != NULL;

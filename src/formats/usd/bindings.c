@@ -5,8 +5,8 @@ static const char COLLECTION_BINDING[] = "material:binding:collection:";
 
 /* The depth of the deepest of a collection's included or excluded paths that holds `path`; or -1.
  */
-static long nearest_rule(usd_stage *stage, const usd_prim *owner, const char *collection,
-                         const char *rule, const usd_path *path)
+static int64_t nearest_rule(usd_stage *stage, const usd_prim *owner, const char *collection,
+                            const char *rule, const usd_path *path)
 {
     const char *name = kiln_format_text(&stage->temporary, "%s:%s", collection, rule);
     stage->failed |= !name;

@@ -1,6 +1,7 @@
 /* JPEG, through TurboJPEG. */
 #include "image/codecs/codecs.h"
 
+#include <limits.h>
 #include <turbojpeg.h>
 
 enum { START_OF_SCAN = 0xDA, END_OF_IMAGE = 0xD9, MAX_HALVINGS = 3 };
@@ -99,7 +100,9 @@ static bool decompress(kiln_decoder *decoder, const uint8_t *bytes, size_t size,
     if (!handle) {
         return false;
     }
-    bool ok = tjDecompress2(handle, bytes, size, out->rgba, (int)out->width, 0, (int)out->height,
+    /* Windows's long has 32 bits, and a longer file is decoded as one that is cut short. */
+    bool ok = tjDecompress2(handle, bytes, size < ULONG_MAX ? (unsigned long)size : ULONG_MAX,
+                            out->rgba, (int)out->width, 0, (int)out->height,
                             is_cmyk ? TJPF_CMYK : TJPF_RGBA, TJFLAG_LIMITSCANS) == 0 ||
               (bytes == decoder->bytes && is_harmless(handle));
     tjDestroy(handle);

@@ -1,4 +1,4 @@
-#include "render/egl.h"
+#include "render/offscreen.h"
 
 #include "base/os/os.h"
 
@@ -11,7 +11,7 @@ static bool fail_missing(kiln_context *ctx, const char *what, const char *packag
                      what, packages);
 }
 
-static bool create_on(EGLDisplay display, kiln_egl *out)
+static bool create_on(EGLDisplay display, kiln_offscreen *out)
 {
     static const EGLint attributes[] = {EGL_CONTEXT_MAJOR_VERSION,
                                         3,
@@ -24,7 +24,7 @@ static bool create_on(EGLDisplay display, kiln_egl *out)
         return false;
     }
     EGLenum api = eglQueryAPI();
-    *out = (kiln_egl){.display = display};
+    *out = (kiln_offscreen){.display = display};
     if (eglBindAPI(EGL_OPENGL_API)) {
         out->context = eglCreateContext(display, EGL_NO_CONFIG_KHR, EGL_NO_CONTEXT, attributes);
         eglBindAPI(api);
@@ -38,7 +38,7 @@ static bool has_extension(const char *list, const char *name)
 }
 
 /* A server has no display, and its default one may be a software driver even if it has a GPU. */
-static bool create_on_gpu(kiln_egl *out)
+static bool create_on_gpu(kiln_offscreen *out)
 {
     enum { MAX_DEVICES = 16 };
     EGLDeviceEXT devices[MAX_DEVICES];
@@ -60,7 +60,7 @@ static bool create_on_gpu(kiln_egl *out)
 }
 
 /* libepoxy ends the process when a library is missing, so each is looked for first. */
-bool kiln_egl_create(kiln_context *ctx, kiln_egl *out)
+bool kiln_offscreen_create(kiln_context *ctx, kiln_offscreen *out)
 {
     if (!kiln_os_open_library("libEGL.so.1")) {
         return fail_missing(ctx, "EGL", "libegl1 and libgl1");
@@ -80,21 +80,21 @@ bool kiln_egl_create(kiln_context *ctx, kiln_egl *out)
 }
 
 /* The display stays initialised, because other contexts of the process may be using it. */
-void kiln_egl_destroy(const kiln_egl *egl)
+void kiln_offscreen_destroy(const kiln_offscreen *self)
 {
-    eglDestroyContext(egl->display, egl->context);
+    eglDestroyContext(self->display, self->context);
 }
 
-bool kiln_egl_enter(const kiln_egl *egl, kiln_egl *previous)
+bool kiln_offscreen_enter(const kiln_offscreen *self, kiln_offscreen *previous)
 {
-    *previous = (kiln_egl){eglGetCurrentDisplay(), eglGetCurrentSurface(EGL_DRAW),
-                           eglGetCurrentSurface(EGL_READ), eglGetCurrentContext()};
-    return eglMakeCurrent(egl->display, EGL_NO_SURFACE, EGL_NO_SURFACE, egl->context);
+    *previous = (kiln_offscreen){eglGetCurrentDisplay(), eglGetCurrentSurface(EGL_DRAW),
+                                 eglGetCurrentSurface(EGL_READ), eglGetCurrentContext()};
+    return eglMakeCurrent(self->display, EGL_NO_SURFACE, EGL_NO_SURFACE, self->context);
 }
 
-void kiln_egl_leave(const kiln_egl *egl, const kiln_egl *previous)
+void kiln_offscreen_leave(const kiln_offscreen *self, const kiln_offscreen *previous)
 {
-    eglMakeCurrent(previous->context ? previous->display : egl->display, previous->draw,
+    eglMakeCurrent(previous->context ? previous->display : self->display, previous->draw,
                    previous->read, previous->context);
 }
 
