@@ -101,12 +101,13 @@ void ui_stop()
 
 void ui_begin_frame()
 {
-    if (ui::has_new_characters()) {
-        ui::build_fonts(font_size);
-        ImGui_ImplOpenGL3_DestroyDeviceObjects();
-        ImGui_ImplOpenGL3_CreateDeviceObjects();
-    }
     ImGui_ImplOpenGL3_NewFrame();
+    if (ui::has_new_characters()) {
+        /* Only the texture is renewed: ImGui 1.86 takes new buffers to be as large as the old. */
+        ui::build_fonts(font_size);
+        ImGui_ImplOpenGL3_DestroyFontsTexture();
+        ImGui_ImplOpenGL3_CreateFontsTexture();
+    }
     ImGui_ImplGlfw_NewFrame();
     ImGui::NewFrame();
 }
