@@ -31,8 +31,8 @@ typedef struct kiln_material_factor {
 typedef struct kiln_texture_slot {
     const char *name;
     size_t offset;
-    bool is_srgb;       /* otherwise the image holds linear data */
-    bool uses_tangents; /* the image holds directions in tangent space, or heights */
+    bool is_srgb;              /* otherwise the image holds linear data */
+    bool uses_tangents;        /* the image holds directions in tangent space, or heights */
     kiln_channel gltf_channel; /* the one that glTF reads; KILN_CHANNEL_AUTO for all */
     kiln_gltf_location gltf;
     const char *gltf_strength_key; /* NULL if glTF has no strength for the slot */

@@ -92,7 +92,8 @@ TEST(the_command_refuses_a_file_past_the_key_limit)
 {
     expect_refusal(convert_capped(write_sliders(1, 1, 1e8F), "--fps", "30"), "take0",
                    "limit of 100000000 keys");
-    expect_refusal(convert_capped(write_sliders(2000, 1, 1e6F), "--limit", "keys=100"), "in.glb", "limit of 100 keys");
+    expect_refusal(convert_capped(write_sliders(2000, 1, 1e6F), "--limit", "keys=100"), "in.glb",
+                   "limit of 100 keys");
     /* Key reduction works from the keys, so a long clip costs it nothing. */
     expect_success(convert_capped("in.glb", "--tolerance", "1"));
 }
