@@ -29,6 +29,10 @@ add_compile_options(
     $<$<COMPILE_LANGUAGE:CXX>:-fno-exceptions> $<$<COMPILE_LANGUAGE:CXX>:-fno-rtti>
     $<$<BOOL:${MESHKILN_WERROR}>:-Werror>)
 add_compile_definitions(_GNU_SOURCE)
+if(APPLE)
+    # Newer Clang applies these rules of C++ to C, where an enumerator is an int.
+    add_compile_options(-Wno-enum-float-conversion -Wno-enum-enum-conversion)
+endif()
 if(MESHKILN_SANITIZE)
     add_compile_options(-fsanitize=${MESHKILN_SANITIZE} -fno-sanitize-recover=all -g1)
     add_compile_definitions(KILN_SANITIZED)

@@ -7,7 +7,8 @@ function(add_meshkiln_library name file_name)
     target_include_directories(${name}_objects PRIVATE include include/meshkiln/compat src)
     target_link_libraries(${name}_objects PRIVATE meshkiln_dependencies)
     # Ruling out interposition lets exported functions be inlined.
-    target_compile_options(${name}_objects PRIVATE -fno-semantic-interposition)
+    target_compile_options(${name}_objects PRIVATE
+        $<$<NOT:$<PLATFORM_ID:Darwin>>:-fno-semantic-interposition>)
     set_target_properties(${name}_objects PROPERTIES POSITION_INDEPENDENT_CODE ON
         C_VISIBILITY_PRESET hidden CXX_VISIBILITY_PRESET hidden)
 

@@ -32,6 +32,7 @@ TARGETS = {
         cmake="cmake -DCMAKE_SYSTEM_NAME=Generic -DCMAKE_SYSTEM_PROCESSOR=arm64"
         f" -DCMAKE_C_COMPILER=zig;cc;{APPLE} -DCMAKE_AR=/usr/bin/llvm-ar"
         " -DCMAKE_RANLIB=/usr/bin/llvm-ranlib -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
-        flags="-O0 -g0 -fno-sanitize=undefined",
+        # zlib and libpng take TARGET_OS_MAC for the Mac OS of the 1990s.
+        flags="-O0 -g0 -fno-sanitize=undefined -fno-define-target-os-macros",
     ),
 }
