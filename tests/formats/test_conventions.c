@@ -2,6 +2,8 @@
 #include "support/fbx.h"
 #include "support/support.h"
 
+enum { FORMAT_COUNT = 3 };
+
 static const kiln_scene *load_mtl(const char *library)
 {
     write_text("a.mtl", library);
@@ -48,10 +50,10 @@ TEST(the_vertex_colours_of_a_large_scan_are_exact_and_survive_obj)
 
 TEST(a_diffuse_colour_in_bytes_is_read_as_srgb_with_a_warning)
 {
-    const kiln_scene *scenes[] = {load_mtl("newmtl m\nKd 128 64 32\n"),
-                                  load_fbx_material("DiffuseColor=128,64,32"),
-                                  load_phong("<diffuse><color>128 64 32 1</color></diffuse>")};
-    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+    const kiln_scene *scenes[FORMAT_COUNT] = {
+        load_mtl("newmtl m\nKd 128 64 32\n"), load_fbx_material("DiffuseColor=128,64,32"),
+        load_phong("<diffuse><color>128 64 32 1</color></diffuse>")};
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
         expect_numbers(scenes[i]->materials[0].base_color, 0.215861, 0.051269, 0.014444, 1);
         expect_warning(scenes[i], KILN_WARNING_REPAIRED, "0 to 255");
     }
@@ -60,10 +62,10 @@ TEST(a_diffuse_colour_in_bytes_is_read_as_srgb_with_a_warning)
 
 TEST(a_model_whose_materials_are_all_invisible_gets_a_warning)
 {
-    const kiln_scene *scenes[] = {
+    const kiln_scene *scenes[FORMAT_COUNT] = {
         load_mtl("newmtl m\nd 0\n"), load_fbx_material("Opacity=0"),
         load_phong("<transparent opaque='A_ONE'><color>1 1 1 0</color></transparent>")};
-    for (size_t i = 0; i < COUNT_OF(scenes); i++) {
+    for (size_t i = 0; i < FORMAT_COUNT; i++) {
         expect_warning(scenes[i], KILN_WARNING_APPROXIMATED, "opacity of 0");
     }
     expect_no_warnings(load_mtl("newmtl m\nd 0.1\n"));

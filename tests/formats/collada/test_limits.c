@@ -122,7 +122,8 @@ TEST(archive_entries_may_not_share_their_bytes)
 
 TEST(obj_output_refuses_instances_that_would_fill_the_disk)
 {
-    const char *large = replaced(TRIANGLES_WITH(""), "0 1 2", repeated("0 1 2 ", 10 * MANY));
+    const char *large =
+        replaced(TRIANGLES_WITH(""), "0 1 2", repeated("0 1 2 ", (size_t)10 * MANY));
     write_text("a.dae", doubling(12, dae_mesh("g", CORNERS, "", large), MESH_NODE));
     expect_success(run_meshkiln("convert", "a.dae", "-o", "a.glb"));
     expect_exit(run_meshkiln("convert", "a.dae", "-o", "a.obj"), 1, "instanced");
