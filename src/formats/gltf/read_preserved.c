@@ -27,13 +27,21 @@ static bool may_be_index(const kiln_json *json)
     return digits && digits == json->size;
 }
 
+/* Extensions name their accessors as glTF does: by these words, or as vertex attributes. */
+static bool is_accessor_key(const char *key)
+{
+    bool is_attribute = key[0] == '_' || key[0] != kiln_lower(key[0]);
+    return is_attribute || strstr(key, "accessor") || strstr(key, "Accessor") ||
+           kiln_is_among(kiln_span_of(key), "indices input output inverseBindMatrices");
+}
+
 /* Data that only extensions use is kept in any case. This finds what the scene uses too. */
 static void note_data_reference(gltf_reader *gltf, const kiln_json *json)
 {
     bool is_view = strcmp(json->key, "bufferView") == 0;
     gltf_list list = is_view ? GLTF_VIEWS : GLTF_ACCESSORS;
     double index = kiln_json_number(json);
-    if ((is_view || strcmp(json->key, "accessor") == 0) && index < kiln_gltf_count(gltf, list)) {
+    if ((is_view || is_accessor_key(json->key)) && index < kiln_gltf_count(gltf, list)) {
         gltf->remap[list][(size_t)index] = GLTF_USED_BY_EXTENSION;
     }
 }

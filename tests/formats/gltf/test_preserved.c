@@ -200,6 +200,17 @@ TEST(data_that_only_an_unknown_extension_uses_keeps_its_index)
     expect_same_json(file, "extensionsUsed", "['ACME_data']");
 }
 
+TEST(data_that_an_unknown_extension_shares_with_a_clip_keeps_its_index)
+{
+    static const char *const keys[] = {"output", "scaleAccessor", "_SCALE", "SCALE"};
+    for (size_t i = 0; i < COUNT_OF(keys); i++) {
+        const char *path = write_avatar(text_of("'ACME_data':{'%s':2}", keys[i]));
+        glb file = glb_of(load_path(path, NULL));
+        expect_numbers(read_accessor(file, text_of("extensions/ACME_data/%s", keys[i])).values, 0,
+                       0, 0, 1, 1, 1);
+    }
+}
+
 TEST(an_edit_that_breaks_an_extension_drops_it_with_a_warning)
 {
     kiln_scene *scene =
