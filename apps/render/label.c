@@ -37,6 +37,12 @@ enum { ASCII_HEIGHT = 14, MAX_ASCII_LENGTH = 120, QUADS_PER_LETTER = 16 };
     X(int, pango_layout_get_unknown_glyphs_count, (void *))                                        \
     X(void, g_object_unref, (void *))
 
+#ifdef _WIN32
+#define PANGO_ADVICE "on Windows, labels are ASCII"
+#else
+#define PANGO_ADVICE "on Debian, install libpangocairo-1.0-0"
+#endif
+
 /* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are types. */
 #define DECLARE(result, name, parameters) result(*name) parameters;
 #define LOAD(result, name, parameters)                                                             \
@@ -155,9 +161,8 @@ bool draw_label(kiln_context *ctx, const char *text, uint32_t width, uint32_t he
     const bool has_pango = load_pango(&api);
     int unknown = has_pango ? draw_with_pango(&api, copy, (int)width, (int)height, mask)
                             : reduce_to_ascii(copy);
-    kiln_warn_about(
-        ctx, KILN_WARNING_APPROXIMATED, kiln_in_file("meshkiln"), NULL, unknown > 0,
-        "the label \"%.200s\" has characters that cannot be drawn; on Debian, install %s", text,
-        has_pango ? "fonts-noto" : "libpangocairo-1.0-0");
+    kiln_warn_about(ctx, KILN_WARNING_APPROXIMATED, kiln_in_file("meshkiln"), NULL, unknown > 0,
+                    "the label \"%.200s\" has characters that cannot be drawn; %s", text,
+                    has_pango ? "on Debian, install fonts-noto" : PANGO_ADVICE);
     return has_pango || draw_ascii(&ctx->scratch, copy, width, height, mask);
 }

@@ -158,6 +158,14 @@ class Batch(WindowsCase):
                           ("out/勇者.glb", "done", 0)])
         self.assertIn("0 done, 2 up to date", self.meshkiln(*words, status=1).stderr)
 
+    def test_temporary_files_that_a_killed_process_left_are_removed(self):
+        self.write("a.obj", TRIANGLE)
+        old = self.write("out/.meshkiln-8-h00000000-0.tmp", "")
+        os.utime(old, (1e9, 1e9))
+        recent = self.write("out/.meshkiln-8-h00000000-1.tmp", "")
+        self.meshkiln("batch", "*.obj", "-o", "out")
+        self.assertEqual([old.exists(), recent.exists()], [False, True])
+
     def test_a_list_on_standard_input_stays_below_the_output_folder(self):
         lines = [windows_path(self.write("in/a.obj", TRIANGLE)), "in\\..\\in\\a.obj"]
         self.meshkiln("batch", "--files-from=-", "-o", "out", stdin="\r\n".join(lines).encode())

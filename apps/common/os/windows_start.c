@@ -8,27 +8,27 @@
 int main(int argc, char **argv);
 int wmain(int count, wchar_t **wide);
 
-static UINT earlier_code_page;
+static UINT earlier_code_page; /* 0 without a console */
 
 static void restore_console(void)
 {
     SetConsoleOutputCP(earlier_code_page);
 }
 
-static BOOL WINAPI restore_console_on_interrupt(DWORD event)
+/* The first handler to be added is the last to run. */
+static BOOL WINAPI exit_on_interrupt(DWORD event)
 {
     (void)event;
     restore_console();
-    return FALSE;
+    ExitProcess(CONTROL_C_EXIT);
 }
 
 static void prepare_console(void)
 {
     earlier_code_page = GetConsoleOutputCP();
-    if (earlier_code_page && earlier_code_page != CP_UTF8 && SetConsoleOutputCP(CP_UTF8)) {
-        atexit(restore_console);
-        SetConsoleCtrlHandler(restore_console_on_interrupt, TRUE);
-    }
+    SetConsoleOutputCP(CP_UTF8);
+    atexit(restore_console);
+    SetConsoleCtrlHandler(exit_on_interrupt, TRUE);
     DWORD mode = 0;
     if (GetConsoleMode(kiln_os_handle_of(stderr), &mode)) {
         SetConsoleMode(kiln_os_handle_of(stderr), mode | ENABLE_VIRTUAL_TERMINAL_PROCESSING);

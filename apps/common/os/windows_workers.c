@@ -26,6 +26,8 @@ static child children[MAX_WORKERS];
 /* Queues the children that have answered or ended, in that order. */
 static HANDLE answers;
 
+static atomic_bool is_interrupted;
+
 static bool transfer(HANDLE pipe, void *data, size_t size, bool is_write)
 {
     DWORD done = 0;
@@ -187,6 +189,9 @@ int wait_for_task(worker_process *workers, size_t count, size_t *which, int *sta
     for (size_t i = 0; i < count; i++) {
         *which = workers[i].is_busy && workers[i].channel == (int)channel ? i : *which;
     }
+    if (is_interrupted) {
+        Sleep(INFINITE); /* no task may start while the other thread ends the process */
+    }
     worker_process *worker = &workers[*which];
     worker->is_busy = false;
     *status = has_status ? children[channel].status : end_process(worker);
@@ -208,6 +213,7 @@ void stop_worker(worker_process *worker)
 
 void wait_for_workers(void)
 {
+    is_interrupted = true;
     for (size_t i = 0; i < MAX_WORKERS; i++) {
         HANDLE process = children[i].process;
         if (process && WaitForSingleObject(process, CLEANUP_MILLISECONDS) == WAIT_TIMEOUT) {

@@ -32,6 +32,14 @@ TEST(batch_mirrors_the_tree_with_the_bytes_of_convert)
     expect_same_bytes(read_blob("web/props/cup.glb"), read_blob("cup.glb"));
 }
 
+TEST(batch_expands_wildcards_that_no_shell_did)
+{
+    write_assets();
+    expect_exit(run_meshkiln("batch", "assets/*.obj", "assets/*/d?ep", "-o", "web"), 0, "2 done");
+    assert_string_equal(list_folder("web"), ".meshkiln a.glb b.v2.glb");
+    expect_exit(run_meshkiln("batch", "assets/*.fbx", "-o", "web"), 1, "no file matches");
+}
+
 TEST(batch_writes_every_kind_of_output)
 {
     write_assets();
