@@ -2,6 +2,7 @@
 
 #include "base/context.h"
 #include "base/numbers.h"
+#include "base/sizes.h"
 
 #include <meshkiln/io.h>
 
@@ -98,7 +99,8 @@ const char *set_limit(const char *value, void *field)
     kiln_span name = kiln_take_until(&rest, '=');
     for (size_t i = 0; i < KILN_COUNT_OF(names); i++) {
         if (kiln_span_is(name, names[i]) && !set_count(rest.data, fields[i])) {
-            limits->memory = mebibytes ? (size_t)mebibytes << 20 : limits->memory;
+            limits->memory =
+                mebibytes ? kiln_saturated_size((uint64_t)mebibytes << 20) : limits->memory;
             return limits->depth <= KILN_MAX_DEPTH ? NULL : "a depth of at most 10000";
         }
     }

@@ -3,6 +3,7 @@
 #include "anim/frames.h"
 #include "anim/root_motion.h"
 #include "anim/world.h"
+#include "base/sizes.h"
 #include "scene/space.h"
 #include "scene/store.h"
 
@@ -211,8 +212,10 @@ static bool remove_tree_path(path *p, uint32_t root)
     if (top == p->chain.count) {
         return true;
     }
-    bool ok = kiln_check_key_limit(m->ctx, m->scene, p->times.count * p->chain.count) &&
-              trace_hips(p) && smooth_path(p);
+    bool ok =
+        kiln_check_key_limit(m->ctx, m->scene,
+                             kiln_saturated_size((uint64_t)p->times.count * p->chain.count)) &&
+        trace_hips(p) && smooth_path(p);
     for (size_t i = 0; ok && i < top; i++) {
         kiln_world parent = world_at(p, i + 1, 0);
         for (uint32_t n = m->first_children[p->chain.items[i]]; ok && n != KILN_NONE;

@@ -89,7 +89,7 @@ const char *kiln_wide_encoding(kiln_span bytes)
 static int convert(kiln_arena *arena, const char *encoding, bool lenient, kiln_span *text)
 {
     size_t capacity = text->size * MAX_GROWTH;
-    char *out = kiln_alloc(arena, capacity + 1, 1);
+    char *out = kiln_alloc(arena, text->size + 1, MAX_GROWTH);
     if (!out) {
         return ENOMEM;
     }

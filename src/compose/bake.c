@@ -1,5 +1,6 @@
 #include "anim/keys.h"
 #include "anim/sampler.h"
+#include "base/sizes.h"
 #include "compose/compose.h"
 #include "scene/pointers.h"
 #include "scene/prune.h"
@@ -50,7 +51,8 @@ static bool charge(baker *b, double bytes)
 static bool check_key_count(baker *b, double keys, size_t width)
 {
     return charge(b, keys * (double)(width + 1) * VALUE_COST) &&
-           kiln_check_key_limit(b->ctx, b->scene, (size_t)kiln_clamp(keys, 0, UINT32_MAX + 1.0));
+           kiln_check_key_limit(b->ctx, b->scene,
+                                kiln_saturated_size((uint64_t)kiln_clamp(keys, 0, 1e18)));
 }
 
 static double count_steps(const baker *b, const kiln_kinematics *mover)
@@ -194,7 +196,7 @@ static bool is_still(const float *rotations, size_t count)
 /* What a node looks at may depend on any other motion, so the whole scene is posed for each key. */
 static bool bake_aims(baker *b, const kiln_runtime *runtime)
 {
-    const size_t count = (size_t)ceil(b->duration * AIM_KEYS_PER_SECOND) + 1;
+    const size_t count = (size_t)fmin(ceil(b->duration * AIM_KEYS_PER_SECOND) + 1, UINT32_MAX);
     if (!runtime->aims.count || count < 2) {
         return true;
     }

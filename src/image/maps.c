@@ -25,9 +25,10 @@ void kiln_copy_channel(const kiln_pixels *from, kiln_channel channel, bool inver
         return;
     }
     for (size_t y = 0; y < to->height; y++) {
-        size_t row = y * from->height / to->height;
+        size_t row = (size_t)((uint64_t)y * from->height / to->height);
         for (size_t x = 0; x < to->width; x++, out += 4) {
-            size_t column = from->width == to->width ? x : x * from->width / to->width;
+            size_t column =
+                from->width == to->width ? x : (size_t)((uint64_t)x * from->width / to->width);
             const uint8_t *pixel = pixel_at(from, column, row);
             uint8_t value = channel ? pixel[channel - KILN_CHANNEL_RED] : brightness(pixel);
             *out = inverted ? UINT8_MAX - value : value;

@@ -1,8 +1,10 @@
+#include "base/sizes.h"
 #include "image/image.h"
 
 bool kiln_pixels_create(kiln_arena *arena, uint32_t width, uint32_t height, kiln_pixels *out)
 {
-    *out = (kiln_pixels){width, height, kiln_alloc(arena, (size_t)width * height, 4)};
+    size_t count = kiln_saturated_size((uint64_t)width * height);
+    *out = (kiln_pixels){width, height, kiln_alloc(arena, count, 4)};
     return out->rgba != NULL;
 }
 

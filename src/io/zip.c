@@ -1,5 +1,7 @@
 #include "io/zip.h"
 
+#include "base/sizes.h"
+
 #include <minizip/unzip.h>
 
 enum { MAX_PATH_SIZE = 4096, DEFLATE_BEST_RATIO = 1032, READ_SIZE = 1 << 24 };
@@ -40,7 +42,7 @@ static long seek_memory(voidpf user, voidpf stream, ZPOS64_T offset, int origin)
     if (offset > archive->bytes.size) {
         return -1;
     }
-    archive->position = offset;
+    archive->position = (size_t)offset;
     return 0;
 }
 
@@ -132,11 +134,12 @@ bool kiln_zip_read(kiln_context *ctx, kiln_zip *archive, size_t index, kiln_span
     if (plausible && !check_inflation(ctx, archive, entry)) {
         return false;
     }
-    char *data = plausible ? kiln_alloc(&ctx->scratch, entry->size, 1) : NULL;
+    size_t size = kiln_saturated_size(entry->size);
+    char *data = plausible ? kiln_alloc(&ctx->scratch, size, 1) : NULL;
     if (plausible && !data) {
         return false;
     }
-    *out = (kiln_span){data, entry->size};
+    *out = (kiln_span){data, size};
     unz64_file_pos position = {entry->directory_offset, entry->number};
     return (data && unzGoToFilePos64(archive->zip, &position) == UNZ_OK &&
             unpack(archive->zip, data, entry->size)) ||

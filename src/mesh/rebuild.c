@@ -1,5 +1,6 @@
 #include "mesh/rebuild.h"
 
+#include "base/sizes.h"
 #include "base/table.h"
 #include "scene/attributes.h"
 #include "scene/preserved.h"
@@ -145,9 +146,9 @@ static size_t renumber(const rebuilder *r, uint32_t *indices, size_t count,
 static bool has_room(const rebuilder *r, const kiln_patch *patch)
 {
     kiln_arena trial = {.budget = r->temporary.budget};
-    bool ok =
-        kiln_alloc(&trial, patch->vertex_count * VERTEX_COST + patch->index_count * INDEX_COST,
-                   1) != NULL;
+    uint64_t size =
+        (uint64_t)patch->vertex_count * VERTEX_COST + (uint64_t)patch->index_count * INDEX_COST;
+    bool ok = kiln_alloc(&trial, kiln_saturated_size(size), 1) != NULL;
     kiln_arena_free(&trial);
     return ok;
 }

@@ -95,7 +95,7 @@ uint32_t kiln_add_node(kiln_scene *scene, const char *name, uint32_t parent)
 
 bool kiln_check_node_limit(kiln_context *ctx, const kiln_scene *scene, size_t more)
 {
-    return scene->node_count + more <= scene->store->limits.nodes ||
+    return (uint64_t)scene->node_count + more <= scene->store->limits.nodes ||
            kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
                      "the scene grows past the limit of %u nodes", scene->store->limits.nodes);
 }
@@ -214,7 +214,8 @@ uint32_t kiln_corners_per_element(kiln_topology topology)
 uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *track)
 {
     kiln_scene_store *store = scene->store;
-    if (clip >= scene->clip_count || store->key_count + track->key_count > store->limits.keys) {
+    if (clip >= scene->clip_count ||
+        (uint64_t)store->key_count + track->key_count > store->limits.keys) {
         return KILN_NONE;
     }
     kiln_track copy = *track;
@@ -231,7 +232,7 @@ uint32_t kiln_add_track(kiln_scene *scene, uint32_t clip, const kiln_track *trac
 
 bool kiln_check_key_limit(kiln_context *ctx, const kiln_scene *scene, size_t more)
 {
-    return scene->store->key_count + more <= scene->store->limits.keys ||
+    return (uint64_t)scene->store->key_count + more <= scene->store->limits.keys ||
            kiln_fail(ctx, KILN_ERROR_LIMIT, kiln_in_file(ctx->name),
                      "the clips grow past the limit of %u keys", scene->store->limits.keys);
 }

@@ -64,13 +64,18 @@ static const char *vertex_fault(const kiln_mesh *mesh, size_t first, size_t coun
     return mesh->influence_count ? influence_fault(mesh, first, count) : NULL;
 }
 
+static size_t slice_start(uint64_t count, size_t slice, size_t slice_count)
+{
+    return (size_t)(count * slice / slice_count);
+}
+
 /* Checks one slice of every stream of the morphs and custom attributes. */
 static bool other_streams_are_finite(const kiln_mesh *mesh, size_t slice, size_t slice_count)
 {
     for (kiln_stream stream = {.kind = KILN_ATTRIBUTE_POSITION_DELTA};
          kiln_next_stream(mesh, &stream);) {
-        size_t first = (uint64_t)stream.count * slice / slice_count * stream.width;
-        size_t end = (uint64_t)stream.count * (slice + 1) / slice_count * stream.width;
+        size_t first = slice_start(stream.count, slice, slice_count) * stream.width;
+        size_t end = slice_start(stream.count, slice + 1, slice_count) * stream.width;
         if (!all_finite((const float *)stream.data + first, end - first)) {
             return false;
         }
@@ -88,15 +93,15 @@ static void check_slice(void *shared, size_t slice)
 {
     const mesh_job *job = shared;
     const kiln_mesh *mesh = job->mesh;
-    size_t first = mesh->vertex_count * slice / job->slice_count;
-    size_t end = mesh->vertex_count * (slice + 1) / job->slice_count;
+    size_t first = slice_start(mesh->vertex_count, slice, job->slice_count);
+    size_t end = slice_start(mesh->vertex_count, slice + 1, job->slice_count);
     job->faults[slice] = vertex_fault(mesh, first, end - first);
     if (!other_streams_are_finite(mesh, slice, job->slice_count)) {
         job->faults[slice] = "morph deltas and attributes must be finite";
     }
 
-    first = mesh->index_count * slice / job->slice_count;
-    end = mesh->index_count * (slice + 1) / job->slice_count;
+    first = slice_start(mesh->index_count, slice, job->slice_count);
+    end = slice_start(mesh->index_count, slice + 1, job->slice_count);
     if (!all_below(mesh->indices + first, end - first, mesh->vertex_count)) {
         job->faults[slice] = "indices must be below the vertex count";
     }

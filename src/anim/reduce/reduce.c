@@ -212,7 +212,7 @@ static bool reduce_clips(kiln_context *ctx, kiln_scene *scene, uint32_t first, u
                                      .rest_worlds = all.hierarchy.worlds,
                                      .tolerance = metres / unit,
                                      .radius = SHELL_RADIUS / unit};
-        job->clip = &scene->clips[first + (job - all.jobs)];
+        job->clip = &scene->clips[first + (size_t)(job - all.jobs)];
         job->budget = ctx->scratch.budget;
         job->ctx = is_long(job->clip) ? ctx : NULL;
     }

@@ -3,6 +3,7 @@
 #include "anim/editing.h"
 #include "anim/frames.h"
 #include "anim/retarget/links.h"
+#include "base/sizes.h"
 #include "scene/store.h"
 
 /* What takes a link from the space of its carrier to that of its parent. */
@@ -268,7 +269,7 @@ static bool allocate_frames(retargeter *r, kiln_arena *arena, const kiln_clip *g
     if (!kiln_list_sample_times(arena, r->links.source->scene, given, &times)) {
         return false;
     }
-    size_t keys = times.count * r->links.list.count;
+    size_t keys = kiln_saturated_size((uint64_t)times.count * r->links.list.count);
     r->generated_bytes +=
         (uint64_t)BYTES_PER_KEY * times.count * (r->links.list.count + r->sampled.count);
     if (!kiln_check_key_limit(ctx, r->m->target.scene, keys) ||

@@ -55,7 +55,7 @@ static uint32_t link_chain(linker *l, const kiln_chain *own, const kiln_chain *g
                            uint32_t anchor)
 {
     for (size_t i = 0; i < own->count; i++) {
-        size_t below = (i + 1) * given->count / own->count;
+        size_t below = (size_t)((uint64_t)(i + 1) * given->count / own->count);
         size_t remainder = (i + 1) * given->count % own->count;
         kiln_link link = following(below ? given->nodes[below - 1] : base);
         if (remainder) {

@@ -104,8 +104,8 @@ const dae_skin *kiln_dae_skin(dae_reader *dae, xml_element *controller, uint32_t
     skin->controller = controller;
     skin->names_are_ids = kiln_xml_child(skin->joints.element, "IDREF_array");
     skin->bind_shape = kiln_matrix_of_rows(rows);
-    size_t cost = (size_t)position_count * POSITION_COST +
-                  (skin->joints.element ? skin->joints.element->size : 0);
+    uint64_t cost = (uint64_t)position_count * POSITION_COST +
+                    (skin->joints.element ? skin->joints.element->size : 0);
     bool ok = kiln_dae_charge(dae, element, (double)cost) &&
               read_influences(dae, element, position_count, skin);
     return ok ? skin : NULL;
@@ -138,7 +138,7 @@ static uint32_t nearest(const dae_reader *dae, const dae_indices *nodes, uint32_
 
 /* A joint name should be a sid below a <skeleton>, but exporters also use ids and names from
  * anywhere. Adds the cost of the search to `cost`. */
-static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span name, size_t *cost)
+static uint32_t find_joint(dae_reader *dae, const dae_skin_use *use, kiln_span name, uint64_t *cost)
 {
     const dae_indices *by_sid = kiln_dae_nodes_named(&dae->by_sid, name);
     const dae_indices *by_id = kiln_dae_nodes_named(&dae->by_node_id, name);
@@ -175,7 +175,7 @@ static bool bind_skin(dae_reader *dae, const dae_skin_use *use, kiln_joint *join
                           ? skin->far_inverse_binds[16 * i + k]
                           : skin->inverse_binds.floats[i * skin->inverse_binds.stride + k];
         }
-        size_t cost = name.size;
+        uint64_t cost = name.size;
         joints[i] =
             (kiln_joint){find_joint(dae, use, name, &cost), kiln_matrix_of_rows(rows), name};
         kiln_prepend_offset(&joints[i].inverse_bind, use->offset);

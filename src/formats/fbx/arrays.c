@@ -1,6 +1,7 @@
 /* Lists of numbers: packed arrays, perhaps deflated; or in ASCII and before version 7, values. */
 #include "base/decimal.h"
 #include "base/numbers.h"
+#include "base/sizes.h"
 #include "formats/fbx/tree.h"
 
 #include <libdeflate.h>
@@ -127,7 +128,7 @@ static bool decode_packed(decoder *d, const fbx_value *packed, fbx_array *out)
 {
     size_t element_size = kiln_fbx_element_size(packed->element);
     out->count = (size_t)packed->integer;
-    uint64_t size = declared_size(packed);
+    size_t size = kiln_saturated_size(declared_size(packed));
     if (!can_hold_its_size(packed)) {
         return fail_with(d, "declares more elements than its bytes can hold");
     }

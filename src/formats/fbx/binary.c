@@ -72,7 +72,7 @@ KILN_INLINED kiln_span measure(const fbx_tree *tree, kiln_span rest)
         return (kiln_span){0};
     }
     const char *bytes = rest.data + 1 + fixed;
-    size_t size = is_text(code) || is_array(code) ? read_unsigned(tree, bytes - 4, 4) : 0;
+    size_t size = is_text(code) || is_array(code) ? (uint32_t)read_unsigned(tree, bytes - 4, 4) : 0;
     return (kiln_span){size < rest.size - fixed ? bytes : NULL, size};
 }
 
@@ -137,7 +137,8 @@ typedef struct binary_parser {
 
 static size_t stored_end(const binary_parser *parser, const fbx_record *record)
 {
-    return read_unsigned(parser->tree, record->name.data - parser->header_size, parser->field_size);
+    return (size_t)read_unsigned(parser->tree, record->name.data - parser->header_size,
+                                 parser->field_size);
 }
 
 /* Where the record's children must end. If its end offset is 0, an ancestor bounds them. */
@@ -229,13 +230,13 @@ static bool parse_record(binary_parser *parser, bool *is_null)
         return false;
     }
     *record = (fbx_record){.name = {header + parser->header_size, name_size},
-                           .values = {tree->source.data + values, value_size},
+                           .values = {tree->source.data + values, (size_t)value_size},
                            .parent = parser->parent};
-    parser->offset = values + value_size;
+    parser->offset = values + record->values.size;
     parser->link = &record->next;
     if (has_end ? parser->offset < end : expects_children(parser, record)) {
         parser->parent = record;
-        parser->parent_end = has_end ? end : parser->parent_end;
+        parser->parent_end = has_end ? (size_t)end : parser->parent_end;
         parser->link = &record->first_child;
         parser->depth++;
     }

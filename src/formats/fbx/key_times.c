@@ -1,5 +1,7 @@
 #include "formats/fbx/key_times.h"
 
+#include "base/sizes.h"
+
 enum { MAX_REPEATED_KEYS = 100000 };
 
 static bool steps_at(const fbx_curve *curve, size_t key)
@@ -86,13 +88,13 @@ static extrapolation_range range_of(const fbx_curve *curve, kiln_clip_span span,
 
 bool kiln_fbx_count_repeats(const fbx_key_times *key_times, const fbx_take *take)
 {
-    size_t count = 0;
+    uint64_t count = 0;
     for (size_t i = 0; i < 3 * take->tracks.count; i++) {
         const fbx_curve *curve = &take->tracks.items[i / 3].curves[i % 3];
-        count += curve->keys.count * (size_t)(range_of(curve, key_times->span, false).cycles +
-                                              range_of(curve, key_times->span, true).cycles);
+        count += curve->keys.count * (uint64_t)(range_of(curve, key_times->span, false).cycles +
+                                                range_of(curve, key_times->span, true).cycles);
     }
-    return kiln_fbx_count_keys(key_times->fbx, count, "repeating the curves");
+    return kiln_fbx_count_keys(key_times->fbx, kiln_saturated_size(count), "repeating the curves");
 }
 
 static bool add_extrapolated_times(fbx_key_times *key_times, const fbx_curve *curve, bool is_after)
@@ -155,6 +157,8 @@ bool kiln_fbx_merge_key_times(fbx_key_times *key_times)
         return false;
     }
     key_times->list.count = kiln_merge_key_times(key_times->list.items, key_times->list.count);
-    return kiln_fbx_count_keys(key_times->fbx, key_times->list.count * key_times->track_count,
-                               "sampling the curves");
+    return kiln_fbx_count_keys(
+        key_times->fbx,
+        kiln_saturated_size((uint64_t)key_times->list.count * key_times->track_count),
+        "sampling the curves");
 }

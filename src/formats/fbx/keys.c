@@ -1,4 +1,5 @@
 /* Reads a curve's keys, and computes the tangents that the file does not store. */
+#include "base/sizes.h"
 #include "formats/fbx/reader.h"
 
 enum {
@@ -344,7 +345,7 @@ static void classify(fbx_curve *curve)
 
 bool kiln_fbx_count_keys(fbx_reader *fbx, size_t count, const char *work)
 {
-    fbx->keys_counted += count;
+    fbx->keys_counted = kiln_saturated_size((uint64_t)fbx->keys_counted + count);
     if (fbx->keys_counted > fbx->ctx->limits.keys) {
         return kiln_fail(fbx->ctx, KILN_ERROR_LIMIT, kiln_in_file(fbx->ctx->name),
                          "%s takes the clips past the limit of %u keys", work,

@@ -204,7 +204,7 @@ uint32_t kiln_gltf_find_selected(gltf_selection selection, uint32_t element)
 }
 
 /* Any number of users can share an accessor, so a small file could ask for unbounded work. */
-static bool count_unpacked(gltf_reader *gltf, size_t size)
+static bool count_unpacked(gltf_reader *gltf, uint64_t size)
 {
     gltf->unpacked_size += size;
     return gltf->unpacked_size <= gltf->ctx->limits.memory ||
@@ -240,7 +240,7 @@ static bool unpack_sparse(gltf_reader *gltf, gltf_item sparse, const layout *den
             unpack_element(&values, i, unit, out + position * stride);
         }
     }
-    size_t size = values.count * values.width * sizeof(float);
+    uint64_t size = (uint64_t)values.count * values.width * sizeof(float);
     return count_unpacked(gltf, size) && kiln_gltf_count_generated(gltf, size);
 }
 
@@ -260,7 +260,7 @@ bool kiln_gltf_unpack(gltf_reader *gltf, gltf_item accessor, gltf_selection sele
     size_t size = dense.width * sizeof(float);
     bool is_native = dense.component == (as_floats ? GLTF_FLOAT : GLTF_UNSIGNED_INT);
     size_t count = selection.items ? selection.count : dense.count;
-    if (!count_unpacked(gltf, count * size)) {
+    if (!count_unpacked(gltf, (uint64_t)count * size)) {
         return false;
     }
     stride *= sizeof(float);
@@ -287,7 +287,7 @@ float *kiln_gltf_floats(gltf_reader *gltf, kiln_arena *arena, gltf_item accessor
                         size_t *count)
 {
     if (!kiln_gltf_accessor_shape(gltf, accessor, &width, count) ||
-        !kiln_gltf_count_generated(gltf, *count * width * sizeof(float))) {
+        !kiln_gltf_count_generated(gltf, (uint64_t)*count * width * sizeof(float))) {
         return NULL;
     }
     float *values = kiln_alloc(arena, *count, width * sizeof *values);

@@ -94,7 +94,7 @@ static bool add_influences(gltf_mesh_reader *r, const gltf_vertex_set *set, gltf
                            gltf_item weight_data)
 {
     size_t count = 4 * set->count;
-    if (!kiln_gltf_count_generated(r->gltf, count * sizeof(kiln_influence))) {
+    if (!kiln_gltf_count_generated(r->gltf, 4 * (uint64_t)set->count * sizeof(kiln_influence))) {
         return false;
     }
     uint32_t *joints = kiln_alloc(&r->arena, count, sizeof *joints);

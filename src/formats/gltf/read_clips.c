@@ -1,6 +1,7 @@
 /* Animations: channels of nodes, and those of KHR_animation_pointer. */
 #include "base/maths.h"
 #include "base/numbers.h"
+#include "base/sizes.h"
 #include "formats/gltf/clip_reader.h"
 #include "scene/pointers.h"
 #include "scene/store.h"
@@ -94,7 +95,7 @@ static bool read_keys(clip_reader *r, gltf_channel *channel)
                              ? value_count / row_count
                              : element;
     }
-    size_t wanted = row_count * (channel->width / element);
+    size_t wanted = kiln_saturated_size((uint64_t)row_count * (channel->width / element));
     if (value_count != wanted) {
         return kiln_gltf_fail(gltf, output, "has %zu values, but its %zu keys need %zu",
                               value_count, key_count, wanted);

@@ -125,6 +125,11 @@ bool kiln_gltf_size(gltf_reader *gltf, gltf_item item, const char *key, size_t *
     if (json && (json->type != KILN_JSON_NUMBER || !is_whole(number, limit))) {
         return kiln_gltf_fail(gltf, item, "needs a whole number from 0 up as its \"%s\"", key);
     }
+    /* With this bound, callers can add two sizes even where a size_t has 32 bits. */
+    if (json && (uint64_t)number > PTRDIFF_MAX) {
+        return kiln_gltf_fail(gltf, item, "has the \"%s\" %.0f, which is past this build's 2 GiB",
+                              key, number);
+    }
     *out = json ? (size_t)number : *out;
     return true;
 }

@@ -103,7 +103,7 @@ static bool count_built_vertices(const gltf_mesh_reader *r)
         bool is_split = gets_flat_normals || primitive->indices.count < set->count;
         count += is_split ? primitive->indices.count : set->count;
     }
-    return kiln_gltf_count_generated(r->gltf, count * r->vertex_size);
+    return kiln_gltf_count_generated(r->gltf, (uint64_t)count * r->vertex_size);
 }
 
 /* The morphs hold the names that "extras" has under "targetNames". */

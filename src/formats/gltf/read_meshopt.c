@@ -43,7 +43,7 @@ static const char *broken_rule(size_t codec, size_t filter, size_t count, size_t
 
 /* At best, 16 bytes of attributes take two bits, and a triangle or an index takes a byte.
  * Version 1 of the attribute codec can be 16 times smaller still. */
-static size_t min_encoded_size(size_t codec, size_t count, size_t stride)
+static uint64_t min_encoded_size(size_t codec, uint64_t count, size_t stride)
 {
     if (codec == GLTF_ATTRIBUTE_CODEC) {
         return count * stride / 64;
@@ -80,7 +80,7 @@ bool kiln_gltf_decompress(gltf_reader *gltf, gltf_item packed, kiln_span *out)
         return kiln_gltf_fail(gltf, packed, "has %zu compressed bytes, too few for %zu elements",
                               stored.size, count);
     }
-    if (!kiln_gltf_count_generated(gltf, count * stride)) {
+    if (!kiln_gltf_count_generated(gltf, (uint64_t)count * stride)) {
         return false;
     }
     char *decoded = kiln_alloc(gltf->scratch, count, stride);

@@ -29,8 +29,8 @@ static bool unpack_target(gltf_mesh_reader *r, gltf_vertex_set *set, uint32_t in
         const kiln_attribute_desc *row = &kiln_attributes[kind];
         if (row->holder == KILN_IN_MORPH && kiln_json_member(target.json, row->gltf_name)) {
             scratch->has[kind] = true;
-            if (!kiln_gltf_count_generated(r->gltf,
-                                           12 * r->vertex_count / r->sets.count / SCAN_DISCOUNT) ||
+            if (!kiln_gltf_count_generated(r->gltf, 12 * (uint64_t)r->vertex_count / r->sets.count /
+                                                        SCAN_DISCOUNT) ||
                 !kiln_gltf_read_stream(r, set, target, row->gltf_name, 3, &scratch->deltas[kind],
                                        NULL)) {
                 return false;
@@ -75,7 +75,7 @@ static float *take_deltas(gltf_mesh_reader *r, const kiln_morph *morph, float **
     }
     size_t size = 3 * sizeof(float);
     r->vertex_size += r->gltf->scene->store->keeps_sparse_morphs ? 0 : size;
-    if (!kiln_gltf_count_generated(r->gltf, 2 * size * morph->sparse_count)) {
+    if (!kiln_gltf_count_generated(r->gltf, 2 * (uint64_t)size * morph->sparse_count)) {
         return NULL;
     }
     float *sparse = kiln_alloc_zeroed(&r->arena, morph->sparse_count, size);

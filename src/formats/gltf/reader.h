@@ -76,7 +76,7 @@ typedef struct gltf_reader {
     kiln_input *buffers;
     kiln_span *decoded_views; /* of those that are compressed, once they have been used */
     size_t longest_accessor;  /* the most elements so far that a buffer really holds */
-    size_t unpacked_size;     /* of all accessors so far, each as often as it was used */
+    uint64_t unpacked_size;   /* of all accessors so far, each as often as it was used */
     uint64_t stored_size;     /* of the file and the buffers that have been opened */
     uint64_t generated_size;  /* of all that has been made from them */
 

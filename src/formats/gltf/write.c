@@ -107,9 +107,9 @@ static bool write_glb(gltf_writer *gltf, size_t buffer_size, size_t *file_size)
                          "would be larger than the 4 GiB that GLB allows; write .gltf instead");
     }
     header[2] = (uint32_t)size;
-    *file_size = size;
+    *file_size = header[2];
     kiln_output *out = gltf->out;
-    return !json->failed && kiln_output_begin(out, NULL, size) &&
+    return !json->failed && kiln_output_begin(out, NULL, *file_size) &&
            kiln_output_write(out, header, sizeof header) &&
            kiln_output_write(out, json->bytes.items, json->bytes.count) &&
            kiln_output_write(out, chunk, chunk_size) && write_buffer(gltf, buffer_size, NULL) &&

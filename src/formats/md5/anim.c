@@ -1,6 +1,7 @@
 /* An .md5anim: a base pose, and frames that replace some of its numbers. */
 #include "anim/keys.h"
 #include "base/encoding.h"
+#include "base/sizes.h"
 #include "formats/md5/reader.h"
 #include "scene/store.h"
 
@@ -171,7 +172,8 @@ static bool check_key_count(const anim_reader *r)
         moving += (r->joints.items[i].flags & POSITION_FLAGS) != 0;
         moving += (r->joints.items[i].flags & ROTATION_FLAGS) != 0;
     }
-    return kiln_check_key_limit(r->tokens->ctx, r->scene, moving * r->frames_read);
+    return kiln_check_key_limit(r->tokens->ctx, r->scene,
+                                kiln_saturated_size((uint64_t)moving * r->frames_read));
 }
 
 static bool add_clip(const anim_reader *r)

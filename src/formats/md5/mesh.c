@@ -173,7 +173,7 @@ static bool check_weight_ranges(mesh_reader *r, const block *b)
 {
     kiln_table known = {0};
     const size_t max_shared = 256; /* weights per vertex */
-    size_t total = 0;
+    uint64_t total = 0;
     for (uint32_t i = 0; i < b->vertex_count; i++) {
         md5_vertex *vertex = &b->vertices[i];
         const uint32_t run[] = {vertex->first_weight, vertex->weight_count};
@@ -191,14 +191,14 @@ static bool check_weight_ranges(mesh_reader *r, const block *b)
         total += *first_equal == KILN_NONE ? vertex->weight_count : 0;
         vertex->first_equal = *first_equal = *first_equal == KILN_NONE ? i : *first_equal;
     }
-    if (total > b->weight_count + max_shared * b->vertex_count) {
+    if (total > b->weight_count + (uint64_t)max_shared * b->vertex_count) {
         return kiln_fail(
             r->tokens->ctx, KILN_ERROR_LIMIT, kiln_md5_place(r->tokens),
-            "the runs of weights overlap and give %u vertices %zu weights, but can give "
+            "the runs of weights overlap and give %u vertices %llu weights, but can give "
             "at most %zu each",
-            b->vertex_count, total, max_shared);
+            b->vertex_count, (unsigned long long)total, max_shared);
     }
-    return KILN_RESERVE(r->scratch, &r->influences, total);
+    return total <= PTRDIFF_MAX && KILN_RESERVE(r->scratch, &r->influences, (size_t)total);
 }
 
 /* Vertices with equal weights share a position, and so a normal: UV seams must not show. */

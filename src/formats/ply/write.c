@@ -2,6 +2,7 @@
 #include "anim/pose.h"
 #include "base/encoding.h"
 #include "base/maths.h"
+#include "base/sizes.h"
 #include "formats/ply/ply.h"
 #include "image/image.h"
 #include "io/flatten.h"
@@ -116,7 +117,7 @@ static void warn_of_losses(const ply_writer *ply)
     const uint64_t *counts = flat->element_counts;
     kiln_warn_about(
         ctx, KILN_WARNING_APPROXIMATED, kiln_in_file(ctx->name), NULL,
-        counts[KILN_TRIANGLES] || counts[KILN_LINES] ? counts[KILN_POINTS] : 0,
+        counts[KILN_TRIANGLES] || counts[KILN_LINES] ? kiln_saturated_size(counts[KILN_POINTS]) : 0,
         "beside faces or lines, a point is only an unused vertex, which readers may drop");
 }
 

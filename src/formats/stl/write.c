@@ -1,4 +1,5 @@
 /* Writing binary STL: the triangles of every visible mesh, posed and in world space. */
+#include "base/sizes.h"
 #include "formats/stl/facets.h"
 #include "formats/stl/stl.h"
 #include "io/flatten.h"
@@ -18,8 +19,8 @@ static void warn_of_losses(const kiln_flattener *flat)
     kiln_warn_left_out(flat, "a mesh's vertex colours", color_count);
     kiln_warn_left_out(flat, "a UV set", uv_count);
     kiln_warn_left_out(flat, "a custom vertex attribute", attribute_count);
-    kiln_warn_left_out(flat, "a line", flat->element_counts[KILN_LINES]);
-    kiln_warn_left_out(flat, "a point", flat->element_counts[KILN_POINTS]);
+    kiln_warn_left_out(flat, "a line", kiln_saturated_size(flat->element_counts[KILN_LINES]));
+    kiln_warn_left_out(flat, "a point", kiln_saturated_size(flat->element_counts[KILN_POINTS]));
     kiln_warn_left_out(flat, "a copyright notice", scene->copyright != NULL);
     kiln_context *ctx = flat->writer->ctx;
     kiln_warn_about(
@@ -77,7 +78,8 @@ static bool write_file(kiln_flattener *flat)
     kiln_buffer out = {.arena = &ctx->scratch};
     kiln_put_bytes(&out, header, sizeof header);
     kiln_put_bytes(&out, &count, sizeof count);
-    bool ok = kiln_output_begin(flat->writer->out, NULL, STL_DATA_START + total * STL_RECORD_SIZE);
+    bool ok = kiln_output_begin(flat->writer->out, NULL,
+                                kiln_saturated_size(STL_DATA_START + total * STL_RECORD_SIZE));
     for (size_t i = 0; ok && i < flat->nodes.count; i++) {
         ok = kiln_place_instance(flat, i) && put_instance(flat, &out);
     }

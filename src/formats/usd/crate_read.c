@@ -1,4 +1,5 @@
 /* The sections of a crate file. */
+#include "base/sizes.h"
 #include "formats/usd/crate.h"
 
 /* Version 0.4, of 2017, is the first with compressed sections. */
@@ -16,13 +17,13 @@ static bool seek_section(usd_crate *crate, const char *name)
 {
     crate->offset = 16;
     uint64_t contents = kiln_usd_crate_uint(crate, 8);
-    crate->offset = contents < SIZE_MAX ? (size_t)contents : SIZE_MAX;
+    crate->offset = kiln_saturated_size(contents);
     for (size_t count = kiln_usd_crate_count(crate, CRATE_SECTION_NAME_SIZE + 16); count; count--) {
         const char *found = kiln_usd_crate_take(crate, 1, CRATE_SECTION_NAME_SIZE);
         uint64_t start = kiln_usd_crate_uint(crate, 8);
         kiln_usd_crate_uint(crate, 8);
         if (found && strncmp(found, name, CRATE_SECTION_NAME_SIZE) == 0) {
-            crate->offset = start < SIZE_MAX ? (size_t)start : SIZE_MAX;
+            crate->offset = kiln_saturated_size(start);
             return true;
         }
     }

@@ -1,4 +1,5 @@
 /* The values of a crate file: scalars, arrays, time samples and lists. */
+#include "base/sizes.h"
 #include "formats/usd/crate.h"
 
 #include <math.h>
@@ -19,7 +20,7 @@ static unsigned type_of(uint64_t representation)
 
 static void seek(usd_crate *crate, uint64_t offset)
 {
-    crate->offset = offset < SIZE_MAX ? (size_t)offset : SIZE_MAX;
+    crate->offset = kiln_saturated_size(offset);
 }
 
 static double from_half(uint64_t bits)

@@ -37,7 +37,7 @@ void kiln_usd_apply_list(usd_stage *stage, const usd_opinion *opinion, usd_key k
     const usd_entries weaker = edits->is_explicit ? (usd_entries){0} : *list;
     size_t capacity = weaker.count + edits->count;
     *list = (usd_entries){0};
-    if (!kiln_usd_charge(stage, (weaker.count + 1) * (edits->count + 1)) ||
+    if (!kiln_usd_charge(stage, ((uint64_t)weaker.count + 1) * (edits->count + 1)) ||
         !(list->items = kiln_alloc(&stage->temporary, capacity, sizeof *list->items))) {
         stage->failed = true;
         return;

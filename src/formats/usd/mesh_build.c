@@ -228,7 +228,7 @@ static bool read_influences(const builder *b, kiln_influence_table *out)
         return true;
     }
     if (!kiln_check_joint_count(b->ctx, kiln_usd_prim_place(source->prim), source->joints->count) ||
-        !kiln_usd_charge(&source->importer->stage, point_count * width / 16)) {
+        !kiln_usd_charge(&source->importer->stage, (uint64_t)point_count * width / 16)) {
         return false;
     }
     KILN_LIST(kiln_influence) influences = {0};

@@ -4,7 +4,7 @@
 
 enum { MAX_SUBLAYER_DEPTH = 64, STEPS_PER_NODE = 16 };
 
-bool kiln_usd_charge(usd_stage *stage, size_t steps)
+bool kiln_usd_charge(usd_stage *stage, uint64_t steps)
 {
     stage->work += steps;
     if (stage->work > (uint64_t)STEPS_PER_NODE * stage->ctx->limits.nodes) {

@@ -152,7 +152,7 @@ double kiln_usd_time_codes_per_second(const usd_layer *layer);
 double kiln_usd_layer_number(const usd_layer *layer, usd_key key, double fallback);
 
 /* Counts composition's work, and fails the stage past its limit. */
-bool kiln_usd_charge(usd_stage *stage, size_t steps);
+bool kiln_usd_charge(usd_stage *stage, uint64_t steps);
 
 /* compose.c */
 

@@ -121,7 +121,7 @@ static bool collect_times(usd_importer *importer, const op_stack *stack, usd_key
         }
     }
     times->count = kiln_merge_key_times(times->items, times->count);
-    return kiln_usd_charge(&importer->stage, stack->count * (times->count / 4 + 1));
+    return kiln_usd_charge(&importer->stage, (uint64_t)stack->count * (times->count / 4 + 1));
 }
 
 static bool add_stack(usd_importer *importer, const usd_prim *prim, op_stack stack,

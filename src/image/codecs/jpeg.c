@@ -173,7 +173,8 @@ bool kiln_encode_jpeg(kiln_context *ctx, const kiln_pixels *pixels, kiln_lossy_o
                          pixels->height, MAX_SIDE);
     }
     int sampling = opts.is_data || opts.quality >= FULL_CHROMA_QUALITY ? TJSAMP_444 : TJSAMP_420;
-    tjhandle handle = kiln_has_room(ctx, 8 * kiln_pixel_count(pixels)) ? tjInitCompress() : NULL;
+    tjhandle handle =
+        kiln_has_room(ctx, 8 * (uint64_t)kiln_pixel_count(pixels)) ? tjInitCompress() : NULL;
     if (!handle) {
         return false;
     }
