@@ -8,9 +8,11 @@ BENCH_INPUTS ?= $(BUILD)/bench
 ANALYZER_NODES ?= 20000
 USD_PREFIX ?= $(abspath build-usd)
 ZIG_PREFIX ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/meshkiln/zig
+JAVASCRIPT = bindings/javascript
+PORT ?= 8000
 MAKEFLAGS += --no-print-directory
 
-SOURCES = $(shell find include src apps tests fuzz examples -name node_modules -prune -o \
+SOURCES = $(shell find include src apps tests fuzz examples $(JAVASCRIPT) -name node_modules -prune -o \
 	\( -name '*.c' -o -name '*.cpp' -o -name '*.h' \) -print)
 WINDOWS_SOURCES = $(shell find src apps -name 'windows_*.c')
 TIDY = clang-tidy --quiet \
@@ -27,6 +29,7 @@ COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZE
 .PHONY: test-build released-test usd-test addon-test manual-test sanitize lint format bench scaling clean
 .PHONY: python-modules wheel wheel-test
 .PHONY: windows windows-test macos
+.PHONY: npm web npm-test javascript-tools
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
 
 all:
@@ -122,6 +125,27 @@ macos:
 		-DCMAKE_BUILD_TYPE=None -DMESHKILN_RENDERER=OFF --log-level=WARNING >/dev/null
 	@cmake --build build-macos --parallel $(JOBS) --target meshkiln_command obj2jgr meshkiln_shared
 
+# Debian's Emscripten finds its JavaScript parser there, whichever Node.js runs it.
+npm: export NODE_PATH = /usr/share/nodejs
+npm: javascript-tools
+	@tools/install-packages ports wasm
+	@prefix=$$(JOBS=$(JOBS) tools/build-dependencies wasm) && cmake -S . -B build-wasm $(CMAKE_FLAGS) \
+		--toolchain /usr/share/emscripten/cmake/Modules/Platform/Emscripten.cmake \
+		-DMESHKILN_DEPENDENCIES=$$prefix -DMESHKILN_RENDERER=OFF -Wno-dev --log-level=WARNING >/dev/null
+	@cmake --build build-wasm --parallel $(JOBS) --target meshkiln_command
+	@node $(JAVASCRIPT)/tools/pack.js build-wasm dist
+
+web: npm
+	python3 -m http.server --bind 127.0.0.1 --directory dist/web $(PORT)
+
+npm-test: all npm
+	@tools/install-packages corpus
+	tests/javascript/run $(BUILD)/meshkiln
+
+javascript-tools:
+	@tools/install-packages node
+	@cd $(JAVASCRIPT) && npm install --silent --no-package-lock --no-audit --no-fund
+
 sanitize:
 	@$(MAKE) unit-test BUILD=build-sanitize CMAKE_FLAGS="$(CMAKE_FLAGS) \
 		-DCMAKE_BUILD_TYPE=None $(LIGHT_OPTIMIZATION) -DMESHKILN_SANITIZE=address,undefined"
@@ -156,7 +180,7 @@ coverage:
 	@cmake --build build-coverage --parallel $(JOBS) --target all meshkiln_sweeper
 	@JOBS=$(JOBS) tests/coverage build-coverage $(ONLY)
 
-lint: python-modules
+lint: python-modules javascript-tools
 	@tools/install-packages build test lint
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@clang-format --dry-run --Werror $(SOURCES)
@@ -166,12 +190,14 @@ lint: python-modules
 	python3 -B tools/check_includes.py
 	flake8 $(PYTHON_SOURCES) tests
 	mypy $(PYTHON_SOURCES)
+	$(JAVASCRIPT)/node_modules/.bin/eslint --config $(JAVASCRIPT)/eslint.config.js .
+	$(JAVASCRIPT)/node_modules/.bin/tsc --project $(JAVASCRIPT)
 
 format:
 	@tools/install-packages lint
 	@clang-format -i $(SOURCES)
 
-bench: all
+bench: all npm
 	@tools/install-packages bench
 	@cd bench && npm install --silent --no-package-lock --no-audit --no-fund
 	@chmod +x bench/node_modules/fbx2gltf/bin/Linux/FBX2glTF
@@ -186,4 +212,4 @@ scaling: all
 	/usr/bin/python3 -B bench/scaling.py $(BUILD)/meshkiln $(BUILD)/scaling $(ONLY)
 
 clean:
-	rm -rf build build-sanitize build-fuzz build-threads build-coverage build-usd
+	rm -rf build build-wasm build-sanitize build-fuzz build-threads build-coverage build-usd

@@ -15,6 +15,7 @@ HERE = Path(__file__).resolve().parent
 CORPUS = HERE.parent.parent / "shared" / "corpus"
 FBX2GLTF = HERE / "node_modules" / "fbx2gltf" / "bin" / "Linux" / "FBX2glTF"
 GLTF_TRANSFORM = HERE / "node_modules" / ".bin" / "gltf-transform"
+NPM_CLI = HERE.parent / "build-wasm" / "package" / "src" / "cli.js"
 USDCAT = Path(os.environ.get("USD_PREFIX", "build-usd")) / "bin" / "usdcat"
 SMALL_FILE_OPTIONS = "--optimize --quantize --compress --tolerance 1"
 TRANSFORM_OPTIONS = ("--compress meshopt --texture-compress webp --texture-size 1024 "
@@ -56,13 +57,15 @@ def corpus_rows(meshkiln: str, folder: Path) -> list[Row]:
     character = conversion(meshkiln, CORPUS / "mixamo" / "testMan.fbx", folder)
     clips = [str(path) for path in sorted((CORPUS / "mixamo" / "clips").glob("*.fbx"))]
     bundle = str(folder / "out.cbor")
+    three = {"three.js": ["node", str(HERE / "bake_with_three.mjs"), *clips, bundle]}
     return [
         character,
         conversion(meshkiln, CORPUS / "game" / "quaternius" / "Male_Casual.fbx", folder),
         Row(f"`testMan.fbx` and {len(clips)} clips to GLB", character.own + clips,
             {"FBX2glTF, without the clips": character.peers["FBX2glTF"]}),
-        Row(f"{len(clips)} clips baked", [meshkiln, "bake", *clips, bundle],
-            {"three.js": ["node", str(HERE / "bake_with_three.mjs"), *clips, bundle]}),
+        Row(f"{len(clips)} clips baked", [meshkiln, "bake", *clips, bundle], three),
+        Row(f"{len(clips)} clips baked under Node", ["node", str(NPM_CLI), "bake", *clips, bundle],
+            three),
         thumbnail(meshkiln, CORPUS / "gltf" / "cesium_man.gltf", folder),
     ]
 

@@ -13,8 +13,15 @@ option(MESHKILN_DRACO "Build the Draco decoder, if libdraco is found" ON)
 find_path(MESHKILN_DRACO_INCLUDE draco/compression/decode.h)
 find_library(MESHKILN_DRACO_LIBRARY libdraco.a)
 target_compile_definitions(meshkiln_objects PRIVATE KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
-if(MESHKILN_DRACO AND MESHKILN_DRACO_INCLUDE AND MESHKILN_DRACO_LIBRARY)
-    set(draco_folder ${PROJECT_SOURCE_DIR}/src/formats/gltf/draco)
+set(draco_folder ${PROJECT_SOURCE_DIR}/src/formats/gltf/draco)
+if(MESHKILN_DRACO AND MESHKILN_DRACO_LIBRARY AND EMSCRIPTEN)
+    # A WebAssembly module loads nothing, and has no other user of operator new to disturb.
+    target_sources(meshkiln_objects PRIVATE ${draco_folder}/module.cpp)
+    set_source_files_properties(${draco_folder}/module.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
+    set_source_files_properties(src/formats/gltf/read_draco.c PROPERTIES
+        COMPILE_DEFINITIONS KILN_LINKS_DRACO)
+    list(APPEND MESHKILN_LINKED ${MESHKILN_DRACO_LIBRARY} -fexceptions)
+elseif(MESHKILN_DRACO AND MESHKILN_DRACO_INCLUDE AND MESHKILN_DRACO_LIBRARY)
     add_library(meshkiln_draco MODULE ${draco_folder}/module.cpp)
     # The sanitizers would replace its operator new, and cannot see into Draco.
     set_target_properties(meshkiln_draco PROPERTIES OUTPUT_NAME meshkiln-draco

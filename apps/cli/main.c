@@ -40,6 +40,11 @@ static int start(const command *chosen, char **arguments, size_t count)
     if (chosen->run) {
         return run_command(chosen, arguments + 1, count - 1);
     }
+#ifdef __EMSCRIPTEN__
+    fprintf(stderr, "meshkiln: %s needs the native meshkiln, and is not in the npm package\n",
+            chosen->name);
+    return EXIT_BAD_INPUT;
+#else
     int status = chosen == &batch_command ? run_batch(COMMANDS, arguments + 1, count - 1) : -1;
     if (status >= 0) {
         return status;
@@ -48,6 +53,7 @@ static int start(const command *chosen, char **arguments, size_t count)
     fprintf(stderr, "meshkiln: %s needs the program meshkiln-view beside this one: %s\n",
             chosen->name, strerror(failure));
     return EXIT_BAD_INPUT;
+#endif
 }
 
 static int dispatch(char **arguments, size_t count)

@@ -45,6 +45,25 @@ typedef double GLdouble;
 #define GL_TRIANGLE_FAN 6
 """
 
+# What libtiff's own configuration finds, which takes longer than compiling it.
+TIFF_CONFIGURATION = r"""cd libtiff
+features='CCITT_SUPPORT|LZW_SUPPORT|PACKBITS_SUPPORT|ZIP_SUPPORT|HAVE_(IEEEFP|FCNTL_H|UNISTD_H)'
+for name in tif_config tiffconf; do
+    sed -E -e "s/^#cmakedefine ($features|STRIPCHOP_DEFAULT|DEFAULT_EXTRASAMPLE_AS_ALPHA)/#define \1/" \
+        -e '/^#cmakedefine/d; s/@TIFF_(U?INT[0-9]+_T)@/\L\1/; s/@TIFF_SSIZE_T@/ptrdiff_t/' \
+        -e 's/@SIZEOF_SIZE_T@/__SIZEOF_SIZE_T__/; s/@STRIP_SIZE_DEFAULT@/8192/' \
+        -e 's/@TIFF_MAX_DIR_COUNT@/1048576/; s/@HOST_FILLORDER@/FILLORDER_LSB2MSB/' \
+        -e 's/@HOST_BIG_ENDIAN@/0/' $name.h.cmake.in >$name.h
+done"""
+
+# Compiled as one file, Draco's decoder takes a third of the time.
+DRACO_SOURCES = files(
+    "draco", "attributes/* core/* metadata/* point_cloud/point_cloud mesh/mesh mesh/*corner_table"
+    " mesh/mesh_misc_functions compression/decode compression/*/*decod*"
+    " compression/point_cloud/algorithms/*decoder", ".cc")
+DRACO_FEATURES = ("POINT_CLOUD_COMPRESSION MESH_COMPRESSION NORMAL_ENCODING STANDARD_EDGEBREAKER"
+                  " PREDICTIVE_EDGEBREAKER BACKWARDS_COMPATIBILITY")
+
 EPOXY_GENERATOR = "python3 src/gen_dispatch.py registry/gl.xml registry/wgl.xml"
 
 RECIPES = [
@@ -56,7 +75,7 @@ RECIPES = [
            headers={"rapidjson": "usr/include/rapidjson/*"}),
     Recipe("z", "zlib", "zlib",
            headers={".": "zlib.h zconf.h"},
-           sources=files(".", "adler32 crc32 inffast inflate inftrees zutil")),
+           sources=files(".", "adler32 crc32 deflate inffast inflate inftrees trees zutil")),
     Recipe("minizip", "zlib", "minizip", needs="z",
            headers={"minizip": files("contrib/minizip", "unzip ioapi", ".h")},
            sources=files("contrib/minizip", "unzip ioapi")),
@@ -93,7 +112,8 @@ RECIPES = [
            archive="build/libturbojpeg.a",
            extra_flags={"windows": "-DREQUIRE_SIMD=ON",
                         "wasm": "-DWITH_SIMD=OFF -DHAVE_SIZE_T=1 -DSIZE_T=4"
-                        " -DHAVE_UNSIGNED_LONG=1 -DUNSIGNED_LONG=4",
+                        " -DHAVE_UNSIGNED_LONG=1 -DUNSIGNED_LONG=4"
+                        " -DCMAKE_TRY_COMPILE_TARGET_TYPE=STATIC_LIBRARY",
                         "macos": "-DWITH_SIMD=OFF"}),
     Recipe("stb", "libstb", "stb",
            commands=("for name in image image_resize; do cp stb_$name.h $name.c; done",),
@@ -118,6 +138,19 @@ RECIPES = [
            headers={".": "src/meshoptimizer.h"},
            sources=files("src", "indexcodec simplifier vcacheoptimizer vertexcodec vertexfilter",
                          ".cpp")),
+    Recipe("tiff", "tiff", "libtiff-4", targets="wasm", needs="z",
+           commands=(TIFF_CONFIGURATION,),
+           headers={".": files("libtiff", "tiff tiffconf tiffio tiffvers", ".h")},
+           sources=files("libtiff", "tif_aux tif_c* tif_d* tif_e* tif_f* tif_getimage tif_hash_set"
+                         " tif_lzw tif_open tif_p* tif_read tif_s* tif_tile tif_unix tif_warning"
+                         " tif_write tif_zip"),
+           flags="-Os"),
+    Recipe("draco", "draco", targets="wasm",
+           commands=(f"printf '#define DRACO_%s_SUPPORTED\\n' {DRACO_FEATURES}"
+                     " >src/draco/draco_features.h",
+                     f"cd src; ls {DRACO_SOURCES} | grep -vE '_test|encoder'"
+                     " | sed 's/.*/#include \"&\"/' >decoder.cpp"),
+           headers={".": "src/draco"}, sources="src/decoder.cpp", flags="-Os -Isrc"),
 
     # The renderer and the viewer.
     Recipe("gif", "giflib", "libgif", targets="windows",

@@ -1,4 +1,5 @@
 /* KHR_draco_mesh_compression, decoded by the module in draco/. */
+#include "base/sizes.h"
 #include "formats/gltf/draco_module.h"
 #include "formats/gltf/mesh_reader.h"
 
@@ -6,9 +7,13 @@ static gltf_draco_decoder *decoder;
 
 static void load_decoder(void)
 {
+#ifdef KILN_LINKS_DRACO
+    decoder = kiln_draco_decode_1;
+#else
     void *module = kiln_os_open_module("libmeshkiln-draco");
     decoder =
         module ? (gltf_draco_decoder *)kiln_os_find_function(module, "kiln_draco_decode_1") : NULL;
+#endif
 }
 
 /* Decoding is slow, so its bytes count double. */
@@ -52,7 +57,7 @@ static bool list_attributes(gltf_mesh_reader *r, gltf_item primitive, gltf_item 
 static bool run_decoder(gltf_reader *gltf, gltf_item primitive, gltf_draco_job *job)
 {
     /* Draco needs up to a few hundred bytes for each stored one. */
-    const size_t allowance = ((size_t)256 << 20) + 2000 * job->size;
+    const size_t allowance = kiln_saturated_size((256 << 20) + 2000 * (uint64_t)job->size);
     const kiln_budget *budget = gltf->scratch->budget;
     size_t used = atomic_load(&budget->used);
     size_t left = used < budget->limit ? budget->limit - used : 0;

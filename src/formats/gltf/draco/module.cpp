@@ -124,11 +124,14 @@ void operator delete(void *memory, size_t /*size*/) noexcept
 gltf_draco_status kiln_draco_decode_1(gltf_draco_job *job)
 {
     bytes_left = job->memory_limit;
+    gltf_draco_status status = GLTF_DRACO_OK;
     try {
-        return decode(*job);
+        status = decode(*job);
     } catch (const std::bad_alloc &) {
-        return GLTF_DRACO_NO_MEMORY;
+        status = GLTF_DRACO_NO_MEMORY;
     } catch (const std::exception &) {
-        return GLTF_DRACO_DAMAGED;
+        status = GLTF_DRACO_DAMAGED;
     }
+    bytes_left = SIZE_MAX; // where this is linked in, meshoptimizer shares the operator
+    return status;
 }
