@@ -15,7 +15,7 @@ HERE = Path(__file__).resolve().parent
 CORPUS = HERE.parent.parent / "shared" / "corpus"
 FBX2GLTF = HERE / "node_modules" / "fbx2gltf" / "bin" / "Linux" / "FBX2glTF"
 GLTF_TRANSFORM = HERE / "node_modules" / ".bin" / "gltf-transform"
-NPM_CLI = HERE.parent / "build-wasm" / "package" / "src" / "cli.js"
+NPM_CLI = HERE.parent / "build-wasm" / "package" / "src" / "cli.cjs"
 USDCAT = Path(os.environ.get("USD_PREFIX", "build-usd")) / "bin" / "usdcat"
 SMALL_FILE_OPTIONS = "--optimize --quantize --compress --tolerance 1"
 TRANSFORM_OPTIONS = ("--compress meshopt --texture-compress webp --texture-size 1024 "
@@ -173,6 +173,7 @@ def main() -> None:
     if len(sys.argv) not in (3, 4):
         sys.exit(__doc__)
     meshkiln, folder = str(Path(sys.argv[1]).resolve()), Path(sys.argv[2]).resolve()
+    os.environ.pop("NODE_EXTRA_CA_CERTS", None)  # Node would parse them at every start
     makers = (workloads.scan_obj, workloads.textured_obj, workloads.textured_dae,
               workloads.cube_obj)
     rows = [conversion(meshkiln, workloads.written(folder, make), folder) for make in makers]

@@ -48,15 +48,16 @@ typedef double GLdouble;
 # What libtiff's own configuration finds, which takes longer than compiling it.
 TIFF_CONFIGURATION = r"""cd libtiff
 features='CCITT_SUPPORT|LZW_SUPPORT|PACKBITS_SUPPORT|ZIP_SUPPORT|HAVE_(IEEEFP|FCNTL_H|UNISTD_H)'
+defaults='STRIPCHOP_DEFAULT|DEFAULT_EXTRASAMPLE_AS_ALPHA'
 for name in tif_config tiffconf; do
-    sed -E -e "s/^#cmakedefine ($features|STRIPCHOP_DEFAULT|DEFAULT_EXTRASAMPLE_AS_ALPHA)/#define \1/" \
+    sed -E -e "s/^#cmakedefine ($features|$defaults)/#define \1/" \
         -e '/^#cmakedefine/d; s/@TIFF_(U?INT[0-9]+_T)@/\L\1/; s/@TIFF_SSIZE_T@/ptrdiff_t/' \
         -e 's/@SIZEOF_SIZE_T@/__SIZEOF_SIZE_T__/; s/@STRIP_SIZE_DEFAULT@/8192/' \
         -e 's/@TIFF_MAX_DIR_COUNT@/1048576/; s/@HOST_FILLORDER@/FILLORDER_LSB2MSB/' \
         -e 's/@HOST_BIG_ENDIAN@/0/' $name.h.cmake.in >$name.h
 done"""
 
-# Compiled as one file, Draco's decoder takes a third of the time.
+# Draco's decoder is compiled as one file, so that its headers are parsed once.
 DRACO_SOURCES = files(
     "draco", "attributes/* core/* metadata/* point_cloud/point_cloud mesh/mesh mesh/*corner_table"
     " mesh/mesh_misc_functions compression/decode compression/*/*decod*"

@@ -25,5 +25,9 @@ target_link_options(meshkiln_command PRIVATE
     -sEXPORTED_FUNCTIONS=_main,_fflush,_malloc,_kiln_readable_extensions
     -sEXPORTED_RUNTIME_METHODS=callMain,UTF8ToString)
 
+# An engine compiles a function whole when it is first called, so merged functions start slowly.
+target_link_options(meshkiln_command PRIVATE
+    -sBINARYEN_EXTRA_PASSES=--one-caller-inline-max-function-size=20)
+
 file(COPY ${MESHKILN_DEPENDENCIES}/licenses DESTINATION ${PROJECT_BINARY_DIR})
 configure_file(/usr/share/doc/emscripten/copyright licenses/emscripten.txt COPYONLY)

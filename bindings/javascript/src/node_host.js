@@ -1,12 +1,6 @@
 // The real file system and standard streams, under Node.
-import { createRequire } from "node:module";
-
-// Importing node:fs would load its streams and promises too, which slows the start.
-const require = createRequire(import.meta.url);
-/** @type {typeof import("node:fs")} */
-const fs = require("node:fs");
-/** @type {typeof import("node:path")} */
-const paths = require("node:path");
+import fs from "node:fs";
+import paths from "node:path";
 
 const TEMPORARY = /^\.meshkiln-(\d+)-\d+\.tmp$/;
 const DESCRIPTOR = /^\/(?:dev\/std(in|out|err)|(?:dev|proc\/self)\/fd\/(\d+))$/;
@@ -88,7 +82,8 @@ export function nodeHost() {
       return { kind, size: status.size, modified: status.mtimeMs };
     },
     checkReadable: (path) => fs.accessSync(path, fs.constants.R_OK),
-    isTerminal: (descriptor) => fs.fstatSync(descriptor).isCharacterDevice() && require("node:tty").isatty(descriptor),
+    isTerminal: (descriptor) => // the first test spares the loading of Node's streams
+      fs.fstatSync(descriptor).isCharacterDevice() && Boolean((descriptor === 1 ? process.stdout : process.stderr).isTTY),
     realPath: (path) => fs.realpathSync.native(path).replaceAll(paths.sep, "/"),
     list: (folder) => fs.readdirSync(folder),
     makeFolders: (folder) => void fs.mkdirSync(folder, { recursive: true }),
@@ -126,5 +121,3 @@ export function nodeHost() {
     },
   };
 }
-
-export const compileModule = () => new WebAssembly.Module(fs.readFileSync(new URL("meshkiln.wasm", import.meta.url)));

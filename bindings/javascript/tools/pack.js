@@ -17,10 +17,22 @@ const outputOf = (program, ...words) =>
   execFileSync(program, words, { cwd: staged, encoding: "utf8", stdio: ["ignore", "pipe", "inherit"] });
 
 /** @type {(...words: string[]) => string} */
-const meshkiln = (...words) => outputOf(process.execPath, "src/cli.js", ...words);
+const meshkiln = (...words) => outputOf(process.execPath, "src/cli.cjs", ...words);
 
 /** @type {(from: string, to: string) => void} */
 const copy = (from, to) => cpSync(from, to, { recursive: true });
+
+function bundleCommand() {
+  buildSync({
+    entryPoints: [join(staged, "src/cli.js")],
+    bundle: true,
+    platform: "node",
+    define: { "import.meta.dirname": "__dirname" },
+    absWorkingDir: staged,
+    outfile: "src/cli.cjs",
+  });
+  for (const name of ["cli.js", "node_host.js"]) rmSync(join(staged, "src", name));
+}
 
 function writeTypes() {
   writeFileSync(join(staged, "src/options.d.ts"), declareOptions((command) => meshkiln(command, "--help")));
@@ -38,8 +50,6 @@ function writeTypes() {
 function makePackage() {
   const manifest = JSON.parse(readFileSync(join(HOME, "package.json"), "utf8"));
   delete manifest.devDependencies;
-  const writeManifest = () => writeFileSync(join(staged, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
-
   rmSync(staged, { recursive: true, force: true });
   copy(join(HOME, "src"), join(staged, "src"));
   copy(join(build, "meshkiln.js"), join(staged, "src/module.js"));
@@ -47,9 +57,9 @@ function makePackage() {
   copy(join(build, "licenses"), join(staged, "licenses"));
   copy(join(PROJECT, "LICENSE"), join(staged, "LICENSE"));
   copy(join(PROJECT, "docs/javascript.md"), join(staged, "README.md"));
-  writeManifest();
+  bundleCommand();
   manifest.version = meshkiln("--version").split(/\s/)[1];
-  writeManifest();
+  writeFileSync(join(staged, "package.json"), `${JSON.stringify(manifest, null, 2)}\n`);
   writeTypes();
   return outputOf("npm", "pack", "--silent", "--pack-destination", out).trim();
 }
