@@ -46,9 +46,6 @@ const calls = {
       HEAPU8.set([status.kind === "file", status.kind === "folder"], out + 16);
     });
   },
-  kiln_host_check_readable: function (path) {
-    return errnoOf((host) => host.checkReadable(UTF8ToString(path)));
-  },
   kiln_host_is_terminal: function (descriptor) {
     return Module.host.isTerminal(descriptor);
   },
@@ -57,9 +54,6 @@ const calls = {
   },
   kiln_host_list: function (folder, out) {
     return errnoOf((host) => giveString([...host.list(UTF8ToString(folder)).sort(), ""].join("/"), out));
-  },
-  kiln_host_make_folders: function (path) {
-    return errnoOf((host) => host.makeFolders(UTF8ToString(path)));
   },
   kiln_host_open: function (path, out) {
     return errnoOf((host) => (HEAP32[out >> 2] = host.open(UTF8ToString(path))));

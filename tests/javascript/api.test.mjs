@@ -54,7 +54,10 @@ for (const format of ["bvh", "collada", "fbx-ascii", "fbx-binary", "gltf", "md5"
   });
 }
 
-const damaged = (bytes) => Buffer.from(bytes).fill(0xff, bytes.length >> 1, (bytes.length >> 1) + 8);
+function damaged(bytes) {
+  const start = Math.max(30, bytes.length >> 1); // past the width and the height
+  return Buffer.from(bytes).fill(0xff, start, start + 8);
+}
 
 test("every kind of image, whole and damaged, is decoded as the native command decodes it", async () => {
   const folder = exampleFolder();
@@ -83,6 +86,11 @@ test("web output has WebP textures, and reports its sizes", async () => {
   const { bytes, notes } = await convert(hero, { files, web: true });
   assert.equal((await validated(bytes)).images[0].mimeType, "image/webp");
   assert.match(notes.join("\n"), /images/);
+});
+
+test("a texture is found in a neighbouring folder, in any letter case", async () => {
+  const { textures } = await info({ "hero/meshes/hero.dae": example("dae") }, { files: { "hero/Textures/EMBER.png": example("png") } });
+  assert.deepEqual(textures.map(({ found }) => found), [true]);
 });
 
 test("a bundle can be JSON, and any command can run", async () => {

@@ -50,7 +50,7 @@ export class Stage {
     this.#renderer.toneMapping = NeutralToneMapping;
     const surroundings = new PMREMGenerator(this.#renderer).fromScene(new RoomEnvironment(), 0.04, 0.1, 100, { size: 64 });
     this.#scene.environment = surroundings.texture;
-    this.#scene.environmentIntensity = 0.35;
+    this.#scene.environmentIntensity = 0.45;
     this.#controls = new OrbitControls(this.#camera, canvas);
     this.#controls.addEventListener("change", () => (this.#needsDrawing = true));
     new ResizeObserver(() => this.#resize()).observe(canvas);

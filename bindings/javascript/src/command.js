@@ -6,11 +6,9 @@ import start from "./module.js";
  * Descriptors 0, 1 and 2 are the standard streams.
  * @typedef {object} Host
  * @property {(file: string | number) => Status} stat
- * @property {(path: string) => void} checkReadable
  * @property {(descriptor: number) => boolean} isTerminal
  * @property {(path: string) => string} realPath
  * @property {(folder: string) => string[]} list
- * @property {(folder: string) => void} makeFolders
  * @property {(path: string) => number} open For reading.
  * @property {(path: string) => number} create What is written replaces the file at `commit`.
  * @property {(path: string) => void} commit

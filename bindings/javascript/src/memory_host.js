@@ -70,7 +70,10 @@ export class MemoryHost {
   #enter(path) {
     const slash = path.lastIndexOf("/");
     const folder = path.slice(0, Math.max(slash, 0));
-    this.makeFolders(folder);
+    if (!this.#folders.has(folder)) {
+      this.#folders.set(folder, new Set());
+      this.#enter(folder);
+    }
     this.#folders.get(folder)?.add(path.slice(slash + 1));
   }
 
@@ -88,11 +91,6 @@ export class MemoryHost {
     return this.#folders.has(normalize(String(file))) ? { kind: "folder", size: 0, modified: 0 } : fail("ENOENT");
   }
 
-  /** @type {Host["checkReadable"]} */
-  checkReadable(path) {
-    this.stat(path);
-  }
-
   /** @type {Host["isTerminal"]} The command reports its progress only to a terminal. */
   isTerminal(descriptor) {
     return descriptor === 2;
@@ -107,13 +105,6 @@ export class MemoryHost {
   /** @type {Host["list"]} */
   list(folder) {
     return [...(this.#folders.get(normalize(folder)) ?? fail("ENOENT"))];
-  }
-
-  /** @type {Host["makeFolders"]} */
-  makeFolders(folder) {
-    if (this.#folders.has(normalize(folder))) return;
-    this.#folders.set(normalize(folder), new Set());
-    this.#enter(normalize(folder));
   }
 
   /** @type {Host["open"]} */

@@ -81,12 +81,10 @@ export function nodeHost() {
       const kind = isFile ? "file" : status.isDirectory() ? "folder" : "stream";
       return { kind, size: status.size, modified: status.mtimeMs };
     },
-    checkReadable: (path) => fs.accessSync(path, fs.constants.R_OK),
     isTerminal: (descriptor) => // the first test spares the loading of Node's streams
       fs.fstatSync(descriptor).isCharacterDevice() && Boolean((descriptor === 1 ? process.stdout : process.stderr).isTTY),
     realPath: (path) => fs.realpathSync.native(path).replaceAll(paths.sep, "/"),
     list: (folder) => fs.readdirSync(folder),
-    makeFolders: (folder) => void fs.mkdirSync(folder, { recursive: true }),
     open: (path) => descriptorNamedBy(path) ?? open(path, "r"),
     create(path) {
       const named = descriptorNamedBy(path);

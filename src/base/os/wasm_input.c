@@ -84,11 +84,6 @@ bool kiln_os_is_inside(const char *path, const char *folder)
     return inside;
 }
 
-int kiln_os_check_readable(const char *path)
-{
-    return kiln_host_check_readable(path);
-}
-
 static kiln_os_state state_from(const kiln_host_status *status)
 {
     /* Unsigned, since a file may have any date. */
@@ -116,7 +111,7 @@ bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char 
     if (failure) {
         return failure != ENOMEM;
     }
-    bool ok = true;
+    bool ok = visit(user, ".") && visit(user, ".."); /* the search for textures expects them */
     for (char *name = names; ok && *name; name += strlen(name) + 1) {
         *strchr(name, '/') = '\0';
         ok = visit(user, name);

@@ -26,13 +26,6 @@ bool kiln_os_same_target(const char *a, const char *b)
             kiln_os_same_file(folder_of(a, folders[0]), folder_of(b, folders[1])));
 }
 
-int kiln_os_make_folders_for(const char *path)
-{
-    char folder[FILENAME_MAX];
-    return strlen(path) + 1 < sizeof folder ? kiln_host_make_folders(folder_of(path, folder))
-                                            : ENAMETOOLONG;
-}
-
 bool kiln_os_is_stream_target(const char *path)
 {
     return kiln_os_is_special(path);
