@@ -29,7 +29,8 @@ function(add_meshkiln_library name file_name)
         VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
     if(NOT WIN32 AND NOT APPLE)
         target_link_options(${name}_shared PRIVATE
-            LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL)
+            LINKER:-Bsymbolic-functions LINKER:--exclude-libs,ALL
+            LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/exports.map)
     endif()
 endfunction()
 
