@@ -33,8 +33,9 @@ elseif(MESHKILN_DRACO AND MESHKILN_DRACO_INCLUDE AND MESHKILN_DRACO_LIBRARY)
     target_link_options(meshkiln_draco PRIVATE -static-libstdc++ LINKER:--gc-sections
         LINKER:--version-script=${draco_folder}/exports.map)
     # Programs in the build folder's subfolders find it as installed ones do; the link is for the rest.
+    set(draco_file $<TARGET_FILE_NAME:meshkiln_draco>)
     add_custom_command(TARGET meshkiln_draco POST_BUILD COMMAND ${CMAKE_COMMAND} -E create_symlink
-        ${CMAKE_INSTALL_LIBDIR}/libmeshkiln-draco.so ${PROJECT_BINARY_DIR}/libmeshkiln-draco.so)
+        ${CMAKE_INSTALL_LIBDIR}/${draco_file} ${PROJECT_BINARY_DIR}/${draco_file})
     add_dependencies(meshkiln_static meshkiln_draco)
     add_dependencies(meshkiln_shared meshkiln_draco)
     if(is_top_level)

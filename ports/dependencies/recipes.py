@@ -139,19 +139,20 @@ RECIPES = [
            headers={".": "src/meshoptimizer.h"},
            sources=files("src", "indexcodec simplifier vcacheoptimizer vertexcodec vertexfilter",
                          ".cpp")),
-    Recipe("tiff", "tiff", "libtiff-4", targets="wasm", needs="z",
+    Recipe("tiff", "tiff", "libtiff-4", targets="wasm windows", needs="z",
            commands=(TIFF_CONFIGURATION,),
            headers={".": files("libtiff", "tiff tiffconf tiffio tiffvers", ".h")},
            sources=files("libtiff", "tif_aux tif_c* tif_d* tif_e* tif_f* tif_getimage tif_hash_set"
                          " tif_lzw tif_open tif_p* tif_read tif_s* tif_tile tif_unix tif_warning"
                          " tif_write tif_zip"),
            flags="-Os"),
-    Recipe("draco", "draco", targets="wasm",
+    Recipe("draco", "draco", targets="wasm windows",
            commands=(f"printf '#define DRACO_%s_SUPPORTED\\n' {DRACO_FEATURES}"
                      " >src/draco/draco_features.h",
                      f"cd src; ls {DRACO_SOURCES} | grep -vE '_test|encoder'"
                      " | sed 's/.*/#include \"&\"/' >decoder.cpp"),
-           headers={".": "src/draco"}, sources="src/decoder.cpp", flags="-Os -Isrc"),
+           headers={".": "src/draco"}, sources="src/decoder.cpp", flags="-Os -Isrc",
+           extra_flags={"windows": "-fexceptions"}),
 
     # The renderer and the viewer.
     Recipe("gif", "giflib", "libgif", targets="windows",

@@ -22,6 +22,10 @@ add_custom_command(TARGET meshkiln_shared POST_BUILD
     COMMAND ${MESHKILN_DLLTOOL} -m i386:x86-64 -D meshkiln.dll -d meshkiln.def -l meshkiln.lib)
 
 install(TARGETS ${programs} meshkiln_shared RUNTIME DESTINATION . COMPONENT zip)
+if(TARGET meshkiln_draco)
+    target_link_options(meshkiln_draco PRIVATE -static -s)
+    install(TARGETS meshkiln_draco LIBRARY DESTINATION . COMPONENT zip)
+endif()
 install(FILES ${PROJECT_BINARY_DIR}/meshkiln.lib DESTINATION lib COMPONENT zip)
 install(DIRECTORY include docs examples addons DESTINATION . COMPONENT zip
     PATTERN __pycache__ EXCLUDE)

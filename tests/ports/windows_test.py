@@ -52,6 +52,21 @@ class Conversion(WindowsCase):
         self.assertLessEqual({"EXT_texture_webp", "EXT_meshopt_compression"},
                              set(document_of(glb.stdout)["extensionsUsed"]))
 
+    def test_a_tiff_texture_is_decoded(self):
+        Image.open(EMBER / "ember.png").save(self.folder / "a.tif", compression="tiff_lzw")
+        self.write("a.obj", SQUARE)
+        self.write("a.mtl", "newmtl paint\nmap_Kd a.tif\n")
+        ours, native = (run("convert", "a.obj", "--to=glb", "-o-").stdout
+                        for run in (self.meshkiln, self.native))
+        self.assertEqual(document_of(ours)["images"][0]["mimeType"], "image/png")
+        self.assertTrue(ours == native)
+
+    def test_draco_is_decoded(self):
+        self.write("a.glb", (PROJECT / "fuzz/seeds/gltf/draco.glb").read_bytes())
+        words = ("convert", "a.glb", "--to=obj", "-o-")
+        self.assertRegex(self.native(*words).stdout, b"\nf ")
+        self.assertEqual(self.meshkiln(*words).stdout, self.native(*words).stdout)
+
     def test_the_standard_streams_are_binary(self):
         glb = self.native("convert", self.copy_ember("a.dae"), "--to=glb", "-o-").stdout
         self.assertTrue(b"\r\n" in glb and b"\x1a" in glb)
@@ -321,7 +336,7 @@ class Library(WindowsCase):
         exported = re.findall(rb"^\t\[ *\d+\] (\w+)$", describe("meshkiln.dll"), re.M)
         self.assertIn(b"kiln_load_file", exported)
         self.assertEqual(set(exported), set(declared))
-        for name in ("meshkiln.dll", "meshkiln.exe", "obj2jgr.exe"):
+        for name in ("meshkiln.dll", "libmeshkiln-draco.dll", "meshkiln.exe", "obj2jgr.exe"):
             self.assertLessEqual(set(re.findall(rb"DLL Name: (.*)", describe(name))),
                                  {b"KERNEL32.dll", b"msvcrt.dll", b"USER32.dll"})
 
