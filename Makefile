@@ -88,7 +88,7 @@ addon-test: all
 	MESHKILN=$(BUILD)/meshkiln /usr/bin/python3 -B tests/blender/test_imports.py
 
 usd-test: all
-	@test -x $(USD_PREFIX)/bin/usdchecker || micromamba create -y -p $(USD_PREFIX) -c conda-forge openusd numpy
+	@test -x $(USD_PREFIX)/bin/usdchecker || micromamba create -y -p $(USD_PREFIX) -c conda-forge openusd=25.05 numpy
 	$(USD_PREFIX)/bin/python -B tests/openusd/check.py $(BUILD)/meshkiln ../shared
 
 python-modules:

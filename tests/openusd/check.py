@@ -3,11 +3,15 @@
 It needs a Python that has OpenUSD, with usdchecker beside it.
 """
 
+import contextlib
 import json
+import multiprocessing
+import os
 import shutil
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 from pxr import Sdf, Tf, Usd
@@ -17,6 +21,8 @@ from random_stages import write_stage
 MESHKILN, SHARED = (Path(argument).resolve() for argument in sys.argv[1:3])
 USDCHECKER = Path(sys.executable).with_name("usdchecker")
 STAGE_COUNT = 500
+MOST_WARNED = 0.08
+PATIENCE = 10  # seconds
 MODEL_SUFFIXES = (".fbx", ".dae", ".obj", ".gltf", ".glb", ".md5mesh")
 
 
@@ -61,27 +67,55 @@ def cube_sizes(glb):
     return sizes
 
 
-def composition_matches(work):
-    """Random stages must compose to the same prims, with the same opinions winning."""
-    results = []
-    for seed in range(STAGE_COUNT):
-        folder = work / str(seed)
-        folder.mkdir()
-        root = write_stage(folder, seed)
-        try:
-            stage = Usd.Stage.Open(str(root))
-        except Tf.ErrorException:
-            continue  # OpenUSD fails one of its own assertions on a few of them.
-        if any("cycle" in str(error).lower() for error in stage.GetCompositionErrors()):
+def composed_sizes(root):
+    """OpenUSD's cubes by their paths; or None for a stage with a cycle."""
+    try:
+        stage = Usd.Stage.Open(str(root))
+    except Tf.ErrorException:
+        return None  # OpenUSD fails one of its own assertions on a few of them.
+    if any("cycle" in str(error).lower() for error in stage.GetCompositionErrors()):
+        return None
+    return {str(prim.GetPath()): prim.GetAttribute("size").Get()
+            for prim in stage.Traverse(Usd.TraverseInstanceProxies())}
+
+
+def silence():
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stderr.fileno())
+
+
+def expected_sizes(roots):
+    """OpenUSD never finishes a few stages, so it runs in a process that can be ended."""
+    pending = list(reversed(roots))
+    while pending:
+        with multiprocessing.Pool(1, silence) as pool:
+            with contextlib.suppress(multiprocessing.TimeoutError):
+                while pending:
+                    root = pending.pop()
+                    yield root, pool.apply_async(composed_sizes, [root]).get(PATIENCE)
+
+
+def composition_matches(work, specializes):
+    """Random stages must compose to the same prims, with the same opinions winning.
+
+    A few with specializes arcs may differ, but only with the warning that says so.
+    """
+    roots = [write_stage(work / str(seed), seed, specializes) for seed in range(STAGE_COUNT)]
+    same = warned = silent = 0
+    for root, expected in expected_sizes(roots):
+        if expected is None:
             continue
-        expected = {str(prim.GetPath()): prim.GetAttribute("size").Get()
-                    for prim in stage.Traverse(Usd.TraverseInstanceProxies())}
-        actual = cube_sizes(convert(root, work / "out.glb"))
-        results.append(actual == expected)
-        if actual != expected:
-            print(f"stage {seed}:", sorted(set(actual.items()) ^ set(expected.items()))[:4])
-    print(f"Composition: {sum(results)} passed, {results.count(False)} failed")
-    return all(results)
+        result = run(MESHKILN, "convert", root, "-o", work / "out.glb")
+        actual = {"error": result.stderr} if result.returncode else cube_sizes(work / "out.glb")
+        if actual == expected:
+            same += 1
+        elif specializes and "OpenUSD may compose differently" in result.stderr:
+            warned += 1
+        else:
+            silent += 1
+            print(f"stage {root.parent.name}:", sorted(actual.items() ^ expected.items())[:4])
+    print(f"Composition with{'out' * (not specializes)} specializes: {same} are the same, "
+          f"{warned} differ with a warning, {silent} failed")
+    return not silent and same > STAGE_COUNT / 2 and warned <= MOST_WARNED * (same + warned)
 
 
 def crates_equal_text(work):
@@ -129,7 +163,9 @@ def outputs_equal_glb(work):
 
 def main():
     results = []
-    for check in (composition_matches, crates_equal_text, outputs_equal_glb):
+    for check in (partial(composition_matches, specializes=False),
+                  partial(composition_matches, specializes=True),
+                  crates_equal_text, outputs_equal_glb):
         with tempfile.TemporaryDirectory() as folder:
             results.append(check(Path(folder)))
     sys.exit(not all(results))

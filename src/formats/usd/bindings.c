@@ -24,7 +24,7 @@ static int64_t nearest_rule(usd_stage *stage, const usd_prim *owner, const char 
 
 static bool is_in_collection(usd_stage *stage, const usd_path *collection, const usd_path *path)
 {
-    const usd_prim *owner = kiln_usd_prim_at(stage, stage->root_stack, collection->parent);
+    const usd_prim *owner = kiln_usd_prim_at(stage, collection->parent);
     return owner && nearest_rule(stage, owner, collection->name, "includes", path) >
                         nearest_rule(stage, owner, collection->name, "excludes", path);
 }

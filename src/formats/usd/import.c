@@ -32,7 +32,7 @@ usd_prim *kiln_usd_inherited_target(usd_importer *importer, const usd_prim *prim
     for (; exists && prim && kiln_usd_charge(stage, 1); prim = prim->parent) {
         usd_path_list targets = kiln_usd_targets(stage, prim, name, USD_TARGETS);
         if (targets.count) {
-            return kiln_usd_prim_at(stage, stage->root_stack, targets.items[0]);
+            return kiln_usd_prim_at(stage, targets.items[0]);
         }
     }
     return NULL;

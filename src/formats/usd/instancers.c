@@ -22,7 +22,7 @@ static bool find_prototypes(usd_instancer *instancer)
     instancer->prototype_count = paths.count;
     instancer->prototypes = kiln_alloc(&stage->ctx->scratch, paths.count, sizeof(usd_prim *));
     for (size_t i = 0; instancer->prototypes && i < paths.count; i++) {
-        instancer->prototypes[i] = kiln_usd_prim_at(stage, stage->root_stack, paths.items[i]);
+        instancer->prototypes[i] = kiln_usd_prim_at(stage, paths.items[i]);
     }
     return instancer->prototypes != NULL;
 }

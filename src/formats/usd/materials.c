@@ -56,7 +56,7 @@ static input_source resolve(usd_importer *importer, const usd_prim *prim, const 
         if (!target || target->kind != USD_PROPERTY) {
             break;
         }
-        prim = kiln_usd_prim_at(stage, stage->root_stack, target->parent);
+        prim = kiln_usd_prim_at(stage, target->parent);
         name = target->name;
         if (prim && kiln_usd_is(prim, "Shader") &&
             kiln_span_starts(kiln_span_of(name), "outputs:")) {
@@ -321,7 +321,7 @@ bool kiln_usd_bound_material(usd_importer *importer, const usd_prim *prim, const
 {
     usd_stage *stage = &importer->stage;
     const usd_path *path = kiln_usd_find_binding(&importer->stage, prim);
-    usd_prim *material = kiln_usd_prim_at(stage, stage->root_stack, path);
+    usd_prim *material = kiln_usd_prim_at(stage, path);
     *out = NULL;
     if (!material || !kiln_usd_is(material, "Material")) {
         kiln_warn_about(importer->ctx, KILN_WARNING_BROKEN_REFERENCE, kiln_usd_prim_place(prim),

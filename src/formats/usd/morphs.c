@@ -128,7 +128,7 @@ static bool find_blend_shapes(usd_importer *importer, const usd_prim *prim, usd_
         animation ? kiln_usd_static(importer, animation, "blendShapes") : NULL;
     size_t channel_count = channels && channels->kind == USD_TOKENS ? channels->count : 0;
     for (size_t i = 0; i < names->count && i < targets.count; i++) {
-        const usd_prim *shape = kiln_usd_prim_at(stage, stage->root_stack, targets.items[i]);
+        const usd_prim *shape = kiln_usd_prim_at(stage, targets.items[i]);
         usd_morph base = {.name = names->tokens[i], .channel = names->tokens[i]};
         while (base.channel_index < channel_count &&
                channels->tokens[base.channel_index] != base.name) {

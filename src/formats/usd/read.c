@@ -185,7 +185,7 @@ static bool walk(usd_importer *importer)
 {
     usd_stage *stage = &importer->stage;
     step_stack steps = {0};
-    const step root = {.prim = kiln_usd_prim_at(stage, stage->root_stack, &stage->pool.root)};
+    const step root = {.prim = kiln_usd_prim_at(stage, &stage->pool.root)};
     bool ok = root.prim && KILN_APPEND(&importer->ctx->scratch, &steps, root);
     for (size_t count = 1; ok && steps.count; count++) {
         step at = steps.items[--steps.count];

@@ -2,7 +2,7 @@
 #include "formats/usd/crate.h"
 #include "formats/usd/stage.h"
 
-enum { MAX_SUBLAYER_DEPTH = 64, STEPS_PER_NODE = 16 };
+enum { MAX_SUBLAYER_DEPTH = 64, STEPS_PER_NODE = 32 };
 
 bool kiln_usd_charge(usd_stage *stage, uint64_t steps)
 {

@@ -19,7 +19,6 @@ typedef struct usd_layer_use {
 /* A layer and its sublayers, strongest first. */
 typedef struct usd_stack {
     KILN_LIST(usd_layer_use) layers;
-    kiln_table prim_table; /* by path */
 } usd_stack;
 
 /* From the strongest to the weakest. */
@@ -37,12 +36,28 @@ typedef struct usd_arc {
     struct usd_arc *parent, *first_child, *next_sibling; /* siblings go from strong to weak */
     usd_stack *stack;
     const usd_path *site;
-    const usd_path *expanded_site;   /* equals `site` once the arcs authored there are added */
+    const usd_path *expanded_site;   /* equals `site` if an inner index has added its arcs */
     const usd_path *source, *target; /* paths below `source` are below `target` in the parent */
-    usd_time_map time;               /* to the parent's time */
+    const usd_path *outer_source, *outer_target; /* likewise for other paths; or NULL */
+    const usd_path *variant; /* the selection of a variant arc; otherwise NULL */
+    usd_time_map time;       /* to the parent's time */
+
+    struct usd_arc *origin;      /* the class that implies a new arc; otherwise NULL */
+    struct usd_arc *authored;    /* the first of the chain of origins, or the arc itself */
+    struct usd_arc *next_ranked; /* from the root, the specializes arcs from strong to weak */
+    struct usd_arc *copy;        /* in the index of the latest child */
+
     usd_arc_kind kind;
-    uint32_t class_id; /* shared by a class arc and its copies in referencing layer stacks */
-    bool is_inert;     /* its opinions are ignored, because they lie inside an instance */
+    uint32_t depth;       /* of the parent's site when the arc was added */
+    uint32_t rank_depth;  /* of the prim for which a specializes arc was ranked; or 0 */
+    uint32_t inert_depth; /* its sites have no say from this depth down; 0: they all have */
+    uint32_t distance;    /* the length of the chain of origins */
+    uint32_t set_number;  /* of a variant's set among those of the parent */
+    bool has_spec;
+    bool is_new; /* it was added for this prim, not for an ancestor */
+    bool is_kept;
+    bool has_new_classes;
+    bool lacks_outer_variants; /* those of its site's ancestors are yet to be added */
 } usd_arc;
 
 typedef struct usd_opinion {
@@ -58,7 +73,7 @@ typedef struct usd_prim {
     struct usd_prim *parent;
     const usd_path *path;
     const char *type;
-    usd_arc *index;              /* NULL while it is being composed */
+    usd_arc *index;
     const usd_opinion *opinions; /* strongest first */
     size_t opinion_count;
     bool is_instance;
@@ -93,10 +108,9 @@ typedef struct usd_stage {
     kiln_table asset_table; /* by layer and asset path */
     KILN_LIST(usd_stack *) assets;
     usd_stack *root_stack;
-    usd_prims prims; /* of all stacks */
+    kiln_table prim_table; /* by path */
+    usd_prims prims;
     uint32_t listing;
-    uint32_t class_count;
-    uint32_t arc_depth;
     uint64_t work;
     bool *used_selections; /* by the variant that the caller chose */
 
@@ -157,12 +171,12 @@ bool kiln_usd_charge(usd_stage *stage, uint64_t steps);
 /* compose.c */
 
 /* Returns NULL if no layer has the prim. */
-usd_prim *kiln_usd_prim_at(usd_stage *stage, usd_stack *stack, const usd_path *path);
+usd_prim *kiln_usd_prim_at(usd_stage *stage, const usd_path *path);
 
-/* Appends the active, defined children of a prim of the root stack. */
+/* Appends the active, defined children of a prim. */
 bool kiln_usd_children(usd_stage *stage, usd_prim *prim, usd_prims *out);
 
-/* Takes a path from an arc's namespace to the stage's. Returns NULL if it has no place there. */
+/* arc_paths.c: takes a path from an arc's namespace to the stage's, or gives NULL. */
 const usd_path *kiln_usd_map_path(usd_stage *stage, const usd_arc *arc, const usd_path *path);
 
 /* lists.c */

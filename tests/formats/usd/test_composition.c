@@ -62,6 +62,85 @@ TEST(opinions_below_a_usd_instance_are_ignored_and_its_mesh_is_shared)
     assert_int_equal(shape_at_rest(scene).count, 24);
 }
 
+/* The sizes that these tests expect are OpenUSD's. */
+TEST(a_usd_reference_into_an_instance_ignores_the_opinions_below_it)
+{
+    const char *stage = "class \"P\" {def Cube \"x\" {double size = 3}}\n"
+                        "class \"I\" (references = </P>\ninstanceable = true) {\n"
+                        "over \"x\" {double size = 4}}\ndef \"c\" (references = </I/x>) {}";
+    expect_near(size_of(stage), 3);
+    expect_near(size_of(replaced(stage, "true", "false")), 4);
+}
+
+TEST(the_usd_class_of_a_referenced_prims_parent_can_be_overridden_and_select_variants)
+{
+    write_text("a.usda", USDA "def \"A\" (inherits = </K>) {def Cube \"x\" {double size = 3}}");
+    expect_near(size_of("class \"K\" {over \"x\" {double size = 4}}\n"
+                        "def \"c\" (references = @a.usda@</A/x>) {}"),
+                4);
+    expect_near(size_of("class \"K\" (variantSets = \"v\") {\n"
+                        "variantSet \"v\" = {\"a\" {over \"x\" {double size = 5}}}}\n"
+                        "over \"A\" (variants = {string v = \"a\"}) {}\n"
+                        "def \"c\" (references = @a.usda@</A/x>) {}"),
+                5);
+}
+
+TEST(a_usd_class_that_is_already_referenced_is_not_inherited_again)
+{
+    expect_near(size_of("class \"K\" {double size = 3}\n"
+                        "def Cube \"c\" (inherits = </K>\nreferences = </K>\nvariantSets = \"v\"\n"
+                        "variants = {string v = \"a\"}) {\n"
+                        "variantSet \"v\" = {\"a\" {double size = 4}}}"),
+                4);
+}
+
+TEST(a_usd_class_in_a_variant_is_implied_outside_it)
+{
+    expect_near(size_of("def \"A\" (variantSets = \"v\"\nvariants = {string v = \"a\"}) {\n"
+                        "class \"K\" {double size = 3}\nvariantSet \"v\" = {\"a\" {\n"
+                        "def Cube \"c\" (inherits = </A/K>) {double size = 4}}}}"),
+                3);
+}
+
+TEST(what_an_inherited_usd_class_references_does_not_make_a_prim_a_class)
+{
+    expect_near(size_of("class \"R\" {double size = 3}\nover \"K\" (references = </R>) {}\n"
+                        "class \"P\" {def Cube \"c\" {}}\n"
+                        "def \"A\" (references = </P>) {over \"c\" (inherits = </K>) {}}"),
+                3);
+}
+
+TEST(a_usd_prim_specializes_more_strongly_than_its_ancestors)
+{
+    expect_near(size_of("class \"S\" {double size = 3\ndef \"c\" {double size = 4}}\n"
+                        "class \"R\" (specializes = </S>) {}\n"
+                        "def \"A\" (references = </R>) {def Cube \"c\" (specializes = </T>) {}}\n"
+                        "class \"T\" {double size = 5}"),
+                5);
+}
+
+TEST(usd_specializes_arcs_that_openusd_is_unsure_of_get_a_warning)
+{
+    const char *stage = USDA "class \"K\" {over \"x\" {double size = 3}}\n"
+                             "class \"A\" (specializes = </K>) {def Cube \"x\" {}}\n"
+                             "def \"c\" (references = </A/x>) {}";
+    const kiln_scene *scene = load_text(stage);
+    expect_near(size_in(scene), 3);
+    expect_warning(scene, KILN_WARNING_APPROXIMATED, "</c> has a specializes arc");
+    assert_int_equal(load_text(replaced(stage, "</A/x>", "</A>"))->warning_count, 0);
+}
+
+TEST(usd_classes_that_have_no_one_place_get_a_warning)
+{
+    write_text("a.usda", USDA "class \"K\" {}\ndef \"A\" (inherits = </K>) {\n"
+                              "class \"L\" {}\ndef Cube \"c\" (inherits = </A/L>) {}}");
+    expect_warning(load_text(USDA "def \"K\" (references = @a.usda@</A>) {}"),
+                   KILN_WARNING_APPROXIMATED, "a class whose path");
+    expect_warning(load_text(USDA "def \"i\" (references = @a.usda@</A>\ninstanceable = true) {\n"
+                                  "over \"L\" {double size = 3}}"),
+                   KILN_WARNING_APPROXIMATED, "overridden inside an instance");
+}
+
 TEST(the_caller_chooses_a_usd_variant)
 {
     const char *stage =
