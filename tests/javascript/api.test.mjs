@@ -138,6 +138,22 @@ test("sizes that pass 32 bits are refused, not wrapped", async () => {
   }
 });
 
+test("Draco data that claims too many points is refused", async () => {
+  for (const count of [2 ** 28, 2 ** 31 - 1]) {
+    const data = Buffer.from([...Buffer.from("DRACO"), 2, 3, 0, 0, 0, 0, 0, 0, 0, 0, 1, 1, 0, 9, 3, 0, 0, 0]);
+    data.writeInt32LE(count, 11);
+    const extensions = { KHR_draco_mesh_compression: { bufferView: 0, attributes: { POSITION: 0 } } };
+    const text = JSON.stringify({
+      asset: { version: "2.0" }, scenes: [{ nodes: [0] }], nodes: [{ mesh: 0 }],
+      meshes: [{ primitives: [{ mode: 0, attributes: { POSITION: 0 }, extensions }] }],
+      buffers: [{ byteLength: data.length, uri: "a.bin" }], bufferViews: [{ buffer: 0, byteLength: data.length }],
+      accessors: [{ componentType: 5126, type: "VEC3", count: 3 }],
+    });
+    const message = count === 2 ** 28 ? /need more than the limit of 256 MiB/ : /Draco data that is damaged/;
+    await assert.rejects(info({ "a.gltf": text }, { files: { "a.bin": data } }), { status: 1, message });
+  }
+});
+
 test("the types accept right calls and refuse wrong ones", () => {
   const folder = exampleFolder();
   writeFileSync(join(folder, "typed.ts"), `

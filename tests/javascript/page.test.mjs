@@ -81,8 +81,6 @@ test("a character and two clips play, and download as the native GLB", NEEDS_COR
   assert.deepEqual((await validated(bytes)).animations.slice(-2).map((clip) => clip.name), ["running", "walking"]);
   assert.ok(native(".", ["convert", model, "--clips-from", running, "--clips-from", walking, "-o", "-", "--to", "glb"]).stdout.equals(bytes));
 
-  await page.check("#in-place");
-  await settled(page);
   await assertPlays(page, "walking");
   await assertPlays(page, "running");
   await shoot(page, "character");
@@ -113,7 +111,7 @@ test("on a phone, a folder is dropped, a clip is left out, and the file is made 
   await shoot(page, "phone");
 });
 
-test("a broken file shows its error, a missing texture its warning, and the page recovers", async (t) => {
+test("a broken file shows its error, and neither it nor a foreign clip stops a good model", async (t) => {
   const page = await open(t, DESKTOP);
   const folder = exampleFolder();
   writeFileSync(join(folder, "broken.fbx"), example("fbx").subarray(0, 9000));
@@ -123,15 +121,17 @@ test("a broken file shows its error, a missing texture its warning, and the page
   assert.ok(await page.isDisabled("#download"));
   await shoot(page, "error");
 
-  await drop(page, join(folder, "hero.dae"));
+  await drop(page, join(folder, "hero.dae"), join(PROJECT, "fuzz/seeds/bvh/arm.bvh"));
   await settled(page);
   assert.match(await page.innerText("#warnings-section"), /ember.png.*Drop the missing files/s);
-  assert.match(await page.innerText("#files .failed"), /broken.fbx.*cut short/s);
+  assert.match((await textsOf(page, "#files .failed")).join(), /arm.bvh.*joints.*broken.fbx.*cut short/s);
   await shoot(page, "warning");
 
   await page.click("#clear");
   await page.click("#example");
-  await settled(page);
+  await page.check("#in-place");
+  const inPlace = native(folder, "convert hero.dae -o - --to glb --root-motion in-place".split(" ")).stdout;
+  assert.ok(inPlace.equals((await download(page)).bytes));
   assert.deepEqual([await page.isVisible("#warnings"), await page.isVisible("#error")], [false, false]);
   assert.match(await page.innerText("#counts"), /2,692 triangles/);
 });

@@ -8,7 +8,7 @@ import { parseModel, Stage } from "./stage.js";
 /** @typedef {import("./worker.js").Reply} Reply */
 
 /** @returns {Reply} */
-const emptyReply = () => ({ surveys: new Map(), clipFiles: [], warnings: [] });
+const emptyReply = () => ({ surveys: new Map(), clipFiles: [], misfits: new Map(), warnings: [] });
 
 const emptyState = () => ({
   /** @type {Map<string, File>} */ files: new Map(),

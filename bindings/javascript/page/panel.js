@@ -52,9 +52,10 @@ export function showCounts(description) {
  * @param {Reply} reply
  * @param {{choose: (path: string) => void, remove: (path: string) => void}} actions
  */
-export function showFiles(files, { surveys, model, clipFiles }, { choose, remove }) {
+export function showFiles(files, { surveys, model, clipFiles, misfits }, { choose, remove }) {
   const modelFirst = [...surveys].sort(([a], [b]) => +(b === model) - +(a === model));
-  const rows = modelFirst.map(([path, { error, size, clips }]) => {
+  const rows = modelFirst.map(([path, { size, clips, ...survey }]) => {
+    const error = survey.error ?? misfits.get(path);
     const isUsed = surveys.get(model ?? "")?.uses.includes(path);
     const role = path === model ? "The model" : clipFiles.includes(path) ? counted(clips, "clip") : isUsed ? "Used by the model" : "Not used";
     const detail = !error ? `${role} · ${sizeText(files.get(path)?.size ?? 0)}` : path === model ? "Cannot be read" : error;

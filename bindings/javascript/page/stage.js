@@ -37,6 +37,10 @@ export class Stage {
   #model;
   /** @type {import("three").AnimationAction | undefined} */
   #action;
+  /** @type {import("three").Object3D[]} */
+  #joints = [];
+  /** Where the camera takes the joints to be, and how far they may stray before it moves. */
+  #followed = new Sphere();
   #needsDrawing = true;
   #lastTime = 0;
 
@@ -75,9 +79,23 @@ export class Stage {
     this.#needsDrawing = false;
     if (this.#action) {
       this.#action.getMixer().update(step);
+      this.#follow();
       this.#onTime(this.#action.time, this.#action.getClip().duration);
     }
     this.#renderer.render(this.#scene, this.#camera);
+  }
+
+  #centreOfJoints() {
+    const position = new Vector3();
+    const sum = this.#joints.reduce((total, joint) => total.add(joint.getWorldPosition(position)), new Vector3());
+    return sum.divideScalar(this.#joints.length || 1);
+  }
+
+  /** Keeps a character that travels in view. */
+  #follow() {
+    const centre = this.#centreOfJoints();
+    const shift = centre.clone().sub(this.#followed.clampPoint(centre, new Vector3()));
+    for (const point of [this.#followed.center, this.#camera.position, this.#controls.target]) point.add(shift);
   }
 
   /** @param {Sphere} sphere */
@@ -97,6 +115,7 @@ export class Stage {
     releaseGpuMemory(this.#scene);
     this.#scene.clear();
     this.#model = this.#action = undefined;
+    this.#joints = [];
     this.#needsDrawing = true;
   }
 
@@ -114,6 +133,7 @@ export class Stage {
     model.scene.traverse((object) => {
       if (!hasMeshes) box.expandByPoint(object.getWorldPosition(new Vector3()));
       if (!hasMeshes) Object.assign(object, { isBone: object.parent !== this.#scene && object.parent !== model.scene });
+      if ("isBone" in object && object.isBone) this.#joints.push(object);
       if (object instanceof Mesh) object.frustumCulled = false; // a clip moves it out of its bounds
       if (object instanceof Light) object.intensity = 0; // a file's lights seldom suit this exposure
     });
@@ -121,12 +141,14 @@ export class Stage {
 
     const sphere = box.getBoundingSphere(new Sphere());
     sphere.radius ||= 1;
-    const grid = new GridHelper(sphere.radius * 5, 16, 0x626978, 0x4a505c);
-    grid.position.set(sphere.center.x, box.min.y - sphere.radius / 500, sphere.center.z);
+    const grid = new GridHelper(sphere.radius * 12, 36, 0x626978, 0x4a505c);
+    grid.position.set(sphere.center.x, (hasMeshes ? box.min.y : 0) - sphere.radius / 500, sphere.center.z);
     const keyLight = new DirectionalLight(0xffffff, 1.5);
     keyLight.position.set(-1, 1.4, 1.2);
     this.#scene.add(grid, keyLight);
-    if (!keepsView) this.#frame(sphere);
+    if (keepsView) return this.#follow();
+    this.#followed.set(this.#centreOfJoints(), sphere.radius / 4);
+    this.#frame(sphere);
   }
 
   /** @param {number} index Of a clip of the model. */

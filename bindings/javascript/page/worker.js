@@ -21,6 +21,7 @@ import { convert, info, MeshkilnError, readableExtensions } from "meshkiln";
  * @property {Map<string, Survey>} surveys
  * @property {string} [model]
  * @property {string[]} clipFiles
+ * @property {Map<string, string>} misfits The files whose clips do not fit the model, and why.
  * @property {import("meshkiln").Description} [description] With every clip.
  * @property {Uint8Array<ArrayBuffer>} [glb]
  * @property {import("meshkiln").Warning[]} warnings
@@ -65,6 +66,26 @@ function likeliestModel(surveys) {
 }
 
 /**
+ * A file whose clips do not fit is set aside, since a folder may hold other characters too.
+ * @param {Record<string, Uint8Array>} inputs
+ * @param {Record<string, Uint8Array>} files
+ * @param {Reply} reply
+ */
+async function describeWithClips(inputs, files, reply) {
+  for (;;) {
+    try {
+      return await info(inputs, { files, clipsFrom: reply.clipFiles, texturePath: "." });
+    } catch (error) {
+      const message = error instanceof MeshkilnError ? error.message : "";
+      const misfit = reply.clipFiles.find((path) => message.startsWith(`${path}:`));
+      if (!misfit) throw error;
+      reply.misfits.set(misfit, message);
+      reply.clipFiles = reply.clipFiles.filter((path) => path !== misfit);
+    }
+  }
+}
+
+/**
  * Fills in the reply as it goes, so that a failure still leaves the list of files.
  * @param {Request} request
  * @param {Reply} reply
@@ -85,7 +106,8 @@ async function work(request, reply) {
     reply.surveys.set(path, request.surveys.get(path) ?? (await survey(path, files)));
   }
 
-  const model = (reply.model = request.model && reply.surveys.has(request.model) ? request.model : likeliestModel(reply.surveys));
+  const model = request.model && reply.surveys.has(request.model) ? request.model : likeliestModel(reply.surveys);
+  reply.model = model;
   if (!model) throw new Error(`None of these files is a model. Add one that ends in .${extensions.join(", .")}.`);
   const { error, uses } = /** @type {Survey} */ (reply.surveys.get(model));
   if (error) throw new Error(error);
@@ -93,11 +115,12 @@ async function work(request, reply) {
 
   report({ text: `Converting ${model}` });
   const inputs = { [model]: files[model] };
-  const shared = { files, clipsFrom: reply.clipFiles, texturePath: "." };
-  const { clips } = (reply.description = await info(inputs, shared));
+  const { clips } = (reply.description = await describeWithClips(inputs, files, reply));
   const kept = clips.filter(({ name }) => !request.leftOut.has(name));
   const { bytes, warnings } = await convert(inputs, {
-    ...shared,
+    files,
+    clipsFrom: reply.clipFiles,
+    texturePath: ".",
     output: "converted.glb" in files ? "output/converted.glb" : "converted.glb",
     clip: kept.length < clips.length ? kept.map(({ name }) => asPattern(name)) : [],
     web: request.web,
@@ -109,7 +132,7 @@ async function work(request, reply) {
 
 onmessage = async (/** @type {MessageEvent<Request>} */ { data }) => {
   /** @type {Reply} */
-  const reply = { surveys: new Map(), clipFiles: [], warnings: [] };
+  const reply = { surveys: new Map(), clipFiles: [], misfits: new Map(), warnings: [] };
   await work(data, reply).catch((error) => {
     reply.error = error.message;
     reply.warnings = error.warnings ?? [];
