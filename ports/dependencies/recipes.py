@@ -152,7 +152,9 @@ RECIPES = [
                      f"cd src; ls {DRACO_SOURCES} | grep -vE '_test|encoder'"
                      " | sed 's/.*/#include \"&\"/' >decoder.cpp"),
            headers={".": "src/draco"}, sources="src/decoder.cpp", flags="-Os -Isrc",
-           extra_flags={"windows": "-fexceptions"}),
+           # A vector that is too long must throw. For emcc, this leaves out the code that catches.
+           extra_flags={"windows": "-fexceptions",
+                        "wasm": "-Xclang -fcxx-exceptions -Xclang -fexceptions"}),
 
     # The renderer and the viewer.
     Recipe("gif", "giflib", "libgif", targets="windows",

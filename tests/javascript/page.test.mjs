@@ -124,7 +124,7 @@ test("a broken file shows its error, and neither it nor a foreign clip stops a g
   await drop(page, join(folder, "hero.dae"), join(PROJECT, "fuzz/seeds/bvh/arm.bvh"));
   await settled(page);
   assert.match(await page.innerText("#warnings-section"), /ember.png.*Drop the missing files/s);
-  assert.match((await textsOf(page, "#files .failed")).join(), /arm.bvh.*joints.*broken.fbx.*cut short/s);
+  assert.match((await textsOf(page, "#files .failed")).join(), /arm.bvh.*do not fit.*broken.fbx.*cut short/s);
   await shoot(page, "warning");
 
   await page.click("#clear");

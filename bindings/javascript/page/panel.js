@@ -55,12 +55,12 @@ export function showCounts(description) {
 export function showFiles(files, { surveys, model, clipFiles, misfits }, { choose, remove }) {
   const modelFirst = [...surveys].sort(([a], [b]) => +(b === model) - +(a === model));
   const rows = modelFirst.map(([path, { size, clips, ...survey }]) => {
-    const error = survey.error ?? misfits.get(path);
+    const error = survey.error ?? (misfits.has(path) ? "Its clips do not fit the model" : undefined);
     const isUsed = surveys.get(model ?? "")?.uses.includes(path);
     const role = path === model ? "The model" : clipFiles.includes(path) ? counted(clips, "clip") : isUsed ? "Used by the model" : "Not used";
     const detail = !error ? `${role} · ${sizeText(files.get(path)?.size ?? 0)}` : path === model ? "Cannot be read" : error;
     return element("li", { className: error ? "failed" : "" },
-      element("span", { className: "name", title: path }, path.split("/").at(-1) ?? "", element("small", {}, detail)),
+      element("span", { className: "name", title: misfits.get(path) ?? path }, path.split("/").at(-1) ?? "", element("small", {}, detail)),
       element("button", { className: "action", hidden: path === model || !size, onclick: () => choose(path) }, "Use as model"),
       element("button", { className: "action", ariaLabel: `Remove ${path}`, onclick: () => remove(path) }, "✕"));
   });
