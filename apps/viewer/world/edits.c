@@ -164,6 +164,15 @@ static void own_first_key(world *self, yaml_editor *editor, const yaml_path *key
     }
 }
 
+/* A first material would drop a model's textures, and turn a grey shape white. */
+static bool should_inherit(const world *self, const yaml_path *key)
+{
+    const yaml_path color = PATH_OF("material", "color");
+    const yaml_path texture = PATH_OF("material", "texture");
+    return kiln_tree_get(selected_entity(self)->keys, "model") ||
+           !(path_equals(key, &color) || path_equals(key, &texture));
+}
+
 /* Returns the path from the root at which the selection's `key` can be changed. */
 static yaml_path own_key(world *self, yaml_editor *editor, const yaml_path *key)
 {
@@ -178,10 +187,9 @@ static yaml_path own_key(world *self, yaml_editor *editor, const yaml_path *key)
     const yaml_path material = path_before(key, prefix);
     if (is_in_material && material_name(self, key)) {
         copy_named_material(self, editor, key);
-    } else if (is_in_material && !selected_value(self, &material) &&
-               kiln_tree_get(selected_entity(self)->keys, "model")) {
+    } else if (is_in_material && !selected_value(self, &material) && should_inherit(self, key)) {
         const yaml_path path = path_joined(&self->selection, &material);
-        yaml_set(editor, &path, "{inherit: true}"); /* so that the model keeps its textures */
+        yaml_set(editor, &path, "{inherit: true}");
     }
     return path_joined(&self->selection, key);
 }

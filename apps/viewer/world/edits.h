@@ -68,9 +68,21 @@ euler_transform selected_transform(const world *self);
 bool set_transform(world *self, const euler_transform *wanted, uint32_t group);
 bool change_transform(world *self, const transform_delta *delta, uint32_t group);
 
+/* Removes what rounding errors have added to numbers with three decimals. */
+void round_off_noise(size_t key, double values[3]);
+
 /* Writes one value into the map at `path`, as a part of another edit. */
 void write_transform_key(yaml_editor *editor, const yaml_path *path, size_t key,
                          const double values[3]);
+
+/* Rewrites the selection's velocity and its keys of position and scale for a new parent, as a part
+ * of another edit. `change` leads from the old parent's space to the new one's, and `growth` is
+ * what that does to the selection's scale. */
+void write_motion_in(world *self, yaml_editor *editor, const kiln_matrix *change,
+                     const double growth[3]);
+
+/* Whether the selection's keyframes animate POSITION, ROTATION or SCALE. */
+bool is_keyed(const world *self, size_t key);
 
 /* Gives the selection a keyframe with its transform at the current time. */
 bool add_keyframe(world *self);

@@ -193,19 +193,42 @@ static euler_transform transform_below(const world *self, uint32_t parent_node, 
     return euler_transform_of(&local);
 }
 
-static void write_new_place(world *self, yaml_editor *editor, uint32_t parent, uint32_t joint)
+static kiln_matrix world_of(const world *self, uint32_t node)
+{
+    return node == KILN_NONE ? kiln_matrix_identity() : self->pose->world[node];
+}
+
+static void keep_motion(world *self, yaml_editor *editor, uint32_t parent_node, const double old[3],
+                        const double new[3])
+{
+    const kiln_matrix from = world_of(self, self->scene->nodes[selected_entity(self)->node].parent);
+    const kiln_matrix to = world_of(self, parent_node);
+    const kiln_matrix inverse = kiln_matrix_inverse(&to);
+    const kiln_matrix change = kiln_matrix_multiply(&inverse, &from);
+    double growth[3];
+    for (size_t i = 0; i < 3; i++) {
+        growth[i] = old[i] == 0 ? 1 : new[i] / old[i];
+    }
+    write_motion_in(self, editor, &change, growth);
+}
+
+/* Returns whether keys of rotation now mean something else. They are left as they are, since angles
+ * beyond a revolution cannot be converted. */
+static bool write_new_place(world *self, yaml_editor *editor, uint32_t parent, uint32_t joint)
 {
     const kiln_entity *entity = selected_entity(self);
     const uint32_t parent_node = parent == KILN_NONE ? KILN_NONE : entity_at(self, parent)->node;
     const euler_transform old = euler_transform_of(&self->scene->nodes[entity->node].transform);
-    const euler_transform new =
+    euler_transform new =
         transform_below(self, joint == KILN_NONE ? parent_node : joint, joint != KILN_NONE);
     const tree_node *look_at = kiln_tree_get(entity->keys, "look_at");
     bool differs[TRANSFORM_KEY_COUNT];
     for (size_t key = 0; key < TRANSFORM_KEY_COUNT; key++) {
+        round_off_noise(key, new.values[key]);
         differs[key] = kiln_length(kiln_subtract(kiln_vec3_of(old.values[key]),
                                                  kiln_vec3_of(new.values[key]))) > 1e-6;
     }
+    const bool turns_keys = differs[ROTATION] && is_keyed(self, ROTATION);
     /* A point to look at, and a light's default direction, depend on the parent's space. */
     differs[ROTATION] |= differs[POSITION] && (look_at || kiln_tree_get(entity->keys, "light"));
     differs[ROTATION] &= !look_at || look_at->kind != TREE_TEXT;
@@ -217,9 +240,11 @@ static void write_new_place(world *self, yaml_editor *editor, uint32_t parent, u
     const yaml_path key = path_with_key(&self->selection, "joint");
     if (joint == KILN_NONE) {
         yaml_remove(editor, &key);
+        keep_motion(self, editor, parent_node, old.values[SCALE], new.values[SCALE]);
     } else {
         yaml_set(editor, &key, yaml_string(editor, self->scene->nodes[joint].name));
     }
+    return turns_keys;
 }
 
 static yaml_path move_lines(world *self, yaml_editor *editor, uint32_t parent)
@@ -240,18 +265,23 @@ bool reparent_selection(world *self, uint32_t parent, uint32_t joint)
     yaml_editor editor;
     yaml_path moved = self->selection;
     const uint32_t load_count = self->load_count;
+    bool turns_keys = false;
     if (begin_with_selection(self, &editor) && self->load_count == load_count) {
         const kiln_entity *entity = selected_entity(self);
         if (parent >= self->selected && parent < entity->end) {
             yaml_refuse(&editor, "an entity cannot be its own parent, or a child of its child");
         } else if (parent == entity->parent) {
-            write_new_place(self, &editor, parent, joint);
+            turns_keys = write_new_place(self, &editor, parent, joint);
         } else if (check_own_lines(self, &editor)) {
-            write_new_place(self, &editor, parent, joint);
+            turns_keys = write_new_place(self, &editor, parent, joint);
             moved = move_lines(self, &editor, parent);
         }
     } else if (!editor.failed) {
         yaml_refuse(&editor, "has just been reloaded; choose the parent again");
     }
-    return commit_edit(self, &editor, &moved, 0);
+    const bool ok = commit_edit(self, &editor, &moved, 0);
+    if (ok && turns_keys) {
+        post_notice(self, "Its keyframes of rotation now turn with the new parent.");
+    }
+    return ok;
 }

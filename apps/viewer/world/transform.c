@@ -24,7 +24,7 @@ static const tree_node *find_keyframes(const world *self, yaml_path *path)
     return is_map ? kiln_tree_get(keyframes, "keys") : keyframes;
 }
 
-static bool is_keyed(const world *self, size_t key)
+bool is_keyed(const world *self, size_t key)
 {
     yaml_path path;
     const tree_node *list = find_keyframes(self, &path);
@@ -73,6 +73,18 @@ euler_transform selected_transform(const world *self)
     return out;
 }
 
+void round_off_noise(size_t key, double values[3])
+{
+    /* The scale of a joint comes from floats. */
+    static const double NOISE[] = {[POSITION] = 1e-7, [ROTATION] = 1e-5, [SCALE] = 2e-5};
+    const double size = kiln_length(kiln_vec3_of(values));
+    for (size_t i = 0; i < 3; i++) {
+        const double rounded = nearbyint(1000 * values[i]) / 1000 + 0.0; /* never -0 */
+        const double unit = key == ROTATION ? 1 : key == SCALE ? fabs(values[i]) : fmin(size, 1);
+        values[i] = fabs(rounded - values[i]) <= NOISE[key] * unit ? rounded : values[i];
+    }
+}
+
 void write_transform_key(yaml_editor *editor, const yaml_path *path, size_t key,
                          const double values[3])
 {
@@ -87,19 +99,73 @@ void write_transform_key(yaml_editor *editor, const yaml_path *path, size_t key,
     yaml_set(editor, &target, yaml_numbers(editor, values, is_uniform ? 1 : 3));
 }
 
-/* Returns the path of the selection's keyframe at the current time, which is added if need be. */
-static yaml_path own_keyframe(world *self, yaml_editor *editor)
+/* Returns the path of the selection's list of keyframes, which is copied if it is a prefab's. */
+static yaml_path own_keyframes(world *self, yaml_editor *editor)
 {
     yaml_path relative;
     const kiln_entity *entity = selected_entity(self);
     const tree_node *list = find_keyframes(self, &relative);
-    const yaml_path path = path_joined(&self->selection, &relative);
     const yaml_path whole = path_with_key(&self->selection, "keyframes");
-    const double time = timeline_time(self);
     if (list && !yaml_find(editor->file.root, &whole)) {
         yaml_set(editor, &whole, yaml_flow(editor, kiln_tree_get(entity->keys, "keyframes")));
     }
-    list = yaml_find(editor->file.root, &path);
+    return path_joined(&self->selection, &relative);
+}
+
+/* Fills in a scale that is one number. */
+static bool read_three(const tree_node *map, const char *key, double out[4])
+{
+    const size_t count = kiln_tree_numbers(kiln_tree_get(map, key), out);
+    if (count == 1) {
+        out[1] = out[2] = out[0];
+    }
+    return count > 0;
+}
+
+static bool differs_after_rounding(size_t key, const double old[3], kiln_vec3 new, double out[3])
+{
+    kiln_vec3_store(new, out);
+    round_off_noise(key, out);
+    return kiln_length(kiln_subtract(kiln_vec3_of(old), kiln_vec3_of(out))) > 0;
+}
+
+void write_motion_in(world *self, yaml_editor *editor, const kiln_matrix *change,
+                     const double growth[3])
+{
+    yaml_path relative;
+    const tree_node *list = find_keyframes(self, &relative);
+    double old[4];
+    double new[3];
+    if (read_three(selected_entity(self)->keys, "velocity", old) &&
+        differs_after_rounding(POSITION, old, kiln_transform_vector(change, kiln_vec3_of(old)),
+                               new)) {
+        const yaml_path velocity = path_with_key(&self->selection, "velocity");
+        yaml_set(editor, &velocity, yaml_numbers(editor, new, 3));
+    }
+    for (uint32_t i = 0; list && i < list->items.count; i++) {
+        for (size_t key = 0; key < TRANSFORM_KEY_COUNT; key++) {
+            if (key == ROTATION || !read_three(list->items.items[i], TRANSFORM_KEYS[key], old)) {
+                continue;
+            }
+            const kiln_vec3 moved =
+                key == POSITION
+                    ? kiln_transform_point(change, kiln_vec3_of(old))
+                    : (kiln_vec3){old[0] * growth[0], old[1] * growth[1], old[2] * growth[2]};
+            if (differs_after_rounding(key, old, moved, new)) {
+                const yaml_path keys = own_keyframes(self, editor);
+                const yaml_path path = path_with_index(&keys, i);
+                write_transform_key(editor, &path, key, new);
+            }
+        }
+    }
+}
+
+/* Returns the path of the selection's keyframe at the current time, which is added if need be. */
+static yaml_path own_keyframe(world *self, yaml_editor *editor)
+{
+    const yaml_path path = own_keyframes(self, editor);
+    const double time = timeline_time(self);
+    const tree_node *list = yaml_find(editor->file.root, &path);
     const uint32_t count = list ? (uint32_t)list->items.count : 0;
     uint32_t previous = KILN_NONE;
     for (uint32_t i = 0; i < count; i++) {

@@ -201,6 +201,44 @@ TEST(moving_a_keyframed_entity_sets_a_key_at_the_current_time)
     stop_world(&seen);
 }
 
+TEST(a_new_parent_keeps_the_motion_and_leaves_no_rounding_noise)
+{
+    open_world(write_text(
+        "s.yaml", "meshkiln: 1\nprefabs:\n  hopper: {keyframes: [{time: 0, position: [0, 1, 0], "
+                  "scale: 1}, {time: 2, position: [4, 1, 0], scale: 3}]}\n"
+                  "entities:\n  - {position: [1, 2, 3], rotation: [11, 22, 33], scale: 2}\n"
+                  "  - {prefab: hopper}\n  - {velocity: [0, 0, 5]}\n"));
+    for (uint32_t i = 1; i <= 2; i++) {
+        select_entity(&seen, i, KILN_NONE);
+        assert_true(reparent_selection(&seen, 0, KILN_NONE));
+    }
+    seek_world(&seen, 1);
+    expect_numbers(position_of(1), 2, 1, 0);
+    expect_numbers(position_of(2), 0, 0, 5);
+    expect_within(kiln_length(kiln_column(&seen.pose->world[entity_at(&seen, 1)->node], 0)), 2,
+                  1e-5);
+    select_entity(&seen, 1, KILN_NONE);
+    assert_true(reparent_selection(&seen, KILN_NONE, KILN_NONE));
+    expect_contains(seen.document.text.data, "rotation: [0, 0, 0], scale: 1,");
+    stop_world(&seen);
+}
+
+TEST(a_shape_keeps_its_colour_when_another_factor_is_set)
+{
+    open_world(write_text("s.yaml", "meshkiln: 1\nentities: [{shape: cube}]\n"));
+    select_entity(&seen, 0, KILN_NONE);
+    const float grey = seen.scene->materials->base_color[0];
+    const yaml_path key = PATH_OF("material", "metallic");
+    assert_true(set_value(&seen, &key, "0.5", 0));
+    const kiln_mesh *mesh =
+        &seen.scene->meshes[seen.scene->nodes[selected_entity(&seen)->first_node].mesh];
+    const kiln_material *shown = &seen.scene->materials[mesh->primitives->material];
+    assert_true(grey < 1);
+    expect_within(shown->metallic, 0.5, 0);
+    expect_within(shown->base_color[0], grey, 0);
+    stop_world(&seen);
+}
+
 TEST(a_path_completes_as_far_as_its_files_agree)
 {
     char typed[64] = "Mo";
