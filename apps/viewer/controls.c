@@ -183,6 +183,30 @@ static int key_by_label(int key, int scancode)
     return name && name[0] >= 'a' && name[0] <= 'z' && !name[1] ? GLFW_KEY_A + name[0] - 'a' : key;
 }
 
+/* The field that is being typed in first takes its text. */
+static void run_after_typing(viewer *self, int key, int modifiers)
+{
+    ui_stop_typing();
+    self->waiting_key = key;
+    self->waiting_modifiers = modifiers;
+}
+
+void run_waiting_command(viewer *self)
+{
+    const int key = self->waiting_key;
+    if (key && !ui_is_about_to_stop_typing()) {
+        self->waiting_key = 0;
+        run_key_command(self, key, self->waiting_modifiers);
+    }
+}
+
+/* The keys of the File menu, for which a text box has no use. */
+static bool is_file_key(int key, int modifiers)
+{
+    return (modifiers & ~GLFW_MOD_SHIFT) == GLFW_MOD_CONTROL && key >= GLFW_KEY_A &&
+           key <= GLFW_KEY_Z && strchr("EINOQS", key);
+}
+
 static void on_key(GLFWwindow *window, int key, int scancode, int action, int modifiers)
 {
     viewer *self = wake_viewer(window);
@@ -196,6 +220,8 @@ static void on_key(GLFWwindow *window, int key, int scancode, int action, int mo
         on_escape(self);
     } else if (self->dialog == UNSAVED_DIALOG) {
         self->dialog_key = key;
+    } else if (ui_is_typing() && !self->dialog && is_file_key(key, modifiers)) {
+        run_after_typing(self, key, modifiers);
     } else if (key == GLFW_KEY_F12 || (!is_typing(self) && !self->gizmo.handle.kind)) {
         bool may_repeat = modifiers & GLFW_MOD_CONTROL && (key == GLFW_KEY_Z || key == GLFW_KEY_Y);
         if (!nudge_by_key(self, key) && (action == GLFW_PRESS || may_repeat)) {
@@ -218,7 +244,15 @@ static void on_resize(GLFWwindow *window, int width, int height)
 static void on_close(GLFWwindow *window)
 {
     glfwSetWindowShouldClose(window, GLFW_FALSE);
-    leave_document(wake_viewer(window), QUIT, "");
+    viewer *self = wake_viewer(window);
+    if (ui_is_typing() && !self->dialog) {
+        run_after_typing(self, GLFW_KEY_Q, GLFW_MOD_CONTROL);
+    } else {
+        leave_document(self, QUIT, "");
+    }
+    if (!self->should_quit && glfwGetWindowAttrib(window, GLFW_ICONIFIED)) {
+        glfwRestoreWindow(window); /* to show the question */
+    }
 }
 
 void listen_to_window(viewer *self)

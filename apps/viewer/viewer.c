@@ -90,6 +90,7 @@ static void draw_frame(viewer *self)
     self->drawn_revision = self->world.revision;
     ui_begin_frame();
     draw_panels(self);
+    run_waiting_command(self);
     show_picture(self);
     draw_markers(self);
     draw_gizmo(self);

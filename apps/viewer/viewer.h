@@ -98,6 +98,30 @@ typedef struct outline_state {
     uint64_t revealed;             /* the selection that it last scrolled to */
 } outline_state;
 
+typedef enum field_action {
+    SET_FLOW,
+    SET_TEXT,
+    SET_NUMBERS,
+    REMOVE_KEY,
+    UNSHARE_MATERIAL,
+    SET_NAME,
+    SET_PARENT,
+    SET_TRANSFORM,
+    SET_CLIP,
+    SET_KEYFRAME
+} field_action;
+
+/* A change in the inspector, with the arguments of the function in edits.h that makes it. */
+typedef struct field_edit {
+    field_action action;
+    yaml_path key;
+    char text[FILENAME_MAX];
+    double numbers[4];
+    size_t count;
+    euler_transform transform;
+    uint32_t parent, joint, clip;
+} field_edit;
+
 typedef struct viewer {
     const view_settings *given;
     GLFWwindow *window;
@@ -134,10 +158,13 @@ typedef struct viewer {
     char import_path[FILENAME_MAX];
     folder_listing completions;
     outline_state outline;
+    field_edit edits[2]; /* one click may end the typing in a field and change another */
+    size_t edit_count;
     file_browser browser;
     recent_files recent;
     dialog_kind dialog;
-    int dialog_key; /* pressed since the last frame, or 0 */
+    int dialog_key;                     /* pressed since the last frame, or 0 */
+    int waiting_key, waiting_modifiers; /* a command that waits for a field to take its text */
     leave_action leaving;
     char next_path[FILENAME_MAX]; /* for OPEN_FILE */
     screenshot screenshot;
@@ -168,6 +195,7 @@ static inline kiln_vec3 unit_axis(size_t axis)
 /* controls.c */
 void listen_to_window(viewer *self);
 void capture_pointer(viewer *self);
+void run_waiting_command(viewer *self);
 
 /* Returns whether any key that moves something is held. */
 bool apply_held_keys(viewer *self, double seconds);
@@ -192,6 +220,9 @@ void save_or_ask(viewer *self);
 /* viewpoint.c */
 kiln_render_view view_of(viewer *self, const uint32_t size[2]);
 void frame_selection(viewer *self);
+
+/* Widens the view to take in the selection, if its gizmo would be out of sight. */
+void reveal_selection(viewer *self);
 void frame_arrivals(viewer *self);
 void next_camera(viewer *self);
 void leave_scene_camera(viewer *self);

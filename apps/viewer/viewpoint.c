@@ -5,6 +5,9 @@
 /* Keeps feet clear of the timeline. */
 static const double MARGIN = 1.15;
 
+/* Of the picture's width and height: the part in which a gizmo has room. */
+static const float CLEAR_SHARE = 0.85F;
+
 static uint32_t camera_node_in_use(const viewer *self)
 {
     return self->scene_camera ? kiln_camera_node(self->world.scene, self->scene_camera - 1)
@@ -118,6 +121,27 @@ void frame_selection(viewer *self)
         self->camera.target = kiln_column(&all->pose->world[node], 3);
         self->camera.distance /= 2;
     }
+}
+
+void reveal_selection(viewer *self)
+{
+    const world *all = &self->world;
+    const window_layout *layout = &self->layout;
+    const kiln_vec3 origin = kiln_column(&all->pose->world[selected_transform_node(all)], 3);
+    ui_point at;
+    if (project(self, origin, &at) &&
+        fabsf(at.x - layout->left - layout->width / 2) < CLEAR_SHARE * layout->width / 2 &&
+        fabsf(at.y - layout->top - layout->height / 2) < CLEAR_SHARE * layout->height / 2) {
+        return;
+    }
+    leave_scene_camera(self);
+    const double distance = self->camera.distance;
+    const kiln_aabb bounds = entity_bounds(all, all->selected);
+    const double radius = kiln_length(kiln_subtract(origin, self->camera.target)) +
+                          (kiln_aabb_is_empty(bounds) ? 0 : kiln_aabb_radius(bounds));
+    frame_sphere(&self->camera, self->camera.target, MARGIN * radius,
+                 (double)layout->width / layout->height);
+    self->camera.distance = fmax(self->camera.distance, distance);
 }
 
 /* The size of one of the window's units in the camera's space, at a depth of 1. */

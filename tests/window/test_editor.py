@@ -1,5 +1,6 @@
 """Editing a scene in the real window."""
 
+from PIL import Image
 from window_case import EMBER, MIDDLE, WindowCase, is_ready
 
 FIRST_TREE = "  - {prefab: tree}\n"
@@ -14,6 +15,7 @@ entities:
   - {camera: {fov: 40}, position: [0, 2.5, 8], look_at: [0, 1, 0]}
 """ + FIRST_TREE + SECOND_TREE + "  - {light: sun, position: [2, 3, 0]}\n"
 SECOND = 3  # the second tree's place among the entities
+ADD_MENU = (91, 11)  # in narrow fonts and in wide ones
 
 
 def selection(state):
@@ -80,11 +82,8 @@ class EditorTest(WindowCase):
     def test_a_world_is_built_saved_reopened_and_asked_about(self):
         self.open(str(EMBER / "ember.dae"))
         self.send("key", "p")
-        self.send("mousemove", 105, 11, "mousedown", 1)
-        self.until(lambda s: s["menu"])
-        self.send("mousemove", 125, 38)
-        self.viewer.wait_frames()
-        self.send("mouseup", 1)
+        self.click_widget(*ADD_MENU)
+        self.click_widget(125, 38)
         self.until(lambda s: s["entity_count"] == 2 and not s["menu"])
         self.send("mousemove", *MIDDLE, "key", "ctrl+d", "key", "F2")
         self.type_line("crate")
@@ -109,6 +108,42 @@ class EditorTest(WindowCase):
         self.send("key", "Return")
         self.assertEqual(self.viewer.process.wait(60), 0, self.viewer.messages())
         self.assertEqual((self.folder / "world.yaml").read_text().count("cube"), 1)
+
+    def test_the_inspector_stays_in_place_and_loses_no_typing(self):
+        metallic, roughness, emissive, texture, shader = 173, 200, 227, 281, 308  # once scrolled
+        Image.new("RGB", (1, 1)).save(self.folder / "a.png")
+        self.file = self.folder / "cube.yaml"
+        self.file.write_text("meshkiln: 1\nentities:\n  - {shape: cube}\n")
+        self.open("cube.yaml")
+        self.click_widget(90, 87)
+        self.until(selection)
+        self.settle("mousemove", 60, 300)
+        self.settle("click", "--repeat", 12, "--delay", 0, 5)
+        for row in (metallic, roughness):
+            self.click_widget(275, row)
+        self.click_widget(267, emissive)
+        self.until(lambda s: s["menu"])
+        self.send("key", "Escape")
+        self.until(lambda s: not s["menu"])
+        self.click_widget(200, shader)
+        self.until(lambda s: s["typing"])
+        self.settle("type", "standard")
+        self.click_widget(200, texture)
+        self.send("type", "--delay", 0, "a.png")
+        self.assertIn("metallic: 1, roughness: 1, shader: standard, texture: a.png}", self.save())
+
+    def test_an_added_shape_comes_into_view_and_is_dragged_onto_a_parent(self):
+        self.file = self.folder / "cube.yaml"
+        self.file.write_text("meshkiln: 1\nentities:\n  - {shape: cube}\n")
+        self.open("cube.yaml")
+        self.click_widget(*ADD_MENU)
+        self.click_widget(125, 58)
+        state = self.until(lambda s: s["entity_count"] == 2 and not s["menu"])
+        self.assertLess(selection(state)["on_screen"][0], 620)
+        self.press_widget(90, 106)
+        self.settle("mousemove", 90, 87)
+        self.settle("mouseup", 1)
+        self.assertIn("{shape: cube, children: [{shape: sphere, position", self.save())
 
     def test_a_model_that_is_rewritten_in_place_never_ends_the_viewer(self):
         content = (EMBER / "ember.dae").read_bytes()

@@ -105,7 +105,8 @@ class WindowTest(WindowCase):
         self.send("key", "Escape")
         self.until(lambda s: s["paused"])
         self.viewer.wait_frames()
-        self.click_widget(345, 211)
+        self.press_widget(345, 211)
+        self.send("mouseup", 1)
         self.assertEqual(self.viewer.process.wait(60), 0, self.viewer.messages())
 
     def test_a_save_a_broken_save_and_a_repair(self):

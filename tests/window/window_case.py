@@ -62,13 +62,20 @@ class WindowCase(unittest.TestCase):
         self.send("mousemove", *MIDDLE, "mousedown", button,
                   "mousemove", MIDDLE[0] + right, MIDDLE[1] + down, "mouseup", button)
 
+    def settle(self, *words):
+        """Panels look at the pointer once a frame. Any key, even one without a use, draws three."""
+        self.send(*words)
+        goal = self.viewer.frame_count + 3
+        self.send("key", "F9")
+        self.until(lambda _: self.viewer.frame_count >= goal)
+
+    def press_widget(self, x, y):
+        self.settle("mousemove", x, y)
+        self.settle("mousedown", 1)
+
     def click_widget(self, x, y):
-        """Panels look at the pointer once a frame."""
-        for words in (("mousemove", x, y), ("mousedown", 1), ("mouseup", 1)):
-            goal = self.viewer.frame_count + 2
-            self.send(*words)
-            if words[0] != "mouseup":
-                self.until(lambda _: self.viewer.frame_count >= goal)
+        self.press_widget(x, y)
+        self.settle("mouseup", 1)
 
     def type_line(self, text):
         self.until(lambda s: s["typing"])

@@ -37,6 +37,15 @@ static void put_vector(kiln_buffer *keys, const char *key, kiln_vec3 value)
     kiln_put_yaml_numbers(keys, rounded, 3);
 }
 
+/* A new camera has the view that the user chose. */
+static void show_added(viewer *self, bool is_added)
+{
+    self->shows_gizmo |= is_added;
+    if (is_added && !kiln_tree_get(selected_entity(&self->world)->keys, "camera")) {
+        reveal_selection(self);
+    }
+}
+
 /* `value` is text, and `flow` is used if that is NULL. `degrees` may be NULL. */
 static void add_placed(viewer *self, const char *flow, const char *value, kiln_vec3 position,
                        const kiln_vec3 *degrees)
@@ -51,7 +60,8 @@ static void add_placed(viewer *self, const char *flow, const char *value, kiln_v
         put_vector(&keys, "rotation", *degrees);
     }
     kiln_put_char(&keys, '\0');
-    self->shows_gizmo |= add_entity(&self->world, keys.failed ? NULL : keys.bytes.items);
+    const bool is_added = add_entity(&self->world, keys.failed ? NULL : keys.bytes.items);
+    show_added(self, is_added);
     kiln_arena_free(keys.arena);
 }
 
@@ -65,7 +75,7 @@ static void draw_add_menu(viewer *self)
         snprintf(label, sizeof label, "%c%s", *kiln_shape_name(shape) - 'a' + 'A',
                  kiln_shape_name(shape) + 1);
         if (ui_menu_item(label, NULL, false, true)) {
-            self->shows_gizmo |= add_shape(all, kiln_shape_name(shape), ground);
+            show_added(self, add_shape(all, kiln_shape_name(shape), ground));
         }
     }
     if (ui_menu_item("Model...", "Ctrl+I", false, true)) {

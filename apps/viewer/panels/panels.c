@@ -12,7 +12,7 @@ static const char *const MOUSE_HELP[][2] = {
     {"Right drag", "Move along the ground; with Shift, up"},
     {"Arrow keys", "Move by a step; Page Up and Down lift"},
     {"Outline", "Drag a row onto its new parent, or a joint"},
-    {"Numbers", "Drag, or double-click to type"},
+    {"Numbers", "Drag, or Ctrl+click to type"},
     {"Keys", "Each menu item shows its key"}};
 
 static bool has_banner(const viewer *self)

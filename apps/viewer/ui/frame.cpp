@@ -5,6 +5,7 @@
 #include <GLFW/glfw3.h>
 #include <backends/imgui_impl_glfw.h>
 #include <backends/imgui_impl_opengl3.h>
+#include <imgui_internal.h>
 
 namespace
 {
@@ -15,6 +16,7 @@ float font_size;
 uint32_t gesture = 1;
 bool has_popup;
 bool closes_popups;
+bool stops_typing;
 
 /* Older ImGui looks at the keys once a frame, and would miss a tap that began and ended between
  * two. So a release waits for the frame's end. */
@@ -109,14 +111,26 @@ void ui_begin_frame()
         ImGui_ImplOpenGL3_CreateFontsTexture();
     }
     ImGui_ImplGlfw_NewFrame();
+
+    /* Letters that came just before a Ctrl key get a frame without it, or ImGui would drop them. */
+    ImGuiIO &io = ImGui::GetIO();
+    const bool has_last_letters = stops_typing && !io.InputQueueCharacters.empty();
+    io.KeyCtrl = io.KeyCtrl && !has_last_letters;
     ImGui::NewFrame();
+    if (closes_popups) {
+        ImGui::ClosePopupsOverWindow(nullptr, true);
+    }
+    if (stops_typing && !has_last_letters) {
+        ImGui::ClearActiveID();
+    }
+    closes_popups = false;
+    stops_typing = has_last_letters;
 }
 
 bool ui_end_frame()
 {
     gesture += ImGui::IsAnyItemActive() ? 0U : 1U;
     has_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
-    closes_popups = false;
     ImGui::Render();
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     for (int key = 0; key <= GLFW_KEY_LAST; key++) {
@@ -143,9 +157,14 @@ void ui_close_popups()
     closes_popups = true;
 }
 
-bool ui::should_close_popups()
+void ui_stop_typing()
 {
-    return closes_popups;
+    stops_typing = true;
+}
+
+bool ui_is_about_to_stop_typing()
+{
+    return stops_typing;
 }
 
 void ui_ignore_mouse(bool ignores)

@@ -20,9 +20,6 @@ void build_fonts(float size);
 /* widgets.cpp. Draws the label, and makes the next widget fill the rest of the row. */
 void start_row(const char *label);
 
-/* frame.cpp */
-bool should_close_popups();
-
 } // namespace ui
 
 #endif

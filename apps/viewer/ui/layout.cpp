@@ -16,13 +16,6 @@ float list_row_height()
     return ImGui::GetTextLineHeightWithSpacing();
 }
 
-void close_if_asked()
-{
-    if (ui::should_close_popups()) {
-        ImGui::CloseCurrentPopup();
-    }
-}
-
 /* Follows the pointer along one axis while the last item is dragged. */
 void drag_handle(bool is_vertical, float *size)
 {
@@ -109,7 +102,6 @@ bool ui_begin_menu(const char *label)
 
 void ui_end_menu()
 {
-    close_if_asked();
     ImGui::EndMenu();
 }
 
@@ -150,7 +142,6 @@ bool ui_begin_choice(const char *label, const char *current)
 
 void ui_end_choice()
 {
-    close_if_asked();
     ImGui::EndCombo();
     ImGui::PopID();
 }

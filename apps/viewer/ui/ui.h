@@ -24,7 +24,11 @@ bool ui_end_frame(void);
 bool ui_is_typing(void);
 bool ui_has_popup(void); /* a menu, a list or a dialog is open */
 void ui_ignore_mouse(bool ignores);
+
+/* These act at the start of a later frame. The field keeps what was typed. */
 void ui_close_popups(void);
+void ui_stop_typing(void);
+bool ui_is_about_to_stop_typing(void);
 
 /* The same number throughout one drag of a widget, and never 0. */
 uint32_t ui_gesture(void);

@@ -236,7 +236,8 @@ void ui_picture(unsigned texture, float width, float height)
     ImGui::Image((ImTextureID) static_cast<uintptr_t>(texture), {width, height});
 }
 
-/* ImGui gives the typed text only while the box is active, so it is kept for the frame after. */
+/* ImGui gives the typed text only while the box is active, so it is kept for the frame after. A box
+ * that has just been clicked leaves it alone, since the box before may not have been drawn yet. */
 const char *ui_text_box(const char *label, const char *current, const char *hint, bool takes_focus)
 {
     static char typed[TEXT_SIZE];
@@ -249,7 +250,7 @@ const char *ui_text_box(const char *label, const char *current, const char *hint
     }
     if (ImGui::InputTextWithHint("", ui::note_text(hint), text, sizeof text,
                                  ImGuiInputTextFlags_AutoSelectAll) ||
-        ImGui::IsItemActive()) {
+        (ImGui::IsItemActive() && !ImGui::IsItemActivated())) {
         memcpy(typed, text, sizeof typed);
     }
     ui::note_text(text);
