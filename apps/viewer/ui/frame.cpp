@@ -17,6 +17,7 @@ uint32_t gesture = 1;
 bool has_popup;
 bool closes_popups;
 bool stops_typing;
+bool hides_control; /* for this frame */
 
 /* Older ImGui looks at the keys once a frame, and would miss a tap that began and ended between
  * two. So a release waits for the frame's end. */
@@ -112,19 +113,20 @@ void ui_begin_frame()
     }
     ImGui_ImplGlfw_NewFrame();
 
-    /* Letters that came just before a Ctrl key get a frame without it, or ImGui would drop them. */
+    /* ImGui drops letters while Ctrl is down, even those that were typed just before. */
     ImGuiIO &io = ImGui::GetIO();
-    const bool has_last_letters = stops_typing && !io.InputQueueCharacters.empty();
-    io.KeyCtrl = io.KeyCtrl && !has_last_letters;
+    const bool has_letters = !io.InputQueueCharacters.empty();
+    hides_control = has_letters && io.KeyCtrl;
+    io.KeyCtrl = io.KeyCtrl && !has_letters;
     ImGui::NewFrame();
     if (closes_popups) {
         ImGui::ClosePopupsOverWindow(nullptr, true);
     }
-    if (stops_typing && !has_last_letters) {
+    if (stops_typing && !has_letters) {
         ImGui::ClearActiveID();
     }
     closes_popups = false;
-    stops_typing = has_last_letters;
+    stops_typing = stops_typing && has_letters;
 }
 
 bool ui_end_frame()
@@ -132,6 +134,7 @@ bool ui_end_frame()
     gesture += ImGui::IsAnyItemActive() ? 0U : 1U;
     has_popup = ImGui::IsPopupOpen("", ImGuiPopupFlags_AnyPopup);
     ImGui::Render();
+    ImGui::GetIO().KeyCtrl |= hides_control;
     ImGui_ImplOpenGL3_RenderDrawData(ImGui::GetDrawData());
     for (int key = 0; key <= GLFW_KEY_LAST; key++) {
         if (releases[key]) {
