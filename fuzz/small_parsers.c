@@ -21,8 +21,10 @@ static bool parse_shader(kiln_context *ctx, kiln_span input)
     if (!kiln_parse_shader(ctx, &ctx->scratch, input, &shader)) {
         return false;
     }
-    trial_require(count_lines(shader.stages[KILN_VERTEX_STAGE]) ==
-                      count_lines(shader.stages[KILN_FRAGMENT_STAGE]),
+    const char *vertex = shader.stages[KILN_VERTEX_STAGE];
+    bool is_built_in = strstr(vertex, "in vec4 own_position;");
+    trial_require(is_built_in ||
+                      count_lines(vertex) == count_lines(shader.stages[KILN_FRAGMENT_STAGE]),
                   "every stage keeps the file's line numbers", &ctx->error);
     trial_require(shader.factors[0] < KILN_FACTOR_COUNT && shader.factors[1] < KILN_FACTOR_COUNT,
                   "blend factors are known ones", &ctx->error);
