@@ -9,16 +9,12 @@ void kiln_usd_add_track_times(usd_exporter *e, const kiln_track *track, usd_time
     if (!track || e->failed) {
         return;
     }
-    if (!KILN_RESERVE(&e->ctx->scratch, times, 2 * (size_t)track->key_count)) {
-        e->failed = true;
-        return;
-    }
     for (uint32_t i = 0; i < track->key_count; i++) {
         if (track->interpolation == KILN_STEP && i) {
             float before = fminf(track->times[i] - STEP_LENGTH, nextafterf(track->times[i], 0));
-            times->items[times->count++] = fmaxf(before, track->times[i - 1]);
+            e->failed |= !KILN_APPEND(&e->ctx->scratch, times, fmaxf(before, track->times[i - 1]));
         }
-        times->items[times->count++] = track->times[i];
+        e->failed |= !KILN_APPEND(&e->ctx->scratch, times, track->times[i]);
     }
 }
 

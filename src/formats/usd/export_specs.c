@@ -27,7 +27,7 @@ const char *kiln_usd_identifier(usd_exporter *e, const void *scope, const char *
     }
     for (; *name && length < MAX_NAME_LENGTH; name++) {
         bool is_letter = kiln_lower(*name) >= 'a' && kiln_lower(*name) <= 'z';
-        text[length++] = is_letter || kiln_is_digit(*name) ? *name : (char)'_';
+        text[length++] = (char)(is_letter || kiln_is_digit(*name) ? *name : '_');
     }
     for (size_t size = length;;) {
         uint32_t *slot = checked(e, kiln_table_at_copy(&e->ctx->scratch, &e->names,

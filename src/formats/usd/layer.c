@@ -138,7 +138,7 @@ static kiln_span key_of_pointer(const usd_path *const *path)
 usd_spec *kiln_usd_find_spec(const usd_layer *layer, const usd_path *path)
 {
     uint32_t index = path ? kiln_table_get(&layer->spec_table, key_of_pointer(&path)) : KILN_NONE;
-    return index == KILN_NONE ? NULL : layer->specs.items[index];
+    return index < layer->specs.count ? layer->specs.items[index] : NULL;
 }
 
 usd_spec *kiln_usd_add_spec(usd_layer *layer, usd_spec *owner, const usd_path *path)

@@ -197,7 +197,7 @@ typedef enum usd_scalar {
 
 typedef struct usd_type {
     const char *names; /* with spaces between them */
-    uint8_t crate_type;
+    uint32_t crate_type;
     usd_scalar scalar;
     uint8_t width;
     uint8_t rows; /* of a matrix; otherwise 0 */

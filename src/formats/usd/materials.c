@@ -82,8 +82,8 @@ static const char *read_text(usd_importer *importer, const usd_prim *shader, con
 
 static bool is_shader(usd_importer *importer, const usd_prim *shader, const char *id)
 {
-    const char *found = shader ? kiln_usd_static_text(importer, shader, "info:id", "") : "";
-    return kiln_span_starts(kiln_span_of(found), id);
+    return shader && kiln_span_starts(
+                         kiln_span_of(kiln_usd_static_text(importer, shader, "info:id", "")), id);
 }
 
 static bool find_image(material_reader *r, const usd_attribute *file, uint32_t *image)
@@ -201,7 +201,7 @@ static bool read_texture(material_reader *r, const struct surface_input *input, 
 {
     kiln_texture *texture = &r->out->values.maps[input->map];
     usd_attribute file = resolve(r->importer, source.shader, "inputs:file").value;
-    if (!*kiln_usd_text_of(file.value, "")) {
+    if (!file.value || !*kiln_usd_text_of(file.value, "")) {
         return true;
     }
     if (!find_image(r, &file, &texture->image)) {

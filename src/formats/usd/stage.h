@@ -140,7 +140,7 @@ static inline usd_time_map kiln_usd_chain_times(usd_time_map outer, usd_time_map
 
 static inline kiln_place kiln_usd_opinion_place(const usd_opinion *opinion)
 {
-    return kiln_usd_place(opinion->layer, opinion->spec->at);
+    return kiln_usd_place(opinion->layer, opinion->spec ? opinion->spec->at : 0);
 }
 
 /* stacks.c */

@@ -60,6 +60,11 @@ bool kiln_usd_expect(usd_parser *p, char c)
     return kiln_usd_accept(p, c) || kiln_usd_unexpected(p, (const char[]){'"', c, '"', '\0'});
 }
 
+static bool is_sign_or_point(char c)
+{
+    return c == '+' || c == '-' || c == '.';
+}
+
 static bool is_name_character(char c)
 {
     char lower = kiln_lower(c);
@@ -232,7 +237,7 @@ bool kiln_usd_skip_value(usd_parser *p)
         } else {
             do {
                 p->at++;
-            } while (p->at < p->end && (is_name_character(*p->at) || memchr("+-.", *p->at, 3)));
+            } while (p->at < p->end && (is_name_character(*p->at) || is_sign_or_point(*p->at)));
         }
     } while (depth);
     return true;

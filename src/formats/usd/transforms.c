@@ -86,7 +86,7 @@ static void evaluate(void *source, double seconds, bool before, double *values)
  * not the midpoint, where a whole turn would be a half one and show no shear. */
 static bool shears(const op_stack *stack, usd_key_times times)
 {
-    for (size_t i = 0; i + 1 < 2 * times.count; i += stack->count > 1 ? 1 : 2) {
+    for (size_t i = 0; (i + 1) / 2 < times.count; i += stack->count > 1 ? 1 : 2) {
         double seconds = 0.618 * times.items[i / 2].time + 0.382 * times.items[(i + 1) / 2].time;
         kiln_matrix matrix = stack_matrix(stack, seconds * stack->importer->rate);
         if (!kiln_matrix_decompose(&matrix, &(kiln_transform){0})) {
@@ -120,7 +120,7 @@ static bool collect_times(usd_importer *importer, const op_stack *stack, usd_key
             return false;
         }
     }
-    times->count = kiln_merge_key_times(times->items, times->count);
+    times->count = times->count ? kiln_merge_key_times(times->items, times->count) : 0;
     return kiln_usd_charge(&importer->stage, (uint64_t)stack->count * (times->count / 4 + 1));
 }
 
