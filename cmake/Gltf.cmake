@@ -15,7 +15,7 @@ find_library(MESHKILN_DRACO_LIBRARY libdraco.a)
 target_compile_definitions(meshkiln_objects PRIVATE KILN_LIBDIR="${CMAKE_INSTALL_LIBDIR}")
 set(draco_folder ${PROJECT_SOURCE_DIR}/src/formats/gltf/draco)
 if(MESHKILN_DRACO AND MESHKILN_DRACO_LIBRARY AND EMSCRIPTEN)
-    # A WebAssembly module loads nothing, and has no other user of operator new to disturb.
+    # A WebAssembly module loads nothing, and no other program shares its operator new.
     target_sources(meshkiln_objects PRIVATE ${draco_folder}/module.cpp)
     set_source_files_properties(${draco_folder}/module.cpp PROPERTIES COMPILE_OPTIONS -fexceptions)
     set_source_files_properties(src/formats/gltf/read_draco.c PROPERTIES
