@@ -77,6 +77,7 @@ kiln_material kiln_shown_material(const kiln_scene *scene, uint32_t material);
 typedef struct kiln_declared_uniform {
     char name[64];
     uint32_t width; /* 1 to 4 numbers, or 0 for a map */
+    bool is_flag, is_integer;
     double initial[4];
 } kiln_declared_uniform;
 

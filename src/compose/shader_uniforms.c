@@ -12,9 +12,9 @@ typedef struct uniform_list {
     size_t count, capacity;
 } uniform_list;
 
-static void add_uniform(uniform_list *list, kiln_span name, uint32_t width, kiln_span initialiser)
+static void add_uniform(uniform_list *list, kiln_span name, kiln_declared_uniform uniform,
+                        kiln_span initialiser)
 {
-    kiln_declared_uniform uniform = {.width = width};
     bool is_wanted = name.size && name.size < sizeof uniform.name && !kiln_span_find(name, "[") &&
                      !kiln_is_among(name, GIVEN);
     for (size_t i = 0; i < list->count; i++) {
@@ -27,7 +27,7 @@ static void add_uniform(uniform_list *list, kiln_span name, uint32_t width, kiln
         kiln_take_until(&initialiser, '(');
         initialiser = kiln_take_until(&initialiser, ')');
     }
-    for (size_t i = 0; i < width; i++) {
+    for (size_t i = 0; i < uniform.width; i++) {
         const kiln_span word = kiln_span_trim(kiln_take_until(&initialiser, ','));
         uniform.initial[i] = word.size ? kiln_span_is(word, "true") : uniform.initial[0];
         kiln_parse_double(word.data, kiln_span_end(word), &uniform.initial[i], &(bool){false});
@@ -56,11 +56,13 @@ static void read_line(uniform_list *list, kiln_span line)
         return;
     }
     const kiln_span type = kiln_take_word(&line);
-    for (uint32_t width = 0; width < KILN_COUNT_OF(types); width++) {
-        while (kiln_is_among(type, types[width]) && line.size) {
+    kiln_declared_uniform uniform = {.is_flag = kiln_span_is(type, "bool"),
+                                     .is_integer = kiln_span_is(type, "int")};
+    for (; uniform.width < KILN_COUNT_OF(types); uniform.width++) {
+        while (kiln_is_among(type, types[uniform.width]) && line.size) {
             kiln_span declarator = take_declarator(&line);
             const kiln_span name = kiln_span_trim(kiln_take_until(&declarator, '='));
-            add_uniform(list, name, width, declarator);
+            add_uniform(list, name, uniform, declarator);
         }
     }
 }
@@ -70,7 +72,8 @@ size_t kiln_list_uniforms(const kiln_shader *shader, kiln_declared_uniform *out,
     uniform_list list = {out, 0, capacity};
     for (kiln_span names = kiln_span_of(kiln_built_in_uniforms(shader->built_in)); names.size;) {
         const kiln_span name = kiln_take_word(&names);
-        add_uniform(&list, name, kiln_span_is(name, "specTex") ? 0 : 1, kiln_span_of("1"));
+        add_uniform(&list, name, (kiln_declared_uniform){.width = !kiln_span_is(name, "specTex")},
+                    kiln_span_of("1"));
     }
     for (size_t stage = 0; stage < KILN_STAGE_COUNT; stage++) {
         for (kiln_span code = kiln_span_of(shader->stages[stage] ? shader->stages[stage] : "");

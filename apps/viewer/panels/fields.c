@@ -71,6 +71,17 @@ void number_field(viewer *self, const char *label, yaml_path key, double fallbac
     numbers_field(self, label, key, &fallback, 1, range);
 }
 
+void integer_field(viewer *self, const char *label, yaml_path key, double fallback)
+{
+    field_edit edit = {.action = SET_NUMBERS, .key = key, .count = 1};
+    if (!kiln_tree_numbers(selected_value(&self->world, &key), edit.numbers)) {
+        edit.numbers[0] = fallback;
+    }
+    if (ui_integer(label, edit.numbers)) {
+        queue_edit(self, &edit);
+    }
+}
+
 void vector_field(viewer *self, const char *label, yaml_path key, double speed)
 {
     numbers_field(self, label, key, (double[3]){0}, 3, (ui_range){-1e9, 1e9, speed});

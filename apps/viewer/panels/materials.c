@@ -35,8 +35,10 @@ static void draw_uniform(viewer *self, const yaml_path *at, const kiln_declared_
     const tree_node *given = selected_value(&self->world, &key);
     if (!uniform->width) {
         text_field(self, uniform->name, key, "an image's path");
-    } else if (kiln_tree_is_flag(given, &(bool){false})) {
-        flag_field(self, uniform->name, key, false);
+    } else if (kiln_tree_is_flag(given, &(bool){false}) || (uniform->is_flag && !given)) {
+        flag_field(self, uniform->name, key, uniform->initial[0] != 0);
+    } else if (uniform->is_flag || uniform->is_integer) {
+        integer_field(self, uniform->name, key, uniform->initial[0]);
     } else if (given && !kiln_tree_numbers(given, (double[4]){0})) {
         color_field(self, uniform->name, key, (float[4]){0});
     } else {

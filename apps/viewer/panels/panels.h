@@ -24,6 +24,7 @@ void make_queued_edits(viewer *self);
 void number_field(viewer *self, const char *label, yaml_path key, double fallback, ui_range range);
 void numbers_field(viewer *self, const char *label, yaml_path key, const double *fallback,
                    size_t count, ui_range range);
+void integer_field(viewer *self, const char *label, yaml_path key, double fallback);
 void vector_field(viewer *self, const char *label, yaml_path key, double speed);
 void color_field(viewer *self, const char *label, yaml_path key, const float fallback[4]);
 void flag_field(viewer *self, const char *label, yaml_path key, bool fallback);

@@ -110,6 +110,7 @@ typedef struct ui_range {
 } ui_range;
 
 bool ui_numbers(const char *label, double *values, size_t count, ui_range range);
+bool ui_integer(const char *label, double *value);
 
 /* These two have no label. A negative `width` is all but that much of the line. */
 bool ui_timeline(double *seconds, double duration, const char *caption, float width);

@@ -1,6 +1,7 @@
 #include "ui/internal.h"
 
 #include <algorithm>
+#include <cmath>
 #include <cstdio>
 #include <cstring>
 
@@ -197,6 +198,16 @@ bool ui_numbers(const char *label, double *values, size_t count, ui_range range)
     bool changed =
         edit_numbers(values, count, range, range.speed > 0 && range.speed < 1e-3 ? "%.5g" : "%.3f");
     ImGui::PopID();
+    return changed;
+}
+
+bool ui_integer(const char *label, double *value)
+{
+    ui::start_row(label);
+    ImGui::PushID(label);
+    bool changed = edit_numbers(value, 1, {-1e9, 1e9, 0.1}, "%.0f");
+    ImGui::PopID();
+    *value = std::round(*value);
     return changed;
 }
 
