@@ -27,7 +27,7 @@ COVERAGE_FLAGS = -O1 -fprofile-instr-generate -fcoverage-mapping -DKILN_SANITIZE
 
 .PHONY: all demo examples install package test unit-test window-test corpus-test install-test
 .PHONY: test-build released-test usd-test addon-test manual-test sanitize lint format bench scaling clean
-.PHONY: python-modules wheel wheel-test
+.PHONY: lint-tools clang-lint script-lint python-modules wheel wheel-test
 .PHONY: windows windows-test macos
 .PHONY: npm web npm-test javascript-tools
 .PHONY: fuzz-build fuzz sweeps thread-test coverage
@@ -180,14 +180,20 @@ coverage:
 	@cmake --build build-coverage --parallel $(JOBS) --target all meshkiln_sweeper
 	@JOBS=$(JOBS) tests/coverage build-coverage $(ONLY)
 
-lint: python-modules javascript-tools
+lint: clang-lint script-lint
+
+lint-tools:
 	@tools/install-packages build test lint
+
+clang-lint: lint-tools
 	@cmake -S . -B $(BUILD) -DMESHKILN_TESTS=ON $(CMAKE_FLAGS) --log-level=WARNING >/dev/null
 	@clang-format --dry-run --Werror $(SOURCES)
 	@printf '%s\n' $(filter-out %.h $(WINDOWS_SOURCES),$(SOURCES)) | xargs -P $(JOBS) -n 1 $(TIDY) -p $(BUILD)
 	@printf '%s\n' $(WINDOWS_SOURCES) | xargs -P $(JOBS) -I {} $(TIDY) {} -- --target=x86_64-w64-mingw32 \
 		-std=c17 -D_GNU_SOURCE -include ports/windows/prelude.h -Iinclude -Isrc -Iapps
 	python3 -B tools/check_includes.py
+
+script-lint: lint-tools python-modules javascript-tools
 	flake8 $(PYTHON_SOURCES) tests
 	mypy $(PYTHON_SOURCES)
 	$(JAVASCRIPT)/node_modules/.bin/eslint --config $(JAVASCRIPT)/eslint.config.js .
