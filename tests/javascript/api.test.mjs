@@ -112,7 +112,7 @@ test("warnings are parsed, and failures carry the command's message", async () =
 
 test("long work reports its progress", async (t) => {
   let milliseconds = 0;
-  t.mock.method(performance, "now", () => (milliseconds += 1000));
+  t.mock.method(Date, "now", () => (milliseconds += 1000));
   const reports = [];
   const { notes, warnings } = await convert(hero, { files, onProgress: (report) => reports.push(report) });
   assert.ok(reports.length && reports.every(({ stage, fraction }) => /^\w/.test(stage) && fraction >= 0 && fraction <= 1));

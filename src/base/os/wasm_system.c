@@ -13,11 +13,10 @@ uint32_t kiln_os_core_count(void)
     return 1;
 }
 
+/* This only paces the progress line, and Node takes milliseconds to load its monotonic clock. */
 double kiln_os_seconds(void)
 {
-    struct timespec now = {0};
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+    return (double)kiln_os_clock() * 1e-9;
 }
 
 int64_t kiln_os_clock(void)
