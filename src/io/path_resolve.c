@@ -170,7 +170,8 @@ static bool look_up(kiln_path_search *search, path_text *path, size_t folder_siz
 static bool descend(kiln_path_search *search, path_text *path, kiln_span name, bool is_folder)
 {
     size_t folder_size = path->size;
-    if (kiln_table_get(&cache_of(search)->listed, text_of(path)) == true &&
+    bool is_listed_name = !kiln_is_among(name, ". .."); /* not every listing has these two */
+    if (is_listed_name && kiln_table_get(&cache_of(search)->listed, text_of(path)) == true &&
         kiln_table_get(&cache_of(search)->entries, make_key(path, folder_size, name)) ==
             KILN_NONE) {
         return false;

@@ -77,6 +77,15 @@ TEST(with_a_list_callback_names_match_in_any_letter_case)
     assert_string_equal(scene->images[0].name, "A.png");
 }
 
+TEST(a_list_callback_need_not_list_the_parent_folder)
+{
+    memory_files files = {.paths = {"pack/meshes/paint.mtl", "pack/Textures/A.png"},
+                          .contents = {blob_of("newmtl paint\nmap_Kd a.png\n"), png_of_color(RED)}};
+    kiln_file_callbacks callbacks = {stat_file, read_file, list_files, &files};
+    kiln_load_opts opts = {.files = &callbacks, .folder = "pack/meshes"};
+    assert_int_equal(load_obj_with(&opts)->images[0].format, KILN_IMAGE_PNG);
+}
+
 TEST(with_callbacks_the_disk_is_not_read)
 {
     memory_files files = {0};

@@ -111,7 +111,7 @@ bool kiln_os_list_folder(const char *path, bool (*visit)(void *user, const char 
     if (failure) {
         return failure != ENOMEM;
     }
-    bool ok = visit(user, ".") && visit(user, ".."); /* the search for textures expects them */
+    bool ok = true;
     for (char *name = names; ok && *name; name += strlen(name) + 1) {
         *strchr(name, '/') = '\0';
         ok = visit(user, name);
