@@ -218,4 +218,4 @@ scaling: all
 	/usr/bin/python3 -B bench/scaling.py $(BUILD)/meshkiln $(BUILD)/scaling $(ONLY)
 
 clean:
-	rm -rf build build-wasm build-sanitize build-fuzz build-threads build-coverage build-usd
+	rm -rf build build-* dist
