@@ -157,10 +157,10 @@ static void clear_positions(const smoother *smooth, const kiln_primitive_desc *p
 {
     for (size_t r = 0; r < part->run_count; r++) {
         const kiln_face_run *run = &part->runs[r];
-        const uint32_t *position = run->corners + part->position_slot;
+        size_t slot = part->position_slot;
         for (size_t ring = 0; ring < run->ring_count; ring++) {
-            for (uint32_t i = kiln_ring_size(run, ring); i; i--, position += part->slot_count) {
-                smooth->first[*position] = KILN_NONE;
+            for (uint32_t i = kiln_ring_size(run, ring); i; i--, slot += part->slot_count) {
+                smooth->first[run->corners[slot]] = KILN_NONE;
             }
         }
     }
