@@ -132,6 +132,7 @@ static void choose_steps(gltf_writer *gltf, grid *grids)
 {
     const kiln_scene *scene = gltf->scene;
     double largest = gltf->is_for_web && !scene->clip_count ? find_scales(gltf, grids) : 0;
+    int spare_bits = kiln_gltf_spare_position_bits(scene);
     for (uint32_t i = 0; i < scene->mesh_count; i++) {
         grid *each = &grids[i];
         double extent = extent_of(each);
@@ -140,6 +141,7 @@ static void choose_steps(gltf_writer *gltf, grid *grids)
         if (gltf->is_for_web) {
             double shared = each->scale > 0 ? largest / MIN_STEPS / each->scale : 0;
             step = fmin(fmax(shared, extent / MIN_STEPS), extent / MIN_WEB_STEPS);
+            step = ldexp(step, -spare_bits);
         }
         each->step = (float)step >= FLT_MIN ? (float)step : 1;
     }

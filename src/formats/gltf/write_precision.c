@@ -1,5 +1,6 @@
-/* How many bits each node's rotation keys get. An error in a finger moves less than one in the
- * hips, so a joint loses a bit for each halving of the part of the skin that it rotates. */
+/* How many bits positions, and each node's rotation keys, get. An error in a finger moves less than
+ * one in the hips, so a joint loses a bit for each halving of the part of the skin that it rotates.
+ */
 #include "formats/gltf/writer.h"
 #include "scene/influences.h"
 
@@ -90,19 +91,36 @@ static void find_bounds(gltf_writer *gltf, mesh_bounds *meshes, joint_bounds *bo
     }
 }
 
-/* For the web, keys get more bits while those cost under 2% of a rough size of the file. */
-static int spare_bits(const gltf_writer *gltf)
+static double vertex_count_of(const kiln_scene *scene)
+{
+    double count = 0;
+    for (uint32_t i = 0; i < scene->mesh_count; i++) {
+        count += scene->meshes[i].vertex_count;
+    }
+    return count;
+}
+
+static double rough_file_size(const kiln_scene *scene)
 {
     enum { BYTES_PER_VERTEX = 10 };
-    const kiln_scene *scene = gltf->scene;
-    double size = 0;
-    double cost_per_bit = 1;
+    double size = vertex_count_of(scene) * BYTES_PER_VERTEX;
     for (uint32_t i = 0; i < scene->image_count; i++) {
         size += (double)scene->images[i].size;
     }
-    for (uint32_t i = 0; i < scene->mesh_count; i++) {
-        size += (double)scene->meshes[i].vertex_count * BYTES_PER_VERTEX;
-    }
+    return size;
+}
+
+int kiln_gltf_spare_position_bits(const kiln_scene *scene)
+{
+    double cost_per_bit = 1 + vertex_count_of(scene) * 3 / 8;
+    return (int)fmin(0.005 * rough_file_size(scene) / cost_per_bit, 2);
+}
+
+/* For the web, keys get more bits while those cost under 2% of the file. */
+static int spare_bits(const gltf_writer *gltf)
+{
+    const kiln_scene *scene = gltf->scene;
+    double cost_per_bit = 1;
     for (uint32_t c = 0; c < scene->clip_count; c++) {
         const kiln_clip *clip = &scene->clips[c];
         for (uint32_t i = 0; i < clip->track_count; i++) {
@@ -110,7 +128,7 @@ static int spare_bits(const gltf_writer *gltf)
                 clip->tracks[i].property == KILN_ROTATION ? clip->tracks[i].key_count * 3.0 / 8 : 0;
         }
     }
-    return (int)fmin(0.02 * size / cost_per_bit, FULL_BITS - MIN_BITS);
+    return (int)fmin(0.02 * rough_file_size(scene) / cost_per_bit, FULL_BITS - MIN_BITS);
 }
 
 uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf)

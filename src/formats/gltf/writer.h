@@ -271,6 +271,9 @@ bool kiln_gltf_quantize_positions(gltf_writer *gltf);
 /* By node; or NULL, with `failed` set. */
 uint8_t *kiln_gltf_choose_rotation_bits(gltf_writer *gltf);
 
+/* For the web, positions get up to two more bits while those cost under 0.5% of the file. */
+int kiln_gltf_spare_position_bits(const kiln_scene *scene);
+
 /* write_quantize.c. Without `quantizes`, and for values that do not fit, these give the floats. */
 
 typedef enum gltf_quantity {

@@ -44,6 +44,20 @@ TEST(web_shares_equal_accessors_and_keeps_tiled_uvs)
     expect_within(again->meshes[1].uvs[0][2], 20.7, 1.0 / 8192);
 }
 
+static double web_position_step(const kiln_scene *scene)
+{
+    assert_true(kiln_save_file(scene, "a.glb", &(kiln_save_opts){.web = true}, NULL));
+    const kiln_scene *again = load_path("a.glb", NULL);
+    return again->nodes[again->node_count - 1].transform.scale[0];
+}
+
+TEST(web_positions_get_more_bits_where_images_fill_the_file)
+{
+    write_blob("a.png", read_blob(PROJECT_FOLDER "/examples/ember/ember.png"));
+    double plain = web_position_step(load_painted("Kd 1 1 1\n"));
+    expect_near(plain / web_position_step(load_painted("map_Kd a.png\n")), 4);
+}
+
 TEST(web_sizes_add_up_to_the_file_when_it_is_written_and_when_it_is_read)
 {
     kiln_sizes written;
