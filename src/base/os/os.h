@@ -117,7 +117,7 @@ kiln_os_state_of_stream(FILE *stream); /* the size is -1 unless it is a regular 
 /* Returns the absolute path with links resolved, to be released with free(), or NULL. */
 char *kiln_os_real_path(const char *path);
 
-/* Whether `path`, with its links followed, exists in or below `folder`. */
+/* confinement.c. Whether `path`, with its links followed, exists in or below `folder`. */
 bool kiln_os_is_inside(const char *path, const char *folder);
 
 /* Stops and returns false when `visit` does. A folder that cannot be read has no entries. */

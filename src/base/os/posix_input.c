@@ -72,21 +72,6 @@ char *kiln_os_real_path(const char *path)
     return realpath(path, NULL);
 }
 
-bool kiln_os_is_inside(const char *path, const char *folder)
-{
-    char *real_path = realpath(path, NULL);
-    char *real_folder = realpath(folder, NULL);
-    bool inside = false;
-    if (real_path && real_folder) {
-        size_t length = strcmp(real_folder, "/") == 0 ? 0 : strlen(real_folder);
-        inside = strncmp(real_path, real_folder, length) == 0 &&
-                 (real_path[length] == '/' || real_path[length] == '\0');
-    }
-    free(real_path);
-    free(real_folder);
-    return inside;
-}
-
 int kiln_os_check_readable(const char *path)
 {
     return access(path, kiln_os_is_folder(path) ? R_OK | X_OK : R_OK) == 0 ? 0 : errno;

@@ -68,22 +68,6 @@ bool kiln_os_same_file(const char *a, const char *b)
     return is_same;
 }
 
-bool kiln_os_is_inside(const char *path, const char *folder)
-{
-    char *real_path = kiln_os_real_path(path);
-    char *real_folder = kiln_os_real_path(folder);
-    bool inside = false;
-    if (real_path && real_folder) {
-        size_t length = strlen(real_folder);
-        length -= real_folder[length - 1] == '/';
-        inside = strncmp(real_path, real_folder, length) == 0 &&
-                 (real_path[length] == '/' || real_path[length] == '\0');
-    }
-    free(real_path);
-    free(real_folder);
-    return inside;
-}
-
 static kiln_os_state state_from(const kiln_host_status *status)
 {
     /* Unsigned, since a file may have any date. */
